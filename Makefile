@@ -1,0 +1,42 @@
+# Each target sets up all that it needs. `demo` and `test` need only Python 3.11 or later.
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+ADAPTER := build/armnn-adapter
+NODE_MODULES := spec/node_modules/.ready
+
+.PHONY: demo test interop lint spec spec-check
+
+demo: $(READY)  ## Test the reference target, and print the report.
+	$(BIN)/pipeprof test target --driven
+
+test: $(READY)  ## Run all tests. Those that need something missing skip, and say what.
+	$(BIN)/pytest -n 4 $(PYTEST_ARGS)
+
+interop: $(READY) $(ADAPTER)  ## Build the adapter for real Arm NN, and test against it.
+	CI=true $(BIN)/pytest -n 3 -m interop
+
+lint: $(READY)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+spec: $(READY) $(NODE_MODULES)  ## Regenerate all that derives from spec/. Needs Node.js.
+	$(BIN)/python -m spec.generator
+
+spec-check: $(READY) $(NODE_MODULES)
+	$(BIN)/python -m spec.generator --check
+
+$(READY): pyproject.toml
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@
+
+$(NODE_MODULES): spec/package.json
+	cd spec && npm install --no-audit --no-fund
+	touch $@
+
+$(ADAPTER): conformance/adapters/armnn_adapter.cpp
+	mkdir -p build
+	$(CXX) -std=c++17 -O1 -Wall $< -larmnn -pthread -o $@

@@ -1,0 +1,1 @@
+"""The conformance suite. Its interface is the `pipeprof` command: every module here is internal."""

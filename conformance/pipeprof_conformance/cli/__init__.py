@@ -1,0 +1,27 @@
+"""The command line."""
+
+import signal
+import sys
+from importlib import import_module
+
+from pipeprof_conformance.errors import UsageError
+from pipeprof_conformance.text import printable
+
+from .app import app
+
+# In the order in which --help lists their subcommands.
+for _module in ("judging", "reading", "target", "host", "record", "profile", "compare"):
+    import_module(f"{__name__}.{_module}")
+
+
+def main() -> None:
+    # Being told to end unwinds as Ctrl-C does, so that started programs are stopped.
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(ending) is signal.SIG_DFL:
+            signal.signal(ending, signal.default_int_handler)
+    try:
+        app(prog_name="pipeprof")
+    except UsageError as error:
+        lines = map(printable, str(error).split("\n"))
+        print("pipeprof: " + "\n".join(lines), file=sys.stderr)
+        sys.exit(2)

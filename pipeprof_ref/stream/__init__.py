@@ -1,0 +1,19 @@
+"""Reads all that one end sent, such as a capture file, into packets and columns."""
+
+from ._model import SPECIFIED_DIALECT, Captures, Flaw, Frames, Gap, Placed, Refusal, Stream
+from ._read import read_stream
+from ._scan import MAX_FLAWS, likely_byte_order
+
+__all__ = [
+    "MAX_FLAWS",
+    "SPECIFIED_DIALECT",
+    "Captures",
+    "Flaw",
+    "Frames",
+    "Gap",
+    "Placed",
+    "Refusal",
+    "Stream",
+    "likely_byte_order",
+    "read_stream",
+]

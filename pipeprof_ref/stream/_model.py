@@ -1,0 +1,153 @@
+"""All that one end sent, decoded."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Generic, Literal, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pipeprof_ref.timeline import Timeline
+from pipeprof_ref.wire import (
+    ByteOrder,
+    CounterDirectory,
+    Frame,
+    Header,
+    Packet,
+    PacketType,
+    TimelineDirectory,
+)
+
+SPECIFIED_DIALECT = "20.08"
+
+_Packet = TypeVar("_Packet", bound=Packet, covariant=True)
+_OLD_SIGNATURES = {("declareEventClass", "p"), ("declareRelationship", "Ippp")}
+
+
+@dataclass(frozen=True)
+class Frames:
+    """The header of every whole packet, in order."""
+
+    offset: NDArray[np.int64]
+    type_word: NDArray[np.uint32]
+    length_word: NDArray[np.uint32]
+
+    def __len__(self) -> int:
+        return len(self.offset)
+
+    def header(self, row: int) -> Header:
+        return Header(int(self.type_word[row]), int(self.length_word[row]))
+
+    def row_at(self, offset: int) -> int:
+        """The row of the last packet that starts at or before `offset`, or -1."""
+        return int(np.searchsorted(self.offset, offset, "right")) - 1
+
+    def offsets_of(self, packet_type: PacketType) -> NDArray[np.int64]:
+        return self.offset[np.flatnonzero(self.type_word >> 16 == packet_type.value)]
+
+
+@dataclass(frozen=True)
+class Captures:
+    """The well-formed periodic captures. Capture `i` has the samples `first[i]:first[i + 1]`."""
+
+    offset: NDArray[np.int64]
+    timestamp: NDArray[np.uint64]
+    first: NDArray[np.int64]
+    uid: NDArray[np.uint16]
+    """One for each sample."""
+    value: NDArray[np.uint32]
+    """One for each sample."""
+
+    def __len__(self) -> int:
+        return len(self.offset)
+
+    def rows_of(self, samples: NDArray[np.intp]) -> NDArray[np.intp]:
+        """The capture that each of these samples is in."""
+        return np.searchsorted(self.first, samples, "right") - 1
+
+
+@dataclass(frozen=True)
+class Placed(Generic[_Packet]):
+    """A packet, and the bytes of the stream that it took."""
+
+    offset: int
+    end: int
+    packet: _Packet
+
+
+@dataclass(frozen=True)
+class Flaw:
+    """A whole packet whose body couldn't be read to its end."""
+
+    offset: int
+    header: Header
+    reason: str
+    position: int
+    """About where in the stream the trouble is."""
+
+
+@dataclass(frozen=True)
+class Gap:
+    """Bytes that are no whole packet."""
+
+    kind: Literal["cut", "garbled"]
+    """`cut` if the stream ends within a packet. `garbled` if some length must have been wrong."""
+    start: int
+    end: int
+    reason: str
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """The place at which reading stopped, because the stream went past a stated limit."""
+
+    offset: int
+    reason: str
+
+
+@dataclass(frozen=True)
+class Stream:
+    """One direction of one connection."""
+
+    data: bytes
+    byte_order: ByteOrder
+    frames: Frames
+    packets: tuple[Placed[Packet], ...]
+    """The well-formed packets of known types, other than timeline messages and periodic captures."""
+    captures: Captures
+    timeline: Timeline
+    """Messages that came before any timeline directory are read by the first one that follows."""
+    flaws: tuple[Flaw, ...]
+    gaps: tuple[Gap, ...]
+    refusal: Refusal | None
+
+    def all_of(self, kind: type[_Packet]) -> list[Placed[_Packet]]:
+        return [each for each in self.packets if isinstance(each.packet, kind)]  # type: ignore[misc]
+
+    def frame(self, row: int) -> Frame:
+        header, offset = self.frames.header(row), int(self.frames.offset[row])
+        start = offset + header.size
+        return Frame(header, self.data[start : start + header.body_length], self.byte_order, offset)
+
+    def packet_counts(self) -> dict[str, int]:
+        """How many packets there are of each type that occurs, by its name in output."""
+        counts: Counter[str] = Counter()
+        for code, count in enumerate(np.bincount(self.frames.type_word >> 16).tolist()):
+            if count:
+                counts[Header(code << 16, 0).label] += count
+        return dict(counts)
+
+    @property
+    def dialect(self) -> str:
+        """`20.08`, the specified format, unless the structure shows an older one."""
+        directories = [each.packet for each in self.all_of(CounterDirectory)]
+        if old := next((each.old_dialect for each in directories if each.old_dialect), None):
+            return old
+        signatures = {
+            (declaration.name, declaration.argument_types)
+            for each in self.all_of(TimelineDirectory)
+            for declaration in each.packet.declarations
+        }
+        if signatures >= _OLD_SIGNATURES:
+            return "20.05" if directories else "20.05 or older"
+        return SPECIFIED_DIALECT

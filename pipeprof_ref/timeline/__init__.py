@@ -1,0 +1,26 @@
+"""Timeline messages as NumPy columns, and the graph that they describe."""
+
+from ._columns import Entities, EventClasses, Events, Labels, Relationships, Timeline
+from ._graph import Graph, Layer, Links, Moments, Network, Spans
+from ._lookup import is_in, look_up
+from ._vocabulary import EVENT_CLASSES, STATIC_GUID_BIT, WELL_KNOWN_LABELS
+
+__all__ = [
+    "EVENT_CLASSES",
+    "STATIC_GUID_BIT",
+    "WELL_KNOWN_LABELS",
+    "Entities",
+    "EventClasses",
+    "Events",
+    "Graph",
+    "Labels",
+    "Layer",
+    "Links",
+    "Moments",
+    "Network",
+    "Relationships",
+    "Spans",
+    "Timeline",
+    "is_in",
+    "look_up",
+]

@@ -1,0 +1,112 @@
+"""Timeline messages as columns: one table for each kind, and one row for each message.
+
+Rows are in stream order. `offset` is where a message starts in the sender's stream. GUIDs are
+uint64 throughout, because NumPy turns uint64 mixed with int64 into floats.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pipeprof_ref.wire import Entity, Event, EventClass, Label, Message, Relationship
+
+Guids: TypeAlias = NDArray[np.uint64]
+Offsets: TypeAlias = NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class Labels:
+    offset: Offsets
+    guid: Guids
+    text: NDArray[np.int32]
+    """An index into `Timeline.texts`."""
+
+
+@dataclass(frozen=True)
+class Entities:
+    offset: Offsets
+    guid: Guids
+
+
+@dataclass(frozen=True)
+class EventClasses:
+    offset: Offsets
+    guid: Guids
+    name_guid: Guids
+
+
+@dataclass(frozen=True)
+class Relationships:
+    offset: Offsets
+    link_type: NDArray[np.uint32]
+    guid: Guids
+    head: Guids
+    tail: Guids
+    attribute: Guids
+
+
+@dataclass(frozen=True)
+class Events:
+    offset: Offsets
+    timestamp: NDArray[np.uint64]
+    thread_id: NDArray[np.uint64]
+    guid: Guids
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """All the messages of one stream."""
+
+    labels: Labels
+    entities: Entities
+    event_classes: EventClasses
+    relationships: Relationships
+    events: Events
+    texts: tuple[str, ...]
+    """The labels' distinct texts, in order of first appearance."""
+
+    @classmethod
+    def from_messages(cls, messages: Iterable[tuple[int, Message]]) -> "Timeline":
+        """Columns for pairs of offset and message. Unspecified kinds are left out."""
+        texts: dict[str, int] = {}
+        tables: list[list[tuple[int, ...]]] = [[] for _ in range(5)]
+        labels, entities, classes, links, events = tables
+        for offset, message in messages:
+            match message:
+                case Relationship(link_type, guid, head, tail, attribute):
+                    links.append((offset, link_type, guid, head, tail, attribute))
+                case Event(timestamp, thread_id, guid):
+                    events.append((offset, timestamp, thread_id, guid))
+                case Entity(guid):
+                    entities.append((offset, guid))
+                case Label(guid, text):
+                    labels.append((offset, guid, texts.setdefault(text, len(texts))))
+                case EventClass(guid, name_guid):
+                    classes.append((offset, guid, name_guid))
+        return cls(
+            Labels(*_columns(labels, "i8", "u8", "i4")),
+            Entities(*_columns(entities, "i8", "u8")),
+            EventClasses(*_columns(classes, "i8", "u8", "u8")),
+            Relationships(*_columns(links, "i8", "u4", "u8", "u8", "u8", "u8")),
+            Events(*_columns(events, "i8", "u8", "u8", "u8")),
+            tuple(texts),
+        )
+
+    def counts(self) -> dict[str, int]:
+        """How many messages there are of each kind that occurs."""
+        counts = {
+            "label": len(self.labels.offset),
+            "entity": len(self.entities.offset),
+            "event_class": len(self.event_classes.offset),
+            "relationship": len(self.relationships.offset),
+            "event": len(self.events.offset),
+        }
+        return {kind: count for kind, count in counts.items() if count}
+
+
+def _columns(rows: list[tuple[int, ...]], *types: str) -> list[NDArray[Any]]:
+    table = np.array(rows, dtype=np.uint64).reshape(len(rows), len(types))
+    return [table[:, index].astype(dtype) for index, dtype in enumerate(types)]

@@ -1,0 +1,22 @@
+"""What can go wrong, by whose mistake it is."""
+
+
+class ProtocolError(Exception):
+    """The peer sent something that the specification doesn't allow."""
+
+
+class MalformedPacket(ProtocolError):
+    """A body that can't be read as its packet type."""
+
+    def __init__(self, reason: str, position: int = 0) -> None:
+        super().__init__(reason)
+        self.position = position
+        """About where in the body the trouble is."""
+
+
+class LimitExceeded(ProtocolError):
+    """Input past one of this implementation's stated limits."""
+
+
+class EncodingError(ValueError):
+    """The caller asked to send a value that the wire format can't hold."""

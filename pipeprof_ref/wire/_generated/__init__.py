@@ -1,0 +1,1 @@
+"""Compiled from spec/formats by the Kaitai Struct compiler. Run `make spec`."""

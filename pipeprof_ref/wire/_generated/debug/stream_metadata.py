@@ -1,0 +1,406 @@
+# This is a generated file! Please edit source .ksy file and use kaitai-struct-compiler to rebuild
+# type: ignore
+
+import kaitaistruct
+from kaitaistruct import KaitaiStruct, KaitaiStream, BytesIO
+import collections
+
+
+if getattr(kaitaistruct, 'API_VERSION', (0, 9)) < (0, 11):
+    raise Exception("Incompatible Kaitai Struct Python API: 0.11 or later is required, but you have %s" % (kaitaistruct.__version__))
+
+class StreamMetadata(KaitaiStruct):
+    """The target's first packet (T-META-FIRST), repeated until the host acknowledges it. Offsets count
+    from the start of the body, so each is at least 40 (T-META-LAYOUT). Texts are NUL-terminated
+    ASCII with no length and no padding, so the version table can be unaligned.
+    """
+    SEQ_FIELDS = ["magic", "version", "max_len_body", "pid", "ofs_info", "ofs_hardware_version", "ofs_software_version", "ofs_process_name", "ofs_version_table", "reserved"]
+    def __init__(self, big_endian, _io, _parent=None, _root=None):
+        super(StreamMetadata, self).__init__(_io)
+        self._parent = _parent
+        self._root = _root or self
+        self.big_endian = big_endian
+        self._debug = collections.defaultdict(dict)
+
+    def _read(self):
+        _on = self.big_endian
+        if _on == True:
+            pass
+            self._is_le = False
+        elif _on == False:
+            pass
+            self._is_le = True
+        if not hasattr(self, '_is_le'):
+            raise kaitaistruct.UndecidedEndiannessError("/")
+        elif self._is_le == True:
+            self._read_le()
+        elif self._is_le == False:
+            self._read_be()
+
+    def _read_le(self):
+        self._debug['magic']['start'] = self._io.pos()
+        self.magic = self._io.read_u4le()
+        self._debug['magic']['end'] = self._io.pos()
+        self._debug['version']['start'] = self._io.pos()
+        self.version = StreamMetadata.VersionWord(self._io, self, self._root, self._is_le)
+        self.version._read()
+        self._debug['version']['end'] = self._io.pos()
+        self._debug['max_len_body']['start'] = self._io.pos()
+        self.max_len_body = self._io.read_u4le()
+        self._debug['max_len_body']['end'] = self._io.pos()
+        self._debug['pid']['start'] = self._io.pos()
+        self.pid = self._io.read_u4le()
+        self._debug['pid']['end'] = self._io.pos()
+        self._debug['ofs_info']['start'] = self._io.pos()
+        self.ofs_info = self._io.read_u4le()
+        self._debug['ofs_info']['end'] = self._io.pos()
+        self._debug['ofs_hardware_version']['start'] = self._io.pos()
+        self.ofs_hardware_version = self._io.read_u4le()
+        self._debug['ofs_hardware_version']['end'] = self._io.pos()
+        self._debug['ofs_software_version']['start'] = self._io.pos()
+        self.ofs_software_version = self._io.read_u4le()
+        self._debug['ofs_software_version']['end'] = self._io.pos()
+        self._debug['ofs_process_name']['start'] = self._io.pos()
+        self.ofs_process_name = self._io.read_u4le()
+        self._debug['ofs_process_name']['end'] = self._io.pos()
+        self._debug['ofs_version_table']['start'] = self._io.pos()
+        self.ofs_version_table = self._io.read_u4le()
+        self._debug['ofs_version_table']['end'] = self._io.pos()
+        self._debug['reserved']['start'] = self._io.pos()
+        self.reserved = self._io.read_u4le()
+        self._debug['reserved']['end'] = self._io.pos()
+
+    def _read_be(self):
+        self._debug['magic']['start'] = self._io.pos()
+        self.magic = self._io.read_u4be()
+        self._debug['magic']['end'] = self._io.pos()
+        self._debug['version']['start'] = self._io.pos()
+        self.version = StreamMetadata.VersionWord(self._io, self, self._root, self._is_le)
+        self.version._read()
+        self._debug['version']['end'] = self._io.pos()
+        self._debug['max_len_body']['start'] = self._io.pos()
+        self.max_len_body = self._io.read_u4be()
+        self._debug['max_len_body']['end'] = self._io.pos()
+        self._debug['pid']['start'] = self._io.pos()
+        self.pid = self._io.read_u4be()
+        self._debug['pid']['end'] = self._io.pos()
+        self._debug['ofs_info']['start'] = self._io.pos()
+        self.ofs_info = self._io.read_u4be()
+        self._debug['ofs_info']['end'] = self._io.pos()
+        self._debug['ofs_hardware_version']['start'] = self._io.pos()
+        self.ofs_hardware_version = self._io.read_u4be()
+        self._debug['ofs_hardware_version']['end'] = self._io.pos()
+        self._debug['ofs_software_version']['start'] = self._io.pos()
+        self.ofs_software_version = self._io.read_u4be()
+        self._debug['ofs_software_version']['end'] = self._io.pos()
+        self._debug['ofs_process_name']['start'] = self._io.pos()
+        self.ofs_process_name = self._io.read_u4be()
+        self._debug['ofs_process_name']['end'] = self._io.pos()
+        self._debug['ofs_version_table']['start'] = self._io.pos()
+        self.ofs_version_table = self._io.read_u4be()
+        self._debug['ofs_version_table']['end'] = self._io.pos()
+        self._debug['reserved']['start'] = self._io.pos()
+        self.reserved = self._io.read_u4be()
+        self._debug['reserved']['end'] = self._io.pos()
+
+
+    def _fetch_instances(self):
+        pass
+        self.version._fetch_instances()
+        _ = self.hardware_version
+        if hasattr(self, '_m_hardware_version'):
+            pass
+
+        _ = self.info
+        if hasattr(self, '_m_info'):
+            pass
+
+        _ = self.process_name
+        if hasattr(self, '_m_process_name'):
+            pass
+
+        _ = self.software_version
+        if hasattr(self, '_m_software_version'):
+            pass
+
+        _ = self.version_table
+        if hasattr(self, '_m_version_table'):
+            pass
+            self._m_version_table._fetch_instances()
+
+
+    class VersionEntry(KaitaiStruct):
+        """One packet type and its version."""
+        SEQ_FIELDS = ["type_word", "version"]
+        def __init__(self, _io, _parent=None, _root=None, _is_le=None):
+            super(StreamMetadata.VersionEntry, self).__init__(_io)
+            self._parent = _parent
+            self._root = _root
+            self._is_le = _is_le
+            self._debug = collections.defaultdict(dict)
+
+        def _read(self):
+            if not hasattr(self, '_is_le'):
+                raise kaitaistruct.UndecidedEndiannessError("/types/version_entry")
+            elif self._is_le == True:
+                self._read_le()
+            elif self._is_le == False:
+                self._read_be()
+
+        def _read_le(self):
+            self._debug['type_word']['start'] = self._io.pos()
+            self.type_word = self._io.read_u4le()
+            self._debug['type_word']['end'] = self._io.pos()
+            self._debug['version']['start'] = self._io.pos()
+            self.version = StreamMetadata.VersionWord(self._io, self, self._root, self._is_le)
+            self.version._read()
+            self._debug['version']['end'] = self._io.pos()
+
+        def _read_be(self):
+            self._debug['type_word']['start'] = self._io.pos()
+            self.type_word = self._io.read_u4be()
+            self._debug['type_word']['end'] = self._io.pos()
+            self._debug['version']['start'] = self._io.pos()
+            self.version = StreamMetadata.VersionWord(self._io, self, self._root, self._is_le)
+            self.version._read()
+            self._debug['version']['end'] = self._io.pos()
+
+
+        def _fetch_instances(self):
+            pass
+            self.version._fetch_instances()
+
+
+    class VersionList(KaitaiStruct):
+        """The version table."""
+        SEQ_FIELDS = ["count_word", "entries"]
+        def __init__(self, _io, _parent=None, _root=None, _is_le=None):
+            super(StreamMetadata.VersionList, self).__init__(_io)
+            self._parent = _parent
+            self._root = _root
+            self._is_le = _is_le
+            self._debug = collections.defaultdict(dict)
+
+        def _read(self):
+            if not hasattr(self, '_is_le'):
+                raise kaitaistruct.UndecidedEndiannessError("/types/version_list")
+            elif self._is_le == True:
+                self._read_le()
+            elif self._is_le == False:
+                self._read_be()
+
+        def _read_le(self):
+            self._debug['count_word']['start'] = self._io.pos()
+            self.count_word = self._io.read_u4le()
+            self._debug['count_word']['end'] = self._io.pos()
+            self._debug['entries']['start'] = self._io.pos()
+            self._debug['entries']['arr'] = []
+            self.entries = []
+            for i in range(self.count_word >> 16 & 65535):
+                self._debug['entries']['arr'].append({'start': self._io.pos()})
+                _t_entries = StreamMetadata.VersionEntry(self._io, self, self._root, self._is_le)
+                try:
+                    _t_entries._read()
+                finally:
+                    self.entries.append(_t_entries)
+                self._debug['entries']['arr'][i]['end'] = self._io.pos()
+
+            self._debug['entries']['end'] = self._io.pos()
+
+        def _read_be(self):
+            self._debug['count_word']['start'] = self._io.pos()
+            self.count_word = self._io.read_u4be()
+            self._debug['count_word']['end'] = self._io.pos()
+            self._debug['entries']['start'] = self._io.pos()
+            self._debug['entries']['arr'] = []
+            self.entries = []
+            for i in range(self.count_word >> 16 & 65535):
+                self._debug['entries']['arr'].append({'start': self._io.pos()})
+                _t_entries = StreamMetadata.VersionEntry(self._io, self, self._root, self._is_le)
+                try:
+                    _t_entries._read()
+                finally:
+                    self.entries.append(_t_entries)
+                self._debug['entries']['arr'][i]['end'] = self._io.pos()
+
+            self._debug['entries']['end'] = self._io.pos()
+
+
+        def _fetch_instances(self):
+            pass
+            for i in range(len(self.entries)):
+                pass
+                self.entries[i]._fetch_instances()
+
+
+
+    class VersionWord(KaitaiStruct):
+        """A version, packed into one u32."""
+        SEQ_FIELDS = ["word"]
+        def __init__(self, _io, _parent=None, _root=None, _is_le=None):
+            super(StreamMetadata.VersionWord, self).__init__(_io)
+            self._parent = _parent
+            self._root = _root
+            self._is_le = _is_le
+            self._debug = collections.defaultdict(dict)
+
+        def _read(self):
+            if not hasattr(self, '_is_le'):
+                raise kaitaistruct.UndecidedEndiannessError("/types/version_word")
+            elif self._is_le == True:
+                self._read_le()
+            elif self._is_le == False:
+                self._read_be()
+
+        def _read_le(self):
+            self._debug['word']['start'] = self._io.pos()
+            self.word = self._io.read_u4le()
+            self._debug['word']['end'] = self._io.pos()
+
+        def _read_be(self):
+            self._debug['word']['start'] = self._io.pos()
+            self.word = self._io.read_u4be()
+            self._debug['word']['end'] = self._io.pos()
+
+
+        def _fetch_instances(self):
+            pass
+
+        @property
+        def major(self):
+            """The only part that a reader can rely on."""
+            if hasattr(self, '_m_major'):
+                return self._m_major
+
+            self._m_major = self.word >> 22 & 1023
+            return getattr(self, '_m_major', None)
+
+        @property
+        def minor(self):
+            """The minor version."""
+            if hasattr(self, '_m_minor'):
+                return self._m_minor
+
+            self._m_minor = self.word >> 12 & 1023
+            return getattr(self, '_m_minor', None)
+
+        @property
+        def patch(self):
+            """The patch level."""
+            if hasattr(self, '_m_patch'):
+                return self._m_patch
+
+            self._m_patch = self.word & 4095
+            return getattr(self, '_m_patch', None)
+
+
+    @property
+    def hardware_version(self):
+        """Free text about the hardware."""
+        if hasattr(self, '_m_hardware_version'):
+            return self._m_hardware_version
+
+        if self.ofs_hardware_version != 0:
+            pass
+            _pos = self._io.pos()
+            self._io.seek(self.ofs_hardware_version)
+            if self._is_le:
+                self._debug['_m_hardware_version']['start'] = self._io.pos()
+                self._m_hardware_version = self._io.read_bytes_term(0, False, True, True)
+                self._debug['_m_hardware_version']['end'] = self._io.pos()
+            else:
+                self._debug['_m_hardware_version']['start'] = self._io.pos()
+                self._m_hardware_version = self._io.read_bytes_term(0, False, True, True)
+                self._debug['_m_hardware_version']['end'] = self._io.pos()
+            self._io.seek(_pos)
+
+        return getattr(self, '_m_hardware_version', None)
+
+    @property
+    def info(self):
+        """A description of the target. An empty text is a lone NUL; only old dialects use offset 0."""
+        if hasattr(self, '_m_info'):
+            return self._m_info
+
+        if self.ofs_info != 0:
+            pass
+            _pos = self._io.pos()
+            self._io.seek(self.ofs_info)
+            if self._is_le:
+                self._debug['_m_info']['start'] = self._io.pos()
+                self._m_info = self._io.read_bytes_term(0, False, True, True)
+                self._debug['_m_info']['end'] = self._io.pos()
+            else:
+                self._debug['_m_info']['start'] = self._io.pos()
+                self._m_info = self._io.read_bytes_term(0, False, True, True)
+                self._debug['_m_info']['end'] = self._io.pos()
+            self._io.seek(_pos)
+
+        return getattr(self, '_m_info', None)
+
+    @property
+    def process_name(self):
+        """The name of the process, in at most 60 characters."""
+        if hasattr(self, '_m_process_name'):
+            return self._m_process_name
+
+        if self.ofs_process_name != 0:
+            pass
+            _pos = self._io.pos()
+            self._io.seek(self.ofs_process_name)
+            if self._is_le:
+                self._debug['_m_process_name']['start'] = self._io.pos()
+                self._m_process_name = self._io.read_bytes_term(0, False, True, True)
+                self._debug['_m_process_name']['end'] = self._io.pos()
+            else:
+                self._debug['_m_process_name']['start'] = self._io.pos()
+                self._m_process_name = self._io.read_bytes_term(0, False, True, True)
+                self._debug['_m_process_name']['end'] = self._io.pos()
+            self._io.seek(_pos)
+
+        return getattr(self, '_m_process_name', None)
+
+    @property
+    def software_version(self):
+        """Free text about the software."""
+        if hasattr(self, '_m_software_version'):
+            return self._m_software_version
+
+        if self.ofs_software_version != 0:
+            pass
+            _pos = self._io.pos()
+            self._io.seek(self.ofs_software_version)
+            if self._is_le:
+                self._debug['_m_software_version']['start'] = self._io.pos()
+                self._m_software_version = self._io.read_bytes_term(0, False, True, True)
+                self._debug['_m_software_version']['end'] = self._io.pos()
+            else:
+                self._debug['_m_software_version']['start'] = self._io.pos()
+                self._m_software_version = self._io.read_bytes_term(0, False, True, True)
+                self._debug['_m_software_version']['end'] = self._io.pos()
+            self._io.seek(_pos)
+
+        return getattr(self, '_m_software_version', None)
+
+    @property
+    def version_table(self):
+        """Every packet type that the target sends, with its version (T-META-TABLE)."""
+        if hasattr(self, '_m_version_table'):
+            return self._m_version_table
+
+        _pos = self._io.pos()
+        self._io.seek(self.ofs_version_table)
+        if self._is_le:
+            self._debug['_m_version_table']['start'] = self._io.pos()
+            self._m_version_table = StreamMetadata.VersionList(self._io, self, self._root, self._is_le)
+            self._m_version_table._read()
+            self._debug['_m_version_table']['end'] = self._io.pos()
+        else:
+            self._debug['_m_version_table']['start'] = self._io.pos()
+            self._m_version_table = StreamMetadata.VersionList(self._io, self, self._root, self._is_le)
+            self._m_version_table._read()
+            self._debug['_m_version_table']['end'] = self._io.pos()
+        self._io.seek(_pos)
+        return getattr(self, '_m_version_table', None)
+
+

@@ -1,0 +1,304 @@
+meta:
+  id: old_counter_directory
+  title: Counter directory (0/2) of the old dialects
+  license: MIT
+  ks-version: '0.11'
+  imports:
+    - padded_string
+  endian:
+    switch-on: big_endian
+    cases:
+      true: be
+      false: le
+doc: |
+  The counter directory of the dialects 20.02 and 2020-03, which a conforming target doesn't send
+  (T-DIALECT). The records are today's, and the offsets count from other places.
+params:
+  - id: big_endian
+    type: bool
+    doc: The byte order, which the magic number in the stream metadata reveals.
+  - id: has_category_owner
+    type: bool
+    doc: True for 20.02, whose categories start with one more word.
+seq:
+  - id: device_count_word
+    -orig-id: device_records_count
+    type: u4
+    doc: The number of devices in the upper half, and zero in the lower.
+  - id: ofs_devices
+    -orig-id: device_records_pointer_table_offset
+    type: u4
+    doc: Where the device table is, from the end of these six words.
+  - id: counter_set_count_word
+    -orig-id: counter_set_count
+    type: u4
+    doc: The number of counter sets in the upper half, and zero in the lower.
+  - id: ofs_counter_sets
+    -orig-id: counter_set_pointer_table_offset
+    type: u4
+    doc: Where the counter set table is, from the end of these six words.
+  - id: category_count_word
+    -orig-id: categories_count
+    type: u4
+    doc: The number of categories in the upper half, and zero in the lower.
+  - id: ofs_categories
+    -orig-id: categories_pointer_table_offset
+    type: u4
+    doc: Where the category table is, from the end of these six words.
+instances:
+  num_devices:
+    value: (device_count_word >> 16) & 0xffff
+    doc: The number of devices.
+  num_counter_sets:
+    value: (counter_set_count_word >> 16) & 0xffff
+    doc: The number of counter sets.
+  num_categories:
+    value: (category_count_word >> 16) & 0xffff
+    doc: The number of categories.
+  ofs_pool:
+    value: 24 + 4 * (num_devices + num_counter_sets + num_categories)
+    doc: The end of the three tables.
+  devices:
+    pos: 24 + ofs_devices
+    type: device_pointer(ofs_pool)
+    repeat: expr
+    repeat-expr: num_devices
+    doc: The device table.
+  counter_sets:
+    pos: 24 + ofs_counter_sets
+    type: counter_set_pointer(ofs_pool)
+    repeat: expr
+    repeat-expr: num_counter_sets
+    doc: The counter set table.
+  categories:
+    pos: 24 + ofs_categories
+    type: category_pointer(ofs_pool)
+    repeat: expr
+    repeat-expr: num_categories
+    doc: The category table.
+types:
+  device_pointer:
+    doc: An entry of a device table.
+    params:
+      - id: origin
+        type: u4
+        doc: Where in the body offsets count from.
+    seq:
+      - id: ofs_record
+        type: u4
+        doc: Where the record is, from the end of the three tables.
+    instances:
+      record:
+        pos: origin + ofs_record
+        type: device(origin + ofs_record)
+        doc: The device.
+  device:
+    doc: A piece of hardware that counters belong to.
+    params:
+      - id: origin
+        type: u4
+        doc: Where in the body the record starts.
+    seq:
+      - id: uid_cores_word
+        type: u4
+        doc: The uid in the upper half, and the number of cores in the lower.
+      - id: ofs_name
+        -orig-id: name_offset
+        type: u4
+        doc: Where the name is, from the end of the fixed part.
+    instances:
+      ofs_pool:
+        value: origin + 8
+        doc: The end of the fixed part.
+      uid:
+        value: (uid_cores_word >> 16) & 0xffff
+        doc: From 1, and distinct among devices (T-DIR-UID-UNIQUE).
+      cores:
+        value: uid_cores_word & 0xffff
+        doc: How many cores the device has.
+      name:
+        pos: ofs_pool + ofs_name
+        type: padded_string(_root.big_endian)
+        doc: A non-empty string (T-DIR-STRINGS).
+  counter_set_pointer:
+    doc: An entry of a counter set table.
+    params:
+      - id: origin
+        type: u4
+        doc: Where in the body offsets count from.
+    seq:
+      - id: ofs_record
+        type: u4
+        doc: Where the record is, from the end of the three tables.
+    instances:
+      record:
+        pos: origin + ofs_record
+        type: counter_set(origin + ofs_record)
+        doc: The counter set.
+  counter_set:
+    doc: Counters that compete for the same hardware.
+    params:
+      - id: origin
+        type: u4
+        doc: Where in the body the record starts.
+    seq:
+      - id: uid_count_word
+        type: u4
+        doc: The uid in the upper half, and the set's limit in the lower.
+      - id: ofs_name
+        -orig-id: name_offset
+        type: u4
+        doc: Where the name is, from the end of the fixed part.
+    instances:
+      ofs_pool:
+        value: origin + 8
+        doc: The end of the fixed part.
+      uid:
+        value: (uid_count_word >> 16) & 0xffff
+        doc: From 1, and distinct among sets (T-DIR-UID-UNIQUE).
+      count:
+        value: uid_count_word & 0xffff
+        doc: How many of the set's counters can run at once (T-SEL-FILTER).
+      name:
+        pos: ofs_pool + ofs_name
+        type: padded_string(_root.big_endian)
+        doc: Letters, digits and `_` (T-DIR-STRINGS).
+  category_pointer:
+    doc: An entry of a category table.
+    params:
+      - id: origin
+        type: u4
+        doc: Where in the body offsets count from.
+    seq:
+      - id: ofs_record
+        type: u4
+        doc: Where the record is, from the end of the three tables.
+    instances:
+      record:
+        pos: origin + ofs_record
+        type: category(origin + ofs_record)
+        doc: The category.
+  category:
+    doc: A named group of counters.
+    params:
+      - id: origin
+        type: u4
+        doc: Where in the body the record starts.
+    seq:
+      - id: device_set_word
+        type: u4
+        if: _root.has_category_owner
+        doc: A device uid in the upper half, and a set uid in the lower.
+      - id: count_word
+        type: u4
+        doc: The number of counter records in the upper half, and zero in the lower.
+      - id: ofs_counters
+        -orig-id: event_pointer_table_offset
+        type: u4
+        doc: Where the counter table is, from the end of the fixed part.
+      - id: ofs_name
+        -orig-id: name_offset
+        type: u4
+        doc: Where the name is, from the end of the fixed part.
+    instances:
+      ofs_pool:
+        value: origin + len_fixed
+        doc: The end of the fixed part.
+      num_counters:
+        value: (count_word >> 16) & 0xffff
+        doc: The number of counter records, which may be 0.
+      len_fixed:
+        value: '_root.has_category_owner ? 16 : 12'
+        doc: The size of the fixed part.
+      counters:
+        pos: ofs_pool + ofs_counters
+        type: counter_pointer(ofs_pool + ofs_counters)
+        repeat: expr
+        repeat-expr: num_counters
+        doc: The counter table.
+      name:
+        pos: ofs_pool + ofs_name
+        type: padded_string(_root.big_endian)
+        doc: Letters, digits and `_` (T-DIR-STRINGS), distinct among categories (T-DIR-NAME-UNIQUE).
+  counter_pointer:
+    doc: An entry of a counter table.
+    params:
+      - id: origin
+        type: u4
+        doc: Where in the body offsets count from.
+    seq:
+      - id: ofs_record
+        type: u4
+        doc: Where the record is, from the start of the table.
+    instances:
+      record:
+        pos: origin + ofs_record
+        type: counter(origin + ofs_record)
+        doc: The counter.
+  counter:
+    -orig-id: event_record
+    doc: A counter. One that has a value per core has one record, which covers a range of uids.
+    params:
+      - id: origin
+        type: u4
+        doc: Where in the body the record starts.
+    seq:
+      - id: uids_word
+        type: u4
+        doc: The last uid in the upper half, and the first in the lower.
+      - id: device_set_word
+        type: u4
+        doc: The device's uid in the upper half, and the set's in the lower.
+      - id: class_interpolation_word
+        type: u4
+        doc: The class in the upper half, and the interpolation in the lower.
+      - id: multiplier
+        type: f8
+        doc: What a host multiplies values by. Finite and not zero (T-DIR-VALUES).
+      - id: ofs_name
+        -orig-id: name_offset
+        type: u4
+        doc: Where the name is, from the end of the fixed part.
+      - id: ofs_description
+        -orig-id: description_offset
+        type: u4
+        doc: Where the description is, from the end of the fixed part.
+      - id: ofs_units
+        -orig-id: units_offset
+        type: u4
+        doc: Where the name of the units is, from the end of the fixed part.
+    instances:
+      ofs_pool:
+        value: origin + 32
+        doc: The end of the fixed part.
+      uid:
+        value: uids_word & 0xffff
+        doc: The first uid. Ranges don't overlap (T-DIR-UID-UNIQUE).
+      max_uid:
+        value: (uids_word >> 16) & 0xffff
+        doc: The last uid, which is not below the first (T-DIR-CORES).
+      device_uid:
+        value: (device_set_word >> 16) & 0xffff
+        doc: A declared device, or 0 for none (T-DIR-REFERENCES).
+      counter_set_uid:
+        value: device_set_word & 0xffff
+        doc: A declared counter set, or 0 for none (T-DIR-REFERENCES).
+      counter_class:
+        value: (class_interpolation_word >> 16) & 0xffff
+        doc: 0 for a running total, 1 for an absolute value.
+      interpolation:
+        value: class_interpolation_word & 0xffff
+        doc: 0 for linear, 1 for step (T-DIR-VALUES).
+      name:
+        pos: ofs_pool + ofs_name
+        type: padded_string(_root.big_endian)
+        doc: A non-empty string (T-DIR-STRINGS), distinct in its category (T-DIR-NAME-UNIQUE).
+      description:
+        pos: ofs_pool + ofs_description
+        type: padded_string(_root.big_endian)
+        doc: A non-empty string (T-DIR-STRINGS).
+      units:
+        pos: ofs_pool + ofs_units
+        type: padded_string(_root.big_endian)
+        if: ofs_units != 0
+        doc: Letters, digits and `_` (T-DIR-STRINGS).

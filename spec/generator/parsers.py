@@ -1,0 +1,38 @@
+"""Parsers, from the .ksy files."""
+
+import json
+import re
+import subprocess
+from typing import Any
+
+import yaml
+
+from . import ROOT, SPEC, Files
+
+PACKAGE = ROOT / "pipeprof_ref/wire/_generated"
+
+
+def formats() -> dict[str, Any]:
+    """Every .ksy file, parsed, by its name."""
+    return {path.stem: yaml.safe_load(path.read_text()) for path in sorted(SPEC.glob("*/*.ksy"))}
+
+
+def compile_for(language: str, *, debug: bool = False) -> dict[str, str]:
+    """The compiler's output for all formats, by file name."""
+    request = json.dumps({"language": language, "debug": debug, "formats": formats()})
+    output = subprocess.check_output(["node", SPEC / "compile.js"], input=request, text=True)
+    sources: dict[str, str] = json.loads(output)
+    return sources
+
+
+def generate() -> Files:
+    """The Python parsers: plain ones to decode, and debug ones that record where each field is."""
+    sibling_import = re.compile(rf"^import ({'|'.join(formats())})$", re.MULTILINE)
+    files = {}
+    for folder, debug in ((PACKAGE, False), (PACKAGE / "debug", True)):
+        files[folder / "__init__.py"] = (
+            '"""Compiled from spec/formats by the Kaitai Struct compiler. Run `make spec`."""\n'
+        )
+        for name, source in compile_for("python", debug=debug).items():
+            files[folder / name] = sibling_import.sub(r"from . import \1", source)
+    return files

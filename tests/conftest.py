@@ -1,0 +1,55 @@
+"""Fixtures and settings for all tests."""
+
+import os
+import shutil
+import subprocess
+import uuid
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support import ROOT, need
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def address():
+    """An abstract socket name that nothing else on the machine uses."""
+    return f"pipeprof-test-{os.getpid()}-{uuid.uuid4().hex[:8]}"
+
+
+@pytest.fixture(scope="session")
+def recordings():
+    """Streams of real implementations that are kept outside the project."""
+    folder = Path(os.environ.get("PIPEPROF_RECORDINGS", ROOT.parent / "shared/captures"))
+    if not (folder / "expected.json").exists():
+        pytest.skip("the outside recordings are absent: set PIPEPROF_RECORDINGS to their folder")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def private_network():
+    """A prefix for a command that uses the protocol's own socket name, as Arm NN does."""
+    prefix = ["unshare", "-rn"]
+    works = shutil.which("unshare") and subprocess.run([*prefix, "true"]).returncode == 0
+    need(works, "`unshare -rn` doesn't work here")
+    return prefix
+
+
+@pytest.fixture(scope="session")
+def armnn_adapter(tmp_path_factory):
+    """The adapter on real Arm NN. Run it under `private_network`."""
+    need(Path("/usr/include/armnn/ArmNN.hpp").exists(), "Arm NN is absent: install libarmnn-dev")
+    need(shutil.which("g++"), "g++ is absent")
+    lock = tmp_path_factory.getbasetemp().parent / "armnn-adapter.lock"
+    subprocess.run(["flock", lock, "make", "-s", "build/armnn-adapter"], cwd=ROOT, check=True)
+    return ROOT / "build/armnn-adapter"
