@@ -1,12 +1,26 @@
-"""Sockets and capture files: the only I/O."""
+"""Sockets, capture files and the clock: the only I/O."""
 
 from ._address import ADDRESS_VARIABLE, DEFAULT_ADDRESS, Address, AddressError, Peer, peer_of
+from ._connection import Connection, ConnectionWrapper, Connector
+from ._recording import RecordingConnection
+from ._socket import SocketConnection, socket_connector
+from ._waiting import Clock, Waiter, earliest, monotonic_raw
 
 __all__ = [
     "ADDRESS_VARIABLE",
     "DEFAULT_ADDRESS",
     "Address",
     "AddressError",
+    "Clock",
+    "Connection",
+    "ConnectionWrapper",
+    "Connector",
     "Peer",
+    "RecordingConnection",
+    "SocketConnection",
+    "Waiter",
+    "earliest",
+    "monotonic_raw",
     "peer_of",
+    "socket_connector",
 ]

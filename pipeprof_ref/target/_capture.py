@@ -1,0 +1,56 @@
+"""Periodic capture: sampling the selected counters on a fixed schedule."""
+
+from pipeprof_ref.transport import Clock
+from pipeprof_ref.wire import PeriodicCounterCapture, PeriodicCounterSelection, Sample
+
+from ._backends import Backends
+from ._counters import Counters
+from ._link import Link
+from ._log import Troubles
+
+NO_SELECTION = PeriodicCounterSelection(0)
+
+
+class Capture:
+    """The current selection, and when its next round is due."""
+
+    def __init__(self, counters: Counters, backends: Backends, clock: Clock) -> None:
+        self.selection = NO_SELECTION
+        self.deadline: int | None = None
+        self._counters = counters
+        self._backends = backends
+        self._clock = clock
+        self._troubles = Troubles()
+
+    def select(self, selection: PeriodicCounterSelection) -> None:
+        """Replace the selection. A new one is due at once, and a repeated one keeps its schedule."""
+        if selection != self.selection:
+            self.selection = selection
+            self.deadline = self._clock() if selection.is_running else None
+            sampled = selection.uids if selection.is_running else ()
+            self._backends.select(selection.period or 0, sampled)
+
+    def poll(self, link: Link) -> None:
+        """Send a round of captures, if one is due."""
+        now, period = self._clock(), (self.selection.period or 0) * 1000
+        if self.deadline is None or now < self.deadline:
+            return
+        # Counting from the deadline, and not from now, keeps lateness from adding up.
+        self.deadline += ((now - self.deadline) // period + 1) * period
+        if link.buffers.is_full:
+            # Nothing is read, so the deltas carry forward into the next round that is sent.
+            self._troubles.warn("full", "the buffer is full, so capture waits for the host")
+            return
+        self._troubles.over("full")
+        if samples := self._own_samples():
+            link.send(PeriodicCounterCapture(now, samples))
+        for capture in self._backends.captures(now):
+            link.send(capture)
+
+    def _own_samples(self) -> tuple[Sample, ...]:
+        samples = []
+        for uid in self.selection.uids:
+            if self._backends.owner_of(uid) is None:
+                with self._troubles.surviving(f"reading counter {uid}"):
+                    samples.append(Sample(uid, self._counters.value(uid).sample()))
+        return tuple(samples)

@@ -1,0 +1,127 @@
+"""One connection to a host: packets into the buffer, the buffer out, and commands in."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+
+from pipeprof_ref.transport import Connection, earliest
+from pipeprof_ref.wire import (
+    CounterDirectory,
+    Frame,
+    Framer,
+    Header,
+    LimitExceeded,
+    Message,
+    Packet,
+    PacketType,
+    encode,
+    encode_message,
+)
+
+from ._buffers import BufferPool
+from ._log import Troubles
+from ._options import Options
+
+_TIMELINE_BODY = 4096
+"""Where a packet of messages is split. It is Arm NN's size, so every host has met it."""
+
+_INPUT_PER_POLL = 64 * 1024
+"""After this much input, capture and sending get their turn."""
+
+_MAX_EXCESS = 64 * 1024 * 1024
+"""How far replies and declarations may go past the buffer limit before the host is given up."""
+
+
+class Link:
+    """All that lasts only as long as one connection. Any thread may send on it."""
+
+    def __init__(
+        self,
+        connection: Connection,
+        options: Options,
+        buffers: BufferPool,
+        wake: Callable[[], None],
+    ) -> None:
+        self.connection = connection
+        self.options = options
+        self.buffers = buffers
+        self.declared_uids: frozenset[int] = frozenset()
+        """The counters in the latest directory that this host was sent."""
+        self.is_blocked = False
+        """Whether the connection had no room at the last flush."""
+        self.troubles = Troubles()
+        self._wake = wake
+        self._framer = Framer(options.byte_order)
+        self._has_more_input = False
+
+    def send(self, packet: Packet) -> None:
+        """Queue a packet, however full the buffer is."""
+        options = self.options
+        self.send_bytes(encode(packet, options.byte_order, thread_id_size=options.thread_id_size))
+        if isinstance(packet, CounterDirectory):
+            self.declared_uids = frozenset(uid for each in packet.counters for uid in each.uids)
+
+    def send_messages(self, messages: Iterable[Message], *, essential: bool = True) -> bool:
+        """Queue all of `messages` or none, in as many packets as they need. Say which."""
+        order, thread_id_size = self.options.byte_order, self.options.thread_id_size
+        bodies = _bodies(encode_message(m, order, thread_id_size=thread_id_size) for m in messages)
+        word = PacketType.TIMELINE_MESSAGES.word
+        packets = b"".join(Header(word, len(body)).to_bytes(order) + body for body in bodies)
+        return self.send_bytes(packets, essential=essential)
+
+    def send_bytes(self, packets: bytes, *, essential: bool = True) -> bool:
+        """Queue packets that are already encoded, and say whether there was room."""
+        if not self.buffers.reserve(len(packets), essential=essential):
+            return False
+        if self.buffers.commit(packets):
+            self._wake()
+        return True
+
+    def commands(self) -> Iterator[Frame]:
+        """The commands that have arrived. Raises OSError or ProtocolError if no more can."""
+        budget = _INPUT_PER_POLL
+        while budget > 0 and (data := self.connection.receive()):
+            budget -= len(data)
+            for frame in self._framer.feed(data):
+                yield frame
+                self._check_backlog()
+        self._has_more_input = budget <= 0
+
+    def flush(self) -> None:
+        """Send what is buffered now, as far as the connection has room."""
+        self.is_blocked = False
+        left = self.buffers.backlog
+        while left > 0 and not self.is_blocked:
+            sent = self.connection.send(self.buffers.read())
+            self.buffers.mark_read(sent)
+            left -= sent
+            self.is_blocked = sent == 0
+        self._check_backlog()
+
+    def deadline(self, now: int) -> int | None:
+        is_busy = self._has_more_input or (self.buffers.backlog > 0 and not self.is_blocked)
+        return earliest(now if is_busy else None, self.connection.deadline())
+
+    def close(self, *, linger: bool) -> None:
+        """Send what can be sent, with `linger` waiting a little for a slow host, and hang up."""
+        with suppress(OSError, LimitExceeded):
+            self.flush()
+            while linger and self.buffers.backlog and self.connection.linger():
+                self.flush()
+        if linger and (lost := self.buffers.backlog):
+            self.troubles.warn("unsent", f"the host didn't take the last {lost:,} bytes")
+        self.connection.close()
+
+    def _check_backlog(self) -> None:
+        if self.buffers.backlog > self.buffers.limit + _MAX_EXCESS:
+            raise LimitExceeded(f"the host has left {self.buffers.backlog:,} bytes unread")
+
+
+def _bodies(messages: Iterable[bytes]) -> Iterator[bytearray]:
+    body = bytearray()
+    for message in messages:
+        if body and len(body) + len(message) > _TIMELINE_BODY:
+            yield body
+            body = bytearray()
+        body += message
+    if body:
+        yield body

@@ -1,0 +1,47 @@
+"""The target's first packet, and making any text fit for the wire."""
+
+import os
+import sys
+from pathlib import PurePath
+
+from pipeprof_ref.wire import MAX_STRING_LENGTH, PacketType, PacketVersion, StreamMetadata
+
+from ._options import Options
+
+MAX_SENT_BODY = 4 * 1024 * 1024
+"""The maximum that is announced. Only a counter directory can come near it."""
+
+TIMELINE_PACKET_TYPES = frozenset(
+    {
+        PacketType.ACTIVATE_TIMELINE,
+        PacketType.DEACTIVATE_TIMELINE,
+        PacketType.TIMELINE_DIRECTORY,
+        PacketType.TIMELINE_MESSAGES,
+    }
+)
+
+_MAX_PROCESS_NAME = 60
+
+
+def escaped(text: str, limit: int = MAX_STRING_LENGTH) -> str:
+    """`text` in printable ASCII, with Python's escapes for the rest, cut to `limit` characters."""
+    return text.encode("unicode_escape").decode("ascii")[:limit]
+
+
+def metadata_for(options: Options) -> StreamMetadata:
+    process_name = options.process_name
+    if process_name is None:
+        process_name = PurePath(sys.argv[0]).name if sys.argv else ""
+    return StreamMetadata(
+        pid=os.getpid(),
+        info=escaped(options.info),
+        hardware_version=escaped(options.hardware_version),
+        software_version=escaped(options.software_version),
+        process_name=escaped(process_name, _MAX_PROCESS_NAME),
+        packet_versions=tuple(
+            PacketVersion(each.word)
+            for each in PacketType
+            if options.offer_timeline or each not in TIMELINE_PACKET_TYPES
+        ),
+        max_body_length=MAX_SENT_BODY,
+    )

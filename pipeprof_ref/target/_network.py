@@ -1,0 +1,179 @@
+"""Networks and their inferences, and how each appears in the timeline's graph."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from threading import get_native_id
+from typing import TYPE_CHECKING, NamedTuple, Self
+
+from ._errors import RegistrationError
+from ._writer import TimelineWriter
+
+if TYPE_CHECKING:
+    from ._timeline import TimelineRecorder
+
+
+@dataclass(frozen=True)
+class Layer:
+    """One step of a network."""
+
+    name: str
+    inputs: Sequence[str | int] = ()
+    """The earlier layers that feed it, by name or by position."""
+    backend: str | None = None
+    """What runs it. By default, the network's backend."""
+
+
+class LoadedLayer(NamedTuple):
+    guid: int
+    name: str
+    backend: str
+    inputs: tuple[int, ...]
+    """The GUIDs of the layers that feed it."""
+    workload: int | None
+    """None for an input or an output layer, which gets a new workload each time that it runs."""
+
+
+class Network:
+    """A loaded network, as `TimelineRecorder.load` gives it."""
+
+    def __init__(
+        self, recorder: "TimelineRecorder", layers: Sequence[Layer | str], backend: str
+    ) -> None:
+        self._recorder = recorder
+        self._positions: dict[str | int, int] = {}
+        self.layers = self._loaded(layers, backend)
+        self.guid = recorder.guids.next()
+
+    def inference(self) -> "Inference":
+        """A `with` block that times one run of the network."""
+        activation = self._recorder.activation
+        return _UNRECORDED if activation is None else _Recorded(self._recorder, self, activation)
+
+    def unload(self) -> None:
+        self._recorder.unload(self)
+
+    def layer(self, name_or_position: str | int) -> LoadedLayer | None:
+        """Of layers that share a name, this finds the first."""
+        position = self._positions.get(name_or_position)
+        return None if position is None else self.layers[position]
+
+    def describe(self, writer: TimelineWriter) -> None:
+        """Write the structure: the network, its layers, their connections and their workloads."""
+        writer.entity("network", self.guid)
+        for layer in self.layers:
+            writer.entity("layer", layer.guid)
+            writer.attach(layer.guid, "name", layer.name)
+            writer.retain(self.guid, layer.guid, "child")
+            for source in layer.inputs:
+                writer.retain(source, layer.guid, "connection")
+            if layer.workload is not None:
+                _describe_workload(writer, layer)
+
+    def _loaded(self, given: Sequence[Layer | str], backend: str) -> tuple[LoadedLayer, ...]:
+        layers = [
+            each if isinstance(each, Layer) else Layer(each, [position - 1] if position else [])
+            for position, each in enumerate(given)
+        ]
+        sources = []
+        for position, layer in enumerate(layers):
+            if unknown := [each for each in layer.inputs if each not in self._positions]:
+                raise RegistrationError(f"{unknown[0]!r} is no layer before {layer.name!r}")
+            sources.append([self._positions[each] for each in layer.inputs])
+            self._positions[position] = position
+            self._positions.setdefault(layer.name, position)
+        feeding = {source for each in sources for source in each}
+        new_guid = self._recorder.guids.next
+        guids = [new_guid() for _ in layers]
+        return tuple(
+            LoadedLayer(
+                guids[position],
+                layer.name,
+                layer.backend or backend,
+                inputs=tuple(guids[source] for source in sources[position]),
+                workload=new_guid() if layer.inputs and position in feeding else None,
+            )
+            for position, layer in enumerate(layers)
+        )
+
+
+class Inference:
+    """One run of a network. While the timeline is off, one shared instance does nothing."""
+
+    __slots__ = ()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        return None
+
+    def span(self, layer: str | int) -> AbstractContextManager[object]:
+        """A `with` block that times one layer, given by name or position. Any thread may use it."""
+        return self
+
+
+_UNRECORDED = Inference()
+
+
+class _Execution(NamedTuple):
+    layer: LoadedLayer
+    start: int
+    end: int
+    thread_id: int
+
+
+class _Recorded(Inference):
+    """Only notes times while it runs, and is written at its end, so it is sent whole or not at all."""
+
+    def __init__(self, recorder: "TimelineRecorder", network: Network, activation: object) -> None:
+        self._recorder = recorder
+        self._network = network
+        self._activation = activation
+        self._executions: list[_Execution] = []
+        self._start = recorder.clock()
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        executions = self._executions.copy()
+        end, thread_id = self._recorder.clock(), get_native_id()
+        writer = self._recorder.writer()
+        inference = writer.entity("inference")
+        writer.retain(self._network.guid, inference, "execution_of")
+        writer.start(inference, self._start, thread_id)
+        for each in executions:
+            _describe_execution(writer, inference, each)
+        writer.end(inference, end, thread_id)
+        self._recorder.send_inference(self._network, writer, self._activation)
+
+    def span(self, layer: str | int) -> AbstractContextManager[object]:
+        if found := self._network.layer(layer):
+            return self._timing(found)
+        # Raising would break the application only while somebody profiles it.
+        self._recorder.troubles.warn("span", f"a span is left out: there is no layer {layer!r}")
+        return _UNRECORDED
+
+    @contextmanager
+    def _timing(self, layer: LoadedLayer) -> Iterator[None]:
+        clock = self._recorder.clock
+        start = clock()
+        try:
+            yield
+        finally:
+            self._executions.append(_Execution(layer, start, clock(), get_native_id()))
+
+
+def _describe_workload(writer: TimelineWriter, layer: LoadedLayer) -> int:
+    workload = writer.entity("workload", layer.workload)
+    writer.attach(workload, "backendId", layer.backend)
+    writer.retain(layer.guid, workload, "child")
+    return workload
+
+
+def _describe_execution(writer: TimelineWriter, inference: int, execution: _Execution) -> None:
+    layer, start, end, thread_id = execution
+    workload = _describe_workload(writer, layer) if layer.workload is None else layer.workload
+    guid = writer.entity("workload_execution")
+    writer.retain(inference, guid, "child")
+    writer.retain(workload, guid, "execution_of")
+    writer.start(guid, start, thread_id)
+    writer.end(guid, end, thread_id)

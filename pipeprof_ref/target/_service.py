@@ -1,0 +1,247 @@
+"""The profiling service: the lifecycle, and the loop that serves one host at a time."""
+
+import threading
+from collections.abc import Callable
+
+from pipeprof_ref.transport import Clock, Connector, earliest, monotonic_raw, socket_connector
+from pipeprof_ref.wire import Frame, PeriodicCounterSelection, ProtocolError, RawPacket, decode
+
+from ._backends import Backends
+from ._buffers import BufferPool
+from ._capture import NO_SELECTION, Capture
+from ._counters import Counters
+from ._errors import WrongState
+from ._files import open_connection
+from ._guids import PROCESS_GUIDS, GuidGenerator
+from ._handlers import standard_handlers
+from ._lifecycle import Lifecycle, State, Trigger
+from ._link import Link
+from ._log import Troubles, log
+from ._metadata import metadata_for
+from ._options import Options
+from ._registry import HandlerRegistry
+from ._timeline import TimelineRecorder
+
+METADATA_INTERVAL = 1_000_000_000
+RETRY_INTERVAL = 100_000_000
+
+
+class Service:
+    """A target. It has no thread, and reaches the world only through `connect` and `clock`.
+
+    Nothing happens until `update` or `configure` starts it, and then only within `poll`. Use
+    `running` to have a thread do both. Every method is safe to call from any thread.
+    """
+
+    def __init__(
+        self,
+        options: Options | None = None,
+        *,
+        initialiser: Callable[["Service"], object] | None = None,
+        connect: Connector | None = None,
+        clock: Clock = monotonic_raw,
+        handlers: HandlerRegistry | None = None,
+        reporter: Callable[[TimelineRecorder], object] | None = None,
+        guids: GuidGenerator = PROCESS_GUIDS,
+        buffers: Callable[[int], BufferPool] = BufferPool,
+    ) -> None:
+        self._options = options or Options()
+        self._initialiser = initialiser
+        self._connect = connect or socket_connector()
+        self._new_buffers = buffers
+        # Counting and recording have locks of their own, so they never wait for this one.
+        self._lock = threading.Condition(threading.RLock())
+        self._link: Link | None = None
+        self._connect_at: int | None = None
+        self._metadata_at: int | None = None
+        self._hosts_served = 0
+        self._troubles = Troubles()
+        self.clock = clock
+        self.lifecycle = Lifecycle()
+        self.handlers = handlers or standard_handlers()
+        self.counters = Counters(self._options.first_counter_uid)
+        self.backends = Backends(self.counters, self._lock)
+        self.capture = Capture(self.counters, self.backends, clock)
+        self.timeline = TimelineRecorder(guids, clock, reporter)
+        self.on_work: Callable[[], None] | None = None
+        """Called from any thread when `poll` is needed before the deadline that it gave."""
+
+    @property
+    def options(self) -> Options:
+        return self._options
+
+    @property
+    def state(self) -> State:
+        return self.lifecycle.state
+
+    @property
+    def selection(self) -> PeriodicCounterSelection:
+        return self.capture.selection
+
+    @property
+    def link(self) -> Link:
+        """The current connection. Raises WrongState if there is none."""
+        if (link := self._link) is None:
+            raise WrongState(f"there is no connection in state {self.state.value}")
+        return link
+
+    # What the application does.
+
+    def configure(self, options: Options, *, reset: bool = False) -> State:
+        """Take new options. If they enable profiling, initialise and connect; if not, stop."""
+        with self._lock:
+            if reset:
+                self.reset()
+            self._options = options
+            self.counters.first_uid = options.first_counter_uid
+            if not options.enabled:
+                return self.stop()
+            if self.state is State.UNINITIALISED:
+                self.update()
+            return self.update()
+
+    def update(self) -> State:
+        """Take the next step, if profiling is enabled: run the initialiser, or else connect.
+
+        From then on, `poll` connects by itself whenever there is no connection.
+        """
+        with self._lock:
+            if self._options.enabled and self.state is State.UNINITIALISED:
+                if self._initialiser:
+                    self._initialiser(self)
+                self.lifecycle.fire(Trigger.INITIALISE)
+                self._connect_at = self.clock()
+            elif self._options.enabled and self.state is State.NOT_CONNECTED:
+                self._try_to_connect()
+            self._wake()
+            return self.state
+
+    def stop(self) -> State:
+        """Send what is buffered, hang up, and stay away until the next `update`."""
+        with self._lock:
+            if self.lifecycle.allows(Trigger.STOP):
+                self._hang_up(Trigger.STOP)
+            self._connect_at = None
+            return self.state
+
+    def disconnect(self) -> State:
+        """The same as `stop` if the service is active. In any other state it does nothing."""
+        with self._lock:
+            if self.lifecycle.allows(Trigger.DISCONNECT):
+                self._hang_up(Trigger.DISCONNECT)
+            return self.state
+
+    def reset(self) -> State:
+        """Stop, and forget counters and backends. Loaded networks are the application's, and stay."""
+        with self._lock:
+            self.stop()
+            self.backends.clear()
+            self.counters.clear()
+            self.lifecycle.fire(Trigger.RESET)
+            return self.state
+
+    def wait_until_active(self, timeout: float | None = None) -> bool:
+        """Block until a host has acknowledged, for at most `timeout` seconds. Say whether one has."""
+        with self._lock:
+            return self._lock.wait_for(lambda: self.state is State.ACTIVE, timeout)
+
+    def send_counter_directory(self) -> None:
+        """Tell an active host of all counters. It learns of late ones only so, or by asking."""
+        with self._lock:
+            if self.state is State.ACTIVE:
+                self.link.send(self.counters.directory())
+
+    # What a handler does.
+
+    def become_active(self) -> None:
+        """Take the ack's step: stop repeating the metadata, and wake whoever waits for it."""
+        with self._lock:
+            self.lifecycle.fire(Trigger.ACKNOWLEDGE)
+            self._metadata_at = None
+            self._hosts_served += 1
+            self._lock.notify_all()
+
+    # What a driver does.
+
+    def poll(self) -> int | None:
+        """Do all that can be done now. Return the time of the next thing to do, or None.
+
+        Poll again at that time, when the connection is ready, and after any other call.
+        """
+        with self._lock:
+            if self._connect_at is not None and self.clock() >= self._connect_at:
+                self._try_to_connect()
+            if link := self._link:
+                try:
+                    self._serve(link)
+                except (OSError, ProtocolError) as error:
+                    self._lose(link, error)
+            return earliest(
+                self._connect_at,
+                self._metadata_at,
+                self.capture.deadline,
+                self._link.deadline(self.clock()) if self._link else None,
+            )
+
+    def _try_to_connect(self) -> None:
+        options = self._options
+        try:
+            connection = open_connection(options, self._connect, self._hosts_served)
+        except OSError as error:
+            self._troubles.warn("no host", f"waiting for a host ({error})")
+            self._connect_at = self.clock() + RETRY_INTERVAL
+            return
+        self._troubles.over("no host")
+        self._link = Link(connection, options, self._new_buffers(options.buffer_limit), self._wake)
+        self._connect_at = None
+        self.lifecycle.fire(Trigger.CONNECT)
+        self._send_metadata(self._link)
+
+    def _send_metadata(self, link: Link) -> None:
+        link.send(metadata_for(link.options))
+        self._metadata_at = self.clock() + METADATA_INTERVAL
+
+    def _serve(self, link: Link) -> None:
+        link.flush()
+        for frame in link.commands():
+            self._obey(link, frame)
+            if self._link is not link:  # The handler has hung up.
+                return
+        if self._metadata_at is not None and self.clock() >= self._metadata_at:
+            self._send_metadata(link)
+        self.capture.poll(link)
+        link.flush()
+
+    def _obey(self, link: Link, frame: Frame) -> None:
+        """Hand a command to its handler. If it is malformed or refused, that is only logged."""
+        header = frame.header
+        handler = self.handlers.find(header.family, header.packet_id)
+        if handler is None:
+            link.troubles.warn("unknown", f"skipping {header.label}, which is no known command")
+            return
+        with link.troubles.surviving(f"obeying {header.label}"):
+            packet = decode(frame)
+            if isinstance(packet, RawPacket):
+                self.lifecycle.admit(packet)
+            handler(self, packet)
+
+    def _lose(self, link: Link, reason: Exception) -> None:
+        if self._link is link:
+            log.warning("lost the host: %s", reason)
+            self._hang_up(Trigger.LOSE)
+            self._connect_at = self.clock() + RETRY_INTERVAL
+
+    def _hang_up(self, trigger: Trigger) -> None:
+        link = self.link
+        self.timeline.turn_off()
+        self.backends.enable_timeline(False)
+        self.capture.select(NO_SELECTION)
+        self.backends.enable_profiling(False)
+        self._link = self._metadata_at = None
+        self.lifecycle.fire(trigger)
+        link.close(linger=trigger is not Trigger.LOSE)
+        self._wake()
+
+    def _wake(self) -> None:
+        if on_work := self.on_work:
+            on_work()

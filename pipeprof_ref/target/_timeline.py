@@ -1,0 +1,142 @@
+"""The timeline's switch, and the loaded networks that a host must hear of."""
+
+import os
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from pipeprof_ref.transport import Clock
+
+from ._guids import GuidGenerator
+from ._link import Link
+from ._log import Troubles
+from ._network import Layer, Network
+from ._writer import TimelineWriter
+
+
+@dataclass(eq=False)
+class _Activation:
+    """One stretch of time for which the timeline is on."""
+
+    link: Link
+    described: set[Network] = field(default_factory=set)
+
+
+class TimelineRecorder:
+    """Writes what the application does to the host, while the timeline is on.
+
+    It is safe to use from any thread. One lock orders every write against the switch, so nothing
+    is sent before the declarations that it needs, or after deactivation.
+    """
+
+    def __init__(
+        self,
+        guids: GuidGenerator,
+        clock: Clock,
+        reporter: Callable[["TimelineRecorder"], object] | None = None,
+    ) -> None:
+        self.guids = guids
+        self.clock = clock
+        self.reporter = reporter or TimelineRecorder.describe_networks
+        """Called on activation, to report the structure of what is loaded already."""
+        self.activation: _Activation | None = None
+        """Stands for the current activation. None while the timeline is off."""
+        self.dropped_inferences = 0
+        """How many didn't fit in the buffer."""
+        self.troubles = Troubles()
+        self._lock = threading.RLock()
+        self._networks: dict[Network, None] = {}
+
+    @property
+    def is_on(self) -> bool:
+        return self.activation is not None
+
+    @property
+    def networks(self) -> tuple[Network, ...]:
+        """Those that are loaded, oldest first."""
+        with self._lock:
+            return tuple(self._networks)
+
+    def load(self, layers: Sequence[Layer | str], backend: str = "Python") -> Network:
+        """Make a network known. A layer that is only a name is fed by the one before it."""
+        network = Network(self, layers, backend)
+        with self._lock:
+            self._networks[network] = None
+            if self.is_on:
+                self.describe(network)
+                writer = self.writer()
+                writer.start(network.guid, self.clock(), threading.get_native_id())
+                writer.attach(network.guid, "processId", str(os.getpid()))
+                self.send(writer)
+        return network
+
+    def unload(self, network: Network) -> None:
+        """End a network's life. Doing so again changes nothing."""
+        with self._lock:
+            if network not in self._networks:
+                return
+            del self._networks[network]
+            if self.activation:
+                self.describe(network)
+                writer = self.writer()
+                writer.end(network.guid, self.clock(), threading.get_native_id())
+                self.send(writer)
+                self.activation.described.discard(network)
+
+    def writer(self) -> TimelineWriter:
+        return TimelineWriter(self.guids)
+
+    def send(self, writer: TimelineWriter, *, essential: bool = True) -> bool:
+        """Send all that `writer` holds or none of it, and say which.
+
+        Nothing is sent while the timeline is off, and only what is essential to a full buffer.
+        """
+        with self._lock:
+            if self.activation is None:
+                return False
+            return self.activation.link.send_messages(writer.messages, essential=essential)
+
+    def send_inference(self, network: Network, writer: TimelineWriter, began_in: object) -> None:
+        """Send an inference, if the activation that it began in has lasted, and there is room."""
+        with self._lock:
+            if began_in is not self.activation:
+                return
+            self.describe(network)
+            if not self.send(writer, essential=False):
+                self.dropped_inferences += 1
+                # The warning is repeated at 10, 100, 1,000 and so on.
+                count = self.dropped_inferences
+                message = f"the buffer is full, and inferences are dropped: {count:,} so far"
+                self.troubles.warn(("dropped", len(str(count))), message)
+
+    def turn_on(self, link: Link) -> None:
+        """Declare the well-known labels to a host that has the timeline directory, and record."""
+        with self._lock:
+            writer = self.writer()
+            writer.declare_well_known()
+            link.send_messages(writer.messages)
+            self.activation = _Activation(link)
+
+    def turn_off(self) -> None:
+        with self._lock:
+            self.activation = None
+
+    def report_structure(self) -> None:
+        """Call the reporter."""
+        with self.troubles.surviving("the structure reporter"):
+            self.reporter(self)
+
+    def describe_networks(self) -> None:
+        """The default reporter."""
+        with self._lock:
+            for network in self._networks:
+                self.describe(network)
+
+    def describe(self, network: Network) -> None:
+        """Send a network's structure, unless it has been sent since the timeline went on."""
+        with self._lock:
+            if self.activation and network not in self.activation.described:
+                writer = self.writer()
+                network.describe(writer)
+                self.send(writer)
+                self.activation.described.add(network)

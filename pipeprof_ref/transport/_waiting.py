@@ -1,0 +1,62 @@
+"""The clock, and sleeping until there is something to do."""
+
+import os
+import select
+import threading
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import TypeAlias
+
+Clock: TypeAlias = Callable[[], int]
+"""Gives the time in nanoseconds, and never goes back."""
+
+_LONGEST_WAIT_NS = 3600 * 10**9
+
+
+def monotonic_raw() -> int:
+    """The clock in which gatord expects timestamps."""
+    return time.clock_gettime_ns(time.CLOCK_MONOTONIC_RAW)
+
+
+def earliest(*deadlines: int | None) -> int | None:
+    """The first of some deadlines, where None means never."""
+    return min((each for each in deadlines if each is not None), default=None)
+
+
+class Waiter:
+    """Lets one thread sleep on some descriptors, and any other wake it."""
+
+    def __init__(self) -> None:
+        self._alarm = os.eventfd(0, os.EFD_NONBLOCK | os.EFD_CLOEXEC)
+        self._is_open = True
+        self._lock = threading.RLock()  # Reentrant, so that a signal handler can call `wake`.
+
+    def wait(self, descriptors: Mapping[int, bool], nanoseconds: int | None) -> set[int]:
+        """Sleep until a descriptor is ready, the time is up, or `wake` has been called.
+
+        Each descriptor is watched for input and, if it maps to True, for room to write as well.
+        Returns those that are ready.
+        """
+        poller = select.poll()
+        poller.register(self._alarm, select.POLLIN)
+        for descriptor, wants_room in descriptors.items():
+            poller.register(descriptor, select.POLLIN | (select.POLLOUT if wants_room else 0))
+        timeout = None if nanoseconds is None else min(max(nanoseconds, 0), _LONGEST_WAIT_NS) / 1e6
+        ready = {descriptor for descriptor, _ in poller.poll(timeout)}
+        if self._alarm in ready:
+            with suppress(BlockingIOError):
+                os.eventfd_read(self._alarm)
+        return ready - {self._alarm}
+
+    def wake(self) -> None:
+        """End the current wait, or else the next one. After `close`, this does nothing."""
+        with self._lock:
+            if self._is_open:
+                os.eventfd_write(self._alarm, 1)
+
+    def close(self) -> None:
+        with self._lock:
+            if self._is_open:
+                self._is_open = False
+                os.close(self._alarm)
