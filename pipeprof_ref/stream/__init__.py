@@ -1,11 +1,13 @@
 """Reads all that one end sent, such as a capture file, into packets and columns."""
 
+from ._limits import MAX_FLAWS, MAX_OTHER_PACKETS
 from ._model import SPECIFIED_DIALECT, Captures, Flaw, Frames, Gap, Placed, Refusal, Stream
 from ._read import read_stream
-from ._scan import MAX_FLAWS, likely_byte_order
+from ._scan import likely_byte_order
 
 __all__ = [
     "MAX_FLAWS",
+    "MAX_OTHER_PACKETS",
     "SPECIFIED_DIALECT",
     "Captures",
     "Flaw",

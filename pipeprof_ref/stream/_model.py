@@ -20,6 +20,9 @@ from pipeprof_ref.wire import (
 
 SPECIFIED_DIALECT = "20.08"
 
+COLUMN_TYPES = (PacketType.TIMELINE_MESSAGES, PacketType.PERIODIC_COUNTER_CAPTURE)
+"""The packets that are held as columns. They are nearly all of a long stream."""
+
 _Packet = TypeVar("_Packet", bound=Packet, covariant=True)
 _OLD_SIGNATURES = {("declareEventClass", "p"), ("declareRelationship", "Ippp")}
 
@@ -38,12 +41,22 @@ class Frames:
     def header(self, row: int) -> Header:
         return Header(int(self.type_word[row]), int(self.length_word[row]))
 
+    def frame(self, row: int, data: bytes, byte_order: ByteOrder) -> Frame:
+        header, offset = self.header(row), int(self.offset[row])
+        start = offset + header.size
+        return Frame(header, data[start : start + header.body_length], byte_order, offset)
+
     def row_at(self, offset: int) -> int:
         """The row of the last packet that starts at or before `offset`, or -1."""
         return int(np.searchsorted(self.offset, offset, "right")) - 1
 
+    def are(self, packet_type: PacketType) -> NDArray[np.bool_]:
+        """Which packets are of this type."""
+        found: NDArray[np.bool_] = self.type_word >> 16 == packet_type.value
+        return found
+
     def offsets_of(self, packet_type: PacketType) -> NDArray[np.int64]:
-        return self.offset[np.flatnonzero(self.type_word >> 16 == packet_type.value)]
+        return self.offset[self.are(packet_type)]
 
 
 @dataclass(frozen=True)
@@ -125,16 +138,14 @@ class Stream:
         return [each for each in self.packets if isinstance(each.packet, kind)]  # type: ignore[misc]
 
     def frame(self, row: int) -> Frame:
-        header, offset = self.frames.header(row), int(self.frames.offset[row])
-        start = offset + header.size
-        return Frame(header, self.data[start : start + header.body_length], self.byte_order, offset)
+        return self.frames.frame(row, self.data, self.byte_order)
 
     def packet_counts(self) -> dict[str, int]:
         """How many packets there are of each type that occurs, by its name in output."""
         counts: Counter[str] = Counter()
-        for code, count in enumerate(np.bincount(self.frames.type_word >> 16).tolist()):
-            if count:
-                counts[Header(code << 16, 0).label] += count
+        by_code = np.bincount(self.frames.type_word >> 16)
+        for code in np.flatnonzero(by_code).tolist():
+            counts[Header(code << 16, 0).label] += int(by_code[code])
         return dict(counts)
 
     @property

@@ -1,95 +1,100 @@
 """Decodes a whole stream, and carries on past what is malformed."""
 
-from itertools import accumulate
+from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pipeprof_ref.timeline import Timeline
-from pipeprof_ref.wire import (
-    ByteOrder,
-    Frame,
-    LimitExceeded,
-    MalformedPacket,
-    Message,
-    MessageReader,
-    Packet,
-    PacketType,
-    PeriodicCounterCapture,
-    TimelineDirectory,
-    decode,
-)
+from pipeprof_ref.wire import HEADER_SIZE, SPECIFIED_DECLARATIONS, ByteOrder, PacketType
 
-from ._model import Captures, Flaw, Placed, Refusal, Stream
-from ._scan import MAX_FLAWS, likely_byte_order, scan
+from ._bulk_captures import capture_columns, well_formed_captures
+from ._bulk_messages import BulkMessages
+from ._model import Frames, Stream
+from ._parsed import Parsed
+from ._scan import likely_byte_order, scan
+
+_BULK_FROM = 8000  # Below this many bytes, setting up costs more than the parsers take.
+_PASSES = 4
 
 
-def read_stream(data: bytes, byte_order: ByteOrder | None = None) -> Stream:
-    """Decode all that one end sent. This never raises: what is wrong is part of the result."""
+def read_stream(
+    data: bytes,
+    byte_order: ByteOrder | None = None,
+    *,
+    bulk: bool | None = None,
+    progress: Callable[[int], None] | None = None,
+) -> Stream:
+    """Decode all that one end sent. This never raises: what is wrong is part of the result.
+
+    With `bulk`, NumPy decodes the well-formed timeline messages and periodic captures, and the
+    Kaitai parsers get the rest. Without it they get everything. The result is the same, and by
+    default the size decides. `progress` gets a count of bytes done, which rises to `len(data)`.
+    """
+
+    def in_pass(number: int) -> Callable[[int], None]:
+        report = progress or (lambda _: None)
+        return lambda offset: report((number * len(data) + offset) // _PASSES)
+
     byte_order = byte_order or likely_byte_order(data)
-    found = scan(data, byte_order)
-    packets: list[Placed[Packet]] = []
-    captures: list[tuple[int, PeriodicCounterCapture]] = []
-    messages: list[tuple[int, Message]] = []
-    flaws: list[Flaw] = []
-    refusal = found.refusal
-    reader: MessageReader | None = None
-    waiting: list[Frame] = []
+    bulk = len(data) >= _BULK_FROM if bulk is None else bulk
+    found = scan(data, byte_order, bulk, in_pass(0))
+    frames = found.frames
+    messages = frames.are(PacketType.TIMELINE_MESSAGES)
+    left = messages | frames.are(PacketType.PERIODIC_COUNTER_CAPTURE)
+    parsed = Parsed(data, frames, byte_order)
+    parsed.read(~left, in_pass(1))
+    if not parsed.readers:
+        left &= ~messages
 
-    def read(frame: Frame) -> None:
-        nonlocal reader
-        try:
-            if frame.header.packet_type is not PacketType.TIMELINE_MESSAGES:
-                packet = decode(frame)
-                if isinstance(packet, PeriodicCounterCapture):
-                    captures.append((frame.offset, packet))
-                    return
-                packets.append(Placed(frame.offset, frame.end, packet))
-                if isinstance(packet, TimelineDirectory):
-                    reader = MessageReader(packet, frame.byte_order)
-                    while waiting:
-                        read(waiting.pop(0))
-            elif reader is None:
-                waiting.append(frame)
-            else:
-                start = frame.body_offset
-                messages.extend((start + at, message) for at, message in reader.read(frame.body))
-        except MalformedPacket as error:
-            position = frame.body_offset + min(error.position, len(frame.body) - 1)
-            flaws.append(Flaw(frame.offset, frame.header, str(error), position))
+    bulk_messages = None
+    if bulk:
+        bulk_captures = well_formed_captures(frames)
+        left &= ~bulk_captures
+        thread_id_size, rows = _as_specified(frames, messages, parsed)
+        if len(rows):
+            bulk_messages = BulkMessages(data, byte_order, thread_id_size)
+            starts = frames.offset[rows] + HEADER_SIZE
+            left[rows] = ~bulk_messages.take(starts, starts + frames.length_word[rows], in_pass(2))
+    parsed.read(left, in_pass(3))
 
-    for row, offset in enumerate(found.frames.offset.tolist()):
-        header = found.frames.header(row)
-        if header.packet_type is None:
-            continue
-        start = offset + header.size
-        try:
-            read(Frame(header, data[start : start + header.body_length], byte_order, offset))
-        except LimitExceeded as error:
-            refusal = Refusal(offset, str(error))
-            break
-        if len(flaws) >= MAX_FLAWS:
-            refusal = Refusal(offset, f"{MAX_FLAWS:,} packets are malformed, which is the limit")
-            break
+    timelines = [bulk_messages.timeline(parsed.stop)] if bulk_messages else []
+    timeline = Timeline.merged([*timelines, *parsed.timelines()])
+    if bulk:
+        bulk_captures[frames.row_at(parsed.stop - 1) + 1 :] = False
+        offsets, lengths = frames.offset[bulk_captures], frames.length_word[bulk_captures]
+        captures = capture_columns(data, offsets, lengths, byte_order)
+    else:
+        captures = parsed.captures()
+    in_pass(_PASSES)(0)
     return Stream(
         data,
         byte_order,
-        found.frames,
-        tuple(packets),
-        _capture_columns(captures),
-        Timeline.from_messages(messages),
-        tuple(sorted(flaws, key=lambda flaw: flaw.offset)),
+        frames,
+        tuple(parsed.packets),
+        captures,
+        timeline,
+        tuple(parsed.flaws),
         found.gaps,
-        refusal,
+        parsed.refusal or found.refusal,
     )
 
 
-def _capture_columns(captures: list[tuple[int, PeriodicCounterCapture]]) -> Captures:
-    samples = [sample for _, capture in captures for sample in capture.samples]
-    sizes = (len(capture.samples) for _, capture in captures)
-    return Captures(
-        offset=np.array([offset for offset, _ in captures], np.int64),
-        timestamp=np.array([capture.timestamp for _, capture in captures], np.uint64),
-        first=np.array(list(accumulate(sizes, initial=0)), np.int64),
-        uid=np.array([sample.uid for sample in samples], np.uint16),
-        value=np.array([sample.value for sample in samples], np.uint32),
-    )
+def _as_specified(
+    frames: Frames, messages: NDArray[np.bool_], parsed: Parsed
+) -> tuple[int, NDArray[np.intp]]:
+    """A thread id size, and the rows of the packets that have the specified layout with it."""
+    sizes = [
+        reader.directory.thread_id_size
+        if len(reader.specified_ids) == len(SPECIFIED_DECLARATIONS)
+        and reader.directory.guid_size == 8
+        else 0
+        for reader in parsed.readers
+    ]
+    size = next((size for size in sizes if size in (4, 8)), None)
+    rows = np.flatnonzero(messages)
+    if size is None:
+        return 0, rows[:0]
+    directories = np.searchsorted(parsed.directory_offsets[1:], frames.offset[rows])
+    has_no_flags = frames.length_word[rows] >> 24 == 0
+    return size, rows[(np.array(sizes) == size)[directories] & has_no_flags]

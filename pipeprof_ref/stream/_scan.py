@@ -1,6 +1,7 @@
-"""Finds the packets in a whole stream, and finds them again after a wrong length."""
+"""Finds the packets in a whole stream, and the gaps between them."""
 
-import re
+from array import array
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,17 +10,16 @@ from pipeprof_ref.wire import (
     HEADER_SIZE,
     MAGIC,
     MAX_BODY_LENGTH,
-    TARGET_PACKET_TYPES,
     ByteOrder,
     Header,
     PacketType,
     byte_order_of,
 )
 
-from ._model import Frames, Gap, Refusal
-
-MAX_FLAWS = 1000
-"""Reading stops after this many malformed packets, or this many gaps."""
+from ._limits import MAX_FLAWS, MAX_OTHER_PACKETS
+from ._model import COLUMN_TYPES, Frames, Gap, Refusal
+from ._resync import next_packets
+from ._runs import RunFinder
 
 
 @dataclass(frozen=True)
@@ -43,43 +43,80 @@ def likely_byte_order(data: bytes) -> ByteOrder:
     return "big" if doubt("big") < doubt("little") else "little"
 
 
-def scan(data: bytes, byte_order: ByteOrder) -> Scan:
-    rows: list[tuple[int, int, int]] = []
+def scan(data: bytes, byte_order: ByteOrder, bulk: bool, progress: Callable[[int], None]) -> Scan:
+    rows = _Rows()
     gaps: list[Gap] = []
-    refusal = None
-    offset = 0
-    while offset < len(data) and refusal is None:
+    runs = RunFinder(data, byte_order) if bulk else None
+    reason = None
+    offset = others = 0
+    while offset < len(data) and reason is None:
         left = len(data) - offset
         if left < HEADER_SIZE:
-            gaps.append(
-                Gap("cut", offset, len(data), f"the stream ends {left} bytes into a header")
-            )
+            cut = f"the stream ends {left} bytes into a header"
+            gaps.append(Gap("cut", offset, len(data), cut))
             break
         header = Header.read(data, byte_order, offset)
         end = offset + header.size + header.body_length
-        if end > len(data) or _is_noise(data, offset, header, byte_order):
-            gap = _gap_at(data, offset, rows[-1][0] if rows else None, byte_order)
-            if rows and gap.start == rows[-1][0]:
+        is_other = header.packet_type not in COLUMN_TYPES
+        if runs and not is_other and (run := runs.run_at(offset)):
+            rows.extend(run)
+            offset = int(run.offset[-1]) + HEADER_SIZE + int(run.length_word[-1])
+            progress(offset)
+        elif end > len(data) or _is_noise(data, offset, header, byte_order):
+            gaps.append(_gap_at(data, offset, rows.last_offset, byte_order))
+            if gaps[-1].start == rows.last_offset:
                 rows.pop()
-            gaps.append(gap)
-            offset = gap.end
+            offset = gaps[-1].end
             if len(gaps) == MAX_FLAWS:
-                refusal = Refusal(
-                    offset, f"the framing broke {MAX_FLAWS:,} times, which is the limit"
-                )
+                reason = f"the framing broke {MAX_FLAWS:,} times, which is the limit"
         elif header.body_length > MAX_BODY_LENGTH:
             reason = (
                 f"a body has {header.body_length:,} bytes, and the limit is {MAX_BODY_LENGTH:,}"
             )
-            refusal = Refusal(offset, reason)
+        elif is_other and others == MAX_OTHER_PACKETS:
+            reason = (
+                f"{MAX_OTHER_PACKETS:,} packets are neither timeline messages "
+                "nor periodic captures, which is the limit"
+            )
         else:
-            rows.append((offset, header.type_word, header.length_word))
-            offset = end
-    table = np.array(rows, np.int64).reshape(len(rows), 3)
-    frames = Frames(
-        table[:, 0].copy(), table[:, 1].astype(np.uint32), table[:, 2].astype(np.uint32)
-    )
-    return Scan(frames, tuple(gaps), refusal)
+            rows.append(offset, header)
+            offset, others = end, others + is_other
+    return Scan(rows.frames(), tuple(gaps), Refusal(offset, reason) if reason else None)
+
+
+class _Rows:
+    """The columns of Frames, while they grow."""
+
+    def __init__(self) -> None:
+        self._columns = (array("q"), array("I"), array("I"))
+
+    @property
+    def last_offset(self) -> int | None:
+        return self._columns[0][-1] if self._columns[0] else None
+
+    def append(self, offset: int, header: Header) -> None:
+        offsets, type_words, length_words = self._columns
+        offsets.append(offset)
+        type_words.append(header.type_word)
+        length_words.append(header.length_word)
+
+    def extend(self, run: Frames) -> None:
+        offsets, type_words, length_words = self._columns
+        offsets.frombytes(run.offset.tobytes())
+        type_words.frombytes(run.type_word.tobytes())
+        length_words.frombytes(run.length_word.tobytes())
+
+    def pop(self) -> None:
+        for column in self._columns:
+            column.pop()
+
+    def frames(self) -> Frames:
+        offsets, type_words, length_words = self._columns
+        return Frames(
+            np.frombuffer(offsets, np.int64),
+            np.frombuffer(type_words, np.uint32),
+            np.frombuffer(length_words, np.uint32),
+        )
 
 
 def _is_noise(data: bytes, offset: int, header: Header, byte_order: ByteOrder) -> bool:
@@ -101,39 +138,20 @@ def _gap_at(data: bytes, offset: int, previous: int | None, byte_order: ByteOrde
     is_header = header.packet_type is not None and (
         len(body_start) < 4 or not _is_noise(data, offset, header, byte_order)
     )
-    if is_header or previous is None:
-        resumed = _next_packets(data, offset + 1, byte_order, at_least=2)
-        if resumed is None:
-            return Gap("cut", offset, len(data), f"{announces}, and the stream ends after {got:,}")
-        return Gap(
-            "garbled", offset, resumed, f"{announces}, and a packet starts at byte {resumed}"
-        )
-    before = Header.read(data, byte_order, previous)
-    resumed = _next_packets(data, previous + HEADER_SIZE, byte_order, at_least=1)
     found = f"{data[offset : offset + HEADER_SIZE].hex(' ')} at byte {offset} is no header"
-    if resumed is not None and resumed < offset:
-        true_length = resumed - previous - before.size
-        reason = f"{before.label} announces {before.body_length:,} bytes and has {true_length:,}"
-        return Gap("garbled", previous, resumed, f"{reason}, so {found}")
-    reason = f"expected a header after {before.label} of {before.body_length:,} bytes, and {found}"
-    return Gap("garbled", offset, resumed or len(data), reason)
-
-
-def _next_packets(data: bytes, start: int, byte_order: ByteOrder, at_least: int) -> int | None:
-    """The first place from `start` with two likely packets in a row, or `at_least` and the end."""
-    magic = MAGIC.to_bytes(4, byte_order)
-    words = [re.escape(each.word.to_bytes(4, byte_order)) for each in TARGET_PACKET_TYPES if each]
-    pattern = re.compile(b"(?=%s|\0\0\0\0....%s)" % (b"|".join(words), magic), re.DOTALL)
-
-    def after(offset: int) -> int | None:
-        if len(data) - offset < HEADER_SIZE or not pattern.match(data, offset):
-            return None
-        length = Header.read(data, byte_order, offset).length_word
-        end = offset + HEADER_SIZE + length
-        return end if length and end <= len(data) else None
-
-    for match in pattern.finditer(data, start):
-        second = after(match.start())
-        if second and ((second == len(data) and at_least == 1) or after(second)):
-            return match.start()
-    return None
+    if previous is not None and (not is_header or header.has_reserved_bits):
+        before = Header.read(data, byte_order, previous)
+        resumed = next_packets(data, previous + HEADER_SIZE, byte_order, or_last=True)
+        if resumed is not None and resumed < offset:
+            true_length = resumed - previous - before.size
+            reason = (
+                f"{before.label} announces {before.body_length:,} bytes and has {true_length:,}"
+            )
+            return Gap("garbled", previous, resumed, f"{reason}, so {found}")
+        if not is_header:
+            reason = f"expected a header after {before.label} of {before.body_length:,} bytes"
+            return Gap("garbled", offset, resumed or len(data), f"{reason}, and {found}")
+    resumed = next_packets(data, offset + 1, byte_order, or_last=False)
+    if resumed is None:
+        return Gap("cut", offset, len(data), f"{announces}, and the stream ends after {got:,}")
+    return Gap("garbled", offset, resumed, f"{announces}, and a packet starts at byte {resumed}")

@@ -4,9 +4,9 @@ Rows are in stream order. `offset` is where a message starts in the sender's str
 uint64 throughout, because NumPy turns uint64 mixed with int64 into floats.
 """
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any, TypeAlias
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -56,6 +56,9 @@ class Events:
     guid: Guids
 
 
+_Table = TypeVar("_Table", Labels, Entities, EventClasses, Relationships, Events)
+
+
 @dataclass(frozen=True)
 class Timeline:
     """All the messages of one stream."""
@@ -95,6 +98,28 @@ class Timeline:
             tuple(texts),
         )
 
+    @classmethod
+    def merged(cls, parts: Sequence["Timeline"]) -> "Timeline":
+        """One timeline from one or more that each hold other messages of the same stream."""
+        parts = [part for part in parts if part.counts()] or parts[:1]
+        if len(parts) == 1:
+            return parts[0]
+        numbers: dict[str, int] = {}
+        renumbered = []
+        for part in parts:
+            new = np.array([numbers.setdefault(text, len(numbers)) for text in part.texts], "i4")
+            renumbered.append(replace(part.labels, text=new[part.labels.text]))
+        labels, texts = _in_stream_order(renumbered), list(numbers)
+        by_appearance = np.argsort(np.unique(labels.text, return_index=True)[1])
+        return cls(
+            replace(labels, text=np.argsort(by_appearance).astype("i4")[labels.text]),
+            _in_stream_order([part.entities for part in parts]),
+            _in_stream_order([part.event_classes for part in parts]),
+            _in_stream_order([part.relationships for part in parts]),
+            _in_stream_order([part.events for part in parts]),
+            tuple(texts[number] for number in by_appearance.tolist()),
+        )
+
     def counts(self) -> dict[str, int]:
         """How many messages there are of each kind that occurs."""
         counts = {
@@ -110,3 +135,11 @@ class Timeline:
 def _columns(rows: list[tuple[int, ...]], *types: str) -> list[NDArray[Any]]:
     table = np.array(rows, dtype=np.uint64).reshape(len(rows), len(types))
     return [table[:, index].astype(dtype) for index, dtype in enumerate(types)]
+
+
+def _in_stream_order(tables: list[_Table]) -> _Table:
+    def joined(name: str) -> NDArray[Any]:
+        return np.concatenate([getattr(table, name) for table in tables])
+
+    order = np.argsort(joined("offset"), kind="stable")
+    return type(tables[0])(*(joined(field.name)[order] for field in fields(tables[0])))

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +11,9 @@ from numpy.typing import NDArray
 from pipeprof_ref.wire import LinkType
 
 from ._columns import Guids, Offsets, Timeline
-from ._lookup import is_in, look_up
+from ._lookup import distinct, is_in, look_up, rows_in
+
+_Value = TypeVar("_Value", bound=np.generic)
 
 
 @dataclass(frozen=True)
@@ -22,7 +25,10 @@ class Links:
     tail: Guids
 
     def where(self, keep: NDArray[np.bool_]) -> "Links":
-        return Links(self.offset[keep], self.head[keep], self.tail[keep])
+        if keep.all():
+            return self
+        rows = np.flatnonzero(keep)
+        return Links(self.offset.take(rows), self.head.take(rows), self.tail.take(rows))
 
 
 @dataclass(frozen=True)
@@ -85,19 +91,16 @@ class Graph:
         """The GUIDs that were declared with this text."""
         texts, labels = self.timeline.texts, self.timeline.labels
         index = texts.index(text) if text in texts else -1
-        return np.unique(labels.guid[labels.text == index])
+        return distinct(labels.guid[labels.text == index])
 
     def links(self, link_type: LinkType, attribute: str) -> Links:
         """The links whose attribute is this label or, for execution, the event class it names."""
         if (link_type, attribute) not in self._links:
-            table, rows, guids = (
-                self.timeline.relationships,
-                self._rows,
-                self.label_guids(attribute),
-            )
+            table, rows = self.timeline.relationships, self._rows
+            guids = self.label_guids(attribute)
             if link_type is LinkType.EXECUTION:
                 classes = self.timeline.event_classes
-                guids = np.unique(classes.guid[is_in(classes.name_guid, guids)])
+                guids = distinct(classes.guid[is_in(classes.name_guid, guids)])
             keep = is_in(table.attribute[rows], guids) & (table.link_type[rows] == link_type.value)
             links = Links(table.offset[rows], table.head[rows], table.tail[rows])
             self._links[link_type, attribute] = links.where(keep)
@@ -106,16 +109,20 @@ class Graph:
     def of_type(self, type_name: str) -> Guids:
         """The entities of one type, such as `layer`, sorted."""
         types = self.links(LinkType.LABEL, "type")
-        return np.unique(types.head[is_in(types.tail, self.label_guids(type_name))])
+        return distinct(types.head[is_in(types.tail, self.label_guids(type_name))])
 
     def texts_of(self, entities: Guids, attribute: str) -> list[str | None]:
         """Each entity's `name`, `backendId` or `processId`."""
+        texts = (*self.timeline.texts, None)
+        return [texts[number] for number in self.text_numbers(entities, attribute).tolist()]
+
+    def text_numbers(self, entities: Guids, attribute: str) -> NDArray[np.int32]:
+        """The same as indexes into the timeline's texts, with -1 for none."""
         links, labels = self.links(LinkType.LABEL, attribute), self.timeline.labels
-        links = links.where(is_in(links.tail, labels.guid))
-        link_texts, _ = look_up(links.tail, labels.guid, labels.text)
-        indexes, found = look_up(entities, links.head, link_texts)
-        pairs = zip(indexes.tolist(), found.tolist(), strict=True)
-        return [self.timeline.texts[index] if is_found else None for index, is_found in pairs]
+        link_texts, is_declared = look_up(links.tail, labels.guid, labels.text)
+        numbers, found = look_up(entities, links.head[is_declared], link_texts[is_declared])
+        numbers[~found] = -1
+        return numbers
 
     @cached_property
     def starts(self) -> Moments:
@@ -144,48 +151,62 @@ class Graph:
         inputs_of = _grouped(connections.tail, connections.head)
         work = children.where(is_in(children.tail, self.of_type("workload")))
         workloads_of = _grouped(work.head, work.tail)
-        backends = self.texts_of(work.tail, "backendId")
-        backends_of = defaultdict(list)
-        for layer, backend in dict.fromkeys(zip(work.head.tolist(), backends, strict=True)):
-            if backend is not None:
-                backends_of[layer].append(backend)
+        backends = self.text_numbers(work.tail, "backendId")
+        backends_of = _grouped(work.head[backends >= 0], backends[backends >= 0])
+        names, texts = self.texts_of(layer_guids, "name"), self.timeline.texts
         layers = {
             guid: Layer(
                 guid,
                 name,
-                tuple(inputs_of[guid]),
-                np.array(workloads_of[guid], np.uint64),
-                tuple(backends_of[guid]),
+                tuple(inputs_of[guid].tolist()),
+                workloads_of[guid],
+                tuple(texts[number] for number in backends_of[guid].tolist()),
             )
-            for guid, name in zip(
-                layer_guids.tolist(), self.texts_of(layer_guids, "name"), strict=True
-            )
+            for guid, name in zip(layer_guids.tolist(), names, strict=True)
         }
         return tuple(
-            Network(guid, tuple(layers[layer] for layer in layers_of[guid]))
+            Network(guid, tuple(layers[layer] for layer in layers_of[guid].tolist()))
             for guid in self.of_type("network").tolist()
         )
 
     def _moments(self, event_class: str) -> Moments:
         links, events = self.links(LinkType.EXECUTION, event_class), self.timeline.events
-        rows, found = look_up(links.tail, events.guid, np.arange(len(events.guid)))
-        links, rows = links.where(found), rows[found]
-        return Moments(links.offset, links.head, events.timestamp[rows], events.thread_id[rows])
+        rows = rows_in(links.tail, events.guid)
+        links, rows = links.where(rows >= 0), rows[rows >= 0]
+        return Moments(
+            links.offset, links.head, events.timestamp.take(rows), events.thread_id.take(rows)
+        )
 
     def _spans(self, type_name: str, parents: Links) -> Spans:
         guid, runs = self.of_type(type_name), self.links(LinkType.RETENTION, "execution_of")
-        subject, has_subject = look_up(guid, runs.tail, runs.head)
-        parent, has_parent = look_up(guid, parents.tail, parents.head)
-        start, has_start = look_up(guid, self.starts.entity, self.starts.timestamp)
-        thread_id, _ = look_up(guid, self.starts.entity, self.starts.thread_id)
-        end, has_end = look_up(guid, self.ends.entity, self.ends.timestamp)
-        whole = has_subject & has_parent & has_start & has_end
-        return Spans(*(column[whole] for column in (guid, subject, parent, start, end, thread_id)))
+        starts, ends = self.starts, self.ends
+        keys = (runs.tail, parents.tail, starts.entity, ends.entity)
+        rows = np.array([rows_in(guid, each) for each in keys])
+        whole = np.flatnonzero((rows >= 0).all(axis=0))
+        run, parent, start, end = rows.take(whole, axis=1)
+        return Spans(
+            guid.take(whole),
+            runs.head.take(run),
+            parents.head.take(parent),
+            starts.timestamp.take(start),
+            ends.timestamp.take(end),
+            starts.thread_id.take(start),
+        )
 
 
-def _grouped(keys: Guids, values: Guids) -> defaultdict[int, list[int]]:
+def _grouped(keys: Guids, values: NDArray[_Value]) -> defaultdict[int, NDArray[_Value]]:
     """The distinct values of each key, in order."""
-    groups = defaultdict(list)
-    for key, value in dict.fromkeys(zip(keys.tolist(), values.tolist(), strict=True)):
-        groups[key].append(value)
+    groups: defaultdict[int, NDArray[_Value]] = defaultdict(lambda: values[:0])
+    if len(keys):
+        rows = np.lexsort((values, keys))
+        rows = np.sort(rows[_changes(keys[rows]) | _changes(values[rows])])
+        rows = rows[np.argsort(keys[rows], kind="stable")]
+        firsts = np.flatnonzero(_changes(keys[rows]))
+        parts = np.split(values[rows], firsts[1:])
+        groups.update(zip(keys[rows[firsts]].tolist(), parts, strict=True))
     return groups
+
+
+def _changes(column: NDArray[np.generic]) -> NDArray[np.bool_]:
+    """Which rows differ from the one before. The first does."""
+    return np.concatenate(([True], column[1:] != column[:-1]))

@@ -1,0 +1,33 @@
+"""Reads one field at many places of a stream at once."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from pipeprof_ref.wire import ByteOrder
+
+Offsets = NDArray[np.int64]
+
+BLOCK_ROWS = 16_384
+"""Long columns are worked on in blocks of this many rows, which stay in the processor's cache."""
+
+
+def at_every_byte(data: bytes, dtype: DTypeLike, byte_order: ByteOrder) -> NDArray[Any]:
+    """A view in which item `i` is the value that starts at byte `i`. Nothing is aligned."""
+    ordered = np.dtype(dtype).newbyteorder(">" if byte_order == "big" else "<")
+    count = max(len(data) - ordered.itemsize + 1, 0)
+    return np.ndarray((count,), ordered, data, strides=(1,))
+
+
+def blocks(count: int, rows: int | None = None) -> list[slice]:
+    step = rows or BLOCK_ROWS
+    return [slice(start, min(start + step, count)) for start in range(0, count, step)]
+
+
+def records_at(
+    data: bytes, offsets: Offsets, layout: np.dtype[np.void], byte_order: ByteOrder
+) -> NDArray[np.void]:
+    """The record at each offset. Whole records are copied faster as plain bytes than by field."""
+    plain = at_every_byte(data, f"V{layout.itemsize}", byte_order)[offsets]
+    return plain.view(layout.newbyteorder(">" if byte_order == "big" else "<"))

@@ -1,0 +1,125 @@
+"""Decodes a stream's packets one at a time through the Kaitai parsers, which are the definition."""
+
+from bisect import bisect_left
+from collections.abc import Callable
+from dataclasses import replace
+from functools import lru_cache
+from itertools import accumulate
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pipeprof_ref.timeline import Timeline
+from pipeprof_ref.wire import (
+    ByteOrder,
+    Frame,
+    LimitExceeded,
+    MalformedPacket,
+    Message,
+    MessageReader,
+    Packet,
+    PacketType,
+    PeriodicCounterCapture,
+    TimelineDirectory,
+    decode,
+)
+
+from ._limits import MAX_FLAWS
+from ._model import Captures, Flaw, Frames, Placed, Refusal
+
+_LOOSE_MESSAGES = 100_000  # More than this many are turned into columns, which take less room.
+
+_remembered = lru_cache(maxsize=64)(decode)
+
+
+def _repeats(frame: Frame) -> bool:
+    """Whether this is a directory of a usual size. They are slow to parse, and come many times."""
+    directories = (PacketType.COUNTER_DIRECTORY, PacketType.TIMELINE_DIRECTORY)
+    return frame.header.packet_type in directories and len(frame.body) <= 4096
+
+
+class Parsed:
+    """What the parsers made of the packets that they were given."""
+
+    def __init__(self, data: bytes, frames: Frames, byte_order: ByteOrder) -> None:
+        self._data, self._frames = data, frames
+        self._byte_order: ByteOrder = byte_order
+        self.packets: list[Placed[Packet]] = []
+        self.flaws: list[Flaw] = []
+        self.refusal: Refusal | None = None
+        self.stop = len(data)
+        """The end of the packet at which a limit was reached. Nothing from there on counts."""
+        self.directory_offsets: list[int] = []
+        self.readers: list[MessageReader] = []
+        """One for each timeline directory."""
+        self._captures: list[tuple[int, PeriodicCounterCapture]] = []
+        self._messages: list[tuple[int, Message]] = []
+        self._timelines: list[Timeline] = []
+
+    def read(self, wanted: NDArray[np.bool_], progress: Callable[[int], None]) -> None:
+        """Decode the `wanted` packets. Timeline directories must not come in a later call."""
+        for count, row in enumerate(map(int, np.flatnonzero(wanted))):
+            frame = self._frames.frame(row, self._data, self._byte_order)
+            if frame.offset >= self.stop:
+                break
+            try:
+                self._decode(frame)
+            except MalformedPacket as error:
+                self._note_flaw(frame, error)
+            except LimitExceeded as error:
+                self._refuse(Refusal(frame.offset, str(error)), frame.end)
+            if count % 256 == 255:
+                progress(frame.end)
+
+    def timelines(self) -> list[Timeline]:
+        return [*self._timelines, Timeline.from_messages(self._messages)]
+
+    def captures(self) -> Captures:
+        captures = [capture for _, capture in self._captures]
+        samples = [sample for capture in captures for sample in capture.samples]
+        sizes = (len(capture.samples) for capture in captures)
+        return Captures(
+            offset=np.array([offset for offset, _ in self._captures], np.int64),
+            timestamp=np.array([capture.timestamp for capture in captures], np.uint64),
+            first=np.array(list(accumulate(sizes, initial=0)), np.int64),
+            uid=np.array([sample.uid for sample in samples], np.uint16),
+            value=np.array([sample.value for sample in samples], np.uint32),
+        )
+
+    def _decode(self, frame: Frame) -> None:
+        if frame.header.packet_type is PacketType.TIMELINE_MESSAGES:
+            self._decode_messages(frame)
+        elif frame.header.packet_type is not None:
+            packet = _remembered(replace(frame, offset=0)) if _repeats(frame) else decode(frame)
+            if isinstance(packet, PeriodicCounterCapture):
+                self._captures.append((frame.offset, packet))
+                return
+            self.packets.append(Placed(frame.offset, frame.end, packet))
+            if isinstance(packet, TimelineDirectory):
+                self.directory_offsets.append(frame.offset)
+                self.readers.append(MessageReader(packet, frame.byte_order))
+
+    def _decode_messages(self, frame: Frame) -> None:
+        if len(self._messages) > _LOOSE_MESSAGES:
+            self._timelines, self._messages = self.timelines(), []
+        if self.readers:
+            reader = self.readers[max(bisect_left(self.directory_offsets, frame.offset) - 1, 0)]
+            start = frame.body_offset
+            self._messages.extend((start + at, message) for at, message in reader.read(frame.body))
+
+    def _note_flaw(self, frame: Frame, error: MalformedPacket) -> None:
+        position = frame.body_offset + min(error.position, len(frame.body) - 1)
+        flaw = Flaw(frame.offset, frame.header, str(error), position)
+        self.flaws.insert(bisect_left(self.flaws, flaw.offset, key=lambda each: each.offset), flaw)
+        if len(self.flaws) >= MAX_FLAWS:
+            last = self.flaws[MAX_FLAWS - 1]
+            reason = f"{MAX_FLAWS:,} packets are malformed, which is the limit"
+            end = last.offset + last.header.size + last.header.body_length
+            self._refuse(Refusal(last.offset, reason), end)
+
+    def _refuse(self, refusal: Refusal, stop: int) -> None:
+        self.refusal, self.stop = refusal, stop
+        while self.flaws and self.flaws[-1].offset >= stop:
+            self.flaws.pop()
+        while self.packets and self.packets[-1].offset >= stop:
+            self.packets.pop()

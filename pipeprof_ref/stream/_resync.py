@@ -1,0 +1,50 @@
+"""Finds the packets again after a wrong length."""
+
+import numpy as np
+
+from pipeprof_ref.wire import HEADER_SIZE, MAGIC, TARGET_PACKET_TYPES, ByteOrder
+
+from ._fields import Offsets, at_every_byte
+
+_FIRST_WINDOW, _LARGEST_WINDOW = 4096, 512 * 1024
+
+# Metadata's first word is zero, which says too little. It is known by its magic number.
+_IS_TARGET_TYPE = np.zeros(1 << 16, np.bool_)
+_IS_TARGET_TYPE[[each.value for each in TARGET_PACKET_TYPES if each]] = True
+
+
+def next_packets(data: bytes, start: int, byte_order: ByteOrder, *, or_last: bool) -> int | None:
+    """The first place from `start` with two likely packets in a row or, if `or_last`, the last."""
+    size = _FIRST_WINDOW
+    while start + HEADER_SIZE < len(data):
+        stop = min(start + size, len(data) - HEADER_SIZE)
+        places = _candidates(data, start, stop, byte_order)
+        seconds = _ends(data, places, byte_order)
+        places, seconds = places[seconds > 0], seconds[seconds > 0]
+        good = (_ends(data, seconds, byte_order) > 0) | (or_last & (seconds == len(data)))
+        if good.any():
+            return int(places[good.argmax()])
+        start, size = stop, min(2 * size, _LARGEST_WINDOW)
+    return None
+
+
+def _candidates(data: bytes, start: int, stop: int, byte_order: ByteOrder) -> Offsets:
+    """The places whose reserved bits are zero, with a type or a magic number that isn't."""
+
+    def byte(index: int) -> np.ndarray[tuple[int], np.dtype[np.uint8]]:
+        return np.frombuffer(data, np.uint8, stop - start, start + index)
+
+    low, high = (2, 0) if byte_order == "big" else (0, 2)
+    is_typed = (byte(high) | byte(high + 1)) != 0
+    is_typed |= byte(HEADER_SIZE) == MAGIC.to_bytes(4, byte_order)[0]
+    return np.flatnonzero(is_typed & ((byte(low) | byte(low + 1)) == 0)) + start
+
+
+def _ends(data: bytes, places: Offsets, byte_order: ByteOrder) -> Offsets:
+    """Where the likely packet at each place ends, or 0 where there is none."""
+    words = at_every_byte(data, np.uint32, byte_order)
+    type_word, length, magic = (words[np.minimum(places + at, len(words) - 1)] for at in (0, 4, 8))
+    is_metadata = (type_word == 0) & (magic == MAGIC) & (places + 12 <= len(data))
+    is_typed = (type_word & 0xFFFF == 0) & _IS_TARGET_TYPE[type_word >> 16]
+    ends = places + HEADER_SIZE + length
+    return np.where((is_typed | is_metadata) & (length > 0) & (ends <= len(data)), ends, 0)

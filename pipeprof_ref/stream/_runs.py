@@ -1,0 +1,72 @@
+"""Frames long runs of timeline messages and periodic captures without a step for each packet.
+
+Every place that looks like the header of one is a candidate. Where each candidate ends just where
+the next one starts they form a run, and if one of them is a true packet then so are all after it.
+"""
+
+from bisect import bisect_left
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pipeprof_ref.wire import HEADER_SIZE, ByteOrder, PacketType
+
+from ._fields import Offsets, records_at
+from ._model import Frames
+
+WINDOW = 512 * 1024
+"""How many bytes are searched at a time."""
+
+_HEADER = np.dtype([("type_word", "u4"), ("length_word", "u4")])
+_MESSAGES, _CAPTURE = PacketType.TIMELINE_MESSAGES, PacketType.PERIODIC_COUNTER_CAPTURE
+_PLAIN_LENGTHS = 1 << 24  # From here on, a timeline header's length word holds flags.
+
+
+class RunFinder:
+    def __init__(self, data: bytes, byte_order: ByteOrder) -> None:
+        self._data = data
+        self._byte_order: ByteOrder = byte_order
+        self._window = range(0)
+
+    def run_at(self, offset: int) -> Frames | None:
+        """Some whole packets in a row from `offset`, or None if the caller must take a step."""
+        if offset not in self._window:
+            self._search(offset)
+        first = int(self._starts.searchsorted(offset))
+        if first == len(self._starts) or self._starts[first] != offset:
+            return None
+        rows = slice(first, self._lasts[bisect_left(self._lasts, first)] + 1)
+        return Frames(self._starts[rows], self._type_words[rows], self._lengths[rows])
+
+    def _search(self, start: int) -> None:
+        self._window = range(start, min(start + WINDOW, len(self._data) - HEADER_SIZE + 1))
+        starts = self._candidates()
+        headers = records_at(self._data, starts, _HEADER, self._byte_order)
+        words, lengths = (headers[name].astype(np.uint32) for name in ("type_word", "length_word"))
+        ends = starts + HEADER_SIZE + lengths
+        keep = (words == _MESSAGES.word) | (words == _CAPTURE.word)
+        keep &= (lengths < _PLAIN_LENGTHS) & (ends <= len(self._data))
+
+        # Bytes in a body can look like a header, and would cut a run in two. Few of those lie
+        # where another candidate ends.
+        is_end = np.zeros(len(self._window) + 1, np.bool_)
+        is_end[0] = True
+        is_end[np.minimum(ends[keep] - start, len(self._window))] = True
+        rows = np.flatnonzero(keep & is_end[starts - start])
+
+        self._starts: Offsets = starts[rows]
+        self._type_words: NDArray[np.uint32] = words[rows]
+        self._lengths: NDArray[np.uint32] = lengths[rows]
+        breaks = np.flatnonzero(ends[rows[:-1]] != self._starts[1:])
+        self._lasts: list[int] = [*breaks.tolist(), len(rows) - 1]
+
+    def _candidates(self) -> Offsets:
+        """The places in the window that have the telling bytes of either type."""
+        start, size = self._window.start, len(self._window)
+        top, second = (0, 1) if self._byte_order == "big" else (3, 2)
+        tops = np.frombuffer(self._data, np.uint8, size, start + top)
+        seconds = np.frombuffer(self._data, np.uint8, size, start + second)
+        found = tops == _MESSAGES.value >> 8
+        found &= seconds == _MESSAGES.value & 0xFF
+        found |= tops == _CAPTURE.value >> 8
+        return np.flatnonzero(found) + start
