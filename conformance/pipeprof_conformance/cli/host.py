@@ -1,0 +1,51 @@
+"""`pipeprof host`."""
+
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pipeprof_conformance.errors import UsageError
+
+from .app import AddressOption, app
+
+
+@app.command()
+def host(
+    driven: Annotated[
+        bool,
+        typer.Option(
+            "--driven",
+            help="Print each counter, sample, label and event, until standard input ends.",
+        ),
+    ] = False,
+    file: Annotated[
+        Path | None,
+        typer.Option(
+            "-f",
+            "--file",
+            metavar="FILE",
+            help="Run these commands against each target, and then hang up on it. One a line: "
+            "LIST, SET PERIOD UID..., ENABLE, DISABLE, WAIT MICROSECONDS.",
+        ),
+    ] = None,
+    name: Annotated[
+        str | None,
+        typer.Option("-n", "--name", metavar="NAME", help="GatordMock's name for --address."),
+    ] = None,
+    echo: Annotated[bool, typer.Option("-e", "--echo", help="Print every packet.")] = False,
+    address: AddressOption = None,
+) -> None:
+    """Run the reference host until it is stopped.
+
+    Without -f, it selects every counter of each target, and turns its timeline on.
+    """
+    from pipeprof_conformance import reference
+
+    if name is not None and address is not None:
+        raise UsageError("-n and --address both say where to listen: give only one")
+    where = reference.parse_address(address if name is None else name)
+    steps = None if file is None else reference.read_command_file(file)
+    observer = partial(reference.host_observer, steps, driven=driven, echo=echo)
+    reference.run_host(observer, where, driven=driven)

@@ -2,16 +2,23 @@
 
 from ._application import Application, SimulatedApplication, initialise, reference_service
 from ._backend import SimulatedBackend
+from ._command_file import Script, Step, read_command_file
 from ._process import parse_address
+from ._run_host import host_observer, run_host
 from ._run_target import obey_lines, run_target
 
 __all__ = [
     "Application",
+    "Script",
     "SimulatedApplication",
     "SimulatedBackend",
+    "Step",
+    "host_observer",
     "initialise",
     "obey_lines",
     "parse_address",
+    "read_command_file",
     "reference_service",
+    "run_host",
     "run_target",
 ]
