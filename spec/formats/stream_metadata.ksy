@@ -54,7 +54,7 @@ seq:
     doc: Where the version table is.
   - id: reserved
     type: u4
-    doc: Zero.
+    doc: Zero (T-META-LAYOUT).
 instances:
   info:
     pos: ofs_info
@@ -106,8 +106,12 @@ types:
       - id: entries
         type: version_entry
         repeat: expr
-        repeat-expr: (count_word >> 16) & 0xffff
+        repeat-expr: num_entries
         doc: Listing 1/0 and 1/1 here is how a target offers the timeline.
+    instances:
+      num_entries:
+        value: (count_word >> 16) & 0xffff
+        doc: The number of entries.
   version_entry:
     doc: One packet type and its version.
     seq:

@@ -21,11 +21,11 @@ seq:
     type: u1
     doc: Always 4.
   - id: len_guid
-    -orig-id: pointer_bytes
+    -orig-id: pointerBytes
     type: u1
     doc: The size of a GUID, always 8.
   - id: len_thread_id
-    -orig-id: thread_id_bytes
+    -orig-id: threadIdBytes
     type: u1
     doc: The size of a thread id, 4 or 8.
   - id: num_declarations

@@ -2,11 +2,12 @@
 
 import argparse
 import sys
+from importlib import import_module
 
-from . import ROOT, parsers, tables
+from . import ROOT, Files
 
-# In this order, because later steps import the packages that earlier ones fill.
-STEPS = (parsers.generate, tables.generate)
+# Imported in turn, because later steps import the packages that earlier ones fill.
+STEPS = ("parsers", "tables", "chapters")
 
 
 def main() -> int:
@@ -15,7 +16,8 @@ def main() -> int:
     check = options.parse_args().check
     stale = False
     for step in STEPS:
-        for path, text in step().items():
+        files: Files = import_module(f".{step}", __package__).generate()
+        for path, text in files.items():
             if path.exists() and path.read_text() == text:
                 continue
             if check:

@@ -3,6 +3,7 @@
 import json
 import re
 import subprocess
+from functools import cache
 from typing import Any
 
 import yaml
@@ -12,6 +13,7 @@ from . import ROOT, SPEC, Files
 PACKAGE = ROOT / "pipeprof_ref/wire/_generated"
 
 
+@cache
 def formats() -> dict[str, Any]:
     """Every .ksy file, parsed, by its name."""
     return {path.stem: yaml.safe_load(path.read_text()) for path in sorted(SPEC.glob("*/*.ksy"))}
@@ -22,7 +24,7 @@ def compile_for(language: str, *, debug: bool = False) -> dict[str, str]:
     request = json.dumps({"language": language, "debug": debug, "formats": formats()})
     output = subprocess.check_output(["node", SPEC / "compile.js"], input=request, text=True)
     sources: dict[str, str] = json.loads(output)
-    return sources
+    return {name.lstrip("/"): text for name, text in sources.items()}  # Java's start with a slash.
 
 
 def generate() -> Files:

@@ -136,14 +136,14 @@ class StreamMetadata(KaitaiStruct):
         def _read_le(self):
             self.count_word = self._io.read_u4le()
             self.entries = []
-            for i in range(self.count_word >> 16 & 65535):
+            for i in range(self.num_entries):
                 self.entries.append(StreamMetadata.VersionEntry(self._io, self, self._root, self._is_le))
 
 
         def _read_be(self):
             self.count_word = self._io.read_u4be()
             self.entries = []
-            for i in range(self.count_word >> 16 & 65535):
+            for i in range(self.num_entries):
                 self.entries.append(StreamMetadata.VersionEntry(self._io, self, self._root, self._is_le))
 
 
@@ -154,6 +154,15 @@ class StreamMetadata(KaitaiStruct):
                 pass
                 self.entries[i]._fetch_instances()
 
+
+        @property
+        def num_entries(self):
+            """The number of entries."""
+            if hasattr(self, '_m_num_entries'):
+                return self._m_num_entries
+
+            self._m_num_entries = self.count_word >> 16 & 65535
+            return getattr(self, '_m_num_entries', None)
 
 
     class VersionWord(KaitaiStruct):

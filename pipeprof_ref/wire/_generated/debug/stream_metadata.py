@@ -196,7 +196,7 @@ class StreamMetadata(KaitaiStruct):
             self._debug['entries']['start'] = self._io.pos()
             self._debug['entries']['arr'] = []
             self.entries = []
-            for i in range(self.count_word >> 16 & 65535):
+            for i in range(self.num_entries):
                 self._debug['entries']['arr'].append({'start': self._io.pos()})
                 _t_entries = StreamMetadata.VersionEntry(self._io, self, self._root, self._is_le)
                 try:
@@ -214,7 +214,7 @@ class StreamMetadata(KaitaiStruct):
             self._debug['entries']['start'] = self._io.pos()
             self._debug['entries']['arr'] = []
             self.entries = []
-            for i in range(self.count_word >> 16 & 65535):
+            for i in range(self.num_entries):
                 self._debug['entries']['arr'].append({'start': self._io.pos()})
                 _t_entries = StreamMetadata.VersionEntry(self._io, self, self._root, self._is_le)
                 try:
@@ -232,6 +232,15 @@ class StreamMetadata(KaitaiStruct):
                 pass
                 self.entries[i]._fetch_instances()
 
+
+        @property
+        def num_entries(self):
+            """The number of entries."""
+            if hasattr(self, '_m_num_entries'):
+                return self._m_num_entries
+
+            self._m_num_entries = self.count_word >> 16 & 65535
+            return getattr(self, '_m_num_entries', None)
 
 
     class VersionWord(KaitaiStruct):

@@ -1,0 +1,38 @@
+"""Fills the generated regions of the chapters.
+
+A region lies between `<!-- generated: KIND ARGUMENT... -->` and `<!-- end -->`, each on a line of
+its own. KIND names the function that writes it.
+"""
+
+import re
+from collections.abc import Callable
+
+from . import SPEC, Files, behaviour, examples, layouts, requirements
+
+_REGION = re.compile(r"^(<!-- generated: ([^\n]+) -->\n).*?^(<!-- end -->)$", re.M | re.S)
+
+_KINDS: dict[str, Callable[..., str]] = {
+    "layout": layouts.layout,
+    "recorded": examples.recorded,
+    "encoded": examples.encoded,
+    "requirements": requirements.wording,
+    "departures": requirements.departures,
+    "glossary": behaviour.glossary,
+    "rules": behaviour.rules,
+    "state-diagram": behaviour.state_diagram,
+}
+
+
+def fill(text: str) -> str:
+    """`text` with each of its regions written afresh."""
+
+    def region(match: re.Match[str]) -> str:
+        kind, *arguments = match[2].split()
+        return f"{match[1]}{_KINDS[kind](*arguments)}\n{match[3]}"
+
+    return _REGION.sub(region, text)
+
+
+def generate() -> Files:
+    texts = {path: path.read_text() for path in sorted(SPEC.glob("*.md"))}
+    return {path: fill(text) for path, text in texts.items() if _REGION.search(text)}
