@@ -70,7 +70,8 @@ def _find(guids: Guids, keys: Guids) -> Iterator[tuple[slice, NDArray[np.int32]]
 
     def places(values: Guids) -> NDArray[np.int64]:
         """The last place stands for every GUID outside the range."""
-        return np.minimum(values - np.uint64(numbers.start), len(numbers)).view(np.int64)
+        clipped: Guids = np.minimum(values - np.uint64(numbers.start), len(numbers))
+        return clipped.view(np.int64)
 
     table = np.full(len(numbers) + 1, -1, np.int32)
     for block in reversed(_blocks(len(keys))):  # Backwards, so that the first row stays.

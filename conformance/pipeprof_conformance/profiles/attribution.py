@@ -1,0 +1,50 @@
+"""Says which layer each execution of a workload belongs to, or that the stream doesn't."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pipeprof_ref.timeline import Graph, Layer, distinct, is_in, look_up
+
+Attribution = Literal["certain", "ambiguous", "unknown"]
+
+
+@dataclass(frozen=True)
+class Owner:
+    """What time is charged to: a layer if that is certain, or else a workload."""
+
+    guid: int | None
+    name: str
+    attribution: Attribution = "certain"
+    candidates: tuple[Layer, ...] = ()
+    """The layers that an ambiguous workload was put under."""
+
+
+def layer_name(layer: Layer) -> str:
+    return layer.name or f"layer {layer.guid}"
+
+
+def owners_of(workloads: NDArray[np.uint64], graph: Graph) -> tuple[list[Owner], NDArray[np.intp]]:
+    """Some owners, and the index of each workload's owner among them."""
+    layers = list({each.guid: each for net in graph.networks for each in net.layers}.values())
+    owners = [Owner(layer.guid, layer_name(layer)) for layer in layers]
+    children = np.concatenate([workloads[:0], *(layer.workloads for layer in layers)])
+    parents = np.repeat(np.arange(len(layers)), [len(layer.workloads) for layer in layers])
+    numbers, has_layer = look_up(workloads, children, parents)
+    numbers[~has_layer] = len(owners)
+    owners.append(Owner(None, "no layer reported", "unknown"))
+
+    ordered = np.sort(children)
+    shared = distinct(ordered[1:][ordered[1:] == ordered[:-1]])
+    candidates: dict[int, list[Layer]] = {guid: [] for guid in shared.tolist()}
+    rows = is_in(children, shared)
+    for guid, parent in zip(children[rows].tolist(), parents[rows].tolist(), strict=True):
+        candidates[guid].append(layers[parent])
+    own_numbers, is_shared = look_up(workloads, shared, len(owners) + np.arange(len(shared)))
+    owners += [
+        Owner(guid, f"workload {guid} (ambiguous)", "ambiguous", tuple(found))
+        for guid, found in candidates.items()
+    ]
+    return owners, np.where(is_shared, own_numbers, numbers)
