@@ -719,8 +719,8 @@
   summary: Sends whole, declared, well-formed timeline messages
   wording: >-
     A packet of timeline messages MUST hold only whole messages that the latest timeline directory
-    declares. Each string MUST be 7-bit ASCII with a true length, a closing NUL, and only zeros as
-    padding. A relationship's type MUST be 0, 1, 2 or 3.
+    declares. Each string MUST be 7-bit ASCII with a true length, no NUL but the closing one, and
+    only zeros as padding. A relationship's type MUST be 0, 1, 2 or 3.
   reason: >-
     One unreadable message hides the rest of its packet, and GatordMock crashes on an undeclared id.
   origin: observed

@@ -73,11 +73,12 @@ instances:
     repeat-expr: num_categories
     doc: The category table.
 types:
+  # Each `origin` is a u8, so that adding an offset to it can't wrap round in C++.
   device_pointer:
     doc: An entry of a device table.
     params:
       - id: origin
-        type: u4
+        type: u8
         doc: Where in the body the table starts.
     seq:
       - id: ofs_record
@@ -92,7 +93,7 @@ types:
     doc: A piece of hardware that counters belong to.
     params:
       - id: origin
-        type: u4
+        type: u8
         doc: Where in the body the record starts.
     seq:
       - id: uid_cores_word
@@ -117,7 +118,7 @@ types:
     doc: An entry of a counter set table.
     params:
       - id: origin
-        type: u4
+        type: u8
         doc: Where in the body the table starts.
     seq:
       - id: ofs_record
@@ -132,7 +133,7 @@ types:
     doc: Counters that compete for the same hardware.
     params:
       - id: origin
-        type: u4
+        type: u8
         doc: Where in the body the record starts.
     seq:
       - id: uid_count_word
@@ -157,7 +158,7 @@ types:
     doc: An entry of a category table.
     params:
       - id: origin
-        type: u4
+        type: u8
         doc: Where in the body the table starts.
     seq:
       - id: ofs_record
@@ -172,7 +173,7 @@ types:
     doc: A named group of counters.
     params:
       - id: origin
-        type: u4
+        type: u8
         doc: Where in the body the record starts.
     seq:
       - id: count_word
@@ -204,7 +205,7 @@ types:
     doc: An entry of a counter table.
     params:
       - id: origin
-        type: u4
+        type: u8
         doc: Where in the body the table starts.
     seq:
       - id: ofs_record
@@ -220,7 +221,7 @@ types:
     doc: A counter. One that has a value per core has one record, which covers a range of uids.
     params:
       - id: origin
-        type: u4
+        type: u8
         doc: Where in the body the record starts.
     seq:
       - id: uids_word

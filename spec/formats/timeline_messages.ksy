@@ -45,7 +45,7 @@ types:
         doc: The kind of message.
       - id: arguments
         type:
-          switch-on: declaration_id
+          switch-on: declaration_id.as<s4>  # Java can't switch on the long that holds a u4.
           cases:
             0: label(big_endian)
             1: entity

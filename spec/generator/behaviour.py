@@ -4,6 +4,8 @@ from typing import Any
 
 import yaml
 
+from pipeprof_ref.target import LIFECYCLE, State
+
 from . import SPEC
 from .markdown import code, fenced, table
 from .requirements import linked
@@ -21,7 +23,12 @@ def rules() -> str:
 
 
 def state_diagram() -> str:
-    return fenced(["stateDiagram-v2"], "mermaid")
+    lines = ["stateDiagram-v2", f"    [*] --> {State.UNINITIALISED.value}"]
+    for source, row in LIFECYCLE.items():
+        for destination in dict.fromkeys(row.steps.values()):
+            triggers = (each.value for each, state in row.steps.items() if state is destination)
+            lines.append(f"    {source.value} --> {destination.value}: {', '.join(triggers)}")
+    return fenced(lines, "mermaid")
 
 
 def _model() -> Any:

@@ -29,12 +29,17 @@ def compile_for(language: str, *, debug: bool = False) -> dict[str, str]:
 
 def generate() -> Files:
     """The Python parsers: plain ones to decode, and debug ones that record where each field is."""
-    sibling_import = re.compile(rf"^import ({'|'.join(formats())})$", re.MULTILINE)
+    sibling_imports = re.compile(rf"(?:^import (?:{'|'.join(formats())})\n)+", re.MULTILINE)
     files = {}
     for folder, debug in ((PACKAGE, False), (PACKAGE / "debug", True)):
         files[folder / "__init__.py"] = (
             '"""Compiled from spec/formats by the Kaitai Struct compiler. Run `make spec`."""\n'
         )
         for name, source in compile_for("python", debug=debug).items():
-            files[folder / name] = sibling_import.sub(r"from . import \1", source)
+            files[folder / name] = sibling_imports.sub(_relative, source)
     return files
+
+
+def _relative(imports: re.Match[str]) -> str:
+    """Sorted too, because the compiler's order changes with any edit to a format."""
+    return "".join(f"from . {line}\n" for line in sorted(imports[0].splitlines()))

@@ -3,16 +3,16 @@
 
 import kaitaistruct
 from kaitaistruct import KaitaiStruct, KaitaiStream, BytesIO
-from . import per_job_counter_selection
-from . import stream_metadata
-from . import periodic_counter_selection
-from . import timeline_messages
-from . import per_job_counter_capture
 from . import counter_directory
 from . import empty_body
-from . import timeline_directory
 from . import packet_header
+from . import per_job_counter_capture
+from . import per_job_counter_selection
 from . import periodic_counter_capture
+from . import periodic_counter_selection
+from . import stream_metadata
+from . import timeline_directory
+from . import timeline_messages
 from enum import IntEnum
 import collections
 
