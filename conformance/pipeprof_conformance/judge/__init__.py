@@ -1,0 +1,15 @@
+"""The judge: a pure function from a transcript to how each requirement fared.
+
+It runs on the behaviour model and the wire format, and knows neither reference end.
+"""
+
+from pipeprof_conformance.transcript import Transcript
+
+from .tally import MAX_FINDINGS, Judgement, Tally
+from .target import judge_target
+
+__all__ = ["MAX_FINDINGS", "Judgement", "Tally", "judge"]
+
+
+def judge(transcript: Transcript) -> Judgement:
+    return judge_target(transcript)
