@@ -1,0 +1,242 @@
+"""Registration, values, periodic capture and backends."""
+
+import math
+
+import pytest
+
+from pipeprof_ref.target import (
+    Counters,
+    CounterValue,
+    Options,
+    Reading,
+    RegistrationError,
+    UnknownCounter,
+    register_runtime_counters,
+)
+from pipeprof_ref.testing import FakeBackend
+from pipeprof_ref.wire import ActivateTimeline, DeactivateTimeline, Framer
+from pipeprof_ref.wire import PeriodicCounterSelection as Selection
+from tests.target.rig import CYCLES, MEMORY, MS, REQUESTS, Rig, captures, values_of
+
+
+@pytest.fixture
+def counters():
+    counters = Counters()
+    counters.add_category("Main")
+    counters.add_device("NPU 0", cores=4)
+    counters.add_counter_set("PMU", count=2)
+    counters.add_counter("Main", "Taken", "A counter")
+    return counters
+
+
+def test_per_core_counters_take_a_uid_for_each_core(counters):
+    of_device = counters.add_counter("Main", "A", "a", device="NPU 0", counter_set="PMU")
+    own = counters.add_counter("Main", "B", "b", device="NPU 0", cores=2)
+    assert (of_device.uids, own.uids, len(counters)) == (range(1, 5), range(5, 7), 7)
+    assert (of_device.device_uid, of_device.counter_set_uid) == (1, 2)
+    assert counters.counter(3) == counters.find("A") == counters.category("Main").counters[1]
+    assert counters.device(1) == counters.device("NPU 0") == counters.directory().devices[0]
+    assert (counters.counter_set("PMU").count, counters.counter_set(1)) == (2, None)
+
+
+@pytest.mark.parametrize(
+    ("method", "arguments"),
+    [
+        ("add_category", ("",)),
+        ("add_category", ("two words",)),
+        ("add_category", ("Main",)),
+        ("add_device", ("naïve",)),
+        ("add_device", ("NPU 0",)),
+        ("add_device", ("Big", 65536)),
+        ("add_counter_set", ("line\n",)),
+        ("add_counter_set", ("PMU",)),
+    ],
+)
+def test_a_refused_group_changes_nothing(counters, method, arguments):
+    before = counters.directory()
+    with pytest.raises(RegistrationError):
+        getattr(counters, method)(*arguments)
+    assert counters.directory() == before
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        {"category": "Other"},
+        {"name": ""},
+        {"name": "Taken"},
+        {"description": "nul\0"},
+        {"units": "m/s"},
+        {"counter_class": 2},
+        {"interpolation": 2},
+        {"multiplier": 0},
+        {"multiplier": math.nan},
+        {"device": "Other"},
+        {"counter_set": "Other"},
+        {"cores": -1},
+    ],
+)
+def test_a_refused_counter_changes_nothing(counters, wrong):
+    before = counters.directory()
+    with pytest.raises(RegistrationError):
+        counters.add_counter(**{"category": "Main", "name": "New", "description": "New", **wrong})
+    assert counters.directory() == before
+
+
+def test_uids_run_out_and_unknown_ones_are_errors():
+    counters = Counters(first_uid=65535)
+    assert counters.publish("Last").uid == 65535
+    with pytest.raises(RegistrationError, match="uid"):
+        counters.publish("One too many")
+    with pytest.raises(UnknownCounter, match="uid 0"):
+        counters.value(0)
+    with pytest.raises(UnknownCounter):
+        counters.find("Last", category="Other")
+
+
+def test_the_biggest_directory_fits_the_announced_maximum():
+    rig = Rig().connected()
+    rig.service.counters.add_category("Empty")
+    with pytest.raises(RegistrationError, match="no room"):
+        for number in range(1000):
+            rig.service.counters.publish(f"Wordy {number}", "x" * 50_001)
+    rig.active()
+    _, directory = Framer().feed(bytes(rig.connection.sent))
+    assert 4_000_000 < len(directory.body) <= rig.connection.packets()[0].max_body_length
+
+
+def test_values_wrap_and_take_only_whole_numbers():
+    value = CounterValue(0)
+    value.subtract(1)
+    assert value.read() == 2**32 - 1
+    value.increment()
+    value.add(2**32 + 7)
+    with pytest.raises(TypeError):
+        value.add(0.5)
+    assert (value.read_and_clear(), value.read()) == (7, 0)
+
+
+def test_the_runtime_counters_start_at_the_backends_already_there():
+    rig = Rig(initialiser=register_runtime_counters)
+    rig.service.backends.add(FakeBackend(values={}))
+    rig.service.update()
+    assert [rig.service.counters.value(uid).read() for uid in range(5)] == [0, 0, 1, 0, 0]
+
+
+def test_deltas_are_cleared_and_absolute_values_stay():
+    rig = Rig().active()
+    rig.do(f"add {REQUESTS} 3", f"set {MEMORY} 40")
+    rig.command(Selection(10_000, (REQUESTS, MEMORY)))
+    rig.do(f"add {REQUESTS} 2")
+    rig.wait(20)
+    assert values_of(REQUESTS, rig.connection.packets()) == [3, 2, 0]
+    assert values_of(MEMORY, rig.connection.packets()) == [40, 40, 40]
+
+
+def test_late_polls_and_repeated_selections_keep_the_schedule():
+    rig = Rig().active()
+    start, selection = rig.clock(), Selection(10_000, (0,))
+    rig.command(selection)
+    for lateness in (13, 9, 35):
+        rig.clock.advance(lateness * MS)
+        rig.command(selection)
+    rig.wait(13)
+    times = [(each.timestamp - start) // MS for each in captures(rig.connection.packets())]
+    assert times == [0, 13, 22, 57, 60, 70]
+
+
+@pytest.mark.parametrize("stop", [Selection(), Selection(0, (0,)), Selection(10_000, (999,))])
+def test_a_selection_is_obeyed_at_once_whatever_the_period(stop):
+    rig = Rig().active()
+    rig.command(Selection(2**32 - 1, (0,)))
+    assert len(captures(rig.command(Selection(10_000, (0,))))) == 1
+    assert not captures(rig.command(stop))
+    assert rig.service.poll() is None
+
+
+def test_an_unreadable_counter_is_left_out_and_logged_once(caplog):
+    rig = Rig().connected()
+    readings = iter([1, None, None, 4])
+    uid = rig.service.counters.publish("Fickle", absolute=True, source=lambda: next(readings)).uid
+    rig.active().command(Selection(10_000, (0, uid)))
+    rig.wait(30)
+    assert values_of(uid, rig.connection.packets()) == [1, 4]
+    assert len(values_of(0, rig.connection.packets())) == 4
+    assert caplog.text.count(f"reading counter {uid} failed") == 1
+
+
+def test_deltas_carry_forward_while_the_buffer_is_full():
+    rig = Rig(Options(buffer_limit=100)).active()
+    rig.connection.room = 0
+    rig.command(Selection(10_000, (REQUESTS,)))
+    for _ in range(50):
+        rig.do(f"add {REQUESTS} 2")
+        rig.wait(10)
+    assert rig.service.link.buffers.backlog < 150
+    rig.connection.room = None
+    rig.wait(10)
+    assert sum(values_of(REQUESTS, rig.connection.packets())) == 100
+
+
+def rig_with(backend):
+    rig = Rig().connected()
+    rig.service.backends.add(backend)
+    return rig.active()
+
+
+def test_a_backend_hears_of_everything_under_its_own_ids():
+    backend = FakeBackend(values={30: 3, 40: 4})
+    rig = rig_with(backend)
+    backends = rig.service.backends
+    assert (backends.uid_of("Fake", 40), backends.owner_of(13)) == (13, ("Fake", 40))
+    packets = rig.command(ActivateTimeline(), DeactivateTimeline(), Selection(20_000, (0, 13)))
+    assert [each.samples for each in captures(packets)] == [((0, 0),), ((13, 4),)]
+    rig.service.stop()
+    assert backend.calls == [
+        ("register_counters",),
+        ("enable_profiling", True),
+        ("enable_timeline", True),
+        ("enable_timeline", False),
+        ("select", 20_000, (40,)),
+        ("report", rig.clock()),
+        ("select", 0, ()),
+        ("enable_profiling", False),
+    ]
+
+
+def test_a_late_backend_is_told_what_is_on_and_a_namesake_is_refused():
+    rig, backend = Rig(Options(timeline_enabled=True)).active(), FakeBackend()
+    rig.service.backends.add(backend)
+    assert backend.calls[1:] == [("enable_profiling", True), ("enable_timeline", True)]
+    with pytest.raises(RegistrationError, match="Fake"):
+        rig.service.backends.add(FakeBackend())
+
+
+def test_a_backends_counter_is_sampled_again_after_period_0():
+    rig = Rig().active()
+    rig.command(Selection(10_000, (CYCLES,)), Selection(0, (CYCLES,)))
+    assert values_of(CYCLES, rig.command(Selection(10_000, (CYCLES,)))) == [10_000]
+
+
+@pytest.mark.parametrize(
+    "method", ["register_counters", "select", "report", "enable_profiling", "enable_timeline"]
+)
+def test_a_backend_that_raises_disturbs_nothing_else(method, caplog):
+    backend = FakeBackend()
+    backend.refuses.add(method)
+    rig = rig_with(backend)
+    packets = rig.command(ActivateTimeline(), Selection(10_000, (0, CYCLES, 12)))
+    assert (values_of(0, packets), values_of(CYCLES, packets)) == ([0], [10_000])
+    assert f"Fake refuses {method}" in caplog.text
+
+
+def test_a_backends_readings_are_made_valid():
+    class Careless(FakeBackend):
+        def report(self, now):
+            return [Reading(now, {0: -1, 1: 5, 9: 5}), Reading(now - 15 * MS, {0: 2})]
+
+    rig = rig_with(Careless(values={0: 0, 1: 0}))
+    rig.command(Selection(10_000, (12,)))
+    rig.wait(10)
+    assert values_of(12, rig.connection.packets()) == [2, 2**32 - 1] * 2
+    assert not rig.violations()
