@@ -1,13 +1,11 @@
 """Decodes timeline messages as columns, with no step for each message.
 
-A message's place is known only from the one before it, but packets don't depend on each other. So
-thousands are walked side by side, each step moving on by one message in all of them. The fields
-are then read from the places that were found. A packet with anything amiss is left out whole.
+First the messages' places are found, and then each field is read from all of them at once. A packet
+with anything amiss is left out whole, for the parsers to read.
 """
 
-from array import array
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,20 +14,32 @@ from pipeprof_ref.timeline import Entities, EventClasses, Events, Labels, Relati
 from pipeprof_ref.wire import MAX_STRING_LENGTH, ByteOrder
 
 from ._fields import Offsets, at_every_byte, blocks, records_at
+from ._walk import ID_BITS, LABEL, TEXT_LENGTH_AT, UNDECLARED, Walker, padded
 
 BATCH_BYTES = 8 * 1024 * 1024
 """The packets that start within this many bytes are walked together."""
 
-_LABEL, _UNDECLARED = 0, 5
-_ID_BITS = 3
-_TEXT_LENGTH_AT, _TEXT_AT = 12, 16
+_TEXT_AT = 16
+_COLUMN_TYPES = ("u8,u4", "u8", "u8,u8", "u4,u8,u8,u8,u8", "u8,u8,u8")
 
 
 def _layouts(thread_id_size: int) -> list[np.dtype[np.void]]:
     """The fixed part of each specified message, by its id, as in timeline_messages.ksy."""
-    thread_id = f"u{thread_id_size}"
-    arguments = ("u8,u4", "u8", "u8,u8", "u4,u8,u8,u8,u8", f"u8,{thread_id},u8")
+    arguments = (*_COLUMN_TYPES[:-1], f"u8,u{thread_id_size},u8")
     return [np.dtype(f"u4,{each}") for each in arguments]
+
+
+class _Found(NamedTuple):
+    """Some messages, in stream order."""
+
+    base: np.int64
+    places: NDArray[np.uint32]
+    """From `base`."""
+    ids: NDArray[np.uint8]
+    """The undeclared id marks a message that is left out."""
+
+    def offsets_of(self, declaration_id: int) -> Offsets:
+        return self.places.take(np.flatnonzero(self.ids == declaration_id)) + self.base
 
 
 class BulkMessages:
@@ -40,9 +50,8 @@ class BulkMessages:
         self._byte_order: ByteOrder = byte_order
         self._words = at_every_byte(data, np.uint32, byte_order)
         self._layouts = _layouts(thread_id_size)
-        # An undeclared id leads past the end of any packet, which is how it is noticed.
-        self._sizes = np.array([*(each.itemsize for each in self._layouts), 1 << 32], np.int64)
-        self._offsets = [array("q") for _ in self._layouts]
+        self._walker = Walker(data, byte_order, [each.itemsize for each in self._layouts])
+        self._found: list[_Found] = []
 
     def take(
         self, starts: Offsets, ends: Offsets, progress: Callable[[int], None]
@@ -58,67 +67,48 @@ class BulkMessages:
         return taken
 
     def timeline(self, stop: int) -> Timeline:
-        """The messages that were found before byte `stop`."""
-        labels, entities, classes, links, events = (
-            offsets[: offsets.searchsorted(stop)]
-            for offsets in (np.frombuffer(each, np.int64) for each in self._offsets)
-        )
-        guids, lengths = self._columns(0, labels, "u8", "u4")
+        """Hand over the messages that were found before byte `stop`."""
+        for found in self._found:
+            if found.base + found.places[-1] >= stop:
+                found.ids[found.base + found.places >= stop] = UNDECLARED
+        (labels, guids, lengths), entities, classes, links, events = self._tables()
         numbers, texts = self._texts(labels + _TEXT_AT, lengths)
         return Timeline(
             Labels(labels, guids, numbers),
-            Entities(entities, *self._columns(1, entities, "u8")),
-            EventClasses(classes, *self._columns(2, classes, "u8", "u8")),
-            Relationships(links, *self._columns(3, links, "u4", "u8", "u8", "u8", "u8")),
-            Events(events, *self._columns(4, events, "u8", "u8", "u8")),
+            Entities(*entities),
+            EventClasses(*classes),
+            Relationships(*links),
+            Events(*events),
             texts,
         )
 
     def _take_batch(self, starts: Offsets, ends: Offsets, taken: NDArray[np.bool_]) -> None:
         """Note the messages of the bodies that are `taken`, and clear that for the malformed."""
         base, walked = starts[0], np.flatnonzero(taken & (starts < ends))
-        keys, overruns = self._walk(starts[walked], ends[walked], base)
-        places, ids = keys >> _ID_BITS, (keys & (1 << _ID_BITS) - 1).astype(np.uint8)
+        keys, overruns = self._walker.walk(starts[walked], ends[walked], int(base))
+        ids = keys.astype(np.uint8)
+        ids &= (1 << ID_BITS) - 1
+        keys >>= ID_BITS
+        found = _Found(base, keys, ids)
         taken[ends.searchsorted(overruns)] = False
 
         def bodies_of(offsets: Offsets) -> NDArray[np.intp]:
             return starts.searchsorted(offsets, "right") - 1
 
-        labels = places[np.flatnonzero(ids == _LABEL)] + base
+        labels = found.offsets_of(LABEL)
         labels = labels[taken[bodies_of(labels)]]
         taken[bodies_of(labels[~self._have_good_text(labels)])] = False
         if not taken.all():
-            ids[~taken[bodies_of(places + base)]] = _UNDECLARED
-        for declaration_id, offsets in enumerate(self._offsets):
-            offsets.frombytes((places[np.flatnonzero(ids == declaration_id)] + base).tobytes())
-
-    def _walk(
-        self, at: Offsets, ends: Offsets, base: np.int64
-    ) -> tuple[NDArray[np.uint32], Offsets]:
-        """Each message's place from `base` above its id, sorted. And the ends that were overrun."""
-        words, last_word = self._words, len(self._words) - 1
-        keys, overruns = [np.empty(0, np.uint32)], [ends[:0]]
-        while len(at):
-            ids = np.minimum(words[at], _UNDECLARED)
-            keys.append((at - base).astype(np.uint32) << _ID_BITS | ids)
-            after = at + self._sizes.take(ids)
-            if not ids.all():
-                labels = np.flatnonzero(ids == _LABEL)
-                lengths = words[np.minimum(at[labels] + _TEXT_LENGTH_AT, last_word)]
-                after[labels] += _padded(lengths)
-            at, going = after, after < ends
-            if not going.all():
-                overruns.append(ends[at > ends])
-                at, ends = at[going], ends[going]
-        found = np.concatenate(keys)
-        found.sort()
-        return found, np.concatenate(overruns)
+            found.ids[~taken[bodies_of(found.places + base)]] = UNDECLARED
+        self._found += [
+            _Found(base, found.places[rows], found.ids[rows]) for rows in blocks(len(keys))
+        ]
 
     def _have_good_text(self, labels: Offsets) -> NDArray[np.bool_]:
         """Which labels have a text within the limit, then a NUL and zero padding."""
-        lengths = self._words[labels + _TEXT_LENGTH_AT]
+        lengths = self._words[labels + TEXT_LENGTH_AT]
         last_words = at_every_byte(self._data, np.uint32, "little")[
-            labels + _TEXT_AT + _padded(lengths) - 4
+            labels + _TEXT_AT + padded(lengths) - 4
         ]
         padding = last_words >> 8 * ((lengths - 1) & 3)
         good: NDArray[np.bool_] = (
@@ -126,14 +116,26 @@ class BulkMessages:
         )
         return good
 
-    def _columns(self, declaration_id: int, offsets: Offsets, *types: str) -> list[NDArray[Any]]:
-        columns = [np.empty(len(offsets), dtype) for dtype in types]
-        layout = self._layouts[declaration_id]
-        for rows in blocks(len(offsets)):
-            records = records_at(self._data, offsets[rows], layout, self._byte_order)
-            for number, column in enumerate(columns, start=1):
-                column[rows] = records[f"f{number}"]
-        return columns
+    def _tables(self) -> list[list[NDArray[Any]]]:
+        """For each id, a column of offsets and a column for each fixed field."""
+        tables = []
+        for declaration_id, types in enumerate(_COLUMN_TYPES):
+            count = sum(np.count_nonzero(each.ids == declaration_id) for each in self._found)
+            tables.append([np.empty(count, dtype) for dtype in ("i8", *types.split(","))])
+        filled = [0] * len(tables)
+        while self._found:
+            found = self._found.pop(0)
+            for declaration_id, (offset_column, *columns) in enumerate(tables):
+                if not len(offsets := found.offsets_of(declaration_id)):
+                    continue
+                rows = slice(filled[declaration_id], filled[declaration_id] + len(offsets))
+                layout = self._layouts[declaration_id]
+                records = records_at(self._data, offsets, layout, self._byte_order)
+                offset_column[rows] = offsets
+                for number, column in enumerate(columns, start=1):
+                    column[rows] = records[f"f{number}"]
+                filled[declaration_id] = rows.stop
+        return tables
 
     def _texts(
         self, starts: Offsets, lengths: NDArray[np.uint32]
@@ -146,7 +148,3 @@ class BulkMessages:
             )
             numbers[rows] = [seen.setdefault(data[start:stop], len(seen)) for start, stop in spans]
         return numbers, tuple(text.decode("latin-1") for text in seen)
-
-
-def _padded(lengths: NDArray[np.uint32]) -> Offsets:
-    return (lengths.astype(np.int64) + 3) & ~3

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Generic, Literal, TypeVar
 
 import numpy as np
@@ -38,6 +39,11 @@ class Frames:
     def __len__(self) -> int:
         return len(self.offset)
 
+    @cached_property
+    def type_code(self) -> NDArray[np.uint16]:
+        """Each packet's family and id, as PacketType numbers them."""
+        return (self.type_word >> 16).astype(np.uint16)
+
     def header(self, row: int) -> Header:
         return Header(int(self.type_word[row]), int(self.length_word[row]))
 
@@ -52,7 +58,7 @@ class Frames:
 
     def are(self, packet_type: PacketType) -> NDArray[np.bool_]:
         """Which packets are of this type."""
-        found: NDArray[np.bool_] = self.type_word >> 16 == packet_type.value
+        found: NDArray[np.bool_] = self.type_code == packet_type.value
         return found
 
     def offsets_of(self, packet_type: PacketType) -> NDArray[np.int64]:
@@ -143,9 +149,9 @@ class Stream:
     def packet_counts(self) -> dict[str, int]:
         """How many packets there are of each type that occurs, by its name in output."""
         counts: Counter[str] = Counter()
-        by_code = np.bincount(self.frames.type_word >> 16)
-        for code in np.flatnonzero(by_code).tolist():
-            counts[Header(code << 16, 0).label] += int(by_code[code])
+        codes, numbers = np.unique(self.frames.type_code, return_counts=True)
+        for code, number in zip(codes.tolist(), numbers.tolist(), strict=True):
+            counts[Header(code << 16, 0).label] += number
         return dict(counts)
 
     @property

@@ -14,7 +14,7 @@ from ._model import Frames, Stream
 from ._parsed import Parsed
 from ._scan import likely_byte_order, scan
 
-_BULK_FROM = 8000  # Below this many bytes, setting up costs more than the parsers take.
+_BULK_FROM = 3000  # Below this many bytes, setting up costs more than the parsers take.
 _PASSES = 4
 
 

@@ -1,9 +1,11 @@
-"""Frames long runs of timeline messages and periodic captures without a step for each packet.
+"""Frames long runs of timeline messages and periodic captures.
 
-Every place that looks like the header of one is a candidate. Where each candidate ends just where
-the next one starts they form a run, and if one of them is a true packet then so are all after it.
+Long packets are stepped over. For short ones it is faster to search: every place that looks like a
+header is a candidate, and where each ends just where the next one starts they form a run. If one
+of those is a true packet then so are all after it.
 """
 
+import struct
 from bisect import bisect_left
 
 import numpy as np
@@ -17,6 +19,10 @@ from ._model import Frames
 WINDOW = 512 * 1024
 """How many bytes are searched at a time."""
 
+STEPS = 1024
+"""How many packets are stepped over at a time."""
+
+_SHORT = 250  # The mean size of packet below which searching is the faster way.
 _HEADER = np.dtype([("type_word", "u4"), ("length_word", "u4")])
 _MESSAGES, _CAPTURE = PacketType.TIMELINE_MESSAGES, PacketType.PERIODIC_COUNTER_CAPTURE
 _PLAIN_LENGTHS = 1 << 24  # From here on, a timeline header's length word holds flags.
@@ -27,10 +33,13 @@ class RunFinder:
         self._data = data
         self._byte_order: ByteOrder = byte_order
         self._window = range(0)
+        self._are_short = False
 
     def run_at(self, offset: int) -> Frames | None:
         """Some whole packets in a row from `offset`, or None if the caller must take a step."""
         if offset not in self._window:
+            if not self._are_short:
+                return self._step(offset)
             self._search(offset)
         first = int(self._starts.searchsorted(offset))
         if first == len(self._starts) or self._starts[first] != offset:
@@ -38,11 +47,33 @@ class RunFinder:
         rows = slice(first, self._lasts[bisect_left(self._lasts, first)] + 1)
         return Frames(self._starts[rows], self._type_words[rows], self._lengths[rows])
 
+    def _step(self, offset: int) -> Frames | None:
+        data, size, starts = self._data, len(self._data), []
+        unpack = struct.Struct(">II" if self._byte_order == "big" else "<II").unpack_from
+        wanted = (_MESSAGES.word, _CAPTURE.word)
+        for _ in range(STEPS):
+            if offset + HEADER_SIZE > size:
+                break
+            word, length = unpack(data, offset)
+            end = offset + HEADER_SIZE + length
+            if word not in wanted or length >= _PLAIN_LENGTHS or end > size:
+                break
+            starts.append(offset)
+            offset = end
+        if not starts:
+            return None
+        self._are_short = len(starts) == STEPS and offset - starts[0] < _SHORT * STEPS
+        offsets = np.array(starts, np.int64)
+        return Frames(offsets, *self._header_words(offsets))
+
+    def _header_words(self, starts: Offsets) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
+        headers = records_at(self._data, starts, _HEADER, self._byte_order)
+        return headers["type_word"].astype(np.uint32), headers["length_word"].astype(np.uint32)
+
     def _search(self, start: int) -> None:
         self._window = range(start, min(start + WINDOW, len(self._data) - HEADER_SIZE + 1))
         starts = self._candidates()
-        headers = records_at(self._data, starts, _HEADER, self._byte_order)
-        words, lengths = (headers[name].astype(np.uint32) for name in ("type_word", "length_word"))
+        words, lengths = self._header_words(starts)
         ends = starts + HEADER_SIZE + lengths
         keep = (words == _MESSAGES.word) | (words == _CAPTURE.word)
         keep &= (lengths < _PLAIN_LENGTHS) & (ends <= len(self._data))
@@ -59,6 +90,7 @@ class RunFinder:
         self._lengths: NDArray[np.uint32] = lengths[rows]
         breaks = np.flatnonzero(ends[rows[:-1]] != self._starts[1:])
         self._lasts: list[int] = [*breaks.tolist(), len(rows) - 1]
+        self._are_short = len(self._window) < _SHORT * len(rows)
 
     def _candidates(self) -> Offsets:
         """The places in the window that have the telling bytes of either type."""

@@ -12,6 +12,7 @@ from pipeprof_ref.wire import LinkType
 
 from ._columns import Guids, Offsets, Timeline
 from ._lookup import distinct, is_in, look_up, rows_in
+from ._search import firsts
 
 _Value = TypeVar("_Value", bound=np.generic)
 
@@ -199,14 +200,9 @@ def _grouped(keys: Guids, values: NDArray[_Value]) -> defaultdict[int, NDArray[_
     groups: defaultdict[int, NDArray[_Value]] = defaultdict(lambda: values[:0])
     if len(keys):
         rows = np.lexsort((values, keys))
-        rows = np.sort(rows[_changes(keys[rows]) | _changes(values[rows])])
+        rows = np.sort(rows[firsts(keys[rows]) | firsts(values[rows])])
         rows = rows[np.argsort(keys[rows], kind="stable")]
-        firsts = np.flatnonzero(_changes(keys[rows]))
-        parts = np.split(values[rows], firsts[1:])
-        groups.update(zip(keys[rows[firsts]].tolist(), parts, strict=True))
+        starts = np.flatnonzero(firsts(keys[rows]))
+        parts = np.split(values[rows], starts[1:])
+        groups.update(zip(keys[rows[starts]].tolist(), parts, strict=True))
     return groups
-
-
-def _changes(column: NDArray[np.generic]) -> NDArray[np.bool_]:
-    """Which rows differ from the one before. The first does."""
-    return np.concatenate(([True], column[1:] != column[:-1]))

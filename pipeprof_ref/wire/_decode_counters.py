@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from ._counters import Category, Counter, CounterDirectory, CounterSet, Device
 from ._errors import LimitExceeded, MalformedPacket
-from ._generated import counter_directory, old_counter_directory
+from ._generated import counter_directory
 from ._limits import MAX_DIRECTORY_RECORDS
 from ._parsing import reading, stream_of, text_of
 
@@ -20,6 +20,8 @@ def decode_counter_directory(body: bytes, big_endian: bool) -> CounterDirectory:
     with reading("the fixed part", stream):
         parsed = counter_directory.CounterDirectory(big_endian, stream)
     if _has_old_offsets(parsed):
+        from ._generated import old_counter_directory  # Seldom needed, and slow to load.
+
         for dialect in ("2020-03", "20.02"):
             old_stream = stream_of(body)
             old = old_counter_directory.OldCounterDirectory(

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pipeprof_ref import wire
-from pipeprof_ref.stream import _bulk_messages, _fields, _parsed, _runs, read_stream
+from pipeprof_ref.stream import _bulk_messages, _fields, _parsed, _runs, _walk, read_stream
 from tests import strategies
 from tests.benchmarks.captures import KINDS, capture
 from tests.fixtures import recorded
@@ -32,9 +32,12 @@ def assert_same_in_bulk(data, window=None):
     with pytest.MonkeyPatch.context() as patch:
         if window:
             patch.setattr(_runs, "WINDOW", window)
+            patch.setattr(_runs, "STEPS", 1)
             patch.setattr(_bulk_messages, "BATCH_BYTES", 2 * window)
             patch.setattr(_fields, "BLOCK_ROWS", 3)
             patch.setattr(_parsed, "_LOOSE_MESSAGES", 2)
+        assert plain(read_stream(data, bulk=True)) == expected
+        patch.setattr(_walk, "FEW_BODIES", 1 if window else 0)
         assert plain(read_stream(data, bulk=True)) == expected
 
 

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipeprof_ref.timeline import _lookup, distinct, is_in, look_up, rows_in
+from pipeprof_ref.timeline import GuidSet, _search, distinct, is_in, look_up, rows_in
 from tests.strategies import u64
 
 counted = st.integers(5, 40)
-hashed = st.integers(2**63, 2**63 + 6) | st.just(2**64 - 1)
+hashed = st.integers(2**63, 2**63 + 6) | st.sampled_from([2**63 + 2**16, 2**64 - 1])
 high = st.integers(2**63 - 9, 2**63 + 2)
 columns = st.sampled_from([counted, counted | hashed, counted | u64, hashed, high]).flatmap(
     lambda guids: st.lists(guids, max_size=30)
@@ -23,10 +23,12 @@ def test_joins(table_from, guids, keys):
     rows = [keys.index(guid) if guid in keys else -1 for guid in guids]
     left, right = np.array(guids, np.uint64), np.array(keys, np.uint64)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(_lookup, "_TABLE_FROM", table_from)
-        patch.setattr(_lookup, "_BLOCK", 7)
+        patch.setattr(_search, "_TABLE_FROM", table_from)
+        patch.setattr(_search, "_BLOCK", 7)
         assert rows_in(left, right).tolist() == rows
         assert is_in(left, right).tolist() == [row >= 0 for row in rows]
+        both = GuidSet(left, right)
+        assert (len(both), both.holds(right).all()) == (len({*guids, *keys}), True)
         values, found = look_up(left, right, np.arange(len(keys)))
     assert np.where(found, values, -1).tolist() == rows
     assert distinct(left).tolist() == sorted(set(guids))
