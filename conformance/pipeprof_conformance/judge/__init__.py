@@ -3,6 +3,8 @@
 It runs on the behaviour model and the wire format, and knows neither reference end.
 """
 
+from collections.abc import Callable
+
 from pipeprof_conformance.transcript import Transcript
 
 from .tally import MAX_FINDINGS, Judgement, Tally
@@ -11,5 +13,6 @@ from .target import judge_target
 __all__ = ["MAX_FINDINGS", "Judgement", "Tally", "judge"]
 
 
-def judge(transcript: Transcript) -> Judgement:
-    return judge_target(transcript)
+def judge(transcript: Transcript, progress: Callable[[int], None] | None = None) -> Judgement:
+    """`progress` is told how many of the target's bytes have been decoded."""
+    return judge_target(transcript, progress)

@@ -18,15 +18,18 @@ MASKED_BY_A_BRIDGE = {
 def excuse_stalls(tally: Tally, transcript: Transcript) -> None:
     """Withdraw the breaches that rest on a time for much of which the machine didn't run."""
     stalls = [event for event in transcript.events if isinstance(event, Stalled)]
+    is_excused = False
     for breach in list(tally.breaches):
         start, stop = breach.window or (0, 0)
         lost = sum(max(min(stop, e.time) - max(start, e.time - e.duration), 0) for e in stalls)
         if lost * 5 > stop - start:
             tally.breaches.remove(breach)
             tally.violations -= 1
+            is_excused = True
             tally.unsure(f"the machine stalled for {seconds(lost)}", firmly=True)
-    if not tally.breaches:
+    if tally.violations and not tally.breaches:
         tally.violations = 0
+    tally.stalled = is_excused and not tally.violations
 
 
 def allow_for_circumstances(judgement: Judgement, transcript: Transcript) -> None:

@@ -1,5 +1,6 @@
 """One connection with a target, in the terms that the rules use."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 from pipeprof_conformance.transcript import Connected, Transcript
@@ -18,7 +19,9 @@ _REPLY_LABELS = ("counter_directory", "timeline_directory", ECHO, "per_job_count
 
 
 class Conversation:
-    def __init__(self, transcript: Transcript, connection: int) -> None:
+    def __init__(
+        self, transcript: Transcript, connection: int, progress: Callable[[int], None] | None = None
+    ) -> None:
         self.transcript = transcript
         self.setting = transcript.setting
         self.connected = next(
@@ -29,7 +32,7 @@ class Conversation:
         self.target = Side(transcript, "target", connection)
         self.host = Side(transcript, "host", connection)
         self.ending = Ending(transcript, connection)
-        self.stream = read_stream(self.target.data)
+        self.stream = read_stream(self.target.data, progress=progress)
         self.is_old = self.stream.dialect != SPECIFIED_DIALECT
         self.metadata = self.stream.all_of(wire.StreamMetadata)
         self.directories = self.stream.all_of(wire.CounterDirectory)

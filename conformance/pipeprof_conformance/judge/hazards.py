@@ -70,7 +70,8 @@ def _in_commands(seen: Conversation) -> Iterator[Hazard]:
 
     for index, each in shortens_long_period(seen):
         text = "a long period was cut short"
-        yield Hazard("T-SEL-PROMPT", text, each.command.sent, index, next_answered[index])
+        # A target can echo first, and only then wait for its sampling thread.
+        yield Hazard("T-SEL-PROMPT", text, each.command.sent, index, next_answered[index + 1])
     for index, each in enumerate(served):
         command, later = each.command, next_answered[index + 1]
         starts_write = not index or served[index - 1].command.write != command.write

@@ -73,7 +73,8 @@ def _judge_replies(seen: Conversation, hazards: list[Hazard], tallies: Mapping[s
         hazard = culprit(hazards, index)
         tally = tallies[hazard.requirement if hazard else each.row.requirement]
         window = None if each.confirmed else seen.reply_window(each.command)
-        expected = f"expected {' and '.join(each.missing)} in answer to {each.command}"
+        owed = "an echo of" if ECHO in each.missing else f"{each.missing[0]} in answer to"
+        expected = f"expected {owed} {each.command}"
         if hazard:
             expected = f"after {hazard.text}, {expected}"
         if not (each.confirmed or window):

@@ -41,6 +41,8 @@ class Tally:
     """Why it can't be called held, though it may have applied."""
     is_firm: bool = False
     """Whether the doubt stands even if the requirement holds in other transcripts."""
+    stalled: bool = False
+    """Whether a breach was withdrawn because the machine stalled."""
     open_question: str = ""
     """Something that was due, and not yet late, when the transcript ended."""
     note: str = ""
@@ -74,6 +76,11 @@ class Tally:
     def waiting(self, question: str) -> None:
         self.open_question = self.open_question or question
 
+    def withdraw(self, reason: str) -> None:
+        """Turn the violations into a doubt."""
+        self.violations, self.breaches, self.findings = 0, [], []
+        self.unsure(reason, firmly=True)
+
     def add(self, other: "Tally") -> None:
         """Take in how the same requirement fared on another connection."""
         self.applied += other.applied
@@ -81,6 +88,7 @@ class Tally:
         self.breaches = (self.breaches + other.breaches)[:MAX_FINDINGS]
         self.findings = (self.findings + other.findings)[:MAX_FINDINGS]
         self.unsure(other.doubt, firmly=other.is_firm)
+        self.stalled |= other.stalled
         self.waiting(other.open_question)
         self.note = self.note or other.note
 

@@ -1,6 +1,7 @@
 """Runs the rules for targets over each connection of a transcript."""
 
 from collections import defaultdict
+from collections.abc import Callable
 
 from pipeprof_conformance.report import StreamSummary
 from pipeprof_conformance.requirements import REQUIREMENTS
@@ -22,10 +23,10 @@ def is_beyond_old_dialects(requirement: str) -> bool:
     return requirement.startswith("T-TL-") or requirement in others
 
 
-def judge_target(transcript: Transcript) -> Judgement:
+def judge_target(transcript: Transcript, progress: Callable[[int], None] | None) -> Judgement:
     judgement = Judgement()
     for connection in transcript.connections():
-        seen = Conversation(transcript, connection)
+        seen = Conversation(transcript, connection, progress)
         for id_, tally in _judge_connection(seen, judgement).items():
             excuse_stalls(tally, transcript)
             if tally.breaches:

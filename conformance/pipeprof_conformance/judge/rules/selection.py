@@ -8,7 +8,7 @@ from pipeprof_conformance.describe import numbers, seconds
 from pipeprof_conformance.judge.alignment import ECHO
 from pipeprof_conformance.judge.conversation import Conversation
 from pipeprof_conformance.judge.hazards import shortens_long_period
-from pipeprof_conformance.judge.spans import running_spans
+from pipeprof_conformance.judge.spans import Span, running_spans
 from pipeprof_conformance.judge.tally import Breach, Tally
 from pipeprof_conformance.transcript import SECOND
 from pipeprof_ref.wire import PacketType, PeriodicCounterSelection
@@ -112,26 +112,39 @@ def each_uid_once(seen: Conversation, tally: Tally) -> None:
 @rule("T-SEL-PROMPT")
 def long_periods_end_promptly(seen: Conversation, tally: Tally) -> None:
     limit = seen.transcript.scaled(PROMPT)
-    for _, each in shortens_long_period(seen):
-        sent, reply = each.command.sent, each.replies.get(ECHO)
-        if reply is None:
+    for index, each in shortens_long_period(seen):
+        # A target can echo first, and only then wait. That delays its next reply.
+        answered = [later for later in seen.served[index:] if later.replies][:2]
+        if not answered or answered[0] is not each:
             continue
-        expected = f"after a long period, expected {each.command} to be"
-        if reply.arrived - sent > limit:
-            took = seconds(reply.arrived - sent)
-            message = f"{expected} answered within {seconds(limit)}, and it took {took}"
-            tally.broken(Breach(message, reply.offset, window=(sent, reply.arrived)))
-            continue
-        span = next((span for span in running_spans(seen) if span.start == reply.offset), None)
-        if span is None:
-            tally.held()
-            continue
-        # The second round, because the first may be the long period's last.
-        rounds = span.round_arrivals(seen)
-        second = rounds[1] if len(rounds) > 1 else span.until
-        if second - sent > limit + 2 * span.period:
-            got = f"sampling hadn't taken up that period {seconds(second - sent)} later"
-            message = f"{expected} obeyed within {seconds(limit)}, and {got}"
-            tally.broken(Breach(message, reply.offset, window=(sent, second)))
+        times = [
+            (one.command, min(reply.arrived for reply in one.replies.values())) for one in answered
+        ]
+        for command, arrived in times:
+            if arrived - command.sent > limit:
+                expected = f"an answer to {command} within {seconds(limit)}"
+                message = f"after a long period, expected {expected}, and it took {seconds(arrived - command.sent)}"
+                tally.broken(
+                    Breach(message, command.frame.offset, "host", window=(command.sent, arrived))
+                )
+                break
         else:
-            tally.held(len(rounds) > 1)
+            start = each.replies[ECHO].offset
+            if span := next((span for span in running_spans(seen) if span.start == start), None):
+                _check_new_period(seen, span, each.command.sent, tally)
+            else:
+                tally.held(len(answered) == 2)
+
+
+def _check_new_period(seen: Conversation, span: Span, asked: int, tally: Tally) -> None:
+    """By its second round, because the first may be the long period's last."""
+    limit, rounds = seen.transcript.scaled(PROMPT), span.round_arrivals(seen)
+    second = rounds[1] if len(rounds) > 1 else span.until
+    if second - asked > limit + 2 * span.period:
+        expected = (
+            f"a period of {seconds(span.period)} to replace the long one within {seconds(limit)}"
+        )
+        message = f"expected {expected}, and it hadn't after {seconds(second - asked)}"
+        tally.broken(Breach(message, span.start, window=(asked, second)))
+    else:
+        tally.held(len(rounds) > 1)

@@ -1,0 +1,42 @@
+"""Before the ack, and just after it."""
+
+from .profile import Profile
+from .registry import case
+from .steps import (
+    Ack,
+    Activate,
+    Await,
+    Request,
+    Select,
+    Step,
+    Wait,
+    send,
+)
+
+
+@case("T-DIR-REQUEST T-DIR-STABLE T-DIALECT T-META-TABLE", harmless=True)
+def directory_request(target: Profile) -> list[Step]:
+    """Ask for the directory twice: it must come each time, unchanged."""
+    return [send(Ack()), send(Request()), send(Request())]
+
+
+@case("T-META-REPEAT T-META-STOP")
+def late_ack(target: Profile) -> list[Step]:
+    """Hold the ack back: the metadata must be repeated until it comes, and no longer."""
+    return [Await("metadata", 3), send(Ack()), Await("silence", 2)]
+
+
+@case("T-ACK-WAIT")
+def commands_before_the_ack(target: Profile) -> list[Step]:
+    """Send commands too early: they must be ignored, and not kept for later."""
+    early = [send(Select(target.period + 1, target.uids)), send(Request()), send(Activate())]
+    return [*early, Wait(300, scaled=True), send(Ack()), Wait(100), target.barrier]
+
+
+@case("T-ACK-REPEAT")
+def repeated_ack(target: Profile) -> list[Step]:
+    """Acknowledge again, when idle and when capturing: nothing must come of it."""
+    return [
+        *(send(Ack()), target.barrier, send(Ack()), target.barrier),
+        *(send(target.everything), send(Ack()), target.barrier, Await("samples", 2)),
+    ]

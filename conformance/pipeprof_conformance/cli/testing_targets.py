@@ -1,0 +1,53 @@
+"""Puts the cases, the search or a replay to work on a real target."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from pipeprof_conformance.cases.attached import run_attached
+from pipeprof_conformance.cases.playing_host import PlayingHost
+from pipeprof_conformance.cases.running import run_cases
+from pipeprof_conformance.cases.steps import Step
+from pipeprof_conformance.errors import UsageError
+from pipeprof_conformance.failures import SavedFailure
+from pipeprof_conformance.harness.listening import AttachedTarget, StartedTarget, listen
+from pipeprof_conformance.harness.performer import Bench
+from pipeprof_ref.wire import EncodingError
+
+from .sessions import Session
+
+
+@contextmanager
+def _bench(session: Session) -> Iterator[Bench[Step]]:
+    address, setting = session.address, session.setting
+    with listen(address) as listener:
+        if session.attach:
+            yield Bench(AttachedTarget(address, listener, setting), PlayingHost)
+        else:
+            yield Bench(StartedTarget(session.command, address, listener, setting), PlayingHost)
+
+
+def test_a_target(session: Session, *, reconnects: bool) -> None:
+    if reconnects and not session.attach:
+        raise UsageError("--reconnects goes with --attach")
+    with _bench(session) as bench:
+        if isinstance(bench.subject, AttachedTarget):
+            profile = run_attached(bench.subject, session.run, reconnects=reconnects)
+        else:
+            profile = run_cases(bench, session.run)
+        if profile and session.testing.examples:
+            from pipeprof_conformance.search.targets import search_target
+
+            testing = session.testing
+            search_target(bench, profile, session.run, testing.examples, testing.shrink_seconds)
+
+
+def replay_on_a_target(session: Session, saved: SavedFailure, path: Path) -> None:
+    script = saved.script(Step, path)
+    with _bench(session) as bench:
+        session.run.announce(f"replaying {path}")
+        session.run.cases += 1
+        try:
+            session.run.add(bench.confirmed(script))
+        except EncodingError as error:
+            raise UsageError(f"{path} has a step that can't be sent: {error}") from None

@@ -1,0 +1,92 @@
+"""Our end of everything that connects us with a subject, real or in memory."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from typing import Any, Protocol
+
+from pipeprof_conformance.requirements import Role
+from pipeprof_conformance.transcript import Closed, Event, Exited, Setting
+
+
+class StartError(Exception):
+    """The subject couldn't be started or reached. The message says why."""
+
+
+class Link(ABC):
+    """Does what it is asked, and records that and all that the subject does as events."""
+
+    def __init__(self, setting: Setting) -> None:
+        self.setting = setting
+        self.ours: Role = "host" if setting.role == "target" else "target"
+        self.events: list[Event] = []
+        self.exit: Exited | None = None
+        self.closed_by_subject: set[int] = set()
+        self.connections = 0
+        """How many there have been. They are numbered from 0."""
+
+    def record(self, kind: Callable[..., Event], *fields: Any) -> None:
+        event = kind(self.next_time(), *fields)
+        self.events.append(event)
+        if isinstance(event, Exited):
+            self.exit = event
+        elif isinstance(event, Closed) and event.by != self.ours:
+            self.closed_by_subject.add(event.connection)
+
+    def next_time(self) -> int:
+        """Now, but later than every event so far, so that time alone gives their order."""
+        return max(self.now(), self.events[-1].time + 1 if self.events else 0)
+
+    def wait(self, is_done: Callable[[], object], timeout: int) -> bool:
+        """Keep recording until `is_done`, or for `timeout` nanoseconds. Returns which it was."""
+        deadline = self.next_time() + timeout
+        while not is_done():
+            if self.now() >= deadline:
+                return False
+            self.pump(deadline)
+        return True
+
+    @abstractmethod
+    def now(self) -> int:
+        """Nanoseconds from the start."""
+
+    @abstractmethod
+    def pump(self, deadline: int) -> None:
+        """Let time pass until something has happened, and at most until `deadline`."""
+
+    @abstractmethod
+    def connect(self, timeout: int) -> int | None:
+        """The number of one more connection with the subject, or None if none came about."""
+
+    @abstractmethod
+    def write(self, connection: int, data: bytes) -> None:
+        """Send bytes in one write."""
+
+    @abstractmethod
+    def close(self, connection: int, *, half: bool = False) -> None:
+        """Close a connection, or shut only our reading side."""
+
+    @abstractmethod
+    def set_reading(self, reading: bool) -> None:
+        """Stop reading the connections, or go on."""
+
+    @abstractmethod
+    def tell(self, line: str) -> None:
+        """Give the subject an adapter line."""
+
+    @abstractmethod
+    def end_input(self) -> None:
+        """Tell a driven subject to exit."""
+
+
+class Subject(Protocol):
+    """An implementation under test."""
+
+    @property
+    def setting(self) -> Setting: ...
+
+    def start(self) -> AbstractContextManager[Link]:
+        """A fresh instance, which is ended on leaving. A target's link is connected already.
+
+        Raises StartError.
+        """

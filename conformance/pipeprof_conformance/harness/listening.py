@@ -1,0 +1,174 @@
+"""Plays the listening end to real targets: programs that we start, and ones that run already."""
+
+import errno
+import os
+import socket
+import subprocess
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+import psutil
+
+from pipeprof_conformance.describe import seconds
+from pipeprof_conformance.errors import UsageError
+from pipeprof_conformance.judge.ending import describe_exit
+from pipeprof_conformance.transcript import SECOND, Setting
+from pipeprof_ref.transport import Address, peer_of
+
+from .link import StartError
+from .program import Program
+from .socket_link import SocketLink
+
+START_WITHIN = 6 * SECOND
+LAUNCH_WITHIN = 15 * SECOND
+ATTACH_WITHIN = 30 * SECOND
+
+
+@contextmanager
+def listen(address: Address) -> Iterator[socket.socket]:
+    """A listening socket that doesn't block. Raises UsageError if the address can't be had."""
+    try:
+        listener = address.listen()
+    except OSError as error:
+        if error.errno != errno.EADDRINUSE:
+            raise UsageError(f"can't listen on {address}: {error.strerror or error}") from None
+        raise UsageError(
+            f"the address {address} is taken: another profiler, such as gatord, may be running.\n"
+            "Stop it, choose another --address, or get a private network namespace with\n"
+            "  unshare -rn pipeprof ..."
+        ) from None
+    try:
+        with listener:
+            listener.setblocking(False)
+            yield listener
+    finally:
+        address.remove_if_stale()
+
+
+def accept(
+    listener: socket.socket, is_wanted: Callable[[socket.socket], bool]
+) -> socket.socket | None:
+    """The first waiting connection that is wanted. The others before it are closed."""
+    with suppress(BlockingIOError, ConnectionError):
+        while True:
+            connection, _ = listener.accept()
+            if is_wanted(connection):
+                return connection
+            connection.close()
+    return None
+
+
+def is_from_our_user(connection: socket.socket) -> bool:
+    """Root takes anyone, and TCP doesn't say who it is."""
+    peer = peer_of(connection)
+    return peer is None or os.geteuid() in (0, peer.uid)
+
+
+def is_from(program: Program, connection: socket.socket) -> bool:
+    """Anyone on the machine can connect, so only the program and its descendants are taken."""
+    if peer := peer_of(connection):
+        return program.owns(peer.pid)
+    for process in program.family():
+        with suppress(psutil.Error, OSError):
+            theirs = connection.getpeername()[:2]
+            if any(tuple(each.laddr) == theirs for each in process.net_connections("tcp")):
+                return True
+    return False
+
+
+def why_no_connection(program: Program, status: int | None, address: Address, waited: int) -> str:
+    what = "didn't connect" if status is None else f"{describe_exit(status)} before it connected"
+    lines = [
+        f"{program.name} {what} to {address}"
+        + (f" within {seconds(waited)}." if status is None else ".")
+    ]
+    if stderr := program.stderr_tail():
+        lines += ["Its standard error ends:", *(f"  {line}" for line in stderr.splitlines())]
+    return "\n".join(
+        [
+            *lines,
+            "The usual causes:",
+            "  - Profiling isn't enabled in the program (in Arm NN, m_EnableProfiling).",
+            "  - The socket's name isn't padded with NULs to 108 bytes.",
+            "  - It connects elsewhere: it doesn't read PIPEPROF_ADDRESS, or a bridge is down.",
+            "  - It runs elsewhere, which needs --remote, or starts slowly, which needs --time-scale.",
+        ]
+    )
+
+
+class StartedTarget:
+    """A command that is started afresh for each case."""
+
+    def __init__(
+        self, command: Sequence[str], address: Address, listener: socket.socket, setting: Setting
+    ) -> None:
+        self.setting = setting
+        self._command, self._address, self._listener = command, address, listener
+
+    @contextmanager
+    def start(self) -> Iterator[SocketLink]:
+        accept(self._listener, lambda _: False)  # What an earlier instance left waiting.
+        remote = self.setting.remote
+        with Program(self._command, self._address) as program:
+
+            def is_wanted(connection: socket.socket) -> bool:
+                return is_from_our_user(connection) if remote else is_from(program, connection)
+
+            with SocketLink(
+                self.setting, program, lambda: accept(self._listener, is_wanted)
+            ) as link:
+                timeout = int((LAUNCH_WITHIN if remote else START_WITHIN) * self.setting.time_scale)
+                if link.connect(timeout) is None:
+                    status = link.exit.status if link.exit else None
+                    reason = why_no_connection(program, status, self._address, timeout)
+                    raise StartError(f"the launcher {reason}" if remote else reason)
+                yield link
+
+
+class AttachedTarget:
+    """A target that runs already. Each case takes its next connection."""
+
+    def __init__(self, address: Address, listener: socket.socket, setting: Setting) -> None:
+        self.setting = setting
+        self._address, self._listener = address, listener
+        self._pid: int | None = None
+
+    @contextmanager
+    def start(self) -> Iterator[SocketLink]:
+        with SocketLink(
+            self.setting, None, lambda: accept(self._listener, self._is_wanted)
+        ) as link:
+            timeout = int(ATTACH_WITHIN * self.setting.time_scale)
+            if link.connect(timeout) is None:
+                raise StartError(
+                    f"no target connected to {self._address} within {seconds(timeout)}. One that "
+                    "tries only once, as Arm NN does, must create its runtime while pipeprof waits."
+                )
+            yield link
+
+    def _is_wanted(self, connection: socket.socket) -> bool:
+        """The first process to connect is the subject, and no other is."""
+        if not is_from_our_user(connection):
+            return False
+        peer = peer_of(connection)
+        if peer is None or self.setting.remote:
+            return True
+        self._pid = self._pid or peer.pid
+        return peer.pid == self._pid
+
+
+def leave_open(connection: socket.socket) -> int:
+    """Hand a connection to a process that reads it until the target closes it. Returns its pid.
+
+    A target that connects only once may not survive a hang-up: Arm NN 20.08 aborts.
+    """
+    connection.setblocking(True)
+    quiet = subprocess.DEVNULL
+    return subprocess.Popen(
+        ["cat"],
+        stdin=connection.fileno(),
+        stdout=quiet,
+        stderr=quiet,
+        cwd="/",
+        start_new_session=True,
+    ).pid

@@ -1,0 +1,192 @@
+"""A link over real sockets and pipes, in real time."""
+
+import select
+import socket
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import IO, Self
+
+import msgspec
+
+from pipeprof_conformance import transcript as events
+from pipeprof_conformance.transcript import MILLISECOND, SECOND, Setting
+from pipeprof_ref.transport import peer_of
+
+from .link import Link
+from .program import Program, is_alive, pids_of
+
+MAX_RECORDED = 256 * 1024 * 1024
+"""Bytes from the subject in one case. Past that, the case is abandoned."""
+
+_SLICE = 20 * MILLISECOND
+_STALL = 50 * MILLISECOND
+_MAX_LINE = 64 * 1024
+_CLOCKS = (time.CLOCK_MONOTONIC_RAW, time.CLOCK_MONOTONIC, time.CLOCK_BOOTTIME)
+
+
+class Flood(Exception):
+    """The subject sent more than is recorded."""
+
+
+class SocketLink(Link):
+    """`open_socket` makes one attempt, without waiting, to get a connection with the subject."""
+
+    def __init__(
+        self,
+        setting: Setting,
+        program: Program | None,
+        open_socket: Callable[[], socket.socket | None],
+    ) -> None:
+        clocks = tuple(map(time.clock_gettime_ns, _CLOCKS))
+        super().__init__(msgspec.structs.replace(setting, clocks=clocks))
+        self._start = time.monotonic_ns()
+        self._program = program
+        self._open_socket = open_socket
+        self.sockets: dict[int, socket.socket] = {}
+        self._readable: set[int] = set()
+        self._reading = True
+        self._pipes = [program.stdout, program.stderr] if program else []
+        self._line = b""
+        self._recorded = 0
+        self._peer: int | None = None
+        self._peer_gone: int | None = None
+        self._awake = 0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._program:  # First, so that it has no hang-up to react to.
+            self._program.stop()
+        for connection in self.sockets.values():
+            connection.close()
+
+    def now(self) -> int:
+        return time.monotonic_ns() - self._start
+
+    def connect(self, timeout: int) -> int | None:
+        deadline = self.now() + timeout
+        while (connection := self._open_socket()) is None:
+            if self.exit or self.now() >= deadline:
+                return None
+            self.pump(self.now() + 2 * MILLISECOND)
+        connection.setblocking(False)
+        number, self.connections = self.connections, self.connections + 1
+        self.sockets[number] = connection
+        self._readable.add(number)
+        peer = peer_of(connection)
+        self._peer = peer.pid if peer and peer.pid and not self.setting.remote else None
+        self.record(events.Connected, number, pids_of(self._peer) if self._peer else ())
+        return number
+
+    def write(self, connection: int, data: bytes) -> None:
+        """What the subject doesn't take within our patience isn't sent, and isn't recorded."""
+        patience = int(events.PATIENCE * self.setting.time_scale)
+        deadline = self.now() + patience
+        while data and connection in self.sockets and self.now() < deadline:
+            before = self.next_time()
+            try:
+                sent = self.sockets[connection].send(data, socket.MSG_NOSIGNAL)
+            except BlockingIOError:
+                self.pump(self.now() + MILLISECOND)
+                continue
+            except OSError:  # It has closed, which reading will show.
+                return
+            self.events.append(events.Wrote(before, self.ours, data[:sent], connection))
+            data, deadline = data[sent:], self.now() + patience
+
+    def close(self, connection: int, *, half: bool = False) -> None:
+        self._readable.discard(connection)
+        self.record(events.Closed, self.ours, connection, half)
+        with suppress(OSError):
+            if half:
+                self.sockets[connection].shutdown(socket.SHUT_RD)
+            elif connection in self.sockets:
+                self.sockets.pop(connection).close()
+
+    def set_reading(self, reading: bool) -> None:
+        self._reading = reading
+        self.record(events.Resumed if reading else events.Paused)
+
+    def tell(self, line: str) -> None:
+        self.record(events.Told, line)
+        if self._program and not self._program.stdin.closed:
+            with suppress(OSError):  # It has exited, which the next pump will show.
+                self._program.stdin.write(line.encode() + b"\n")
+
+    def end_input(self) -> None:
+        self.record(events.InputEnded)
+        if self._program:
+            self._program.stdin.close()
+
+    def pump(self, deadline: int) -> None:
+        timeout = max(min(deadline - self.now(), _SLICE), 0)
+        status = self._status()
+        is_quiet = not self._read_ready(0 if status is not None else timeout)
+        # All that it wrote comes before its exit in the record.
+        if status is not None and is_quiet and self._program:
+            self.record(events.Exited, status, self._program.stderr_tail())
+
+    def _read_ready(self, timeout: int) -> bool:
+        connections = {self.sockets[n]: n for n in sorted(self._readable) if self._reading}
+        sources: list[socket.socket | IO[bytes]] = [*connections, *self._pipes]
+        ready, _, _ = select.select(sources, [], [], timeout / SECOND)
+        # Whatever kept us from reading for this long, the times around it can't be trusted.
+        if (late := self.now() - self._awake - timeout) > _STALL:
+            self.record(events.Stalled, late)
+        self._awake = self.now()
+        for source in ready:
+            if isinstance(source, socket.socket):
+                self._receive(connections[source])
+            elif self._program and not (
+                self._program.read_stderr()
+                if source is self._program.stderr
+                else self._read_lines()
+            ):
+                self._pipes.remove(source)
+        if self._recorded > MAX_RECORDED:
+            raise Flood(f"the subject sent more than the limit of {MAX_RECORDED >> 20} MiB")
+        return any(self._program is None or source is not self._program.stderr for source in ready)
+
+    def _receive(self, connection: int) -> None:
+        try:
+            data = self.sockets[connection].recv(1 << 20)
+        except BlockingIOError:
+            return
+        except OSError:
+            data = b""
+        self._recorded += len(data)
+        if data:
+            self.record(events.Wrote, self.setting.role, data, connection)
+        else:
+            self._readable.discard(connection)
+            self.record(events.Closed, self.setting.role, connection)
+
+    def _read_lines(self) -> bool:
+        data = self._program.stdout.read(1 << 20) if self._program else b""
+        if data and self.setting.driven:
+            self._recorded += len(data)
+            *lines, rest = (self._line + data).split(b"\n")
+            self._line = rest[:_MAX_LINE]
+            for line in lines:
+                self.record(
+                    events.Said, line[:_MAX_LINE].decode(errors="replace").removesuffix("\r")
+                )
+        return data != b""
+
+    def _status(self) -> int | None:
+        """The exit status, if the subject has ended and that isn't recorded yet."""
+        if self.exit or not self._program:
+            return None
+        status = self._program.status()
+        if (
+            status is None
+            and self._peer
+            and self.setting.role == "target"
+            and not is_alive(self._peer)
+        ):
+            # A wrapper lives on, and keeps the status to itself unless it exits with it soon.
+            self._peer_gone = self._peer_gone or self.now()
+            return 0 if self.now() - self._peer_gone > SECOND // 2 else None
+        return status

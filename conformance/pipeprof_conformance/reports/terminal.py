@@ -1,0 +1,118 @@
+"""The report for the terminal. What matters most comes last, where the eye ends up."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from textwrap import fill
+
+import typer
+
+from pipeprof_conformance.report import VERDICTS, Finding, Report, Result
+from pipeprof_conformance.requirements import REQUIREMENTS
+from pipeprof_conformance.text import plural, printable
+
+_WIDTH = 100
+_MESSAGES_SHOWN = 3
+_COLOURS = {"violated": "red", "inconclusive": "yellow", "held": "green", "not_exercised": None}
+_ARROWS = {"target": "target >", "host": "< host  ", "adapter": "process "}
+_NEEDS = {
+    "file": "nothing made it apply",
+    "live": "it needs a live test",
+    "driven": "it needs --driven",
+}
+
+
+def show(report: Report) -> None:
+    """Print the report, in colour on a terminal."""
+    typer.echo("\n".join(_lines(report)))
+
+
+def _lines(report: Report) -> Iterator[str]:
+    by_verdict = {v: [each for each in report.requirements if each.verdict == v] for v in VERDICTS}
+    yield typer.style(printable(report.subject), bold=True)
+    if facts := list(_facts(report)):
+        yield ", ".join(facts)
+    if by_verdict["held"]:
+        yield _heading("held", len(by_verdict["held"]))
+        yield _wrapped(" ".join(each.id for each in by_verdict["held"]), 2)
+    for verdict in ("not_exercised", "inconclusive"):
+        reasons = defaultdict(list)
+        for each in by_verdict[verdict]:
+            needs = REQUIREMENTS[each.id].needs if report.stream else "file"
+            reasons[each.note or _NEEDS[needs]].append(each.id)
+        if reasons:
+            yield _heading(verdict, len(by_verdict[verdict]))
+        for reason, ids in reasons.items():
+            yield _wrapped(printable(reason[0].upper() + reason[1:]) + ":", 2)
+            yield _wrapped(" ".join(ids), 4)
+    if by_verdict["violated"]:
+        yield _heading("violated", len(by_verdict["violated"]))
+    for result in by_verdict["violated"]:
+        yield from _violation(result)
+    yield ""
+    yield ", ".join(f"{len(by_verdict[each])} {each.replace('_', ' ')}" for each in VERDICTS)
+    colour = {0: "green", 1: "red"}.get(report.exit_status, "yellow")
+    yield typer.style(report.conclusion, fg=colour, bold=True)
+
+
+def _facts(report: Report) -> Iterator[str]:
+    if report.software:
+        yield printable(report.software)
+    if stream := report.stream:
+        yield f"dialect {stream.dialect}"
+        yield plural(sum(stream.packets.values()), "packet")
+        yield plural(sum(stream.messages.values()), "timeline message")
+    if report.cases:
+        yield plural(report.cases, "case")
+    if report.examples:
+        yield f"{plural(report.examples, 'generated script')} from seed {report.seed}"
+    if report.coverage and not report.stream:
+        exercised = sum(bool(pair.count) for pair in report.coverage)
+        yield f"{exercised} of {len(report.coverage)} pairs of state and command"
+
+
+def _heading(verdict: str, count: int) -> str:
+    title = f"{verdict.replace('_', ' ').capitalize()} ({count})"
+    return "\n" + typer.style(title, fg=_COLOURS[verdict], bold=True)
+
+
+def _wrapped(text: str, indent: int) -> str:
+    margin = " " * indent
+    return fill(
+        text, _WIDTH, initial_indent=margin, subsequent_indent=margin, break_on_hyphens=False
+    )
+
+
+def _violation(result: Result) -> Iterator[str]:
+    name = typer.style(f"{result.id} ({result.level})", fg="red", bold=True)
+    yield f"\n  {name}  {REQUIREMENTS[result.id].summary}"
+    if result.baseline == "known":
+        yield _wrapped(f"Known from the baseline: {printable(result.baseline_reason)}", 4)
+        return
+    firsts = {finding.message: finding for finding in reversed(result.findings)}
+    shown = [each for each in result.findings if firsts[each.message] is each][:_MESSAGES_SHOWN]
+    for number, finding in enumerate(shown):
+        places = [f"case {printable(finding.case)}"] if finding.case else []
+        if finding.offset is not None:
+            places.append(f"byte {finding.offset} from the {finding.sender}")
+        place = f" ({', '.join(places)})" if places else ""
+        yield _wrapped(printable(finding.message[0].upper() + finding.message[1:]) + place + ".", 4)
+        if not number:
+            yield from _details(finding)
+    if result.violations > len(shown):
+        yield f"    It was broken {result.violations:,} times in all."
+
+
+def _details(finding: Finding) -> Iterator[str]:
+    for line in finding.exchange:
+        time = "" if line.time_ms is None else f"{line.time_ms:8.1f} ms "
+        offset = "" if line.offset is None else line.offset
+        text = f"{time}{offset:>7}  {_ARROWS[line.sender]}  {printable(line.text)}"
+        yield typer.style(f"    * {text}", bold=True) if line.marked else f"      {text}"
+    if finding.stderr:
+        yield "    Its standard error ends:"
+        yield from (f"      | {printable(line)}" for line in finding.stderr.splitlines())
+    if finding.case.startswith("search"):  # A scripted case goes by its name.
+        yield "    Steps:"
+        yield from (f"      {n}. {printable(step)}" for n, step in enumerate(finding.steps, 1))
+    if finding.replay:
+        yield f"    Again: {printable(finding.replay)}"
