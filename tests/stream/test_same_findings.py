@@ -1,0 +1,22 @@
+"""The judge says the same of a stream whichever decoder read it."""
+
+import pytest
+from hypothesis import given, settings
+
+from pipeprof_conformance.judge import judge
+from pipeprof_conformance.transcript import Transcript
+from pipeprof_ref.stream import _read
+from tests import strategies
+from tests.stream.test_bulk import REALISTIC
+
+
+def judged(data, bulk_from):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(_read, "_BULK_FROM", bulk_from)
+        return judge(Transcript.of_capture(data, None))
+
+
+@settings(max_examples=60)
+@given(strategies.target_streams() | strategies.damaged(REALISTIC))
+def test_verdicts_counts_and_findings(data):
+    assert judged(data, bulk_from=0) == judged(data, bulk_from=len(data) + 1)
