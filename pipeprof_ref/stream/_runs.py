@@ -7,6 +7,7 @@ of those is a true packet then so are all after it.
 
 import struct
 from bisect import bisect_left
+from contextlib import suppress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +21,7 @@ WINDOW = 512 * 1024
 """How many bytes are searched at a time."""
 
 STEPS = 1024
-"""How many packets are stepped over at a time."""
+"""The most packets that are stepped over at a time."""
 
 _SHORT = 250  # The mean size of packet below which searching is the faster way.
 _HEADER = np.dtype([("type_word", "u4"), ("length_word", "u4")])
@@ -34,6 +35,7 @@ class RunFinder:
         self._byte_order: ByteOrder = byte_order
         self._window = range(0)
         self._are_short = False
+        self._steps = STEPS
 
     def run_at(self, offset: int) -> Frames | None:
         """Some whole packets in a row from `offset`, or None if the caller must take a step."""
@@ -48,35 +50,36 @@ class RunFinder:
         return Frames(self._starts[rows], self._type_words[rows], self._lengths[rows])
 
     def _step(self, offset: int) -> Frames | None:
-        data, size, starts = self._data, len(self._data), []
-        unpack = struct.Struct(">II" if self._byte_order == "big" else "<II").unpack_from
-        wanted = (_MESSAGES.word, _CAPTURE.word)
-        for _ in range(STEPS):
-            if offset + HEADER_SIZE > size:
-                break
-            word, length = unpack(data, offset)
-            end = offset + HEADER_SIZE + length
-            if word not in wanted or length >= _PLAIN_LENGTHS or end > size:
-                break
-            starts.append(offset)
-            offset = end
-        if not starts:
-            return None
-        self._are_short = len(starts) == STEPS and offset - starts[0] < _SHORT * STEPS
-        offsets = np.array(starts, np.int64)
-        return Frames(offsets, *self._header_words(offsets))
+        """Follow the length words blindly, then keep the packets up to the first of another kind."""
+        data, places = self._data, []
+        unpack_length = struct.Struct(">4xI" if self._byte_order == "big" else "<4xI").unpack_from
+        with suppress(struct.error):  # At the end of the stream.
+            for _ in range(self._steps):
+                (length,) = unpack_length(data, offset)
+                places.append(offset)
+                offset += HEADER_SIZE + length
+        starts = np.array(places, np.int64)
+        words, lengths, keep = self._headers(starts)
+        count = len(starts) if keep.all() else int(keep.argmin())
+        self._are_short = count == STEPS and offset - places[0] < _SHORT * STEPS
+        self._steps = min(2 * count + 16, STEPS)
+        return Frames(starts[:count], words[:count], lengths[:count]) if count else None
 
-    def _header_words(self, starts: Offsets) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
+    def _headers(
+        self, starts: Offsets
+    ) -> tuple[NDArray[np.uint32], NDArray[np.uint32], NDArray[np.bool_]]:
+        """The two words at each place, and whether they start a whole packet of the two types."""
         headers = records_at(self._data, starts, _HEADER, self._byte_order)
-        return headers["type_word"].astype(np.uint32), headers["length_word"].astype(np.uint32)
+        words, lengths = (headers[name].astype(np.uint32) for name in ("type_word", "length_word"))
+        keep = (words == _MESSAGES.word) | (words == _CAPTURE.word)
+        keep &= (lengths < _PLAIN_LENGTHS) & (starts + lengths <= len(self._data) - HEADER_SIZE)
+        return words, lengths, keep
 
     def _search(self, start: int) -> None:
         self._window = range(start, min(start + WINDOW, len(self._data) - HEADER_SIZE + 1))
         starts = self._candidates()
-        words, lengths = self._header_words(starts)
+        words, lengths, keep = self._headers(starts)
         ends = starts + HEADER_SIZE + lengths
-        keep = (words == _MESSAGES.word) | (words == _CAPTURE.word)
-        keep &= (lengths < _PLAIN_LENGTHS) & (ends <= len(self._data))
 
         # Bytes in a body can look like a header, and would cut a run in two. Few of those lie
         # where another candidate ends.

@@ -1,7 +1,8 @@
 """Finds where timeline messages start.
 
-A message's place is known only from the one before it, but packets don't depend on each other. So
-thousands are walked side by side, each step moving on by one message in all of them.
+A message's place is known only from the one before it, but packets don't depend on each other.
+Inferences repeat a few shapes of packet, so one of each is walked and the others are compared with
+it. The rest are walked side by side, each step moving on by one message in all of them.
 """
 
 import struct
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 
 from pipeprof_ref.wire import ByteOrder
 
-from ._fields import Offsets, at_every_byte
+from ._fields import Offsets, at_every_byte, blocks
 
 LABEL, UNDECLARED = 0, 5
 ID_BITS = 3
@@ -19,6 +20,13 @@ TEXT_LENGTH_AT = 12
 
 FEW_BODIES = 24
 """Up to this many are faster to walk one after another."""
+
+MANY_ALIKE = 24
+"""From this many bodies of one length, it pays to compare their shapes."""
+
+_BLOCK_BYTES = 256 * 1024
+
+_Keys = NDArray[np.uint32]
 
 
 def padded(lengths: NDArray[np.uint32]) -> Offsets:
@@ -29,18 +37,55 @@ class Walker:
     def __init__(self, data: bytes, byte_order: ByteOrder, sizes: list[int]) -> None:
         """`sizes` are those of each id's fixed part."""
         self._data = data
+        self._byte_order: ByteOrder = byte_order
         self._words = at_every_byte(data, np.uint32, byte_order)
         self._unpack_word = struct.Struct(">I" if byte_order == "big" else "<I").unpack_from
         # An undeclared id leads past the end of any packet, which is how it is noticed.
         self._sizes = [*sizes, 1 << 32]
 
-    def walk(self, at: Offsets, ends: Offsets, base: int) -> tuple[NDArray[np.uint32], Offsets]:
+    def walk(self, at: Offsets, ends: Offsets, base: int) -> tuple[_Keys, Offsets]:
         """Each message's place from `base` above its id, sorted. And the ends that were overrun.
 
         The bodies from `at` to `ends` are whole words, and not empty.
         """
+        keys: list[_Keys] = []
+        lengths, left = ends - at, np.ones(len(at), np.bool_)
+        values, counts = np.unique(lengths, return_counts=True)
+        for length in values[counts >= MANY_ALIKE].tolist():
+            rows = np.flatnonzero(lengths == length)
+            left[rows] = ~self._walk_alike(at[rows], length, base, keys)
+        overruns = self._walk_side_by_side(at[left], ends[left], base, keys)
+        found = np.concatenate(keys)
+        found.sort()
+        return found, np.array(overruns, np.int64)
+
+    def _walk_alike(
+        self, at: Offsets, length: int, base: int, keys: list[_Keys]
+    ) -> NDArray[np.bool_]:
+        """Add to `keys` the bodies that have the shape of the middle one, and say which those are."""
+        start, alike = int(at[len(at) // 2]), np.zeros(len(at), np.bool_)
+        found: list[int] = []
+        if self._walk_one(start, start + length, start, found) > start + length:
+            return alike
+        shape = np.array(found, np.uint32)
+        places = shape >> ID_BITS
+        labels = places[shape == places << ID_BITS | LABEL]
+        # The ids and the texts' lengths decide where everything is.
+        deciding = np.concatenate([places, labels + TEXT_LENGTH_AT]).astype(np.intp) // 4
+        expected = np.frombuffer(self._data, np.uint32, length // 4, start)[deciding]
+        bodies = at_every_byte(self._data, f"V{length}", self._byte_order)
+        for rows in blocks(len(at), _BLOCK_BYTES // length + 1):
+            words = bodies[at[rows]].view(np.uint32).reshape(-1, length // 4)
+            alike[rows] = (words.take(deciding, axis=1) == expected).all(axis=1)
+        keys.append(np.add.outer((at[alike] - base).astype(np.uint32) << ID_BITS, shape).ravel())
+        return alike
+
+    def _walk_side_by_side(
+        self, at: Offsets, ends: Offsets, base: int, keys: list[_Keys]
+    ) -> list[int]:
+        """Add these bodies to `keys`, and say which ends were overrun."""
         words, sizes = self._words, np.array(self._sizes, np.int64)
-        keys, overruns = [], []
+        overruns = []
         while len(at) > FEW_BODIES:
             ids = np.minimum(words[at], UNDECLARED)
             keys.append((at - base).astype(np.uint32) << ID_BITS | ids)
@@ -57,9 +102,8 @@ class Walker:
         for start, end in zip(at.tolist(), ends.tolist(), strict=True):
             if self._walk_one(start, end, base, last_keys) > end:
                 overruns.append(end)
-        found = np.concatenate([*keys, np.array(last_keys, np.uint32)])
-        found.sort()
-        return found, np.array(overruns, np.int64)
+        keys.append(np.array(last_keys, np.uint32))
+        return overruns
 
     def _walk_one(self, at: int, end: int, base: int, keys: list[int]) -> int:
         """Add one body's messages to `keys`, and say where the last one ends."""

@@ -37,8 +37,9 @@ def assert_same_in_bulk(data, window=None):
             patch.setattr(_fields, "BLOCK_ROWS", 3)
             patch.setattr(_parsed, "_LOOSE_MESSAGES", 2)
         assert plain(read_stream(data, bulk=True)) == expected
-        patch.setattr(_walk, "FEW_BODIES", 1 if window else 0)
-        assert plain(read_stream(data, bulk=True)) == expected
+        for way, value in (("FEW_BODIES", 1 if window else 0), ("MANY_ALIKE", 1)):
+            patch.setattr(_walk, way, value)
+            assert plain(read_stream(data, bulk=True)) == expected
 
 
 windows = st.none() | st.integers(20, 900)
@@ -71,7 +72,7 @@ def test_every_change_to_one_byte_of_a_label(byte_order):
     for place in range(len(labels)):
         for value in (0, 1, 255):
             changed = labels[:place] + bytes([value]) + labels[place + 1 :]
-            assert_same_in_bulk(start + changed + other + changed)
+            assert_same_in_bulk(start + changed + labels + other + changed)
 
 
 def test_headers_with_a_stream_id_or_a_sequence_number():
