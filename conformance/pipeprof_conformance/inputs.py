@@ -35,6 +35,13 @@ def read_file(path: Path) -> bytes:
         raise UsageError(f"{path} doesn't fit in memory") from None
 
 
+def read_text(path: Path) -> str:
+    try:
+        return read_file(path).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise UsageError(f"{path} isn't UTF-8 text, at byte {error.start}") from None
+
+
 def is_transcript(data: bytes) -> bool:
     start = data[:200].removeprefix(codecs.BOM_UTF8).lstrip()
     return start.startswith(b"{") and f'"{FORMAT}"'.encode() in start

@@ -85,6 +85,8 @@ class Reporter:
         if options.require and not self._required:
             raise UsageError("--only and --skip leave none of the requirements of --require")
         taken = {path.resolve() for path in inputs if path}
+        if options.baseline and not _is_same(options.baseline, options.write_baseline):
+            taken.add(options.baseline.resolve())
         for path in (options.json, options.junit, options.html, options.write_baseline):
             if path:
                 check_writable(path)
@@ -133,6 +135,10 @@ class Reporter:
             from pipeprof_conformance.reports.baseline import render_baseline
 
             _write(options.write_baseline, render_baseline(report, self._baseline))
+
+
+def _is_same(path: Path, other: Path | None) -> bool:
+    return other is not None and path.resolve() == other.resolve()
 
 
 def _write(path: Path, text: str) -> None:

@@ -1,0 +1,135 @@
+"""Baselines: the known violations of one implementation, each with its reason."""
+
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import tomli_w
+
+from pipeprof_conformance.errors import UsageError
+from pipeprof_conformance.inputs import read_text
+from pipeprof_conformance.report import Report, Result
+from pipeprof_conformance.requirements import REQUIREMENTS, nearest
+from pipeprof_conformance.text import printable, quoted
+
+VERSION = 1
+
+_HEADING = """\
+# Known violations, for `pipeprof --baseline FILE`. An entry that now holds fails the run,
+# unless it has `intermittent = true`.
+
+"""
+_EXAMPLE = 'An entry looks like this:\n  [violations.T-HANGUP]\n  reason = "It aborts."'
+
+
+class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    reason: str
+    intermittent: bool = False
+    """Whether it may hold in some runs."""
+
+
+@dataclass(frozen=True)
+class Baseline:
+    entries: dict[str, Entry]
+    """By requirement id."""
+
+    def applied_to(self, report: Report) -> Report:
+        """The report with its known violations and its stale entries marked."""
+        stale = self.stale_in(report)
+
+        def marked(result: Result) -> Result:
+            entry = self.entries.get(result.id)
+            if entry is None or not (result.verdict == "violated" or result.id in stale):
+                return result
+            mark = "stale" if result.id in stale else "known"
+            return msgspec.structs.replace(result, baseline=mark, baseline_reason=entry.reason)
+
+        return msgspec.structs.replace(report, requirements=tuple(map(marked, report.requirements)))
+
+    def stale_in(self, report: Report) -> set[str]:
+        """The entries that this run proves wrong. One that was cut short proves nothing."""
+        if report.problems:
+            return set()
+        held = {result.id for result in report.requirements if result.verdict == "held"}
+        return {
+            id_ for id_, entry in self.entries.items() if id_ in held and not entry.intermittent
+        }
+
+
+def render_baseline(report: Report, old: Baseline | None = None) -> str:
+    """This run's violations, and every entry of `old` that the run doesn't prove wrong."""
+    entries = {
+        result.id: Entry(_first_reason(result))
+        for result in report.requirements
+        if result.verdict == "violated"
+    }
+    if old:
+        stale = old.stale_in(report)
+        entries |= {id_: entry for id_, entry in old.entries.items() if id_ not in stale}
+    ordered = {id_: msgspec.to_builtins(entries[id_]) for id_ in REQUIREMENTS if id_ in entries}
+    return _HEADING + tomli_w.dumps({"version": VERSION, "violations": ordered})
+
+
+def _first_reason(result: Result) -> str:
+    return printable(result.findings[0].message) if result.findings else "No reason is known."
+
+
+class _Mistake(Exception):
+    """Something wrong in a baseline, said without the file's name."""
+
+
+def load_baseline(path: Path) -> Baseline:
+    try:
+        return _parse(tomllib.loads(read_text(path)))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise UsageError(f"the baseline {path} isn't TOML: {error}.\n{_EXAMPLE}") from None
+    except _Mistake as error:
+        raise UsageError(f"the baseline {path}: {error}") from None
+
+
+def _parse(document: dict[str, Any]) -> Baseline:
+    top = dict(_in_any_case(document, "the file"))
+    version = top.pop("version", 1)
+    if type(version) is not int or version < 1:
+        raise _Mistake(f"expected a version such as {VERSION}, and got {quoted(str(version))}")
+    if version > VERSION:
+        raise _Mistake(f"it has version {version}, and this pipeprof reads {VERSION}: upgrade it")
+    violations = top.pop("violations", {})
+    if top:
+        raise _Mistake(f"{quoted(min(top))} is neither `version` nor `violations`.\n{_EXAMPLE}")
+    named = [(key.upper(), table) for key, table in _in_any_case(violations, "`violations`")]
+    unknown = [id_ for id_, _ in named if id_ not in REQUIREMENTS]
+    if unknown:
+        raise _Mistake(
+            "\n".join(
+                f"there is no requirement {quoted(id_)}. The nearest is {nearest(id_)}."
+                for id_ in unknown
+            )
+        )
+    return Baseline({id_: _entry(id_, table) for id_, table in named})
+
+
+def _entry(id_: str, table: object) -> Entry:
+    try:
+        entry = msgspec.convert(dict(_in_any_case(table, id_)), Entry)
+    except msgspec.ValidationError as error:
+        raise _Mistake(f"{id_}: {error}.\n{_EXAMPLE}") from None
+    if not entry.reason.strip():
+        raise _Mistake(f"{id_} has an empty reason: say why it is violated")
+    return msgspec.structs.replace(entry, reason=" ".join(entry.reason.split()))
+
+
+def _in_any_case(table: object, place: str) -> Iterator[tuple[str, Any]]:
+    """A table's items, with the keys in lower case."""
+    if not isinstance(table, dict):
+        raise _Mistake(f"{place} isn't a table.\n{_EXAMPLE}")
+    seen = set()
+    for written, value in table.items():
+        key = written.strip().lower()
+        if key in seen:
+            raise _Mistake(f"{place} has {quoted(written)} twice")
+        seen.add(key)
+        yield key, value

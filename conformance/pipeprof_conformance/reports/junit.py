@@ -1,0 +1,89 @@
+"""The report as JUnit XML, in the form that both Ant's schema and Jenkins's accept.
+
+Each requirement is a test case, and only one that held passes. The file has a failure or an error
+exactly when the exit status isn't 0.
+"""
+
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from pipeprof_conformance.report import Report, Result
+from pipeprof_conformance.requirements import REQUIREMENTS
+from pipeprof_conformance.text import plural, printable
+
+from .wording import fails_the_run, place_of, sentence, why_undecided
+
+
+def render_junit(report: Report) -> str:
+    name = f"pipeprof.{report.role}"
+    root = Element("testsuites")
+    suite = SubElement(root, "testsuite", name=name, package="pipeprof", id="0", time="0")
+    suite.set("timestamp", datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S"))
+    suite.set("hostname", "localhost")
+    properties = SubElement(suite, "properties")
+    for key in ("subject", "software", "pipeprof_version", "seed", "exit_status"):
+        if (value := getattr(report, key)) not in ("", None):
+            SubElement(properties, "property", name=key, value=printable(str(value)))
+
+    for result in report.requirements:
+        chapter = REQUIREMENTS[result.id].chapter.lower().replace(" ", "_")
+        case = SubElement(
+            suite, "testcase", name=result.id, classname=f"{name}.{chapter}", time="0"
+        )
+        _add_outcome(case, result, report)
+    is_green = not (suite.findall("*/failure") or suite.findall("*/error"))
+    if report.exit_status and (is_green or report.problems):
+        case = SubElement(suite, "testcase", name="run", classname=name, time="0")
+        _add(case, "error", report.conclusion, report.problems, type="no_verdict")
+
+    suite.set("tests", str(len(suite.findall("testcase"))))
+    for attribute, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
+        suite.set(attribute, str(len(suite.findall(f"*/{tag}"))))
+    SubElement(suite, "system-out").text = _text([report.conclusion])
+    SubElement(suite, "system-err").text = _text(report.problems)
+    indent(root)
+    return '<?xml version="1.0" encoding="UTF-8"?>\n' + tostring(root, "unicode") + "\n"
+
+
+def _add_outcome(case: Element, result: Result, report: Report) -> None:
+    if result.baseline == "stale":
+        message = "It holds now: take it out of the baseline, or mark it intermittent."
+        _add(case, "failure", message, [result.baseline_reason], type="stale_baseline")
+    elif result.verdict == "violated":
+        first = sentence(result.findings[0].message) if result.findings else ""
+        if fails_the_run(result, report):
+            _add(case, "failure", first, _evidence(result), type="violated")
+        elif result.baseline == "known":
+            message = f"Violated, and known from the baseline: {result.baseline_reason}"
+            _add(case, "skipped", message, _evidence(result))
+        else:
+            _add(case, "skipped", f"Violated, which fails --strict: {first}", _evidence(result))
+    elif result.verdict != "held":
+        message = sentence(f"{result.verdict.replace('_', ' ')}: {why_undecided(result, report)}")
+        if result.verdict == "inconclusive" and result.level == "MUST":
+            _add(case, "error", message, type="inconclusive")
+        else:
+            _add(case, "skipped", message)
+
+
+def _evidence(result: Result) -> Iterator[str]:
+    yield REQUIREMENTS[result.id].wording
+    yield f"It was broken {plural(result.violations, 'time')}."
+    for finding in result.findings:
+        yield f"\n{sentence(finding.message)}"
+        if place := place_of(finding):
+            yield f"  Where: {place}"
+        yield from (f"  {number}. {step}" for number, step in enumerate(finding.steps, 1))
+        yield from (f"  | {line}" for line in finding.stderr.splitlines())
+        if finding.replay:
+            yield f"  Again: {finding.replay}"
+
+
+def _add(case: Element, tag: str, message: str, lines: Iterable[str] = (), **more: str) -> None:
+    SubElement(case, tag, {"message": printable(message), **more}).text = _text(lines)
+
+
+def _text(lines: Iterable[str]) -> str:
+    """No character that XML forbids is printable."""
+    return "\n".join(map(printable, "\n".join(lines).split("\n")))
