@@ -1,0 +1,1 @@
+"""Finds the faults that no scripted case thought of."""
