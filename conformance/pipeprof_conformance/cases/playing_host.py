@@ -191,9 +191,14 @@ class PlayingHost(Performer[Step]):
                 lambda: len(self._answers) == self._told, self.scaled(_ACTION_WITHIN), "an answer"
             )
         elif connection.echo.is_running:
-            wanted = {uid: connection.samples[uid] + step.count for uid in connection.echo.uids}
+            before = connection.samples.copy()
+
+            def all_came() -> bool:  # A late echo can still change what there is to wait for.
+                uids = connection.echo.uids if connection.echo.is_running else ()
+                return all(connection.samples[uid] - before[uid] >= step.count for uid in uids)
+
             self._need(
-                lambda: all(connection.samples[uid] >= count for uid, count in wanted.items()),
+                all_came,
                 self.patience + 2 * (step.count + 1) * 1000 * (connection.echo.period or 0),
                 "a sample that was due",
             )

@@ -123,9 +123,16 @@ class Conversation:
         request, echo = command.selection, reply.packet
         if request is None or not isinstance(echo, wire.PeriodicCounterSelection):
             return True
-        wanted, period = {uid for uid in request.uids if uid in self.counters}, echo.period or 0
+        period, wanted = echo.period or 0, set(request.uids)
         is_raised = period == self._lowest_period > (request.period or period)
-        return set(echo.uids) == wanted and (period == (request.period or 0) or is_raised)
+        has_uids = wanted & self._sure_uids <= set(echo.uids) <= wanted
+        return has_uids and (period == (request.period or 0) or is_raised)
+
+    @cached_property
+    def _sure_uids(self) -> set[int]:
+        """The counters that were declared from the start, and that no set's limit can crowd out."""
+        counters = self.directories[0].packet.by_uid() if self.directories else {}
+        return {uid for uid, counter in counters.items() if not counter.counter_set_uid}
 
     @cached_property
     def _lowest_period(self) -> int:

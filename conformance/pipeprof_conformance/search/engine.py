@@ -102,7 +102,7 @@ class Search(Generic[Step]):
         with TemporaryDirectory() as folder:  # Or it leaves its caches in the user's folder.
             set_hypothesis_home_dir(folder)
             try:
-                run_state_machine_as_test(new_machine, settings=options)  # type: ignore[no-untyped-call]
+                run_state_machine_as_test(new_machine, settings=options)  # type: ignore[arg-type]
             finally:
                 set_hypothesis_home_dir(None)
         return [(*machine.steps, *machine.closing_steps()) for machine in machines if machine.steps]

@@ -53,7 +53,7 @@ def avoiding(step: Step, violated: set[str]) -> Step | None:
             ]
             commands = [each for each in commands if not relied_on([send(each)]) & violated]
             if "T-READ-BATCH" in violated:
-                commands = [each for each in commands if isinstance(each, Ack)][:1] or commands[:1]
+                commands = [Ack()] if Ack() in commands else commands[:1]
             cuts = () if "T-READ-SPLIT" in violated else step.cuts
             return replace(step, commands=tuple(commands), cuts=cuts) if commands else None
         case Await("samples"):

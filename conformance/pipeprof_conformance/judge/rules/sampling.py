@@ -24,19 +24,29 @@ def every_counter_sampled(seen: Conversation, tally: Tally) -> None:
     for span in running_spans(seen):
         # Waiting out an earlier, longer period is the business of T-SEL-PROMPT.
         longest = max(longest, span.period)
-        silent = sorted(span.uids - set(np.unique(captures.uid[span.samples(captures)]).tolist()))
         start = max(span.since, seen.ending.resumed)
-        if not silent:
-            tally.held()
-        elif span.until - start < seen.transcript.patience + longest:
-            if span.stop == len(seen.stream.data) and longest <= SECOND:
-                tally.waiting(f"the uids {numbers(silent)} aren't sampled yet")
-        elif damage := seen.damage(PacketType.PERIODIC_COUNTER_CAPTURE):
+        last = _last_arrivals(seen, span)
+        limit = span.until - seen.transcript.patience - longest
+        silent = sorted(uid for uid in span.uids if max(last.get(uid, 0), start) <= limit)
+        if silent and (damage := seen.damage(PacketType.PERIODIC_COUNTER_CAPTURE)):
             tally.unsure(damage)
-        else:
-            got = f"none came for {numbers(silent)} in {seconds(span.until - start)}"
+        elif silent:
+            since = max(start, *(last.get(uid, 0) for uid in silent))
+            got = f"none came for {numbers(silent)} in {seconds(span.until - since)}"
             message = f"expected samples of every echoed counter, and {got}"
-            tally.broken(Breach(message, span.start, window=(start, span.until)))
+            tally.broken(Breach(message, span.start, window=(since, span.until)))
+        elif not (unsampled := sorted(span.uids - last.keys())):
+            tally.held()
+        elif span.stop == len(seen.stream.data) and longest <= SECOND:
+            tally.waiting(f"the uids {numbers(unsampled)} aren't sampled yet")
+
+
+def _last_arrivals(seen: Conversation, span: Span) -> dict[int, int]:
+    """When the last sample of each counter came."""
+    captures, samples = seen.stream.captures, span.samples(seen.stream.captures)
+    uids, from_the_end = np.unique(captures.uid[samples][::-1], return_index=True)
+    offsets = captures.offset[captures.rows_of(samples.stop - 1 - from_the_end)]
+    return dict(zip(uids.tolist(), map(seen.target.time_of, offsets.tolist()), strict=True))
 
 
 @rule("T-CAP-RATE")

@@ -123,7 +123,8 @@ def long_periods_end_promptly(seen: Conversation, tally: Tally) -> None:
         for command, arrived in times:
             if arrived - command.sent > limit:
                 expected = f"an answer to {command} within {seconds(limit)}"
-                message = f"after a long period, expected {expected}, and it took {seconds(arrived - command.sent)}"
+                took = seconds(arrived - command.sent)
+                message = f"after a long period, expected {expected}, and it took {took}"
                 tally.broken(
                     Breach(message, command.frame.offset, "host", window=(command.sent, arrived))
                 )
