@@ -16,7 +16,7 @@ from pipeprof_conformance.transcript import SECOND, Setting
 from pipeprof_ref.transport import Address, peer_of
 
 from .link import StartError
-from .program import Program
+from .program import Program, Started
 from .socket_link import SocketLink
 
 START_WITHIN = 6 * SECOND
@@ -64,7 +64,7 @@ def is_from_our_user(connection: socket.socket) -> bool:
     return peer is None or os.geteuid() in (0, peer.uid)
 
 
-def is_from(program: Program, connection: socket.socket) -> bool:
+def is_from(program: Started, connection: socket.socket) -> bool:
     """Anyone on the machine can connect, so only the program and its descendants are taken."""
     if peer := peer_of(connection):
         return program.owns(peer.pid)

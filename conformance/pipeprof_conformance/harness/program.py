@@ -21,42 +21,25 @@ _STDERR_BYTES, _STDERR_LINES = 4096, 12
 _GRACE_SECONDS = 0.3
 
 
-class Program:
-    """Its three standard streams are pipes, which the owner must keep reading."""
+class Started:
+    """It shares our standard streams, unless `pipe` says otherwise, but not our Ctrl-C."""
 
-    def __init__(self, command: Sequence[str], address: Address) -> None:
+    def __init__(self, command: Sequence[str], address: Address, pipe: int | None = None) -> None:
         self.name = shlex.join(command)
         self._mark = uuid.uuid4().hex
-        self._stderr = b""
         environment = os.environ | {ADDRESS_VARIABLE: str(address), _MARK_VARIABLE: self._mark}
-        pipe = subprocess.PIPE
         try:
             self._process = subprocess.Popen(
                 command, 0, None, pipe, pipe, pipe, env=environment, start_new_session=True
             )
         except OSError as error:
             raise StartError(f"can't start {command[0]}: {error.strerror}") from None
-        self.stdin = cast(IO[bytes], self._process.stdin)
-        self.stdout = cast(IO[bytes], self._process.stdout)
-        self.stderr = cast(IO[bytes], self._process.stderr)
-        for stream in (self.stdin, self.stdout, self.stderr):
-            os.set_blocking(stream.fileno(), False)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.stop()
-
-    def read_stderr(self) -> bool:
-        """Take in what is waiting. Returns False at the end of the stream."""
-        data = self.stderr.read(1 << 20)
-        self._stderr = (self._stderr + (data or b""))[-_STDERR_BYTES:]
-        return data != b""
-
-    def stderr_tail(self) -> str:
-        self.read_stderr()
-        return "\n".join(self._stderr.decode(errors="replace").splitlines()[-_STDERR_LINES:])
 
     def status(self) -> int | None:
         """The exit status, once it has failed, or has finished and left nothing running."""
@@ -81,6 +64,10 @@ class Program:
                 pid = psutil.Process(pid).ppid()
         return False
 
+    def interrupt(self) -> None:
+        """Do to them all what Ctrl-C would."""
+        self._signal(self.family(), signal.SIGINT)
+
     def stop(self) -> None:
         """End them all. A second Ctrl-C waits until that is done."""
         endings = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
@@ -88,14 +75,15 @@ class Program:
         try:
             family = self.family()
             self._signal(family, signal.SIGTERM)
-            self.stdin.close()
+            if self._process.stdin:
+                self._process.stdin.close()
             with suppress(subprocess.TimeoutExpired):
                 self._process.wait(_GRACE_SECONDS)
             self._signal(family + self.family(), signal.SIGKILL)
             with suppress(subprocess.TimeoutExpired):
                 self._process.wait(10)
-            self.stdout.close()
-            self.stderr.close()
+            for stream in filter(None, (self._process.stdout, self._process.stderr)):
+                stream.close()
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
@@ -104,6 +92,29 @@ class Program:
         for process in processes:
             with suppress(psutil.Error):
                 process.send_signal(number)
+
+
+class Program(Started):
+    """Its three standard streams are pipes, which the owner must keep reading."""
+
+    def __init__(self, command: Sequence[str], address: Address) -> None:
+        super().__init__(command, address, subprocess.PIPE)
+        self._stderr = b""
+        self.stdin = cast(IO[bytes], self._process.stdin)
+        self.stdout = cast(IO[bytes], self._process.stdout)
+        self.stderr = cast(IO[bytes], self._process.stderr)
+        for stream in (self.stdin, self.stdout, self.stderr):
+            os.set_blocking(stream.fileno(), False)
+
+    def read_stderr(self) -> bool:
+        """Take in what is waiting. Returns False at the end of the stream."""
+        data = self.stderr.read(1 << 20)
+        self._stderr = (self._stderr + (data or b""))[-_STDERR_BYTES:]
+        return data != b""
+
+    def stderr_tail(self) -> str:
+        self.read_stderr()
+        return "\n".join(self._stderr.decode(errors="replace").splitlines()[-_STDERR_LINES:])
 
 
 def is_alive(pid: int) -> bool:
