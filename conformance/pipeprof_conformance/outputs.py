@@ -19,6 +19,13 @@ def check_writable(path: Path) -> None:
         path.unlink()
 
 
+def write_text(path: Path, text: str) -> None:
+    try:
+        path.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise UsageError(f"can't write {path}: {error.strerror}") from None
+
+
 def make_folder(path: Path) -> None:
     """Make sure that the folder exists, and that files can be written in it."""
     try:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 import typer
 
 from pipeprof_conformance.errors import UsageError
-from pipeprof_conformance.outputs import check_writable
+from pipeprof_conformance.outputs import check_writable, write_text
 from pipeprof_conformance.text import printable
 
 if TYPE_CHECKING:
@@ -122,27 +122,22 @@ class Reporter:
 
         options = self._options
         if options.json:
-            _write(options.json, msgspec.json.format(msgspec.json.encode(report)).decode() + "\n")
+            write_text(
+                options.json, msgspec.json.format(msgspec.json.encode(report)).decode() + "\n"
+            )
         if options.junit:
             from pipeprof_conformance.reports.junit import render_junit
 
-            _write(options.junit, render_junit(report))
+            write_text(options.junit, render_junit(report))
         if options.html:
             from pipeprof_conformance.reports.html import render_html
 
-            _write(options.html, render_html(report))
+            write_text(options.html, render_html(report))
         if options.write_baseline:
             from pipeprof_conformance.reports.baseline import render_baseline
 
-            _write(options.write_baseline, render_baseline(report, self._baseline))
+            write_text(options.write_baseline, render_baseline(report, self._baseline))
 
 
 def _is_same(path: Path, other: Path | None) -> bool:
     return other is not None and path.resolve() == other.resolve()
-
-
-def _write(path: Path, text: str) -> None:
-    try:
-        path.write_text(text, encoding="utf-8")
-    except OSError as error:
-        raise UsageError(f"can't write {path}: {error.strerror}") from None
