@@ -55,8 +55,12 @@ class Session:
         Repeated metadata, unknown packets and malformed ones are left out. Iteration raises
         ProtocolError if the stream can't be served: then hang up.
         """
-        frames = self._framer.feed(data)
+        frames = self.frames(data)
         return (packet for frame in frames if (packet := self.read(frame)) is not None)
+
+    def frames(self, data: bytes) -> Iterator[Frame]:
+        """As `receive`, but undecoded, for a caller that passes only some of them to `read`."""
+        return self._framer.feed(data)
 
     def read(self, frame: Frame) -> Packet | None:
         """Decode one packet and act on it. None means that it was skipped."""
