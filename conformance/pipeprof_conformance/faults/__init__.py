@@ -1,0 +1,33 @@
+"""Planted faults and legal variants of the reference target, which put the suite to the test.
+
+The reference has no fault switches. Each of these exchanges some of the parts that it is
+assembled from: a handler, a backend, the reporter, the connection, or the bytes of some packets.
+"""
+
+from . import (
+    captures,
+    directory,
+    framing,
+    handshake,
+    reporting,
+    selection,
+    timeline,
+    transport,
+    variants,
+)
+from .registry import TARGET_FAULTS, TARGET_VARIANTS, Specimen
+
+__all__ = [
+    "TARGET_FAULTS",
+    "TARGET_VARIANTS",
+    "Specimen",
+    "captures",
+    "directory",
+    "framing",
+    "handshake",
+    "reporting",
+    "selection",
+    "timeline",
+    "transport",
+    "variants",
+]

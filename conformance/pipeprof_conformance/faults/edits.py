@@ -1,0 +1,88 @@
+"""Changes that several faults and variants share."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, TypeAlias
+
+from pipeprof_ref import wire
+from pipeprof_ref.target import Service
+from pipeprof_ref.wire import Counter, Message, Packet, PacketType, PeriodicCounterSelection
+
+from .parts import Parts
+
+Selection: TypeAlias = PeriodicCounterSelection
+Change: TypeAlias = Callable[[Selection, Selection], Selection]
+"""From a request and what the reference would grant, to something else."""
+
+STOPPED = Selection(0)
+
+
+def change_metadata(parts: Parts, **fields: Any) -> None:
+    parts.rewrite(wire.StreamMetadata, lambda metadata: replace(metadata, **fields))
+
+
+def with_counters(
+    directory: wire.CounterDirectory, change: Callable[[Counter], list[Counter]]
+) -> wire.CounterDirectory:
+    categories = tuple(
+        replace(each, counters=tuple(new for old in each.counters for new in change(old)))
+        for each in directory.categories
+    )
+    return replace(directory, categories=categories)
+
+
+def change_counters(parts: Parts, change: Callable[[Counter], Counter]) -> None:
+    """Change what the directory says of each counter."""
+    parts.rewrite(wire.CounterDirectory, lambda old: with_counters(old, lambda c: [change(c)]))
+
+
+def change_messages(parts: Parts, change: Callable[[Message], Message | None]) -> None:
+    """Change each timeline message, or leave it out."""
+
+    def changed(packet: wire.TimelineMessages) -> list[Packet]:
+        messages = tuple(filter(None, map(change, packet.messages)))
+        return [wire.TimelineMessages(messages)] if messages else []
+
+    parts.rewrite(wire.TimelineMessages, changed)
+
+
+def on_selection(parts: Parts, obey: Callable[[Service, Selection, Selection], object]) -> None:
+    """Replace the handler. `obey` gets the request and what the reference would grant."""
+
+    def handle(service: Service, request: Packet) -> None:
+        assert isinstance(request, Selection)
+        service.lifecycle.admit(request)
+        period = max(request.period, service.options.min_period) if request.period else 0
+        uids = sorted(service.link.declared_uids.intersection(request.uids))
+        obey(service, request, Selection(period, tuple(uids)))
+
+    parts.handlers[PacketType.PERIODIC_COUNTER_SELECTION] = handle
+
+
+def _unchanged(request: Selection, granted: Selection) -> Selection:
+    return granted
+
+
+def change_selection(
+    parts: Parts, *, echo: Change = _unchanged, sample: Change = _unchanged
+) -> None:
+    """Change what is echoed, what is sampled, or each in its own way."""
+
+    def obey(service: Service, request: Selection, granted: Selection) -> None:
+        service.capture.select(sample(request, granted))
+        service.link.send(echo(request, granted))
+
+    on_selection(parts, obey)
+
+
+def change_grant(parts: Parts, change: Change) -> None:
+    """Change what is granted. The echo and the samples still agree."""
+    change_selection(parts, echo=change, sample=change)
+
+
+def send_round(service: Service, selection: Selection) -> None:
+    """Sample a selection once, now, and leave capture stopped."""
+    service.capture.select(STOPPED)
+    service.capture.select(selection)
+    service.capture.poll(service.link)
+    service.capture.select(STOPPED)
