@@ -20,7 +20,7 @@ RATE_PERIODS, RATE_TIME = 15, 700 * MILLISECOND
 def every_counter_sampled(seen: Conversation, tally: Tally) -> None:
     if not seen.setting.timed:
         return
-    captures, longest = seen.stream.captures, 0
+    longest = 0
     for span in running_spans(seen):
         # Waiting out an earlier, longer period is the business of T-SEL-PROMPT.
         longest = max(longest, span.period)
