@@ -28,11 +28,12 @@ def scripts(
 ) -> Iterator[tuple[Case, Script[Step]]]:
     """The cases that are needed and can be run, each built from what is known by then."""
     wanted = [case for case in cases if case.is_probe or run.selected.intersection(case.aims)]
+    for case in [case for case in wanted if "adapter" in case.needs and not driven]:
+        run.leave_out(case.aims, "it needs --driven")
+        wanted.remove(case)
     for number, case in enumerate(wanted, 1):
         aims = case.aims
-        if "adapter" in case.needs and not driven:
-            run.leave_out(aims, "it needs --driven")
-        elif "timeline" in case.needs and not profile.has_timeline:
+        if "timeline" in case.needs and not profile.has_timeline:
             run.leave_out(aims, "the target doesn't offer the specified timeline")
         elif "counters" in case.needs and not profile.has_directory:
             run.give_up(aims, "no counter directory could be read")

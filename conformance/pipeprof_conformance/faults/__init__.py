@@ -9,15 +9,19 @@ from . import (
     directory,
     framing,
     handshake,
+    legal_counters,
+    legal_forms,
+    legal_timing,
     reporting,
     selection,
+    sequences,
     timeline,
     transport,
-    variants,
 )
-from .registry import TARGET_FAULTS, TARGET_VARIANTS, Specimen
+from .registry import SEQUENCE_FAULTS, TARGET_FAULTS, TARGET_VARIANTS, Specimen
 
 __all__ = [
+    "SEQUENCE_FAULTS",
     "TARGET_FAULTS",
     "TARGET_VARIANTS",
     "Specimen",
@@ -25,9 +29,12 @@ __all__ = [
     "directory",
     "framing",
     "handshake",
+    "legal_counters",
+    "legal_forms",
+    "legal_timing",
     "reporting",
     "selection",
+    "sequences",
     "timeline",
     "transport",
-    "variants",
 ]

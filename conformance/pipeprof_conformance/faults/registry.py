@@ -35,6 +35,8 @@ class Specimen:
 
 TARGET_FAULTS: dict[str, Specimen] = {}
 TARGET_VARIANTS: dict[str, Specimen] = {}
+SEQUENCE_FAULTS: dict[str, Specimen] = {}
+"""The faults that it is up to the search to find."""
 
 
 def fault(violates: str, *, needs_process: bool = False) -> Callable[[Alteration], Alteration]:
@@ -42,6 +44,16 @@ def fault(violates: str, *, needs_process: bool = False) -> Callable[[Alteration
 
     def register(alter: Alteration) -> Alteration:
         _add(TARGET_FAULTS, alter, frozenset(violates.split()), needs_process)
+        return alter
+
+    return register
+
+
+def sequence_fault(violates: str) -> Callable[[Alteration], Alteration]:
+    """Declare a fault that no scripted case is meant to bring out."""
+
+    def register(alter: Alteration) -> Alteration:
+        _add(SEQUENCE_FAULTS, alter, frozenset({violates}), needs_process=False)
         return alter
 
     return register

@@ -11,7 +11,7 @@ from pipeprof_conformance.judge import Judgement, judge
 from pipeprof_conformance.judge.ending import describe_exit
 from pipeprof_conformance.transcript import MILLISECOND, PATIENCE, Ended, Transcript
 
-from .link import Link, Subject
+from .link import Link, StartError, Subject
 from .socket_link import Flood
 
 Step = TypeVar("Step")
@@ -125,10 +125,16 @@ class Bench(Generic[Step]):
             new = {id_ for id_, tally in tallies.items() if tally.rests_on_timing} - before
             if not (new or any(tally.stalled for tally in tallies.values())):
                 break
+            reason = "it happened once, and not when that was repeated"
             if repeats_left:
                 before |= new
-                attempt = self.attempt(script)
-            else:
-                for id_ in new:
-                    tallies[id_].withdraw("it was late once, and not when that was repeated")
+                try:
+                    attempt = self.attempt(script)
+                    continue
+                except StartError as error:
+                    attempt.judgement.problems.append(str(error))
+                    reason = "it happened once, and the subject couldn't be reached to repeat that"
+            for id_ in new:
+                tallies[id_].withdraw(reason)
+            break
         return attempt

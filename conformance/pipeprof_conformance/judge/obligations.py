@@ -60,7 +60,12 @@ def judge_obligations(
                 tallies[hazard.requirement].unsure("the link to the target dropped")
         return [f"the link to the target dropped{cause}"]
     if failure and failure.is_death and not is_blamed:
-        return [f"the target {failure.text}, with no command or action under way\n{failure.stderr}"]
+        cause = (
+            ", perhaps because the link to it dropped"
+            if seen.setting.bridged
+            else ", with nothing under way"
+        )
+        return [f"the target {failure.text}{cause}\n{failure.stderr}"]
     return []
 
 
@@ -134,6 +139,12 @@ def _blame(
         requirement, occasion = hazard.requirement, f"after {hazard.text}"
         if requirement == "T-READ-OVERSIZE" and not failure.is_death:
             return True
+    elif seen.setting.bridged:  # A target can die of losing its bridge, at any moment.
+        if unanswered:
+            tallies[unanswered.row.requirement].unsure(
+                f"the target {failure.text}, or its link dropped"
+            )
+        return False
     elif unanswered:
         requirement, occasion = unanswered.row.requirement, f"after {unanswered.command}"
     elif busy and seen.served and seen.served[-1].after.timeline:
@@ -146,8 +157,12 @@ def _blame(
     else:
         return False
     message = f"expected the target to carry on {occasion}, and it {failure.text}"
-    # An application may end its profiling at any time, so a hang-up must recur to count.
-    window = None if failure.is_death else (seen.connected.time, failure.time)
+    # An application may end its profiling, and a bridge may drop, at any time. So those must recur.
+    window = (
+        None
+        if failure.is_death and not seen.setting.bridged
+        else (seen.connected.time, failure.time)
+    )
     tallies[requirement].broken(Breach(message, window=window, stderr=failure.stderr))
     return True
 

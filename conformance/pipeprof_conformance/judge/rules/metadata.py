@@ -34,7 +34,10 @@ def metadata_first(seen: Conversation, tally: Tally) -> None:
         tally.check(is_right, f"expected stream_metadata first, and got {first.label}", 0)
     elif not seen.target.data and (window := seen.waited_since(seen.connected.time)):
         message = f"expected stream_metadata, and nothing came in {seconds(window[1] - window[0])}"
-        tally.broken(Breach(message, window=window))
+        if seen.setting.bridged:  # It was only the bridge that connected.
+            tally.unsure(f"{message}: is the link down?")
+        else:
+            tally.broken(Breach(message, window=window))
 
 
 @rule("T-META-MAGIC")
