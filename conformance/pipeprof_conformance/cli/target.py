@@ -1,9 +1,12 @@
 """`pipeprof target`."""
 
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from pipeprof_conformance.errors import UsageError
 
 from .app import AddressOption, app
 
@@ -19,18 +22,68 @@ def target(
         bool,
         typer.Option("--driven", help="Obey adapter lines on standard input, until it ends."),
     ] = False,
+    fault: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="Run with a planted fault or as a legal variant. `list` lists them.",
+        ),
+    ] = None,
+    play: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Send the target's stream in a capture or a transcript, and exit."
+        ),
+    ] = None,
     address: AddressOption = None,
     byte_order: Annotated[
-        _Order, typer.Option(case_sensitive=False, help="The byte order to speak.")
-    ] = _Order.LITTLE,
+        _Order | None,
+        typer.Option(case_sensitive=False, help="The byte order to speak. By default, little."),
+    ] = None,
 ) -> None:
     """Run the reference target, with a small simulated workload, until it is stopped."""
+    if play is not None:
+        if driven or fault is not None:
+            other = "--driven" if driven else "--fault"
+            raise UsageError(f"--play sends a recording as it is, so it doesn't go with {other}")
+        _play(play, address, byte_order)
+    elif fault == "list":
+        from pipeprof_conformance.faults.program import listing
+
+        print("\n".join(listing()))
+    else:
+        _run(fault, address, byte_order, driven=driven)
+
+
+def _run(fault: str | None, address: str | None, order: _Order | None, *, driven: bool) -> None:
     from pipeprof_conformance.reference import parse_address, reference_service, run_target
     from pipeprof_ref.target import Options
     from pipeprof_ref.transport import socket_connector
 
     options = Options(
-        byte_order="big" if byte_order is _Order.BIG else "little", process_name="pipeprof"
+        byte_order="big" if order is _Order.BIG else "little", process_name="pipeprof"
     )
-    service = reference_service(options, connect=socket_connector(parse_address(address)))
-    run_target(service, driven=driven)
+    connect = socket_connector(parse_address(address))
+    if fault is None:
+        run_target(reference_service(options, connect=connect), driven=driven)
+        return
+
+    from pipeprof_conformance.faults.program import find, parts_of
+
+    parts = parts_of(find(fault), options, connect)
+    if order and order != parts.options.byte_order:
+        raise UsageError(f"--fault {fault} contradicts --byte-order {order}")
+    run_target(*parts.assemble(), driven=driven)
+
+
+def _play(path: Path, address: str | None, order: _Order | None) -> None:
+    from pipeprof_conformance.playback import Recording, play
+    from pipeprof_conformance.reference import parse_address
+
+    recording = Recording.load(path)
+    if order and order != recording.byte_order:
+        raise UsageError(
+            f"{path} is {recording.byte_order}-endian, and is sent as it is: "
+            f"leave out --byte-order {order}"
+        )
+    play(recording, parse_address(address))

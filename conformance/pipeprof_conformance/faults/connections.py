@@ -14,6 +14,9 @@ from .parts import Parts, bytes_of
 Reader: TypeAlias = Callable[[list[Frame], int], Iterable[Frame]]
 """Given the commands that one read completed and that read's offset, gives those to obey."""
 
+Delay: TypeAlias = Callable[[Frame], int | None]
+"""For how long a packet is held back. None sends it at once, behind all that are held."""
+
 _RETRY_WHEN_FULL = 5 * MILLISECOND
 
 
@@ -38,7 +41,7 @@ class Reading(ConnectionWrapper):
 class Delaying(ConnectionWrapper):
     """Holds each packet back for its own time, so one can overtake another."""
 
-    def __init__(self, inner: Connection, parts: Parts, delay: Callable[[Frame], int]) -> None:
+    def __init__(self, inner: Connection, parts: Parts, delay: Delay) -> None:
         super().__init__(inner)
         self._framer = Framer(parts.options.byte_order)
         self._clock = parts.clock
@@ -49,7 +52,9 @@ class Delaying(ConnectionWrapper):
     def send(self, data: bytes) -> int:
         now = self._clock()
         for frame in self._framer.feed(data):
-            insort(self._held, (now + self._delay(frame), bytes_of(frame)), key=lambda e: e[0])
+            if (delay := self._delay(frame)) is None:
+                self._held = [(now, packet) for _, packet in self._held]
+            insort(self._held, (now + (delay or 0), bytes_of(frame)), key=lambda held: held[0])
         self._release(now)
         return len(data)
 
@@ -101,7 +106,7 @@ def read_with(parts: Parts, reader: Reader) -> None:
     parts.wrap(lambda inner: Reading(inner, parts, reader))
 
 
-def delay_by(parts: Parts, delay: Callable[[Frame], int]) -> None:
+def delay_by(parts: Parts, delay: Delay) -> None:
     parts.wrap(lambda inner: Delaying(inner, parts, delay))
 
 
