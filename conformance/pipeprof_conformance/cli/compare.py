@@ -1,0 +1,46 @@
+"""`pipeprof compare`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pipeprof_conformance.errors import UsageError
+from pipeprof_conformance.outputs import check_writable, write_text
+
+from .app import app
+
+
+@app.command()
+def compare(
+    reports: Annotated[list[Path], typer.Argument(metavar="REPORT...", help="Files from --json.")],
+    differences: Annotated[
+        bool, typer.Option("--differences", help="Show only the verdicts that differ.")
+    ] = False,
+    markdown: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write the table as Markdown.")
+    ] = None,
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write it as one HTML file.")
+    ] = None,
+) -> None:
+    """Show JSON reports side by side."""
+    from rich.console import Console
+
+    from pipeprof_conformance.reports import comparison
+
+    taken = {path.resolve() for path in reports}
+    for path in filter(None, (markdown, html)):
+        check_writable(path)
+        if path.resolve() in taken:
+            raise UsageError(f"{path} is named twice, so one use would overwrite the other")
+        taken.add(path.resolve())
+    compared = comparison.compare(reports, differences_only=differences)
+    if markdown:
+        write_text(markdown, comparison.render_markdown(compared))
+    if html:
+        write_text(html, comparison.render_comparison_html(compared))
+    console = Console(highlight=False)
+    if not console.is_terminal:  # A file or a pipe has no edge to fold at.
+        console.width = 10_000
+    console.print(comparison.terminal_table(compared), "", compared.conclusion, sep="\n")

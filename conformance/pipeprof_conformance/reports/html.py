@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from pipeprof_conformance.report import VERDICTS, ExchangeLine, Report, Result
+from pipeprof_conformance.report import VERDICTS, ExchangeLine, Finding, Report, Result
 from pipeprof_conformance.requirements import ORIGINS, REQUIREMENTS, Role
 from pipeprof_conformance.text import plural
 
@@ -48,7 +48,7 @@ def render_html(report: Report) -> str:
         origins=ORIGINS,
         place_of=place_of,
         why_undecided=why_undecided,
-        stroke_of=stroke_of,
+        strokes_of=_strokes_of,
     )
 
 
@@ -85,7 +85,11 @@ def _facts(report: Report) -> Iterator[tuple[str, str]]:
     yield "Judged by", f"pipeprof {report.pipeprof_version}"
 
 
-def stroke_of(line: ExchangeLine, subject: Role) -> Stroke:
+def _strokes_of(finding: Finding, subject: Role) -> list[Stroke]:
+    return [_stroke_of(line, subject) for line in finding.exchange]
+
+
+def _stroke_of(line: ExchangeLine, subject: Role) -> Stroke:
     title, _, detail = line.text.partition(": ")
     if line.sender != "adapter":
         return Stroke("note" if line.offset is None else "packet", line.sender, title, detail)

@@ -52,8 +52,8 @@ def _without_controls(value: object) -> object:
 
 
 def _prose(text: str) -> Markup:
-    """The specification's own text, with its `code` marked up."""
-    parts = enumerate(map(escape, text.split("`")))
+    """Our own text, with its `code` marked up."""
+    parts = enumerate(map(escape, printable(text).split("`")))
     return Markup().join(Markup("<code>%s</code>") % each if n % 2 else each for n, each in parts)
 
 

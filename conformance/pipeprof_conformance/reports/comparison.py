@@ -1,0 +1,146 @@
+"""Several JSON reports side by side. They may come from other releases, with other ids."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+from rich import box
+from rich.table import Table
+from rich.text import Text
+
+from pipeprof_conformance.errors import UsageError
+from pipeprof_conformance.inputs import read_text
+from pipeprof_conformance.report import SCHEMA_VERSION, VERDICTS, Report, Result
+from pipeprof_conformance.requirements import REQUIREMENTS
+from pipeprof_conformance.text import printable
+
+from .pages import render_page
+
+_STYLES = {
+    "violated": "bold red",
+    "inconclusive": "yellow",
+    "held": "green",
+    "not_exercised": "dim",
+}
+
+
+@dataclass(frozen=True)
+class Row:
+    id: str
+    level: str
+    summary: str
+    results: tuple[Result | None, ...]
+    """One for each report. None where it doesn't have this requirement."""
+
+    @property
+    def differs(self) -> bool:
+        return len({result and result.verdict for result in self.results}) > 1
+
+
+@dataclass(frozen=True)
+class Comparison:
+    reports: dict[str, Report]
+    """By the name of each one's column."""
+    rows: list[Row]
+    conclusion: str
+
+    def facts(self) -> list[tuple[str, list[str]]]:
+        """The lines that describe each report as a whole."""
+        reports = self.reports.values()
+        return [
+            ("Subject", [each.subject for each in reports]),
+            ("Software", [each.software for each in reports]),
+            ("Exit status", [str(each.exit_status) for each in reports]),
+            *(
+                (verdict.replace("_", " ").capitalize(), [str(r.count(verdict)) for r in reports])
+                for verdict in VERDICTS
+            ),
+        ]
+
+
+class _Versioned(msgspec.Struct):
+    schema: int
+
+
+def load_report(path: Path) -> Report:
+    text = read_text(path)
+    try:
+        version = msgspec.json.decode(text, type=_Versioned).schema
+        if version > SCHEMA_VERSION:
+            raise UsageError(
+                f"{path} has schema {version}, and this release reads up to schema "
+                f"{SCHEMA_VERSION}. Upgrade pipeprof-ref."
+            )
+        return msgspec.json.decode(text, type=Report)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise UsageError(
+            f"{path} is no report: {error}.\n`check`, `test` and `replay` write one with --json FILE."
+        ) from None
+
+
+def compare(paths: Sequence[Path], *, differences_only: bool = False) -> Comparison:
+    names = [path.stem for path in paths]
+    if len(set(names)) < len(names):
+        names = [str(path) for path in paths]
+    if len(set(names)) < len(names):
+        raise UsageError(f"{max(names, key=names.count)} is named twice")
+    reports = dict(zip(names, map(load_report, paths), strict=True))
+    columns = [{each.id: each for each in report.requirements} for report in reports.values()]
+    levels = {id_: result.level for column in columns for id_, result in column.items()}
+    rows = [
+        Row(
+            id_,
+            levels[id_],
+            REQUIREMENTS[id_].summary if id_ in REQUIREMENTS else "Unknown to this release",
+            tuple(column.get(id_) for column in columns),
+        )
+        for id_ in dict.fromkeys([*REQUIREMENTS, *levels])
+        if id_ in levels
+    ]
+    differing = [row for row in rows if row.differs]
+    conclusion = f"The verdicts differ on {len(differing)} of {len(rows)} requirements."
+    return Comparison(reports, differing if differences_only else rows, conclusion)
+
+
+def _cell(result: Result | None) -> str:
+    if result is None:
+        return "absent"
+    return result.verdict.replace("_", " ") + (f" ({result.baseline})" if result.baseline else "")
+
+
+def terminal_table(comparison: Comparison) -> Table:
+    table = Table(box=box.HORIZONTALS, show_edge=False, pad_edge=False)
+    table.add_column("Requirement", no_wrap=True)
+    for name in ("Level", *comparison.reports):
+        table.add_column(Text(printable(name)), overflow="fold")
+    for row in comparison.rows:
+        cells = (
+            Text(_cell(each), _STYLES[each.verdict] if each else "dim") for each in row.results
+        )
+        table.add_row(Text(f"{'*' if row.differs else ' '} {printable(row.id)}"), row.level, *cells)
+    table.add_section()
+    for name, values in comparison.facts():
+        table.add_row(name, "", *(Text(printable(value)) for value in values))
+    return table
+
+
+def render_markdown(comparison: Comparison) -> str:
+    """A table in GitHub's dialect. The ids whose verdicts differ are bold."""
+    lines = [["Requirement", "Level", *map(_literal, comparison.reports)]]
+    lines.append(["---"] * len(lines[0]))
+    lines += [[f"*{name}*", "", *map(_literal, values)] for name, values in comparison.facts()]
+    for row in comparison.rows:
+        id_ = f"**{_literal(row.id)}**" if row.differs else _literal(row.id)
+        lines.append([id_, row.level, *map(_cell, row.results)])
+    return f"{comparison.conclusion}\n\n" + "".join(f"| {' | '.join(line)} |\n" for line in lines)
+
+
+def _literal(text: str) -> str:
+    """Escapes what could start markup or a link, or end a cell."""
+    return re.sub(r"[\\`*_\[\]<>|&~$:@]|(?<=www)\.", r"\\\g<0>", printable(text))
+
+
+def render_comparison_html(comparison: Comparison) -> str:
+    return render_page("comparison.html", "comparison.css", comparison=comparison)
