@@ -1,0 +1,50 @@
+"""`pipeprof record`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pipeprof_conformance.errors import UsageError
+
+from .app import AddressOption, app
+
+
+@app.command()
+def record(
+    output: Annotated[
+        Path, typer.Option("-o", "--output", metavar="FILE", help="Where to write the capture.")
+    ],
+    command: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[-- COMMAND...]", help="The program to start. Without one, wait for a target."
+        ),
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Overwrite FILE if it exists.")] = False,
+    address: AddressOption = None,
+    period: Annotated[
+        int,
+        typer.Option(
+            metavar="MICROSECONDS", min=1, max=2**32 - 1, help="The time between counter samples."
+        ),
+    ] = 10_000,
+    duration: Annotated[
+        float | None,
+        typer.Option(
+            metavar="SECONDS", help="Stop, as on Ctrl-C, after recording or waiting this long."
+        ),
+    ] = None,
+) -> None:
+    """Record a target's counters and timeline as a capture file."""
+    from pipeprof_conformance import recording
+    from pipeprof_ref.transport import Address, AddressError
+
+    if duration is not None and not duration > 0:
+        raise UsageError(f"--duration is a number of seconds above 0, not {duration:g}")
+    try:
+        parsed = Address.parse(address)
+    except AddressError as error:
+        raise UsageError(f"--address: {error}") from None
+    file = recording.CaptureFile(output, force=force)
+    raise typer.Exit(recording.record(file, parsed, command or [], period, duration))

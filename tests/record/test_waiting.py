@@ -1,0 +1,186 @@
+"""Recording a target that we didn't start. Here the test is that target."""
+
+import re
+import signal
+import socket
+from contextlib import ExitStack
+
+import psutil
+import pytest
+
+from pipeprof_conformance.recording import CaptureFile
+from pipeprof_conformance.recording.recorder import Recorder
+from pipeprof_ref import wire
+from pipeprof_ref.transport import Address
+from tests.fixtures import recorded
+from tests.record.rig import PATIENCE, ending, recording, said
+from tests.support import pipeprof
+
+METADATA = wire.encode(wire.StreamMetadata(pid=7, process_name="\x1b[2J"))
+COUNTERS = wire.CounterDirectory((wire.Category("Test", (wire.Counter(0, 2, "a", "b"),)),))
+SAMPLE = wire.encode(wire.PeriodicCounterCapture(1, (wire.Sample(0, 1),)))
+
+
+def encoded(*packets, byte_order="little"):
+    return b"".join(wire.encode(packet, byte_order) for packet in packets)
+
+
+def expect(target, *packets):
+    wanted, got = encoded(*packets), b""
+    while len(got) < len(wanted) and (more := target.recv(len(wanted) - len(got))):
+        got += more
+    assert got == wanted
+
+
+def greet(target, metadata=METADATA):
+    """Returns what was sent."""
+    target.sendall(opening := metadata + encoded(COUNTERS))
+    selection = wire.PeriodicCounterSelection(10_000, (0, 1, 2))
+    expect(target, wire.ConnectionAck(), wire.ActivateTimeline(), selection)
+    target.sendall(encoded(selection))
+    return opening + encoded(selection)
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "run.bin"
+
+
+@pytest.fixture
+def start(path, address):
+    """Starts the command, and connects to it."""
+    with ExitStack() as stack:
+
+        def start(*options, **more):
+            process = stack.enter_context(
+                recording("-o", path, "--address", address, *options, **more)
+            )
+            said(process, "waiting for a target")
+            return process, stack.enter_context(Address.parse(address).connect(PATIENCE))
+
+        yield start
+
+
+@pytest.mark.parametrize("byte_order", ["little", "big"])
+def test_the_ack_and_the_activation_go_in_one_write(path, byte_order):
+    ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)  # Keeps writes apart.
+    file = CaptureFile(path)
+    with ours, theirs:
+        theirs.send(wire.encode(wire.StreamMetadata(), byte_order))
+        Recorder(ours, file, 10_000).pump()
+        both = encoded(wire.ConnectionAck(), wire.ActivateTimeline(), byte_order=byte_order)
+        assert theirs.recv(100) == both
+    file.close()
+
+
+def test_the_file_has_only_whole_packets_at_every_moment(path):
+    stream, file, sizes = recorded()[:3000], CaptureFile(path), set()
+    ours, theirs = socket.socketpair()
+    with ours, theirs:
+        recorder = Recorder(ours, file, 10_000)
+        for byte in stream:
+            theirs.send(bytes([byte]))
+            recorder.pump()
+            sizes.add(path.stat().st_size if path.exists() else 0)
+    file.close()
+    assert sizes == {0, *(frame.end for frame in wire.Framer().feed(stream))}
+    assert path.read_bytes() == stream[: max(sizes)]
+
+
+def test_a_target_that_dies_in_a_packet_leaves_the_ones_before(start, path):
+    process, target = start()
+    sent = greet(target) + SAMPLE
+    target.sendall(SAMPLE + SAMPLE[:11])
+    target.close()
+    status, log = ending(process)
+    assert (status, path.read_bytes()) == (0, sent)
+    assert "left out 11 bytes of an unfinished packet" in log
+    assert "no timeline: the target sent none" in log
+    assert r"recording '\x1b[2J', pid 7" in log
+
+
+def test_being_killed_leaves_what_had_come(start, path):
+    process, target = start()
+    sent = greet(target)
+    said(process, "recording")
+    process.kill()
+    process.wait()
+    assert path.read_bytes().startswith(METADATA)
+    assert sent.startswith(path.read_bytes())
+
+
+def test_ctrl_c_switches_the_target_off_and_keeps_its_last_packets(start, path):
+    process, target = start()
+    sent = greet(target)
+    process.send_signal(signal.SIGINT)
+    expect(target, wire.DeactivateTimeline(), stop := wire.PeriodicCounterSelection(0))
+    target.sendall(last := SAMPLE + encoded(stop))
+    assert ending(process)[0] == 0
+    assert (path.read_bytes(), target.recv(1)) == (sent + last, b"")
+
+
+def test_arm_nn_is_not_hung_up_on(start):
+    process, target = start("--duration", 3)
+    greet(target, encoded(wire.StreamMetadata(software_version="Armnn 22.0")))
+    expect(target, wire.DeactivateTimeline(), stop := wire.PeriodicCounterSelection(0))
+    target.sendall(encoded(stop))
+    status, log = ending(process)
+    holder = psutil.Process(int(re.search(r"process (\d+) holds", log)[1]))
+    target.sendall(bytes(1_000_000))
+    assert (status, holder.is_running()) == (0, True)
+
+
+def test_a_probe_and_a_silent_connection_are_not_the_target(start, path, address):
+    process, _silent = start()
+    Address.parse(address).connect(PATIENCE).close()
+    with Address.parse(address).connect(PATIENCE) as target:
+        sent = greet(target)
+    assert (ending(process)[0], path.read_bytes()) == (0, sent)
+
+
+def test_a_target_without_a_timeline_is_not_asked_for_one(start):
+    process, target = start("--period", 50_000)
+    target.sendall(encoded(wire.StreamMetadata(packet_versions=()), COUNTERS))
+    expect(target, wire.ConnectionAck(), wire.PeriodicCounterSelection(50_000, (0, 1, 2)))
+    target.close()
+    assert "no timeline: the target offers none" in ending(process)[1]
+
+
+@pytest.mark.parametrize(
+    ("data", "complaint"),
+    [
+        (b"GET / HTTP/1.1\r\n\r\n", "expected the magic number"),
+        (encoded(wire.StreamMetadata(version=wire.Version(2))), "expected stream version 1"),
+        (METADATA[:20], "sent no whole packet"),
+    ],
+    ids=["rubbish", "version", "cut"],
+)
+def test_what_is_no_target_leaves_no_file(start, path, data, complaint):
+    process, target = start()
+    target.sendall(data)
+    target.close()
+    status, log = ending(process)
+    assert (status, path.exists()) == (2, False)
+    assert complaint in log
+
+
+def test_a_full_disk_leaves_whole_packets(start, path):
+    process, target = start(prefix=["prlimit", "--fsize=1001"])
+    sent = greet(target) + SAMPLE * 100
+    target.sendall(SAMPLE * 100)
+    status, log = ending(process)
+    assert (status, f"can't write {path}" in log) == (2, True)
+    assert path.stat().st_size in {frame.end for frame in wire.Framer().feed(sent)}
+
+
+def test_a_file_is_replaced_only_with_force_and_only_by_a_recording(start, path, address):
+    path.write_bytes(b"precious" * 1000)
+    options = ["record", "-o", path, "--address", address, "--duration", 0.1]
+    refused, waited = pipeprof(*options), pipeprof(*options, "--force")
+    assert (refused.returncode, "--force" in refused.stderr) == (2, True)
+    assert (waited.returncode, "no target connected" in waited.stderr) == (2, True)
+    assert path.read_bytes() == b"precious" * 1000
+    process, target = start("--force")
+    sent = greet(target)
+    target.close()
+    assert (ending(process)[0], path.read_bytes()) == (0, sent)
