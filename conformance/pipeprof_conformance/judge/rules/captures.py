@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pipeprof_conformance.describe import numbers
 from pipeprof_conformance.judge.alignment import ECHO
@@ -17,6 +18,8 @@ from .registry import rule
 
 MOST_SAMPLES_IN_A_ROUND = 64
 """Of one counter. A backend can report several timestamps each time that it is polled."""
+
+_CAPTURES_AT_A_TIME = 16_384  # Sorting all samples at once would take several times their room.
 
 _CAPTURES = (
     PacketType.PERIODIC_COUNTER_CAPTURE,
@@ -36,23 +39,37 @@ def layout(seen: Conversation, tally: Tally) -> None:
 def time_order(seen: Conversation, tally: Tally) -> None:
     captures = seen.stream.captures
     times = captures.timestamp
-    repeats = len(captures.uid) - np.count_nonzero(np.bincount(captures.uid))
+    is_sampled = np.zeros(1 << 16, np.bool_)
+    is_sampled[captures.uid] = True
+    repeats = len(captures.uid) - int(np.count_nonzero(is_sampled))
     if (times[1:] >= times[:-1]).all():
-        tally.held(int(repeats))
+        tally.held(repeats)
         return
-    order = np.argsort(captures.uid, kind="stable")
-    uids, rows = captures.uid[order], captures.rows_of(order)
-    back = np.flatnonzero((uids[1:] == uids[:-1]) & (times[rows[1:]] < times[rows[:-1]]))
-    _, once_per_capture = np.unique(rows[back + 1], return_index=True)
 
-    def breach(index: int) -> Breach:
-        before, row, offset = rows[index], rows[index + 1], int(captures.offset[rows[index + 1]])
-        message = (
-            f"expected counter {uids[index]} at {times[before]} ns or later, and got {times[row]}"
-        )
+    def breach(step: NDArray[np.intp]) -> Breach:
+        uid, before, row = step
+        offset = int(captures.offset[row])
+        message = f"expected counter {uid} at {times[before]} ns or later, and got {times[row]}"
         return Breach(message, offset, position=offset + 8)
 
-    tally.check_all(int(repeats), back[once_per_capture], breach)
+    tally.check_all(repeats, _steps_back(captures), breach)
+
+
+def _steps_back(captures: Captures) -> NDArray[np.intp]:
+    """For each capture that goes back in time: a counter, its capture before, and this one."""
+    times, latest, steps = captures.timestamp, np.full(1 << 16, -1), []
+    for start in range(0, len(captures), _CAPTURES_AT_A_TIME):
+        first = captures.first[start : start + _CAPTURES_AT_A_TIME + 1]
+        order = np.argsort(uids := captures.uid[first[0] : first[-1]], kind="stable")
+        rows = np.repeat(np.arange(start, start + len(first) - 1), np.diff(first))
+        uids, rows = uids[order], rows[order]
+        same, before = np.flatnonzero(uids[1:] == uids[:-1]), latest[uids]
+        before[same + 1] = rows[same]
+        latest[uids] = rows
+        back = np.flatnonzero((before >= 0) & (times[rows] < times[before]))
+        back = back[np.unique(rows[back], return_index=True)[1]]
+        steps.append(np.stack([uids[back], before[back], rows[back]], axis=1))
+    return np.concatenate(steps)
 
 
 @rule("T-CAP-SELECTED")
@@ -88,7 +105,8 @@ def _check_span(seen: Conversation, parts: list[Span], index: int, tally: Tally)
     is_selected[list(span.uids)] = True
     if span.uids:
         strays = np.flatnonzero(~is_selected[captures.uid[samples]]) + samples.start
-        rows = np.unique(captures.rows_of(strays))
+        rows = captures.rows_of(strays)
+        rows = rows[np.diff(rows, prepend=-1) > 0]
     else:
         rows = np.arange(span.rows.start, span.rows.stop)
     if len(rows):
@@ -104,8 +122,8 @@ def _check_span(seen: Conversation, parts: list[Span], index: int, tally: Tally)
             expected = (
                 "at most one more round after the stop" if index else "no capture before an echo"
             )
-        got = numbers(sorted(_uids(captures, row)))
-        return Breach(f"expected {expected}, and got a capture of {got}", int(captures.offset[row]))
+        got = numbers(sorted(_uids(captures, row) - span.uids))
+        return Breach(f"expected {expected}, and got samples of {got}", int(captures.offset[row]))
 
     tally.check_all(len(span.rows) if span.uids else 0, rows, breach)
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from pipeprof_conformance.judge.conversation import Conversation
 from pipeprof_conformance.judge.tally import Breach, Tally
 from pipeprof_conformance.text import quoted
-from pipeprof_ref.timeline import STATIC_GUID_BIT, is_in, look_up
+from pipeprof_ref.timeline import STATIC_GUID_BIT, GuidSet, is_in, look_up
 from pipeprof_ref.wire import LinkType, PacketType
 
 from .registry import rule
@@ -60,15 +60,15 @@ def references(seen: Conversation, tally: Tally) -> None:
         return
     timeline = seen.stream.timeline
     links, classes = timeline.relationships, timeline.event_classes
-    declared = np.concatenate([table.guid for table in tables(timeline).values()])
+    declared = GuidSet(*(table.guid for table in tables(timeline).values()))
     uses = (
-        (links.offset, links.head, is_in(links.head, declared)),
-        (links.offset, links.tail, is_in(links.tail, declared)),
-        (links.offset, links.attribute, is_in(links.attribute, declared) | (links.attribute == 0)),
-        (classes.offset, classes.name_guid, is_in(classes.name_guid, declared)),
+        (links.offset, links.head, ~declared.holds(links.head)),
+        (links.offset, links.tail, ~declared.holds(links.tail)),
+        (links.offset, links.attribute, ~declared.holds(links.attribute) & (links.attribute != 0)),
+        (classes.offset, classes.name_guid, ~declared.holds(classes.name_guid)),
     )
-    offsets = np.concatenate([offsets[~is_right] for offsets, _, is_right in uses])
-    guids = np.concatenate([guids[~is_right] for _, guids, is_right in uses])
+    offsets = np.concatenate([offsets[is_wrong] for offsets, _, is_wrong in uses])
+    guids = np.concatenate([guids[is_wrong] for _, guids, is_wrong in uses])
     # One finding for each GUID, at its first use.
     order = np.argsort(offsets, kind="stable")
     first = order[np.sort(np.unique(guids[order], return_index=True)[1])]
@@ -121,8 +121,9 @@ def unique_guids(seen: Conversation, tally: Tally) -> None:
     report("is two relationships", links.offset, links.guid, rows)
     rows = _conflicts(events.guid, events.timestamp, events.thread_id)
     report("is two events", events.offset, events.guid, rows)
-    for (kind, table), (other_kind, other) in combinations(tables(timeline).items(), 2):
-        rows = np.flatnonzero(is_in(table.guid, other.guid))
+    sets = {kind: GuidSet(table.guid) for kind, table in list(tables(timeline).items())[1:]}
+    for (kind, table), (other_kind, _) in combinations(tables(timeline).items(), 2):
+        rows = np.flatnonzero(sets[other_kind].holds(table.guid))
         report(f"is both {kind} and {other_kind}", table.offset, table.guid, rows)
 
 
