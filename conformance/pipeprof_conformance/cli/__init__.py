@@ -1,5 +1,7 @@
 """The command line."""
 
+import atexit
+import gc
 import signal
 import sys
 from importlib import import_module
@@ -15,6 +17,8 @@ for _module in ("judging", "reading", "target", "host", "record", "profile", "co
 
 
 def main() -> None:
+    # A last garbage collection of all that was imported would take a tenth of a short run.
+    atexit.register(gc.freeze)
     # Being told to end unwinds as Ctrl-C does, so that started programs are stopped.
     for ending in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(ending) is signal.SIG_DFL:
