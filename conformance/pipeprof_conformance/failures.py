@@ -43,7 +43,7 @@ def load_failure(path: Path) -> SavedFailure:
         saved = msgspec.json.decode(
             read_file(path).removeprefix(codecs.BOM_UTF8), type=SavedFailure
         )
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise UsageError(f"{path} is no saved failure: {error}. {hint}") from None
     if saved.format == FORMAT and saved.version > VERSION:
         raise UsageError(

@@ -15,6 +15,9 @@ from .requirements import Role
 FORMAT = "pipeprof-transcript"
 VERSION = 1
 
+MAX_CONNECTIONS = 256
+"""In one saved transcript. A case has a few."""
+
 SECOND = 1_000_000_000
 MILLISECOND = 1_000_000
 PATIENCE = 3 * SECOND
@@ -79,6 +82,19 @@ class Resumed(_Event, frozen=True):
     """We went on reading."""
 
 
+class Blocked(_Event, frozen=True):
+    """The subject has left what we wrote unread for this long, up to now."""
+
+    duration: int
+    connection: int = 0
+
+
+class Refused(_Event, frozen=True):
+    """We tried to make one more connection for this long, up to now, and got none."""
+
+    duration: int
+
+
 class Told(_Event, frozen=True):
     """An adapter line went to the subject."""
 
@@ -125,6 +141,8 @@ Event: TypeAlias = (
     | Closed
     | Paused
     | Resumed
+    | Blocked
+    | Refused
     | Told
     | Said
     | InputEnded
@@ -171,6 +189,7 @@ class Transcript:
         lines = [(number, line) for number, line in enumerate(data.split(b"\n"), 1) if line.strip()]
         (number, first), *rest = lines
         events: list[Event] = []
+        opened: set[int] = set()
         decoder: msgspec.json.Decoder[Event] = msgspec.json.Decoder(Event)
         try:
             setting = msgspec.json.decode(first, type=Setting)
@@ -185,11 +204,29 @@ class Transcript:
                 event = decoder.decode(line)
                 if not (events[-1].time if events else -1) < event.time < 1 << 62:
                     raise UsageError(f"{name}, line {number}: the time is out of order")
+                if problem := _why_impossible(event, opened):
+                    raise UsageError(f"{name}, line {number}: {problem}")
+                if isinstance(event, Connected):
+                    opened.add(event.connection)
                 events.append(event)
-        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             if not events or number != lines[-1][0] or data.endswith(b"\n"):
                 raise UsageError(
                     f"{name}, line {number}: not part of a transcript: {error}"
                 ) from None
             events.append(Ended(events[-1].time + 1, f"{name} is cut off in line {number}"))
         return cls(setting, tuple(events))
+
+
+def _why_impossible(event: Event, opened: set[int]) -> str:
+    """Why no run can have recorded this event once these connections were made, if none can."""
+    match event:
+        case Connected() if event.connection in opened:
+            return f"connection {event.connection} is made a second time"
+        case Connected() if len(opened) == MAX_CONNECTIONS:
+            return f"there are more than {MAX_CONNECTIONS} connections, which is the limit"
+        case Wrote() | Closed() | Blocked() if event.connection not in opened:
+            return f"no earlier `connected` event makes connection {event.connection}"
+        case Stalled() | Blocked() | Refused() if not 0 <= event.duration < 1 << 62:
+            return "the duration isn't from 0 to 2^62 nanoseconds"
+    return ""
