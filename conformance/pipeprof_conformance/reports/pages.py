@@ -1,6 +1,7 @@
 """Fills in an HTML template, giving one file that can load and run nothing but what it holds."""
 
 from base64 import b64encode
+from functools import cache
 from hashlib import sha256
 from pathlib import Path
 
@@ -21,6 +22,12 @@ def render_page(template: str, stylesheet: str, **values: object) -> str:
         f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; "
         "img-src data:; base-uri 'none'; form-action 'none'"
     )
+    page = _environment().get_template(template)
+    return page.render(values, policy=Markup(policy), style=Markup(style), script=Markup(script))
+
+
+@cache
+def _environment() -> Environment:
     environment = Environment(
         loader=FileSystemLoader(_TEMPLATES),
         autoescape=True,
@@ -33,9 +40,7 @@ def render_page(template: str, stylesheet: str, **values: object) -> str:
     environment.filters.update(
         plural=plural, sentence=sentence, prose=_prose, words=_words, number="{:,}".format
     )
-    return environment.get_template(template).render(
-        values, policy=Markup(policy), style=Markup(style), script=Markup(script)
-    )
+    return environment
 
 
 def _source(name: str) -> str:
