@@ -43,7 +43,8 @@ def steady_capture(target: Profile) -> list[Step]:
         send(Ack()),
         send(Select(period, target.uids)),
         Await("samples"),
-        Wait(18 * period // 1000),
+        Wait(17 * period // 1000),
+        Await("samples"),
     ]
 
 
@@ -79,6 +80,8 @@ def long_period(target: Profile) -> list[Step]:
     ]
     return [
         send(Ack()),
+        send(target.everything),
+        Await("samples"),
         *long,
         send(Select(0)),
         target.barrier,

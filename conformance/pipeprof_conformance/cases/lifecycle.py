@@ -10,6 +10,7 @@ from .steps import (
     Select,
     Step,
     Wait,
+    relied_on,
     send,
 )
 
@@ -30,6 +31,7 @@ def late_ack(target: Profile) -> list[Step]:
 def commands_before_the_ack(target: Profile) -> list[Step]:
     """Send commands too early: they must be ignored, and not kept for later."""
     early = [send(Select(target.period + 1, target.uids)), send(Request()), send(Activate())]
+    early = [step for step in early if not relied_on([step]) & target.violated]
     return [*early, Wait(300, scaled=True), send(Ack()), Wait(100), target.barrier]
 
 
@@ -38,5 +40,6 @@ def repeated_ack(target: Profile) -> list[Step]:
     """Acknowledge again, when idle and when capturing: nothing must come of it."""
     return [
         *(send(Ack()), target.barrier, send(Ack()), target.barrier),
-        *(send(target.everything), send(Ack()), target.barrier, Await("samples", 2)),
+        *(send(target.everything), Await("samples", 3)),
+        *(send(Ack()), Await("samples", 3), target.barrier),
     ]

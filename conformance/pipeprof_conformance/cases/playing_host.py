@@ -184,7 +184,7 @@ class PlayingHost(Performer[Step]):
             ):
                 pass
         elif step.what == "silence":
-            interval = (times[-1] - times[0]) // (len(times) - 1) if len(times) > 1 else SECOND
+            interval = max((later - time for time, later in pairwise(times)), default=SECOND)
             self._until(lambda: False, step.count * interval + 200 * MILLISECOND)
         elif step.what == "answers":
             self._need(

@@ -8,6 +8,7 @@ from pipeprof_ref import wire
 
 from .steps import Barrier, Select
 
+TRIES = 8
 _MOST_SELECTED = 1000
 
 
@@ -21,6 +22,8 @@ class Profile:
     floor: int = 0
     """The shortest period that it samples at, in microseconds."""
     violated: set[str] = field(default_factory=set)
+    tries: int = TRIES
+    """How often to repeat a stimulus that only sometimes brings a race out."""
 
     def learn(self, transcript: Transcript) -> None:
         for connection in transcript.connections()[:1]:

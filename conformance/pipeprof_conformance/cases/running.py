@@ -6,14 +6,19 @@ from pipeprof_conformance.harness.performer import Bench, Script
 from pipeprof_conformance.run import Run
 
 from . import CASES, Case
-from .profile import Profile
+from .profile import TRIES, Profile
 from .steps import Step, relied_on
 
 
-def run_cases(bench: Bench[Step], run: Run, *, probes_only: bool = False) -> Profile:
-    """Each case gets a fresh instance. Returns what they showed about the target."""
+def run_cases(
+    bench: Bench[Step], run: Run, *, probes_only: bool = False, tries: int = TRIES
+) -> Profile:
+    """Each case gets a fresh instance. Returns what they showed about the target.
+
+    A target that always does the same needs only one of the `tries` that provoke a race.
+    """
     setting = bench.subject.setting
-    profile = Profile(watched=setting.watched, violated=run.violated)
+    profile = Profile(watched=setting.watched, violated=run.violated, tries=tries)
     cases = [case for case in CASES if case.is_probe or not probes_only]
     for case, script in scripts(cases, profile, run, driven=setting.driven):
         attempt = bench.confirmed(script, known=run.violated)

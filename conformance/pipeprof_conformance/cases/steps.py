@@ -207,4 +207,6 @@ def relied_on(steps: Iterable[Step]) -> set[str]:
                 found.add("T-READ-SPLIT")
             if len(step.commands) > 1:
                 found.add("T-READ-BATCH")
+                if Deactivate() in step.commands:  # The batch would get the blame for it.
+                    found.add("T-TL-DEACTIVATE")
     return found

@@ -80,7 +80,8 @@ def deactivation(target: Profile) -> list[Step]:
 @case("T-TL-STRUCTURE-LARGE", "timeline", "adapter")
 def large_network(target: Profile) -> list[Step]:
     """Activate with a network of 100 layers loaded, twice over: all of it must be reported."""
-    return [*_start(target), Act("load 100"), *_on(target), *_off(target), *_on(target)]
+    again = [] if "T-TL-DEACTIVATE" in target.violated else [*_off(target), *_on(target)]
+    return [*_start(target), Act("load 100"), *_on(target), *again]
 
 
 @case("T-TL-UNLOAD", "timeline", "adapter")

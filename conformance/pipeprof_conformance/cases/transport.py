@@ -83,7 +83,7 @@ def malformed_commands(target: Profile) -> list[Step]:
 def burst(target: Profile) -> list[Step]:
     """Send 200 commands in one write, several times: every one must be answered."""
     selections = [Select(target.period + number) for number in range(BURST)]
-    return [send(Ack()), target.barrier, *[send(*selections)] * 8]
+    return [send(Ack()), target.barrier, *[send(*selections)] * target.tries]
 
 
 @case("T-READ-OVERSIZE")

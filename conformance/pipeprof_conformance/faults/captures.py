@@ -108,6 +108,7 @@ def buffers_newest_first(parts: Parts) -> None:
     """Sends the packets that wait in its buffers newest first.
 
     Replies to commands that came together are reversed, and labels overtake their directory.
+    A burst is reversed too, and isn't tried once a mere batch has failed.
     """
 
     class Stack(BufferPool):

@@ -167,9 +167,9 @@ def ack_turns_timeline_on(parts: Parts) -> None:
     parts.around(PacketType.CONNECTION_ACK, answer)
 
 
-@fault("T-ACK-REPEAT")
+@fault("T-ACK-REPEAT T-CAP-COMPLETE")
 def ack_stops_capture(parts: Parts) -> None:
-    """Stops sampling at a further ack."""
+    """Stops sampling at a further ack, so the counters of its echo go silent."""
 
     def answer(service: Service, packet: Packet, obey: Handler) -> None:
         service.capture.select(STOPPED)

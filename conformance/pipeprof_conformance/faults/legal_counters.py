@@ -115,10 +115,14 @@ def capture_per_counter(parts: Parts) -> None:
 class BufferingBackend(SimulatedBackend):
     """Takes four readings in each period, and hands them over together."""
 
-    last_report = 0
+    last_report: int | None = None
+
+    def select(self, period: int, ids: Sequence[int]) -> None:
+        super().select(period, ids)
+        self.last_report = None
 
     def report(self, now: int) -> Iterable[Reading]:
-        since, self.last_report = max(self.last_report, now - 1000 * self._period), now
+        since, self.last_report = self.last_report or now, now
         ((_, values),) = super().report(now)
         return [Reading(since + (now - since) * quarter // 4, values) for quarter in (1, 2, 3, 4)]
 

@@ -11,16 +11,17 @@ from pipeprof_ref.target import Options
 from pipeprof_ref.transport import Connector, monotonic_raw
 
 from .parts import Parts
-from .registry import TARGET_FAULTS, TARGET_VARIANTS, Specimen
+from .registry import SEQUENCE_FAULTS, TARGET_FAULTS, TARGET_VARIANTS, Specimen
+
+_SPECIMENS = TARGET_FAULTS | SEQUENCE_FAULTS | TARGET_VARIANTS
 
 
 def find(name: str) -> Specimen:
-    specimens = TARGET_FAULTS | TARGET_VARIANTS
     wanted = name.strip().lower().replace("_", "-")
-    if wanted in specimens:
-        return specimens[wanted]
-    violators = [each.name for each in specimens.values() if wanted.upper() in each.violates]
-    nearest = (violators or get_close_matches(wanted, specimens, n=1, cutoff=0))[0]
+    if wanted in _SPECIMENS:
+        return _SPECIMENS[wanted]
+    violators = [each.name for each in _SPECIMENS.values() if wanted.upper() in each.violates]
+    nearest = (violators or get_close_matches(wanted, _SPECIMENS, n=1, cutoff=0))[0]
     raise UsageError(
         f"no fault or variant is called {quoted(name)}. "
         f"The nearest is {nearest}, and `pipeprof target --fault list` lists them all."
@@ -29,9 +30,8 @@ def find(name: str) -> Specimen:
 
 def listing() -> Iterator[str]:
     """A line for each fault, with what it violates, and one for each variant."""
-    specimens = TARGET_FAULTS | TARGET_VARIANTS
-    width = max(map(len, specimens))
-    for each in specimens.values():
+    width = max(map(len, _SPECIMENS))
+    for each in _SPECIMENS.values():
         violates = ", ".join(sorted(each.violates)) or "legal"
         yield f"{each.name:{width}}  {violates}: {each.description}"
 

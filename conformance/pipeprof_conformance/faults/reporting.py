@@ -97,6 +97,18 @@ def reports_while_off(parts: Parts) -> None:
     parts.around(PacketType.ACTIVATE_TIMELINE, activate)
 
 
+@fault("T-TL-DEACTIVATE")
+def aborts_on_deactivation(parts: Parts) -> None:
+    """Aborts when it is told to turn off a timeline that is on."""
+
+    def deactivate(service: Service, packet: Packet, obey: Handler) -> None:
+        if service.timeline.is_on:
+            parts.crash()
+        obey(service, packet)
+
+    parts.around(PacketType.DEACTIVATE_TIMELINE, deactivate)
+
+
 @fault("T-TL-COMPLETE")
 def capture_crowds_out_inferences(parts: Parts) -> None:
     """Reports no inference while it captures counters."""

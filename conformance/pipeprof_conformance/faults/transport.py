@@ -41,6 +41,20 @@ def discards_behind_ack(parts: Parts) -> None:
     read_with(parts, read)
 
 
+@fault("T-READ-BATCH")
+def swaps_commands(parts: Parts) -> None:
+    """Of five commands that come together, obeys the last two the other way round."""
+    read_with(
+        parts, lambda frames, start: frames[:3] + frames[:2:-1] if len(frames) == 5 else frames
+    )
+
+
+@fault("T-READ-BURST")
+def burst_backwards(parts: Parts) -> None:
+    """Obeys more than five commands that come together from the last to the first."""
+    read_with(parts, lambda frames, start: frames[::-1] if len(frames) > 5 else frames)
+
+
 @fault("T-READ-BURST")
 def queue_of_sixteen(parts: Parts) -> None:
     """Has room for 16 commands, and drops the rest of a burst."""

@@ -19,8 +19,8 @@ from .commands import Command
 ECHO = "periodic_counter_selection"
 
 # One wrong echo is likelier than a stray one and another that is still on its way, and one lost
-# echo is likelier than a wrong one.
-_OBEYED_MALFORMED = 1
+# echo is likelier than a wrong one, unless a malformed command must have been echoed in its place.
+_OBEYED_MALFORMED = 3
 _STILL_DUE = 3
 _STRAY_DIRECTORY = 4
 _MISSING = 10

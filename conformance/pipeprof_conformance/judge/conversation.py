@@ -16,6 +16,7 @@ from .ending import Ending
 from .side import Side
 
 _REPLY_LABELS = ("counter_directory", "timeline_directory", ECHO, "per_job_counter_selection")
+_MANY_WRONG_ECHOES = 50
 
 
 class Conversation:
@@ -95,7 +96,16 @@ class Conversation:
     def alignment(self) -> Alignment | None:
         if not (self.commands or self.setting.timed):
             return Alignment([], [])
-        return align(self.commands, self.replies, self._fits, self.is_overdue)
+        fits = (lambda command, reply: True) if self._is_wrong_throughout() else self.fits
+        return align(self.commands, self.replies, fits, self.is_overdue)
+
+    def _is_wrong_throughout(self) -> bool:
+        """Whether each request has an echo, and so many are wrong that only their order tells."""
+        requests = [each for each in self.commands if each.selection]
+        echoes = [each for each in self.replies if each.label == ECHO]
+        if not _MANY_WRONG_ECHOES < len(requests) == len(echoes):
+            return False
+        return len(requests) - sum(map(self.fits, requests, echoes)) > _MANY_WRONG_ECHOES
 
     @property
     def served(self) -> list[Served]:
@@ -118,7 +128,7 @@ class Conversation:
         """A target that is still answering earlier commands isn't late yet."""
         return self.waited_since(max(command.sent, self.replies[-1].arrived if self.replies else 0))
 
-    def _fits(self, command: Command, reply: Reply) -> bool:
+    def fits(self, command: Command, reply: Reply) -> bool:
         """Whether an echo is about this request at all. The rules say whether it is right."""
         request, echo = command.selection, reply.packet
         if request is None or not isinstance(echo, wire.PeriodicCounterSelection):

@@ -18,6 +18,9 @@ LONG_PERIOD = 2 * SECOND
 OVERLOADS = ("T-READ-BURST", "T-SLOW-HOST", "T-TL-STRUCTURE-LARGE", "T-TL-UNLOAD")
 """A transcript with one of these is judged under that requirement only."""
 
+_ORDINARY_COMMANDS = ("T-ACK-REPEAT", "T-SEL-PER-JOB", "T-TL-ACTIVATE-REPEAT", "T-TL-DEACTIVATE")
+"""These are well-formed and only have no reply. In a batch, it is the batch that is unusual."""
+
 
 @dataclass(frozen=True)
 class Hazard:
@@ -43,9 +46,13 @@ def culprit(hazards: list[Hazard], command: int) -> Hazard | None:
         for each in hazards
         if each.first <= command and (each.survived is None or each.survived > command)
     ]
-    return next((each for each in open_ones if each.requirement in OVERLOADS), None) or (
-        open_ones[-1] if open_ones else None
-    )
+    if overload := next((each for each in open_ones if each.requirement in OVERLOADS), None):
+        return overload
+    batches = {each.time: each for each in open_ones if each.requirement == "T-READ-BATCH"}
+    latest = open_ones[-1] if open_ones else None
+    if latest and latest.requirement in _ORDINARY_COMMANDS:
+        return batches.get(latest.time, latest)
+    return latest
 
 
 def shortens_long_period(seen: Conversation) -> Iterator[tuple[int, Served]]:

@@ -10,10 +10,11 @@ from pipeprof_conformance.describe import seconds
 from pipeprof_conformance.transcript import MILLISECOND
 from pipeprof_ref import wire
 
-from .alignment import ECHO, Stray
+from .alignment import ECHO, Reply, Stray
 from .conversation import Conversation
 from .ending import Failure, describe_exit
-from .hazards import Hazard, culprit
+from .hazards import MAX_BATCH, Hazard, culprit
+from .order import answered_out_of_turn
 from .tally import Breach, Tally
 
 WATCH = 900 * MILLISECOND
@@ -22,6 +23,12 @@ WATCH = 900 * MILLISECOND
 BURST = 200
 
 _OVERTAKEN = "the answer to a later command came in its place"
+
+_IGNORED_WHEN = {
+    "T-ACK-WAIT": "before the ack",
+    "T-ACK-REPEAT": "after the first",
+    "T-TL-ACTIVATE-REPEAT": "while the timeline is on",
+}
 
 _SHOWN_BY_A_REPLY = (
     "T-READ-SPLIT",
@@ -44,9 +51,12 @@ def judge_obligations(
     """Returns what went wrong without any one requirement to blame."""
     if seen.alignment is None:
         return ["the target's replies can't be matched with the host's commands"]
-    _judge_replies(seen, hazards, tallies)
+    out_of_turn = answered_out_of_turn(seen)
+    _judge_replies(seen, hazards, out_of_turn, tallies)
+    explained = {reply.offset for reply in out_of_turn.values()}
     for stray in seen.alignment.strays:
-        _judge_stray(seen, stray, tallies)
+        if stray.reply.offset not in explained:
+            _judge_stray(seen, stray, tallies)
     failure = seen.ending.failure
     is_blamed = not failure or _blame(seen, failure, hazards, tallies)
     for hazard in hazards:
@@ -69,8 +79,20 @@ def judge_obligations(
     return []
 
 
-def _judge_replies(seen: Conversation, hazards: list[Hazard], tallies: Mapping[str, Tally]) -> None:
+def _judge_replies(
+    seen: Conversation,
+    hazards: list[Hazard],
+    out_of_turn: Mapping[int, Reply],
+    tallies: Mapping[str, Tally],
+) -> None:
     for index, each in enumerate(seen.served):
+        if reply := out_of_turn.get(index):
+            together = each.command.together
+            expected = f"expected {together} commands in one write to be answered in order"
+            message = f"{expected}, and the answer to {each.command} came out of turn"
+            tally = tallies["T-READ-BURST" if together > MAX_BATCH else "T-READ-BATCH"]
+            tally.broken(Breach(message, reply.offset))
+            continue
         if not each.missing:
             if each.row.required and each.row.requirement in _SHOWN_BY_ITS_REPLY:
                 tallies[each.row.requirement].held()
@@ -80,7 +102,9 @@ def _judge_replies(seen: Conversation, hazards: list[Hazard], tallies: Mapping[s
         window = None if each.confirmed else seen.reply_window(each.command)
         owed = "an echo of" if ECHO in each.missing else f"{each.missing[0]} in answer to"
         expected = f"expected {owed} {each.command}"
-        if hazard:
+        if hazard and hazard.text.startswith(str(each.command)):
+            expected = f"expected {owed} {hazard.text}"
+        elif hazard:
             expected = f"after {hazard.text}, {expected}"
         if not (each.confirmed or window):
             if not seen.ending.failure:
@@ -118,7 +142,8 @@ def _judge_stray(seen: Conversation, stray: Stray, tallies: Mapping[str, Tally])
         if each.command.sent > reply.arrived:
             break
         if reply.label in each.row.forbidden:
-            message = f"expected {each.command} to be ignored, and {reply.label} came"
+            when = _IGNORED_WHEN.get(each.row.requirement, "here")
+            message = f"expected {each.command} to be ignored {when}, and {reply.label} came"
             tallies[each.row.requirement].broken(Breach(message, reply.offset))
             return
         if any(later.offset > reply.offset for later in each.replies.values()):

@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -151,18 +153,26 @@ def _racing_rows(seen: Conversation, parts: list[Span], index: int) -> Iterator[
             pending = [each.command.selection for each in seen.served if ECHO in each.missing]
             legal = legal.union(*(each.uids for each in pending if each))
         if legal:
-            one_round = _one_round(captures, rows, neighbours)
+            one_round = _one_round(seen, rows, neighbours, parts)
             yield from (row for row in one_round if _uids(captures, row) <= legal)
 
 
-def _one_round(captures: Captures, rows: Iterable[int], selections: list[Span]) -> Iterator[int]:
+def _one_round(
+    seen: Conversation, rows: Iterable[int], selections: list[Span], parts: list[Span]
+) -> Iterator[int]:
     """The first of `rows`, up to where a counter comes more often than one round allows."""
+    captures = seen.stream.captures
+
+    @cache
+    def allowed(uid: int | None) -> int:
+        return max(_per_round(captures, uid, selections), _in_first_rounds(seen, uid, parts))
+
     seen_so_far: Counter[int | None] = Counter()
     for row in rows:
         uids: list[int | None] = [*_uids(captures, row)] or [None]
         seen_so_far.update(uids)
         repeated = (uid for uid in uids if seen_so_far[uid] > 1)
-        if any(seen_so_far[uid] > _per_round(captures, uid, selections) for uid in repeated):
+        if any(seen_so_far[uid] > allowed(uid) for uid in repeated):
             return
         yield row
 
@@ -177,4 +187,24 @@ def _per_round(captures: Captures, uid: int | None, selections: list[Span]) -> i
             per_period = span.period * (len(times) - 1) / max(int(times.max() - times.min()), 1)
             if per_period <= MOST_SAMPLES_IN_A_ROUND:
                 most = max(most, round(per_period))
+    return most
+
+
+def _in_first_rounds(seen: Conversation, uid: int | None, parts: list[Span]) -> int:
+    """How many samples of a counter came at once, which shows in selections too short for a rate."""
+    if uid is None or not seen.setting.timed:
+        return 1
+    captures, most = seen.stream.captures, 1
+    for span in islice((each for each in parts if each.rows and uid in each.uids), 8):
+        rows = span.rows_with(captures, uid)[:MOST_SAMPLES_IN_A_ROUND].tolist()
+        # A round has a backend's captures next to each other, and covers less than a period.
+        together = [
+            row
+            for number, row in enumerate(rows)
+            if row == rows[0] + number
+            and abs(int(captures.timestamp[row]) - int(captures.timestamp[rows[0]])) < span.period
+            and seen.target.time_of(int(captures.offset[row]))
+            < seen.target.time_of(int(captures.offset[rows[0]])) + span.period / 2
+        ]
+        most = max(most, len(together))
     return most

@@ -1,6 +1,7 @@
 """Sampled values, against what a driven application was told to count."""
 
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -83,7 +84,23 @@ def deltas_add_up(seen: Conversation, tally: Tally) -> None:
         elif _taken_after(seen, actions[-1].done or 0, samples):
             total = samples[0].value + later
             message = f"expected the deltas of counter {uid} to add up to {counted}, and they make {total}"
-            tally.check(total >= counted, message, samples[-1].offset)
+            tally.check(
+                total >= counted or _has_wrapped(seen, samples, actions),
+                message,
+                samples[-1].offset,
+            )
+
+
+def _has_wrapped(seen: Conversation, samples: list[_Sample], actions: list[Action]) -> bool:
+    """Whether a sum that is too small can come of a counter that started just below 2^32.
+
+    Then only the first sample is short, and not by just what the first so many actions counted.
+    """
+    first_came = seen.target.time_of(samples[0].offset)
+    amounts, later = list(map(_amount, actions)), sum(each.value for each in samples[1:])
+    due_later = sum(_amount(each) for each in actions if each.told > first_came)
+    shortfall = sum(amounts) - samples[0].value - later
+    return later >= due_later and shortfall not in accumulate(amounts)
 
 
 @rule("T-CAP-ABSOLUTE")

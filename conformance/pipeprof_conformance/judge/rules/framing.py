@@ -32,7 +32,8 @@ def whole_packets(seen: Conversation, tally: Tally) -> None:
     tally.held(len(seen.stream.frames))
     for gap in seen.stream.gaps:
         if gap.kind == "garbled" or not seen.setting.timed:
-            tally.broken(Breach(f"expected a whole packet, but {gap.reason}", gap.start))
+            lead = "" if gap.reason.startswith("expected") else "expected a whole packet, but "
+            tally.broken(Breach(lead + gap.reason, gap.start))
         # Live, we cut the stream wherever we stop. Only a packet that stays unfinished counts.
         elif window := seen.waited_since(seen.target.time_of(gap.start)):
             message = (

@@ -1,6 +1,7 @@
 """What the timeline must report, given the commands and what a driven application did."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -114,12 +115,32 @@ def _loaded_during(seen: Conversation, start: int, stop: int) -> list[int]:
     return [action.number() for action in loaded if action.done and action.done < start]
 
 
-def _inner_layers(network: Network) -> int:
-    """The most inner layers of a chain that this network can stand for, or less than 0."""
-    named = sum(layer.name is not None for layer in network.layers)
-    fed = sum(bool(layer.inputs) for layer in network.layers)
-    working = sum(bool(layer.backends) for layer in network.layers)
-    return min(named - 2, fed - 1, working)
+class _Shape(NamedTuple):
+    """How many of a network's layers have each part of their structure."""
+
+    named: int
+    fed: int
+    working: int
+
+    @classmethod
+    def of(cls, network: Network, graph: Graph) -> "_Shape":
+        """By the links alone. Whether their labels are declared is up to T-TL-REFERENCES."""
+        named = set(graph.links(LinkType.LABEL, "name").head.tolist())
+        placed = set(graph.links(LinkType.LABEL, "backendId").head.tolist())
+        return cls(
+            sum(layer.guid in named for layer in network.layers),
+            sum(bool(layer.inputs) for layer in network.layers),
+            sum(not placed.isdisjoint(layer.workloads.tolist()) for layer in network.layers),
+        )
+
+    @property
+    def inner_layers(self) -> int:
+        """The most inner layers of a chain that it can stand for, or less than 0."""
+        return min(self.named - 2, self.fed - 1, self.working)
+
+    def __str__(self) -> str:
+        layers = plural(self.named, "named layer")
+        return f"one of {layers}, {self.fed} with an input and {self.working} with a workload"
 
 
 def _structure(seen: Conversation, tally: Tally, *, large: bool) -> None:
@@ -128,11 +149,12 @@ def _structure(seen: Conversation, tally: Tally, *, large: bool) -> None:
         if not sizes or (max(sizes) > MAX_ORDINARY_LAYERS) != large:
             continue
         wanted = sorted(sizes, reverse=True)
-        networks = Graph(seen.stream.timeline, start, stop).networks
-        got = sorted((max(_inner_layers(network), -1) for network in networks), reverse=True)
+        graph = Graph(seen.stream.timeline, start, stop)
+        shapes = [_Shape.of(network, graph) for network in graph.networks]
+        got = sorted((shape.inner_layers for shape in shapes), reverse=True)
         message = (
-            f"expected networks with {numbers(wanted)} inner layers after activation, "
-            f"and the layers that came whole make {numbers([max(size, 0) for size in got])}"
+            f"expected activation to report {plural(len(wanted), 'loaded network')} with "
+            f"{numbers(wanted)} inner layers, and got {'; '.join(map(str, shapes[:4])) or 'none'}"
         )
         if len(got) >= len(wanted) and all(a >= b for a, b in zip(got, wanted, strict=False)):
             tally.held(not large or wanted[0] >= LARGE_NETWORK)

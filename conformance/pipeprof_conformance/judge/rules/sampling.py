@@ -1,5 +1,7 @@
 """Periodic captures, against the times at which they came."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from pipeprof_conformance.describe import numbers, seconds
@@ -39,6 +41,28 @@ def every_counter_sampled(seen: Conversation, tally: Tally) -> None:
             tally.held()
         elif span.stop == len(seen.stream.data) and longest <= SECOND:
             tally.waiting(f"the uids {numbers(unsampled)} aren't sampled yet")
+
+
+@rule("T-ACK-REPEAT")
+def capture_outlasts_an_ack(seen: Conversation, tally: Tally) -> None:
+    """Rounds that came steadily up to a further ack, with nothing else sent, must go on."""
+    acks = [each for each in pairwise(seen.served) if each[1].row.requirement == "T-ACK-REPEAT"]
+    if not (acks and seen.setting.timed) or seen.damage(PacketType.PERIODIC_COUNTER_CAPTURE):
+        return
+    for span in running_spans(seen):
+        rounds = span.round_arrivals(seen)
+        if not rounds or span.until - rounds[-1] < seen.transcript.patience + span.period:
+            continue
+        for before, ack in ((one.command, other.command) for one, other in acks):
+            is_steady = sum(before.sent < time < ack.sent for time in rounds) >= 2
+            is_alone = not any(
+                ack.sent <= each.sent < span.until for each in seen.commands if each is not ack
+            )
+            if is_steady and is_alone and abs(rounds[-1] - ack.sent) <= 2 * span.period:
+                message = "expected a further connection_ack to change nothing, and capture stopped"
+                tally.broken(
+                    Breach(message, ack.frame.offset, "host", window=(ack.sent, span.until))
+                )
 
 
 def _last_arrivals(seen: Conversation, span: Span) -> dict[int, int]:

@@ -8,6 +8,7 @@ from pipeprof_conformance.describe import numbers, seconds
 from pipeprof_conformance.judge.alignment import ECHO
 from pipeprof_conformance.judge.conversation import Conversation
 from pipeprof_conformance.judge.hazards import shortens_long_period
+from pipeprof_conformance.judge.order import answered_out_of_turn
 from pipeprof_conformance.judge.spans import Span, running_spans
 from pipeprof_conformance.judge.tally import Breach, Tally
 from pipeprof_conformance.transcript import SECOND
@@ -25,8 +26,9 @@ class _Echoed(NamedTuple):
 
 
 def _echoed(seen: Conversation) -> Iterator[_Echoed]:
-    for each in seen.served:
-        request, reply = each.command.selection, each.replies.get(ECHO)
+    out_of_turn = answered_out_of_turn(seen)
+    for index, each in enumerate(seen.served):
+        request, reply = each.command.selection, out_of_turn.get(index) or each.replies.get(ECHO)
         if request and reply and isinstance(reply.packet, PeriodicCounterSelection):
             yield _Echoed(request, reply.packet, reply.offset)
 
@@ -60,8 +62,10 @@ def echoes_what_it_has(seen: Conversation, tally: Tally) -> None:
         known = {uid for uid in request.uids if uid in first_declared}
         due = {uid for uid in known if first_declared[uid] < offset and uid in seen.counters}
         missing = due - set(echo.uids) - _crowded_out(seen, due, set(echo.uids))
-        message = f"expected the uids {numbers(sorted(due))}, and the echo has {numbers(echo.uids)}"
-        tally.check(not missing and known.issuperset(echo.uids), message, offset)
+        differences = {"lacks": missing, "also has": set(echo.uids) - known}
+        got = " and ".join(f"{how} {numbers(sorted(u))}" for how, u in differences.items() if u)
+        expected = f"the requested uids that are declared, {numbers(sorted(due))}"
+        tally.check(not got, f"expected {expected}, and the echo {got}", offset)
 
 
 def _crowded_out(seen: Conversation, wanted: set[int], echoed: set[int]) -> set[int]:
@@ -80,7 +84,7 @@ def period_or_floor(seen: Conversation, tally: Tally) -> None:
     floor = next((got for asked, got, _ in periods if 0 < asked < got), 0)
     for asked, got, offset in periods:
         expected = max(asked, floor) if asked else 0
-        why = f", since {floor} was its floor elsewhere" if asked and floor else ""
+        why = f", since {floor} was its floor elsewhere" if 0 < asked < floor else ""
         message = (
             f"expected period {expected} for a request of {asked}{why}, and the echo has {got}"
         )
@@ -141,7 +145,11 @@ def _check_new_period(seen: Conversation, span: Span, asked: int, tally: Tally) 
     """By its second round, because the first may be the long period's last."""
     limit, rounds = seen.transcript.scaled(PROMPT), span.round_arrivals(seen)
     second = rounds[1] if len(rounds) > 1 else span.until
-    if second - asked > limit + 2 * span.period:
+    if damage := seen.damage(PacketType.PERIODIC_COUNTER_CAPTURE):
+        tally.unsure(damage)
+    elif not len(seen.stream.captures):
+        tally.note = "no capture came at any period"
+    elif second - asked > limit + 2 * span.period:
         expected = (
             f"a period of {seconds(span.period)} to replace the long one within {seconds(limit)}"
         )

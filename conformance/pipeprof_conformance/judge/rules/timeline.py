@@ -91,7 +91,8 @@ def whole_directory(seen: Conversation, tally: Tally) -> None:
 @rule("T-TL-DECLARATIONS")
 def declarations(seen: Conversation, tally: Tally) -> None:
     for flaw in seen.flaws(PacketType.TIMELINE_DIRECTORY):
-        tally.broken(Breach(flaw.reason, flaw.offset, position=flaw.position))
+        message = f"in a timeline_directory, {flaw.reason}"
+        tally.broken(Breach(message, flaw.offset, position=flaw.position))
     specified = {each.declaration_id: each.argument_names for each in wire.SPECIFIED_DECLARATIONS}
     for each in seen.timeline_directories:
         directory = each.packet

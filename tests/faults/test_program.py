@@ -1,0 +1,59 @@
+"""`pipeprof target --fault`, as a process on a real socket."""
+
+import json
+
+import pytest
+
+from pipeprof_conformance.faults import TARGET_FAULTS, TARGET_VARIANTS
+from tests.support import PIPEPROF, pipeprof
+
+ENDINGS = ("T-HANGUP", "T-HANGUP-HALF", "T-EXIT-PROMPT")
+
+
+def verdicts(tmp_path, address, only, *target_arguments):
+    report = tmp_path / "report.json"
+    pipeprof(
+        *("test", "target", "--driven", "--examples", 0, "--address", address, "--json", report),
+        *(word for id_ in only for word in ("--only", id_)),
+        *("--", *PIPEPROF, "target", "--driven", *target_arguments),
+    )
+    return {each["id"]: each["verdict"] for each in json.loads(report.read_text())["requirements"]}
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["dies-of-sigpipe", *(each.name for each in TARGET_FAULTS.values() if each.needs_process)],
+)
+def test_a_fault_of_the_process_gives_its_violations(tmp_path, address, name):
+    violates = TARGET_FAULTS[name].violates
+    found = verdicts(tmp_path, address, {*ENDINGS, *violates}, "--fault", name)
+    assert {id_ for id_, verdict in found.items() if verdict == "violated"} == violates
+
+
+def test_a_fault_works_in_the_other_byte_order(tmp_path, address):
+    arguments = ("--fault", "name-offsets-in-words", "--byte-order", "big")
+    found = verdicts(tmp_path, address, ["T-DIR-LAYOUT", "T-META-MAGIC"], *arguments)
+    assert found == {"T-META-MAGIC": "held", "T-DIR-LAYOUT": "violated"}
+
+
+def test_the_list_has_every_fault_and_variant():
+    result = pipeprof("target", "--fault", "list")
+    lines = dict(line.split(maxsplit=1) for line in result.stdout.splitlines())
+    assert result.returncode == 0
+    assert lines.keys() >= {*TARGET_FAULTS, *TARGET_VARIANTS}
+    assert lines["running-totals"].startswith("T-CAP-DELTA: ")
+    assert lines["big-endian"].startswith("legal: ")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        (["--fault", "runing-total"], "The nearest is running-totals"),
+        (["--fault", "T-META-PID"], "The nearest is pid-0"),
+        (["--fault", "big-endian", "--byte-order", "little"], "contradicts --byte-order little"),
+    ],
+)
+def test_a_wrong_fault_is_refused(address, arguments, complaint):
+    result = pipeprof("target", "--address", address, *arguments)
+    assert result.returncode == 2
+    assert complaint in result.stderr
