@@ -503,7 +503,7 @@
   summary: Echoes the period, or its own floor if that is higher
   wording: >-
     An echo MUST give the requested period, or the target's shortest period if that is longer. That
-    floor MUST be the same for every selection. A period of 0, or an empty selection, MUST be echoed
+    floor MUST be the same for every selection. A period of 0, or an empty body, MUST be echoed
     as 0.
   reason: A host needs the true period to interpret the samples.
   origin: observed
@@ -734,7 +734,7 @@
   summary: Answers activation with the directory and well-known labels
   wording: >-
     A target that offers the timeline MUST answer activate_timeline, while the timeline is off, with
-    a timeline directory and then the 15 well-known labels, within 3 s.
+    a timeline directory and then the 15 well-known labels and the two event classes, within 3 s.
   reason: The host may have kept nothing from before, and every later message builds on these.
   origin: observed
   known: ""
@@ -760,7 +760,7 @@
   summary: Reports, on activation, the networks loaded earlier
   wording: >-
     When the timeline is activated, a target MUST report within 3 s every network that is already
-    loaded, with its layers, their connections and their workloads.
+    loaded, with its layers, their names, their connections and their workloads.
   reason: >-
     Later inferences refer to these, and a host that attaches late can't learn of them otherwise.
   origin: observed
@@ -800,7 +800,7 @@
   summary: Reports every inference that runs while the timeline is on
   wording: >-
     To a host that keeps reading, a target MUST report every inference that runs while the timeline
-    is on, with its start and its end, within 3 s of its end.
+    is on, with its start, its end and the executions of its workloads, within 3 s of its end.
   reason: The protocol can't mark a gap, so a missing inference silently falsifies the profile.
   origin: observed
   known: ""
@@ -897,7 +897,7 @@
   summary: Answers valid metadata with one ack, as its first packet
   wording: >-
     A host MUST answer valid stream metadata with one connection_ack within 3 s. The ack MUST be its
-    first packet.
+    first packet. It MAY acknowledge each further copy of the metadata too.
   reason: >-
     A target obeys nothing before the ack, and Arm NN holds up its application for 3 s while it
     waits.
@@ -1026,6 +1026,19 @@
   origin: gatord
   known: GatordMock misreads devices and ignores the max uid.
 
+- id: H-CAPTURE
+  level: MUST
+  role: host
+  needs: driven
+  chapter: The host
+  summary: Reads the samples of the counters that it selected
+  wording: >-
+    A host MUST read the uid and the value of each sample of a counter that it has selected. Values
+    are unsigned, and the pairs are not aligned.
+  reason: A pair has 6 bytes, so a reader that maps a padded struct onto it gets wrong values.
+  origin: observed
+  known: ""
+
 - id: H-TIMELINE
   level: MUST
   role: host
@@ -1047,7 +1060,7 @@
   summary: Keeps reading a busy target
   wording: >-
     A host MUST keep reading from a target for as long as it is connected, whatever else it is
-    doing.
+    doing: it never leaves waiting bytes unread for 3 s.
   reason: A target has bounded buffers, and Arm NN drops packets when they are full.
   origin: observed
   known: ""
@@ -1060,7 +1073,7 @@
   summary: Serves the next target after one that misbehaved
   wording: >-
     A host MUST stay alive, and serve the next target, after one has sent rubbish or closed its
-    connection abruptly.
+    connection, however abruptly.
   reason: Any local process can connect, and any application can crash.
   origin: decision
   known: >-

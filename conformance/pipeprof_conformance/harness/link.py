@@ -46,6 +46,10 @@ class Link(ABC):
             self.pump(deadline)
         return True
 
+    def unread(self, connection: int) -> int:
+        """About how much of what we wrote the subject has yet to read. 0 if that isn't known."""
+        return 0
+
     @abstractmethod
     def now(self) -> int:
         """Nanoseconds from the start."""

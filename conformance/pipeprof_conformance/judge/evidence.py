@@ -95,6 +95,10 @@ def _other_events(transcript: events.Transcript, connection: int) -> Iterator[Ex
             case events.Paused() | events.Resumed():
                 text = "stops reading" if isinstance(event, events.Paused) else "reads again"
                 yield ExchangeLine(ours, text, None, time_ms)
+            case events.Blocked() if event.connection == connection:
+                yield ExchangeLine(ours, "waits in vain for its bytes to be read", None, time_ms)
+            case events.Refused():
+                yield ExchangeLine(ours, "can't connect again", None, time_ms)
             case events.Told():
                 yield ExchangeLine("adapter", f"is told: {printable(event.line)}", None, time_ms)
             case events.Said():

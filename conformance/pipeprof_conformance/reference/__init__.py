@@ -3,7 +3,7 @@
 from ._application import Application, SimulatedApplication, initialise, reference_service
 from ._backend import SimulatedBackend
 from ._command_file import Script, Step, read_command_file
-from ._process import parse_address
+from ._process import parse_address, say
 from ._run_host import host_observer, run_host
 from ._run_target import obey_lines, run_target
 
@@ -21,4 +21,5 @@ __all__ = [
     "reference_service",
     "run_host",
     "run_target",
+    "say",
 ]

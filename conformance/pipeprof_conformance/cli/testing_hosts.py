@@ -1,0 +1,50 @@
+"""Puts the cases, the search or a replay to work on a real host."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from pipeprof_conformance.errors import UsageError
+from pipeprof_conformance.failures import SavedFailure
+from pipeprof_conformance.harness.connecting import AttachedHost, StartedHost
+from pipeprof_conformance.harness.performer import Bench
+from pipeprof_conformance.host_cases.playing_target import PlayingTarget
+from pipeprof_conformance.host_cases.restarting import RestartingBench
+from pipeprof_conformance.host_cases.running import run_host_cases
+from pipeprof_conformance.host_cases.steps import Step
+from pipeprof_ref.wire import EncodingError
+
+from .sessions import Session
+
+
+@contextmanager
+def _bench(session: Session) -> Iterator[Bench[Step]]:
+    if session.attach:
+        yield Bench(AttachedHost(session.address, session.setting), PlayingTarget)
+        return
+    host = StartedHost(session.command, session.address, session.setting)
+    try:
+        yield RestartingBench(host, PlayingTarget)
+    finally:
+        host.stop()
+
+
+def test_a_host(session: Session) -> None:
+    with _bench(session) as bench:
+        footing = run_host_cases(bench, session.run)
+        if session.testing.examples:
+            from pipeprof_conformance.search.hosts import search_host
+
+            testing = session.testing
+            search_host(bench, footing, session.run, testing.examples, testing.shrink_seconds)
+
+
+def replay_on_a_host(session: Session, saved: SavedFailure, path: Path) -> None:
+    script = saved.script(Step, path)
+    session.run.announce(f"replaying {path}")
+    session.run.cases += 1
+    try:
+        with _bench(session) as bench:
+            session.run.add(bench.confirmed(script))
+    except EncodingError as error:
+        raise UsageError(f"{path} has a step that can't be sent: {error}") from None

@@ -1,0 +1,106 @@
+"""A link to a real host, to which we connect as its targets."""
+
+import fcntl
+import select
+import socket
+import sys
+import termios
+from contextlib import suppress
+
+import psutil
+
+from pipeprof_conformance.transcript import MILLISECOND, Closed, Setting
+from pipeprof_ref.transport import Address, SocketConnection, peer_of
+
+from .link import StartError
+from .program import Program
+from .socket_link import SocketLink
+
+_CONNECT_SECONDS = 1.0
+_BRIDGE_SECONDS = 0.25
+_FAREWELL = 200 * MILLISECOND
+
+
+class HostLink(SocketLink):
+    """No connection is made only to see whether the host is ready: that can upset a host."""
+
+    def __init__(
+        self, setting: Setting, program: Program | None, address: Address, *, is_up: bool
+    ) -> None:
+        super().__init__(setting, program, self._dial)
+        self._address, self._is_up = address, is_up
+        self.refusal = ""
+        """Why the last attempt to connect failed."""
+
+    def __exit__(self, *_: object) -> None:
+        """The program may live on, and a close with commands unread kills gatord."""
+        for connection in self.sockets.values():
+            SocketConnection(connection).close()
+
+    def unread(self, connection: int) -> int:
+        if connection not in self.sockets:
+            return 0
+        queued = fcntl.ioctl(self.sockets[connection], termios.TIOCOUTQ, bytes(4))
+        return int.from_bytes(queued, sys.byteorder)
+
+    def close(self, connection: int, *, half: bool = False) -> None:
+        """While we are reading, the host gets to finish, and nothing is left unread."""
+        if half or not self._reading or connection not in self.sockets:
+            super().close(connection, half=half)
+            return
+        self.record(Closed, self.ours, connection)
+        with suppress(OSError):
+            self.sockets[connection].shutdown(socket.SHUT_WR)
+        farewell = int(_FAREWELL * self.setting.time_scale)
+        self.wait(lambda: connection in self.closed_by_subject or self.exit, farewell)
+        self._readable.discard(connection)
+        SocketConnection(self.sockets.pop(connection)).close()
+
+    def _dial(self) -> socket.socket | None:
+        try:
+            connection = self._address.connect(_CONNECT_SECONDS * self.setting.time_scale)
+        except OSError as error:
+            self.refusal = error.strerror or str(error)
+            return None
+        if self._leads_nowhere(connection):
+            connection.close()
+            return None
+        if self._program and not self.setting.remote and not _is_to(self._program, connection):
+            SocketConnection(connection).close()
+            if self._program.status() is None:
+                raise StartError(why_taken(self._address))
+            return None
+        return connection
+
+    def _leads_nowhere(self, connection: socket.socket) -> bool:
+        """A bridge accepts before the host behind it listens, and then hangs up."""
+        try:
+            if self._address.kind == "tcp" and connection.getsockname() == connection.getpeername():
+                return True  # TCP can join a socket to itself while nobody listens.
+            if self._is_up or self.connections or not self.setting.remote:
+                return False
+            self.refusal = "something accepts connections, and closes them at once"
+            ready = select.select([connection], [], [], _BRIDGE_SECONDS * self.setting.time_scale)
+            return bool(ready[0]) and not connection.recv(1, socket.MSG_PEEK)
+        except OSError:
+            return True
+
+
+def _is_to(program: Program, connection: socket.socket) -> bool:
+    if peer := peer_of(connection):
+        # A host that became a daemon has outlived the process that began to listen.
+        return program.owns(peer.pid) or not psutil.pid_exists(peer.pid)
+    for process in program.family():
+        with suppress(psutil.Error, OSError):
+            port = connection.getpeername()[1]
+            if any(each.laddr[1:] == (port,) for each in process.net_connections("tcp")):
+                return True
+    return False
+
+
+def why_taken(address: Address) -> str:
+    return (
+        f"the address {address} is taken by a process that isn't the host under test.\n"
+        "Stop it, test it with --attach, choose another --address, or get a private network\n"
+        "namespace with `unshare -rn pipeprof ...`. If it is a bridge to the host, pass --remote."
+    )

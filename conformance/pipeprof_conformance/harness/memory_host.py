@@ -1,0 +1,126 @@
+"""A host in memory under a virtual clock: no socket, no thread and no sleeping."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from pipeprof_conformance import transcript as events
+from pipeprof_conformance.transcript import PATIENCE, Setting
+from pipeprof_ref.host import Conversation
+from pipeprof_ref.transport import Clock, Connection
+
+from .link import Link
+
+Accept: TypeAlias = Callable[[Connection], Conversation]
+Build: TypeAlias = Callable[[Clock, Callable[[str], object]], Accept]
+"""Makes a host that has only this clock, and this way to print."""
+
+_SOCKET_BUFFER = 200 * 1024
+_LATENCY = 50_000
+
+
+class _HostEnd(Connection):
+    def __init__(self) -> None:
+        self.incoming = bytearray()
+        self.outgoing: list[bytes] = []
+        self.is_closed = self.is_left = False
+
+    def receive(self) -> bytes:
+        data, self.incoming = bytes(self.incoming), bytearray()
+        if self.is_left and not data:
+            raise ConnectionResetError if self.outgoing else ConnectionError
+        return data
+
+    def send(self, data: bytes) -> int:
+        if self.is_left:
+            raise BrokenPipeError
+        self.outgoing.append(bytes(data))
+        return len(data)
+
+    def close(self) -> None:
+        self.is_closed = True
+
+
+class MemoryHostLink(Link):
+    """A host that raises SystemExit has exited, with that status."""
+
+    def __init__(self, setting: Setting, build: Build) -> None:
+        super().__init__(setting)
+        self._now = 0
+        self._accept = build(self.now, self._print)
+        self._served: list[tuple[_HostEnd, Conversation]] = []
+        self._reading = True
+
+    def now(self) -> int:
+        return max(self._now, self.events[-1].time if self.events else 0)
+
+    def pump(self, deadline: int) -> None:
+        self._now = self.now() + _LATENCY
+        recorded, due = len(self.events), [deadline]
+        status = None
+        try:
+            for _, conversation in self._served if not self.exit else ():
+                due.append(conversation.poll(self.now()) or deadline)
+        except SystemExit as ending:
+            status = int(ending.code or 0)
+        for number, (end, _) in enumerate(self._served if self._reading else ()):
+            while end.outgoing and not end.is_left:
+                self.record(events.Wrote, "host", end.outgoing.pop(0), number)
+            if (end.is_closed or status is not None) and number not in self.closed_by_subject:
+                self.record(events.Closed, "host", number)
+        if status is not None:
+            self.record(events.Exited, status)
+        if len(self.events) == recorded:
+            self._now = max(self._now, min(due))
+
+    def connect(self, timeout: int) -> int | None:
+        if self.exit:
+            return None
+        end = _HostEnd()
+        self._served.append((end, self._accept(end)))
+        self.connections += 1
+        self.record(events.Connected, self.connections - 1)
+        return self.connections - 1
+
+    def write(self, connection: int, data: bytes) -> None:
+        end, deadline = self._served[connection][0], self.now() + PATIENCE
+        while len(end.incoming) > _SOCKET_BUFFER and self.now() < deadline:
+            self.pump(self.now() + events.MILLISECOND)
+        if not (end.is_closed or self.exit or len(end.incoming) > _SOCKET_BUFFER):
+            self.record(events.Wrote, "target", data, connection)
+            end.incoming += data
+
+    def unread(self, connection: int) -> int:
+        return len(self._served[connection][0].incoming)
+
+    def close(self, connection: int, *, half: bool = False) -> None:
+        self.record(events.Closed, "target", connection)
+        self._served[connection][0].is_left = True
+        self.pump(self.now())
+
+    def set_reading(self, reading: bool) -> None:
+        self._reading = reading
+        self.record(events.Resumed if reading else events.Paused)
+
+    def tell(self, line: str) -> None:
+        self.record(events.Told, line)
+
+    def end_input(self) -> None:
+        self.record(events.InputEnded)
+
+    def _print(self, text: str) -> None:
+        for line in text.split("\n") if self.setting.driven else ():
+            self.record(events.Said, line)
+
+
+@dataclass(frozen=True)
+class MemoryHost:
+    build: Build
+    setting: Setting = Setting(role="host", driven=True)  # noqa: RUF009 (it is frozen)
+
+    @contextmanager
+    def start(self) -> Iterator[MemoryHostLink]:
+        link = MemoryHostLink(self.setting, self.build)
+        link.connect(0)
+        yield link
