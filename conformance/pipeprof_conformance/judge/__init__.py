@@ -7,7 +7,6 @@ from collections.abc import Callable
 
 from pipeprof_conformance.transcript import Transcript
 
-from .host import judge_host
 from .tally import MAX_FINDINGS, Judgement, Tally
 from .target import judge_target
 
@@ -17,5 +16,7 @@ __all__ = ["MAX_FINDINGS", "Judgement", "Tally", "judge"]
 def judge(transcript: Transcript, progress: Callable[[int], None] | None = None) -> Judgement:
     """`progress` is told how many of the target's bytes have been decoded."""
     if transcript.setting.role == "host":
+        from .host import judge_host  # Checking a capture file doesn't wait for it to load.
+
         return judge_host(transcript)
     return judge_target(transcript, progress)
