@@ -100,8 +100,9 @@ def main():
     with atheris.instrument_imports(include=["pipeprof_ref", "pipeprof_conformance"]):
         harness = import_module(f"{__package__}.{options.name}")
         warnings.simplefilter("error", RuntimeWarning)  # NumPy's overflows.
-        for seed in harness.seeds():
-            (corpus / digest(seed)).write_bytes(seed)
+        if not any(corpus.iterdir()):
+            for seed in [*harness.seeds(), *getattr(harness, "slow_seeds", list)()]:
+                (corpus / digest(seed)).write_bytes(seed)
 
         def mutate_bytes(data):
             return atheris.Mutate(data, len(data) + 32)

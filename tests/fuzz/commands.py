@@ -111,15 +111,17 @@ def feed_the_target(options, steps):
         elif kind == WAIT:
             rig.wait(argument if argument < 250 else 1100)
         perform(kind, argument, data, rig.connection, lambda: rig.wait(0))
-    rig.connection.room = None
+    if not rig.connection.is_closed:
+        rig.connection.room = None
     rig.wait(20)
     rig.service.stop()
     for connection in rig.connector.connections:
         sent, received = bytes(connection.sent), bytes(connection.received)
         tallies = judge(Transcript.of_capture(sent, received)).tallies
-        assert not (
-            found := {id_: each.breaches for id_, each in tallies.items() if each.breaches}
-        ), found
+        if connection.room == 0:  # It ended while we were stalled, so the cut is our doing.
+            del tallies["T-FRAME-WHOLE"]
+        found = {id_: each.breaches for id_, each in tallies.items() if each.breaches}
+        assert not found, found
 
 
 def feed_the_host(_, steps):

@@ -8,7 +8,6 @@ import io
 import json
 import zlib
 from contextlib import redirect_stderr, redirect_stdout, suppress
-from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -24,11 +23,17 @@ from pipeprof_conformance.cases.running import run_cases
 from pipeprof_conformance.cli.judging import check
 from pipeprof_conformance.cli.reporting import ReportOptions
 from pipeprof_conformance.errors import UsageError
-from pipeprof_conformance.harness.memory import MemoryTarget
+from pipeprof_conformance.faults import TARGET_FAULTS
+from pipeprof_conformance.harness.memory import MemoryTarget, build_reference
+from pipeprof_conformance.harness.memory_host import MemoryHost
 from pipeprof_conformance.harness.performer import Bench
+from pipeprof_conformance.host_cases.playing_target import PlayingTarget
+from pipeprof_conformance.host_cases.running import run_host_cases
+from pipeprof_conformance.host_faults import HOST_FAULTS, Specimen
 from pipeprof_conformance.inputs import is_transcript
 from pipeprof_conformance.requirements import REQUIREMENTS, ids_of
 from pipeprof_conformance.run import Run
+from pipeprof_ref.host import Session
 from pipeprof_ref.stream import likely_byte_order
 
 from .parsers import assert_printable, decode, strict_json, summarise_and_export
@@ -54,24 +59,45 @@ TEXTS = (
 )
 
 
-@cache
-def live_transcripts():
-    """What the reference does in each case."""
+def live_transcripts(role, specimen):
+    """What the reference does in each case, or the cases in which a planted fault shows."""
+    attempts, violates = [], specimen.violates if specimen else None
+    run = Run(role, set(violates or ids_of(role)), keep=attempts.append)
+    if role == "target":
+        run_cases(
+            Bench(MemoryTarget(specimen.build if specimen else build_reference), PlayingHost), run
+        )
+    else:
+        run_host_cases(Bench(MemoryHost(specimen.build), PlayingTarget), run)
+    return [each.transcript for each in attempts if not violates or each.judgement.violated]
+
+
+def inputs_from(recorded):
     found = []
-    run = Run("target", set(ids_of("target")), keep=lambda each: found.append(each.transcript))
-    run_cases(Bench(MemoryTarget(), PlayingHost), run)
-    return found
-
-
-def seeds():
-    found = streams("target")[::3]
-    for each in live_transcripts():
+    for each in recorded:
         found.append(msgspec.json.Encoder().encode_lines([each.setting, *each.events]))
         if each.setting.role == "target":
             sent = (each.writes(sender, 0) for sender in ("target", "host"))
             found.append(HOST_FILE.join(b"".join(write.data for write in side) for side in sent))
-    found += map(HOST_FILE.join, zip(streams("target")[:3], streams("host"), strict=False))
     return [each for each in found if len(each) < LARGEST_SEED]
+
+
+def seeds():
+    pairs = zip(streams("target")[:3], streams("host"), strict=False)
+    return [
+        *streams("target")[::3],
+        *map(HOST_FILE.join, pairs),
+        *inputs_from(live_transcripts("target", None)),
+        *inputs_from(
+            live_transcripts("host", Specimen("reference", "", frozenset(), Session, True))
+        ),
+    ]
+
+
+def slow_seeds():
+    for role, faults in (("target", TARGET_FAULTS), ("host", HOST_FAULTS)):
+        for fault in faults.values():
+            yield from inputs_from(live_transcripts(role, fault)[:1])[:1]
 
 
 def run(data):
