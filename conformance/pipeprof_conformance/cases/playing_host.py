@@ -209,7 +209,7 @@ class PlayingHost(Performer[Step]):
         self.link.tell(step.line)
         if step.then == "go_on":
             return
-        what = f"the adapter's answer to `{step.line}`"
+        what = f"the adapter's answer to `{step.line}` (is its output flushed?)"
         self._need(lambda: len(self._answers) == self._told, self.scaled(_ACTION_WITHIN), what)
         if step.then == "need" and (answer := self._answers[-1]) != "ok":
             reason = f"the adapter answered `{step.line}` with {quoted(answer, 200)}"

@@ -63,7 +63,7 @@ def split_commands(target: Profile) -> list[Step]:
 def unknown_packets(target: Profile) -> list[Step]:
     """Send unknown ids and families, with and without a body: each must be skipped."""
     steps: list[Step] = [send(Ack()), target.barrier]
-    for unknown in (Raw(0, 99), Raw(0, 1023, 13), Raw(42, 1, 1000)):
+    for unknown in (Raw(0, 99), Raw(0, 1023, 13), Raw(42, 1, 6000)):
         steps += [send(unknown), target.barrier]
     return steps
 

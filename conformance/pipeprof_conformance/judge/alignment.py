@@ -20,6 +20,8 @@ ECHO = "periodic_counter_selection"
 
 # One wrong echo is likelier than a stray one and another that is still on its way, and one lost
 # echo is likelier than a wrong one, unless a malformed command must have been echoed in its place.
+# A timeline directory answers an activation rather than the ack before it, if it can do either.
+_UNPROMPTED_CHANGE = 1
 _OBEYED_MALFORMED = 3
 _STILL_DUE = 3
 _STRAY_DIRECTORY = 4
@@ -98,7 +100,8 @@ def align(
             if row and command and reply.label in place.expected and reply.arrived > command.sent:
                 state = row.allowed.get(reply.label, place.state)
                 answered = later._replace(state=state, expected=place.expected - {reply.label})
-                yield 0 if fits(command, reply) else _WRONG_ECHO, "answer", answered
+                cost = _UNPROMPTED_CHANGE * (state != place.state)
+                yield cost if fits(command, reply) else _WRONG_ECHO, "answer", answered
             yield (
                 _STRAY_DIRECTORY if reply.label.endswith("directory") else _STRAY_ECHO,
                 "stray",

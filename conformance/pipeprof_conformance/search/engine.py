@@ -19,7 +19,7 @@ from hypothesis.stateful import RuleBasedStateMachine, run_state_machine_as_test
 from pipeprof_conformance.harness.performer import Attempt, Bench, Script, Step
 from pipeprof_conformance.run import Run
 
-_BATCH = 200
+_BATCH = 50
 _WARM_UP = 10
 
 
@@ -30,9 +30,8 @@ class ScriptMachine(RuleBasedStateMachine, Generic[Step]):
         super().__init__()
         self.steps: list[Step] = []
 
-    def closing_steps(self) -> list[Step]:
-        """What brings the effects of the last rules to light."""
-        return []
+    def close(self) -> None:
+        """Add the steps that bring the effects of the others to light."""
 
 
 @dataclass(frozen=True)
@@ -105,7 +104,9 @@ class Search(Generic[Step]):
                 run_state_machine_as_test(new_machine, settings=options)  # type: ignore[arg-type]
             finally:
                 set_hypothesis_home_dir(None)
-        return [(*machine.steps, *machine.closing_steps()) for machine in machines if machine.steps]
+        for machine in machines:
+            machine.close()
+        return [tuple(machine.steps) for machine in machines if machine.steps]
 
     def shrink(self, attempt: Attempt[Step], requirement: str, deadline: float) -> Attempt[Step]:
         """An attempt that violates it with steps of which none can go, if there is time for that."""

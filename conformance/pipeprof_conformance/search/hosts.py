@@ -63,8 +63,8 @@ class HostMachine(ScriptMachine[Step]):
         self.guids = count(0, 3)
         self.label_guids = count(STATIC_GUID_BIT + 0x1000, 0x0101_0101_0101)
 
-    def closing_steps(self) -> list[Step]:
-        return [Sample((1, 2, 3)), *GOOD_TARGET]
+    def close(self) -> None:
+        self.steps += [Sample((1, 2, 3)), *GOOD_TARGET]
 
     @initialize(greeting=_GREETINGS, data=st.data())
     def connect(self, greeting: Greet, data: st.DataObject) -> None:

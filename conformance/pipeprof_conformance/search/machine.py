@@ -3,6 +3,8 @@
 They stay within ordinary load, since overloading a target is the business of particular cases.
 """
 
+from functools import cache
+
 from hypothesis import strategies as st
 from hypothesis.stateful import initialize, precondition, rule
 
@@ -40,6 +42,22 @@ _KINDS: dict[type, CommandKind] = {
 }
 
 
+@cache
+def _choices(
+    period: int, uids: tuple[int, ...], unknown_uid: int, has_timeline: bool
+) -> tuple[st.SearchStrategy[Command], st.SearchStrategy[Command]]:
+    """The selections to choose from, and all the commands."""
+    periods = st.sampled_from([period, 0, 1000, period + 5000])
+    some = st.builds(
+        Select, periods, st.lists(st.sampled_from([*uids, unknown_uid]), max_size=4).map(tuple)
+    )
+    usual = [Select(period, uids), Select(period, uids[:1]), Select(0, uids), Select()]
+    selections = st.sampled_from(usual) | some
+    plain: list[Command] = [Request(), PerJob(), PerJob(1, uids[:2]), Ack()]
+    plain += [Activate(), Deactivate()] * has_timeline
+    return selections, st.sampled_from([*plain * 4, *usual * 2, *_UNKNOWN, *_MALFORMED])
+
+
 class TargetMachine(ScriptMachine[Step]):
     def __init__(self, target: Profile, *, driven: bool) -> None:
         super().__init__()
@@ -51,30 +69,23 @@ class TargetMachine(ScriptMachine[Step]):
         """Whether a reply has shown that every command so far has had its effect."""
         self.networks = 0
         self.unloads = 0
-
-    def closing_steps(self) -> list[Step]:
-        if not self.is_connected or self.state.connection != "active":
-            return []
-        # Samples first, because a barrier can bring a capture that has died back to life.
-        samples: list[Step] = [Await("samples", 3)] if self.state.capture else []
-        return [*samples, self.target.barrier, *samples]
-
-    # What there is to choose from.
-
-    def selections(self) -> st.SearchStrategy[Command]:
-        target = self.target
-        uids = st.lists(st.sampled_from([*target.uids[:64], target.unknown_uid]), max_size=4)
-        periods = st.sampled_from([target.period, 0, 1000, target.period + 5000])
-        some = st.builds(Select, periods, uids.map(tuple))
-        return (
-            st.just(target.everything) | some | st.just(Select(0, target.uids)) | st.just(Select())
+        self.has_counted = False
+        self.selections, self.commands = _choices(
+            target.period, target.uids[:64], target.unknown_uid, target.has_timeline
         )
 
-    def commands(self) -> st.SearchStrategy[Command]:
-        plain: list[Command] = [Request(), PerJob(), PerJob(1, self.target.uids[:2])]
-        plain += [Activate(), Deactivate()] * self.target.has_timeline
-        plain += [Ack()] * (self.state.connection == "active")
-        return st.sampled_from(plain) | self.selections() | st.sampled_from(_UNKNOWN + _MALFORMED)
+    def close(self) -> None:
+        if not self.is_connected or self.state.connection != "active":
+            return
+        # Samples first, because a barrier can bring a capture that has died back to life.
+        if self.state.capture:
+            self.steps.append(Await("samples", 3))
+        if self.driven and self.target.has_timeline:
+            self.infer(1)
+        if self.has_counted:
+            self.send(self.target.everything)
+            self.steps.append(Await("samples", 3))
+        self.settle()
 
     def send(self, *commands: Command, cuts: tuple[int, ...] = ()) -> None:
         # An activation brings several packets that nothing waits for, so they mustn't pile up.
@@ -109,13 +120,18 @@ class TargetMachine(ScriptMachine[Step]):
     @initialize(data=st.data())
     def greet(self, data: st.DataObject) -> None:
         if data.draw(st.integers(0, 3)) == 3:
-            self.send(data.draw(self.commands()))
+            self.send(data.draw(self.commands))
         self.send(Ack())
+        # Features can disturb each other only while they are in use.
+        if data.draw(st.booleans()) and self.target.has_timeline:
+            self.send(Activate())
+        if data.draw(st.booleans()):
+            self.select(data)
 
     @precondition(lambda self: self.is_connected)
     @rule(data=st.data())
     def select(self, data: st.DataObject) -> None:
-        self.send(data.draw(self.selections()))
+        self.send(data.draw(self.selections))
 
     @precondition(lambda self: self.is_connected and self.target.has_timeline)
     @rule()
@@ -125,19 +141,19 @@ class TargetMachine(ScriptMachine[Step]):
     @precondition(lambda self: self.is_connected)
     @rule(data=st.data())
     def any_command(self, data: st.DataObject) -> None:
-        self.send(data.draw(self.commands()))
+        self.send(data.draw(self.commands))
 
     @precondition(lambda self: self.is_connected)
     @rule(data=st.data())
     def batch(self, data: st.DataObject) -> None:
-        commands = data.draw(st.lists(self.commands(), min_size=2, max_size=MAX_BATCH))
+        commands = data.draw(st.lists(self.commands, min_size=2, max_size=MAX_BATCH))
         activations = [index for index, each in enumerate(commands) if _may_activate(each)]
         self.send(*commands[: (activations[1:] or [MAX_BATCH])[0]])
 
     @precondition(lambda self: self.is_connected)
     @rule(data=st.data(), cuts=st.sets(st.integers(1, 14), min_size=1, max_size=3))
     def split(self, data: st.DataObject, cuts: set[int]) -> None:
-        self.send(data.draw(self.commands()), cuts=tuple(sorted(cuts)))
+        self.send(data.draw(self.commands), cuts=tuple(sorted(cuts)))
 
     # Time.
 
@@ -158,9 +174,11 @@ class TargetMachine(ScriptMachine[Step]):
         self.act(f"load {layers}")
         self.networks += 1
 
-    @precondition(lambda self: self.can_act() and self.networks)
+    @precondition(lambda self: self.can_act())
     @rule(count=st.integers(1, 3))
     def infer(self, count: int) -> None:
+        if not self.networks:
+            self.load(1)
         self.act(f"infer {count}")
 
     @precondition(
@@ -179,6 +197,7 @@ class TargetMachine(ScriptMachine[Step]):
         is_absolute = self.target.counters[uid].counter_class == CounterClass.ABSOLUTE
         verb = data.draw(st.sampled_from(["set", "add"])) if is_absolute else "add"
         self.act(f"{verb} {uid} {amount}", is_optional=True)
+        self.has_counted = True
 
 
 def _may_activate(command: Command) -> bool:

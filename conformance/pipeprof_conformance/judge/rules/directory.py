@@ -32,6 +32,7 @@ def directory_rule(requirement: str) -> Callable[[_Check], _Check]:
                 problems = [Breach(problem, each.offset) for problem in problems_in(each.packet)]
                 tally.check_all(int(bool(each.packet.counters)), problems, lambda breach: breach)
 
+        check.__name__ = problems_in.__name__
         return problems_in
 
     return register

@@ -182,6 +182,15 @@ def _whole_inferences(graph: Graph) -> int:
     return int((is_in(guids, graph.executions.parent) & ~is_in(guids, unfinished)).sum())
 
 
+def _what_they_lack(graph: Graph, whole: int) -> str:
+    declared, timed = len(graph.of_type("inference")), len(graph.inferences.guid)
+    lacks = {
+        "with no link to a network, no start or no end": declared - timed,
+        "with workload executions missing or unfinished": timed - whole,
+    }
+    return "".join(f", and {count} {what}" for what, count in lacks.items() if count)
+
+
 def _all_inferences(seen: Conversation, tally: Tally, enough: int) -> None:
     actions = _while(seen, "infer", on=True)
     if run := sum(each.number() for each in actions):
@@ -189,6 +198,7 @@ def _all_inferences(seen: Conversation, tally: Tally, enough: int) -> None:
             tally.held(run if run >= enough else 0)
         else:
             message = f"expected {plural(run, 'inference')} in the timeline, and {whole} came whole"
+            message += _what_they_lack(seen.graph, whole)
             _expect(seen, tally, message, actions[-1].done or 0)
 
 
