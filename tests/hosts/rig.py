@@ -1,6 +1,4 @@
-"""Runs the host cases in memory, and the command as a user would."""
-
-import json
+"""Runs the host cases in memory."""
 
 from pipeprof_conformance.harness.memory_host import MemoryHost
 from pipeprof_conformance.harness.performer import Bench
@@ -13,7 +11,6 @@ from pipeprof_conformance.search.hosts import search_host
 from pipeprof_conformance.transcript import Setting
 from pipeprof_conformance.verdicts import report_of
 from pipeprof_ref.host import Session
-from tests.support import pipeprof
 
 ALL = set(ids_of("host"))
 
@@ -43,12 +40,3 @@ def in_memory(specimen, examples=0, only=ALL, **setting):
 
 def having(verdict, results):
     return {id_ for id_, each in results.items() if each.verdict == verdict}
-
-
-def judged(tmp_path, *arguments, options=()):
-    """The finished command, and the verdicts in its JSON report."""
-    path = tmp_path / "report.json"
-    result = pipeprof(*arguments, "--json", path, *options)
-    return result, {
-        each["id"]: each["verdict"] for each in json.loads(path.read_text())["requirements"]
-    }

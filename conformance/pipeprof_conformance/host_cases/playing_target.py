@@ -43,6 +43,12 @@ class PlayingTarget(Performer[Step]):
                 self._act(self._open[-1], step)
         except _HungUp:
             self._owed.clear()
+            # One that turns a good target away may be dying, and its exit can be slow to show.
+            is_turned_away = (
+                isinstance(step, Greet) and step.is_valid and not self._open[-1].received
+            )
+            if is_turned_away and self.link.setting.watched:
+                self.wait(lambda: False, self.patience)
 
     def _act(self, target: ScriptedTarget, step: Step) -> None:
         match step:
@@ -196,7 +202,7 @@ class PlayingTarget(Performer[Step]):
         answering: bool = False,
     ) -> bool:
         """Raises _HungUp. That the host reads is no event, so this looks up every so often."""
-        deadline = self.link.now() + timeout
+        started = self.link.now()
         while True:
             self._catch_up()
             if target.connection in self.link.closed_by_subject:
@@ -205,9 +211,9 @@ class PlayingTarget(Performer[Step]):
                 self._put(target, target.replies())
             if is_done():
                 return True
-            if self.link.now() >= deadline:
+            if (waited := self.link.now() - started) >= timeout:
                 return False
-            glance = min(_GLANCE, deadline - self.link.now())
+            glance = min(max(_GLANCE, waited // 2), timeout - waited)
             self.wait(lambda: len(self.link.events) > self._events_read, glance)
 
     def _catch_up(self) -> None:

@@ -9,11 +9,14 @@ from dataclasses import dataclass, replace
 
 from pipeprof_conformance.judge.ending import Ending, describe_exit
 from pipeprof_conformance.judge.tally import Breach, Tally
-from pipeprof_conformance.transcript import Connected, Exited, Transcript
+from pipeprof_conformance.transcript import MILLISECOND, Connected, Exited, Transcript
 
 from .lines import Printout
 from .symptoms import Symptom, symptoms
 from .visit import Stimulus, Visit
+
+_REFLEX = 50 * MILLISECOND
+"""A hang-up this soon after a packet is a reaction to it."""
 
 
 @dataclass(frozen=True)
@@ -80,8 +83,8 @@ class Hearing:
     def _is_end_of_work(self, symptom: Symptom) -> bool:
         """An undriven host may have a job to finish, as one with a command file has.
 
-        It shows that by giving even a plain target commands and then hanging up, or by exiting
-        cleanly once its target has left.
+        It shows that by hanging up on even a plain target, in its own time or after giving it
+        commands, or by exiting cleanly once its target has left.
         """
         if self.setting.driven or symptom.kind in ("silence", "misreading"):
             return False
@@ -90,8 +93,9 @@ class Hearing:
             is_after = first.is_good and first.left and not first.hung_up
             return bool(self.exit.status == 0 and is_after and symptom.time > first.until)
         return symptom.kind == "hang-up" and any(
-            each.is_plain and each.hung_up and len(each.commands) > 1 and not self.company_of(each)
+            len(each.commands) > 1 or each.hung_up - each.target.times[-1] > _REFLEX
             for each in self.visits
+            if each.is_plain and each.hung_up and not self.company_of(each)
         )
 
     def _blame(self, symptom: Symptom) -> Lapse:
@@ -109,18 +113,23 @@ class Hearing:
         breach = Breach(message, offset, "target", None, window, stderr)
         lapse = Lapse(cause.requirement, visit, breach)
         if is_gone and self.setting.remote:
-            if exit_ and Ending(self.transcript, self.visits[-1].number).link_dropped:
-                doubt = f"the link dropped: the launcher {text}\n{stderr}".strip()
-                return replace(lapse, doubt=doubt, is_link_down=True)
-            if not exit_ and is_served_later:
-                return replace(lapse, doubt=f"after {cause.text}, the host or the link hung up")
-            if not exit_:
-                doubt = "the link dropped: the connection ended, and no new one was served"
-                return replace(lapse, doubt=doubt, is_link_down=True)
+            return self._over_a_link(lapse, exit_, is_served_later)
         has_worked = visit.is_good and len(visit.commands) > 1 and not self.setting.driven
         if exit_ and not exit_.status and has_worked:
             return replace(lapse, doubt=f"{message}, as it also would when its work is done")
         return lapse
+
+    def _over_a_link(self, lapse: Lapse, exit_: Exited | None, is_served_later: bool) -> Lapse:
+        """From afar, a host that has gone and a link that has dropped look much alike."""
+        if exit_ is None and is_served_later:
+            return replace(lapse, doubt=f"{lapse.breach.message}, or else the link dropped")
+        if exit_ is None:
+            doubt = "the link dropped: the connection ended, and no new one was served"
+        elif not exit_.status or Ending(self.transcript, self.visits[-1].number).link_dropped:
+            doubt = f"the link dropped: the launcher {describe_exit(exit_.status)}\n{exit_.stderr}"
+        else:  # The status can be the launcher's own, so it has to happen again to count.
+            return replace(lapse, breach=replace(lapse.breach, window=(exit_.time, exit_.time)))
+        return replace(lapse, doubt=doubt.strip(), is_link_down=True)
 
     def _cause_of(self, symptom: Symptom) -> tuple[Visit, Stimulus]:
         """The hardest thing that the host had to cope with by then, and on which connection."""
