@@ -38,7 +38,9 @@ def target(
     address: AddressOption = None,
     byte_order: Annotated[
         _Order | None,
-        typer.Option(case_sensitive=False, help="The byte order to speak. By default, little."),
+        typer.Option(
+            case_sensitive=False, metavar="ORDER", help="`little`, the default, or `big`."
+        ),
     ] = None,
 ) -> None:
     """Run the reference target, with a small simulated workload, until it is stopped."""
