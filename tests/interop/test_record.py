@@ -68,7 +68,8 @@ def test_arm_nn_outlives_a_recording_that_is_stopped(private_network, armnn_adap
     with recording("-o", tmp_path / "run.bin", prefix=private_network) as process:
         said(process, "waiting for a target")
         beside_it = ["nsenter", "--preserve-credentials", "-U", "-n", "-t", str(process.pid)]
-        with subprocess.Popen([*beside_it, armnn_adapter], 1, None, PIPE, PIPE, text=True) as armnn:
+        command = [*beside_it, armnn_adapter, "--timeline"]
+        with subprocess.Popen(command, 1, None, PIPE, PIPE, text=True) as armnn:
             armnn.stdin.write("load 1\ninfer 3\n")
             assert [armnn.stdout.readline(), armnn.stdout.readline()] == ["ok\n", "ok\n"]
             process.send_signal(signal.SIGINT)

@@ -3,15 +3,17 @@
 import json
 import shlex
 import signal
+import sys
+from pathlib import Path
 
 import psutil
 import pytest
 
 from pipeprof_ref.transport import Address
 from tests.record.rig import PATIENCE, ending, recording, said
-from tests.support import PIPEPROF, pipeprof
+from tests.support import pipeprof
 
-TARGET = shlex.join([*PIPEPROF, "target", "--driven"])
+TARGET = shlex.join([sys.executable, str(Path(__file__).with_name("application.py"))])
 
 
 @pytest.fixture

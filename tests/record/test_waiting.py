@@ -165,7 +165,8 @@ def test_what_is_no_target_leaves_no_file(start, path, data, complaint):
 
 
 def test_a_full_disk_leaves_whole_packets(start, path):
-    process, target = start(prefix=["prlimit", "--fsize=1001"])
+    # The limit would cut Python's compiled modules short too.
+    process, target = start(prefix=["env", "PYTHONDONTWRITEBYTECODE=1", "prlimit", "--fsize=1001"])
     sent = greet(target) + SAMPLE * 100
     target.sendall(SAMPLE * 100)
     status, log = ending(process)

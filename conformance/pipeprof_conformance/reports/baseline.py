@@ -94,7 +94,7 @@ def _parse(document: dict[str, Any]) -> Baseline:
     top = dict(_in_any_case(document, "the file"))
     version = top.pop("version", 1)
     if type(version) is not int or version < 1:
-        raise _Mistake(f"expected a version such as {VERSION}, and got {quoted(str(version))}")
+        raise _Mistake(f"expected a version such as {VERSION}, unquoted, and got {version!r:.60}")
     if version > VERSION:
         raise _Mistake(f"it has version {version}, and this pipeprof reads {VERSION}: upgrade it")
     violations = top.pop("violations", {})

@@ -38,7 +38,12 @@ def _environment() -> Environment:
         keep_trailing_newline=True,
     )
     environment.filters.update(
-        plural=plural, sentence=sentence, prose=_prose, words=_words, number="{:,}".format
+        plural=plural,
+        sentence=sentence,
+        prose=_prose,
+        words=_words,
+        breakable=_breakable,
+        number="{:,}".format,
     )
     return environment
 
@@ -60,6 +65,11 @@ def _prose(text: str) -> Markup:
     """Our own text, with its `code` marked up."""
     parts = enumerate(map(escape, printable(text).split("`")))
     return Markup().join(Markup("<code>%s</code>") % each if n % 2 else each for n, each in parts)
+
+
+def _breakable(path: str) -> Markup:
+    """A field's path, which may wrap at its dots."""
+    return Markup("<wbr>.").join(printable(path).split("."))
 
 
 def _words(name: str) -> str:

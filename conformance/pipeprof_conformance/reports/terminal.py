@@ -10,15 +10,12 @@ from pipeprof_conformance.report import VERDICTS, Finding, Report, Result
 from pipeprof_conformance.requirements import REQUIREMENTS
 from pipeprof_conformance.text import plural, printable
 
+from .wording import place_of, why_undecided
+
 _WIDTH = 100
 _MESSAGES_SHOWN = 3
 _COLOURS = {"violated": "red", "inconclusive": "yellow", "held": "green", "not_exercised": None}
 _ARROWS = {"target": "target >", "host": "< host  ", "adapter": "process "}
-_NEEDS = {
-    "file": "nothing made it apply",
-    "live": "it needs a live test",
-    "driven": "it needs --driven",
-}
 
 
 def show(report: Report) -> None:
@@ -37,8 +34,7 @@ def _lines(report: Report) -> Iterator[str]:
     for verdict in ("not_exercised", "inconclusive"):
         reasons = defaultdict(list)
         for each in by_verdict[verdict]:
-            needs = REQUIREMENTS[each.id].needs if report.stream else "file"
-            reasons[each.note or _NEEDS[needs]].append(each.id)
+            reasons[why_undecided(each, report)].append(each.id)
         if reasons:
             yield _heading(verdict, len(by_verdict[verdict]))
         for reason, ids in reasons.items():
@@ -91,10 +87,7 @@ def _violation(result: Result) -> Iterator[str]:
     firsts = {finding.message: finding for finding in reversed(result.findings)}
     shown = [each for each in result.findings if firsts[each.message] is each][:_MESSAGES_SHOWN]
     for number, finding in enumerate(shown):
-        places = [f"case {printable(finding.case)}"] if finding.case else []
-        if finding.offset is not None:
-            places.append(f"byte {finding.offset} from the {finding.sender}")
-        place = f" ({', '.join(places)})" if places else ""
+        place = f" ({printable(place_of(finding))})" if place_of(finding) else ""
         yield _wrapped(printable(finding.message[0].upper() + finding.message[1:]) + place + ".", 4)
         if not number:
             yield from _details(finding)
