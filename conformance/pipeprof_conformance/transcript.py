@@ -200,6 +200,8 @@ class Transcript:
                 )
             if not 0 < setting.time_scale <= 1000:
                 raise UsageError(f"{name}, line {number}: the time scale isn't from 0 to 1000")
+            if not all(0 <= clock < 1 << 64 for clock in setting.clocks):
+                raise UsageError(f"{name}, line {number}: a clock isn't from 0 to 2^64 nanoseconds")
             for number, line in rest:
                 event = decoder.decode(line)
                 if not (events[-1].time if events else -1) < event.time < 1 << 62:

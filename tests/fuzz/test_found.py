@@ -42,3 +42,8 @@ def test_json_that_is_nested_too_deeply(tmp_path):
 def test_events_that_no_run_can_have_recorded(events, problem):
     with pytest.raises(UsageError, match=problem):
         Transcript.parse(text_of(*events), "edited")
+
+
+def test_a_clock_that_no_float_holds():
+    with pytest.raises(UsageError, match="line 1: a clock isn't"):
+        Transcript.parse(text_of(CONNECTED, clocks=[10**400]), "edited")
