@@ -108,7 +108,10 @@ def main():
             return atheris.Mutate(data, len(data) + 32)
 
         def mutate(data, max_size, seed):
-            return harness.mutate(data, Random(seed), mutate_bytes)[:max_size]
+            random = Random(seed)
+            for _ in range(random.choice([1, 1, 2, 4, 8])):  # A change costs far less than a run.
+                data = harness.mutate(data, random, mutate_bytes)[:max_size]
+            return data
 
         flags = [f"-max_len={MAX_INPUT}", "-timeout=120", f"-artifact_prefix={faults}/"]
         campaign = Campaign(harness, faults, options.seconds)
