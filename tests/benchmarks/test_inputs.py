@@ -4,6 +4,8 @@ import shutil
 
 import pytest
 
+from pipeprof_conformance.judge import judge
+from pipeprof_conformance.transcript import Transcript
 from pipeprof_ref.stream import read_stream
 from pipeprof_ref.timeline import Graph, distinct
 from tests.benchmarks import captures, hostile
@@ -15,12 +17,13 @@ HOSTILE = hostile.hostile_files(noise_size=2_000_000)
 
 
 @pytest.mark.parametrize("kind", captures.KINDS)
-def test_a_generated_capture_conforms(kind, tmp_path, monkeypatch):
+def test_a_generated_capture_conforms(kind, monkeypatch):
     monkeypatch.setattr(captures, "_STRETCH", 30_000)
     data = b"".join(captures.capture(kind, 200_000))
-    (tmp_path / "run.bin").write_bytes(data)
-    result = check(tmp_path / "run.bin", "--strict")
-    assert result.status == 0, result.output
+    verdicts = {
+        tally.verdict for tally in judge(Transcript.of_capture(data, None)).tallies.values()
+    }
+    assert verdicts == {"held", "not_exercised"}
 
     stream = read_stream(data)
     inferences = Graph(stream.timeline).inferences

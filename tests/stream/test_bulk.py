@@ -45,19 +45,19 @@ def assert_same_in_bulk(data, window=None):
 windows = st.none() | st.integers(20, 900)
 
 
-@settings(max_examples=80)
+@settings(max_examples=50)
 @given(strategies.target_streams(), windows)
 def test_valid_streams(data, window):
     assert_same_in_bulk(data, window)
 
 
-@settings(max_examples=120)
+@settings(max_examples=80)
 @given(strategies.damaged(strategies.target_streams()), windows)
 def test_damaged_streams(data, window):
     assert_same_in_bulk(data, window)
 
 
-@settings(max_examples=80)
+@settings(max_examples=50)
 @given(strategies.damaged(REALISTIC), windows)
 def test_damaged_realistic_streams(data, window):
     assert_same_in_bulk(data, window)

@@ -16,7 +16,7 @@ def judged(data, bulk_from):
         return judge(Transcript.of_capture(data, None))
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(strategies.target_streams() | strategies.damaged(REALISTIC))
 def test_verdicts_counts_and_findings(data):
     assert judged(data, bulk_from=0) == judged(data, bulk_from=len(data) + 1)

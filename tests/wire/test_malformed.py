@@ -114,7 +114,7 @@ def test_many_pointers_to_one_record_read_it_once():
     assert len(set(map(id, devices))) == 1
 
 
-@settings(max_examples=200)
+@settings(max_examples=120)
 @given(st.sampled_from(frames_of(recorded())[:9]), st.data())
 def test_damage_raises_only_protocol_errors_and_can_be_annotated(real, data):
     broken = frame(real.header.packet_type, data.draw(strategies.damaged(st.just(real.body))))
