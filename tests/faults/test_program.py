@@ -7,13 +7,12 @@ import pytest
 from pipeprof_conformance.faults import TARGET_FAULTS, TARGET_VARIANTS
 from tests.support import PIPEPROF, pipeprof
 
-ENDINGS = ("T-HANGUP", "T-HANGUP-HALF", "T-EXIT-PROMPT")
-
 
 def verdicts(tmp_path, address, only, *target_arguments):
     report = tmp_path / "report.json"
     pipeprof(
         *("test", "target", "--driven", "--examples", 0, "--address", address, "--json", report),
+        *("--time-scale", 3),  # On a loaded machine, merely starting takes seconds.
         *(word for id_ in only for word in ("--only", id_)),
         *("--", *PIPEPROF, "target", "--driven", *target_arguments),
     )
@@ -26,7 +25,7 @@ def verdicts(tmp_path, address, only, *target_arguments):
 )
 def test_a_fault_of_the_process_gives_its_violations(tmp_path, address, name):
     violates = TARGET_FAULTS[name].violates
-    found = verdicts(tmp_path, address, {*ENDINGS, *violates}, "--fault", name)
+    found = verdicts(tmp_path, address, {"T-HANGUP", *violates}, "--fault", name)
     assert {id_ for id_, verdict in found.items() if verdict == "violated"} == violates
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache
-from itertools import islice
+from itertools import islice, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -184,6 +184,7 @@ def _per_round(captures: Captures, uid: int | None, selections: list[Span]) -> i
         if uid is None or uid not in span.uids:
             continue
         if len(times := captures.timestamp[span.rows_with(captures, uid)]) > 2:
+            times = times[min(len(times) // 2, len(times) - 3) :]  # The first can be stale ones.
             per_period = span.period * (len(times) - 1) / max(int(times.max() - times.min()), 1)
             if per_period <= MOST_SAMPLES_IN_A_ROUND:
                 most = max(most, round(per_period))
@@ -195,7 +196,9 @@ def _in_first_rounds(seen: Conversation, uid: int | None, parts: list[Span]) -> 
     if uid is None or not seen.setting.timed:
         return 1
     captures, most = seen.stream.captures, 1
-    for span in islice((each for each in parts if each.rows and uid in each.uids), 8):
+    # Where the counter was selected before, the first captures can be stale ones.
+    fresh = (now for before, now in pairwise(parts) if uid in now.uids and uid not in before.uids)
+    for span in islice((each for each in fresh if each.rows), 8):
         rows = span.rows_with(captures, uid)[:MOST_SAMPLES_IN_A_ROUND].tolist()
         # A round has a backend's captures next to each other, and covers less than a period.
         together = [
