@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from pipeprof_conformance.reference import SimulatedApplication
 from pipeprof_ref.target import Handler, Service
 from pipeprof_ref.wire import (
     CounterClass,
@@ -43,14 +44,21 @@ def activation_clears_deltas(parts: Parts) -> None:
 
 
 @sequence_fault("T-TL-COMPLETE")
-def per_job_selection_ends_the_timeline(parts: Parts) -> None:
-    """Turns the timeline off on a per-job selection."""
+def per_job_selection_loses_an_inference(parts: Parts) -> None:
+    """Doesn't report the inference that follows a per-job selection."""
+    jobs = parts.per_connection(list[Packet]())
 
-    def handle(service: Service, packet: Packet, obey: Handler) -> None:
-        obey(service, packet)
-        service.timeline.turn_off()
+    class Forgetful(SimulatedApplication):
+        def infer(self, count: int) -> None:
+            if jobs and count and self.networks:
+                jobs.clear()
+                counters = self.service.counters
+                counters.value(counters.find("Inferences run").uid).increment()
+                count -= 1
+            super().infer(count)
 
-    parts.around(PacketType.PER_JOB_COUNTER_SELECTION, handle)
+    parts.application = Forgetful
+    parts.around(PacketType.PER_JOB_COUNTER_SELECTION, lambda _, packet, obey: jobs.append(packet))
 
 
 @sequence_fault("T-ACK-REPEAT")

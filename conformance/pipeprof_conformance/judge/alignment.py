@@ -21,13 +21,13 @@ ECHO = "periodic_counter_selection"
 # One wrong echo is likelier than a stray one and another that is still on its way, and one lost
 # echo is likelier than a wrong one, unless a malformed command must have been echoed in its place.
 # A timeline directory answers an activation rather than the ack before it, if it can do either.
-_UNPROMPTED_CHANGE = 1
-_OBEYED_MALFORMED = 3
-_STILL_DUE = 3
-_STRAY_DIRECTORY = 4
-_MISSING = 10
-_STRAY_ECHO = 11
-_WRONG_ECHO = 12
+_UNPROMPTED_CHANGE = 10
+_OBEYED_MALFORMED = 30
+_STILL_DUE = 30
+_STRAY_DIRECTORY = 40
+_MISSING = 100
+_STRAY_ECHO = 110
+_WRONG_ECHO = 120
 
 _MAX_DETOURS = 300_000
 
@@ -102,11 +102,9 @@ def align(
                 answered = later._replace(state=state, expected=place.expected - {reply.label})
                 cost = _UNPROMPTED_CHANGE * (state != place.state)
                 yield cost if fits(command, reply) else _WRONG_ECHO, "answer", answered
-            yield (
-                _STRAY_DIRECTORY if reply.label.endswith("directory") else _STRAY_ECHO,
-                "stray",
-                later,
-            )
+            cost = _STRAY_DIRECTORY if reply.label.endswith("directory") else _STRAY_ECHO
+            # Of two like replies, the stray is the one that a wrongly obeyed command accounts for.
+            yield cost - bool(row and reply.label in row.forbidden), "stray", later
         unanswered = len(place.expected.intersection(row.required)) if row else 0
         is_lost = unanswered and command and (reply or is_overdue(command))
         cost = unanswered * (_MISSING if is_lost else _STILL_DUE)

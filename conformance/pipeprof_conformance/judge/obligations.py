@@ -138,17 +138,22 @@ def _judge_stray(seen: Conversation, stray: Stray, tallies: Mapping[str, Tally])
     served = seen.served
     # Commands that were held back until the ack are answered behind the ack's own reply.
     only_ack_answered = stray.after and served[stray.after - 1].row.requirement == "T-ACK-DIRECTORY"
+    suspects: dict[str, str] = {}
     for each in served[0 if only_ack_answered else stray.after :]:
         if each.command.sent > reply.arrived:
             break
         if reply.label in each.row.forbidden:
             when = _IGNORED_WHEN.get(each.row.requirement, "here")
             message = f"expected {each.command} to be ignored {when}, and {reply.label} came"
-            tallies[each.row.requirement].broken(Breach(message, reply.offset))
-            return
+            suspects.setdefault(each.row.requirement, message)
         if any(later.offset > reply.offset for later in each.replies.values()):
             break
-    if not reply.label.endswith("directory"):
+    for requirement, message in suspects.items():
+        if len(suspects) == 1:
+            tallies[requirement].broken(Breach(message, reply.offset))
+        else:
+            tallies[requirement].unsure(f"{message}, perhaps for another command", firmly=True)
+    if not (suspects or reply.label.endswith("directory")):
         message = f"expected one echo for each request, and this {reply.label} answers none"
         tally = tallies["T-SEL-ECHO" if reply.label == ECHO else "T-SEL-PER-JOB"]
         tally.broken(Breach(message, reply.offset))

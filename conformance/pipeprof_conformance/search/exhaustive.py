@@ -5,6 +5,7 @@ those steps with a host's is explored, with up to three packets in flight each w
 `python -m pipeprof_conformance.search.exhaustive` checks the reference.
 """
 
+import logging
 from collections import defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -174,4 +175,5 @@ def _received(host: _Host, packet: str) -> _Host:
 
 
 if __name__ == "__main__":
+    logging.disable()  # The service logs each command that it refuses.
     print(explore())
