@@ -5,7 +5,7 @@ READY := .venv/.ready
 ADAPTER := build/armnn-adapter
 NODE_MODULES := spec/node_modules/.ready
 
-.PHONY: demo test interop lint spec spec-check
+.PHONY: demo test interop lint spec spec-check soak bench fuzz
 
 demo: $(READY)  ## Test the reference target, and print the report.
 	$(BIN)/pipeprof test target --driven
@@ -15,6 +15,18 @@ test: $(READY)  ## Run all tests. Those that need something missing skip, and sa
 
 interop: $(READY) $(ADAPTER)  ## Build the adapter for real Arm NN, and test against it.
 	CI=true $(BIN)/pytest -n 3 -m interop
+
+soak: $(READY)  ## 100,000 generated steps on the reference, and the exhaustive check.
+	$(BIN)/python -m tests.search.soak
+	$(BIN)/python -m pipeprof_conformance.search.exhaustive
+
+bench: $(READY)  ## Speed and memory, as ratios within one run.
+	$(BIN)/python -m tests.benchmarks
+	if test -d /usr/include/armnn; then $(MAKE) $(ADAPTER) && $(BIN)/python -m tests.benchmarks.recording; fi
+
+fuzz: $(READY)  ## Ten minutes for each fuzzer.
+	$(BIN)/pip install --quiet --editable '.[fuzz]'
+	for name in parsers judge commands; do $(BIN)/python -m tests.fuzz $$name 600 || exit; done
 
 lint: $(READY)
 	$(BIN)/ruff check

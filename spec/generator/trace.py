@@ -1,0 +1,67 @@
+"""The trace from each requirement to its chapter, rule, cases and planted faults."""
+
+import inspect
+from collections.abc import Iterable
+from pathlib import Path
+
+from pipeprof_conformance.cases import CASES
+from pipeprof_conformance.faults import SEQUENCE_FAULTS, TARGET_FAULTS
+from pipeprof_conformance.host_cases import HOST_CASES
+from pipeprof_conformance.host_faults import HOST_FAULTS
+from pipeprof_conformance.judge import host, obligations, rules
+
+from . import ROOT, SPEC, Files
+from .markdown import table
+from .requirements import by_id, file_of, linked
+
+_INTRODUCTION = """\
+# Trace
+
+Each requirement, with the rule that judges it, the cases that provoke it, and the planted faults
+that show that it can fail. `pipeprof target --fault NAME` and `pipeprof host --fault NAME` run a
+fault. `make spec` writes this page, and fails if any cell would be empty.
+"""
+
+
+def generate() -> Files:
+    rows = {id_: _row(id_) for id_ in by_id()}
+    titles = ("Requirement", "Chapter", "Rule", "Cases", "Planted faults")
+    gaps = [
+        f"{id_} has no entry under {title}"
+        for id_, row in rows.items()
+        for title, cell in zip(titles, row, strict=True)
+        if not cell
+    ]
+    if gaps:
+        raise SystemExit("\n".join(gaps))
+    return {SPEC / "trace.md": f"{_INTRODUCTION}\n{table(titles, rows.values())}\n"}
+
+
+def _row(id_: str) -> tuple[str, ...]:
+    chapter = by_id()[id_]["chapter"]
+    has_wording = f"### {id_}\n" in (SPEC / file_of(chapter)).read_text()
+    checks: list[object] = [check for each, check in (*rules.RULES, *host.RULES) if each == id_]
+    checks += [obligations.judge_obligations] * (id_ in obligations.JUDGED_HERE)
+    cases = [each.name for each in CASES if id_ in each.aims]
+    cases += [each.name for each in HOST_CASES if id_ in each.aims]
+    faults = [
+        name for name, each in (TARGET_FAULTS | SEQUENCE_FAULTS).items() if id_ in each.violates
+    ]
+    faults += [name for name, each in HOST_FAULTS.items() if id_ in each.violates]
+    return (
+        linked(id_),
+        f"[{chapter}]({file_of(chapter)})" * has_wording,
+        ", ".join(map(_source_link, checks)),
+        _names(cases),
+        _names(faults),
+    )
+
+
+def _source_link(function: object) -> str:
+    assert inspect.isfunction(function)
+    path = Path(inspect.getfile(function)).resolve().relative_to(ROOT)
+    return f"[`{function.__name__}`](../{path})"
+
+
+def _names(names: Iterable[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names)

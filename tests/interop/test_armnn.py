@@ -1,0 +1,112 @@
+"""The suite on real Arm NN: started, behind a bridge, and running already."""
+
+import json
+import shlex
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.support import PIPEPROF, ROOT, need, pipeprof
+
+pytestmark = pytest.mark.interop
+
+BASELINE = ROOT / "conformance/baselines/armnn-20.08.toml"
+UNDRIVEN = {
+    "T-READ-SPLIT",
+    "T-READ-BURST",
+    "T-READ-OVERSIZE",
+    "T-HANGUP",
+    "T-HANGUP-HALF",
+    "T-SEL-DISTINCT",
+    "T-SEL-PROMPT",
+    "T-TL-DIRECTORY-LENGTH",
+}
+DRIVEN = UNDRIVEN | {
+    "T-SLOW-HOST",
+    "T-EXIT-PROMPT",
+    "T-TL-UNLOAD",
+    "T-TL-STRUCTURE-LARGE",
+    "T-TL-ONE-PARENT",
+}
+
+
+def having(path, verdict):
+    return {
+        each["id"]
+        for each in json.loads(path.read_text())["requirements"]
+        if each["verdict"] == verdict
+    }
+
+
+def test_undriven(armnn_adapter, private_network, tmp_path):
+    report = tmp_path / "report.json"
+    arguments = ("--seed", 1, "--json", report, "--", armnn_adapter)
+    result = pipeprof("test", "target", *arguments, prefix=private_network)
+    assert result.returncode == 1
+    assert having(report, "violated") == UNDRIVEN, result.stdout
+    assert len(having(report, "held")) >= 35
+    assert "died of SIGABRT" in " ".join(result.stdout.split())
+    assert "SocketConnectionException" in result.stdout
+
+
+def test_driven_against_the_baseline(armnn_adapter, private_network, tmp_path):
+    report = tmp_path / "report.json"
+    arguments = ("--driven", "--strict", "--baseline", BASELINE, "--seed", 1, "--json", report)
+    result = pipeprof("test", "target", *arguments, "--", armnn_adapter, prefix=private_network)
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert having(report, "violated") == DRIVEN
+    assert having(report, "not_exercised") == {"T-CAP-ABSOLUTE"}  # It has no such counter.
+
+
+def test_in_namespaces_of_its_own_behind_the_bridge(armnn_adapter, private_network, tmp_path):
+    """A socket file and socat stand in for the forwarding that `ssh -R` does."""
+    need(shutil.which("socat") and shutil.which("ip"), "socat or iproute2 is absent")
+    report = tmp_path / "report.json"
+    board = ["unshare", "-rnpf", "--kill-child", ROOT / "conformance/adapters/bridge.sh"]
+    command = [
+        *(*PIPEPROF, "test", "target", "--remote", "--driven", "--address", "tcp:127.0.0.1:7001"),
+        *("--seed", 1, "--examples", 5, "--json", report, "--"),
+        *(*board, "UNIX-CONNECT:forwarded.sock", armnn_adapter),
+    ]
+    script = f"""
+        ip link set lo up
+        socat UNIX-LISTEN:forwarded.sock,fork TCP:127.0.0.1:7001,nodelay >/dev/null 2>&1 &
+        trap "kill $!" EXIT
+        {shlex.join(map(str, command))}
+    """
+    result = subprocess.run(
+        [*private_network, "sh", "-c", script],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+        timeout=600,
+    )
+    assert result.returncode == 1, result.stderr
+    at_least = {"T-TL-DIRECTORY-LENGTH", "T-SEL-DISTINCT", "T-TL-ONE-PARENT"}
+    assert at_least <= having(report, "violated") <= DRIVEN, result.stdout
+    assert {"T-META-PID", "T-CAP-CLOCK", "T-HANGUP-HALF"} <= having(report, "not_exercised")
+
+
+def test_attaching_leaves_it_alive(armnn_adapter, private_network, tmp_path):
+    report = tmp_path / "report.json"
+    source = f"""
+from subprocess import PIPE, Popen
+run = Popen({[*PIPEPROF, "test", "target", "--attach", "--json", str(report)]}, stderr=PIPE, text=True)
+assert "waiting" in run.stderr.readline()
+adapter = Popen([{str(armnn_adapter)!r}], stdin=PIPE, stdout=PIPE, text=True)
+run.communicate()
+answers, _ = adapter.communicate("load 1\\ninfer 50\\n")
+assert (answers, adapter.returncode) == ("ok\\nok\\n", 0), (answers, adapter.returncode)
+"""
+    result = subprocess.run(
+        [*private_network, sys.executable, "-c", source],
+        capture_output=True,
+        text=True,
+        timeout=600,
+    )
+    assert result.returncode == 0, result.stderr
+    assert having(report, "violated") == {"T-SEL-DISTINCT", "T-TL-DIRECTORY-LENGTH"}
+    assert {"T-HANGUP", "T-READ-SPLIT"} <= having(report, "not_exercised")
+    assert len(having(report, "held")) >= 35

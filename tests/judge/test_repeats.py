@@ -1,0 +1,28 @@
+"""A violation that rests on timing must happen twice."""
+
+from itertools import count
+
+from pipeprof_conformance.cases.playing_host import PlayingHost
+from pipeprof_conformance.cases.steps import Ack, Request, send
+from pipeprof_conformance.faults import TARGET_FAULTS
+from pipeprof_conformance.harness.memory import MemoryTarget, build_reference
+from pipeprof_conformance.harness.performer import Bench, Script
+
+SCRIPT = Script("request", ("T-DIR-REQUEST",), (send(Ack()), send(Request())))
+DEAF = next(each for each in TARGET_FAULTS.values() if each.violates == {"T-DIR-REQUEST"})
+
+
+def verdict_when_deaf_in(*runs):
+    numbers = count(1)
+
+    def build(*parts):
+        return (DEAF.build if next(numbers) in runs else build_reference)(*parts)
+
+    attempt = Bench(MemoryTarget(build), PlayingHost).confirmed(SCRIPT)
+    return attempt.judgement.tallies["T-DIR-REQUEST"].verdict, next(numbers) - 1
+
+
+def test_it_is_repeated_before_it_counts():
+    assert verdict_when_deaf_in() == ("held", 1)
+    assert verdict_when_deaf_in(1) == ("held", 2)
+    assert verdict_when_deaf_in(1, 2) == ("violated", 2)

@@ -1,0 +1,56 @@
+"""The package, as users get it."""
+
+import shutil
+import subprocess
+import sys
+import venv
+import zipfile
+
+import pytest
+
+import pipeprof_ref
+from tests.support import ROOT, need, pipeprof
+
+pytestmark = pytest.mark.packaging
+
+
+def run(*command, **options):
+    result = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+def built_wheel(folder):
+    run(sys.executable, "-m", "build", "--wheel", "--outdir", folder, ROOT)
+    (wheel,) = folder.glob("*.whl")
+    names = zipfile.ZipFile(wheel).namelist()
+    packages = {name.partition("/")[0] for name in names if ".dist-info/" not in name}
+    assert packages == {"pipeprof_ref", "pipeprof_conformance"}
+    assert {f"{package}/py.typed" for package in packages} <= set(names)
+    assert {"LICENSE", "NOTICE"} <= {name.rpartition("/")[2] for name in names}
+    return wheel
+
+
+def git_url(folder):
+    need(shutil.which("git") and (ROOT / ".git").exists(), "this is no git checkout")
+    return f"git+{ROOT.as_uri()}"
+
+
+@pytest.mark.parametrize("source", [built_wheel, git_url])
+def test_installed_elsewhere_it_needs_no_other_program(source, tmp_path):
+    venv.create(tmp_path / "venv", symlinks=True)
+    python = tmp_path / "venv/bin/python"
+    run(sys.executable, "-m", "pip", "--python", python, "install", "--quiet", source(tmp_path))
+    options = {"cwd": tmp_path, "env": {"PATH": str(python.parent)}}
+    assert run("pipeprof", "--version", **options) == f"pipeprof {pipeprof_ref.__version__}\n"
+    run("pipeprof", "test", "target", "--html", "report.html", "--examples", 2, **options)
+    assert "T-READ-SPLIT" in (tmp_path / "report.html").read_text()
+
+
+def test_the_shell_completes_commands():
+    variables = {
+        "_PIPEPROF_COMPLETE": "complete_bash",
+        "COMP_WORDS": "pipeprof ex",
+        "COMP_CWORD": "1",
+    }
+    assert set(pipeprof(env=variables).stdout.split()) == {"explain", "export"}
