@@ -51,7 +51,7 @@ def running_host(address, *options):
 
 
 def test_the_driven_reference_holds_every_requirement(run):
-    result = run("--driven", "--examples", 2, "--strict")
+    result = run("--driven", "--examples", 2, "--strict", scale=1.5)
     assert result.verdicts == dict.fromkeys(ALL, "held")
     assert result.returncode == 0
 

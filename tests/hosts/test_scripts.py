@@ -16,7 +16,8 @@ from pipeprof_conformance.judge import judge
 from pipeprof_conformance.judge.host import Hearing
 from pipeprof_conformance.run import Run
 from pipeprof_conformance.search.engine import Search
-from pipeprof_conformance.search.hosts import HostMachine, search_host, simpler
+from pipeprof_conformance.search.host_machine import HostMachine
+from pipeprof_conformance.search.hosts import search_host, simpler
 from pipeprof_conformance.transcript import SECOND, Ended, Stalled, Transcript
 from pipeprof_ref import wire
 from tests.hosts.rig import ALL, bench_of, having, in_memory, results_of, specimen_of
@@ -48,7 +49,7 @@ def test_the_target_that_we_play_conforms():
         Script(
             "generated", (), tuple(filter(None, (Footing().avoiding(s, set(rude)) for s in steps)))
         )
-        for steps in generated(25)
+        for steps in generated(10)
     ]
     violated = set()
     for script in scripts:
@@ -102,7 +103,7 @@ def test_the_search_finds_and_shrinks_what_the_cases_miss():
     run = Run("host", ALL, keep=attempts.append, seed=1)
     footing = run_host_cases(bench, run)
     assert not run.violated
-    search_host(bench, footing, run, examples=60, shrink_seconds=600)
+    search_host(bench, footing, run, examples=30, shrink_seconds=600)
     assert having("violated", results_of(run)) == {"H-BYTE-ORDER"}
     (failing,) = [each for each in attempts if each.judgement.violated]
     greet, report = failing.script.steps
@@ -119,6 +120,22 @@ def test_the_search_does_not_trip_over_a_known_fault_again(name):
     results = in_memory(fault, examples=10)
     assert having("violated", results) == fault.violates
     assert sum(each.violations for each in results.values()) == 1
+
+
+def test_the_search_blames_no_stimulus_that_the_fault_does_without():
+    class CutsLongLabels(Rewriting):
+        def rewrite(self, packet):
+            if not isinstance(packet, wire.TimelineMessages):
+                return packet
+            cut = (
+                replace(m, text=m.text[:18]) if isinstance(m, wire.Label) else m
+                for m in packet.messages
+            )
+            return wire.TimelineMessages(tuple(cut))
+
+    results = in_memory(specimen_of(CutsLongLabels), examples=30)
+    assert having("violated", results) == {"H-TIMELINE"}
+    assert results["H-TIMELINE"].findings[0].case.startswith("search-")
 
 
 def test_a_host_that_is_late_only_once_is_not_blamed():

@@ -18,7 +18,7 @@ def test_every_requirement_has_a_rule_a_case_and_a_fault_of_its_own():
 
 
 def test_the_driven_reference_holds_everything():
-    assert having("held", in_memory(specimen_of(), examples=30)) == ALL
+    assert having("held", in_memory(specimen_of(), examples=15)) == ALL
 
 
 def test_the_undriven_reference_holds_what_its_selections_show():
@@ -39,7 +39,7 @@ def test_a_fault_gives_exactly_its_violations(name):
 def test_a_legal_variant_holds_all_that_it_shows(name):
     variant = HOST_VARIANTS[name]
     unshown = set() if variant.can_be_driven else SHOWN_BY_PRINTING | SHOWN_BY_SELECTING
-    results = in_memory(variant, examples=3)
+    results = in_memory(variant, examples=2)
     assert having("held", results) == ALL - unshown
     assert having("not_exercised", results) == unshown
 

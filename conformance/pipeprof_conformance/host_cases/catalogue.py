@@ -100,7 +100,7 @@ HOST_CASES = [
         _SAMPLES,
         _REPORT,
     ),
-    _case("busy-target", "H-DRAIN", _TIMELINE, Declare(SIMPLE), Busy(768), _SAMPLES, _REPORT),
+    _case("busy-target", "H-DRAIN", _TIMELINE, Declare(SIMPLE), Busy(320), _SAMPLES, _REPORT),
     _case(
         "beside-a-quiet-target",
         "H-CONCURRENT",

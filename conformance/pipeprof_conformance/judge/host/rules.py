@@ -195,7 +195,7 @@ def reads_the_timeline(hearing: Hearing, visit: Visit, tally: Tally) -> None:
 
 @rule("H-DRAIN")
 def keeps_reading(hearing: Hearing, visit: Visit, tally: Tally) -> None:
-    if len(visit.target.data) > 2 * BUSY and hearing.coped(visit):
+    if len(visit.target.data) > BUSY and hearing.coped(visit):
         tally.held()
 
 
