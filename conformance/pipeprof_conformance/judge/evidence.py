@@ -1,6 +1,7 @@
 """Puts a breach among the packets around it, and marks the offending bytes."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from pipeprof_conformance import transcript as events
 from pipeprof_conformance.describe import describe_frame, field_value
@@ -19,6 +20,9 @@ _LINES_BEFORE, _LINES_AFTER = 6, 4
 _FIELDS_AROUND = 7
 _BYTES_SHOWN = 32
 _LONGEST_DECODED = 64 * 1024
+
+# A faulty directory is the same packet in every finding of every case.
+_annotated = lru_cache(maxsize=8)(wire.annotate)
 
 
 def illustrate(
@@ -117,7 +121,7 @@ def _dump(stream: Stream, breach: Breach) -> list[DumpLine]:
     if frame is None or breach.offset >= frame.end or len(frame.body) > _LONGEST_DECODED:
         raw = stream.data[breach.offset : breach.offset + _BYTES_SHOWN]
         return [DumpLine(breach.offset, raw.hex(" "), "", "", marked=True)] if raw else []
-    fields = wire.annotate(frame, _directory_at(stream, frame.offset))
+    fields = _annotated(frame, _directory_at(stream, frame.offset))
     position = (breach.offset if breach.position is None else breach.position) - frame.offset
     centre = next((i for i, field in enumerate(fields) if position < field.end), len(fields) - 1)
     # A message's fields share a prefix such as `[3] Label`, and are marked together.
