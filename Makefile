@@ -5,6 +5,9 @@ READY := .venv/.ready
 ADAPTER := build/armnn-adapter
 NODE_MODULES := spec/node_modules/.ready
 
+# The suite starts itself hundreds of times, and would compile itself each time.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test interop lint spec spec-check soak bench fuzz
 
 demo: $(READY)  ## Test the reference target, and print the report.

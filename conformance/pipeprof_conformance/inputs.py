@@ -17,6 +17,7 @@ from pipeprof_ref.wire import (
 )
 
 from .errors import UsageError
+from .progress import reading_progress
 from .requirements import Role
 from .transcript import FORMAT, Transcript
 
@@ -101,7 +102,9 @@ def load_stream(path: Path) -> Stream:
     """What the target sent, from its capture or from a transcript's first connection."""
     transcript = load_transcript(path)
     first = next(iter(transcript.connections()), 0)
-    return read_stream(b"".join(write.data for write in transcript.writes("target", first)))
+    data = b"".join(write.data for write in transcript.writes("target", first))
+    with reading_progress(path) as progress:
+        return read_stream(data, progress=progress)
 
 
 def _headers(data: bytes, byte_order: ByteOrder) -> Iterator[Header]:

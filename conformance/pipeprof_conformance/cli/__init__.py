@@ -29,3 +29,6 @@ def main() -> None:
         lines = map(printable, str(error).split("\n"))
         print("pipeprof: " + "\n".join(lines), file=sys.stderr)
         sys.exit(2)
+    except MemoryError:
+        print("pipeprof: out of memory. A capture takes about 3 times its size.", file=sys.stderr)
+        sys.exit(2)
