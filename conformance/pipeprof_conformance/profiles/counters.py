@@ -1,6 +1,7 @@
 """Each counter's samples over time."""
 
 import math
+from bisect import bisect, bisect_left
 from collections import Counter as Tally
 from dataclasses import dataclass
 
@@ -36,10 +37,15 @@ def read_series(stream: Stream, warnings: list[str]) -> list[Series]:
     ends = np.cumsum(counts := np.bincount(captures.uid))
     uids = np.flatnonzero(counts).tolist()
 
+    # Only sampled uids are looked up, because one short record can declare 65,536.
     declared: dict[int, Counter] = {}
+    unknown = list(uids)
     for directory in dict.fromkeys(each.packet for each in stream.all_of(CounterDirectory)):
-        declared = directory.by_uid() | declared
-    if unknown := [uid for uid in uids if uid not in declared]:
+        for counter in sorted(directory.counters, key=lambda counter: counter.uid):
+            covered = slice(bisect_left(unknown, counter.uid), bisect(unknown, counter.max_uid))
+            declared |= dict.fromkeys(unknown[covered], counter)
+            del unknown[covered]
+    if unknown:
         listed = ", ".join(map(str, unknown[:8])) + (", ..." if unknown[8:] else "")
         warnings.append(f"No directory declares uid {listed}, so such values are shown as sent.")
     declared |= {uid: Counter(uid, uid, f"uid {uid}", "", None, -1) for uid in unknown}
