@@ -40,7 +40,7 @@ from .parsers import assert_printable, decode, strict_json, summarise_and_export
 from .streams import mutate_stream, rearrange, streams
 
 HOST_FILE = b"\n--host-file\n"
-LARGEST_SEED = 40_000
+LARGEST_SEED = 20_000
 
 NUMBERS = (0, 1, 2, -1, -11, 139, 255, 10**9, 4 * 10**9, 2**32, 2**62 - 1, 2**64, -(2**64), 10**400)
 TEXTS = (

@@ -6,7 +6,11 @@ import pytest
 
 from pipeprof_conformance.errors import UsageError
 from pipeprof_conformance.failures import load_failure
+from pipeprof_conformance.judge import alignment, judge
+from pipeprof_conformance.profiles import read_profile
 from pipeprof_conformance.transcript import FORMAT, MAX_CONNECTIONS, Transcript
+from pipeprof_ref import wire
+from pipeprof_ref.stream import read_stream
 
 CONNECTED = {"event": "connected"}
 
@@ -47,3 +51,28 @@ def test_events_that_no_run_can_have_recorded(events, problem):
 def test_a_clock_that_no_float_holds():
     with pytest.raises(UsageError, match="line 1: a clock isn't"):
         Transcript.parse(text_of(CONNECTED, clocks=[10**400]), "edited")
+
+
+def stream_of(*packets):
+    return b"".join(wire.encode(packet, "little") for packet in packets)
+
+
+def test_a_few_repeated_echoes_late_in_a_long_exchange(monkeypatch):
+    monkeypatch.setattr(alignment, "_MAX_DETOURS", 40_000)
+    asked = [wire.PeriodicCounterSelection(20_000 + number) for number in range(1500)]
+    echoes = [*asked[:1400], *asked[1397:]]
+    target = stream_of(wire.StreamMetadata(), wire.CounterDirectory(), *echoes)
+    judgement = judge(Transcript.of_capture(target, stream_of(wire.ConnectionAck(), *asked)))
+    assert judgement.problems == []
+    assert judgement.tallies["T-SEL-ECHO"].violations == 3
+
+
+def test_a_summary_does_not_spell_out_wide_uid_ranges(monkeypatch):
+    monkeypatch.delattr(wire.CounterDirectory, "by_uid")
+    directories = [
+        wire.CounterDirectory((wire.Category("c", (wire.Counter(first, 65_535, name, ""),)),))
+        for first, name in ((5, "first"), (0, "second"))
+    ]
+    capture = wire.PeriodicCounterCapture(1, (wire.Sample(4, 1), wire.Sample(65_535, 1)))
+    profile = read_profile(read_stream(stream_of(wire.StreamMetadata(), *directories, capture)))
+    assert [each.name for each in profile.series] == ["second (core 4)", "first (core 65530)"]

@@ -31,6 +31,12 @@ _WRONG_ECHO = 120
 
 _MAX_DETOURS = 300_000
 
+_MAX_LAG = 256
+"""A reading with a fault is given up once one that is no dearer is this many packets ahead.
+
+Otherwise each fault in a long exchange has every earlier place tried again.
+"""
+
 
 @dataclass(frozen=True)
 class Reply:
@@ -122,12 +128,14 @@ def align(
 
     start = _Place(0, 0, State(), None, frozenset())
     came_from: dict[_Place, tuple[_Place, str]] = {}
-    order = count()
+    order, furthest = count(), 0
     queue = [(0, next(order), start, start, "")]
     while len(came_from) < _MAX_DETOURS + 10 * (len(commands) + len(replies)):
         cost, _, place, previous, move = heappop(queue)
-        if place in came_from:
+        progress = place.commands + place.replies
+        if place in came_from or (cost >= _MISSING and progress < furthest - _MAX_LAG):
             continue
+        furthest = max(furthest, progress)
         came_from[place] = previous, move
         if move == "end":
             return _retrace(previous, came_from, commands, replies)
