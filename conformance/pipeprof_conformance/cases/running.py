@@ -7,7 +7,7 @@ from pipeprof_conformance.run import Run
 
 from . import CASES, Case
 from .profile import TRIES, Profile
-from .steps import Step, relied_on
+from .steps import Do, Step, relied_on
 
 
 def run_cases(
@@ -53,4 +53,7 @@ def scripts(
 
 
 def _broken_ground(case: Case, steps: tuple[Step, ...], run: Run) -> list[str]:
-    return sorted(((relied_on(steps) | {"T-FRAME-WHOLE"}) & run.violated) - set(case.aims))
+    ground = relied_on(steps) | {"T-FRAME-WHOLE"}
+    if Do("stop reading") in steps:  # A pause can't be blamed for what is lost without one.
+        ground.add("T-TL-COMPLETE")
+    return sorted((ground & run.violated) - set(case.aims))

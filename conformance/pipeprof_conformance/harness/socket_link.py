@@ -51,7 +51,7 @@ class SocketLink(Link):
         self._recorded = 0
         self._peer: int | None = None
         self._peer_gone: int | None = None
-        self._awake = 0
+        self._awake, self._worked = 0, time.thread_time_ns()
 
     def __enter__(self) -> Self:
         return self
@@ -132,10 +132,11 @@ class SocketLink(Link):
         connections = {self.sockets[n]: n for n in sorted(self._readable) if self._reading}
         sources: list[socket.socket | IO[bytes]] = [*connections, *self._pipes]
         ready, _, _ = select.select(sources, [], [], timeout / SECOND)
-        # Whatever kept us from reading for this long, the times around it can't be trusted.
-        if (late := self.now() - self._awake - timeout) > _STALL:
+        # Our own work since the last call, even with only a share of a core, is no stall.
+        own_work = 4 * (time.thread_time_ns() - self._worked)
+        if (late := self.now() - self._awake - timeout - own_work) > _STALL:
             self.record(events.Stalled, late)
-        self._awake = self.now()
+        self._awake, self._worked = self.now(), time.thread_time_ns()
         for source in ready:
             if isinstance(source, socket.socket):
                 self._receive(connections[source])

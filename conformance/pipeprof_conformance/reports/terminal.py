@@ -8,7 +8,7 @@ import typer
 
 from pipeprof_conformance.report import VERDICTS, Finding, Report, Result
 from pipeprof_conformance.requirements import REQUIREMENTS
-from pipeprof_conformance.text import plural, printable
+from pipeprof_conformance.text import plural, printable, quoted
 
 from .wording import place_of, why_undecided
 
@@ -52,7 +52,7 @@ def _lines(report: Report) -> Iterator[str]:
 
 def _facts(report: Report) -> Iterator[str]:
     if report.software:
-        yield printable(report.software)
+        yield f"software {quoted(report.software)}"
     if stream := report.stream:
         yield f"dialect {stream.dialect}"
         yield plural(sum(stream.packets.values()), "packet")
