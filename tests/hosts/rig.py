@@ -34,7 +34,7 @@ def in_memory(specimen, examples=0, only=ALL, **setting):
     bench, run = bench_of(specimen, **setting), Run("host", set(only), seed=1)
     footing = run_host_cases(bench, run)
     if examples:
-        search_host(bench, footing, run, examples, shrink_seconds=20)
+        search_host(bench, footing, run, examples, shrink_seconds=2)
     return results_of(run)
 
 

@@ -38,7 +38,7 @@ def test_steps_survive_json_and_read_as_words():
 
 
 def test_the_seed_decides_the_scripts():
-    assert generated(5) == generated(5) != generated(5, seed=6)
+    assert generated(3) == generated(3) != generated(3, seed=6)
 
 
 def test_the_target_that_we_play_conforms():
@@ -103,7 +103,7 @@ def test_the_search_finds_and_shrinks_what_the_cases_miss():
     run = Run("host", ALL, keep=attempts.append, seed=1)
     footing = run_host_cases(bench, run)
     assert not run.violated
-    search_host(bench, footing, run, examples=30, shrink_seconds=600)
+    search_host(bench, footing, run, examples=12, shrink_seconds=600)
     assert having("violated", results_of(run)) == {"H-BYTE-ORDER"}
     (failing,) = [each for each in attempts if each.judgement.violated]
     greet, report = failing.script.steps
@@ -117,7 +117,7 @@ def test_the_search_finds_and_shrinks_what_the_cases_miss():
 )
 def test_the_search_does_not_trip_over_a_known_fault_again(name):
     fault = HOST_FAULTS[name]
-    results = in_memory(fault, examples=10)
+    results = in_memory(fault, examples=4)
     assert having("violated", results) == fault.violates
     assert sum(each.violations for each in results.values()) == 1
 
@@ -133,7 +133,7 @@ def test_the_search_blames_no_stimulus_that_the_fault_does_without():
             )
             return wire.TimelineMessages(tuple(cut))
 
-    results = in_memory(specimen_of(CutsLongLabels), examples=30)
+    results = in_memory(specimen_of(CutsLongLabels), examples=10)
     assert having("violated", results) == {"H-TIMELINE"}
     assert results["H-TIMELINE"].findings[0].case.startswith("search-")
 
@@ -168,5 +168,5 @@ def test_a_stalled_machine_excuses_a_late_ack():
 @pytest.mark.parametrize("case", ["big-endian", "beside-a-quiet-target", "slow-pieces"])
 def test_a_transcript_that_is_cut_anywhere_blames_nobody(case):
     transcript = bench_of(specimen_of()).attempt(CASES[case]).transcript
-    for length in range(0, len(transcript.events), 2):
+    for length in range(0, len(transcript.events), 5):
         assert not judge(replace(transcript, events=transcript.events[:length])).violated

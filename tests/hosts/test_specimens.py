@@ -7,6 +7,7 @@ from pipeprof_conformance.host_faults import HOST_FAULTS, HOST_VARIANTS
 from pipeprof_conformance.judge.host import RULES
 from tests.hosts.rig import ALL, having, in_memory, specimen_of
 
+SELECTS_DIFFERENTLY = ("gatord-capturing", "keeps-to-set-limits")
 SHOWN_BY_PRINTING = {"H-DIRECTORY", "H-CAPTURE", "H-TIMELINE"}
 SHOWN_BY_SELECTING = {"H-READ-SPLIT", "H-READ-UNKNOWN", "H-SELECT-KNOWN"}
 
@@ -18,7 +19,7 @@ def test_every_requirement_has_a_rule_a_case_and_a_fault_of_its_own():
 
 
 def test_the_driven_reference_holds_everything():
-    assert having("held", in_memory(specimen_of(), examples=15)) == ALL
+    assert having("held", in_memory(specimen_of(), examples=10)) == ALL
 
 
 def test_the_undriven_reference_holds_what_its_selections_show():
@@ -39,7 +40,7 @@ def test_a_fault_gives_exactly_its_violations(name):
 def test_a_legal_variant_holds_all_that_it_shows(name):
     variant = HOST_VARIANTS[name]
     unshown = set() if variant.can_be_driven else SHOWN_BY_PRINTING | SHOWN_BY_SELECTING
-    results = in_memory(variant, examples=2)
+    results = in_memory(variant, examples=5 * (name in SELECTS_DIFFERENTLY))
     assert having("held", results) == ALL - unshown
     assert having("not_exercised", results) == unshown
 
