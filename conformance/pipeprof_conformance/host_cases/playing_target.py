@@ -115,10 +115,10 @@ class PlayingTarget(Performer[Step]):
             return wanted <= target.ever_selected and bool(uids & target.ever_selected or not uids)
 
         timeout = self.patience if is_due else self.scaled(_CHOICE)
-        if not self._until(target, has_chosen, timeout, answering=True) and is_due:
-            if target.ever_selected:
+        if not self._until(target, has_chosen, timeout, answering=True):
+            if is_due and target.ever_selected:
                 raise Abandon("the host didn't select every counter")
-            self._selects_nothing = True
+            self._selects_nothing = not target.ever_selected
         self._settle(target)
 
     def _close(self, target: ScriptedTarget) -> None:
