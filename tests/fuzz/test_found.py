@@ -57,14 +57,14 @@ def stream_of(*packets):
     return b"".join(wire.encode(packet, "little") for packet in packets)
 
 
-def test_a_few_repeated_echoes_late_in_a_long_exchange(monkeypatch):
-    monkeypatch.setattr(alignment, "_MAX_DETOURS", 40_000)
+def test_repeated_echoes_late_in_a_long_exchange(monkeypatch):
+    monkeypatch.setattr(alignment, "_MAX_DETOURS", 20_000)
     asked = [wire.PeriodicCounterSelection(20_000 + number) for number in range(1500)]
-    echoes = [*asked[:1400], *asked[1397:]]
+    echoes = [*asked[:1400], *asked[1380:]]
     target = stream_of(wire.StreamMetadata(), wire.CounterDirectory(), *echoes)
     judgement = judge(Transcript.of_capture(target, stream_of(wire.ConnectionAck(), *asked)))
     assert judgement.problems == []
-    assert judgement.tallies["T-SEL-ECHO"].violations == 3
+    assert judgement.tallies["T-SEL-ECHO"].violations == 20
 
 
 def test_a_summary_does_not_spell_out_wide_uid_ranges(monkeypatch):
