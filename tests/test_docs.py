@@ -37,7 +37,7 @@ def test_the_commands_of_a_page_run(page, armnn_adapter, private_network, tmp_pa
     (tmp_path / "build").symlink_to(armnn_adapter.parent)
     (tmp_path / "tests").symlink_to(ROOT / "tests")
     program(tmp_path / "my-target", "exec pipeprof target --driven")
-    program(tmp_path / "my-host", "exec pipeprof host --driven")
+    program(tmp_path / "my-host", "exec pipeprof host")
     program(tmp_path / "my-app", f"printf 'load 1\\ninfer 3\\n' | {armnn_adapter} --timeline")
     for name in set(re.findall(r"\b(?:old|new)\.json", script)):
         pipeprof("check", CAPTURE, "--json", tmp_path / name)

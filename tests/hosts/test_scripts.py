@@ -27,7 +27,7 @@ CASES = {case.name: Script(case.name, case.aims, case.steps) for case in HOST_CA
 
 def generated(count, seed=5):
     search = Search(bench_of(specimen_of()), HostMachine, simpler, Footing().avoiding)
-    return list(islice(search.scripts(seed, count), count))
+    return list(islice(search.scripts(seed), count))
 
 
 def test_steps_survive_json_and_read_as_words():

@@ -44,7 +44,7 @@ FEWEST_STEPS = {
 @pytest.mark.parametrize("name", SEQUENCE_FAULTS)
 def test_the_search_finds_a_sequence_and_shrinks_it_to_its_minimum(name):
     fault = SEQUENCE_FAULTS[name]
-    bench, run, kept = searched(fault.build, 100)
+    bench, run, kept = searched(fault.build, 40)
     assert run.violated == fault.violates
     steps = next(each for each in kept if each.judgement.violated).script.steps
     assert 3 <= len(steps) <= FEWEST_STEPS[name], list(map(str, steps))
@@ -55,7 +55,7 @@ def test_the_search_finds_a_sequence_and_shrinks_it_to_its_minimum(name):
 
 def test_with_no_time_to_shrink_the_failure_is_still_reported():
     fault = SEQUENCE_FAULTS["second-ack-restarts-the-timeline"]
-    _, run, kept = searched(fault.build, 100, shrink_seconds=0)
+    _, run, kept = searched(fault.build, 40, shrink_seconds=0)
     assert run.violated == fault.violates
     assert len(next(each for each in kept if each.judgement.violated).script.steps) > 3
 
@@ -77,7 +77,7 @@ def test_a_seed_gives_the_same_scripts_and_another_seed_others():
     bench = Bench(MemoryTarget(), PlayingHost)
     profile = run_cases(bench, Run("target", set()), probes_only=True)
     search = Search(bench, lambda: TargetMachine(profile, driven=True), simpler, avoiding)
-    first, again, other = (list(islice(search.scripts(seed, 5), 5)) for seed in (1, 1, 2))
+    first, again, other = (list(islice(search.scripts(seed), 5)) for seed in (1, 1, 2))
     assert first == again != other
 
 

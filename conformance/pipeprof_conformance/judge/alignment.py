@@ -21,13 +21,14 @@ ECHO = "periodic_counter_selection"
 # One wrong echo is likelier than a stray one and another that is still on its way, and one lost
 # echo is likelier than a wrong one, unless a malformed command must have been echoed in its place.
 # A timeline directory answers an activation rather than the ack before it, if it can do either.
-_UNPROMPTED_CHANGE = 10
-_OBEYED_MALFORMED = 30
-_STILL_DUE = 30
-_STRAY_DIRECTORY = 40
-_MISSING = 100
-_STRAY_ECHO = 110
-_WRONG_ECHO = 120
+_UNPROMPTED_CHANGE = 1
+_OBEYED_MALFORMED = 3
+_STILL_DUE = 3
+_STRAY_DIRECTORY = 4
+_MISSING = 10
+_STRAY_ECHO = 11
+_WRONG_ECHO = 12
+_TIE_BREAK = 2**-20
 
 _MAX_DETOURS = 300_000
 
@@ -97,7 +98,7 @@ def align(
 ) -> Alignment | None:
     """The kindest reading, or None if the two directions have too little to do with each other."""
 
-    def moves(place: _Place) -> Iterator[tuple[int, str, _Place]]:
+    def moves(place: _Place) -> Iterator[tuple[float, str, _Place]]:
         row = MODEL[place.obeyed_in] if place.obeyed_in else None
         command = commands[place.commands - 1] if place.commands else None
         reply = replies[place.replies] if place.replies < len(replies) else None
@@ -110,7 +111,7 @@ def align(
                 yield cost if fits(command, reply) else _WRONG_ECHO, "answer", answered
             cost = _STRAY_DIRECTORY if reply.label.endswith("directory") else _STRAY_ECHO
             # Of two like replies, the stray is the one that a wrongly obeyed command accounts for.
-            yield cost - bool(row and reply.label in row.forbidden), "stray", later
+            yield cost - _TIE_BREAK * bool(row and reply.label in row.forbidden), "stray", later
         unanswered = len(place.expected.intersection(row.required)) if row else 0
         is_lost = unanswered and command and (reply or is_overdue(command))
         cost = unanswered * (_MISSING if is_lost else _STILL_DUE)
@@ -129,7 +130,7 @@ def align(
     start = _Place(0, 0, State(), None, frozenset())
     came_from: dict[_Place, tuple[_Place, str]] = {}
     order, furthest = count(), 0
-    queue = [(0, next(order), start, start, "")]
+    queue = [(0.0, next(order), start, start, "")]
     while len(came_from) < _MAX_DETOURS + 10 * (len(commands) + len(replies)):
         cost, _, place, previous, move = heappop(queue)
         progress = place.commands + place.replies

@@ -135,6 +135,8 @@ def _judge_stray(seen: Conversation, stray: Stray, tallies: Mapping[str, Tally])
         each.offset == reply.offset for each in seen.distinct_directories
     ):
         return  # A target may declare new counters unasked.
+    if reply.packet is None and reply.label.endswith("directory"):
+        return  # It is blamed for its form, and may not have been meant as a directory at all.
     served = seen.served
     # Commands that were held back until the ack are answered behind the ack's own reply.
     only_ack_answered = stray.after and served[stray.after - 1].row.requirement == "T-ACK-DIRECTORY"

@@ -19,8 +19,9 @@ from hypothesis.stateful import RuleBasedStateMachine, run_state_machine_as_test
 from pipeprof_conformance.harness.performer import Attempt, Bench, Script, Step
 from pipeprof_conformance.run import Run
 
-_BATCH = 50
-_WARM_UP = 10
+_BATCH = 10
+"""Past its tenth example, Hypothesis mostly makes small changes to the one before. Performing a
+script costs too much for that, so each batch starts afresh from a seed of its own."""
 
 
 class ScriptMachine(RuleBasedStateMachine, Generic[Step]):
@@ -46,7 +47,7 @@ class Search(Generic[Step]):
 
     def explore(self, run: Run, examples: int, shrink_seconds: float) -> None:
         """Add `examples` generated scripts to the run, in place of each failing one its shrunk form."""
-        scripts = islice(self.scripts(run.seed or 0, min(examples, _BATCH)), examples)
+        scripts = islice(self.scripts(run.seed or 0), examples)
         for number, generated in enumerate(scripts, 1):
             run.announce(f"generated script {number} of {examples}")
             usable = (self.avoiding(step, run.violated) for step in generated)
@@ -68,28 +69,28 @@ class Search(Generic[Step]):
                             del attempt.judgement.tallies[requirement]
             run.add(attempt)
 
-    def scripts(self, first_seed: int, batch: int = _BATCH) -> Iterator[tuple[Step, ...]]:
+    def scripts(self, first_seed: int) -> Iterator[tuple[Step, ...]]:
         """Distinct scripts, for as long as new ones turn up. The same seed gives the same ones."""
         seen: set[tuple[Step, ...]] = set()
         for number in count():
-            # Hypothesis starts with its simplest examples, which the scripted cases cover.
-            generated = self._generate((first_seed, number), _WARM_UP + batch)[::-1]
-            fresh = [steps for steps in dict.fromkeys(generated) if steps not in seen][:batch]
+            generated = self._generate(f"{first_seed}/{number}")
+            # Hypothesis starts with its simplest example, which the scripted cases cover.
+            fresh = [steps for steps in dict.fromkeys(generated[1:]) if steps not in seen]
             if not fresh:
                 return
             seen.update(fresh)
             yield from fresh
 
-    def _generate(self, batch_seed: tuple[int, int], examples: int) -> list[tuple[Step, ...]]:
+    def _generate(self, batch_seed: str) -> list[tuple[Step, ...]]:
         machines: list[ScriptMachine[Step]] = []
 
-        @seed(str(batch_seed))
+        @seed(batch_seed)
         def new_machine() -> ScriptMachine[Step]:
             machines.append(self.machine())
             return machines[-1]
 
         options = settings(
-            max_examples=examples,
+            max_examples=_BATCH,
             stateful_step_count=self.rules_per_script,
             phases=[Phase.generate],
             derandomize=False,

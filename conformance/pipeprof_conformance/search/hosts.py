@@ -48,22 +48,12 @@ class _IsolatingBench(Bench[Step]):
         return attempt
 
 
-class _HostSearch(Search[Step]):
-    def scripts(self, first_seed: int, batch: int = 20) -> Iterator[tuple[Step, ...]]:
-        """Hypothesis makes runs of scripts that differ in one value. One of each run is enough."""
-        shapes = set()
-        for steps in super().scripts(first_seed, batch):
-            if (shape := tuple(map(type, steps))) not in shapes:
-                shapes.add(shape)
-                yield steps
-
-
 def search_host(
     bench: Bench[Step], footing: Footing, run: Run, examples: int, shrink_seconds: float
 ) -> None:
     if run.selected - _OUT_OF_REACH and not footing.broken & {"H-ACK", "H-DRAIN", "H-SURVIVE"}:
         isolating = _IsolatingBench(bench.subject, bench.performer, bench)
-        search = _HostSearch(isolating, HostMachine, simpler, footing.avoiding, rules_per_script=10)
+        search = Search(isolating, HostMachine, simpler, footing.avoiding, rules_per_script=10)
         search.explore(run, examples, shrink_seconds)
 
 

@@ -64,8 +64,9 @@ def _perform(build: Build, events: tuple[str, ...]) -> _Outcome:
     """Where the events lead a new service, and what it sends on the last."""
     connector, clock = FakeConnector(), VirtualClock()
     service, _ = build(connector, clock)
-    deadline, sent = None, []
+    deadline, before = None, 0
     for event in events:
+        before = sum(len(each.sent) for each in connector.connections)
         if event in COMMANDS and connector.connections:
             connector.latest.inject(COMMANDS[event])
         elif event == "hang up" and connector.connections:
@@ -75,18 +76,19 @@ def _perform(build: Build, events: tuple[str, ...]) -> _Outcome:
         elif event in ("update", "disconnect", "stop profiling", "reset"):
             getattr(service, event.split()[0])()
         deadline = service.poll()
-        sent = connector.latest.take() if connector.connections else []
+    sent = b"".join(each.sent for each in connector.connections)[before:]
     situation = Situation(
         service.state.value,
         service.timeline.is_on,
         service.selection.is_running,
         deadline is not None,
     )
-    return situation, tuple(map(_name, sent)) if situation.is_connected else ()
+    frames = wire.Framer(service.options.byte_order).feed(sent)
+    return situation, tuple(map(_name, frames)) if situation.is_connected else ()
 
 
-def _name(packet: wire.Packet) -> str:
-    label = wire.Header.read(wire.encode(packet, thread_id_size=8), "little").label
-    if isinstance(packet, wire.PeriodicCounterSelection):
-        return f"{label} ({'select' if packet.is_running else 'stop'})"
-    return label
+def _name(frame: wire.Frame) -> str:
+    if frame.header.packet_type is wire.PacketType.PERIODIC_COUNTER_SELECTION:
+        is_running = wire.decode(frame) == COMMANDS["select"]
+        return f"{frame.header.label} ({'select' if is_running else 'stop'})"
+    return frame.header.label
