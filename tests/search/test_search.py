@@ -34,7 +34,7 @@ def searched(build, examples, shrink_seconds=FOR_EVER, only=None):
 # The ack, the commands and actions that the fault's description names, and the wait that shows it.
 FEWEST_STEPS = {
     "deactivation-stops-capture": 5,
-    "activation-clears-deltas": 5,
+    "activation-clears-a-delta": 6,
     "per-job-selection-loses-an-inference": 6,
     "second-ack-restarts-the-timeline": 3,
     "request-widens-the-selection": 4,

@@ -5,7 +5,6 @@ from dataclasses import replace
 from pipeprof_conformance.reference import SimulatedApplication
 from pipeprof_ref.target import Handler, Service
 from pipeprof_ref.wire import (
-    CounterClass,
     Packet,
     PacketType,
     PeriodicCounterSelection,
@@ -30,15 +29,12 @@ def deactivation_stops_capture(parts: Parts) -> None:
 
 
 @sequence_fault("T-CAP-DELTA")
-def activation_clears_deltas(parts: Parts) -> None:
-    """Forgets what was counted and not yet sampled when the timeline is turned on."""
+def activation_clears_a_delta(parts: Parts) -> None:
+    """Forgets the inferences that were counted and not yet sampled when the timeline is turned on."""
 
     def handle(service: Service, packet: Packet, obey: Handler) -> None:
         obey(service, packet)
-        for counter in service.counters.directory().counters:
-            is_own = not service.backends.owner_of(counter.uid)
-            if is_own and counter.counter_class == CounterClass.DELTA:
-                service.counters.value(counter.uid).read_and_clear()
+        service.counters.value(service.counters.find("Inferences run").uid).read_and_clear()
 
     parts.around(PacketType.ACTIVATE_TIMELINE, handle)
 

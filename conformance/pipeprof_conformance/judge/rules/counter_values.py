@@ -74,6 +74,8 @@ def deltas_add_up(seen: Conversation, tally: Tally) -> None:
             (each.sent for each in seen.commands if each.selection and uid in each.selection.uids),
             default=0,
         )
+        if seen.target.time_of(samples[0].offset) < asked:  # It was sampled unasked.
+            asked = 0
         since_selected = sum(_amount(each) for each in actions if (each.done or 0) > asked)
         later = sum(each.value for each in samples[1:])
         if later > since_selected and not _side_effects(seen, uid):
