@@ -146,7 +146,7 @@ def perform(kind, argument, data, connection, poll):
         for start in range(0, len(data), size):
             connection.inject(data[start : start + size])
             poll()
-    elif kind == ROOM:
+    elif kind == ROOM and not connection.is_closed:
         connection.room = argument if argument < 128 else None
     elif kind == HANG_UP:
         connection.hang_up()
