@@ -17,13 +17,13 @@ from ._errors import (
     WrongPacket,
     WrongState,
 )
-from ._guids import PROCESS_GUIDS, GuidGenerator
+from ._guids import GuidGenerator
 from ._handlers import standard_handlers
 from ._lifecycle import LIFECYCLE, Lifecycle, State, Trigger
 from ._link import Link
 from ._network import Inference, Layer, Network
 from ._options import Options
-from ._registry import Handler, HandlerRegistry, resolve_version
+from ._registry import Handler, HandlerRegistry
 from ._runtime_counters import register_runtime_counters
 from ._service import Service
 from ._timeline import TimelineRecorder
@@ -32,7 +32,6 @@ from ._writer import TimelineWriter
 
 __all__ = [
     "LIFECYCLE",
-    "PROCESS_GUIDS",
     "Backend",
     "Backends",
     "BufferPool",
@@ -62,7 +61,6 @@ __all__ = [
     "WrongPacket",
     "WrongState",
     "register_runtime_counters",
-    "resolve_version",
     "running",
     "standard_handlers",
 ]

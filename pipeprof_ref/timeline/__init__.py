@@ -2,7 +2,7 @@
 
 from ._columns import Entities, EventClasses, Events, Labels, Relationships, Timeline
 from ._graph import Graph, Layer, Links, Moments, Network, Spans
-from ._lookup import GuidSet, distinct, is_in, look_up, rows_in
+from ._lookup import GuidSet, distinct, is_in, look_up
 from ._vocabulary import EVENT_CLASSES, STATIC_GUID_BIT, WELL_KNOWN_LABELS
 
 __all__ = [
@@ -25,5 +25,4 @@ __all__ = [
     "distinct",
     "is_in",
     "look_up",
-    "rows_in",
 ]

@@ -45,6 +45,10 @@ class Address:
             host, _, port = text[4:].rpartition(":")
             if not (port.isdecimal() and 0 < int(port) < 65536):
                 raise AddressError(f"{text!r} isn't tcp:HOST:PORT with a port from 1 to 65535")
+            try:
+                host.encode("idna")  # As the socket module does, which raises no OSError for it.
+            except UnicodeError:
+                raise AddressError(f"{host!r} is no host name") from None
             return cls("tcp", host.strip("[]") or "127.0.0.1", int(port))
         name = text if "/" in text else text.removeprefix("@")
         if not 0 < len(os.fsencode(name)) < _SUN_PATH_SIZE:

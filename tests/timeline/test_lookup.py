@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipeprof_ref.timeline import GuidSet, _search, distinct, is_in, look_up, rows_in
+from pipeprof_ref.timeline import GuidSet, _search, distinct, is_in, look_up
+from pipeprof_ref.timeline._lookup import rows_in
 from tests.strategies import u64
 
 counted = st.integers(5, 40)

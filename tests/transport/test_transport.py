@@ -29,7 +29,9 @@ def test_addresses_are_read(text, expected):
     assert Address.parse(text) == expected
 
 
-@pytest.mark.parametrize("text", ["", "x" * 108, "tcp:", "tcp:host", "tcp:host:65536"])
+@pytest.mark.parametrize(
+    "text", ["", "x" * 108, "tcp:", "tcp:host", "tcp:host:65536", "tcp:a..b:1"]
+)
 def test_wrong_addresses_are_refused(text):
     with pytest.raises(AddressError):
         Address.parse(text)
