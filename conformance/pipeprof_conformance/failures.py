@@ -83,8 +83,9 @@ class Keeper:
     def _again(self, attempt: Attempt[Any], requirement: str) -> list[str]:
         setting = attempt.transcript.setting
         if not self.failures:
-            seed = re.findall(r"^search-seed-(-?\d+)", attempt.script.name)
-            search = ["--seed", *seed] if seed else ["--only", requirement, "--examples", "0"]
+            search = ["--only", requirement, "--examples", "0"]
+            if found := re.fullmatch(r"search-seed-(-?\d+)-script-(\d+)", attempt.script.name):
+                search = ["--seed", found[1], "--examples", found[2]]
             return ["test", setting.role, *["--driven"] * setting.driven, *search]
         path = self.failures / f"{requirement}.json"
         if requirement in self._saved:  # One way to break it is enough.

@@ -5,6 +5,7 @@ import pytest
 from pipeprof_conformance.cases.playing_host import PlayingHost
 from pipeprof_conformance.cases.running import run_cases
 from pipeprof_conformance.cases.steps import Ack, Act, Raw, Select, Send, send
+from pipeprof_conformance.failures import Keeper
 from pipeprof_conformance.faults import SEQUENCE_FAULTS, TARGET_FAULTS, TARGET_VARIANTS
 from pipeprof_conformance.harness.memory import MemoryTarget, build_reference
 from pipeprof_conformance.harness.performer import Bench, Script
@@ -51,6 +52,15 @@ def test_the_search_finds_a_sequence_and_shrinks_it_to_its_minimum(name):
     for index in range(len(steps)):
         fewer = Script("fewer", (), steps[:index] + steps[index + 1 :])
         assert not bench.attempt(fewer).judgement.violated
+
+
+def test_the_command_to_find_it_again_generates_enough_scripts():
+    _, _, kept = searched(SEQUENCE_FAULTS["second-ack-restarts-the-timeline"].build, 12, 0)
+    attempt = next(each for each in kept if each.judgement.violated)
+    Keeper([])(attempt)
+    number = attempt.script.name.rpartition("-")[2]
+    finding = attempt.judgement.tallies["T-ACK-REPEAT"].findings[0]
+    assert finding.replay.endswith(f"--seed 1 --examples {number}")
 
 
 def test_with_no_time_to_shrink_the_failure_is_still_reported():
