@@ -98,11 +98,15 @@ def load_transcript(path: Path, host_path: Path | None = None) -> Transcript:
     return Transcript.of_capture(data, host)
 
 
-def load_stream(path: Path) -> Stream:
+def load_target_bytes(path: Path) -> bytes:
     """What the target sent, from its capture or from a transcript's first connection."""
     transcript = load_transcript(path)
     first = next(iter(transcript.connections()), 0)
-    data = b"".join(write.data for write in transcript.writes("target", first))
+    return b"".join(write.data for write in transcript.writes("target", first))
+
+
+def load_stream(path: Path) -> Stream:
+    data = load_target_bytes(path)
     with reading_progress(path) as progress:
         return read_stream(data, progress=progress)
 

@@ -1,9 +1,12 @@
-"""Refuses an output path before any work is done that would be lost."""
+"""Writes what users ask for, and refuses a path before any work is done that would be lost."""
 
 import os
+import sys
+from collections.abc import Iterable
 from pathlib import Path
 
 from .errors import UsageError
+from .text import printable_lines
 
 
 def check_writable(path: Path) -> None:
@@ -19,9 +22,29 @@ def check_writable(path: Path) -> None:
         path.unlink()
 
 
-def write_text(path: Path, text: str) -> None:
+def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
+    """Make sure that each output can be written, and is neither an input nor another output."""
+    taken = list(filter(None, inputs))
+    for path in filter(None, outputs):
+        check_writable(path)
+        if any(is_same_file(path, other) for other in taken) and not path.is_char_device():
+            raise UsageError(f"{path} is named twice, so one use would overwrite the other")
+        taken.append(path)
+
+
+def is_same_file(path: Path, other: Path) -> bool:
+    """Whether writing to one would change the other. Neither need exist."""
     try:
-        path.write_text(text, encoding="utf-8")
+        return path.samefile(other)
+    except OSError:
+        return os.path.realpath(path) == os.path.realpath(other)
+
+
+def write_text(path: Path, text: str | Iterable[str]) -> None:
+    """Write a text, which may come in pieces."""
+    try:
+        with path.open("w", encoding="utf-8", newline="") as file:
+            file.writelines([text] if isinstance(text, str) else text)
     except OSError as error:
         raise UsageError(f"can't write {path}: {error.strerror}") from None
 
@@ -33,3 +56,12 @@ def make_folder(path: Path) -> None:
     except OSError as error:
         raise UsageError(f"can't use {path} as a folder: {error.strerror}") from None
     check_writable(path / ".pipeprof-probe")
+
+
+def complain(message: str) -> None:
+    print(f"pipeprof: {printable_lines(message)}", file=sys.stderr)
+
+
+def abandon_stdout() -> None:
+    """After a failed write. Otherwise Python tries the unsent text again as it exits, and fails."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)

@@ -12,7 +12,7 @@ from pipeprof_ref.transport import Address, SocketConnection
 from pipeprof_ref.wire import HEADER_SIZE, ByteOrder, Framer, Header, PacketType, ProtocolError
 
 from .errors import UsageError
-from .inputs import load_transcript
+from .inputs import load_target_bytes
 
 PATIENCE = 5.0
 """Seconds to wait for a host to listen, and then for its ack."""
@@ -33,10 +33,7 @@ class Recording:
 
     @classmethod
     def load(cls, path: Path) -> "Recording":
-        """From a target's capture, or from a transcript's first connection."""
-        transcript = load_transcript(path)
-        first = next(iter(transcript.connections()), 0)
-        data = b"".join(write.data for write in transcript.writes("target", first))
+        data = load_target_bytes(path)
         byte_order, opening = likely_byte_order(data), 0
         while opening + HEADER_SIZE <= len(data):
             header = Header.read(data, byte_order, opening)

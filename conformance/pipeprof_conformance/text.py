@@ -8,6 +8,11 @@ def printable(text: str) -> str:
     return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
 
 
+def printable_lines(text: str) -> str:
+    """As `printable`, for a message of ours that has several lines."""
+    return "\n".join(map(printable, text.split("\n")))
+
+
 def quoted(text: str, limit: int = 60) -> str:
     """A peer's text as it appears inside a message: in quotes, escaped, and not too long."""
     return ascii(text[:limit]) + ("..." if len(text) > limit else "")

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 import random
 import subprocess
 
@@ -54,6 +55,11 @@ def test_a_file_that_is_no_capture(data, words, tmp_path):
         (["--only", "T-HANGUPP"], 2, "The nearest is T-HANGUP,"),
         (["--only", "H-*"], 2, "matches no target requirement"),
         (["--only", "T-HANGUP", "--skip", "T-*"], 2, "leave no requirement"),
+        (
+            ["--require", "T-HANGUP", "--require", "T-DIALECT", "--skip", "T-HANGUP"],
+            2,
+            "nothing of",
+        ),
         (["--json", "/nonexistent/report.json"], 2, "can't write"),
         (["--json", TARGET], 2, "named twice"),
         (["--host-file", TARGET], 2, "holds what a target sent"),
@@ -64,6 +70,27 @@ def test_filters_and_exit_statuses(arguments, status, words):
     result = pipeprof("check", TARGET, *arguments)
     assert result.returncode == status
     assert words in " ".join((result.stdout + result.stderr).split())
+
+
+def test_a_loop_of_links_is_an_unreadable_file(tmp_path):
+    (loop := tmp_path / "loop").symlink_to(loop)
+    for arguments in (["check", TARGET, "--baseline", loop], ["compare", loop]):
+        assert pipeprof(*arguments, "--html", tmp_path / "out.html").returncode == 2
+
+
+@pytest.mark.parametrize("arguments", [["check", TARGET], ["decode", TARGET], ["explain", "H-ACK"]])
+def test_a_full_disk_is_no_violation(arguments):
+    result = pipeprof(*arguments, prefix=["sh", "-c", '"$@" > /dev/full', "sh"])
+    assert result.returncode == 2
+    assert "No space left" in result.stderr
+
+
+def test_the_exit_status_is_the_verdict_though_nobody_reads_the_report():
+    reading, writing = os.pipe()
+    os.close(reading)
+    result = subprocess.run([*PIPEPROF, "check", TARGET], stdout=writing, timeout=120)
+    os.close(writing)
+    assert result.returncode == 0
 
 
 def test_a_peers_text_cannot_act_on_the_terminal(tmp_path):

@@ -4,10 +4,12 @@ import atexit
 import gc
 import signal
 import sys
+import traceback
 from importlib import import_module
+from typing import NoReturn
 
 from pipeprof_conformance.errors import UsageError
-from pipeprof_conformance.text import printable
+from pipeprof_conformance.outputs import abandon_stdout, complain
 
 from .app import app
 
@@ -24,11 +26,24 @@ def main() -> None:
         if signal.getsignal(ending) is signal.SIG_DFL:
             signal.signal(ending, signal.default_int_handler)
     try:
-        app(prog_name="pipeprof")
+        _run()
     except UsageError as error:
-        lines = map(printable, str(error).split("\n"))
-        print("pipeprof: " + "\n".join(lines), file=sys.stderr)
-        sys.exit(2)
+        complain(str(error))
     except MemoryError:
-        print("pipeprof: out of memory. A capture takes about 3 times its size.", file=sys.stderr)
-        sys.exit(2)
+        complain("out of memory. A capture takes about 3 times its size.")
+    except OSError as error:  # Such as a full disk, under standard output or a saved transcript.
+        abandon_stdout()
+        if not isinstance(error, BrokenPipeError):
+            complain(str(error))
+    except Exception:  # Python would exit with 1, which says that a requirement is violated.
+        traceback.print_exc()
+    sys.exit(2)
+
+
+def _run() -> NoReturn:
+    try:
+        app(prog_name="pipeprof")
+        sys.exit(0)
+    finally:
+        if sys.stdout:
+            sys.stdout.flush()

@@ -4,9 +4,14 @@ Those modules import the heavy parts of the suite inside their functions, so tha
 doesn't pay at start-up for another.
 """
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+from pipeprof_conformance.errors import UsageError
+
+if TYPE_CHECKING:
+    from pipeprof_ref.transport import Address
 
 app = typer.Typer(
     name="pipeprof",
@@ -26,6 +31,22 @@ AddressOption = Annotated[
         "By default PIPEPROF_ADDRESS, or else the protocol's own name.",
     ),
 ]
+
+FaultOption = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME", help="Run with a planted fault or as a legal variant. `list` lists them."
+    ),
+]
+
+
+def parse_address(text: str | None) -> "Address":
+    from pipeprof_ref.transport import ADDRESS_VARIABLE, Address, AddressError
+
+    try:
+        return Address.parse(text)
+    except AddressError as error:
+        raise UsageError(f"{ADDRESS_VARIABLE if text is None else '--address'}: {error}") from None
 
 
 def _print_version(wanted: bool) -> None:

@@ -5,8 +5,7 @@ from typing import Annotated
 
 import typer
 
-from pipeprof_conformance.errors import UsageError
-from pipeprof_conformance.outputs import check_writable, write_text
+from pipeprof_conformance.outputs import check_outputs, write_text
 
 from .app import app
 
@@ -29,12 +28,7 @@ def compare(
 
     from pipeprof_conformance.reports import comparison
 
-    taken = {path.resolve() for path in reports}
-    for path in filter(None, (markdown, html)):
-        check_writable(path)
-        if path.resolve() in taken:
-            raise UsageError(f"{path} is named twice, so one use would overwrite the other")
-        taken.add(path.resolve())
+    check_outputs([markdown, html], reports)
     compared = comparison.compare(reports, differences_only=differences)
     if markdown:
         write_text(markdown, comparison.render_markdown(compared))

@@ -8,7 +8,7 @@ import typer
 
 from pipeprof_conformance.errors import UsageError
 
-from .app import AddressOption, app
+from .app import AddressOption, FaultOption, app, parse_address
 
 
 @app.command()
@@ -35,13 +35,7 @@ def host(
         typer.Option("-n", "--name", metavar="NAME", help="GatordMock's name for --address."),
     ] = None,
     echo: Annotated[bool, typer.Option("-e", "--echo", help="Print every packet.")] = False,
-    fault: Annotated[
-        str | None,
-        typer.Option(
-            metavar="NAME",
-            help="Run with a planted fault or as a legal variant. `list` lists them.",
-        ),
-    ] = None,
+    fault: FaultOption = None,
     address: AddressOption = None,
 ) -> None:
     """Run the reference host until it is stopped.
@@ -52,16 +46,17 @@ def host(
 
     if name is not None and address is not None:
         raise UsageError("-n and --address both say where to listen: give only one")
-    where = reference.parse_address(address if name is None else name)
+    where = parse_address(address if name is None else name)
     if fault is not None:
         from pipeprof_conformance.host_faults import program
+        from pipeprof_conformance.specimens import find, listing
 
         if file is not None:
             raise UsageError("a host with a --fault chooses its own commands, so it takes no -f")
         if fault == "list":
-            print("\n".join(program.listing()))
+            print("\n".join(listing(program.SPECIMENS)))
         else:
-            program.run(program.find(fault), where, driven=driven, echo=echo)
+            program.run(find(fault, program.SPECIMENS, "host"), where, driven=driven, echo=echo)
         return
     steps = None if file is None else reference.read_command_file(file)
     observer = partial(reference.host_observer, steps, driven=driven, echo=echo)

@@ -142,6 +142,7 @@ def replay(
     from .testing_targets import replay_on_a_target
 
     saved = load_failure(file)
-    session = Session(saved.role, command, subject, TestOptions(saved.driven, examples=0), options)
+    testing = TestOptions(saved.driven, examples=0)
+    session = Session(saved.role, command, subject, testing, options, file)
     again = replay_on_a_target if saved.role == "target" else replay_on_a_host
     session.carry_out(lambda: again(session, saved, file))

@@ -1,14 +1,13 @@
 """`summary` and `export`: what a capture says about the program that it was taken from."""
 
 import sys
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from pipeprof_conformance.errors import UsageError
-from pipeprof_conformance.outputs import check_writable
+from pipeprof_conformance.outputs import check_outputs, write_text
 from pipeprof_conformance.text import plural, printable
 
 from .app import app
@@ -34,12 +33,12 @@ def summary(
     from pipeprof_conformance import profiles
     from pipeprof_conformance.inputs import load_stream
 
-    _check_outputs(file, [path for path in (csv, json) if path])
+    check_outputs([csv, json], [file])
     result = profiles.summarise(profiles.read_profile(load_stream(file)))
     if csv:
-        _write(csv, [profiles.summary_csv(result)])
+        write_text(csv, profiles.summary_csv(result))
     if json:
-        _write(json, [profiles.summary_json(result)])
+        write_text(json, profiles.summary_json(result))
     profiles.print_summary(result, Console(highlight=False))
     _warn(result.warnings)
 
@@ -55,36 +54,19 @@ def export(
     from pipeprof_conformance import profiles
     from pipeprof_conformance.inputs import load_stream
 
-    _check_outputs(file, [output])
+    check_outputs([output], [file])
     profile = profiles.read_profile(load_stream(file))
     inferences = len(profile.inferences.guid)
     if not (inferences or profile.series):
         problem = f"{file} has no inference and no counter sample, so there is nothing to export."
         raise UsageError("\n".join([problem, *profile.warnings]))
-    _write(output, profiles.trace_text(profile))
+    write_text(output, profiles.trace_text(profile))
     contents = f"{plural(inferences, 'inference')} and {plural(len(profile.series), 'counter')}"
     print(
         printable(f"Wrote {contents} to {output}. Open it at https://ui.perfetto.dev"),
         file=sys.stderr,
     )
     _warn(profile.warnings)
-
-
-def _check_outputs(file: Path, outputs: list[Path]) -> None:
-    for output in outputs:
-        check_writable(output)
-        if output.exists() and file.exists() and output.samefile(file):
-            raise UsageError(f"{output} is the capture itself, which writing would destroy")
-    if len({output.resolve() for output in outputs}) < len(outputs):
-        raise UsageError(f"--csv and --json both name {outputs[0]}: give each its own file")
-
-
-def _write(path: Path, pieces: Iterable[str]) -> None:
-    try:
-        with path.open("w", encoding="utf-8", newline="") as output:
-            output.writelines(pieces)
-    except OSError as error:
-        raise UsageError(f"can't write {path}: {error.strerror}") from None
 
 
 def _warn(warnings: list[str]) -> None:

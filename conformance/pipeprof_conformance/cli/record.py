@@ -7,7 +7,7 @@ import typer
 
 from pipeprof_conformance.errors import UsageError
 
-from .app import AddressOption, app
+from .app import AddressOption, app, parse_address
 
 
 @app.command()
@@ -38,13 +38,9 @@ def record(
 ) -> None:
     """Record a target's counters and timeline as a capture file."""
     from pipeprof_conformance import recording
-    from pipeprof_ref.transport import Address, AddressError
 
     if duration is not None and not duration > 0:
         raise UsageError(f"--duration is a number of seconds above 0, not {duration:g}")
-    try:
-        parsed = Address.parse(address)
-    except AddressError as error:
-        raise UsageError(f"--address: {error}") from None
+    parsed = parse_address(address)
     file = recording.CaptureFile(output, force=force)
     raise typer.Exit(recording.record(file, parsed, command or [], period, duration))

@@ -1,7 +1,6 @@
 """The options that `check`, `test` and `replay` share, and the delivery of their report."""
 
 import inspect
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import wraps
@@ -11,8 +10,14 @@ from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 import typer
 
 from pipeprof_conformance.errors import UsageError
-from pipeprof_conformance.outputs import check_writable, write_text
-from pipeprof_conformance.text import printable
+from pipeprof_conformance.outputs import (
+    abandon_stdout,
+    check_outputs,
+    complain,
+    is_same_file,
+    write_text,
+)
+from pipeprof_conformance.text import quoted
 
 if TYPE_CHECKING:
     from pipeprof_conformance.report import Report
@@ -82,17 +87,14 @@ class Reporter:
         self._required = matching("--require", options.require or [], role) & self.selected
         if not self.selected:
             raise UsageError("--only and --skip together leave no requirement")
-        if options.require and not self._required:
-            raise UsageError("--only and --skip leave none of the requirements of --require")
-        taken = {path.resolve() for path in inputs if path}
-        if options.baseline and not _is_same(options.baseline, options.write_baseline):
-            taken.add(options.baseline.resolve())
-        for path in (options.json, options.junit, options.html, options.write_baseline):
-            if path:
-                check_writable(path)
-                if path.resolve() in taken and not path.is_char_device():
-                    raise UsageError(f"{path} is named twice, so one use would overwrite the other")
-                taken.add(path.resolve())
+        for pattern in options.require or []:
+            if not matching("--require", [pattern], role) & self.selected:
+                raise UsageError(f"--only and --skip leave nothing of --require {quoted(pattern)}")
+        old, new = options.baseline, options.write_baseline
+        is_update = old and new and is_same_file(old, new)
+        check_outputs(
+            [options.json, options.junit, options.html, new], [*inputs, None if is_update else old]
+        )
         self._baseline = None
         if options.baseline:
             from pipeprof_conformance.reports.baseline import load_baseline
@@ -110,11 +112,12 @@ class Reporter:
             self._write_files(report)
         finally:
             if report.count("not_exercised") < len(report.requirements) or not report.problems:
-                terminal.show(report)
+                try:
+                    terminal.show(report)
+                except BrokenPipeError:  # The exit status is the verdict, read or not.
+                    abandon_stdout()
             for problem in report.problems:
-                print(
-                    "pipeprof: " + "\n".join(map(printable, problem.split("\n"))), file=sys.stderr
-                )
+                complain(problem)
         raise typer.Exit(report.exit_status)
 
     def _write_files(self, report: "Report") -> None:
@@ -137,7 +140,3 @@ class Reporter:
             from pipeprof_conformance.reports.baseline import render_baseline
 
             write_text(options.write_baseline, render_baseline(report, self._baseline))
-
-
-def _is_same(path: Path, other: Path | None) -> bool:
-    return other is not None and path.resolve() == other.resolve()

@@ -6,12 +6,14 @@ import random
 import shlex
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import NoReturn
 
 import msgspec
 
 from pipeprof_conformance.errors import UsageError
 from pipeprof_conformance.failures import Keeper
+from pipeprof_conformance.harness.performer import Bench, Script, Step
 from pipeprof_conformance.outputs import make_folder
 from pipeprof_conformance.progress import announcing
 from pipeprof_conformance.requirements import Role
@@ -19,8 +21,9 @@ from pipeprof_conformance.run import Run
 from pipeprof_conformance.text import printable
 from pipeprof_conformance.transcript import Setting
 from pipeprof_conformance.verdicts import report_of
-from pipeprof_ref.transport import Address, AddressError
+from pipeprof_ref.wire import EncodingError
 
+from .app import parse_address
 from .judging import SubjectOptions, TestOptions
 from .reporting import Reporter, ReportOptions
 
@@ -33,12 +36,11 @@ class Session:
         subject: SubjectOptions,
         testing: TestOptions,
         options: ReportOptions,
+        *inputs: Path,
     ) -> None:
         _refuse_contradictions(command, subject, testing)
         self.testing = testing
         self.attach = subject.attach
-        self.is_reference = not (command or subject.attach)
-        """Whether no subject was named, so that the reference is tested."""
         reference = [
             sys.executable,
             "-m",
@@ -48,11 +50,8 @@ class Session:
         ]
         self.command = command or reference
         # The reference reads its address, so it needn't compete for the protocol's own.
-        private = f"pipeprof-{os.getpid()}" if self.is_reference else None
-        try:
-            self.address = Address.parse(private if subject.address is None else subject.address)
-        except AddressError as error:
-            raise UsageError(f"--address: {error}") from None
+        private = f"pipeprof-{os.getpid()}" if not (command or subject.attach) else None
+        self.address = parse_address(private if subject.address is None else subject.address)
         self.setting = Setting(
             role=role,
             driven=testing.driven,
@@ -63,7 +62,7 @@ class Session:
         )
         self._name = f"the {role} at {self.address}" if subject.attach else f"the reference {role}"
         self._name = shlex.join(command) if command else self._name
-        self._reporter = Reporter(options, role)
+        self._reporter = Reporter(options, role, *inputs)
         for folder in (testing.save_failures, subject.save_transcripts):
             if folder:
                 make_folder(folder)
@@ -73,6 +72,14 @@ class Session:
         self.run = Run(role, self._reporter.selected, keep=keeper)
         if testing.examples:
             self.run.seed = random.randrange(1_000_000) if testing.seed is None else testing.seed
+
+    def replay(self, bench: Bench[Step], script: Script[Step], path: Path) -> None:
+        self.run.announce(f"replaying {path}")
+        self.run.cases += 1
+        try:
+            self.run.add(bench.confirmed(script))
+        except EncodingError as error:
+            raise UsageError(f"{path} has a step that can't be sent: {error}") from None
 
     def carry_out(self, work: Callable[[], None]) -> NoReturn:
         """Do the work, and report what was judged, however far it got."""

@@ -8,7 +8,7 @@ import typer
 
 from pipeprof_conformance.errors import UsageError
 
-from .app import AddressOption, app
+from .app import AddressOption, FaultOption, app, parse_address
 
 
 class _Order(StrEnum):
@@ -22,13 +22,7 @@ def target(
         bool,
         typer.Option("--driven", help="Obey adapter lines on standard input, until it ends."),
     ] = False,
-    fault: Annotated[
-        str | None,
-        typer.Option(
-            metavar="NAME",
-            help="Run with a planted fault or as a legal variant. `list` lists them.",
-        ),
-    ] = None,
+    fault: FaultOption = None,
     play: Annotated[
         Path | None,
         typer.Option(
@@ -50,15 +44,16 @@ def target(
             raise UsageError(f"--play sends a recording as it is, so it doesn't go with {other}")
         _play(play, address, byte_order)
     elif fault == "list":
-        from pipeprof_conformance.faults.program import listing
+        from pipeprof_conformance.faults.program import SPECIMENS
+        from pipeprof_conformance.specimens import listing
 
-        print("\n".join(listing()))
+        print("\n".join(listing(SPECIMENS)))
     else:
         _run(fault, address, byte_order, driven=driven)
 
 
 def _run(fault: str | None, address: str | None, order: _Order | None, *, driven: bool) -> None:
-    from pipeprof_conformance.reference import parse_address, reference_service, run_target
+    from pipeprof_conformance.reference import reference_service, run_target
     from pipeprof_ref.target import Options
     from pipeprof_ref.transport import socket_connector
 
@@ -70,9 +65,10 @@ def _run(fault: str | None, address: str | None, order: _Order | None, *, driven
         run_target(reference_service(options, connect=connect), driven=driven)
         return
 
-    from pipeprof_conformance.faults.program import find, parts_of
+    from pipeprof_conformance.faults.program import SPECIMENS, parts_of
+    from pipeprof_conformance.specimens import find
 
-    parts = parts_of(find(fault), options, connect)
+    parts = parts_of(find(fault, SPECIMENS, "target"), options, connect)
     if order and order != parts.options.byte_order:
         raise UsageError(f"--fault {fault} contradicts --byte-order {order}")
     run_target(*parts.assemble(), driven=driven)
@@ -80,7 +76,6 @@ def _run(fault: str | None, address: str | None, order: _Order | None, *, driven
 
 def _play(path: Path, address: str | None, order: _Order | None) -> None:
     from pipeprof_conformance.playback import Recording, play
-    from pipeprof_conformance.reference import parse_address
 
     recording = Recording.load(path)
     if order and order != recording.byte_order:

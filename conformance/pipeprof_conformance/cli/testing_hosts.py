@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from pipeprof_conformance.errors import UsageError
 from pipeprof_conformance.failures import SavedFailure
 from pipeprof_conformance.harness.connecting import AttachedHost, StartedHost
 from pipeprof_conformance.harness.performer import Bench
@@ -12,7 +11,6 @@ from pipeprof_conformance.host_cases.playing_target import PlayingTarget
 from pipeprof_conformance.host_cases.restarting import RestartingBench
 from pipeprof_conformance.host_cases.running import run_host_cases
 from pipeprof_conformance.host_cases.steps import Step
-from pipeprof_ref.wire import EncodingError
 
 from .sessions import Session
 
@@ -41,10 +39,5 @@ def test_a_host(session: Session) -> None:
 
 def replay_on_a_host(session: Session, saved: SavedFailure, path: Path) -> None:
     script = saved.script(Step, path)
-    session.run.announce(f"replaying {path}")
-    session.run.cases += 1
-    try:
-        with _bench(session) as bench:
-            session.run.add(bench.confirmed(script))
-    except EncodingError as error:
-        raise UsageError(f"{path} has a step that can't be sent: {error}") from None
+    with _bench(session) as bench:
+        session.replay(bench, script, path)

@@ -12,7 +12,6 @@ from pipeprof_conformance.errors import UsageError
 from pipeprof_conformance.failures import SavedFailure
 from pipeprof_conformance.harness.listening import AttachedTarget, StartedTarget, listen
 from pipeprof_conformance.harness.performer import Bench
-from pipeprof_ref.wire import EncodingError
 
 from .sessions import Session
 
@@ -45,9 +44,4 @@ def test_a_target(session: Session, *, reconnects: bool) -> None:
 def replay_on_a_target(session: Session, saved: SavedFailure, path: Path) -> None:
     script = saved.script(Step, path)
     with _bench(session) as bench:
-        session.run.announce(f"replaying {path}")
-        session.run.cases += 1
-        try:
-            session.run.add(bench.confirmed(script))
-        except EncodingError as error:
-            raise UsageError(f"{path} has a step that can't be sent: {error}") from None
+        session.replay(bench, script, path)

@@ -79,9 +79,7 @@ class StartedHost:
                 "  - The socket's name isn't padded with NULs to 108 bytes.",
                 "  - It starts slowly, which needs --time-scale.",
             ]
-        if stderr := program.stderr_tail():
-            lines += ["Its standard error ends:", *(f"  {line}" for line in stderr.splitlines())]
-        return "\n".join(lines)
+        return "\n".join([*lines, *program.last_words()])
 
 
 class AttachedHost:

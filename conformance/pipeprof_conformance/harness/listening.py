@@ -1,7 +1,6 @@
 """Plays the listening end to real targets: programs that we start, and ones that run already."""
 
 import errno
-import os
 import socket
 import subprocess
 from collections.abc import Callable, Iterator, Sequence
@@ -13,6 +12,7 @@ from pipeprof_conformance.describe import seconds
 from pipeprof_conformance.errors import UsageError
 from pipeprof_conformance.judge.ending import describe_exit
 from pipeprof_conformance.transcript import SECOND, Setting
+from pipeprof_ref.host import is_own_user
 from pipeprof_ref.transport import Address, peer_of
 
 from .link import StartError
@@ -59,9 +59,7 @@ def accept(
 
 
 def is_from_our_user(connection: socket.socket) -> bool:
-    """Root takes anyone, and TCP doesn't say who it is."""
-    peer = peer_of(connection)
-    return peer is None or os.geteuid() in (0, peer.uid)
+    return is_own_user(peer_of(connection))
 
 
 def is_from(program: Started, connection: socket.socket) -> bool:
@@ -78,15 +76,11 @@ def is_from(program: Started, connection: socket.socket) -> bool:
 
 def why_no_connection(program: Program, status: int | None, address: Address, waited: int) -> str:
     what = "didn't connect" if status is None else f"{describe_exit(status)} before it connected"
-    lines = [
-        f"{program.name} {what} to {address}"
-        + (f" within {seconds(waited)}." if status is None else ".")
-    ]
-    if stderr := program.stderr_tail():
-        lines += ["Its standard error ends:", *(f"  {line}" for line in stderr.splitlines())]
+    within = f" within {seconds(waited)}" if status is None else ""
     return "\n".join(
         [
-            *lines,
+            f"{program.name} {what} to {address}{within}.",
+            *program.last_words(),
             "The usual causes:",
             "  - Profiling isn't enabled in the program (in Arm NN, m_EnableProfiling).",
             "  - The socket's name isn't padded with NULs to 108 bytes.",

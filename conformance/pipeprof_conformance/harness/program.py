@@ -116,6 +116,11 @@ class Program(Started):
         self.read_stderr()
         return "\n".join(self._stderr.decode(errors="replace").splitlines()[-_STDERR_LINES:])
 
+    def last_words(self) -> list[str]:
+        """The end of its standard error, as lines for a message. Empty if it wrote nothing."""
+        lines = [f"  {line}" for line in self.stderr_tail().splitlines()]
+        return ["Its standard error ends:", *lines] if lines else []
+
 
 def is_alive(pid: int) -> bool:
     try:

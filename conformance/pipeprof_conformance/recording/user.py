@@ -6,7 +6,7 @@ import time
 from contextlib import ExitStack, suppress
 from typing import Self
 
-from pipeprof_conformance.text import printable
+from pipeprof_conformance.text import printable_lines
 
 _ERASE = "\x1b[K"
 
@@ -32,8 +32,7 @@ class User:
         self._handlers.close()
 
     def say(self, text: str) -> None:
-        lines = "\n".join(map(printable, text.split("\n")))
-        self._write(f"{_ERASE * self._is_terminal}pipeprof: {lines}\n")
+        self._write(f"{_ERASE * self._is_terminal}pipeprof: {printable_lines(text)}\n")
 
     def wants_progress(self) -> bool:
         return time.monotonic() >= self._progress_at

@@ -3,9 +3,9 @@
 from ._application import Application, SimulatedApplication, initialise, reference_service
 from ._backend import SimulatedBackend
 from ._command_file import Script, Step, read_command_file
-from ._process import parse_address, say
+from ._process import say
 from ._run_host import host_observer, run_host
-from ._run_target import obey_lines, run_target
+from ._run_target import run_target
 
 __all__ = [
     "Application",
@@ -15,8 +15,6 @@ __all__ = [
     "Step",
     "host_observer",
     "initialise",
-    "obey_lines",
-    "parse_address",
     "read_command_file",
     "reference_service",
     "run_host",

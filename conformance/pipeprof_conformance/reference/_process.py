@@ -1,21 +1,12 @@
 """What the reference target and host share as programs."""
 
 import logging
-import os
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
 
-from pipeprof_conformance.errors import UsageError
+from pipeprof_conformance.outputs import abandon_stdout
 from pipeprof_conformance.text import printable
-from pipeprof_ref.transport import Address, AddressError
-
-
-def parse_address(text: str | None) -> Address:
-    try:
-        return Address.parse(text)
-    except AddressError as error:
-        raise UsageError(str(error)) from None
 
 
 def input_lines() -> Iterator[str]:
@@ -31,8 +22,7 @@ def say(text: str) -> None:
     try:
         print(text, flush=True)
     except BrokenPipeError:
-        # Otherwise Python tries the unsent text again as it exits, and complains.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        abandon_stdout()
         raise
 
 

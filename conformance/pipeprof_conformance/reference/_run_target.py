@@ -3,7 +3,6 @@
 import itertools
 import logging
 import time
-from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from pipeprof_ref.target import Service, running
@@ -20,17 +19,10 @@ def run_target(service: Service, application: Application | None = None, *, driv
     log_to_stderr(logging.WARNING)
     with suppress(KeyboardInterrupt, BrokenPipeError), running(service):
         if driven:
-            obey_lines(application, input_lines(), say)
+            for line in input_lines():
+                say(application.obey(line))
         else:
             _work_steadily(service, application)
-
-
-def obey_lines(
-    application: Application, lines: Iterable[str], answer: Callable[[str], object]
-) -> None:
-    """The adapter's loop: one answer for each line."""
-    for line in lines:
-        answer(application.obey(line))
 
 
 def _work_steadily(service: Service, application: Application) -> None:

@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from pipeprof_conformance.report import Report, Result
 from pipeprof_conformance.requirements import REQUIREMENTS
-from pipeprof_conformance.text import plural, printable
+from pipeprof_conformance.text import plural, printable, printable_lines
 
 from .wording import fails_the_run, place_of, sentence, why_undecided
 
@@ -86,4 +86,4 @@ def _add(case: Element, tag: str, message: str, lines: Iterable[str] = (), **mor
 
 def _text(lines: Iterable[str]) -> str:
     """No character that XML forbids is printable."""
-    return "\n".join(map(printable, "\n".join(lines).split("\n")))
+    return printable_lines("\n".join(lines))
