@@ -107,6 +107,13 @@ def test_a_lost_echo_is_not_taken_for_a_wrong_one():
     assert judged(stream(select(1)), select(0)).violated == {"T-SEL-FILTER"}
 
 
+def test_obeying_several_malformed_commands_is_likelier_than_any_fault():
+    off, on = wire.RawPacket(0, 7, b"??"), wire.RawPacket(0, 6, b"??")
+    twice = stream(wire.TimelineDirectory(), wire.TimelineDirectory())
+    assert "T-ACK-REPEAT" not in judged(twice, wire.ActivateTimeline(), off, on, ACK).violated
+    assert "T-ACK-REPEAT" in judged(twice, wire.ActivateTimeline(), ACK).violated
+
+
 def test_a_reply_is_missing_only_once_it_is_late():
     assert live(("host", select(0)), 2000).tallies["T-SEL-ECHO"].verdict == "inconclusive"
     assert live(("host", select(0)), 3100).violated == {"T-SEL-ECHO"}

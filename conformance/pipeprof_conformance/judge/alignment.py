@@ -22,7 +22,8 @@ ECHO = "periodic_counter_selection"
 # echo is likelier than a wrong one, unless a malformed command must have been echoed in its place.
 # A timeline directory answers an activation rather than the ack before it, if it can do either.
 _UNPROMPTED_CHANGE = 1
-_OBEYED_MALFORMED = 3
+_OBEYED_MALFORMED = 2**-10  # It is legal, so many of these must cost less than one stray.
+_ECHOED_MALFORMED = 3
 _STILL_DUE = 3
 _STRAY_DIRECTORY = 4
 _MISSING = 10
@@ -123,7 +124,8 @@ def align(
                 opened = _Place(
                     place.commands + 1, place.replies, row.next, (place.state, kind), expected
                 )
-                yield cost + _OBEYED_MALFORMED * (kind != following.kind), "open", opened
+                obeying = _ECHOED_MALFORMED if ECHO in row.required else _OBEYED_MALFORMED
+                yield cost + obeying * (kind != following.kind), "open", opened
         elif not reply:
             yield cost, "end", place._replace(commands=len(commands) + 1)
 
