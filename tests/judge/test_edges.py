@@ -114,6 +114,13 @@ def test_obeying_several_malformed_commands_is_likelier_than_any_fault():
     assert "T-ACK-REPEAT" in judged(twice, wire.ActivateTimeline(), ACK).violated
 
 
+def test_a_directory_that_comes_unasked_doesnt_make_a_stray_of_the_answer():
+    grown = wire.CounterDirectory((*DIRECTORY.categories, wire.Category("Later")))
+    request = wire.RequestCounterDirectory()
+    assert not judged(stream(grown, grown), request, ACK).violated
+    assert judged(stream(DIRECTORY, DIRECTORY), request, ACK).violated == {"T-ACK-REPEAT"}
+
+
 def test_a_reply_is_missing_only_once_it_is_late():
     assert live(("host", select(0)), 2000).tallies["T-SEL-ECHO"].verdict == "inconclusive"
     assert live(("host", select(0)), 3100).violated == {"T-SEL-ECHO"}

@@ -45,12 +45,12 @@ def one_counter(parts: Parts) -> None:
 
 @variant
 def counters_start_high(parts: Parts) -> None:
-    """Has counted to almost 2^32 before any host comes, so its counters wrap."""
+    """Has counted to almost 2^31, the most that an adapter may, before any host comes."""
 
     def register(service: Service) -> None:
         initialise(service)
         for counter in service.counters.directory().counters:
-            service.counters.value(counter.uid).set(2**32 - 3)
+            service.counters.value(counter.uid).set(2**31 - 3)
 
     parts.initialiser = register
 

@@ -22,7 +22,7 @@ ECHO = "periodic_counter_selection"
 # echo is likelier than a wrong one, unless a malformed command must have been echoed in its place.
 # A timeline directory answers an activation rather than the ack before it, if it can do either.
 _UNPROMPTED_CHANGE = 1
-_OBEYED_MALFORMED = 2**-10  # It is legal, so many of these must cost less than one stray.
+_LEGAL_CHOICE = 2**-10  # Many of these must cost less than one stray.
 _ECHOED_MALFORMED = 3
 _STILL_DUE = 3
 _STRAY_DIRECTORY = 4
@@ -47,6 +47,8 @@ class Reply:
     arrived: int
     packet: wire.Packet | None
     """None if it is malformed."""
+    is_news: bool = False
+    """Whether it is a counter directory unlike any before, which a target may send unasked."""
 
 
 @dataclass
@@ -100,6 +102,7 @@ def align(
     """The kindest reading, or None if the two directions have too little to do with each other."""
 
     def moves(place: _Place) -> Iterator[tuple[float, str, _Place]]:
+        cost: float
         row = MODEL[place.obeyed_in] if place.obeyed_in else None
         command = commands[place.commands - 1] if place.commands else None
         reply = replies[place.replies] if place.replies < len(replies) else None
@@ -111,6 +114,7 @@ def align(
                 cost = _UNPROMPTED_CHANGE * (state != place.state)
                 yield cost if fits(command, reply) else _WRONG_ECHO, "answer", answered
             cost = _STRAY_DIRECTORY if reply.label.endswith("directory") else _STRAY_ECHO
+            cost = _LEGAL_CHOICE if reply.is_news else cost
             # Of two like replies, the stray is the one that a wrongly obeyed command accounts for.
             yield cost - _TIE_BREAK * bool(row and reply.label in row.forbidden), "stray", later
         unanswered = len(place.expected.intersection(row.required)) if row else 0
@@ -124,7 +128,7 @@ def align(
                 opened = _Place(
                     place.commands + 1, place.replies, row.next, (place.state, kind), expected
                 )
-                obeying = _ECHOED_MALFORMED if ECHO in row.required else _OBEYED_MALFORMED
+                obeying = _ECHOED_MALFORMED if ECHO in row.required else _LEGAL_CHOICE
                 yield cost + obeying * (kind != following.kind), "open", opened
         elif not reply:
             yield cost, "end", place._replace(commands=len(commands) + 1)

@@ -85,11 +85,12 @@ class Conversation:
         """The packets that can answer a command, the malformed ones too."""
         frames, time_of = self.stream.frames, self.target.time_of
         found = [(each.offset, each.packet) for each in self.stream.packets]
+        news = {each.offset for each in self.distinct_directories}
         replies = []
         for offset, packet in [*found, *((flaw.offset, None) for flaw in self.stream.flaws)]:
             label = frames.header(frames.row_at(offset)).label
             if label in _REPLY_LABELS:
-                replies.append(Reply(label, offset, time_of(offset), packet))
+                replies.append(Reply(label, offset, time_of(offset), packet, offset in news))
         return sorted(replies, key=lambda reply: reply.offset)
 
     @cached_property

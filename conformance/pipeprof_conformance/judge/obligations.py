@@ -8,7 +8,6 @@ from collections.abc import Mapping
 
 from pipeprof_conformance.describe import seconds
 from pipeprof_conformance.transcript import MILLISECOND
-from pipeprof_ref import wire
 
 from .alignment import ECHO, Reply, Stray
 from .conversation import Conversation
@@ -131,10 +130,8 @@ def _judge_stray(seen: Conversation, stray: Stray, tallies: Mapping[str, Tally])
     reply = stray.reply
     if seen.setting.timed and reply.arrived < (seen.acknowledged or reply.arrived + 1):
         return  # The rule for T-ACK-WAIT sees all that comes before the ack.
-    if isinstance(reply.packet, wire.CounterDirectory) and any(
-        each.offset == reply.offset for each in seen.distinct_directories
-    ):
-        return  # A target may declare new counters unasked.
+    if reply.is_news:
+        return
     if reply.packet is None and reply.label.endswith("directory"):
         return  # It is blamed for its form, and may not have been meant as a directory at all.
     served = seen.served

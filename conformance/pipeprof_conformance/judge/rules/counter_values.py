@@ -1,7 +1,6 @@
 """Sampled values, against what a driven application was told to count."""
 
 from collections.abc import Iterator
-from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -67,7 +66,12 @@ def _amount(action: Action) -> int:
 def deltas_add_up(seen: Conversation, tally: Tally) -> None:
     for uid, actions in _touched(seen, CounterClass.DELTA):
         samples, counted = _samples(seen, uid), sum(map(_amount, actions))
-        if not samples or not 0 < counted < _U32 or any(each.verb == "set" for each in actions):
+        # An adapter's counters start below 2^31, so within this range none wraps.
+        if (
+            not samples
+            or not 0 < counted < _U32 // 2
+            or any(each.verb == "set" for each in actions)
+        ):
             continue
         # The first sample also holds whatever the counter started with, so it has no upper bound.
         asked = min(
@@ -86,23 +90,7 @@ def deltas_add_up(seen: Conversation, tally: Tally) -> None:
         elif _taken_after(seen, actions[-1].done or 0, samples):
             total = samples[0].value + later
             message = f"expected the deltas of counter {uid} to add up to {counted}, and they make {total}"
-            tally.check(
-                total >= counted or _has_wrapped(seen, samples, actions),
-                message,
-                samples[-1].offset,
-            )
-
-
-def _has_wrapped(seen: Conversation, samples: list[_Sample], actions: list[Action]) -> bool:
-    """Whether a sum that is too small can come of a counter that started just below 2^32.
-
-    Then only the first sample is short, and not by just what the first so many actions counted.
-    """
-    first_came = seen.target.time_of(samples[0].offset)
-    amounts, later = list(map(_amount, actions)), sum(each.value for each in samples[1:])
-    due_later = sum(_amount(each) for each in actions if each.told > first_came)
-    shortfall = sum(amounts) - samples[0].value - later
-    return later >= due_later and shortfall not in accumulate(amounts)
+            tally.check(total >= counted, message, samples[-1].offset)
 
 
 @rule("T-CAP-ABSOLUTE")
