@@ -85,7 +85,7 @@ class Conversation:
         """The packets that can answer a command, the malformed ones too."""
         frames, time_of = self.stream.frames, self.target.time_of
         found = [(each.offset, each.packet) for each in self.stream.packets]
-        news = {each.offset for each in self.distinct_directories}
+        news = {each.offset for each in self.distinct_directories[1:]}
         replies = []
         for offset, packet in [*found, *((flaw.offset, None) for flaw in self.stream.flaws)]:
             label = frames.header(frames.row_at(offset)).label
