@@ -2,9 +2,8 @@
 
 import msgspec
 
-from pipeprof_conformance.harness.listening import AttachedTarget, leave_open
+from pipeprof_conformance.harness.listening import AttachedTarget
 from pipeprof_conformance.harness.performer import Bench, Script
-from pipeprof_conformance.judge.conversation import Conversation
 from pipeprof_conformance.run import Run
 
 from . import CASES
@@ -19,31 +18,16 @@ _NOT_ON_A_SHARED_CONNECTION = (
 )
 
 
-def run_attached(subject: AttachedTarget, run: Run, *, reconnects: bool) -> Profile | None:
-    """Returns the target's profile if it reconnects, so that more can be run on it.
-
-    Only a hang-up could show whether it does, and that can kill one that doesn't. So either the
-    user says so, or the target does in its metadata.
-    """
+def run_attached(subject: AttachedTarget, run: Run) -> Profile | None:
+    """Returns the target's profile if it reconnects, so that more can be run on it."""
     run.announce("waiting for the target to connect")
-    if not reconnects:
+    if not subject.reconnects:
         with subject.start() as link:
             performer = PlayingHost(link)
-            try:
-                performer.run([Await("metadata")])
-                metadata = Conversation(performer.snapshot(Script("", (), ())), 0).metadata
-                reconnects = any(
-                    "reconnects" in (each.packet.info or "").split() for each in metadata
-                )
-                if not reconnects:
-                    _share_connection(performer, run)
-                    return None
-            finally:
-                if not reconnects and not link.closed_by_subject:
-                    pid = leave_open(link.sockets[0])
-                    run.announce(
-                        f"process {pid} keeps the connection open until the target closes it"
-                    )
+            performer.run([Await("metadata")])
+            if not subject.will_reconnect(link):
+                _share_connection(performer, run)
+                return None
     return run_cases(Bench(subject, PlayingHost), run)
 
 

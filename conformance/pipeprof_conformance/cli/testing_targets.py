@@ -17,11 +17,14 @@ from .sessions import Session
 
 
 @contextmanager
-def _bench(session: Session) -> Iterator[Bench[Step]]:
+def _bench(session: Session, *, reconnects: bool = False) -> Iterator[Bench[Step]]:
     address, setting = session.address, session.setting
     with listen(address) as listener:
         if session.attach:
-            yield Bench(AttachedTarget(address, listener, setting), PlayingHost)
+            target = AttachedTarget(
+                address, listener, setting, session.run.announce, reconnects=reconnects
+            )
+            yield Bench(target, PlayingHost)
         else:
             yield Bench(StartedTarget(session.command, address, listener, setting), PlayingHost)
 
@@ -29,9 +32,9 @@ def _bench(session: Session) -> Iterator[Bench[Step]]:
 def test_a_target(session: Session, *, reconnects: bool) -> None:
     if reconnects and not session.attach:
         raise UsageError("--reconnects goes with --attach")
-    with _bench(session) as bench:
+    with _bench(session, reconnects=reconnects) as bench:
         if isinstance(bench.subject, AttachedTarget):
-            profile = run_attached(bench.subject, session.run, reconnects=reconnects)
+            profile = run_attached(bench.subject, session.run)
         else:
             profile = run_cases(bench, session.run)
         if profile and session.testing.examples:

@@ -11,9 +11,11 @@ import psutil
 from pipeprof_conformance.describe import seconds
 from pipeprof_conformance.errors import UsageError
 from pipeprof_conformance.judge.ending import describe_exit
-from pipeprof_conformance.transcript import SECOND, Setting
+from pipeprof_conformance.transcript import SECOND, Setting, Wrote
 from pipeprof_ref.host import is_own_user
+from pipeprof_ref.stream import read_stream
 from pipeprof_ref.transport import Address, peer_of
+from pipeprof_ref.wire import StreamMetadata
 
 from .link import StartError
 from .program import Program, Started
@@ -120,10 +122,24 @@ class StartedTarget:
 
 
 class AttachedTarget:
-    """A target that runs already. Each case takes its next connection."""
+    """A target that runs already. Each case takes its next connection.
 
-    def __init__(self, address: Address, listener: socket.socket, setting: Setting) -> None:
+    Only a hang-up could show whether it connects again, and that can kill one that doesn't. So
+    unless the user or its metadata says that it `reconnects`, its connection is left open.
+    """
+
+    def __init__(
+        self,
+        address: Address,
+        listener: socket.socket,
+        setting: Setting,
+        announce: Callable[[str], None],
+        *,
+        reconnects: bool,
+    ) -> None:
         self.setting = setting
+        self.reconnects = reconnects
+        self._announce = announce
         self._address, self._listener = address, listener
         self._pid: int | None = None
 
@@ -138,7 +154,27 @@ class AttachedTarget:
                     f"no target connected to {self._address} within {seconds(timeout)}. One that "
                     "tries only once, as Arm NN does, must create its runtime while pipeprof waits."
                 )
-            yield link
+            try:
+                yield link
+            finally:
+                if link.sockets and not (self.will_reconnect(link) or link.closed_by_subject):
+                    pid = leave_open(link.sockets[max(link.sockets)])
+                    self._announce(
+                        f"process {pid} keeps the connection open until the target closes it"
+                    )
+
+    def will_reconnect(self, link: SocketLink) -> bool:
+        if not self.reconnects:
+            sent = (
+                each.data
+                for each in link.events
+                if isinstance(each, Wrote) and each.sender == "target"
+            )
+            metadata = read_stream(b"".join(sent)).all_of(StreamMetadata)
+            self.reconnects = any(
+                "reconnects" in (each.packet.info or "").split() for each in metadata
+            )
+        return self.reconnects
 
     def _is_wanted(self, connection: socket.socket) -> bool:
         """The first process to connect is the subject, and no other is."""
