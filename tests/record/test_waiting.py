@@ -1,6 +1,7 @@
 """Recording a target that we didn't start. Here the test is that target."""
 
 import re
+import shutil
 import signal
 import socket
 from contextlib import ExitStack
@@ -14,7 +15,7 @@ from pipeprof_ref import wire
 from pipeprof_ref.transport import Address
 from tests.fixtures import recorded
 from tests.record.rig import PATIENCE, ending, recording, said
-from tests.support import pipeprof
+from tests.support import need, pipeprof
 
 METADATA = wire.encode(wire.StreamMetadata(pid=7, process_name="\x1b[2J"))
 COUNTERS = wire.CounterDirectory((wire.Category("Test", (wire.Counter(0, 2, "a", "b"),)),))
@@ -166,6 +167,7 @@ def test_what_is_no_target_leaves_no_file(start, path, data, complaint):
 
 def test_a_full_disk_leaves_whole_packets(start, path):
     # The limit would cut Python's compiled modules short too.
+    need(shutil.which("prlimit"), "prlimit is absent: install util-linux")
     process, target = start(prefix=["env", "PYTHONDONTWRITEBYTECODE=1", "prlimit", "--fsize=1001"])
     sent = greet(target) + SAMPLE * 100
     target.sendall(SAMPLE * 100)
