@@ -48,18 +48,18 @@ class Setting(msgspec.Struct, frozen=True, kw_only=True):
     """The system's monotonic clocks at time 0, in nanoseconds."""
 
 
-class _Event(msgspec.Struct, frozen=True, tag_field="event", tag=str.lower, omit_defaults=True):
+class _Event(msgspec.Struct, frozen=True, tag_field="event", omit_defaults=True):
     time: int
     """Nanoseconds from the start. No two events have the same."""
 
 
-class Connected(_Event, frozen=True):
+class Connected(_Event, frozen=True, tag="connected"):
     connection: int = 0
     pids: tuple[int, ...] = ()
     """The subject's pid in each pid namespace that it is in, if that is known."""
 
 
-class Wrote(_Event, frozen=True):
+class Wrote(_Event, frozen=True, tag="wrote"):
     """One write of ours, or one read of what the subject wrote."""
 
     sender: Role
@@ -67,51 +67,51 @@ class Wrote(_Event, frozen=True):
     connection: int = 0
 
 
-class Closed(_Event, frozen=True):
+class Closed(_Event, frozen=True, tag="closed"):
     by: Role
     connection: int = 0
     half: bool = False
     """Only the reading side was shut."""
 
 
-class Paused(_Event, frozen=True):
+class Paused(_Event, frozen=True, tag="paused"):
     """We stopped reading the subject's connections."""
 
 
-class Resumed(_Event, frozen=True):
+class Resumed(_Event, frozen=True, tag="resumed"):
     """We went on reading."""
 
 
-class Blocked(_Event, frozen=True):
+class Blocked(_Event, frozen=True, tag="blocked"):
     """The subject has left what we wrote unread for this long, up to now."""
 
     duration: int
     connection: int = 0
 
 
-class Refused(_Event, frozen=True):
+class Refused(_Event, frozen=True, tag="refused"):
     """We tried to make one more connection for this long, up to now, and got none."""
 
     duration: int
 
 
-class Told(_Event, frozen=True):
+class Told(_Event, frozen=True, tag="told"):
     """An adapter line went to the subject."""
 
     line: str
 
 
-class Said(_Event, frozen=True):
+class Said(_Event, frozen=True, tag="said"):
     """A driven subject printed a line."""
 
     line: str
 
 
-class InputEnded(_Event, frozen=True):
+class InputEnded(_Event, frozen=True, tag="inputended"):
     """A driven subject was told to exit."""
 
 
-class Exited(_Event, frozen=True):
+class Exited(_Event, frozen=True, tag="exited"):
     """The subject's process ended, and not because we killed it."""
 
     status: int
@@ -120,13 +120,13 @@ class Exited(_Event, frozen=True):
     """The end of its standard error."""
 
 
-class Stalled(_Event, frozen=True):
+class Stalled(_Event, frozen=True, tag="stalled"):
     """The machine didn't run us for this long, up to now."""
 
     duration: int
 
 
-class Ended(_Event, frozen=True):
+class Ended(_Event, frozen=True, tag="ended"):
     """We stopped watching."""
 
     abandoned: str = ""

@@ -10,28 +10,28 @@ from pipeprof_conformance.text import plural
 from pipeprof_ref import wire
 
 
-class _Command(msgspec.Struct, frozen=True, tag_field="command", tag=str.lower, omit_defaults=True):
+class _Command(msgspec.Struct, frozen=True, tag_field="command", omit_defaults=True):
     def __str__(self) -> str:
-        return type(self).__name__.lower()
+        return str(self.__struct_config__.tag)
 
 
-class Ack(_Command, frozen=True):
+class Ack(_Command, frozen=True, tag="ack"):
     pass
 
 
-class Request(_Command, frozen=True):
+class Request(_Command, frozen=True, tag="request"):
     pass
 
 
-class Activate(_Command, frozen=True):
+class Activate(_Command, frozen=True, tag="activate"):
     pass
 
 
-class Deactivate(_Command, frozen=True):
+class Deactivate(_Command, frozen=True, tag="deactivate"):
     pass
 
 
-class Select(_Command, frozen=True):
+class Select(_Command, frozen=True, tag="select"):
     period: int | None = None
     """In microseconds. None for an empty body."""
     uids: tuple[int, ...] = ()
@@ -42,7 +42,7 @@ class Select(_Command, frozen=True):
         return f"select {numbers(self.uids)} every {self.period} µs"
 
 
-class PerJob(_Command, frozen=True):
+class PerJob(_Command, frozen=True, tag="perjob"):
     object_id: int | None = None
     uids: tuple[int, ...] = ()
 
@@ -52,7 +52,7 @@ class PerJob(_Command, frozen=True):
         return f"select {numbers(self.uids)} for job {self.object_id}"
 
 
-class Raw(_Command, frozen=True):
+class Raw(_Command, frozen=True, tag="raw"):
     """An unknown packet, or a known one with a body of the wrong size."""
 
     family: int
@@ -90,11 +90,11 @@ def packet_of(command: Command) -> wire.Packet:
             return wire.RawPacket(family, packet_id, bytes(min(length, wire.MAX_BODY_LENGTH)))
 
 
-class _Step(msgspec.Struct, frozen=True, tag_field="step", tag=str.lower, omit_defaults=True):
+class _Step(msgspec.Struct, frozen=True, tag_field="step", omit_defaults=True):
     pass
 
 
-class Send(_Step, frozen=True):
+class Send(_Step, frozen=True, tag="send"):
     """Write commands, and wait for the counter directories and echoes that they are owed."""
 
     commands: tuple[Command, ...]
@@ -110,7 +110,7 @@ class Send(_Step, frozen=True):
         return f"send {'; '.join(map(str, self.commands))}{how}"
 
 
-class Barrier(_Step, frozen=True):
+class Barrier(_Step, frozen=True, tag="barrier"):
     """Wait until every earlier command has had its effect, by sending one that has a reply."""
 
     by: Literal["selection", "request"] = "selection"
@@ -120,7 +120,7 @@ class Barrier(_Step, frozen=True):
         return f"{how}, and wait for the answer"
 
 
-class Await(_Step, frozen=True):
+class Await(_Step, frozen=True, tag="await"):
     what: Literal["metadata", "samples", "answers", "silence"]
     """`samples` of every selected counter, `answers` to all adapter lines, or `silence` for so
     many of the intervals at which the metadata was repeated."""
@@ -138,7 +138,7 @@ class Await(_Step, frozen=True):
         )
 
 
-class Wait(_Step, frozen=True):
+class Wait(_Step, frozen=True, tag="wait"):
     """Let time pass."""
 
     ms: int
@@ -149,7 +149,7 @@ class Wait(_Step, frozen=True):
         return f"wait {self.ms} ms"
 
 
-class Act(_Step, frozen=True):
+class Act(_Step, frozen=True, tag="act"):
     """Give the adapter a line."""
 
     line: str
@@ -160,7 +160,7 @@ class Act(_Step, frozen=True):
         return f"tell the adapter `{self.line}`"
 
 
-class Do(_Step, frozen=True):
+class Do(_Step, frozen=True, tag="do"):
     what: Literal[
         "stop reading",
         "read again",

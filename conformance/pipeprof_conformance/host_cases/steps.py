@@ -15,11 +15,11 @@ from pipeprof_ref import wire
 _Milliseconds: TypeAlias = Annotated[int, Meta(ge=0, le=60_000)]
 
 
-class _Step(msgspec.Struct, frozen=True, tag_field="step", tag=str.lower, omit_defaults=True):
+class _Step(msgspec.Struct, frozen=True, tag_field="step", omit_defaults=True):
     pass
 
 
-class Greet(_Step, frozen=True):
+class Greet(_Step, frozen=True, tag="greet"):
     """Send the metadata, and wait for the answer."""
 
     byte_order: wire.ByteOrder = "little"
@@ -47,7 +47,7 @@ class Greet(_Step, frozen=True):
         return text
 
 
-class Declare(_Step, frozen=True):
+class Declare(_Step, frozen=True, tag="declare"):
     """Send a counter directory. From the first one on, the host's commands are answered."""
 
     directory: wire.CounterDirectory
@@ -57,7 +57,7 @@ class Declare(_Step, frozen=True):
         return f"declare {describe(self.directory)}, with the uids {uids}"
 
 
-class Sample(_Step, frozen=True):
+class Sample(_Step, frozen=True, tag="sample"):
     """Send one capture, in which the selected counters take these values in turn."""
 
     values: Annotated[tuple[int, ...], Meta(min_length=1)]
@@ -66,7 +66,7 @@ class Sample(_Step, frozen=True):
         return f"sample the selected counters as {numbers(self.values)}"
 
 
-class Report(_Step, frozen=True):
+class Report(_Step, frozen=True, tag="report"):
     """Send a packet of timeline messages. Each event starts the life of an entity of its own."""
 
     labels: tuple[wire.Label, ...] = ()
@@ -77,7 +77,7 @@ class Report(_Step, frozen=True):
         return f"report {plural(len(self.labels), 'label')} and {plural(len(self.events), 'event')}"
 
 
-class Busy(_Step, frozen=True):
+class Busy(_Step, frozen=True, tag="busy"):
     """Send timeline messages as fast as the host takes them."""
 
     kib: Annotated[int, Meta(ge=1, le=65_536)]
@@ -86,7 +86,7 @@ class Busy(_Step, frozen=True):
         return f"report {self.kib:,} KiB of timeline messages at once"
 
 
-class Unknown(_Step, frozen=True):
+class Unknown(_Step, frozen=True, tag="unknown"):
     family: int
     packet_id: int
     length: Annotated[int, Meta(ge=0, le=wire.MAX_BODY_LENGTH)] = 0
@@ -95,7 +95,7 @@ class Unknown(_Step, frozen=True):
         return f"send an unknown {self.family}/{self.packet_id} of {plural(self.length, 'byte')}"
 
 
-class Split(_Step, frozen=True):
+class Split(_Step, frozen=True, tag="split"):
     """Write every later packet in pieces."""
 
     cuts: tuple[int, ...]
@@ -106,21 +106,21 @@ class Split(_Step, frozen=True):
         return f"from now on, split each packet before its bytes {numbers(self.cuts)}"
 
 
-class Rubbish(_Step, frozen=True):
+class Rubbish(_Step, frozen=True, tag="rubbish"):
     hex: Annotated[str, Meta(pattern="^([0-9a-fA-F]{2} ?)+$")]
 
     def __str__(self) -> str:
         return f"send the bytes {self.hex[:72]}{'...' * (len(self.hex) > 72)}"
 
 
-class Wait(_Step, frozen=True):
+class Wait(_Step, frozen=True, tag="wait"):
     ms: _Milliseconds
 
     def __str__(self) -> str:
         return f"wait {self.ms} ms"
 
 
-class Do(_Step, frozen=True):
+class Do(_Step, frozen=True, tag="do"):
     what: Literal["connect", "repeat the metadata", "stop reading", "close the connection"]
 
     def __str__(self) -> str:
