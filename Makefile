@@ -21,7 +21,7 @@ interop: $(READY) $(ADAPTER)  ## Build the adapter for real Arm NN, and test aga
 
 soak: $(READY)  ## 100,000 generated steps on the reference, and the exhaustive check.
 	$(BIN)/python -m tests.search.soak
-	$(BIN)/python -m pipeprof_conformance.search.exhaustive
+	$(BIN)/python -m pipeprof_conformance.target.search.exhaustive
 
 bench: $(READY)  ## Speed and memory, as ratios within one run.
 	$(BIN)/python -m tests.benchmarks

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from pipeprof_conformance.requirements import REQUIREMENTS
+from pipeprof_conformance.model.requirements import REQUIREMENTS
 from tests.support import ROOT, pipeprof
 
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}

@@ -1,3 +1,3 @@
-from .cli import main
+from pipeprof_conformance.cli import main
 
 main()

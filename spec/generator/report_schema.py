@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import msgspec
 
-from pipeprof_conformance import report
+from pipeprof_conformance.judging import report
 
 from . import ROOT, Files
 

@@ -7,7 +7,7 @@ import yaml
 
 from . import ROOT, SPEC, Files
 
-PACKAGE = ROOT / "conformance/pipeprof_conformance/generated"
+PACKAGE = ROOT / "conformance/pipeprof_conformance/model/generated"
 
 
 def generate() -> Files:

@@ -4,11 +4,13 @@ import inspect
 from collections.abc import Iterable
 from pathlib import Path
 
-from pipeprof_conformance.cases import CASES
-from pipeprof_conformance.faults import SEQUENCE_FAULTS, TARGET_FAULTS
-from pipeprof_conformance.host_cases import HOST_CASES
-from pipeprof_conformance.host_faults import HOST_FAULTS
-from pipeprof_conformance.judge import host, obligations, rules
+from pipeprof_conformance.host import judge as host
+from pipeprof_conformance.host.cases import HOST_CASES
+from pipeprof_conformance.host.faults import HOST_FAULTS
+from pipeprof_conformance.target import attribution as obligations
+from pipeprof_conformance.target import rules
+from pipeprof_conformance.target.cases import CASES
+from pipeprof_conformance.target.faults import SEQUENCE_FAULTS, TARGET_FAULTS
 
 from . import ROOT, SPEC, Files
 from .markdown import table

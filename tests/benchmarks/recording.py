@@ -17,8 +17,8 @@ from subprocess import DEVNULL, PIPE
 
 import psutil
 
-from pipeprof_conformance.inputs import load_stream
-from pipeprof_conformance.profiles import read_profile, summarise
+from pipeprof_conformance.judging.inputs import load_stream
+from pipeprof_conformance.tools.profiles import read_profile, summarise
 from pipeprof_ref import wire
 from pipeprof_ref.transport import DEFAULT_ADDRESS, Address
 from tests.support import PIPEPROF, ROOT

@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from pipeprof_conformance.judge import judge
-from pipeprof_conformance.transcript import Transcript
+from pipeprof_conformance.judging.transcript import Transcript
+from pipeprof_conformance.library.judge import judge
 from pipeprof_ref.stream import read_stream
 from pipeprof_ref.timeline import Graph, distinct
 from tests.benchmarks import captures, hostile

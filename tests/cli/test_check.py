@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from pipeprof_conformance.requirements import REQUIREMENTS
+from pipeprof_conformance.model.requirements import REQUIREMENTS
 from pipeprof_ref import wire
 from tests.support import PIPEPROF, ROOT, pipeprof
 

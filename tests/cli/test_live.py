@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from pipeprof_conformance.harness.program import is_alive
-from pipeprof_conformance.requirements import ids_of
+from pipeprof_conformance.model.requirements import ids_of
 from pipeprof_ref import wire
 from pipeprof_ref.transport import Address
 from tests.support import PIPEPROF, pipeprof

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 
 import pytest
 
-from pipeprof_conformance.errors import UsageError
-from pipeprof_conformance.playback import Recording, play
-from pipeprof_conformance.transcript import Transcript
+from pipeprof_conformance.judging.transcript import Transcript
+from pipeprof_conformance.support.errors import UsageError
+from pipeprof_conformance.tools.playback import Recording, play
 from pipeprof_ref import wire
 from pipeprof_ref.transport import Address
 from tests.support import ROOT, pipeprof

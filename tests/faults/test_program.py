@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from pipeprof_conformance.faults import TARGET_FAULTS, TARGET_VARIANTS
+from pipeprof_conformance.target.faults import TARGET_FAULTS, TARGET_VARIANTS
 from tests.support import PIPEPROF, pipeprof
 
 

@@ -2,15 +2,16 @@
 
 import pytest
 
-from pipeprof_conformance.cases.playing_host import PlayingHost
-from pipeprof_conformance.cases.running import run_cases
-from pipeprof_conformance.faults import TARGET_FAULTS, TARGET_VARIANTS
-from pipeprof_conformance.harness.memory import MemoryTarget, build_reference
+from pipeprof_conformance.harness.memory_target import MemoryTarget
 from pipeprof_conformance.harness.performer import Bench
-from pipeprof_conformance.requirements import ids_of
-from pipeprof_conformance.run import Run
-from pipeprof_conformance.transcript import Setting
-from pipeprof_conformance.verdicts import report_of
+from pipeprof_conformance.harness.run import Run
+from pipeprof_conformance.judging.transcript import Setting
+from pipeprof_conformance.judging.verdicts import report_of
+from pipeprof_conformance.model.requirements import ids_of
+from pipeprof_conformance.target.faults import TARGET_FAULTS, TARGET_VARIANTS
+from pipeprof_conformance.target.performer import PlayingHost
+from pipeprof_conformance.target.reference import build_reference
+from pipeprof_conformance.target.running import run_cases
 
 REQUIREMENTS = set(ids_of("target"))
 

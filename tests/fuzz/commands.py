@@ -7,9 +7,9 @@ import logging
 import struct
 from contextlib import contextmanager
 
-from pipeprof_conformance.judge import judge
-from pipeprof_conformance.reference._printing import driven_lines, echo_lines, progress_lines
-from pipeprof_conformance.transcript import Transcript
+from pipeprof_conformance.host.reference.printing import driven_lines, echo_lines, progress_lines
+from pipeprof_conformance.judging.transcript import Transcript
+from pipeprof_conformance.library.judge import judge
 from pipeprof_ref import wire
 from pipeprof_ref.host import Conversation, Profiler
 from pipeprof_ref.stream import likely_byte_order

@@ -17,22 +17,23 @@ from xml.etree import ElementTree
 import msgspec
 import typer
 
-from pipeprof_conformance import transcript as transcripts
-from pipeprof_conformance.cases.playing_host import PlayingHost
-from pipeprof_conformance.cases.running import run_cases
 from pipeprof_conformance.cli.judging import check
 from pipeprof_conformance.cli.reporting import ReportOptions
-from pipeprof_conformance.errors import UsageError
-from pipeprof_conformance.faults import TARGET_FAULTS
-from pipeprof_conformance.harness.memory import MemoryTarget, build_reference
 from pipeprof_conformance.harness.memory_host import MemoryHost
+from pipeprof_conformance.harness.memory_target import MemoryTarget
 from pipeprof_conformance.harness.performer import Bench
-from pipeprof_conformance.host_cases.playing_target import PlayingTarget
-from pipeprof_conformance.host_cases.running import run_host_cases
-from pipeprof_conformance.host_faults import HOST_FAULTS, Specimen
-from pipeprof_conformance.inputs import is_transcript
-from pipeprof_conformance.requirements import REQUIREMENTS, ids_of
-from pipeprof_conformance.run import Run
+from pipeprof_conformance.harness.run import Run
+from pipeprof_conformance.host.faults import HOST_FAULTS, Specimen
+from pipeprof_conformance.host.performer import PlayingTarget
+from pipeprof_conformance.host.running import run_host_cases
+from pipeprof_conformance.judging import transcript as transcripts
+from pipeprof_conformance.judging.inputs import is_transcript
+from pipeprof_conformance.model.requirements import REQUIREMENTS, ids_of
+from pipeprof_conformance.support.errors import UsageError
+from pipeprof_conformance.target.faults import TARGET_FAULTS
+from pipeprof_conformance.target.performer import PlayingHost
+from pipeprof_conformance.target.reference import build_reference
+from pipeprof_conformance.target.running import run_cases
 from pipeprof_ref.host import Session
 from pipeprof_ref.stream import likely_byte_order
 

@@ -10,10 +10,10 @@ from tempfile import NamedTemporaryFile
 
 from rich.console import Console
 
-from pipeprof_conformance import profiles
-from pipeprof_conformance.decoding import entries_of, render
-from pipeprof_conformance.errors import UsageError
-from pipeprof_conformance.inputs import load_stream
+from pipeprof_conformance.judging.inputs import load_stream
+from pipeprof_conformance.support.errors import UsageError
+from pipeprof_conformance.tools import profiles
+from pipeprof_conformance.tools.decoding import entries_of, render
 from pipeprof_ref import wire
 from pipeprof_ref.stream import likely_byte_order
 from tests.stream.test_bulk import assert_same_in_bulk

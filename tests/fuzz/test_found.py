@@ -4,11 +4,12 @@ import json
 
 import pytest
 
-from pipeprof_conformance.errors import UsageError
-from pipeprof_conformance.failures import load_failure
-from pipeprof_conformance.judge import alignment, judge
-from pipeprof_conformance.profiles import read_profile
-from pipeprof_conformance.transcript import FORMAT, MAX_CONNECTIONS, Transcript
+from pipeprof_conformance.harness.failures import load_failure
+from pipeprof_conformance.judging.transcript import FORMAT, MAX_CONNECTIONS, Transcript
+from pipeprof_conformance.library.judge import judge
+from pipeprof_conformance.support.errors import UsageError
+from pipeprof_conformance.target.trace import alignment
+from pipeprof_conformance.tools.profiles import read_profile
 from pipeprof_ref import wire
 from pipeprof_ref.stream import read_stream
 

@@ -8,7 +8,7 @@ from queue import Queue
 
 import pytest
 
-from pipeprof_conformance.reference import reference_service
+from pipeprof_conformance.target.reference import reference_service
 from pipeprof_ref.host import Profiler, Server, Session, is_own_user
 from pipeprof_ref.target import Options, running
 from pipeprof_ref.transport import (

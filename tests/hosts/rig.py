@@ -2,14 +2,14 @@
 
 from pipeprof_conformance.harness.memory_host import MemoryHost
 from pipeprof_conformance.harness.performer import Bench
-from pipeprof_conformance.host_cases.playing_target import PlayingTarget
-from pipeprof_conformance.host_cases.running import run_host_cases
-from pipeprof_conformance.host_faults import Specimen
-from pipeprof_conformance.requirements import ids_of
-from pipeprof_conformance.run import Run
-from pipeprof_conformance.search.hosts import search_host
-from pipeprof_conformance.transcript import Setting
-from pipeprof_conformance.verdicts import report_of
+from pipeprof_conformance.harness.run import Run
+from pipeprof_conformance.host.faults import Specimen
+from pipeprof_conformance.host.performer import PlayingTarget
+from pipeprof_conformance.host.running import run_host_cases
+from pipeprof_conformance.host.search import search_host
+from pipeprof_conformance.judging.transcript import Setting
+from pipeprof_conformance.judging.verdicts import report_of
+from pipeprof_conformance.model.requirements import ids_of
 from pipeprof_ref.host import Session
 
 ALL = set(ids_of("host"))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from pipeprof_conformance.host_faults import HOST_FAULTS, HOST_VARIANTS
+from pipeprof_conformance.host.faults import HOST_FAULTS, HOST_VARIANTS
 from pipeprof_ref.transport import Address
 from tests.hosts.rig import ALL
 from tests.support import PIPEPROF, pipeprof

@@ -7,18 +7,18 @@ import msgspec
 import pytest
 
 from pipeprof_conformance.harness.performer import Script
-from pipeprof_conformance.host_cases import HOST_CASES
-from pipeprof_conformance.host_cases.running import Footing, run_host_cases
-from pipeprof_conformance.host_cases.steps import Declare, Greet, Report, Step
-from pipeprof_conformance.host_faults import HOST_FAULTS, HOST_VARIANTS
-from pipeprof_conformance.host_faults.parts import Rewriting, Withholding
-from pipeprof_conformance.judge import judge
-from pipeprof_conformance.judge.host import Hearing
-from pipeprof_conformance.run import Run
-from pipeprof_conformance.search.engine import Search
-from pipeprof_conformance.search.host_machine import HostMachine
-from pipeprof_conformance.search.hosts import search_host, simpler
-from pipeprof_conformance.transcript import SECOND, Ended, Stalled, Transcript
+from pipeprof_conformance.harness.run import Run
+from pipeprof_conformance.harness.search import Search
+from pipeprof_conformance.host.cases import HOST_CASES
+from pipeprof_conformance.host.faults import HOST_FAULTS, HOST_VARIANTS
+from pipeprof_conformance.host.faults.parts import Rewriting, Withholding
+from pipeprof_conformance.host.judge import Hearing
+from pipeprof_conformance.host.running import Footing, run_host_cases
+from pipeprof_conformance.host.search import search_host, simpler
+from pipeprof_conformance.host.search.machine import HostMachine
+from pipeprof_conformance.host.steps import Declare, Greet, Report, Step
+from pipeprof_conformance.judging.transcript import SECOND, Ended, Stalled, Transcript
+from pipeprof_conformance.library.judge import judge
 from pipeprof_ref import wire
 from tests.hosts.rig import ALL, bench_of, having, in_memory, results_of, specimen_of
 

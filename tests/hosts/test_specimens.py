@@ -2,9 +2,9 @@
 
 import pytest
 
-from pipeprof_conformance.host_cases import HOST_CASES
-from pipeprof_conformance.host_faults import HOST_FAULTS, HOST_VARIANTS
-from pipeprof_conformance.judge.host import RULES
+from pipeprof_conformance.host.cases import HOST_CASES
+from pipeprof_conformance.host.faults import HOST_FAULTS, HOST_VARIANTS
+from pipeprof_conformance.host.judge import RULES
 from tests.hosts.rig import ALL, having, in_memory, specimen_of
 
 SELECTS_DIFFERENTLY = ("gatord-capturing", "keeps-to-set-limits")

@@ -2,9 +2,9 @@
 
 import pytest
 
-from pipeprof_conformance import transcript as events
-from pipeprof_conformance.judge import judge
-from pipeprof_conformance.transcript import MILLISECOND, Setting, Transcript
+from pipeprof_conformance.judging import transcript as events
+from pipeprof_conformance.judging.transcript import MILLISECOND, Setting, Transcript
+from pipeprof_conformance.library.judge import judge
 from pipeprof_ref import wire
 from pipeprof_ref.wire import PeriodicCounterSelection as Selection
 

@@ -2,11 +2,12 @@
 
 from itertools import count
 
-from pipeprof_conformance.cases.playing_host import PlayingHost
-from pipeprof_conformance.cases.steps import Ack, Request, send
-from pipeprof_conformance.faults import TARGET_FAULTS
-from pipeprof_conformance.harness.memory import MemoryTarget, build_reference
+from pipeprof_conformance.harness.memory_target import MemoryTarget
 from pipeprof_conformance.harness.performer import Bench, Script
+from pipeprof_conformance.target.faults import TARGET_FAULTS
+from pipeprof_conformance.target.performer import PlayingHost
+from pipeprof_conformance.target.reference import build_reference
+from pipeprof_conformance.target.steps import Ack, Request, send
 
 SCRIPT = Script("request", ("T-DIR-REQUEST",), (send(Ack()), send(Request())))
 DEAF = next(each for each in TARGET_FAULTS.values() if each.violates == {"T-DIR-REQUEST"})

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from pipeprof_conformance.profiles import read_profile
+from pipeprof_conformance.tools.profiles import read_profile
 from pipeprof_ref import wire
 from pipeprof_ref.stream import read_stream
 from tests.benchmarks.application import Application

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rich.console import Console
 
-from pipeprof_conformance import profiles
-from pipeprof_conformance.profiles.summary import Figures
+from pipeprof_conformance.tools import profiles
+from pipeprof_conformance.tools.profiles.summary import Figures
 from pipeprof_ref import wire
 from pipeprof_ref.wire import Counter
 from tests import strategies

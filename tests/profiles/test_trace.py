@@ -1,7 +1,7 @@
 import json
 from decimal import Decimal
 
-from pipeprof_conformance import profiles
+from pipeprof_conformance.tools import profiles
 from pipeprof_ref.stream import read_stream
 from pipeprof_ref.wire import Counter
 from tests.fixtures import recorded

@@ -3,7 +3,7 @@
 import sys
 from contextlib import suppress
 
-from pipeprof_conformance.reference import SimulatedApplication, reference_service
+from pipeprof_conformance.target.reference import SimulatedApplication, reference_service
 from pipeprof_ref.target import Options, running
 
 with (

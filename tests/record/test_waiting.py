@@ -9,8 +9,8 @@ from contextlib import ExitStack
 import psutil
 import pytest
 
-from pipeprof_conformance.recording import CaptureFile
-from pipeprof_conformance.recording.recorder import Recorder
+from pipeprof_conformance.tools.recording import CaptureFile
+from pipeprof_conformance.tools.recording.recorder import Recorder
 from pipeprof_ref import wire
 from pipeprof_ref.transport import Address
 from tests.fixtures import recorded

@@ -2,8 +2,8 @@
 
 import pytest
 
-from pipeprof_conformance.errors import UsageError
-from pipeprof_conformance.reference import Step, host_observer, read_command_file
+from pipeprof_conformance.host.reference import Step, host_observer, read_command_file
+from pipeprof_conformance.support.errors import UsageError
 from pipeprof_ref.host import Conversation
 from pipeprof_ref.testing import FakeConnection
 from pipeprof_ref.wire import (

@@ -2,9 +2,9 @@
 
 import msgspec
 
-from pipeprof_conformance.report import DumpLine, ExchangeLine, Finding, Report, Result
-from pipeprof_conformance.requirements import REQUIREMENTS
-from pipeprof_conformance.verdicts import conclude
+from pipeprof_conformance.judging.report import DumpLine, ExchangeLine, Finding, Report, Result
+from pipeprof_conformance.judging.verdicts import conclude
+from pipeprof_conformance.model.requirements import REQUIREMENTS
 from tests.fixtures import FIXTURES
 
 LATE = FIXTURES / "armnn-20.08-late-activation.target.bin"

@@ -4,10 +4,10 @@ import tomllib
 
 import pytest
 
-from pipeprof_conformance.errors import UsageError
-from pipeprof_conformance.report import Finding
+from pipeprof_conformance.judging.report import Finding
+from pipeprof_conformance.judging.verdicts import conclude
 from pipeprof_conformance.reports.baseline import Baseline, Entry, load_baseline, render_baseline
-from pipeprof_conformance.verdicts import conclude
+from pipeprof_conformance.support.errors import UsageError
 from tests.reports.samples import ESCAPED, HOSTILE, LATE, report, result
 from tests.support import ROOT, pipeprof
 

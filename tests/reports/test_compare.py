@@ -5,8 +5,8 @@ import json
 import pytest
 from markdown_it import MarkdownIt
 
-from pipeprof_conformance.errors import UsageError
 from pipeprof_conformance.reports.comparison import compare, render_markdown
+from pipeprof_conformance.support.errors import UsageError
 from tests.reports.samples import ESCAPED, has_no_controls, hostile_report, report, result, saved
 from tests.support import pipeprof
 

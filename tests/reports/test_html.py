@@ -2,7 +2,7 @@
 
 import pytest
 
-from pipeprof_conformance.report import Coverage, ExchangeLine, Finding
+from pipeprof_conformance.judging.report import Coverage, ExchangeLine, Finding
 from pipeprof_conformance.reports.comparison import compare, render_comparison_html
 from pipeprof_conformance.reports.html import render_html
 from tests.reports.browser import chromium, fits_its_width, opened, shown_ids

@@ -4,16 +4,17 @@ import logging
 import sys
 from collections import Counter
 
-from pipeprof_conformance.behaviour import MODEL
-from pipeprof_conformance.cases.playing_host import PlayingHost
-from pipeprof_conformance.cases.running import run_cases
-from pipeprof_conformance.harness.memory import MemoryTarget, build_reference
+from pipeprof_conformance.harness.memory_target import MemoryTarget
 from pipeprof_conformance.harness.performer import Bench, Script
-from pipeprof_conformance.requirements import ids_of
-from pipeprof_conformance.run import Run
-from pipeprof_conformance.search.engine import Search
-from pipeprof_conformance.search.lifecycle import LifecycleMachine, with_controls
-from pipeprof_conformance.search.targets import avoiding, simpler
+from pipeprof_conformance.harness.run import Run
+from pipeprof_conformance.harness.search import Search
+from pipeprof_conformance.model.behaviour import MODEL
+from pipeprof_conformance.model.requirements import ids_of
+from pipeprof_conformance.target.performer import PlayingHost
+from pipeprof_conformance.target.reference import build_reference
+from pipeprof_conformance.target.running import run_cases
+from pipeprof_conformance.target.search import avoiding, simpler
+from pipeprof_conformance.target.search.lifecycle import LifecycleMachine, with_controls
 
 
 def soak(steps, seed, build=build_reference):

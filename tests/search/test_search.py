@@ -2,20 +2,21 @@ from itertools import islice
 
 import pytest
 
-from pipeprof_conformance.cases.playing_host import PlayingHost
-from pipeprof_conformance.cases.running import run_cases
-from pipeprof_conformance.cases.steps import Ack, Act, Raw, Select, Send, send
-from pipeprof_conformance.failures import Keeper
-from pipeprof_conformance.faults import SEQUENCE_FAULTS, TARGET_FAULTS, TARGET_VARIANTS
-from pipeprof_conformance.harness.memory import MemoryTarget, build_reference
+from pipeprof_conformance.harness.failures import Keeper
+from pipeprof_conformance.harness.memory_target import MemoryTarget
 from pipeprof_conformance.harness.performer import Bench, Script
-from pipeprof_conformance.requirements import ids_of
-from pipeprof_conformance.run import Run
-from pipeprof_conformance.search.engine import Search
-from pipeprof_conformance.search.exhaustive import explore
-from pipeprof_conformance.search.machine import TargetMachine
-from pipeprof_conformance.search.observed import Violation
-from pipeprof_conformance.search.targets import avoiding, search_target, simpler
+from pipeprof_conformance.harness.run import Run
+from pipeprof_conformance.harness.search import Search
+from pipeprof_conformance.model.requirements import ids_of
+from pipeprof_conformance.target.faults import SEQUENCE_FAULTS, TARGET_FAULTS, TARGET_VARIANTS
+from pipeprof_conformance.target.performer import PlayingHost
+from pipeprof_conformance.target.reference import build_reference
+from pipeprof_conformance.target.running import run_cases
+from pipeprof_conformance.target.search import avoiding, search_target, simpler
+from pipeprof_conformance.target.search.exhaustive import explore
+from pipeprof_conformance.target.search.machine import TargetMachine
+from pipeprof_conformance.target.search.observed import Violation
+from pipeprof_conformance.target.steps import Ack, Act, Raw, Select, Send, send
 from tests.search.soak import soak
 
 FOR_EVER = 3600
@@ -84,7 +85,7 @@ def test_the_search_is_left_out_when_it_bears_on_no_selected_requirement():
 
 
 def test_a_seed_gives_the_same_scripts_and_another_seed_others():
-    bench = Bench(MemoryTarget(), PlayingHost)
+    bench = Bench(MemoryTarget(build_reference), PlayingHost)
     profile = run_cases(bench, Run("target", set()), probes_only=True)
     search = Search(bench, lambda: TargetMachine(profile, driven=True), simpler, avoiding)
     first, again, other = (list(islice(search.scripts(seed), 5)) for seed in (1, 1, 2))

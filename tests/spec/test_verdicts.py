@@ -2,8 +2,8 @@
 
 import pytest
 
-from pipeprof_conformance.judge import judge
-from pipeprof_conformance.transcript import Transcript
+from pipeprof_conformance.judging.transcript import Transcript
+from pipeprof_conformance.library.judge import judge
 from tests.spec.vectors import VECTORS
 
 FROM_TARGET = {name: each for name, each in VECTORS.items() if each["sender"] == "target"}

@@ -3,8 +3,8 @@
 import pytest
 from hypothesis import given, settings
 
-from pipeprof_conformance.judge import judge
-from pipeprof_conformance.transcript import Transcript
+from pipeprof_conformance.judging.transcript import Transcript
+from pipeprof_conformance.library.judge import judge
 from pipeprof_ref.stream import _read
 from tests import strategies
 from tests.stream.test_bulk import REALISTIC

@@ -2,9 +2,9 @@
 
 import socket
 
-from pipeprof_conformance.judge import judge
-from pipeprof_conformance.reference import SimulatedApplication, reference_service
-from pipeprof_conformance.transcript import Transcript
+from pipeprof_conformance.judging.transcript import Transcript
+from pipeprof_conformance.library.judge import judge
+from pipeprof_conformance.target.reference import SimulatedApplication, reference_service
 from pipeprof_ref.stream import read_stream
 from pipeprof_ref.target import GuidGenerator, Options
 from pipeprof_ref.testing import FakeConnector, VirtualClock

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 import psutil
 import pytest
 
-from pipeprof_conformance.reference import SimulatedApplication, reference_service
+from pipeprof_conformance.target.reference import SimulatedApplication, reference_service
 from pipeprof_ref.target import Options, Service, State, WrongState, running
 from pipeprof_ref.transport import Address, socket_connector
 from pipeprof_ref.wire import (

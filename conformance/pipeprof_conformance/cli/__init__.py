@@ -8,8 +8,8 @@ import traceback
 from importlib import import_module
 from typing import NoReturn
 
-from pipeprof_conformance.errors import UsageError
-from pipeprof_conformance.outputs import abandon_stdout, complain
+from pipeprof_conformance.support.errors import UsageError
+from pipeprof_conformance.support.files import abandon_stdout, complain
 
 from .app import app
 

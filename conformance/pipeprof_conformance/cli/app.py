@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pipeprof_conformance.errors import UsageError
+from pipeprof_conformance.support.errors import UsageError
 
 if TYPE_CHECKING:
     from pipeprof_ref.transport import Address

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from pipeprof_conformance.outputs import check_outputs, write_text
+from pipeprof_conformance.support.files import check_outputs, write_text
 
 from .app import app
 

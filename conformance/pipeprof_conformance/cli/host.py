@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from pipeprof_conformance.errors import UsageError
+from pipeprof_conformance.support.errors import UsageError
 
 from .app import AddressOption, FaultOption, app, parse_address
 
@@ -42,22 +42,26 @@ def host(
 
     Without -f, it selects every counter of each target, and turns its timeline on.
     """
-    from pipeprof_conformance import reference
+    from pipeprof_conformance.host import reference
+    from pipeprof_conformance.tools.programs.console import say
+    from pipeprof_conformance.tools.programs.host import run_faulty_host, run_host
 
     if name is not None and address is not None:
         raise UsageError("-n and --address both say where to listen: give only one")
     where = parse_address(address if name is None else name)
     if fault is not None:
-        from pipeprof_conformance.host_faults import program
-        from pipeprof_conformance.specimens import find, listing
+        from pipeprof_conformance.harness.faults import find, listing
+        from pipeprof_conformance.host.faults import HOST_FAULTS, HOST_VARIANTS
 
         if file is not None:
             raise UsageError("a host with a --fault chooses its own commands, so it takes no -f")
         if fault == "list":
-            print("\n".join(listing(program.SPECIMENS)))
+            print("\n".join(listing(HOST_FAULTS | HOST_VARIANTS)))
         else:
-            program.run(find(fault, program.SPECIMENS, "host"), where, driven=driven, echo=echo)
+            run_faulty_host(
+                find(fault, HOST_FAULTS | HOST_VARIANTS, "host"), where, driven=driven, echo=echo
+            )
         return
     steps = None if file is None else reference.read_command_file(file)
-    observer = partial(reference.host_observer, steps, driven=driven, echo=echo)
-    reference.run_host(observer, where, driven=driven)
+    observer = partial(reference.host_observer, steps, driven=driven, echo=echo, show=say)
+    run_host(observer, where, driven=driven)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from pipeprof_conformance.text import printable
+from pipeprof_conformance.support.text import printable
 
 from .app import AddressOption, app
 from .reporting import Reporter, ReportOptions, option_groups
@@ -73,10 +73,10 @@ def check(
     """Judge a capture file or a transcript."""
     import msgspec
 
-    from pipeprof_conformance.inputs import load_transcript
-    from pipeprof_conformance.judge import judge
-    from pipeprof_conformance.progress import reading_progress
-    from pipeprof_conformance.verdicts import report_of
+    from pipeprof_conformance.judging.inputs import load_transcript
+    from pipeprof_conformance.judging.verdicts import report_of
+    from pipeprof_conformance.library.judge import judge
+    from pipeprof_conformance.support.progress import reading_progress
 
     transcript = load_transcript(file, host_file)
     reporter = Reporter(options, transcript.setting.role, file, host_file)
@@ -135,7 +135,7 @@ def replay(
     command: _Command = None,
 ) -> None:
     """Perform a saved failure's steps again, and judge the result."""
-    from pipeprof_conformance.failures import load_failure
+    from pipeprof_conformance.harness.failures import load_failure
 
     from .sessions import Session
     from .testing_hosts import replay_on_a_host

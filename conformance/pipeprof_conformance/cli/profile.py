@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
-from pipeprof_conformance.errors import UsageError
-from pipeprof_conformance.outputs import check_outputs, write_text
-from pipeprof_conformance.text import plural, printable
+from pipeprof_conformance.support.errors import UsageError
+from pipeprof_conformance.support.files import check_outputs, write_text
+from pipeprof_conformance.support.text import plural, printable
 
 from .app import app
 
@@ -30,8 +30,8 @@ def summary(
     """Show the time per layer and backend, and the counters' totals."""
     from rich.console import Console
 
-    from pipeprof_conformance import profiles
-    from pipeprof_conformance.inputs import load_stream
+    from pipeprof_conformance.judging.inputs import load_stream
+    from pipeprof_conformance.tools import profiles
 
     check_outputs([csv, json], [file])
     result = profiles.summarise(profiles.read_profile(load_stream(file)))
@@ -51,8 +51,8 @@ def export(
     ],
 ) -> None:
     """Write a Chrome trace, which Perfetto opens."""
-    from pipeprof_conformance import profiles
-    from pipeprof_conformance.inputs import load_stream
+    from pipeprof_conformance.judging.inputs import load_stream
+    from pipeprof_conformance.tools import profiles
 
     check_outputs([output], [file])
     profile = profiles.read_profile(load_stream(file))

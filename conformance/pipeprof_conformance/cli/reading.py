@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from pipeprof_conformance.errors import UsageError
-from pipeprof_conformance.text import quoted
+from pipeprof_conformance.support.errors import UsageError
+from pipeprof_conformance.support.text import quoted
 
 from .app import app
 
@@ -23,7 +23,7 @@ def decode(
     ] = False,
 ) -> None:
     """Print the packets of a capture or a transcript."""
-    from pipeprof_conformance.decoding import entries_of, render
+    from pipeprof_conformance.tools.decoding import entries_of, render
 
     for entry in entries_of(file):
         print(render(entry, as_json=as_json, as_hex=as_hex))
@@ -32,7 +32,7 @@ def decode(
 @app.command()
 def explain(requirement: Annotated[str | None, typer.Argument(metavar="[ID]")] = None) -> None:
     """List the requirements, or explain one."""
-    from pipeprof_conformance.requirements import ORIGINS, REQUIREMENTS, nearest
+    from pipeprof_conformance.model.requirements import ORIGINS, REQUIREMENTS, nearest
 
     if requirement is None:
         for each in REQUIREMENTS.values():

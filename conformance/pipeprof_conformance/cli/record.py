@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from pipeprof_conformance.errors import UsageError
+from pipeprof_conformance.support.errors import UsageError
 
 from .app import AddressOption, app, parse_address
 
@@ -37,7 +37,7 @@ def record(
     ] = None,
 ) -> None:
     """Record a target's counters and timeline as a capture file."""
-    from pipeprof_conformance import recording
+    from pipeprof_conformance.tools import recording
 
     if duration is not None and not duration > 0:
         raise UsageError(f"--duration is a number of seconds above 0, not {duration:g}")

@@ -9,19 +9,19 @@ from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
 import typer
 
-from pipeprof_conformance.errors import UsageError
-from pipeprof_conformance.outputs import (
+from pipeprof_conformance.support.errors import UsageError
+from pipeprof_conformance.support.files import (
     abandon_stdout,
     check_outputs,
     complain,
     is_same_file,
     write_text,
 )
-from pipeprof_conformance.text import quoted
+from pipeprof_conformance.support.text import quoted
 
 if TYPE_CHECKING:
-    from pipeprof_conformance.report import Report
-    from pipeprof_conformance.requirements import Role
+    from pipeprof_conformance.judging.report import Report
+    from pipeprof_conformance.model.requirements import Role
 
 
 def _file(flag: str, help_: str) -> Any:
@@ -79,7 +79,7 @@ class Reporter:
     """Checks the options before any work is done, and delivers the report after it."""
 
     def __init__(self, options: ReportOptions, role: "Role", *inputs: Path | None) -> None:
-        from pipeprof_conformance.requirements import matching
+        from pipeprof_conformance.model.requirements import matching
 
         self._options = options
         self.selected = matching("--only", options.only or ["*"], role)
@@ -102,8 +102,8 @@ class Reporter:
             self._baseline = load_baseline(options.baseline)
 
     def deliver(self, report: "Report") -> NoReturn:
+        from pipeprof_conformance.judging.verdicts import conclude
         from pipeprof_conformance.reports import terminal
-        from pipeprof_conformance.verdicts import conclude
 
         if self._baseline is not None:
             report = self._baseline.applied_to(report)

@@ -11,16 +11,16 @@ from typing import NoReturn
 
 import msgspec
 
-from pipeprof_conformance.errors import UsageError
-from pipeprof_conformance.failures import Keeper
+from pipeprof_conformance.harness.failures import Keeper
 from pipeprof_conformance.harness.performer import Bench, Script, Step
-from pipeprof_conformance.outputs import make_folder
-from pipeprof_conformance.progress import announcing
-from pipeprof_conformance.requirements import Role
-from pipeprof_conformance.run import Run
-from pipeprof_conformance.text import printable
-from pipeprof_conformance.transcript import Setting
-from pipeprof_conformance.verdicts import report_of
+from pipeprof_conformance.harness.run import Run
+from pipeprof_conformance.judging.transcript import Setting
+from pipeprof_conformance.judging.verdicts import report_of
+from pipeprof_conformance.model.requirements import Role
+from pipeprof_conformance.support.errors import UsageError
+from pipeprof_conformance.support.files import make_folder
+from pipeprof_conformance.support.progress import announcing
+from pipeprof_conformance.support.text import printable
 from pipeprof_ref.wire import EncodingError
 
 from .app import parse_address

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from pipeprof_conformance.errors import UsageError
+from pipeprof_conformance.support.errors import UsageError
 
 from .app import AddressOption, FaultOption, app, parse_address
 
@@ -44,8 +44,8 @@ def target(
             raise UsageError(f"--play sends a recording as it is, so it doesn't go with {other}")
         _play(play, address, byte_order)
     elif fault == "list":
-        from pipeprof_conformance.faults.program import SPECIMENS
-        from pipeprof_conformance.specimens import listing
+        from pipeprof_conformance.harness.faults import listing
+        from pipeprof_conformance.target.faults.program import SPECIMENS
 
         print("\n".join(listing(SPECIMENS)))
     else:
@@ -53,7 +53,8 @@ def target(
 
 
 def _run(fault: str | None, address: str | None, order: _Order | None, *, driven: bool) -> None:
-    from pipeprof_conformance.reference import reference_service, run_target
+    from pipeprof_conformance.target.reference import reference_service
+    from pipeprof_conformance.tools.programs.target import run_target
     from pipeprof_ref.target import Options
     from pipeprof_ref.transport import socket_connector
 
@@ -65,8 +66,8 @@ def _run(fault: str | None, address: str | None, order: _Order | None, *, driven
         run_target(reference_service(options, connect=connect), driven=driven)
         return
 
-    from pipeprof_conformance.faults.program import SPECIMENS, parts_of
-    from pipeprof_conformance.specimens import find
+    from pipeprof_conformance.harness.faults import find
+    from pipeprof_conformance.target.faults.program import SPECIMENS, parts_of
 
     parts = parts_of(find(fault, SPECIMENS, "target"), options, connect)
     if order and order != parts.options.byte_order:
@@ -75,7 +76,7 @@ def _run(fault: str | None, address: str | None, order: _Order | None, *, driven
 
 
 def _play(path: Path, address: str | None, order: _Order | None) -> None:
-    from pipeprof_conformance.playback import Recording, play
+    from pipeprof_conformance.tools.playback import Recording, play
 
     recording = Recording.load(path)
     if order and order != recording.byte_order:

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from pipeprof_conformance.failures import SavedFailure
 from pipeprof_conformance.harness.connecting import AttachedHost, StartedHost
+from pipeprof_conformance.harness.failures import SavedFailure
 from pipeprof_conformance.harness.performer import Bench
-from pipeprof_conformance.host_cases.playing_target import PlayingTarget
-from pipeprof_conformance.host_cases.restarting import RestartingBench
-from pipeprof_conformance.host_cases.running import run_host_cases
-from pipeprof_conformance.host_cases.steps import Step
+from pipeprof_conformance.host.performer import PlayingTarget
+from pipeprof_conformance.host.restarting import RestartingBench
+from pipeprof_conformance.host.running import run_host_cases
+from pipeprof_conformance.host.steps import Step
 
 from .sessions import Session
 
@@ -31,7 +31,7 @@ def test_a_host(session: Session) -> None:
     with _bench(session) as bench:
         footing = run_host_cases(bench, session.run)
         if session.testing.examples:
-            from pipeprof_conformance.search.hosts import search_host
+            from pipeprof_conformance.host.search import search_host
 
             testing = session.testing
             search_host(bench, footing, session.run, testing.examples, testing.shrink_seconds)

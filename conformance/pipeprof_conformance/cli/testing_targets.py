@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from pipeprof_conformance.cases.attached import run_attached
-from pipeprof_conformance.cases.playing_host import PlayingHost
-from pipeprof_conformance.cases.running import run_cases
-from pipeprof_conformance.cases.steps import Step
-from pipeprof_conformance.errors import UsageError
-from pipeprof_conformance.failures import SavedFailure
+from pipeprof_conformance.harness.failures import SavedFailure
 from pipeprof_conformance.harness.listening import AttachedTarget, StartedTarget, listen
 from pipeprof_conformance.harness.performer import Bench
+from pipeprof_conformance.support.errors import UsageError
+from pipeprof_conformance.target.attached import run_attached
+from pipeprof_conformance.target.performer import PlayingHost
+from pipeprof_conformance.target.running import run_cases
+from pipeprof_conformance.target.steps import Step
 
 from .sessions import Session
 
@@ -38,7 +38,7 @@ def test_a_target(session: Session, *, reconnects: bool) -> None:
         else:
             profile = run_cases(bench, session.run)
         if profile and session.testing.examples:
-            from pipeprof_conformance.search.targets import search_target
+            from pipeprof_conformance.target.search import search_target
 
             testing = session.testing
             search_target(bench, profile, session.run, testing.examples, testing.shrink_seconds)

@@ -4,9 +4,9 @@ import errno
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from pipeprof_conformance.describe import seconds
-from pipeprof_conformance.judge.ending import describe_exit
-from pipeprof_conformance.transcript import SECOND, Setting
+from pipeprof_conformance.judging.describe import seconds
+from pipeprof_conformance.judging.ending import describe_exit
+from pipeprof_conformance.judging.transcript import SECOND, Setting
 from pipeprof_ref.transport import Address
 
 from .host_link import HostLink, why_taken

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 import psutil
 
-from pipeprof_conformance.transcript import MILLISECOND, Closed, Setting
+from pipeprof_conformance.judging.transcript import MILLISECOND, Closed, Setting
 from pipeprof_ref.transport import Address, SocketConnection, peer_of
 
 from .link import StartError

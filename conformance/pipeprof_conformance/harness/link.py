@@ -5,8 +5,8 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import Any, Protocol
 
-from pipeprof_conformance.requirements import Role
-from pipeprof_conformance.transcript import Closed, Event, Exited, Setting
+from pipeprof_conformance.judging.transcript import Closed, Event, Exited, Setting
+from pipeprof_conformance.model.requirements import Role
 
 
 class StartError(Exception):

@@ -8,10 +8,10 @@ from contextlib import contextmanager, suppress
 
 import psutil
 
-from pipeprof_conformance.describe import seconds
-from pipeprof_conformance.errors import UsageError
-from pipeprof_conformance.judge.ending import describe_exit
-from pipeprof_conformance.transcript import SECOND, Setting, Wrote
+from pipeprof_conformance.judging.describe import seconds
+from pipeprof_conformance.judging.ending import describe_exit
+from pipeprof_conformance.judging.transcript import SECOND, Setting, Wrote
+from pipeprof_conformance.support.errors import UsageError
 from pipeprof_ref.host import is_own_user
 from pipeprof_ref.stream import read_stream
 from pipeprof_ref.transport import Address, peer_of

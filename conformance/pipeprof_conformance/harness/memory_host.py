@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from pipeprof_conformance import transcript as events
-from pipeprof_conformance.transcript import PATIENCE, Setting
+from pipeprof_conformance.judging import transcript as events
+from pipeprof_conformance.judging.transcript import PATIENCE, Setting
 from pipeprof_ref.host import Conversation
 from pipeprof_ref.transport import Clock, Connection
 

@@ -7,9 +7,9 @@ from typing import Generic, TypeVar
 
 import msgspec
 
-from pipeprof_conformance.judge import Judgement, judge
-from pipeprof_conformance.judge.ending import describe_exit
-from pipeprof_conformance.transcript import MILLISECOND, PATIENCE, Ended, Transcript
+from pipeprof_conformance.judging.ending import describe_exit
+from pipeprof_conformance.judging.transcript import MILLISECOND, PATIENCE, Ended, Transcript
+from pipeprof_conformance.library.judge import Judgement, judge
 
 from .link import Link, StartError, Subject
 from .socket_link import Flood

@@ -9,8 +9,8 @@ from typing import IO, Self
 
 import msgspec
 
-from pipeprof_conformance import transcript as events
-from pipeprof_conformance.transcript import MILLISECOND, SECOND, Setting
+from pipeprof_conformance.judging import transcript as events
+from pipeprof_conformance.judging.transcript import MILLISECOND, SECOND, Setting
 from pipeprof_ref.transport import peer_of
 
 from .link import Link

@@ -9,11 +9,11 @@ from typing import Any
 import msgspec
 import tomli_w
 
-from pipeprof_conformance.errors import UsageError
-from pipeprof_conformance.inputs import read_text
-from pipeprof_conformance.report import Report, Result
-from pipeprof_conformance.requirements import REQUIREMENTS, nearest
-from pipeprof_conformance.text import printable, quoted
+from pipeprof_conformance.judging.inputs import read_text
+from pipeprof_conformance.judging.report import Report, Result
+from pipeprof_conformance.model.requirements import REQUIREMENTS, nearest
+from pipeprof_conformance.support.errors import UsageError
+from pipeprof_conformance.support.text import printable, quoted
 
 VERSION = 1
 

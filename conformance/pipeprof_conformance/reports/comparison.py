@@ -10,11 +10,11 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from pipeprof_conformance.errors import UsageError
-from pipeprof_conformance.inputs import read_text
-from pipeprof_conformance.report import SCHEMA_VERSION, VERDICTS, Report, Result
-from pipeprof_conformance.requirements import REQUIREMENTS
-from pipeprof_conformance.text import printable
+from pipeprof_conformance.judging.inputs import read_text
+from pipeprof_conformance.judging.report import SCHEMA_VERSION, VERDICTS, Report, Result
+from pipeprof_conformance.model.requirements import REQUIREMENTS
+from pipeprof_conformance.support.errors import UsageError
+from pipeprof_conformance.support.text import printable
 
 from .pages import render_page
 

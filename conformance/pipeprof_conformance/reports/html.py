@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from pipeprof_conformance.report import VERDICTS, ExchangeLine, Finding, Report, Result
-from pipeprof_conformance.requirements import ORIGINS, REQUIREMENTS, Role
-from pipeprof_conformance.text import plural
+from pipeprof_conformance.judging.report import VERDICTS, ExchangeLine, Finding, Report, Result
+from pipeprof_conformance.model.requirements import ORIGINS, REQUIREMENTS, Role
+from pipeprof_conformance.support.text import plural
 
 from .pages import render_page
 from .wording import fails_the_run, place_of, why_undecided

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from pipeprof_conformance.report import Report, Result
-from pipeprof_conformance.requirements import REQUIREMENTS
-from pipeprof_conformance.text import plural, printable, printable_lines
+from pipeprof_conformance.judging.report import Report, Result
+from pipeprof_conformance.model.requirements import REQUIREMENTS
+from pipeprof_conformance.support.text import plural, printable, printable_lines
 
 from .wording import fails_the_run, place_of, sentence, why_undecided
 

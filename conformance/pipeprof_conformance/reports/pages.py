@@ -8,7 +8,7 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from pipeprof_conformance.text import plural, printable
+from pipeprof_conformance.support.text import plural, printable
 
 from .wording import sentence
 

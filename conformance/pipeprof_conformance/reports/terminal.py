@@ -6,9 +6,9 @@ from textwrap import fill
 
 import typer
 
-from pipeprof_conformance.report import VERDICTS, Finding, Report, Result
-from pipeprof_conformance.requirements import REQUIREMENTS
-from pipeprof_conformance.text import plural, printable, quoted
+from pipeprof_conformance.judging.report import VERDICTS, Finding, Report, Result
+from pipeprof_conformance.model.requirements import REQUIREMENTS
+from pipeprof_conformance.support.text import plural, printable, quoted
 
 from .wording import place_of, why_undecided
 

@@ -1,7 +1,7 @@
 """The phrases that several formats of a report share."""
 
-from pipeprof_conformance.report import Finding, Report, Result
-from pipeprof_conformance.requirements import REQUIREMENTS
+from pipeprof_conformance.judging.report import Finding, Report, Result
+from pipeprof_conformance.model.requirements import REQUIREMENTS
 
 _NEEDS = {
     "file": "nothing made it apply",

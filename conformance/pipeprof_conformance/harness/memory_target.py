@@ -1,0 +1,192 @@
+"""A target in memory under a virtual clock: no socket, no thread and no sleeping."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import msgspec
+
+from pipeprof_conformance.judging import transcript as events
+from pipeprof_conformance.judging.transcript import MILLISECOND, SECOND, Setting
+from pipeprof_ref.target import Service
+from pipeprof_ref.testing import VirtualClock
+from pipeprof_ref.transport import Clock, Connection, Connector
+
+from .link import Link, StartError
+
+
+class Application(Protocol):
+    def obey(self, line: str) -> str:
+        """Act on one adapter line, and answer `ok`, `unsupported` or `error TEXT`."""
+
+
+Build = Callable[[Connector, Clock], tuple[Service, Application]]
+"""Makes a target that reaches the world only through these two."""
+
+_SOCKET_BUFFER = 200 * 1024
+_UPTIME = 1000 * SECOND
+
+
+@dataclass
+class _Pipe:
+    """One direction. Each write arrives at its time, and None is the end of the stream."""
+
+    in_flight: deque[tuple[int, bytes | None]] = field(default_factory=deque)
+    size: int = 0
+    is_broken: bool = False
+    """Whether its reader has gone."""
+
+    def put(self, arrival: int, data: bytes | None) -> None:
+        self.in_flight.append((arrival, data))
+        self.size += len(data or b"")
+
+    def arrived(self, now: int) -> Iterator[bytes | None]:
+        while self.in_flight and self.in_flight[0][0] <= now:
+            _, data = self.in_flight.popleft()
+            self.size -= len(data or b"")
+            yield data
+
+
+class _TargetEnd(Connection):
+    def __init__(self, link: "MemoryLink") -> None:
+        self.to_target, self.to_host = _Pipe(), _Pipe()
+        self._link = link
+        self._at_end = False
+
+    def receive(self) -> bytes:
+        writes = list(self.to_target.arrived(self._link.now()))
+        self._at_end |= None in writes
+        data = b"".join(filter(None, writes))
+        if self._at_end and not data:
+            raise ConnectionError("the host closed the connection")
+        return data
+
+    def send(self, data: bytes) -> int:
+        if self.to_host.is_broken:
+            raise BrokenPipeError("the host doesn't read any more")
+        if data := data[: _SOCKET_BUFFER - self.to_host.size]:
+            self.to_host.put(self._link.now() + self._link.delay_to_host, bytes(data))
+        return len(data)
+
+    def close(self) -> None:
+        self.to_target.is_broken = True
+        self.to_host.put(self._link.now() + self._link.delay_to_host, None)
+
+    def deadline(self) -> int | None:
+        return _UPTIME + self._link.now() if self._at_end else None
+
+
+class MemoryLink(Link):
+    """Besides the application's lines it obeys `delay TO_TARGET_MS TO_HOST_MS`.
+
+    A target that raises SystemExit has exited, with that status.
+    """
+
+    def __init__(self, setting: Setting, build: Build) -> None:
+        super().__init__(msgspec.structs.replace(setting, clocks=(_UPTIME,)))
+        self.delay_to_target = self.delay_to_host = 0
+        self._clock = VirtualClock(_UPTIME)
+        self._ends: list[_TargetEnd] = []
+        self._reading = True
+        self._deadline: int | None = None
+        self.service, self._application = build(self._accept, self._clock)
+        self._run(self.service.update)
+
+    def now(self) -> int:
+        return self._clock.now - _UPTIME
+
+    def pump(self, deadline: int) -> None:
+        recorded = len(self.events)
+        self._run(lambda: None)
+        if len(self.events) == recorded:
+            pipes = [end.to_target for end in self._ends if not end.to_target.is_broken]
+            pipes += [end.to_host for end in self._ends if self._reading]
+            times = [pipe.in_flight[0][0] for pipe in pipes if pipe.in_flight]
+            times = [time for time in times if time > self.now()]
+            if self._deadline is not None:
+                times.append(max(self._deadline - _UPTIME, self.now() + 1))
+            self._clock.now = _UPTIME + min([deadline, *times])
+            self._run(lambda: None)
+
+    def connect(self, timeout: int) -> int | None:
+        if not self.wait(lambda: len(self._ends) > self.connections, timeout):
+            return None
+        self.connections += 1
+        self.record(events.Connected, self.connections - 1, (os.getpid(),))
+        return self.connections - 1
+
+    def write(self, connection: int, data: bytes) -> None:
+        self.record(events.Wrote, "host", data, connection)
+        self._ends[connection].to_target.put(self.now() + self.delay_to_target, data)
+        self._run(lambda: None)
+
+    def close(self, connection: int, *, half: bool = False) -> None:
+        self.record(events.Closed, "host", connection, half)
+        end = self._ends[connection]
+        end.to_host = _Pipe(is_broken=True)
+        if not half:
+            end.to_target.put(self.now() + self.delay_to_target, None)
+
+    def set_reading(self, reading: bool) -> None:
+        self._reading = reading
+        self.record(events.Resumed if reading else events.Paused)
+
+    def tell(self, line: str) -> None:
+        self.record(events.Told, line)
+        if line.startswith("delay "):
+            self.delay_to_target, self.delay_to_host = (
+                int(w) * MILLISECOND for w in line.split()[1:]
+            )
+            self.record(events.Said, "ok")
+        else:
+            self._run(lambda: self.record(events.Said, self._application.obey(line)))
+
+    def end_input(self) -> None:
+        def finish() -> None:
+            self.service.stop()
+            raise SystemExit(0)
+
+        self.record(events.InputEnded)
+        self._run(finish)
+
+    def record(self, kind: Callable[..., events.Event], *fields: object) -> None:
+        super().record(kind, *fields)
+        self._clock.now = _UPTIME + self.events[-1].time
+
+    def _accept(self) -> Connection:
+        self._ends.append(_TargetEnd(self))
+        return self._ends[-1]
+
+    def _run(self, work: Callable[[], object]) -> None:
+        """Let the target do `work` and all that is due, and take in what reaches us."""
+        status = None
+        try:
+            if not self.exit:
+                work()
+                self._deadline = self.service.poll()
+        except SystemExit as ending:
+            status, self._deadline = int(ending.code or 0), None
+        for number, end in enumerate(self._ends[: self.connections] if self._reading else ()):
+            for data in end.to_host.arrived(self.now()):
+                if data is None:
+                    self.record(events.Closed, "target", number)
+                else:
+                    self.record(events.Wrote, "target", data, number)
+        if status is not None:
+            self.record(events.Exited, status)
+
+
+@dataclass(frozen=True)
+class MemoryTarget:
+    build: Build
+    setting: Setting = Setting(driven=True)  # noqa: RUF009 (it is frozen)
+
+    @contextmanager
+    def start(self) -> Iterator[MemoryLink]:
+        link = MemoryLink(self.setting, self.build)
+        if link.connect(10 * SECOND) is None:
+            raise StartError("the target in memory didn't connect")
+        yield link

@@ -1,0 +1,1 @@
+"""Testing a host: we play its targets."""

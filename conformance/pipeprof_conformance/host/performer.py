@@ -1,0 +1,238 @@
+"""Performs steps on a host, and follows just enough of what it does to know when to go on."""
+
+from collections.abc import Callable, Iterable
+from itertools import pairwise
+
+from pipeprof_conformance.harness.link import Link
+from pipeprof_conformance.harness.performer import Abandon, Performer
+from pipeprof_conformance.judging.transcript import (
+    MILLISECOND,
+    Blocked,
+    Closed,
+    Refused,
+    Said,
+    Wrote,
+)
+from pipeprof_ref import wire
+
+from .scripted_target import ScriptedTarget
+from .steps import Busy, Declare, Do, Greet, Report, Rubbish, Sample, Split, Step, Unknown, Wait
+from .trace.printout import item_in, lines_for, must_be_selected
+
+_REACTION = 100 * MILLISECOND
+"""How long a host gets to hang up or die over something that it has read."""
+_CHOICE = 250 * MILLISECOND
+"""How long a host that needn't select gets to do so."""
+_GLANCE = 2 * MILLISECOND
+
+
+class _HungUp(Exception):
+    """The step is over. The script goes on, to see whether the next target is served."""
+
+
+class PlayingTarget(Performer[Step]):
+    def __init__(self, link: Link) -> None:
+        super().__init__(link)
+        self._open = [ScriptedTarget(0, link.now())]
+        self._events_read = 0
+        self._printable: set[str] = set()
+        self._owed: set[str] = set()
+        """The lines that a driven host has yet to print."""
+        self._has_misprinted = self._was_rude = self._is_paused = self._selects_nothing = False
+        self._longest_served = 0
+        """The longest time after which the host has hung up."""
+
+    def perform(self, step: Step) -> None:
+        try:
+            if isinstance(step, Do):
+                self._do(step)
+            elif self._open:
+                self._act(self._open[-1], step)
+        except _HungUp:
+            self._owed.clear()
+            # One that turns a good target away may be dying, and its exit can be slow to show.
+            is_turned_away = (
+                isinstance(step, Greet) and step.is_valid and not self._open[-1].received
+            )
+            if is_turned_away and self.link.setting.watched:
+                self.wait(lambda: False, self.patience)
+
+    def _act(self, target: ScriptedTarget, step: Step) -> None:
+        match step:
+            case Greet():
+                self._greet(target, step)
+            case Declare(directory):
+                self._declare(target, directory)
+            case Sample(values):
+                self._send(target, target.capture(values))
+            case Report():
+                self._send(target, target.report(step))
+            case Busy(kib):
+                self._send(target, target.bulk(kib * 1024))
+            case Unknown(family, packet_id, length):
+                self._send(target, [wire.RawPacket(family, packet_id, b"\xa5" * length)])
+            case Split():
+                target.split = step
+            case Rubbish():
+                self._was_rude = True
+                self._write(target, bytes.fromhex(step.hex))
+                self._idle(target, self.scaled(_REACTION))
+            case Wait(ms):
+                self._idle(target, self.scaled(ms * MILLISECOND))
+
+    def _do(self, step: Do) -> None:
+        if step.what == "connect":
+            started = self.link.now()
+            if (number := self.link.connect(self.patience)) is None:
+                self.wait(lambda: False, 0)  # If it has exited, that is the reason.
+                self.link.record(Refused, self.link.now() - started)
+                raise Abandon("the host accepted no further connection")
+            self._open.append(ScriptedTarget(number, self.link.now()))
+        elif step.what == "stop reading":
+            self._is_paused = self._was_rude = True
+            self.link.set_reading(False)
+        elif self._open and step.what == "repeat the metadata":
+            self._send(self._open[-1], [self._open[-1].metadata()])
+        elif self._open:
+            self._close(self._open[-1])
+
+    def _greet(self, target: ScriptedTarget, step: Greet) -> None:
+        target.greeting = step
+        self._was_rude |= not step.is_valid
+        for _ in range(step.copies):
+            self._write(target, target.encode(target.metadata()))
+        if self._is_paused:
+            self._let_it_read(target)
+            return
+        is_answered = self._until(
+            target, lambda: target.received >= wire.HEADER_SIZE, self.patience
+        )
+        if step.is_valid and not is_answered:
+            raise Abandon("the ack didn't come")
+
+    def _declare(self, target: ScriptedTarget, directory: wire.CounterDirectory) -> None:
+        is_first, target.directory = target.directory is None, directory
+        self._send(target, [directory])
+        if self._selects_nothing or self._is_paused:
+            return
+        uids, is_due = directory.by_uid().keys(), is_first and self.link.setting.driven
+        wanted = must_be_selected(directory) if self.link.setting.driven else set()
+
+        def has_chosen() -> bool:
+            return wanted <= target.ever_selected and bool(uids & target.ever_selected or not uids)
+
+        timeout = self.patience if is_due else self.scaled(_CHOICE)
+        if not self._until(target, has_chosen, timeout, answering=True):
+            if is_due and target.ever_selected:
+                raise Abandon("the host didn't select every counter")
+            self._selects_nothing = not target.ever_selected
+        self._settle(target)
+
+    def _close(self, target: ScriptedTarget) -> None:
+        # A host that hangs up when its work is done gets the time to do that to this target too.
+        stay = max(target.opened + self._longest_served - self.link.now(), 0)
+        try:
+            self._idle(target, stay + self.scaled(_REACTION * (3 if self._longest_served else 1)))
+            if not self._is_paused:
+                self._until(target, lambda: target.framed == target.received, self.patience)
+                self._settle(target)
+        finally:
+            self.link.close(self._open.pop().connection)
+            if self._is_paused:
+                self._is_paused = False
+                self.link.set_reading(True)
+
+    def _send(self, target: ScriptedTarget, packets: Iterable[wire.Packet]) -> None:
+        self._put(target, packets)
+        self._settle(target)
+
+    def _put(self, target: ScriptedTarget, packets: Iterable[wire.Packet]) -> None:
+        for packet in packets:
+            self._catch_up()
+            lines = set(lines_for(packet)) if self.link.setting.driven else set()
+            self._owed |= {line for line in lines if not line.startswith("traits")}
+            self._printable |= lines
+            self._write(target, target.encode(packet))
+
+    def _write(self, target: ScriptedTarget, data: bytes) -> None:
+        cuts = {cut % len(data) for cut in target.split.cuts if abs(cut) < len(data)}
+        for start, stop in pairwise(sorted({0, len(data), *cuts})):
+            if start:  # A host may wait for a whole packet before it reads any, so don't insist.
+                self._until(target, lambda: not self.link.unread(target.connection), 10 * _GLANCE)
+                self._until(target, lambda: False, self.scaled(target.split.gap_ms * MILLISECOND))
+            self._until(target, lambda: False, 0)
+            started, recorded = self.link.now(), len(self.link.events)
+            self.link.write(target.connection, data[start:stop])
+            writes = (e for e in self.link.events[recorded:] if isinstance(e, Wrote))
+            if sum(len(e.data) for e in writes if e.sender == "target") < stop - start:
+                self._until(target, lambda: False, started + self.patience - self.link.now())
+                self._blocked(target, started)
+
+    def _settle(self, target: ScriptedTarget) -> None:
+        """Wait until the host has read all that we wrote, and printed what it should."""
+        self._catch_up()
+        self._put(target, target.replies())
+        self._let_it_read(target)
+        while (
+            owed := len(self._owed)
+        ) and not self._has_misprinted:  # Each line renews our patience.
+            if not self._until(target, self._has_printed_one_of(owed), self.patience):
+                raise Abandon("a line that the host should print didn't come")
+        if self._has_misprinted:
+            raise Abandon("the host printed something that it wasn't sent")
+
+    def _has_printed_one_of(self, owed: int) -> Callable[[], bool]:
+        return lambda: len(self._owed) < owed or self._has_misprinted
+
+    def _let_it_read(self, target: ScriptedTarget) -> None:
+        while unread := self.link.unread(target.connection):
+            started = self.link.now()
+            if not self._until(target, self._has_read_some_of(unread, target), self.patience):
+                self._blocked(target, started)
+
+    def _has_read_some_of(self, unread: int, target: ScriptedTarget) -> Callable[[], bool]:
+        return lambda: self.link.unread(target.connection) < unread
+
+    def _blocked(self, target: ScriptedTarget, since: int) -> None:
+        self.link.record(Blocked, self.link.now() - since, target.connection)
+        raise Abandon("the host stopped reading")
+
+    def _idle(self, target: ScriptedTarget, duration: int) -> None:
+        self._until(target, lambda: False, duration, answering=True)
+
+    def _until(
+        self,
+        target: ScriptedTarget,
+        is_done: Callable[[], object],
+        timeout: int,
+        *,
+        answering: bool = False,
+    ) -> bool:
+        """Raises _HungUp. That the host reads is no event, so this looks up every so often."""
+        started = self.link.now()
+        while True:
+            self._catch_up()
+            if target.connection in self.link.closed_by_subject:
+                raise _HungUp
+            if answering:
+                self._put(target, target.replies())
+            if is_done():
+                return True
+            if (waited := self.link.now() - started) >= timeout:
+                return False
+            glance = min(max(_GLANCE, waited // 2), timeout - waited)
+            self.wait(lambda: len(self.link.events) > self._events_read, glance)
+
+    def _catch_up(self) -> None:
+        targets = {each.connection: each for each in self._open}
+        for event in self.link.events[self._events_read :]:
+            match event:
+                case Wrote(sender="host") if event.connection in targets:
+                    targets[event.connection].take(event.data)
+                case Closed(by="host") if event.connection in targets and not self._was_rude:
+                    lasted = event.time - targets[event.connection].opened
+                    self._longest_served = max(self._longest_served, lasted)
+                case Said() if line := item_in(event.line):
+                    self._owed.discard(line)
+                    self._has_misprinted |= line not in self._printable and not self._was_rude
+        self._events_read = len(self.link.events)

@@ -1,0 +1,146 @@
+"""Generates a good target's directories, captures and timelines, and ways to send them."""
+
+import operator
+import string
+from itertools import count
+
+from hypothesis import strategies as st
+from hypothesis.stateful import initialize, precondition, rule
+
+from pipeprof_conformance.harness.search import ScriptMachine
+from pipeprof_conformance.host.cases.catalogue import GOOD_TARGET
+from pipeprof_conformance.host.steps import (
+    CLOSE,
+    CONNECT,
+    REPEAT,
+    Declare,
+    Greet,
+    Report,
+    Sample,
+    Split,
+    Step,
+    Unknown,
+)
+from pipeprof_ref import wire
+from pipeprof_ref.timeline import STATIC_GUID_BIT
+
+_NAMES = st.text(string.ascii_letters + string.digits + "_", min_size=1, max_size=12)
+_TEXTS = st.text(string.ascii_letters + string.digits + " %()+,-./:_", max_size=40).map(
+    lambda text: " ".join(text.split()) or "x"
+)
+_GREETINGS = st.builds(
+    Greet,
+    byte_order=st.sampled_from(["little", "big"]),
+    thread_id_size=st.sampled_from([4, 8, 0]),
+    is_short=st.booleans(),
+    copies=st.sampled_from([1, 1, 1, 2]),
+    max_body_length=st.just(32_768),
+    magic=st.just(wire.MAGIC),
+    major=st.just(1),
+)
+_UNKNOWN = st.builds(
+    Unknown, st.sampled_from([0, 2, 3, 63]), st.integers(16, 1023), st.integers(0, 300)
+)
+
+
+class HostMachine(ScriptMachine[Step]):
+    """A good target, whose state is what it has declared on this connection."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.greeting = Greet()
+        self.directory = wire.CounterDirectory()
+        self.next_uid = self.time = 0
+        self.guids = count(0, 3)
+        self.label_guids = count(STATIC_GUID_BIT + 0x1000, 0x0101_0101_0101)
+
+    def close(self) -> None:
+        if self.steps:
+            self.report([], [(1, 1)] * bool(self.greeting.thread_id_size))
+            self.steps += [Sample((1, 2, 3)), *GOOD_TARGET]
+
+    @initialize(greeting=_GREETINGS, data=st.data())
+    def connect(self, greeting: Greet, data: st.DataObject) -> None:
+        self.greeting, self.directory = greeting, wire.CounterDirectory()
+        self.next_uid = data.draw(st.sampled_from([300, 5000, 40_000]))
+        self.steps.append(greeting)
+        self.register(data)
+
+    @rule(greeting=_GREETINGS, data=st.data())
+    def give_way_to_another_target(self, greeting: Greet, data: st.DataObject) -> None:
+        if CONNECT not in self.steps:  # One is enough to show what a host wrongly carries over.
+            self.steps += [CLOSE, CONNECT]
+            self.connect(greeting, data)
+
+    @rule(data=st.data())
+    def register(self, data: st.DataObject) -> None:
+        """Add a category, and maybe a device and a set. Nothing that is declared changes."""
+        old = self.directory
+        number = len(old.categories) + 1
+        devices, sets = old.devices, old.counter_sets
+        if data.draw(st.booleans()):
+            name, cores = f"{data.draw(_TEXTS)} {number}", data.draw(st.integers(1, 4))
+            devices += (wire.Device(len(devices) + 1, name, cores),)
+        if data.draw(st.booleans()):
+            name, limit = f"{data.draw(_NAMES)}_{number}", data.draw(st.integers(1, 20))
+            sets += (wire.CounterSet(len(sets) + 1, name, limit),)
+        counters = [self._counter(data, devices, sets) for _ in range(data.draw(st.integers(0, 4)))]
+        category = wire.Category(
+            f"{data.draw(_NAMES)}_{number}", tuple(data.draw(st.permutations(counters)))
+        )
+        self.directory = wire.CounterDirectory((*old.categories, category), devices, sets)
+        self.steps.append(Declare(self.directory))
+
+    def _counter(
+        self,
+        data: st.DataObject,
+        devices: tuple[wire.Device, ...],
+        sets: tuple[wire.CounterSet, ...],
+    ) -> wire.Counter:
+        device = data.draw(st.sampled_from([wire.Device(0, "", 1), *devices]))
+        uid = self.next_uid + data.draw(st.sampled_from([0, 0, 1, 255]))
+        self.next_uid = uid + device.cores
+        return wire.Counter(
+            uid,
+            self.next_uid - 1,
+            f"{data.draw(_TEXTS)} {uid}",
+            data.draw(_TEXTS),
+            data.draw(st.none() | _NAMES),
+            data.draw(st.integers(0, 1)),
+            data.draw(st.integers(0, 1)),
+            data.draw(st.sampled_from([1.0, 0.001, 1e9])),
+            device.uid,
+            data.draw(st.integers(0, len(sets))),
+        )
+
+    @precondition(lambda self: self.directory.counters)
+    @rule(values=st.lists(st.integers(0, 2**32 - 1), min_size=1, max_size=4))
+    def sample(self, values: list[int]) -> None:
+        self.steps.append(Sample(tuple(values)))
+
+    @precondition(lambda self: self.greeting.thread_id_size)
+    @rule(
+        texts=st.lists(st.builds(operator.mul, _TEXTS, st.integers(1, 9)), max_size=4),
+        moments=st.lists(st.tuples(st.integers(1, 2**50), st.integers(0, 2**64 - 1)), max_size=4),
+    )
+    def report(self, texts: list[str], moments: list[tuple[int, int]]) -> None:
+        events = []
+        for later_by, thread_id in moments:
+            self.time += later_by
+            events.append(wire.Event(self.time, thread_id, next(self.guids)))
+        labels = tuple(wire.Label(next(self.label_guids), text) for text in texts)
+        if labels or events:
+            self.steps.append(Report(labels, tuple(events)))
+
+    @rule(cuts=st.sets(st.integers(-8, 48), max_size=3))
+    def split(self, cuts: set[int]) -> None:
+        self.steps.append(Split(tuple(sorted(cuts - {0}))))
+
+    @rule(step=_UNKNOWN)
+    def send_an_unknown_packet(self, step: Unknown) -> None:
+        self.steps.append(step)
+
+    @precondition(lambda self: isinstance(self.steps[-2], Greet) and self.greeting.copies == 1)
+    @rule()
+    def cross_the_ack(self) -> None:
+        self.steps.insert(-1, REPEAT)

@@ -1,0 +1,71 @@
+"""A host's bytes as commands, up to the first that is wrong."""
+
+from dataclasses import dataclass
+
+from pipeprof_conformance.judging.side import Side
+from pipeprof_conformance.judging.tally import Breach
+from pipeprof_ref import wire
+
+
+@dataclass(frozen=True)
+class Command:
+    frame: wire.Frame
+    packet: wire.Packet
+    arrived: int
+    """When its first byte came."""
+    pieces: int
+    """How many reads it took."""
+
+    @property
+    def uids(self) -> tuple[int, ...]:
+        selections = wire.PeriodicCounterSelection | wire.PerJobCounterSelection
+        return self.packet.uids if isinstance(self.packet, selections) else ()
+
+
+def is_command(header: wire.Header) -> bool:
+    return header.packet_type in wire.HOST_PACKET_TYPES and not header.has_reserved_bits
+
+
+class Commands(list[Command]):
+    def __init__(self, host: Side, byte_order: wire.ByteOrder) -> None:
+        self.end = 0
+        """Where the well-formed commands stop."""
+        self.flaw: Breach | None = None
+        self.is_swapped = False
+        """Whether the flaw is a header in the other byte order."""
+        data = host.data
+        while len(data) - self.end >= wire.HEADER_SIZE:
+            header = wire.Header.read(data, byte_order, self.end)
+            start = self.end + wire.HEADER_SIZE
+            if not is_command(header) or header.body_length > wire.MAX_BODY_LENGTH:
+                self._refuse(header, data, byte_order)
+                return
+            if len(data) < start + header.body_length:
+                return
+            frame = wire.Frame(
+                header, data[start : start + header.body_length], byte_order, self.end
+            )
+            try:
+                packet = wire.decode(frame)
+            except wire.MalformedPacket as error:
+                self.flaw = Breach(f"its {header.label} is malformed: {error}", self.end, "host")
+                return
+            pieces = host.write_of(frame.end - 1) - host.write_of(frame.offset) + 1
+            self.append(Command(frame, packet, host.time_of(frame.offset), pieces))
+            self.end = frame.end
+
+    def _refuse(self, header: wire.Header, data: bytes, byte_order: wire.ByteOrder) -> None:
+        other: wire.ByteOrder = "big" if byte_order == "little" else "little"
+        swapped = wire.Header.read(data, other, self.end)
+        if is_command(swapped):
+            self.is_swapped = True
+            text = (
+                f"expected {byte_order}-endian commands, and got a {other}-endian {swapped.label}"
+            )
+        elif header.packet_type not in wire.HOST_PACKET_TYPES:
+            text = f"it sent {header.label}, which no host may send"
+        elif header.has_reserved_bits:
+            text = f"its {header.label} has reserved bits set: {header.type_word:#010x}"
+        else:
+            text = f"its {header.label} announces {header.body_length:,} bytes"
+        self.flaw = Breach(text, self.end, "host")

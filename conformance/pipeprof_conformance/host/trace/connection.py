@@ -1,0 +1,177 @@
+"""One connection with a host: what we sent as its target, and what it sent back."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+from pipeprof_conformance.judging.ending import Ending
+from pipeprof_conformance.judging.side import Side
+from pipeprof_conformance.judging.transcript import Connected, Paused, Resumed, Transcript
+from pipeprof_ref import wire
+from pipeprof_ref.stream import Stream, read_stream
+from pipeprof_ref.wire import PacketType
+
+from .commands import Commands
+
+BUSY = 256 * 1024
+"""More bytes than a socket holds, so that only a host that reads gets them all."""
+
+_CONTENT = {
+    PacketType.COUNTER_DIRECTORY: ("H-DIRECTORY", "a counter directory"),
+    PacketType.PERIODIC_COUNTER_CAPTURE: ("H-CAPTURE", "a capture"),
+    PacketType.TIMELINE_DIRECTORY: ("H-TIMELINE", "the timeline directory"),
+    PacketType.TIMELINE_MESSAGES: ("H-TIMELINE", "timeline messages"),
+}
+
+
+class Stimulus(NamedTuple):
+    """Something that we did, and the requirement under which a host must cope with it."""
+
+    time: int
+    requirement: str
+    text: str
+    offset: int | None = None
+
+
+class Visit:
+    def __init__(self, transcript: Transcript, connected: Connected) -> None:
+        self.transcript = transcript
+        self.number, self.opened = connected.connection, connected.time
+        self.target = Side(transcript, "target", self.number)
+        self.host = Side(transcript, "host", self.number)
+        self.stream = read_stream(self.target.data)
+        self.commands = Commands(self.host, self.stream.byte_order)
+        self.metadata = self.stream.all_of(wire.StreamMetadata)
+        self.directories = self.stream.all_of(wire.CounterDirectory)
+        ending = Ending(transcript, self.number)
+        self.left = ending.our_close.time if ending.our_close else None
+        """When we closed it."""
+        self.until = self.left or ending.end
+        theirs = ending.their_close
+        self.hung_up = theirs.time if theirs and theirs.time <= self.until else None
+        """When the host closed it, if it did so first."""
+        self.closed = self.hung_up or self.until
+
+    def sides(self) -> list[tuple[Side, Stream]]:
+        host = read_stream(self.host.data, self.stream.byte_order)
+        return [(self.target, self.stream), (self.host, host)]
+
+    @cached_property
+    def introduced(self) -> int | None:
+        """When the last byte of the first packet was written, be that packet right or wrong."""
+        return (
+            self.target.time_of(self.stream.frame(0).end - 1) if len(self.stream.frames) else None
+        )
+
+    @cached_property
+    def wrong_metadata(self) -> str:
+        """What is wrong with the magic number or the major version, if anything is."""
+        if not self.metadata or self.metadata[0].offset:
+            return ""
+        first = self.metadata[0].packet
+        if first.magic != wire.MAGIC:
+            return f"the magic number {first.magic:#010x}"
+        return f"stream version {first.version}" if first.version.major != 1 else ""
+
+    @cached_property
+    def misconduct(self) -> str:
+        """What we did that no good target does, if anything."""
+        stream, events = self.stream, self.transcript.events
+        starts_well = bool(self.metadata) and not self.metadata[0].offset
+        if self.wrong_metadata:
+            return f"sent {self.wrong_metadata}"
+        if stream.flaws or stream.refusal or (len(stream.frames) and not starts_well):
+            return "sent rubbish"
+        if self._rest and (self._was_left() or not self._could_go_on()):
+            return "sent bytes that are no whole packet"
+        reading = [e for e in events if isinstance(e, Paused | Resumed) and e.time < self.until]
+        if self.left and reading and isinstance(reading[-1], Paused):
+            return "closed with commands unread"
+        return "closed without a word" if self._was_left() and not stream.data else ""
+
+    @cached_property
+    def _rest(self) -> bytes:
+        """What follows the last whole packet."""
+        return self.stream.data[self.stream.gaps[0].start :] if self.stream.gaps else b""
+
+    def _could_go_on(self) -> bool:
+        """Whether the rest starts a good packet, which the host may have kept us from finishing."""
+        rest = self._rest
+        if not self.metadata:
+            return not any(rest[:4]) and (len(rest) < 12 or bool(wire.byte_order_of(rest)))
+        if len(rest) < wire.HEADER_SIZE:
+            return True
+        length = wire.Header.read(rest, self.stream.byte_order).body_length
+        return len(rest) - wire.HEADER_SIZE < length <= self.metadata[0].packet.max_body_length
+
+    def _was_left(self) -> bool:
+        return bool(self.left) and not self.hung_up
+
+    @property
+    def is_good(self) -> bool:
+        """Whether the host has to serve this target."""
+        return bool(self.stream.data) and not self.misconduct
+
+    @property
+    def is_answered(self) -> bool:
+        return len(self.host.data) >= wire.HEADER_SIZE
+
+    @cached_property
+    def hazards(self) -> list[Stimulus]:
+        """The first use of each legal thing that hosts are known to trip over, in order."""
+        stream, side = self.stream, self.target
+        starts = {len(side.data) - len(self._rest), *stream.frames.offset.tolist()}
+        unknown = (
+            int(stream.frames.offset[row])
+            for row in range(len(stream.frames))
+            if stream.frames.header(row).packet_type is None
+        )
+        is_big = bool(self.metadata) and stream.byte_order == "big"
+        offsets = {
+            ("H-BYTE-ORDER", "big-endian packets"): 0 if is_big else None,
+            ("H-READ-SPLIT", "a packet in pieces"): next(
+                (end - 1 for end in side.ends if end not in starts and end < BUSY // 4), None
+            ),
+            ("H-READ-UNKNOWN", "an unknown packet"): next(unknown, None),
+            ("H-META-REPEAT", "repeated metadata"): next(
+                (each.offset for each in self.metadata[1:]), None
+            ),
+            ("H-DRAIN", "a busy stream"): BUSY // 4 if len(side.data) > BUSY // 4 else None,
+        }
+        found = [
+            Stimulus(side.time_of(offset), requirement, text, offset)
+            for (requirement, text), offset in offsets.items()
+            if offset is not None and side.data
+        ]
+        return sorted(found, key=lambda each: each.time)
+
+    def hazard(self, requirement: str) -> Stimulus | None:
+        found = (each for each in self.hazards if each.requirement == requirement)
+        return next(found, None) if self.is_good else None
+
+    def content_before(self, time: int) -> Stimulus:
+        """The last thing that we had given the host to read by then."""
+        frames = self.stream.frames
+        for row in range(frames.row_at(self.target.length_at(time) - 1), -1, -1):
+            if (packet_type := frames.header(row).packet_type) in _CONTENT:
+                offset = int(frames.offset[row])
+                return Stimulus(self.target.time_of(offset), *_CONTENT[packet_type], offset)
+        return Stimulus(self.opened, "H-ACK", "valid metadata", 0)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it has only what every target sends: simple counters, and their samples."""
+        directories = [each.packet for each in self.directories]
+        is_simple = all(
+            each.counters
+            and not (each.devices or each.counter_sets)
+            and len(each.counters) == len(each.by_uid())
+            for each in directories
+        )
+        has_timeline = bool(self.stream.all_of(wire.TimelineDirectory))
+        return self.is_good and is_simple and not (self.hazards or has_timeline)
+
+    def declared_before(self, time: int) -> set[int]:
+        sent = self.target.length_at(time)
+        return {
+            uid for each in self.directories if each.end <= sent for uid in each.packet.by_uid()
+        }

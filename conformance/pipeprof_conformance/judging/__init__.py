@@ -1,0 +1,1 @@
+"""What judging either role involves: transcripts, observations, the policy and the report."""

@@ -1,0 +1,102 @@
+"""How a connection came to an end, and whose doing that was."""
+
+import signal
+from dataclasses import dataclass
+
+from .transcript import (
+    Closed,
+    Ended,
+    Exited,
+    InputEnded,
+    Paused,
+    Resumed,
+    Told,
+    Transcript,
+)
+
+_CRASH_SIGNALS = {
+    signal.SIGABRT,
+    signal.SIGBUS,
+    signal.SIGFPE,
+    signal.SIGILL,
+    signal.SIGPIPE,
+    signal.SIGSEGV,
+    signal.SIGTRAP,
+}
+_LAUNCHER_FAILED = 255
+
+LIFECYCLE_VERBS = ("disconnect", "reset", "configure")
+"""Lines that make the reference's application end its connection, in the in-memory search."""
+
+
+@dataclass(frozen=True)
+class Failure:
+    """The subject died, or hung up unasked."""
+
+    time: int
+    text: str
+    is_death: bool
+    stderr: str = ""
+
+
+def describe_exit(status: int) -> str:
+    """Such as `died of SIGABRT`. A shell reports a signal as 128 plus its number."""
+    number = -status if status < 0 else status - 128
+    if number in list(signal.Signals):
+        return f"died of {signal.Signals(number).name}"
+    return f"exited with status {status}"
+
+
+class Ending:
+    def __init__(self, transcript: Transcript, connection: int) -> None:
+        events, setting = transcript.events, transcript.setting
+        is_last = connection == transcript.connections()[-1]
+        closes = [e for e in events if isinstance(e, Closed) and e.connection == connection]
+        self.setting = setting
+        self.end = events[-1].time
+        self.our_close = next((each for each in closes if each.by != setting.role), None)
+        self.their_close = next((each for each in closes if each.by == setting.role), None)
+        self.exit = next((e for e in events if isinstance(e, Exited) and is_last), None)
+        self.input_ended = next((e.time for e in events if isinstance(e, InputEnded)), None)
+        self.paused = next((e.time for e in events if isinstance(e, Paused)), None)
+        self.resumed = max((e.time for e in events if isinstance(e, Resumed)), default=0)
+        self.abandoned = next((e for e in events if isinstance(e, Ended) and e.abandoned), None)
+        self._asked_to_close = any(
+            isinstance(event, Told) and event.line.startswith(LIFECYCLE_VERBS) for event in events
+        )
+        stops = [each.time for each in (*closes, self.exit) if each]
+        if self.paused is not None and self.paused > self.resumed:
+            stops.append(self.paused)
+        self.is_open = not stops and self.input_ended is None
+        """Whether more could still have come, had we listened on."""
+        self.listened_until = min([*stops, self.input_ended or self.end])
+
+    @property
+    def link_dropped(self) -> bool:
+        """Whether the connection ended in a way that the launcher or a bridge can have caused."""
+        if self.exit and self.setting.remote:
+            status = self.exit.status
+            # A launcher passes on a crash as a signal or as a shell's status for one.
+            crashed = (-status if status < 0 else status - 128) in _CRASH_SIGNALS
+            lost = status < 0 or status == _LAUNCHER_FAILED or status > 128
+            return not crashed and lost
+        return bool(self._hung_up and self.setting.bridged and not self.exit)
+
+    @property
+    def failure(self) -> Failure | None:
+        if self.link_dropped:
+            return None
+        if self.exit:
+            quit_unasked = self.setting.driven and self.input_ended is None
+            if self.exit.status or (quit_unasked and self.our_close):
+                return Failure(
+                    self.exit.time, describe_exit(self.exit.status), True, self.exit.stderr
+                )
+        elif self._hung_up and self.their_close and self.setting.watched:
+            return Failure(self.their_close.time, "closed the connection", is_death=False)
+        return None
+
+    @property
+    def _hung_up(self) -> bool:
+        asked = self.our_close or self.input_ended or self._asked_to_close
+        return bool(self.their_close and not asked)

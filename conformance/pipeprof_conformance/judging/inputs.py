@@ -1,0 +1,138 @@
+"""Opens what users point at, and says what a file looks like when it is the wrong one."""
+
+import codecs
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from pipeprof_conformance.model.requirements import Role
+from pipeprof_conformance.support.errors import UsageError
+from pipeprof_conformance.support.progress import reading_progress
+from pipeprof_ref.stream import Stream, likely_byte_order, read_stream
+from pipeprof_ref.wire import (
+    HEADER_SIZE,
+    HOST_PACKET_TYPES,
+    TARGET_PACKET_TYPES,
+    ByteOrder,
+    Header,
+    PacketType,
+    byte_order_of,
+)
+
+from .transcript import FORMAT, Transcript
+
+_HOW_TO_RECORD = (
+    "A capture is the target's packets end to end, as `pipeprof record -o FILE -- COMMAND` "
+    "or Arm NN's m_OutgoingCaptureFile writes them."
+)
+
+
+def read_file(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise UsageError(f"can't read {path}: {error.strerror}") from None
+    except MemoryError:
+        raise UsageError(f"{path} doesn't fit in memory") from None
+
+
+def read_text(path: Path) -> str:
+    try:
+        return read_file(path).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise UsageError(f"{path} isn't UTF-8 text, at byte {error.start}") from None
+
+
+def is_transcript(data: bytes) -> bool:
+    start = data[:200].removeprefix(codecs.BOM_UTF8).lstrip()
+    return start.startswith(b"{") and f'"{FORMAT}"'.encode() in start
+
+
+def parse_transcript(data: bytes, path: Path) -> Transcript:
+    return Transcript.parse(data.removeprefix(codecs.BOM_UTF8), str(path))
+
+
+def sender_of(data: bytes, path: Path) -> Role:
+    """Which end wrote this capture. Raises UsageError if it is none."""
+    if not data:
+        raise UsageError(
+            f"{path} is empty. Nothing was recorded: was profiling enabled, and did a host "
+            f"acknowledge the target?\n{_HOW_TO_RECORD}"
+        )
+    if byte_order_of(data):
+        return "target"
+    headers = list(islice(_headers(data, likely_byte_order(data)), 50))
+    types = {header.packet_type for header in headers}
+    if (
+        types
+        and types <= HOST_PACKET_TYPES | {None}
+        and headers[0].packet_type in HOST_PACKET_TYPES
+    ):
+        return "host"
+    if headers and headers[0].packet_type is PacketType.STREAM_METADATA:
+        if headers[0].body_length >= 40:  # Only its magic number is wrong.
+            return "target"
+    elif any(each.packet_type in TARGET_PACKET_TYPES and each.body_length for each in headers[:2]):
+        return "target"
+    raise UsageError(f"{path} is no capture: {_looks(data)}.\n{_HOW_TO_RECORD}")
+
+
+def load_transcript(path: Path, host_path: Path | None = None) -> Transcript:
+    """A saved transcript, or the one that a target's capture and its host's amount to."""
+    data = read_file(path)
+    if is_transcript(data):
+        if host_path:
+            raise UsageError(f"{path} is a transcript, with both directions: leave out --host-file")
+        return parse_transcript(data, path)
+    if sender_of(data, path) == "host":
+        raise UsageError(
+            f"{path} looks like a host's capture: it holds only commands. Give the target's capture "
+            f"instead. To judge the two together: pipeprof check TARGET-FILE --host-file {path}"
+        )
+    host = read_file(host_path) if host_path else None
+    if host_path and host:
+        if is_transcript(host) or sender_of(host, host_path) != "host":
+            raise UsageError(f"--host-file {host_path} holds what a target sent, not its host")
+        if likely_byte_order(host) != likely_byte_order(data):
+            raise UsageError(f"{host_path} and {path} differ in byte order, so they are no pair")
+    return Transcript.of_capture(data, host)
+
+
+def load_target_bytes(path: Path) -> bytes:
+    """What the target sent, from its capture or from a transcript's first connection."""
+    transcript = load_transcript(path)
+    first = next(iter(transcript.connections()), 0)
+    return b"".join(write.data for write in transcript.writes("target", first))
+
+
+def load_stream(path: Path) -> Stream:
+    data = load_target_bytes(path)
+    with reading_progress(path) as progress:
+        return read_stream(data, progress=progress)
+
+
+def _headers(data: bytes, byte_order: ByteOrder) -> Iterator[Header]:
+    """The headers of the whole packets at the start."""
+    offset = 0
+    while offset + HEADER_SIZE <= len(data):
+        header = Header.read(data, byte_order, offset)
+        offset += header.size + header.body_length
+        if offset > len(data) or header.has_reserved_bits:
+            return
+        yield header
+
+
+def _looks(data: bytes) -> str:
+    start = data[:512]
+    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "it looks like UTF-16 text"
+    if not start.translate(None, bytes(range(32, 256)) + b"\t\r\n") and b"\xff" not in start:
+        kind = "JSON text, and not a transcript" if start.lstrip()[:1] in b"{[" else "text"
+        return f"it looks like {kind}"
+    if len(data) < HEADER_SIZE + 4:
+        return f"it has only {len(data)} bytes, which is less than the start of any"
+    if not any(start):
+        return "it starts with nothing but zeros"
+    if start.startswith(b"\x1f\x8b"):
+        return "it looks gzip-compressed, so unpack it first"
+    return f"it starts with {start[:12].hex(' ')}, which is no packet"

@@ -1,0 +1,114 @@
+"""The result of a run. `--json` writes exactly this, and every other format is made from it."""
+
+from typing import Literal, TypeAlias
+
+import msgspec
+
+from pipeprof_conformance.model.requirements import Role
+
+SCHEMA_VERSION = 1
+
+Verdict: TypeAlias = Literal["violated", "inconclusive", "held", "not_exercised"]
+VERDICTS: tuple[Verdict, ...] = ("violated", "inconclusive", "held", "not_exercised")
+
+
+class ExchangeLine(msgspec.Struct, frozen=True):
+    """A packet or another event near a finding."""
+
+    sender: Literal["target", "host", "adapter"]
+    """`adapter` stands for lines to and from the subject, and for the end of its process."""
+    text: str
+    offset: int | None = None
+    time_ms: float | None = None
+    marked: bool = False
+
+
+class DumpLine(msgspec.Struct, frozen=True):
+    """One field of the offending packet."""
+
+    offset: int
+    hex: str
+    name: str
+    value: str
+    marked: bool = False
+
+
+class Finding(msgspec.Struct, frozen=True):
+    """One place at which a requirement was broken."""
+
+    message: str
+    offset: int | None = None
+    """Bytes from the start of the sender's stream."""
+    sender: Role = "target"
+    connection: int = 0
+    case: str = ""
+    exchange: tuple[ExchangeLine, ...] = ()
+    dump: tuple[DumpLine, ...] = ()
+    stderr: str = ""
+    """The end of the subject's standard error, if it crashed."""
+    steps: tuple[str, ...] = ()
+    """The steps that bring it about, shrunk if the search found it."""
+    replay: str = ""
+    """The command that performs them again."""
+
+
+class Result(msgspec.Struct, frozen=True):
+    """The verdict on one requirement."""
+
+    id: str
+    level: Literal["MUST", "SHOULD"]
+    verdict: Verdict
+    applied: int
+    """How often the rule applied."""
+    findings: tuple[Finding, ...] = ()
+    """The first few."""
+    violations: int = 0
+    """How often it was broken in all."""
+    note: str = ""
+    """Why it is inconclusive, or wasn't exercised."""
+    baseline: Literal["", "known", "stale"] = ""
+    """`known` if the baseline lists this violation, `stale` if it lists one that now holds."""
+    baseline_reason: str = ""
+
+
+class StreamSummary(msgspec.Struct, frozen=True):
+    """What the target sent."""
+
+    dialect: str
+    packets: dict[str, int]
+    messages: dict[str, int]
+
+
+class Coverage(msgspec.Struct, frozen=True):
+    """How often one command was seen to be handled in one state of the behaviour model."""
+
+    state: str
+    command: str
+    count: int
+
+
+class Report(msgspec.Struct, frozen=True, kw_only=True):
+    schema: int = SCHEMA_VERSION
+    pipeprof_version: str = ""
+    role: Role = "target"
+    subject: str = ""
+    """The file, or the command line."""
+    software: str = ""
+    """The software version in the target's metadata."""
+    exit_status: int = 0
+    conclusion: str = ""
+    """The reason for the exit status, in a sentence."""
+    strict: bool = False
+    seed: int | None = None
+    examples: int = 0
+    """How many generated scripts were run."""
+    cases: int = 0
+    """How many scripted cases were run."""
+    stream: StreamSummary | None = None
+    requirements: tuple[Result, ...]
+    coverage: tuple[Coverage, ...] = ()
+    problems: tuple[str, ...] = ()
+    """What kept the run from being whole."""
+
+    def count(self, verdict: Verdict) -> int:
+        return sum(result.verdict == verdict for result in self.requirements)

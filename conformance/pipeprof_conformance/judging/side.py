@@ -1,0 +1,29 @@
+"""One direction of one connection, with the time at which each byte passed."""
+
+from bisect import bisect_left
+from itertools import accumulate
+
+from pipeprof_conformance.model.requirements import Role
+
+from .transcript import Transcript
+
+
+class Side:
+    def __init__(self, transcript: Transcript, sender: Role, connection: int) -> None:
+        writes = transcript.writes(sender, connection)
+        self.sender = sender
+        self.data = b"".join(write.data for write in writes)
+        self.times = [write.time for write in writes]
+        self.ends = list(accumulate(len(write.data) for write in writes))
+
+    def write_of(self, offset: int) -> int:
+        """The number of the write that held the byte at `offset`."""
+        return min(bisect_left(self.ends, offset + 1), len(self.ends) - 1)
+
+    def time_of(self, offset: int) -> int:
+        return self.times[self.write_of(offset)]
+
+    def length_at(self, time: int) -> int:
+        """How many bytes had passed before `time`."""
+        writes = bisect_left(self.times, time)
+        return self.ends[writes - 1] if writes else 0

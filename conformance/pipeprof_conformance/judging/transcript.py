@@ -1,0 +1,234 @@
+"""What happened in one test: all that the judge gets to see.
+
+On disk it is JSON Lines: the setting, then one event a line.
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeAlias
+
+import msgspec
+
+from pipeprof_conformance.model.requirements import Role
+from pipeprof_conformance.support.errors import UsageError
+
+FORMAT = "pipeprof-transcript"
+VERSION = 1
+
+MAX_CONNECTIONS = 256
+"""In one saved transcript. A case has a few."""
+
+SECOND = 1_000_000_000
+MILLISECOND = 1_000_000
+PATIENCE = 3 * SECOND
+"""How long anything that is due may take, before the time scale is applied."""
+
+
+class Setting(msgspec.Struct, frozen=True, kw_only=True):
+    """The circumstances, which decide what can be judged."""
+
+    format: str = FORMAT
+    version: int = VERSION
+    role: Role = "target"
+    """The end that is under test."""
+    case: str = ""
+    aims: tuple[str, ...] = ()
+    """The requirements that the case set out to exercise."""
+    timed: bool = True
+    """False for capture files, which keep only the order within each direction."""
+    driven: bool = False
+    watched: bool = True
+    """Whether the end of the subject's process would have been seen."""
+    remote: bool = False
+    """Whether the subject may have other pids and clocks than ours."""
+    bridged: bool = False
+    """Whether something in between may join writes, buffer them, or drop the link."""
+    time_scale: float = 1.0
+    clocks: tuple[int, ...] = ()
+    """The system's monotonic clocks at time 0, in nanoseconds."""
+
+
+class _Event(msgspec.Struct, frozen=True, tag_field="event", omit_defaults=True):
+    time: int
+    """Nanoseconds from the start. No two events have the same."""
+
+
+class Connected(_Event, frozen=True, tag="connected"):
+    connection: int = 0
+    pids: tuple[int, ...] = ()
+    """The subject's pid in each pid namespace that it is in, if that is known."""
+
+
+class Wrote(_Event, frozen=True, tag="wrote"):
+    """One write of ours, or one read of what the subject wrote."""
+
+    sender: Role
+    data: bytes
+    connection: int = 0
+
+
+class Closed(_Event, frozen=True, tag="closed"):
+    by: Role
+    connection: int = 0
+    half: bool = False
+    """Only the reading side was shut."""
+
+
+class Paused(_Event, frozen=True, tag="paused"):
+    """We stopped reading the subject's connections."""
+
+
+class Resumed(_Event, frozen=True, tag="resumed"):
+    """We went on reading."""
+
+
+class Blocked(_Event, frozen=True, tag="blocked"):
+    """The subject has left what we wrote unread for this long, up to now."""
+
+    duration: int
+    connection: int = 0
+
+
+class Refused(_Event, frozen=True, tag="refused"):
+    """We tried to make one more connection for this long, up to now, and got none."""
+
+    duration: int
+
+
+class Told(_Event, frozen=True, tag="told"):
+    """An adapter line went to the subject."""
+
+    line: str
+
+
+class Said(_Event, frozen=True, tag="said"):
+    """A driven subject printed a line."""
+
+    line: str
+
+
+class InputEnded(_Event, frozen=True, tag="inputended"):
+    """A driven subject was told to exit."""
+
+
+class Exited(_Event, frozen=True, tag="exited"):
+    """The subject's process ended, and not because we killed it."""
+
+    status: int
+    """Negative for a signal."""
+    stderr: str = ""
+    """The end of its standard error."""
+
+
+class Stalled(_Event, frozen=True, tag="stalled"):
+    """The machine didn't run us for this long, up to now."""
+
+    duration: int
+
+
+class Ended(_Event, frozen=True, tag="ended"):
+    """We stopped watching."""
+
+    abandoned: str = ""
+    """Why the case couldn't go on to its last step, if it couldn't."""
+    unsupported: bool = False
+    """The reason is only that the adapter doesn't offer something."""
+
+
+Event: TypeAlias = (
+    Connected
+    | Wrote
+    | Closed
+    | Paused
+    | Resumed
+    | Blocked
+    | Refused
+    | Told
+    | Said
+    | InputEnded
+    | Exited
+    | Stalled
+    | Ended
+)
+
+
+@dataclass(frozen=True)
+class Transcript:
+    setting: Setting
+    events: tuple[Event, ...]
+
+    @classmethod
+    def of_capture(cls, target: bytes, host: bytes | None = None) -> "Transcript":
+        """The transcript that a target's capture file amounts to, with its host's if there is one."""
+        events = (Connected(0), Wrote(1, "host", host or b""), Wrote(2, "target", target))
+        return cls(Setting(timed=False, watched=False), events)
+
+    @property
+    def patience(self) -> int:
+        return self.scaled(PATIENCE)
+
+    def scaled(self, duration: int) -> int:
+        return int(duration * self.setting.time_scale)
+
+    def connections(self) -> list[int]:
+        return [event.connection for event in self.events if isinstance(event, Connected)]
+
+    def writes(self, sender: Role, connection: int) -> list[Wrote]:
+        return [
+            event
+            for event in self.events
+            if isinstance(event, Wrote) and (event.sender, event.connection) == (sender, connection)
+        ]
+
+    def save(self, path: Path) -> None:
+        path.write_bytes(msgspec.json.Encoder().encode_lines([self.setting, *self.events]))
+
+    @classmethod
+    def parse(cls, data: bytes, name: str) -> "Transcript":
+        """Read a saved transcript. If its last line is cut off, what comes before is kept."""
+        lines = [(number, line) for number, line in enumerate(data.split(b"\n"), 1) if line.strip()]
+        (number, first), *rest = lines
+        events: list[Event] = []
+        opened: set[int] = set()
+        decoder: msgspec.json.Decoder[Event] = msgspec.json.Decoder(Event)
+        try:
+            setting = msgspec.json.decode(first, type=Setting)
+            if setting.version > VERSION:
+                raise UsageError(
+                    f"{name} is a transcript of version {setting.version}, and this release reads "
+                    f"up to version {VERSION}. Upgrade pipeprof-ref."
+                )
+            if not 0 < setting.time_scale <= 1000:
+                raise UsageError(f"{name}, line {number}: the time scale isn't from 0 to 1000")
+            if not all(0 <= clock < 1 << 64 for clock in setting.clocks):
+                raise UsageError(f"{name}, line {number}: a clock isn't from 0 to 2^64 nanoseconds")
+            for number, line in rest:
+                event = decoder.decode(line)
+                if not (events[-1].time if events else -1) < event.time < 1 << 62:
+                    raise UsageError(f"{name}, line {number}: the time is out of order")
+                if problem := _why_impossible(event, opened):
+                    raise UsageError(f"{name}, line {number}: {problem}")
+                if isinstance(event, Connected):
+                    opened.add(event.connection)
+                events.append(event)
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+            if not events or number != lines[-1][0] or data.endswith(b"\n"):
+                raise UsageError(
+                    f"{name}, line {number}: not part of a transcript: {error}"
+                ) from None
+            events.append(Ended(events[-1].time + 1, f"{name} is cut off in line {number}"))
+        return cls(setting, tuple(events))
+
+
+def _why_impossible(event: Event, opened: set[int]) -> str:
+    """Why no run can have recorded this event once these connections were made, if none can."""
+    match event:
+        case Connected() if event.connection in opened:
+            return f"connection {event.connection} is made a second time"
+        case Connected() if len(opened) == MAX_CONNECTIONS:
+            return f"there are more than {MAX_CONNECTIONS} connections, which is the limit"
+        case Wrote() | Closed() | Blocked() if event.connection not in opened:
+            return f"no earlier `connected` event makes connection {event.connection}"
+        case Stalled() | Blocked() | Refused() if not 0 <= event.duration < 1 << 62:
+            return "the duration isn't from 0 to 2^62 nanoseconds"
+    return ""

@@ -1,0 +1,1 @@
+"""What `pipeprof_conformance` exports."""

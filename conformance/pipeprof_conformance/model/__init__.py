@@ -1,0 +1,1 @@
+"""The specification as data: its requirements and its behaviour model."""

@@ -1,0 +1,66 @@
+"""The requirements of the specification, as `make spec` packaged them."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+import msgspec
+
+from pipeprof_conformance.support.errors import UsageError
+from pipeprof_conformance.support.text import quoted
+
+Role: TypeAlias = Literal["target", "host"]
+
+
+class Requirement(msgspec.Struct, frozen=True):
+    id: str
+    level: Literal["MUST", "SHOULD"]
+    role: Role
+    needs: Literal["file", "live", "driven"]
+    """What it takes to judge it: a capture file, a connection, or an adapter."""
+    chapter: str
+    summary: str
+    wording: str
+    reason: str
+    origin: Literal["observed", "gatord", "decision"]
+    known: str
+    """What real implementations are known to do against it."""
+
+
+ORIGINS = {
+    "observed": "observed in Arm NN",
+    "gatord": "enforced by gatord",
+    "decision": "a decision of this specification",
+}
+
+REQUIREMENTS = {
+    each.id: each
+    for each in msgspec.json.decode(
+        (Path(__file__).parent / "generated/requirements.json").read_bytes(), type=list[Requirement]
+    )
+}
+
+
+def ids_of(role: Role) -> list[str]:
+    return [each.id for each in REQUIREMENTS.values() if each.role == role]
+
+
+def nearest(text: str, among: Iterable[str] = REQUIREMENTS) -> str:
+    """The id that someone who typed `text` most likely meant."""
+    return get_close_matches(text.upper(), list(among), n=1, cutoff=0)[0]
+
+
+def matching(option: str, patterns: Iterable[str], role: Role) -> set[str]:
+    """The ids that any of the globs match. One that matches nothing is a mistake."""
+    ids, found = ids_of(role), set()
+    for pattern in patterns:
+        matches = {each for each in ids if fnmatchcase(each, pattern.strip().upper())}
+        if not matches:
+            raise UsageError(
+                f"{option} {quoted(pattern)} matches no {role} requirement. "
+                f"The nearest is {nearest(pattern, ids)}, and `pipeprof explain` lists them all."
+            )
+        found |= matches
+    return found

@@ -1,1 +1,0 @@
-"""Finds the faults that no scripted case thought of."""

@@ -1,0 +1,1 @@
+"""Text, files and errors, which every other package uses. Nothing here knows the protocol."""

@@ -1,0 +1,1 @@
+"""Testing a target: we play its host."""

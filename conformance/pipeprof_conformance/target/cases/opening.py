@@ -1,0 +1,32 @@
+"""The first cases, which show what the target has."""
+
+from pipeprof_conformance.target.capabilities import Profile
+from pipeprof_conformance.target.steps import (
+    Ack,
+    Select,
+    Step,
+    send,
+)
+
+from .registry import case
+
+
+@case(
+    """T-DIALECT T-FRAME-WHOLE T-FRAME-KNOWN T-FRAME-RESERVED T-FRAME-MAX-LENGTH
+    T-META-FIRST T-META-MAGIC T-META-VERSION T-META-LAYOUT T-META-TABLE T-META-PID T-ACK-DIRECTORY
+    T-DIR-LAYOUT T-DIR-STRINGS T-DIR-UID-UNIQUE T-DIR-NAME-UNIQUE T-DIR-REFERENCES T-DIR-CORES
+    T-DIR-VALUES""",
+    harmless=True,
+    probe=True,
+)
+def handshake(target: Profile) -> list[Step]:
+    """Acknowledge the metadata: the counter directory must follow."""
+    return [send(Ack())]
+
+
+@case("T-SEL-ECHO T-SEL-PERIOD", harmless=True, probe=True)
+def periods(target: Profile) -> list[Step]:
+    """Ask for periods around any likely floor: each must be echoed, or raised to one floor."""
+    one = target.uids[:1]
+    asked = [Select(period, one) for period in (1000, 9999, 10_000, 33_333)]
+    return [send(Ack()), *map(send, asked), send(Select(0, one)), send(Select()), send(Select(0))]

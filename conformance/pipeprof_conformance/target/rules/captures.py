@@ -1,0 +1,213 @@
+"""Periodic captures, as far as a capture file shows them."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import islice, pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pipeprof_conformance.judging.describe import numbers
+from pipeprof_conformance.judging.tally import Breach, Tally
+from pipeprof_conformance.target.trace import Conversation
+from pipeprof_conformance.target.trace.alignment import ECHO
+from pipeprof_conformance.target.trace.spans import Span, spans
+from pipeprof_ref.stream import Captures
+from pipeprof_ref.wire import PacketType, PerJobCounterCapture
+
+from .registry import rule
+
+MOST_SAMPLES_IN_A_ROUND = 64
+"""Of one counter. A backend can report several timestamps each time that it is polled."""
+
+_CAPTURES_AT_A_TIME = 16_384  # Sorting all samples at once would take several times their room.
+
+_CAPTURES = (
+    PacketType.PERIODIC_COUNTER_CAPTURE,
+    PacketType.PER_JOB_COUNTER_CAPTURE_BEFORE,
+    PacketType.PER_JOB_COUNTER_CAPTURE_AFTER,
+)
+
+
+@rule("T-CAP-LAYOUT")
+def layout(seen: Conversation, tally: Tally) -> None:
+    tally.held(len(seen.stream.captures) + len(seen.stream.all_of(PerJobCounterCapture)))
+    for flaw in seen.flaws(*_CAPTURES):
+        tally.broken(Breach(flaw.reason, flaw.offset, position=flaw.offset + 4))
+
+
+@rule("T-CAP-ORDER")
+def time_order(seen: Conversation, tally: Tally) -> None:
+    captures = seen.stream.captures
+    times = captures.timestamp
+    is_sampled = np.zeros(1 << 16, np.bool_)
+    is_sampled[captures.uid] = True
+    repeats = len(captures.uid) - int(np.count_nonzero(is_sampled))
+    if (times[1:] >= times[:-1]).all():
+        tally.held(repeats)
+        return
+
+    def breach(step: NDArray[np.intp]) -> Breach:
+        uid, before, row = step
+        offset = int(captures.offset[row])
+        message = f"expected counter {uid} at {times[before]} ns or later, and got {times[row]}"
+        return Breach(message, offset, position=offset + 8)
+
+    tally.check_all(repeats, _steps_back(captures), breach)
+
+
+def _steps_back(captures: Captures) -> NDArray[np.intp]:
+    """For each capture that goes back in time: a counter, its capture before, and this one."""
+    times, latest, steps = captures.timestamp, np.full(1 << 16, -1), []
+    for start in range(0, len(captures), _CAPTURES_AT_A_TIME):
+        first = captures.first[start : start + _CAPTURES_AT_A_TIME + 1]
+        order = np.argsort(uids := captures.uid[first[0] : first[-1]], kind="stable")
+        rows = np.repeat(np.arange(start, start + len(first) - 1), np.diff(first))
+        uids, rows = uids[order], rows[order]
+        same, before = np.flatnonzero(uids[1:] == uids[:-1]), latest[uids]
+        before[same + 1] = rows[same]
+        latest[uids] = rows
+        back = np.flatnonzero((before >= 0) & (times[rows] < times[before]))
+        back = back[np.unique(rows[back], return_index=True)[1]]
+        steps.append(np.stack([uids[back], before[back], rows[back]], axis=1))
+    return np.concatenate(steps)
+
+
+@rule("T-CAP-SELECTED")
+def only_selected(seen: Conversation, tally: Tally) -> None:
+    parts = spans(seen)
+    for index, span in enumerate(parts):
+        if span.rows and (span.uids or not index):
+            _check_span(seen, parts, index, tally)
+
+
+@rule("T-SEL-STOP")
+def stops(seen: Conversation, tally: Tally) -> None:
+    parts = spans(seen)
+    stopped: Span | None = None
+    for index, span in enumerate(parts[1:], 1):
+        if span.uids or not span.echo:
+            stopped = None
+            continue
+        if span.rows:
+            _check_span(seen, parts, index, tally)
+        if parts[index - 1].uids:
+            stopped, period = span, parts[index - 1].period
+        # Live, it has been seen to stop only once several rounds have failed to come.
+        if stopped and (not seen.setting.timed or span.until - stopped.since >= 4 * period):
+            tally.held()
+            stopped = None
+
+
+def _check_span(seen: Conversation, parts: list[Span], index: int, tally: Tally) -> None:
+    captures, span = seen.stream.captures, parts[index]
+    samples = span.samples(captures)
+    is_selected = np.zeros(1 << 16, np.bool_)
+    is_selected[list(span.uids)] = True
+    if span.uids:
+        strays = np.flatnonzero(~is_selected[captures.uid[samples]]) + samples.start
+        rows = captures.rows_of(strays)
+        rows = rows[np.diff(rows, prepend=-1) > 0]
+    else:
+        rows = np.arange(span.rows.start, span.rows.stop)
+    if len(rows):
+        rows = np.setdiff1d(rows, list(_racing_rows(seen, parts, index)), assume_unique=True)
+    if len(rows) and (reason := seen.damage() or _unknown_selection(seen, span)):
+        tally.unsure(reason)
+        return
+
+    def breach(row: int) -> Breach:
+        if span.uids:
+            expected = f"only the selected uids {numbers(sorted(span.uids))}"
+        else:
+            expected = (
+                "at most one more round after the stop" if index else "no capture before an echo"
+            )
+        got = numbers(sorted(_uids(captures, row) - span.uids))
+        return Breach(f"expected {expected}, and got samples of {got}", int(captures.offset[row]))
+
+    tally.check_all(len(span.rows) if span.uids else 0, rows, breach)
+
+
+def _unknown_selection(seen: Conversation, span: Span) -> str:
+    unanswered = (each for each in seen.served if ECHO in each.missing)
+    is_lost = any(each.confirmed or seen.is_overdue(each.command) for each in unanswered)
+    return "an echo is missing or malformed" if is_lost or span.echo is None else ""
+
+
+def _uids(captures: Captures, row: int) -> set[int]:
+    return set(captures.uid[captures.first[row] : captures.first[row + 1]].tolist())
+
+
+def _racing_rows(seen: Conversation, parts: list[Span], index: int) -> Iterator[int]:
+    """The captures of this span that a legal race with a neighbouring selection accounts for."""
+    captures, span = seen.stream.captures, parts[index]
+    oldest = max(index - 2, 0)
+    while oldest and not (parts[oldest].rows or parts[oldest + 1].rows):
+        oldest -= 1  # When selections come fast, a round can outlast several.
+    races = [(parts[oldest:index], span.rows), (parts[index + 1 : index + 2], span.rows[::-1])]
+    for neighbours, rows in races:
+        legal = span.uids.union(*(each.uids for each in neighbours))
+        if index == len(parts) - 1 and not neighbours:  # The next echo may be on its way.
+            pending = [each.command.selection for each in seen.served if ECHO in each.missing]
+            legal = legal.union(*(each.uids for each in pending if each))
+        if legal:
+            one_round = _one_round(seen, rows, neighbours, parts)
+            yield from (row for row in one_round if _uids(captures, row) <= legal)
+
+
+def _one_round(
+    seen: Conversation, rows: Iterable[int], selections: list[Span], parts: list[Span]
+) -> Iterator[int]:
+    """The first of `rows`, up to where a counter comes more often than one round allows."""
+    captures = seen.stream.captures
+
+    @cache
+    def allowed(uid: int | None) -> int:
+        return max(_per_round(captures, uid, selections), _in_first_rounds(seen, uid, parts))
+
+    seen_so_far: Counter[int | None] = Counter()
+    for row in rows:
+        uids: list[int | None] = [*_uids(captures, row)] or [None]
+        seen_so_far.update(uids)
+        repeated = (uid for uid in uids if seen_so_far[uid] > 1)
+        if any(seen_so_far[uid] > allowed(uid) for uid in repeated):
+            return
+        yield row
+
+
+def _per_round(captures: Captures, uid: int | None, selections: list[Span]) -> int:
+    """How many samples of a counter came in each period, while it was selected."""
+    most = 1
+    for span in selections:
+        if uid is None or uid not in span.uids:
+            continue
+        if len(times := captures.timestamp[span.rows_with(captures, uid)]) > 2:
+            times = times[min(len(times) // 2, len(times) - 3) :]  # The first can be stale ones.
+            per_period = span.period * (len(times) - 1) / max(int(times.max() - times.min()), 1)
+            if per_period <= MOST_SAMPLES_IN_A_ROUND:
+                most = max(most, round(per_period))
+    return most
+
+
+def _in_first_rounds(seen: Conversation, uid: int | None, parts: list[Span]) -> int:
+    """How many samples of a counter came at once, which shows in selections too short for a rate."""
+    if uid is None or not seen.setting.timed:
+        return 1
+    captures, most = seen.stream.captures, 1
+    # Where the counter was selected before, the first captures can be stale ones.
+    fresh = (now for before, now in pairwise(parts) if uid in now.uids and uid not in before.uids)
+    for span in islice((each for each in fresh if each.rows), 8):
+        rows = span.rows_with(captures, uid)[:MOST_SAMPLES_IN_A_ROUND].tolist()
+        # A round has a backend's captures next to each other, and covers less than a period.
+        together = [
+            row
+            for number, row in enumerate(rows)
+            if row == rows[0] + number
+            and abs(int(captures.timestamp[row]) - int(captures.timestamp[rows[0]])) < span.period
+            and seen.target.time_of(int(captures.offset[row]))
+            < seen.target.time_of(int(captures.offset[rows[0]])) + span.period / 2
+        ]
+        most = max(most, len(together))
+    return most

@@ -1,0 +1,146 @@
+"""The counter directory."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
+
+from pipeprof_conformance.judging.tally import Breach, Tally
+from pipeprof_conformance.support.text import quoted
+from pipeprof_conformance.target.trace import Conversation
+from pipeprof_ref import wire
+from pipeprof_ref.wire import CounterDirectory, PacketType
+
+from .registry import rule
+
+_Key = TypeVar("_Key")
+_Check = Callable[[CounterDirectory], Iterator[str]]
+
+_NAME = re.compile(r"[A-Za-z0-9_]+")
+
+
+def directory_rule(requirement: str) -> Callable[[_Check], _Check]:
+    """Declare a rule that looks at one directory at a time, and yields what is wrong with it."""
+
+    def register(problems_in: _Check) -> _Check:
+        @rule(requirement)
+        def check(seen: Conversation, tally: Tally) -> None:
+            if seen.flaws(PacketType.COUNTER_DIRECTORY):
+                tally.unsure(seen.damage(PacketType.COUNTER_DIRECTORY))
+            for each in seen.distinct_directories:
+                problems = [Breach(problem, each.offset) for problem in problems_in(each.packet)]
+                tally.check_all(int(bool(each.packet.counters)), problems, lambda breach: breach)
+
+        check.__name__ = problems_in.__name__
+        return problems_in
+
+    return register
+
+
+def _repeated(keys: Iterable[_Key]) -> list[_Key]:
+    return [key for key, count in Counter(keys).items() if count > 1]
+
+
+def _distinct(directory: CounterDirectory) -> list[wire.Counter]:
+    """The counters, with a record that several pointers lead to only once."""
+    return list({id(counter): counter for counter in directory.counters}.values())
+
+
+@rule("T-DIR-LAYOUT")
+def layout(seen: Conversation, tally: Tally) -> None:
+    tally.held(len(seen.directories))
+    for flaw in seen.flaws(PacketType.COUNTER_DIRECTORY):
+        tally.broken(Breach(flaw.reason, flaw.offset, position=flaw.position))
+
+
+@directory_rule("T-DIR-STRINGS")
+def strings(directory: CounterDirectory) -> Iterator[str]:
+    texts = {device.name: "a device's name" for device in directory.devices}
+    names = {each.name: "a counter set's name" for each in directory.counter_sets}
+    names |= {each.name: "a category's name" for each in directory.categories}
+    for counter in _distinct(directory):
+        texts[counter.name] = f"the name of counter {counter.uid}"
+        texts[counter.description] = f"the description of counter {counter.uid}"
+        if counter.units is not None:
+            names[counter.units] = f"the units of counter {counter.uid}"
+    for text, what in texts.items():
+        if not (text and text.isascii()):
+            yield f"expected non-empty ASCII as {what}, and got {quoted(text)}"
+    for name, what in names.items():
+        if not _NAME.fullmatch(name):
+            yield f"expected letters, digits and _ as {what}, and got {quoted(name)}"
+
+
+@directory_rule("T-DIR-UID-UNIQUE")
+def unique_uids(directory: CounterDirectory) -> Iterator[str]:
+    for uid in _repeated(device.uid for device in directory.devices):
+        yield f"expected distinct uids, and two devices have {uid}"
+    for uid in _repeated(each.uid for each in directory.counter_sets):
+        yield f"expected distinct uids, and two counter sets have {uid}"
+    furthest = None
+    for counter in sorted(directory.counters, key=lambda counter: counter.uid):
+        if furthest and counter.uid <= max(furthest.uid, furthest.max_uid):
+            both = f"{quoted(furthest.name)} and {quoted(counter.name)}"
+            yield f"expected distinct uids, and the counters {both} both have {counter.uid}"
+        if not furthest or max(counter.uid, counter.max_uid) > furthest.max_uid:
+            furthest = counter
+
+
+@directory_rule("T-DIR-NAME-UNIQUE")
+def unique_names(directory: CounterDirectory) -> Iterator[str]:
+    for name in _repeated(category.name for category in directory.categories):
+        yield f"expected distinct names, and two categories are called {quoted(name)}"
+    for category in directory.categories:
+        for name in _repeated(counter.name for counter in category.counters):
+            where = f"category {quoted(category.name)}"
+            yield f"expected distinct names, and two counters of {where} are called {quoted(name)}"
+
+
+@directory_rule("T-DIR-REFERENCES")
+def references(directory: CounterDirectory) -> Iterator[str]:
+    devices = {0, *(device.uid for device in directory.devices)}
+    counter_sets = {0, *(each.uid for each in directory.counter_sets)}
+    for counter in _distinct(directory):
+        if counter.device_uid not in devices:
+            yield f"counter {counter.uid} names device {counter.device_uid}, which isn't declared"
+        if counter.counter_set_uid not in counter_sets:
+            yield f"counter {counter.uid} names set {counter.counter_set_uid}, which isn't declared"
+
+
+@directory_rule("T-DIR-CORES")
+def uid_ranges(directory: CounterDirectory) -> Iterator[str]:
+    for counter in _distinct(directory):
+        if counter.max_uid < counter.uid:
+            got = f"{quoted(counter.name)} has {counter.max_uid}"
+            yield f"expected a max uid of at least {counter.uid}, and {got}"
+
+
+@directory_rule("T-DIR-VALUES")
+def values(directory: CounterDirectory) -> Iterator[str]:
+    for counter in _distinct(directory):
+        has = f"counter {counter.uid} has"
+        if counter.counter_class > 1:
+            yield f"expected class 0 or 1, and {has} {counter.counter_class}"
+        if counter.interpolation > 1:
+            yield f"expected interpolation 0 or 1, and {has} {counter.interpolation}"
+        if not (counter.multiplier and math.isfinite(counter.multiplier)):
+            yield f"expected a finite multiplier other than 0, and {has} {counter.multiplier}"
+
+
+@rule("T-DIR-STABLE")
+def stable(seen: Conversation, tally: Tally) -> None:
+    tally.held(max(len(seen.directories) - 1, 0))
+    declared: dict[int, tuple[str, str]] = {}
+    for each in seen.distinct_directories if len(seen.distinct_directories) > 1 else ():
+        # By their text, in which a multiplier that is NaN equals itself.
+        now = {
+            counter.uid: (category.name, repr(counter))
+            for category in each.packet.categories
+            for counter in category.counters
+        }
+        for uid in [uid for uid in declared if now.get(uid) != declared[uid]]:
+            change = "has changed" if uid in now else "is gone"
+            message = f"expected counter {uid} as it was declared before, and it {change}"
+            tally.broken(Breach(message, each.offset))
+        declared = now

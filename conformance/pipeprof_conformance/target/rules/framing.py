@@ -1,0 +1,106 @@
+"""Transport and framing."""
+
+import numpy as np
+
+from pipeprof_conformance.judging.describe import seconds
+from pipeprof_conformance.judging.tally import Breach, Tally
+from pipeprof_conformance.judging.transcript import SECOND
+from pipeprof_conformance.target.trace import Conversation
+from pipeprof_ref.wire import TARGET_PACKET_TYPES
+
+from .registry import rule
+
+EXIT_WITHIN = 2 * SECOND
+
+_MAY_SEND = np.zeros(1 << 16, np.bool_)
+_MAY_SEND[list(TARGET_PACKET_TYPES)] = True
+
+
+@rule("T-DIALECT")
+def dialect(seen: Conversation, tally: Tally) -> None:
+    old = [each.offset for each in seen.directories if each.packet.old_dialect]
+    if evidence := old or [each.offset for each in seen.timeline_directories or seen.directories]:
+        sign = "counter directory has the old offsets" if old else "timeline has the old arguments"
+        message = (
+            f"expected the format of 20.08, and got the dialect {seen.stream.dialect}: its {sign}"
+        )
+        tally.check(not seen.is_old, message, evidence[0])
+
+
+@rule("T-FRAME-WHOLE")
+def whole_packets(seen: Conversation, tally: Tally) -> None:
+    tally.held(len(seen.stream.frames))
+    for gap in seen.stream.gaps:
+        if gap.kind == "garbled" or not seen.setting.timed:
+            lead = "" if gap.reason.startswith("expected") else "expected a whole packet, but "
+            tally.broken(Breach(lead + gap.reason, gap.start))
+        # Live, we cut the stream wherever we stop. Only a packet that stays unfinished counts.
+        elif window := seen.waited_since(seen.target.time_of(gap.start)):
+            message = (
+                f"expected a whole packet within {seconds(window[1] - window[0])}, but {gap.reason}"
+            )
+            tally.broken(Breach(message, gap.start, window=window))
+        else:
+            tally.waiting("the last packet isn't whole yet")
+
+
+@rule("T-FRAME-KNOWN")
+def known_types(seen: Conversation, tally: Tally) -> None:
+    frames = seen.stream.frames
+
+    def breach(row: int) -> Breach:
+        header = frames.header(row)
+        got = f"{header.family}/{header.packet_id}"
+        if header.packet_type:
+            got += f" ({header.label}), which only a host sends"
+        return Breach(f"expected a packet type of a target, and got {got}", int(frames.offset[row]))
+
+    tally.check_all(len(frames), np.flatnonzero(~_MAY_SEND[frames.type_word >> 16]), breach)
+
+
+@rule("T-FRAME-RESERVED")
+def reserved_bits(seen: Conversation, tally: Tally) -> None:
+    frames = seen.stream.frames
+    is_flagged = (frames.type_word >> 26 == 1) & (frames.length_word >> 24 != 0)
+
+    def breach(row: int) -> Breach:
+        header, offset = frames.header(row), int(frames.offset[row])
+        words = f"{header.type_word:#010x} {header.length_word:#010x}"
+        message = f"expected zero reserved bits in the header of {header.label}, and got {words}"
+        return Breach(message, offset, position=offset + 4 * (not header.type_word & 0xFFFF))
+
+    tally.check_all(
+        len(frames), np.flatnonzero((frames.type_word & 0xFFFF != 0) | is_flagged), breach
+    )
+
+
+@rule("T-FRAME-MAX-LENGTH")
+def announced_maximum(seen: Conversation, tally: Tally) -> None:
+    if not seen.metadata:
+        return
+    frames, maximum = seen.stream.frames, seen.metadata[0].packet.max_body_length
+    suspects = np.flatnonzero(frames.length_word > maximum)
+    lengths = frames.length_word[suspects]
+    lengths[frames.type_word[suspects] >> 26 == 1] &= 0xFFFFFF
+
+    def breach(row: int) -> Breach:
+        header, offset = frames.header(row), int(frames.offset[row])
+        got = f"{header.label} has {header.body_length:,}"
+        message = f"expected at most the announced {maximum:,} bytes, and {got}"
+        return Breach(message, offset, position=offset + 4)
+
+    tally.check_all(len(frames), suspects[lengths > maximum], breach)
+
+
+@rule("T-EXIT-PROMPT")
+def prompt_exit(seen: Conversation, tally: Tally) -> None:
+    told, exit_ = seen.ending.input_ended, seen.ending.exit
+    if told is None or seen.ending.link_dropped:
+        return
+    limit, stop = seen.transcript.scaled(EXIT_WITHIN), exit_.time if exit_ else seen.ending.end
+    if stop - told > limit:
+        got = "it took" if exit_ else "it was still running after"
+        message = f"expected an exit within {seconds(limit)}, and {got} {seconds(stop - told)}"
+        tally.broken(Breach(message, window=(told, stop)))
+    elif exit_ and not exit_.status:
+        tally.held()

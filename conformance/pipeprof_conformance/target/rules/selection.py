@@ -1,0 +1,159 @@
+"""The echo of a periodic selection."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from pipeprof_conformance.judging.describe import numbers, seconds
+from pipeprof_conformance.judging.tally import Breach, Tally
+from pipeprof_conformance.judging.transcript import SECOND
+from pipeprof_conformance.target.stressors import shortens_long_period
+from pipeprof_conformance.target.trace import Conversation
+from pipeprof_conformance.target.trace.alignment import ECHO
+from pipeprof_conformance.target.trace.order import answered_out_of_turn
+from pipeprof_conformance.target.trace.spans import Span, running_spans
+from pipeprof_ref.wire import PacketType, PeriodicCounterSelection
+
+from .registry import rule
+
+PROMPT = SECOND
+
+
+class _Echoed(NamedTuple):
+    request: PeriodicCounterSelection
+    echo: PeriodicCounterSelection
+    offset: int
+
+
+def _echoed(seen: Conversation) -> Iterator[_Echoed]:
+    out_of_turn = answered_out_of_turn(seen)
+    for index, each in enumerate(seen.served):
+        request, reply = each.command.selection, out_of_turn.get(index) or each.replies.get(ECHO)
+        if request and reply and isinstance(reply.packet, PeriodicCounterSelection):
+            yield _Echoed(request, reply.packet, reply.offset)
+
+
+@rule("T-SEL-ECHO")
+def well_formed_echoes(seen: Conversation, tally: Tally) -> None:
+    for flaw in seen.flaws(PacketType.PERIODIC_COUNTER_SELECTION):
+        tally.broken(Breach(f"in the echo, {flaw.reason}", flaw.offset))
+
+
+@rule("T-SEL-PER-JOB")
+def well_formed_per_job_echoes(seen: Conversation, tally: Tally) -> None:
+    for flaw in seen.flaws(PacketType.PER_JOB_COUNTER_SELECTION):
+        tally.broken(Breach(f"in the echo, {flaw.reason}", flaw.offset))
+
+
+@rule("T-SEL-FILTER")
+def echoes_what_it_has(seen: Conversation, tally: Tally) -> None:
+    echoed = [each for each in _echoed(seen) if each.request.uids or each.echo.uids]
+    if not echoed:
+        return
+    if not seen.directories or seen.damage(PacketType.COUNTER_DIRECTORY):
+        tally.unsure(seen.damage(PacketType.COUNTER_DIRECTORY) or "no counter directory came")
+        return
+    # A counter may be there before a directory declares it, and must be there afterwards.
+    first_declared: dict[int, int] = {}
+    for directory in reversed(seen.distinct_directories):
+        first_declared |= dict.fromkeys(directory.packet.by_uid(), directory.offset)
+        first_declared |= {counter.uid: directory.offset for counter in directory.packet.counters}
+    for request, echo, offset in echoed:
+        known = {uid for uid in request.uids if uid in first_declared}
+        due = {uid for uid in known if first_declared[uid] < offset and uid in seen.counters}
+        missing = due - set(echo.uids) - _crowded_out(seen, due, set(echo.uids))
+        differences = {"lacks": missing, "also has": set(echo.uids) - known}
+        got = " and ".join(f"{how} {numbers(sorted(u))}" for how, u in differences.items() if u)
+        expected = f"the requested uids that are declared, {numbers(sorted(due))}"
+        tally.check(not got, f"expected {expected}, and the echo {got}", offset)
+
+
+def _crowded_out(seen: Conversation, wanted: set[int], echoed: set[int]) -> set[int]:
+    """The wanted uids of counter sets that are already full."""
+    limits = {each.uid: each.count for each in seen.directories[-1].packet.counter_sets}
+    set_of = {uid: seen.counters[uid].counter_set_uid for uid in wanted}
+    running = Counter(set_of[uid] for uid in wanted & echoed)
+    return {uid for uid, its in set_of.items() if its in limits and running[its] >= limits[its]}
+
+
+@rule("T-SEL-PERIOD")
+def period_or_floor(seen: Conversation, tally: Tally) -> None:
+    periods = [
+        (each.request.period or 0, each.echo.period or 0, each.offset) for each in _echoed(seen)
+    ]
+    floor = next((got for asked, got, _ in periods if 0 < asked < got), 0)
+    for asked, got, offset in periods:
+        expected = max(asked, floor) if asked else 0
+        why = f", since {floor} was its floor elsewhere" if 0 < asked < floor else ""
+        message = (
+            f"expected period {expected} for a request of {asked}{why}, and the echo has {got}"
+        )
+        if got == expected:
+            tally.held()
+        else:
+            tally.broken(Breach(message, offset, position=offset + 8))
+
+
+@rule("T-SEL-DISTINCT")
+def each_uid_once(seen: Conversation, tally: Tally) -> None:
+    captures = seen.stream.captures
+    for request, echo, offset in _echoed(seen):
+        if len(set(echo.uids)) < len(echo.uids):
+            message = f"expected each uid once, and the echo has {numbers(echo.uids)}"
+            tally.broken(Breach(message, offset, position=offset + 12))
+        elif any(count > 1 and uid in echo.uids for uid, count in Counter(request.uids).items()):
+            span = next(
+                (each for each in running_spans(seen) if each.start <= offset < each.stop), None
+            )
+            # The first round may still be one of the selection before.
+            for row in span.rows[-2:] if span else ():
+                uids = captures.uid[captures.first[row] : captures.first[row + 1]].tolist()
+                message = f"expected each uid once, and the capture has {numbers(uids)}"
+                tally.check(len(set(uids)) == len(uids), message, int(captures.offset[row]))
+            tally.held()
+
+
+@rule("T-SEL-PROMPT")
+def long_periods_end_promptly(seen: Conversation, tally: Tally) -> None:
+    limit = seen.transcript.scaled(PROMPT)
+    for index, each in shortens_long_period(seen):
+        # A target can echo first, and only then wait. That delays its next reply.
+        answered = [later for later in seen.served[index:] if later.replies][:2]
+        if not answered or answered[0] is not each:
+            continue
+        times = [
+            (one.command, min(reply.arrived for reply in one.replies.values())) for one in answered
+        ]
+        for command, arrived in times:
+            if arrived - command.sent > limit:
+                expected = f"an answer to {command} within {seconds(limit)}"
+                took = seconds(arrived - command.sent)
+                message = f"after a long period, expected {expected}, and it took {took}"
+                tally.broken(
+                    Breach(message, command.frame.offset, "host", window=(command.sent, arrived))
+                )
+                break
+        else:
+            start = each.replies[ECHO].offset
+            if span := next((span for span in running_spans(seen) if span.start == start), None):
+                _check_new_period(seen, span, each.command.sent, tally)
+            else:
+                tally.held(len(answered) == 2)
+
+
+def _check_new_period(seen: Conversation, span: Span, asked: int, tally: Tally) -> None:
+    """By its second round, because the first may be the long period's last."""
+    limit, rounds = seen.transcript.scaled(PROMPT), span.round_arrivals(seen)
+    second = rounds[1] if len(rounds) > 1 else span.until
+    if damage := seen.damage(PacketType.PERIODIC_COUNTER_CAPTURE):
+        tally.unsure(damage)
+    elif not len(seen.stream.captures):
+        tally.note = "no capture came at any period"
+    elif second - asked > limit + 2 * span.period:
+        expected = (
+            f"a period of {seconds(span.period)} to replace the long one within {seconds(limit)}"
+        )
+        message = f"expected {expected}, and it hadn't after {seconds(second - asked)}"
+        tally.broken(Breach(message, span.start, window=(asked, second)))
+    else:
+        tally.held(len(rounds) > 1)

@@ -1,0 +1,157 @@
+"""The timeline's directory, and the form of its messages."""
+
+import numpy as np
+
+from pipeprof_conformance.judging.tally import Breach, Tally
+from pipeprof_conformance.support.text import quoted
+from pipeprof_conformance.target.trace import Conversation
+from pipeprof_ref import wire
+from pipeprof_ref.timeline import (
+    STATIC_GUID_BIT,
+    Entities,
+    EventClasses,
+    Events,
+    Labels,
+    Relationships,
+    Timeline,
+)
+from pipeprof_ref.wire import LinkType, PacketType
+
+from .registry import rule
+
+Table = Labels | Entities | EventClasses | Relationships | Events
+
+
+def tables(timeline: Timeline) -> dict[str, Table]:
+    """Each table, by what one of its rows declares."""
+    return {
+        "a label": timeline.labels,
+        "an event class": timeline.event_classes,
+        "an entity": timeline.entities,
+        "a relationship": timeline.relationships,
+        "an event": timeline.events,
+    }
+
+
+def unread_messages(seen: Conversation) -> str:
+    """Why some of the timeline may be missing from the columns, or an empty text."""
+    if damage := seen.damage(PacketType.TIMELINE_DIRECTORY, PacketType.TIMELINE_MESSAGES):
+        return damage
+    if not seen.timeline_directories:
+        has_messages = len(seen.stream.frames.offsets_of(PacketType.TIMELINE_MESSAGES))
+        return "no timeline directory came" if has_messages else ""
+    is_misdeclared = any(_misdeclared(each.packet) for each in seen.timeline_directories)
+    return "the timeline directory isn't the specified one" if is_misdeclared else ""
+
+
+def _misdeclared(directory: wire.TimelineDirectory) -> list[str]:
+    """What is wrong with a directory in a way that changes how messages are read."""
+    problems = []
+    if directory.guid_size != 8:
+        problems.append(f"expected 8-byte GUIDs, and got {directory.guid_size}")
+    if directory.thread_id_size not in (4, 8):
+        problems.append(f"expected 4-byte or 8-byte thread ids, and got {directory.thread_id_size}")
+    for wanted in wire.SPECIFIED_DECLARATIONS:
+        found = [
+            f"{each.name}({each.argument_types})"
+            for each in directory.declarations
+            if each.declaration_id == wanted.declaration_id
+        ]
+        if found != [signature := f"{wanted.name}({wanted.argument_types})"]:
+            got = " and ".join(map(quoted, found[:2])) or "nothing"
+            problems.append(
+                f"expected {signature} as message {wanted.declaration_id}, and got {got}"
+            )
+    return problems
+
+
+@rule("T-TL-DIRECTORY-FIRST")
+def directory_first(seen: Conversation, tally: Tally) -> None:
+    frames = seen.stream.frames
+    if len(messages := frames.offsets_of(PacketType.TIMELINE_MESSAGES)):
+        is_first = (frames.offsets_of(PacketType.TIMELINE_DIRECTORY)[:1] < messages[0]).any()
+        if not is_first and seen.damage():
+            tally.unsure(seen.damage())
+        else:
+            message = "expected timeline_directory first, and got timeline_messages"
+            tally.check(is_first, message, int(messages[0]))
+
+
+@rule("T-TL-DIRECTORY-LENGTH")
+def whole_directory(seen: Conversation, tally: Tally) -> None:
+    for each in seen.timeline_directories:
+        if missing := each.packet.missing_bytes:
+            got = each.end - each.offset - wire.HEADER_SIZE
+            message = f"expected a body of {got + missing} bytes, and got {got}: its last string is cut off"
+            tally.broken(Breach(message, each.offset, position=each.end - 1))
+        else:
+            tally.held()
+
+
+@rule("T-TL-DECLARATIONS")
+def declarations(seen: Conversation, tally: Tally) -> None:
+    for flaw in seen.flaws(PacketType.TIMELINE_DIRECTORY):
+        message = f"in a timeline_directory, {flaw.reason}"
+        tally.broken(Breach(message, flaw.offset, position=flaw.position))
+    specified = {each.declaration_id: each.argument_names for each in wire.SPECIFIED_DECLARATIONS}
+    for each in seen.timeline_directories:
+        directory = each.packet
+        problems = _misdeclared(directory)
+        if directory.stream_version != 4:
+            problems.append(f"expected stream version 4, and got {directory.stream_version}")
+        for declaration in directory.declarations:
+            got = declaration.argument_names
+            if got != (names := specified.get(declaration.declaration_id, got)):
+                problems.append(f"expected the argument names {names}, and got {quoted(got)}")
+        tally.check(not problems, "; ".join(problems[:3]), each.offset)
+
+
+@rule("T-TL-LAYOUT")
+def layout(seen: Conversation, tally: Tally) -> None:
+    timeline = seen.stream.timeline
+    directories = [each.packet for each in seen.timeline_directories]
+    if not directories or any(map(_misdeclared, directories)):
+        if len(seen.stream.frames.offsets_of(PacketType.TIMELINE_MESSAGES)):
+            tally.unsure(unread_messages(seen))
+        return
+    for flaw in seen.flaws(PacketType.TIMELINE_MESSAGES):
+        tally.broken(Breach(flaw.reason, flaw.position))
+    links, labels = timeline.relationships, timeline.labels
+    tally.check_all(
+        sum(timeline.counts().values()),
+        np.flatnonzero(links.link_type > max(LinkType)),
+        lambda row: Breach(
+            f"expected a link type from 0 to 3, and got {links.link_type[row]}",
+            int(links.offset[row]),
+        ),
+    )
+    is_bad = np.array([not text.isascii() or "\0" in text for text in timeline.texts], np.bool_)
+    tally.check_all(
+        0,
+        np.flatnonzero(is_bad[labels.text]),
+        lambda row: Breach(
+            f"expected ASCII without NUL in a label, and got {quoted(timeline.texts[labels.text[row]])}",
+            int(labels.offset[row]),
+        ),
+    )
+
+
+@rule("T-TL-GUID-RANGE")
+def guid_ranges(seen: Conversation, tally: Tally) -> None:
+    timeline = seen.stream.timeline
+    if reason := unread_messages(seen):
+        tally.unsure(reason)
+        return
+
+    def check(kind: str, table: Table, is_static: bool) -> None:
+        expected = f"expected bit 63 {'set' if is_static else 'clear'} in the GUID of {kind}"
+        tally.check_all(
+            len(table.guid),
+            np.flatnonzero((table.guid >= np.uint64(STATIC_GUID_BIT)) != is_static),
+            lambda row: Breach(
+                f"{expected}, and got {int(table.guid[row]):#x}", int(table.offset[row])
+            ),
+        )
+
+    for kind, table in tables(timeline).items():
+        check(kind, table, is_static=isinstance(table, Labels | EventClasses))

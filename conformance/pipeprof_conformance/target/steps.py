@@ -1,0 +1,212 @@
+"""The things that can be done to a target. Cases, the search and saved failures all use these."""
+
+from collections.abc import Iterable
+from typing import Literal, TypeAlias
+
+import msgspec
+
+from pipeprof_conformance.judging.describe import numbers
+from pipeprof_conformance.support.text import plural
+from pipeprof_ref import wire
+
+
+class _Command(msgspec.Struct, frozen=True, tag_field="command", omit_defaults=True):
+    def __str__(self) -> str:
+        return str(self.__struct_config__.tag)
+
+
+class Ack(_Command, frozen=True, tag="ack"):
+    pass
+
+
+class Request(_Command, frozen=True, tag="request"):
+    pass
+
+
+class Activate(_Command, frozen=True, tag="activate"):
+    pass
+
+
+class Deactivate(_Command, frozen=True, tag="deactivate"):
+    pass
+
+
+class Select(_Command, frozen=True, tag="select"):
+    period: int | None = None
+    """In microseconds. None for an empty body."""
+    uids: tuple[int, ...] = ()
+
+    def __str__(self) -> str:
+        if self.period is None:
+            return "an empty selection"
+        return f"select {numbers(self.uids)} every {self.period} µs"
+
+
+class PerJob(_Command, frozen=True, tag="perjob"):
+    object_id: int | None = None
+    uids: tuple[int, ...] = ()
+
+    def __str__(self) -> str:
+        if self.object_id is None:
+            return "an empty per-job selection"
+        return f"select {numbers(self.uids)} for job {self.object_id}"
+
+
+class Raw(_Command, frozen=True, tag="raw"):
+    """An unknown packet, or a known one with a body of the wrong size."""
+
+    family: int
+    packet_id: int
+    length: int = 0
+    """Of its body, which is zeros."""
+
+    @property
+    def is_known(self) -> bool:
+        return self.family << 10 | self.packet_id in wire.HOST_PACKET_TYPES
+
+    def __str__(self) -> str:
+        kind = "a malformed" if self.is_known else "an unknown"
+        return f"{kind} {self.family}/{self.packet_id} of {plural(self.length, 'byte')}"
+
+
+Command: TypeAlias = Ack | Request | Activate | Deactivate | Select | PerJob | Raw
+
+
+def packet_of(command: Command) -> wire.Packet:
+    match command:
+        case Ack():
+            return wire.ConnectionAck()
+        case Request():
+            return wire.RequestCounterDirectory()
+        case Activate():
+            return wire.ActivateTimeline()
+        case Deactivate():
+            return wire.DeactivateTimeline()
+        case Select(period, uids):
+            return wire.PeriodicCounterSelection(period, uids)
+        case PerJob(object_id, uids):
+            return wire.PerJobCounterSelection(object_id, uids)
+        case Raw(family, packet_id, length):
+            return wire.RawPacket(family, packet_id, bytes(min(length, wire.MAX_BODY_LENGTH)))
+
+
+class _Step(msgspec.Struct, frozen=True, tag_field="step", omit_defaults=True):
+    pass
+
+
+class Send(_Step, frozen=True, tag="send"):
+    """Write commands, and wait for the counter directories and echoes that they are owed."""
+
+    commands: tuple[Command, ...]
+    cuts: tuple[int, ...] = ()
+    """The bytes before which the write is split."""
+    gap_ms: int = 40
+
+    def __str__(self) -> str:
+        if len(self.commands) > 5:
+            return f"send {len(self.commands)} commands in one write, first {self.commands[0]}"
+        how = " in one write" if len(self.commands) > 1 else ""
+        how = f", split before the bytes {numbers(self.cuts)}" if self.cuts else how
+        return f"send {'; '.join(map(str, self.commands))}{how}"
+
+
+class Barrier(_Step, frozen=True, tag="barrier"):
+    """Wait until every earlier command has had its effect, by sending one that has a reply."""
+
+    by: Literal["selection", "request"] = "selection"
+
+    def __str__(self) -> str:
+        how = "repeat the selection" if self.by == "selection" else "request the directory"
+        return f"{how}, and wait for the answer"
+
+
+class Await(_Step, frozen=True, tag="await"):
+    what: Literal["metadata", "samples", "answers", "silence"]
+    """`samples` of every selected counter, `answers` to all adapter lines, or `silence` for so
+    many of the intervals at which the metadata was repeated."""
+    count: int = 1
+
+    def __str__(self) -> str:
+        return (
+            "wait for "
+            + {
+                "metadata": plural(self.count, "metadata packet"),
+                "samples": f"{plural(self.count, 'sample')} of each selected counter",
+                "answers": "the adapter's answers",
+                "silence": f"longer than {self.count} repeats of the metadata would take",
+            }[self.what]
+        )
+
+
+class Wait(_Step, frozen=True, tag="wait"):
+    """Let time pass."""
+
+    ms: int
+    scaled: bool = False
+    """Whether --time-scale stretches it."""
+
+    def __str__(self) -> str:
+        return f"wait {self.ms} ms"
+
+
+class Act(_Step, frozen=True, tag="act"):
+    """Give the adapter a line."""
+
+    line: str
+    then: Literal["need", "try", "go_on"] = "need"
+    """Wait for `ok`, wait for any answer, or don't wait."""
+
+    def __str__(self) -> str:
+        return f"tell the adapter `{self.line}`"
+
+
+class Do(_Step, frozen=True, tag="do"):
+    what: Literal[
+        "stop reading",
+        "read again",
+        "announce 64 MiB",
+        "hang up",
+        "shut the reading side",
+        "accept a new connection",
+        "end the adapter's input",
+    ]
+
+    def __str__(self) -> str:
+        return self.what
+
+
+Step: TypeAlias = Send | Barrier | Await | Wait | Act | Do
+
+
+def send(*commands: Command) -> Send:
+    return Send(commands)
+
+
+_OBEYED_UNDER: dict[type, str] = {
+    Ack: "T-ACK-DIRECTORY",
+    Request: "T-DIR-REQUEST",
+    Select: "T-SEL-ECHO",
+    PerJob: "T-SEL-PER-JOB",
+    Activate: "T-TL-ACTIVATE",
+}
+
+
+def relied_on(steps: Iterable[Step]) -> set[str]:
+    """The requirements that a target must meet for these steps to show anything else."""
+    found = set()
+    for step in steps:
+        if isinstance(step, Barrier):
+            found.add("T-SEL-ECHO" if step.by == "selection" else "T-DIR-REQUEST")
+        elif isinstance(step, Send):
+            for command in step.commands:
+                if isinstance(command, Raw):
+                    found.add("T-READ-MALFORMED" if command.is_known else "T-READ-UNKNOWN")
+                elif not isinstance(command, Deactivate):
+                    found.add(_OBEYED_UNDER[type(command)])
+            if step.cuts:
+                found.add("T-READ-SPLIT")
+            if len(step.commands) > 1:
+                found.add("T-READ-BATCH")
+                if Deactivate() in step.commands:  # The batch would get the blame for it.
+                    found.add("T-TL-DEACTIVATE")
+    return found

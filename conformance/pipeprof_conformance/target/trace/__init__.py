@@ -1,0 +1,151 @@
+"""One connection with a target, in the terms that the rules use."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+from pipeprof_conformance.judging.ending import Ending
+from pipeprof_conformance.judging.side import Side
+from pipeprof_conformance.judging.transcript import Connected, Transcript
+from pipeprof_ref import wire
+from pipeprof_ref.stream import SPECIFIED_DIALECT, Flaw, Placed, read_stream
+from pipeprof_ref.timeline import Graph
+from pipeprof_ref.wire import PacketType
+
+from .actions import Action, read_actions
+from .alignment import ECHO, Alignment, Reply, Served, align
+from .commands import Command, read_commands
+
+_REPLY_LABELS = ("counter_directory", "timeline_directory", ECHO, "per_job_counter_selection")
+_MANY_WRONG_ECHOES = 50
+
+
+class Conversation:
+    def __init__(
+        self, transcript: Transcript, connection: int, progress: Callable[[int], None] | None = None
+    ) -> None:
+        self.transcript = transcript
+        self.setting = transcript.setting
+        self.connected = next(
+            event
+            for event in transcript.events
+            if isinstance(event, Connected) and event.connection == connection
+        )
+        self.target = Side(transcript, "target", connection)
+        self.host = Side(transcript, "host", connection)
+        self.ending = Ending(transcript, connection)
+        self.stream = read_stream(self.target.data, progress=progress)
+        self.is_old = self.stream.dialect != SPECIFIED_DIALECT
+        self.metadata = self.stream.all_of(wire.StreamMetadata)
+        self.directories = self.stream.all_of(wire.CounterDirectory)
+        self.timeline_directories = self.stream.all_of(wire.TimelineDirectory)
+        self.graph = Graph(self.stream.timeline)
+
+    def flaws(self, *types: PacketType) -> list[Flaw]:
+        return [flaw for flaw in self.stream.flaws if flaw.header.packet_type in types]
+
+    def damage(self, *types: PacketType) -> str:
+        """Why packets of these types may have gone unread, or an empty text."""
+        if refusal := self.stream.refusal:
+            return f"reading stopped at byte {refusal.offset}: {refusal.reason}"
+        if gap := next((gap for gap in self.stream.gaps if gap.kind == "garbled"), None):
+            return f"the framing is broken at byte {gap.start}"
+        if flaws := self.flaws(*types):
+            return f"the {flaws[0].header.label} at byte {flaws[0].offset} is malformed"
+        return ""
+
+    @cached_property
+    def distinct_directories(self) -> list[Placed[wire.CounterDirectory]]:
+        """The counter directories, without those that repeat an earlier one's bytes."""
+        by_bytes = {}
+        for each in reversed(self.directories):
+            by_bytes[self.stream.data[each.offset : each.end]] = each
+        return sorted(by_bytes.values(), key=lambda each: each.offset)
+
+    @cached_property
+    def counters(self) -> dict[int, wire.Counter]:
+        """The counter of each uid, in the last directory."""
+        return self.directories[-1].packet.by_uid() if self.directories else {}
+
+    @cached_property
+    def has_timeline(self) -> bool:
+        offered = any(each.packet.offers_timeline for each in self.metadata[:1])
+        return offered or bool(len(self.stream.frames.offsets_of(PacketType.TIMELINE_DIRECTORY)))
+
+    @cached_property
+    def commands(self) -> list[Command]:
+        return read_commands(self.host, self.stream.byte_order, self.counters, self.has_timeline)
+
+    @cached_property
+    def acknowledged(self) -> int | None:
+        """When the first ack was sent."""
+        return next((each.sent for each in self.commands if each.meant == "ack"), None)
+
+    @cached_property
+    def replies(self) -> list[Reply]:
+        """The packets that can answer a command, the malformed ones too."""
+        frames, time_of = self.stream.frames, self.target.time_of
+        found = [(each.offset, each.packet) for each in self.stream.packets]
+        news = {each.offset for each in self.distinct_directories[1:]}
+        replies = []
+        for offset, packet in [*found, *((flaw.offset, None) for flaw in self.stream.flaws)]:
+            label = frames.header(frames.row_at(offset)).label
+            if label in _REPLY_LABELS:
+                replies.append(Reply(label, offset, time_of(offset), packet, offset in news))
+        return sorted(replies, key=lambda reply: reply.offset)
+
+    @cached_property
+    def alignment(self) -> Alignment | None:
+        if not (self.commands or self.setting.timed):
+            return Alignment([], [])
+        fits = (lambda command, reply: True) if self._is_wrong_throughout() else self.fits
+        return align(self.commands, self.replies, fits, self.is_overdue)
+
+    def _is_wrong_throughout(self) -> bool:
+        """Whether each request has an echo, and so many are wrong that only their order tells."""
+        requests = [each for each in self.commands if each.selection]
+        echoes = [each for each in self.replies if each.label == ECHO]
+        if not _MANY_WRONG_ECHOES < len(requests) == len(echoes):
+            return False
+        return len(requests) - sum(map(self.fits, requests, echoes)) > _MANY_WRONG_ECHOES
+
+    @property
+    def served(self) -> list[Served]:
+        return self.alignment.served if self.alignment else []
+
+    @cached_property
+    def actions(self) -> list[Action]:
+        return read_actions(self.transcript)
+
+    def waited_since(self, time: int, extra: int = 0) -> tuple[int, int] | None:
+        """The times between which we listened, if that was long enough for what was due at `time`."""
+        start, stop = max(time, self.ending.resumed), self.ending.listened_until
+        is_long = self.setting.timed and stop - start >= self.transcript.patience + extra
+        return (start, stop) if is_long else None
+
+    def is_overdue(self, command: Command) -> bool:
+        return bool(self.reply_window(command))
+
+    def reply_window(self, command: Command) -> tuple[int, int] | None:
+        """A target that is still answering earlier commands isn't late yet."""
+        return self.waited_since(max(command.sent, self.replies[-1].arrived if self.replies else 0))
+
+    def fits(self, command: Command, reply: Reply) -> bool:
+        """Whether an echo is about this request at all. The rules say whether it is right."""
+        request, echo = command.selection, reply.packet
+        if request is None or not isinstance(echo, wire.PeriodicCounterSelection):
+            return True
+        period, wanted = echo.period or 0, set(request.uids)
+        is_raised = period == self._lowest_period > (request.period or period)
+        has_uids = wanted & self._sure_uids <= set(echo.uids) <= wanted
+        return has_uids and (period == (request.period or 0) or is_raised)
+
+    @cached_property
+    def _sure_uids(self) -> set[int]:
+        """The counters that were declared from the start, and that no set's limit can crowd out."""
+        counters = self.directories[0].packet.by_uid() if self.directories else {}
+        return {uid for uid, counter in counters.items() if not counter.counter_set_uid}
+
+    @cached_property
+    def _lowest_period(self) -> int:
+        echoes = self.stream.all_of(wire.PeriodicCounterSelection)
+        return min((each.packet.period for each in echoes if each.packet.period), default=0)

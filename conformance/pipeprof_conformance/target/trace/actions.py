@@ -1,0 +1,44 @@
+"""What a driven application was told to do, and how it answered."""
+
+from dataclasses import dataclass
+
+from pipeprof_conformance.judging.transcript import Said, Told, Transcript
+
+
+@dataclass
+class Action:
+    line: str
+    told: int
+    answered: int | None = None
+    answer: str = ""
+
+    @property
+    def verb(self) -> str:
+        return self.line.partition(" ")[0]
+
+    def number(self, index: int = 0) -> int:
+        """The line's first number, or a later one. 0 if there is none."""
+        word = [*self.line.split()[index + 1 :], ""][0]
+        return int(word) if word.isdecimal() and len(word) < 20 else 0
+
+    @property
+    def done(self) -> int | None:
+        """When it was answered with `ok`."""
+        return self.answered if self.answer == "ok" else None
+
+
+def is_answer(line: str) -> bool:
+    """Whether an adapter's line is an answer, and not part of its log."""
+    return line in ("ok", "unsupported", "error") or line.startswith("error ")
+
+
+def read_actions(transcript: Transcript) -> list[Action]:
+    actions: list[Action] = []
+    answers = 0
+    for event in transcript.events:
+        if isinstance(event, Told):
+            actions.append(Action(event.line, event.time))
+        elif isinstance(event, Said) and is_answer(event.line) and answers < len(actions):
+            actions[answers].answered, actions[answers].answer = event.time, event.line
+            answers += 1
+    return actions

@@ -1,0 +1,181 @@
+"""Pairs replies with the commands that they answer, by the behaviour model.
+
+Replies carry no reference to their command, some are optional, and a malformed command may or may
+not be obeyed. So there can be several readings of one exchange. This finds the one that is kindest
+to the target, as a cheapest path: a fault is reported only if no reading is free of it.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from heapq import heappop, heappush
+from itertools import count
+from typing import NamedTuple
+
+from pipeprof_conformance.model.behaviour import MODEL, CommandKind, Row, State
+from pipeprof_ref import wire
+
+from .commands import Command
+
+ECHO = "periodic_counter_selection"
+
+# One wrong echo is likelier than a stray one and another that is still on its way, and one lost
+# echo is likelier than a wrong one, unless a malformed command must have been echoed in its place.
+# A timeline directory answers an activation rather than the ack before it, if it can do either.
+_UNPROMPTED_CHANGE = 1
+_LEGAL_CHOICE = 2**-10  # Many of these must cost less than one stray.
+_ECHOED_MALFORMED = 3
+_STILL_DUE = 3
+_STRAY_DIRECTORY = 4
+_MISSING = 10
+_STRAY_ECHO = 11
+_WRONG_ECHO = 12
+_TIE_BREAK = 2**-20
+
+_MAX_DETOURS = 300_000
+
+_MAX_LAG = 256
+"""A reading with a fault is given up once one that is no dearer is this many packets ahead.
+
+Otherwise each fault in a long exchange has every earlier place tried again.
+"""
+
+
+@dataclass(frozen=True)
+class Reply:
+    label: str
+    offset: int
+    arrived: int
+    packet: wire.Packet | None
+    """None if it is malformed."""
+    is_news: bool = False
+    """Whether it is a counter directory unlike any before, which a target may send unasked."""
+
+
+@dataclass
+class Served:
+    """A command, and what became of it."""
+
+    command: Command
+    row: Row
+    """What the model says about the command, as the target took it."""
+    after: State
+    replies: dict[str, Reply] = field(default_factory=dict)
+    confirmed: int | None = None
+    """When a reply to a later command showed that this one had had all its effect."""
+
+    @property
+    def missing(self) -> list[str]:
+        return [label for label in self.row.required if label not in self.replies]
+
+
+class Stray(NamedTuple):
+    """A reply that answers nothing."""
+
+    reply: Reply
+    after: int
+    """How many commands lie up to the last one that was answered before it."""
+
+
+class Alignment(NamedTuple):
+    served: list[Served]
+    strays: list[Stray]
+
+
+class _Place(NamedTuple):
+    """A point in a reading: so many commands are opened, and so many replies accounted for."""
+
+    commands: int
+    replies: int
+    state: State
+    obeyed_in: tuple[State, CommandKind] | None
+    """The model's key for the open command."""
+    expected: frozenset[str]
+    """The replies that the open command can still get."""
+
+
+def align(
+    commands: Sequence[Command],
+    replies: Sequence[Reply],
+    fits: Callable[[Command, Reply], bool],
+    is_overdue: Callable[[Command], bool],
+) -> Alignment | None:
+    """The kindest reading, or None if the two directions have too little to do with each other."""
+
+    def moves(place: _Place) -> Iterator[tuple[float, str, _Place]]:
+        cost: float
+        row = MODEL[place.obeyed_in] if place.obeyed_in else None
+        command = commands[place.commands - 1] if place.commands else None
+        reply = replies[place.replies] if place.replies < len(replies) else None
+        if reply:
+            later = place._replace(replies=place.replies + 1)
+            if row and command and reply.label in place.expected and reply.arrived > command.sent:
+                state = row.allowed.get(reply.label, place.state)
+                answered = later._replace(state=state, expected=place.expected - {reply.label})
+                cost = _UNPROMPTED_CHANGE * (state != place.state)
+                yield cost if fits(command, reply) else _WRONG_ECHO, "answer", answered
+            cost = _STRAY_DIRECTORY if reply.label.endswith("directory") else _STRAY_ECHO
+            cost = _LEGAL_CHOICE if reply.is_news else cost
+            # Of two like replies, the stray is the one that a wrongly obeyed command accounts for.
+            yield cost - _TIE_BREAK * bool(row and reply.label in row.forbidden), "stray", later
+        unanswered = len(place.expected.intersection(row.required)) if row else 0
+        is_lost = unanswered and command and (reply or is_overdue(command))
+        cost = unanswered * (_MISSING if is_lost else _STILL_DUE)
+        if place.commands < len(commands):
+            following = commands[place.commands]
+            for kind in dict.fromkeys((following.kind, following.meant)):
+                row = MODEL[place.state, kind]
+                expected = frozenset((*row.required, *row.allowed))
+                opened = _Place(
+                    place.commands + 1, place.replies, row.next, (place.state, kind), expected
+                )
+                obeying = _ECHOED_MALFORMED if ECHO in row.required else _LEGAL_CHOICE
+                yield cost + obeying * (kind != following.kind), "open", opened
+        elif not reply:
+            yield cost, "end", place._replace(commands=len(commands) + 1)
+
+    start = _Place(0, 0, State(), None, frozenset())
+    came_from: dict[_Place, tuple[_Place, str]] = {}
+    order, furthest = count(), 0
+    queue = [(0.0, next(order), start, start, "")]
+    while len(came_from) < _MAX_DETOURS + 10 * (len(commands) + len(replies)):
+        cost, _, place, previous, move = heappop(queue)
+        progress = place.commands + place.replies
+        if place in came_from or (cost >= _MISSING and progress < furthest - _MAX_LAG):
+            continue
+        furthest = max(furthest, progress)
+        came_from[place] = previous, move
+        if move == "end":
+            return _retrace(previous, came_from, commands, replies)
+        for step_cost, move, following in moves(place):
+            heappush(queue, (cost + step_cost, next(order), following, place, move))
+    return None
+
+
+def _retrace(
+    place: _Place,
+    came_from: dict[_Place, tuple[_Place, str]],
+    commands: Sequence[Command],
+    replies: Sequence[Reply],
+) -> Alignment:
+    path = []
+    while move := came_from[place][1]:
+        path.append((move, place))
+        place = came_from[place][0]
+    served: list[Served] = []
+    strays: list[Stray] = []
+    answered = 0
+    for move, place in reversed(path):
+        if move == "open" and place.obeyed_in:
+            row = MODEL[place.obeyed_in]
+            served.append(Served(commands[place.commands - 1], row, place.state))
+            continue
+        reply = replies[place.replies - 1]
+        if move == "stray":
+            strays.append(Stray(reply, answered))
+            continue
+        served[-1].replies[reply.label] = reply
+        served[-1].after = place.state
+        for earlier in served[max(answered - 1, 0) : -1]:
+            earlier.confirmed = earlier.confirmed or reply.arrived
+        answered = len(served)
+    return Alignment(served, strays)

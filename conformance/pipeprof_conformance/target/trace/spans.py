@@ -1,0 +1,101 @@
+"""Cuts a target's stream at its echoes, into the stretches in which one selection is in force."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pipeprof_conformance.target.trace import Conversation
+from pipeprof_ref.stream import Captures
+from pipeprof_ref.wire import PeriodicCounterSelection
+
+from .alignment import ECHO
+
+
+@dataclass(frozen=True)
+class Span:
+    echo: PeriodicCounterSelection | None
+    """None if the echo is malformed. Before any echo, it is the empty selection."""
+    start: int
+    stop: int
+    rows: range
+    """The captures in it."""
+    since: int
+    until: int
+    """When the next selection was sent, or we stopped listening."""
+
+    @property
+    def uids(self) -> frozenset[int]:
+        """The counters that are sampled."""
+        return frozenset(self.echo.uids if self.echo and self.echo.is_running else ())
+
+    @property
+    def period(self) -> int:
+        """In nanoseconds."""
+        return 1000 * (self.echo.period or 0) if self.echo else 0
+
+    def samples(self, captures: Captures) -> slice:
+        return slice(int(captures.first[self.rows.start]), int(captures.first[self.rows.stop]))
+
+    def rows_with(self, captures: Captures, uid: int) -> NDArray[np.intp]:
+        """The captures that have a sample of this counter."""
+        samples = self.samples(captures)
+        return np.unique(
+            captures.rows_of(np.flatnonzero(captures.uid[samples] == uid) + samples.start)
+        )
+
+    def round_arrivals(self, seen: Conversation) -> list[int]:
+        """When the first selected counter that was sampled at all came, each time."""
+        captures = seen.stream.captures
+        sampled = (uid for uid in captures.uid[self.samples(captures)].tolist() if uid in self.uids)
+        rows = self.rows_with(captures, next(sampled, min(self.uids)))
+        return [seen.target.time_of(offset) for offset in captures.offset[rows].tolist()]
+
+
+def spans(seen: Conversation) -> list[Span]:
+    """One from the start of the stream, and one from each echo."""
+    echoes = [reply for reply in seen.replies if reply.label == ECHO]
+    starts = [0, *(echo.offset for echo in echoes), len(seen.stream.data)]
+    rows = np.searchsorted(seen.stream.captures.offset, starts).tolist()
+    requests = [each for each in seen.served if each.command.meant in ("select", "stop")]
+    asked = {
+        each.replies[ECHO].offset: each.command.sent for each in requests if ECHO in each.replies
+    }
+    unanswered = [each.command.sent for each in requests if each.missing and not each.confirmed]
+    end = min([seen.ending.listened_until, *unanswered])
+    selections = [PeriodicCounterSelection(), *(echo.packet for echo in echoes)]
+    since = [0, *(echo.arrived for echo in echoes)]
+    until = [*(asked.get(echo.offset, echo.arrived) for echo in echoes), end]
+    return [
+        Span(
+            echo if isinstance(echo, PeriodicCounterSelection) else None,
+            *places,
+            range(*row),
+            t0,
+            t1,
+        )
+        for echo, places, row, t0, t1 in zip(
+            selections, pairwise(starts), pairwise(rows), since, until, strict=True
+        )
+    ]
+
+
+def joined(parts: Iterable[Span]) -> Iterator[Span]:
+    """The spans, with those joined that only repeat the selection before, as a barrier does."""
+    current = None
+    for span in parts:
+        if current and current.start and (current.uids, current.period) == (span.uids, span.period):
+            rows = range(current.rows.start, span.rows.stop)
+            current = replace(current, stop=span.stop, rows=rows, until=span.until)
+            continue
+        if current:
+            yield current
+        current = span
+    if current:
+        yield current
+
+
+def running_spans(seen: Conversation) -> list[Span]:
+    return [span for span in joined(spans(seen)) if span.uids]

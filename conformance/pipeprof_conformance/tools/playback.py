@@ -1,0 +1,131 @@
+"""Sends a recorded target's stream to a host, as `pipeprof target --play` does."""
+
+import time
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from select import POLLIN, POLLOUT, poll
+from socket import SHUT_WR
+
+from pipeprof_conformance.judging.inputs import load_target_bytes
+from pipeprof_conformance.support.errors import UsageError
+from pipeprof_ref.stream import likely_byte_order
+from pipeprof_ref.transport import Address, SocketConnection
+from pipeprof_ref.wire import HEADER_SIZE, ByteOrder, Framer, Header, PacketType, ProtocolError
+
+PATIENCE = 5.0
+"""Seconds to wait for a host to listen, and then for its ack."""
+
+_STALL_FACTOR = 6
+"""A host may stop reading for this many times as long."""
+_SECONDS_BETWEEN_TRIES = 0.1
+_SECONDS_FOR_GOODBYE = 2.0
+_WRITE_SIZE = 256 * 1024
+
+
+@dataclass(frozen=True)
+class Recording:
+    data: bytes
+    byte_order: ByteOrder
+    opening: int
+    """The length of the metadata packets at its start, which go out before the ack."""
+
+    @classmethod
+    def load(cls, path: Path) -> "Recording":
+        data = load_target_bytes(path)
+        byte_order, opening = likely_byte_order(data), 0
+        while opening + HEADER_SIZE <= len(data):
+            header = Header.read(data, byte_order, opening)
+            end = opening + HEADER_SIZE + header.body_length
+            is_metadata = header.packet_type is PacketType.STREAM_METADATA and header.body_length
+            if not is_metadata or end > len(data):
+                break
+            opening = end
+        if not opening:
+            raise UsageError(
+                f"the target's stream in {path} doesn't start with a whole stream_metadata, "
+                "so no host would acknowledge it"
+            )
+        return cls(data, byte_order, opening)
+
+
+def play(recording: Recording, address: Address, patience: float = PATIENCE) -> None:
+    """Send it as fast as the host reads. The host's commands are read, and not obeyed."""
+    with closing(_connect(address, patience)) as connection:
+        player = _Player(recording, connection, patience)
+        try:
+            player.send_up_to(recording.opening)
+            player.await_ack()
+            player.send_up_to(len(recording.data))
+        except OSError as error:
+            place = "without acknowledging the metadata"
+            if player.is_acknowledged:
+                place = f"after {player.sent:,} of {len(recording.data):,} bytes"
+            what = error if isinstance(error, TimeoutError) else "closed the connection"
+            raise UsageError(f"the host at {address} {what} {place}") from None
+        except ProtocolError as error:
+            raise UsageError(f"the host at {address} sent no ack: {error}") from None
+        player.take_leave()
+
+
+def _connect(address: Address, patience: float) -> SocketConnection:
+    deadline = time.monotonic() + patience
+    while True:
+        try:
+            return SocketConnection(address.connect(patience))
+        except OSError as error:
+            if time.monotonic() >= deadline:
+                raise UsageError(
+                    f"no host listened at {address} within {patience:g} s "
+                    f"({error.strerror or error}). Start the host first, or give its --address."
+                ) from None
+        time.sleep(_SECONDS_BETWEEN_TRIES)
+
+
+class _Player:
+    def __init__(self, recording: Recording, connection: SocketConnection, patience: float) -> None:
+        self.sent = 0
+        self.is_acknowledged = False
+        self._data = recording.data
+        self._connection = connection
+        self._patience = patience
+        self._framer = Framer(recording.byte_order)
+
+    def send_up_to(self, stop: int) -> None:
+        limit = _STALL_FACTOR * self._patience
+        deadline = time.monotonic() + limit
+        while self.sent < stop:
+            if not self._wait(POLLIN | POLLOUT, deadline):
+                raise TimeoutError(f"read nothing for {limit:g} s")
+            self._read()
+            chunk = self._data[self.sent : min(self.sent + _WRITE_SIZE, stop)]
+            if size := self._connection.send(chunk):
+                self.sent += size
+                deadline = time.monotonic() + limit
+
+    def await_ack(self) -> None:
+        deadline = time.monotonic() + self._patience
+        while not self.is_acknowledged:
+            if not self._wait(POLLIN, deadline):
+                raise TimeoutError(f"let {self._patience:g} s pass")
+            self._read()
+
+    def take_leave(self) -> None:
+        """End the stream, and read on until the host closes: unread commands make gatord exit."""
+        deadline = time.monotonic() + _SECONDS_FOR_GOODBYE
+        with suppress(OSError):
+            self._connection.socket.shutdown(SHUT_WR)
+            while self._wait(POLLIN, deadline):
+                self._read()
+
+    def _read(self) -> None:
+        data = self._connection.receive()
+        if not self.is_acknowledged:
+            types = (frame.header.packet_type for frame in self._framer.feed(data))
+            self.is_acknowledged = PacketType.CONNECTION_ACK in types
+
+    def _wait(self, events: int, deadline: float) -> bool:
+        poller = poll()
+        poller.register(self._connection.socket, events)
+        seconds = deadline - time.monotonic()
+        return seconds > 0 and bool(poller.poll(seconds * 1000))

@@ -1,0 +1,136 @@
+"""What a capture shows of a program's run. The summary and the trace are both made from this."""
+
+from dataclasses import dataclass, fields
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pipeprof_conformance.support.errors import UsageError
+from pipeprof_conformance.support.text import plural
+from pipeprof_ref.stream import SPECIFIED_DIALECT, Stream
+from pipeprof_ref.timeline import Graph, Network, Spans, is_in, look_up
+from pipeprof_ref.wire import PacketType, StreamMetadata
+
+from .attribution import Owner, owners_of
+from .counters import Series, read_series
+
+
+@dataclass(frozen=True)
+class Part:
+    """The executions in one network that have one owner and one backend."""
+
+    network: int
+    owner: Owner
+    backend: str | None
+    rows: NDArray[np.intp]
+    """Of `Profile.executions`."""
+
+
+@dataclass(frozen=True)
+class Profile:
+    metadata: StreamMetadata | None
+    networks: tuple[Network, ...]
+    """Those that were reported, and those that only an inference names."""
+    inferences: Spans
+    executions: Spans
+    """Only those of `inferences`."""
+    parts: list[Part]
+    """In the order in which they first ran."""
+    series: list[Series]
+    warnings: list[str]
+
+
+def read_profile(stream: Stream) -> Profile:
+    """Raises UsageError for an old dialect."""
+    if stream.dialect != SPECIFIED_DIALECT:
+        raise UsageError(
+            f"this capture is in the old dialect {stream.dialect}, whose timeline and counters "
+            "mean other things.\nRecord with Arm NN 20.08 or later. `pipeprof decode` prints this one."
+        )
+    graph, warnings = Graph(stream.timeline), _damage(stream)
+    inferences = _where(graph.inferences, graph.inferences.start <= graph.inferences.end)
+    executions = graph.executions
+    is_sound = (executions.start <= executions.end) & is_in(executions.parent, inferences.guid)
+    executions = _where(executions, is_sound)
+    for kind, spans in (("inference", inferences), ("workload_execution", executions)):
+        if left_out := len(graph.of_type(kind)) - len(spans.guid):
+            warnings.append(
+                f"Left out: {plural(left_out, kind.replace('_', ' '))} that the capture doesn't "
+                "show whole, with a start and then an end."
+            )
+    if not len(graph.of_type("inference")):
+        warnings.append(f"There is no time per layer, because {_why_no_inference(stream)}")
+
+    parts = _parts(graph, inferences, executions)
+    warnings += _doubts(parts)
+    networks = {network.guid: network for network in graph.networks}
+    for guid in np.unique(inferences.subject).tolist():
+        networks.setdefault(guid, Network(guid, ()))
+    series = read_series(stream, warnings)
+    metadata = next((each.packet for each in stream.all_of(StreamMetadata)), None)
+    return Profile(metadata, (*networks.values(),), inferences, executions, parts, series, warnings)
+
+
+def _where(spans: Spans, keep: NDArray[np.bool_]) -> Spans:
+    return Spans(*(getattr(spans, field.name)[keep] for field in fields(spans)))
+
+
+def _parts(graph: Graph, inferences: Spans, executions: Spans) -> list[Part]:
+    if not len(executions.guid):
+        return []
+    networks, _ = look_up(executions.parent, inferences.guid, inferences.subject)
+    owners, owner_numbers = owners_of(executions.subject, graph)
+    backends = graph.text_numbers(executions.subject, "backendId")
+    order = np.lexsort((executions.start, backends, owner_numbers, networks))
+    changes = [np.diff(column[order]) != 0 for column in (networks, owner_numbers, backends)]
+    groups = np.split(order, np.flatnonzero(np.logical_or.reduce(changes)) + 1)
+    texts = (*graph.timeline.texts, None)
+    return [
+        Part(int(networks[rows[0]]), owners[owner_numbers[rows[0]]], texts[backends[rows[0]]], rows)
+        for rows in sorted(groups, key=lambda rows: (executions.start[rows[0]], rows[0]))
+    ]
+
+
+def _doubts(parts: list[Part]) -> list[str]:
+    doubts = []
+    if ambiguous := {part.owner.guid for part in parts if part.owner.attribution == "ambiguous"}:
+        doubts.append(
+            f"The attribution is ambiguous: the target put {plural(len(ambiguous), 'workload')} "
+            "under more than one layer (T-TL-ONE-PARENT), so that time is shown by workload. Arm NN "
+            "does this for a network that was loaded before the timeline was turned on."
+        )
+    if unknown := sum(len(part.rows) for part in parts if part.owner.attribution == "unknown"):
+        doubts.append(f"The target reported no layer for {plural(unknown, 'workload execution')}.")
+    return doubts
+
+
+def _damage(stream: Stream) -> list[str]:
+    warnings = [
+        f"The capture is cut off at byte {gap.start:,}, and is read up to there: {gap.reason}."
+        for gap in stream.gaps
+        if gap.kind == "cut"
+    ]
+    places = [gap.start for gap in stream.gaps if gap.kind == "garbled"]
+    places += [flaw.position for flaw in stream.flaws]
+    if places:
+        warnings.append(
+            f"The capture is unreadable in {plural(len(places), 'place')}, first at byte "
+            f"{min(places):,}, so figures may be too low. `pipeprof check` says more."
+        )
+    if refusal := stream.refusal:
+        warnings.append(f"Reading stopped at byte {refusal.offset:,}: {refusal.reason}.")
+    return warnings
+
+
+def _why_no_inference(stream: Stream) -> str:
+    if stream.timeline.counts():
+        return "no inference ran while the timeline was on."
+    if stream.frames.are(PacketType.TIMELINE_MESSAGES).any():
+        return "the timeline's messages can't be read. `pipeprof check` says why."
+    metadata = stream.all_of(StreamMetadata)
+    if metadata and not metadata[0].packet.offers_timeline:
+        return "this target doesn't offer a timeline."
+    return (
+        "the timeline was never on. Record with `pipeprof record`, which turns it on, "
+        "or set m_TimelineEnabled in Arm NN's profiling options."
+    )

@@ -1,0 +1,1 @@
+"""The reference target and the reference host, as programs."""
