@@ -20,7 +20,7 @@ class VirtualClock:
         return self.now
 
     def advance(self, nanoseconds: int, poll: Callable[[], int | None] | None = None) -> None:
-        """Move on. With `poll`, call it now, at each deadline that it returns, and at the end."""
+        """Advance the time, calling `poll` now, at each deadline that it returns, and at the end."""
         end = self.now + nanoseconds
         while poll and (deadline := poll()) is not None and deadline < end:
             self.now = max(self.now, deadline)
@@ -30,12 +30,12 @@ class VirtualClock:
 
 
 class FakeConnection(Connection):
-    """Records what is sent on it, and delivers what a test injects."""
+    """An in-memory connection that records what is sent, and delivers what a test injects."""
 
     def __init__(self, byte_order: ByteOrder = "little") -> None:
         self.sent = bytearray()
         self.writes: list[bytes] = []
-        """The same bytes, as each call to `send` took them."""
+        """The bytes of `sent`, with one item for each call to `send` that took any."""
         self.received = bytearray()
         """All that `receive` has delivered."""
         self.room: int | None = None
@@ -48,7 +48,7 @@ class FakeConnection(Connection):
 
     @property
     def byte_order(self) -> ByteOrder:
-        """The one that a target's metadata has shown, or else the one that was given."""
+        """The byte order of the stream metadata that was sent, or else the constructor's."""
         return byte_order_of(self.sent) or self._byte_order
 
     def inject(self, *packets: Packet | bytes) -> None:
@@ -99,7 +99,7 @@ class FakeConnection(Connection):
 
 
 class FakeConnector:
-    """A service's `connect`, which makes a FakeConnection each time."""
+    """A `Connector` that returns a new `FakeConnection` on each call, while `is_listening`."""
 
     def __init__(self, *, is_listening: bool = True) -> None:
         self.is_listening = is_listening
@@ -119,7 +119,7 @@ class FakeConnector:
 
 
 class FakeBufferPool(BufferPool):
-    """Keeps a copy of each commit, and acts as if it were full while `is_exhausted` is set."""
+    """A buffer pool that copies each commit, and acts as if full while `is_exhausted` is set."""
 
     def __init__(self, limit: int = 2**30) -> None:
         super().__init__(limit)
@@ -139,13 +139,13 @@ class FakeBufferPool(BufferPool):
 
 
 class FakeBackend(Backend):
-    """Has one delta counter for each key of `values`, reports those values, and notes each call."""
+    """A backend with one delta counter for each key of `values`, which records calls to it."""
 
     def __init__(self, name: str = "Fake", values: Mapping[int, int] | None = None) -> None:
         self.name = name
         self.values = dict({0: 1} if values is None else values)
         self.calls: list[tuple[object, ...]] = []
-        """Each is a method's name and its arguments."""
+        """The calls so far, each as a method's name followed by its arguments."""
         self.refuses: set[str] = set()
         """The names of the methods that raise."""
 

@@ -1,7 +1,8 @@
 """The reference host.
 
-A `Session` is the protocol for one target, with no I/O. An `Observer` is what you want done with
-that target. A `Conversation` joins both to a connection, and a `Server` runs many of those.
+A `Session` holds the protocol's state for one target, and does no I/O. An `Observer` receives that
+target's packets and chooses the commands. A `Conversation` joins both to a connection, and a
+`Server` runs one conversation for each target that connects.
 """
 
 from ._conversation import Conversation

@@ -17,7 +17,10 @@ _MAX_UNSENT_COMMANDS = 100_000
 
 
 class Conversation:
-    """Moves bytes between a connection and a session. It blocks on nothing, and reads no clock."""
+    """The host's end of one connection, which moves bytes to and from a `Session`.
+
+    It passes the target's packets to an `Observer`. It never blocks, and reads no clock.
+    """
 
     def __init__(
         self, connection: Connection, observer: Observer, session: Session | None = None
@@ -33,7 +36,7 @@ class Conversation:
         return bool(self.session.outbox)
 
     def poll(self, now: int) -> int | None:
-        """Do all that can be done now. Return the time of the next thing to do, or None.
+        """Read and write without blocking. Return the time at which to poll again, or None.
 
         A target's fault ends the conversation. An observer's exception goes to the caller.
         """
@@ -60,7 +63,7 @@ class Conversation:
             self.observer.on_close(self.session)
 
     def _read(self) -> bool:
-        """Hand on what has come, and say whether there may be more."""
+        """Pass the packets that have arrived to the observer. Return whether more may wait."""
         budget = _INPUT_PER_POLL
         while budget > 0:
             try:

@@ -8,13 +8,16 @@ from ._session import Session
 
 
 class Observer:
-    """Follows one target, and gives it commands through `session`. Override what you need."""
+    """Callbacks that receive one target's packets, and send it commands through `session`.
+
+    Subclass it and override the methods that you need.
+    """
 
     is_finished = False
     """Set this to hang up, once the commands given so far have been written."""
 
     def on_packet(self, session: Session, packet: Packet) -> None:
-        """A packet has come. The first is the metadata, which is acknowledged already."""
+        """Handle a packet. The first is the stream metadata, which is already acknowledged."""
 
     def poll(self, session: Session, now: int) -> int | None:
         """Called after each batch of packets, and at the time in nanoseconds that it returns."""
@@ -25,7 +28,10 @@ class Observer:
 
 
 class Profiler(Observer):
-    """Selects every counter, turns the timeline on, and hands each packet to `consume`."""
+    """An observer that selects all counters, activates the timeline, and passes on packets.
+
+    `consume` is called with each packet. `period` is in microseconds.
+    """
 
     def __init__(self, consume: Callable[[Session, Packet], object], period: int = 10_000) -> None:
         self._consume = consume

@@ -26,18 +26,22 @@ log = logging.getLogger(__package__)
 
 _ACCEPT_PAUSE = 100_000_000
 _LAST_POLLS = 8
-"""Enough to read all that a socket can hold."""
+"""How often each connection is polled after `stop`: enough to empty a socket's buffer."""
 
 
 def is_own_user(peer: Peer | None) -> bool:
-    """Admit this user's processes, or anybody's if this is root. TCP names no user, and passes."""
+    """Return whether `peer` runs as the same user as this process.
+
+    Every peer passes if this process is root. So does a TCP peer (None), whose user is unknown.
+    """
     return peer is None or os.geteuid() in (0, peer.uid)
 
 
 class Server:
-    """Listens from the moment it is made, or raises OSError. Use it in a `with` block.
+    """A host that serves any number of targets on one thread. Use it in a `with` block.
 
-    For each target that `admit` lets in, it calls `observer`, `session` and `connection`.
+    The constructor starts listening, or raises OSError. `observer`, `session` and `connection` are
+    factories, each called once for every target that `admit` accepts.
     """
 
     def __init__(
@@ -68,7 +72,7 @@ class Server:
         self.close()
 
     def serve(self) -> None:
-        """Serve until `stop` is called, and then hand on what has already arrived."""
+        """Serve targets until `stop` is called, then process the packets already received."""
         while not self._is_stopping:
             self._step()
         for conversation in self._deadlines:

@@ -29,14 +29,18 @@ log = logging.getLogger(__package__)
 
 
 class Session:
-    """Does no I/O and reads no clock. It acknowledges by itself, and sends all else when asked."""
+    """The host's protocol state for one target. It does no I/O and reads no clock.
+
+    Pass the target's bytes to `receive`, and write `outbox` to the target. The session queues the
+    ack by itself, and any other command only when asked.
+    """
 
     def __init__(self) -> None:
         self.metadata: StreamMetadata | None = None
         self.directory: CounterDirectory | None = None
-        """The latest one."""
+        """The latest counter directory that the target sent."""
         self.counters: dict[int, Counter] = {}
-        """That directory's counter for each uid."""
+        """The counters of the latest directory, by uid."""
         self.selection = PeriodicCounterSelection(0)
         """The latest echo."""
         self.directories_due = 0
@@ -59,7 +63,7 @@ class Session:
         return (packet for frame in frames if (packet := self.read(frame)) is not None)
 
     def frames(self, data: bytes) -> Iterator[Frame]:
-        """As `receive`, but undecoded, for a caller that passes only some of them to `read`."""
+        """Like `receive`, but yield undecoded frames, of which the caller may `read` some."""
         return self._framer.feed(data)
 
     def read(self, frame: Frame) -> Packet | None:

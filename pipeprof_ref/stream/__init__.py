@@ -1,4 +1,4 @@
-"""Reads all that one end sent, such as a capture file, into packets and columns."""
+"""Decodes a whole stream, such as a capture file, into packets and NumPy columns."""
 
 from ._limits import MAX_FLAWS, MAX_OTHER_PACKETS
 from ._model import SPECIFIED_DIALECT, Captures, Flaw, Frames, Gap, Placed, Refusal, Stream

@@ -1,4 +1,4 @@
-"""Decodes periodic captures as columns, with no step for each packet or sample."""
+"""Decodes periodic captures as columns, with no Python loop over packets or samples."""
 
 import numpy as np
 from numpy.typing import NDArray

@@ -1,4 +1,4 @@
-"""Decodes timeline messages as columns, with no step for each message.
+"""Decodes timeline messages as columns, with no Python loop over the messages.
 
 First the messages' places are found, and then each field is read from all of them at once. A packet
 with anything amiss is left out whole, for the parsers to read.
@@ -30,13 +30,13 @@ def _layouts(thread_id_size: int) -> list[np.dtype[np.void]]:
 
 
 class _Found(NamedTuple):
-    """Some messages, in stream order."""
+    """The offsets and declaration ids of a block of messages, in stream order."""
 
     base: np.int64
     places: NDArray[np.uint32]
-    """From `base`."""
+    """Each message's offset from `base`."""
     ids: NDArray[np.uint8]
-    """The undeclared id marks a message that is left out."""
+    """Each message's declaration id, or `UNDECLARED` for a message that is left out."""
 
     def offsets_of(self, declaration_id: int) -> Offsets:
         return self.places.take(np.flatnonzero(self.ids == declaration_id)) + self.base
@@ -67,7 +67,7 @@ class BulkMessages:
         return taken
 
     def timeline(self, stop: int) -> Timeline:
-        """Hand over the messages that were found before byte `stop`."""
+        """Return the messages found before byte `stop`. Call it once: it consumes them."""
         for found in self._found:
             if found.base + found.places[-1] >= stop:
                 found.ids[found.base + found.places >= stop] = UNDECLARED
@@ -83,7 +83,7 @@ class BulkMessages:
         )
 
     def _take_batch(self, starts: Offsets, ends: Offsets, taken: NDArray[np.bool_]) -> None:
-        """Note the messages of the bodies that are `taken`, and clear that for the malformed."""
+        """Find the messages of the bodies marked in `taken`, and unmark the malformed bodies."""
         base, walked = starts[0], np.flatnonzero(taken & (starts < ends))
         keys, overruns = self._walker.walk(starts[walked], ends[walked], int(base))
         ids = keys.astype(np.uint8)

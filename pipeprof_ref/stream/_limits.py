@@ -1,7 +1,7 @@
 """Where reading a stream stops. Each limit is far above real use."""
 
 MAX_FLAWS = 1000
-"""Malformed packets in one stream, and also gaps in it."""
+"""The number of malformed packets, or of gaps, at which `read_stream` stops reading."""
 
 MAX_OTHER_PACKETS = 500_000
-"""Packets in one stream that are neither timeline messages nor periodic captures."""
+"""The most packets read from one stream, besides timeline messages and periodic captures."""

@@ -1,4 +1,4 @@
-"""All that one end sent, decoded."""
+"""The records that hold a decoded stream."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -20,6 +20,7 @@ from pipeprof_ref.wire import (
 )
 
 SPECIFIED_DIALECT = "20.08"
+"""The value of `Stream.dialect` for the specified format, which Arm NN 20.08 and 23.08 share."""
 
 COLUMN_TYPES = (PacketType.TIMELINE_MESSAGES, PacketType.PERIODIC_COUNTER_CAPTURE)
 """The packets that are held as columns. They are nearly all of a long stream."""
@@ -30,7 +31,7 @@ _OLD_SIGNATURES = {("declareEventClass", "p"), ("declareRelationship", "Ippp")}
 
 @dataclass(frozen=True)
 class Frames:
-    """The header of every whole packet, in order."""
+    """The offset and header of every whole packet in a stream, as columns in stream order."""
 
     offset: NDArray[np.int64]
     type_word: NDArray[np.uint32]
@@ -67,15 +68,18 @@ class Frames:
 
 @dataclass(frozen=True)
 class Captures:
-    """The well-formed periodic captures. Capture `i` has the samples `first[i]:first[i + 1]`."""
+    """A stream's well-formed periodic captures, as columns.
+
+    The samples of capture `i` are the rows `first[i]:first[i + 1]` of `uid` and `value`.
+    """
 
     offset: NDArray[np.int64]
     timestamp: NDArray[np.uint64]
     first: NDArray[np.int64]
     uid: NDArray[np.uint16]
-    """One for each sample."""
+    """The counter uid of each sample."""
     value: NDArray[np.uint32]
-    """One for each sample."""
+    """The value of each sample."""
 
     def __len__(self) -> int:
         return len(self.offset)
@@ -87,7 +91,7 @@ class Captures:
 
 @dataclass(frozen=True)
 class Placed(Generic[_Packet]):
-    """A packet, and the bytes of the stream that it took."""
+    """A decoded packet, with the offsets in the stream at which it starts and ends."""
 
     offset: int
     end: int
@@ -96,18 +100,18 @@ class Placed(Generic[_Packet]):
 
 @dataclass(frozen=True)
 class Flaw:
-    """A whole packet whose body couldn't be read to its end."""
+    """A malformed packet: it arrived whole, but its body couldn't be decoded."""
 
     offset: int
     header: Header
     reason: str
     position: int
-    """About where in the stream the trouble is."""
+    """The approximate offset of the error in the stream."""
 
 
 @dataclass(frozen=True)
 class Gap:
-    """Bytes that are no whole packet."""
+    """A range of a stream's bytes that doesn't form a whole packet."""
 
     kind: Literal["cut", "garbled"]
     """`cut` if the stream ends within a packet. `garbled` if some length must have been wrong."""
@@ -126,7 +130,7 @@ class Refusal:
 
 @dataclass(frozen=True)
 class Stream:
-    """One direction of one connection."""
+    """All that one end sent on one connection, as `read_stream` decoded it."""
 
     data: bytes
     byte_order: ByteOrder
@@ -147,7 +151,7 @@ class Stream:
         return self.frames.frame(row, self.data, self.byte_order)
 
     def packet_counts(self) -> dict[str, int]:
-        """How many packets there are of each type that occurs, by its name in output."""
+        """Return the number of packets of each type that occurs, keyed by `Header.label`."""
         counts: Counter[str] = Counter()
         codes, numbers = np.unique(self.frames.type_code, return_counts=True)
         for code, number in zip(codes.tolist(), numbers.tolist(), strict=True):

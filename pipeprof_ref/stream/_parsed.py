@@ -39,7 +39,7 @@ def _repeats(frame: Frame) -> bool:
 
 
 class Parsed:
-    """What the parsers made of the packets that they were given."""
+    """The packets, messages and flaws that the Kaitai parsers have decoded from a stream."""
 
     def __init__(self, data: bytes, frames: Frames, byte_order: ByteOrder) -> None:
         self._data, self._frames = data, frames
@@ -51,7 +51,7 @@ class Parsed:
         """The end of the packet at which a limit was reached. Nothing from there on counts."""
         self.directory_offsets: list[int] = []
         self.readers: list[MessageReader] = []
-        """One for each timeline directory."""
+        """A message reader for each timeline directory."""
         self._captures: list[tuple[int, PeriodicCounterCapture]] = []
         self._messages: list[tuple[int, Message]] = []
         self._timelines: list[Timeline] = []

@@ -25,7 +25,7 @@ def read_stream(
     bulk: bool | None = None,
     progress: Callable[[int], None] | None = None,
 ) -> Stream:
-    """Decode all that one end sent. This never raises: what is wrong is part of the result.
+    """Decode a whole stream. Malformed input never raises: it is reported in the result.
 
     With `bulk`, NumPy decodes the well-formed timeline messages and periodic captures, and the
     Kaitai parsers get the rest. Without it they get everything. The result is the same, and by
@@ -83,7 +83,10 @@ def read_stream(
 def _as_specified(
     frames: Frames, messages: NDArray[np.bool_], parsed: Parsed
 ) -> tuple[int, NDArray[np.intp]]:
-    """A thread id size, and the rows of the packets that have the specified layout with it."""
+    """Return a thread id size, and the rows of the message packets that NumPy can decode.
+
+    Those packets have no header flags, and their directory is the specified one with that size.
+    """
     sizes = [
         reader.directory.thread_id_size
         if len(reader.specified_ids) == len(SPECIFIED_DECLARATIONS)

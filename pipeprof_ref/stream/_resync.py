@@ -14,7 +14,11 @@ _IS_TARGET_TYPE[[each.value for each in TARGET_PACKET_TYPES if each]] = True
 
 
 def next_packets(data: bytes, start: int, byte_order: ByteOrder, *, or_last: bool) -> int | None:
-    """The first place from `start` with two likely packets in a row or, if `or_last`, the last."""
+    """Return the first offset from `start` at which two plausible packets follow in a row.
+
+    With `or_last`, one packet that ends the stream is enough. Returns None if there is no such
+    offset.
+    """
     size = _FIRST_WINDOW
     while start + HEADER_SIZE < len(data):
         stop = min(start + size, len(data) - HEADER_SIZE)
@@ -29,7 +33,10 @@ def next_packets(data: bytes, start: int, byte_order: ByteOrder, *, or_last: boo
 
 
 def _candidates(data: bytes, start: int, stop: int, byte_order: ByteOrder) -> Offsets:
-    """The places whose reserved bits are zero, with a type or a magic number that isn't."""
+    """Return the offsets of possible headers.
+
+    Their reserved bits are zero, and they have a nonzero type or the magic number's first byte.
+    """
 
     def byte(index: int) -> np.ndarray[tuple[int], np.dtype[np.uint8]]:
         return np.frombuffer(data, np.uint8, stop - start, start + index)

@@ -38,7 +38,7 @@ class RunFinder:
         self._steps = STEPS
 
     def run_at(self, offset: int) -> Frames | None:
-        """Some whole packets in a row from `offset`, or None if the caller must take a step."""
+        """Return consecutive whole packets from `offset`, or None if the caller must frame one."""
         if offset not in self._window:
             if not self._are_short:
                 return self._step(offset)

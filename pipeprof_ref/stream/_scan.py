@@ -30,7 +30,7 @@ class Scan:
 
 
 def likely_byte_order(data: bytes) -> ByteOrder:
-    """The order that the magic number shows or, without it, that the first header suggests."""
+    """Return a stream's byte order, from its magic number or else guessed from its first header."""
     if order := byte_order_of(data):
         return order
     if len(data) < HEADER_SIZE:
@@ -130,7 +130,7 @@ def _is_noise(data: bytes, offset: int, header: Header, byte_order: ByteOrder) -
 
 
 def _gap_at(data: bytes, offset: int, previous: int | None, byte_order: ByteOrder) -> Gap:
-    """What to make of a header at `offset` that leads to no whole packet."""
+    """Return the gap around a header at `offset` that doesn't start a whole packet."""
     header = Header.read(data, byte_order, offset)
     got = max(len(data) - offset - header.size, 0)
     announces = f"{header.label} announces a body of {header.body_length:,} bytes"

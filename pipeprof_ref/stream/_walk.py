@@ -19,10 +19,10 @@ ID_BITS = 3
 TEXT_LENGTH_AT = 12
 
 FEW_BODIES = 24
-"""Up to this many are faster to walk one after another."""
+"""The number of bodies up to which walking them one at a time is faster than NumPy."""
 
 MANY_ALIKE = 24
-"""From this many bodies of one length, it pays to compare their shapes."""
+"""The number of bodies of one length from which it is faster to compare their layouts."""
 
 _BLOCK_BYTES = 256 * 1024
 
@@ -35,7 +35,7 @@ def padded(lengths: NDArray[np.uint32]) -> Offsets:
 
 class Walker:
     def __init__(self, data: bytes, byte_order: ByteOrder, sizes: list[int]) -> None:
-        """`sizes` are those of each id's fixed part."""
+        """`sizes` holds the size of each message's fixed part, by declaration id."""
         self._data = data
         self._byte_order: ByteOrder = byte_order
         self._words = at_every_byte(data, np.uint32, byte_order)
@@ -44,7 +44,10 @@ class Walker:
         self._sizes = [*sizes, 1 << 32]
 
     def walk(self, at: Offsets, ends: Offsets, base: int) -> tuple[_Keys, Offsets]:
-        """Each message's place from `base` above its id, sorted. And the ends that were overrun.
+        """Return a sorted key for each message, and the ends of the bodies that a message overran.
+
+        A key is the message's offset from `base`, shifted left by `ID_BITS`, plus its declaration
+        id.
 
         The bodies from `at` to `ends` are whole words, and not empty.
         """

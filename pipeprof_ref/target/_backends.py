@@ -20,30 +20,37 @@ class Reading(NamedTuple):
     timestamp: int
     """Nanoseconds of the service's clock."""
     values: Mapping[int, int]
-    """By the backend's own ids. For a delta counter, the change since its last reading."""
+    """The values, by the backend's own ids. A delta is the change since the last reading."""
 
 
 class Backend:
-    """Override what you need. To refuse a call, raise: that is logged, and the service goes on."""
+    """A part of the target that runs work on some device, and may have counters of its own.
+
+    Subclass it and override the methods that you need. If one raises, the service logs the
+    exception and continues.
+    """
 
     name = "Backend"
 
     def register_counters(self, counters: Counters) -> Mapping[int, Counter]:
-        """Add counters, and return them by own id. A per-core counter takes the next ids too."""
+        """Add the backend's counters to `counters`, and return them by the backend's own ids.
+
+        A counter with a value for each core also takes the ids that follow its own.
+        """
         return {}
 
     def select(self, period: int, ids: Sequence[int]) -> None:
-        """From now on, these are read every `period` microseconds. No ids means stop."""
+        """Expect the counters `ids` to be read every `period` microseconds. No ids means stop."""
 
     def report(self, now: int) -> Iterable[Reading]:
         """The readings since the last call. It is called once a period, while any id is selected."""
         return ()
 
     def enable_profiling(self, enabled: bool) -> None:
-        """A host has acknowledged the service, or has gone."""
+        """Called with True when a host sends the ack, and with False when the connection ends."""
 
     def enable_timeline(self, enabled: bool) -> None:
-        """The timeline has gone on or off."""
+        """Called with True when the timeline is turned on, and with False when it is turned off."""
 
 
 @dataclass
@@ -67,7 +74,7 @@ class Backends:
         self._troubles = Troubles()
 
     def add(self, backend: Backend) -> None:
-        """Have `backend` register its counters, and tell it what is on already."""
+        """Add `backend`, register its counters, and tell it if profiling or the timeline is on."""
         with self._lock:
             if backend.name in self._entries:
                 raise RegistrationError(f"there is already a backend called {backend.name!r}")
@@ -155,7 +162,7 @@ class Backends:
 
 
 def _capture(entry: _Entry, timestamp: int, values: Mapping[int, int]) -> PeriodicCounterCapture:
-    """A valid capture, whatever the backend said: selected uids only, and never back in time."""
+    """Return a backend's reading as a capture, with selected uids only and no step back in time."""
     if operator.index(timestamp) >= 2**64:
         raise ValueError(f"the timestamp {timestamp} doesn't fit in 64 bits")
     entry.latest_timestamp = max(entry.latest_timestamp, timestamp)

@@ -28,7 +28,7 @@ class BufferPool:
         return self.backlog + self._reserved > self.limit
 
     def reserve(self, size: int, *, essential: bool = False) -> bool:
-        """Claim room, and say whether there was any. What is essential may go past the limit."""
+        """Reserve `size` bytes, and return whether they fit. `essential` ignores the limit."""
         with self._lock:
             granted = essential or self.backlog + self._reserved + size <= self.limit
             if granted:
@@ -49,7 +49,7 @@ class BufferPool:
             return was_empty
 
     def read(self) -> bytes:
-        """The oldest bytes, which stay until they are marked."""
+        """Return the oldest committed bytes. They stay queued until `mark_read`."""
         with self._lock:
             return bytes(self._committed[:_READ_SIZE])
 

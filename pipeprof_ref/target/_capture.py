@@ -12,7 +12,7 @@ NO_SELECTION = PeriodicCounterSelection(0)
 
 
 class Capture:
-    """The current selection, and when its next round is due."""
+    """The state of periodic capture: the current selection, and when its next round is due."""
 
     def __init__(self, counters: Counters, backends: Backends, clock: Clock) -> None:
         self.selection = NO_SELECTION

@@ -50,7 +50,7 @@ class Counters:
         source: Callable[[], int] | None = None,
         category: str = "Application",
     ) -> CounterValue:
-        """The short way to add a counter: it adds the category if need be, and gives the value."""
+        """Add a counter, and its category if that is new. Return the value to update."""
         with self._lock:
             if category not in self._categories:
                 self.add_category(category)
@@ -100,7 +100,7 @@ class Counters:
         counter_set: str | None = None,
         cores: int | None = None,
     ) -> Counter:
-        """Add a counter on the next free uids: one for each of `cores`, or else of its device's."""
+        """Add a counter with one uid for each core. `cores` defaults to the device's number."""
         refusals.check_string("a counter's name", name)
         refusals.check_string("a counter's description", description)
         if units:
@@ -171,7 +171,7 @@ class Counters:
             return next((s for s in self._sets.values() if name_or_uid in (s.name, s.uid)), None)
 
     def directory(self) -> CounterDirectory:
-        """All that is registered, as a host is told it."""
+        """Return the counter directory packet that lists everything registered."""
         with self._lock:
             return CounterDirectory(
                 tuple(Category(name, tuple(c.values())) for name, c in self._categories.items()),

@@ -13,7 +13,7 @@ from ._service import RETRY_INTERVAL, Service
 
 @contextmanager
 def running(service: Service) -> Iterator[Service]:
-    """Within this block the service finds a host and serves it, and at the end it stops.
+    """Run `service` on a background thread for the length of a `with` block, and then stop it.
 
     Entering runs the initialiser, and doesn't wait for a host: `wait_until_active` does that.
     """

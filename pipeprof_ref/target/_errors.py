@@ -1,4 +1,4 @@
-"""The application's mistakes. A host's are `pipeprof_ref.wire.ProtocolError`, and only logged."""
+"""Exceptions for the application's mistakes. A host's mistakes are only logged."""
 
 
 class ServiceError(Exception):
@@ -18,7 +18,7 @@ class UnknownCounter(ServiceError, LookupError):
 
 
 class IllegalTransition(ServiceError):
-    """The lifecycle has no such step from its current state."""
+    """`LIFECYCLE` has no transition for this trigger from the current state."""
 
 
 class WrongState(ServiceError):

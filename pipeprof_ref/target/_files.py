@@ -1,4 +1,4 @@
-"""Capture files, and file-only mode, in which the service plays host to itself."""
+"""Capture files, and file-only mode, in which an in-process stand-in replaces the host."""
 
 import os
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Where GUIDs come from."""
+"""Generates the GUIDs of the timeline."""
 
 import hashlib
 import itertools
@@ -14,7 +14,7 @@ def _blake2(text: str) -> int:
 
 
 class GuidGenerator:
-    """Counts up for things that happen, and hashes texts. Safe to use from any thread.
+    """A thread-safe source of GUIDs: hashes for labels and event classes, sequential for the rest.
 
     Any hash will do, because a host finds labels by their declared text.
     """

@@ -29,7 +29,7 @@ _Command = TypeVar("_Command", bound=Packet)
 
 
 def standard_handlers() -> HandlerRegistry:
-    """A new registry with the six specified commands."""
+    """Return a new registry with a handler for each of the six specified commands."""
     handlers = HandlerRegistry()
     handlers[PacketType.CONNECTION_ACK] = acknowledge
     handlers[PacketType.REQUEST_COUNTER_DIRECTORY] = send_directories
@@ -78,7 +78,7 @@ def select_per_job_counters(service: "Service", packet: Packet) -> None:
 
 
 def activate_timeline(service: "Service", packet: Packet) -> None:
-    """Activation declares all that later messages refer to. While on, it changes nothing."""
+    """Turn the timeline on, if it is offered and off, and declare what later messages need."""
     _expect(service, packet, ActivateTimeline)
     if service.link.options.offer_timeline and not service.timeline.is_on:
         _turn_timeline_on(service)

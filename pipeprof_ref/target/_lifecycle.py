@@ -21,6 +21,8 @@ from ._errors import IllegalTransition, WrongState
 
 
 class State(Enum):
+    """A state in a service's lifecycle. `LIFECYCLE` gives the transitions between states."""
+
     UNINITIALISED = "Uninitialised"
     NOT_CONNECTED = "NotConnected"
     WAITING_FOR_ACK = "WaitingForAck"
@@ -28,6 +30,8 @@ class State(Enum):
 
 
 class Trigger(Enum):
+    """An occurrence that moves a service from one `State` to the next."""
+
     INITIALISE = "initialise"
     """The first update with profiling enabled has run the initialiser."""
     CONNECT = "connect"
@@ -89,7 +93,7 @@ LIFECYCLE: Mapping[State, Row] = {
         ),
     ),
 }
-"""For each state, where each legal trigger leads, and which commands are obeyed."""
+"""The service's state table: each state's transitions, and the commands that it accepts."""
 
 # The machine holds only the table. Each Lifecycle is a model of it, and holds its own state.
 _MACHINE = Machine(
@@ -106,7 +110,7 @@ _MACHINE = Machine(
 
 
 class Lifecycle:
-    """Where one service is in the table."""
+    """One service's current state, which changes only as `LIFECYCLE` allows."""
 
     def __init__(self) -> None:
         self.state = State.UNINITIALISED
@@ -115,7 +119,7 @@ class Lifecycle:
         return trigger in LIFECYCLE[self.state].steps
 
     def fire(self, trigger: Trigger) -> None:
-        """Take one step. Raises IllegalTransition if the table doesn't have it."""
+        """Change state on `trigger`. Raises IllegalTransition if `LIFECYCLE` doesn't allow it."""
         try:
             _MACHINE.events[trigger.value].trigger(self)
         except MachineError:

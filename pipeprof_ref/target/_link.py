@@ -22,7 +22,7 @@ from ._log import Troubles
 from ._options import Options
 
 _TIMELINE_BODY = 4096
-"""Where a packet of messages is split. It is Arm NN's size, so every host has met it."""
+"""The body size at which timeline messages are split into packets. It is the same as Arm NN's."""
 
 _INPUT_PER_POLL = 64 * 1024
 """After this much input, capture and sending get their turn."""
@@ -32,7 +32,7 @@ _MAX_EXCESS = 64 * 1024 * 1024
 
 
 class Link:
-    """All that lasts only as long as one connection. Any thread may send on it."""
+    """A target's connection to one host, with its send buffer. Any thread may send on it."""
 
     def __init__(
         self,
@@ -61,7 +61,10 @@ class Link:
             self.declared_uids = frozenset(uid for each in packet.counters for uid in each.uids)
 
     def send_messages(self, messages: Iterable[Message], *, essential: bool = True) -> bool:
-        """Queue all of `messages` or none, in as many packets as they need. Say which."""
+        """Queue all of `messages` in as many packets as they need, or none if there is no room.
+
+        Returns whether they were queued. Essential messages are queued even past the buffer limit.
+        """
         order, thread_id_size = self.options.byte_order, self.options.thread_id_size
         bodies = _bodies(encode_message(m, order, thread_id_size=thread_id_size) for m in messages)
         word = PacketType.TIMELINE_MESSAGES.word
@@ -77,7 +80,10 @@ class Link:
         return True
 
     def commands(self) -> Iterator[Frame]:
-        """The commands that have arrived. Raises OSError or ProtocolError if no more can."""
+        """Yield the commands that have arrived.
+
+        Raises OSError if the host has gone, and ProtocolError if its stream can't be served.
+        """
         budget = _INPUT_PER_POLL
         while budget > 0 and (data := self.connection.receive()):
             budget -= len(data)

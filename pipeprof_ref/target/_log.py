@@ -1,4 +1,4 @@
-"""Logging that a lasting fault can't flood."""
+"""Logging that reports a recurring problem only once."""
 
 import logging
 from collections.abc import Hashable
@@ -8,7 +8,7 @@ log = logging.getLogger(__package__)
 
 
 class Troubles:
-    """Warns of each trouble once, until it is over."""
+    """A logger that warns once for each key, and logs repeats at debug level until `over`."""
 
     def __init__(self) -> None:
         self._current: set[Hashable] = set()
@@ -21,7 +21,7 @@ class Troubles:
         self._current.discard(key)
 
     def surviving(self, what: str) -> "_Survival":
-        """A `with` block for others' code, whose exception is logged and goes no further."""
+        """Return a context manager that suppresses an exception, logged as a failure of `what`."""
         return _Survival(self, what)
 
 

@@ -1,4 +1,4 @@
-"""The target's first packet, and making any text fit for the wire."""
+"""Builds the stream metadata, and escapes strings to printable ASCII."""
 
 import os
 import sys
@@ -9,7 +9,7 @@ from pipeprof_ref.wire import MAX_STRING_LENGTH, PacketType, PacketVersion, Stre
 from ._options import Options
 
 MAX_SENT_BODY = 4 * 1024 * 1024
-"""The maximum that is announced. Only a counter directory can come near it."""
+"""The longest body that the stream metadata announces. Only a counter directory comes near it."""
 
 TIMELINE_PACKET_TYPES = frozenset(
     {

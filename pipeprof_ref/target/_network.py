@@ -15,13 +15,13 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Layer:
-    """One step of a network."""
+    """The description of one layer of a network, to pass to `TimelineRecorder.load`."""
 
     name: str
     inputs: Sequence[str | int] = ()
     """The earlier layers that feed it, by name or by position."""
     backend: str | None = None
-    """What runs it. By default, the network's backend."""
+    """The name of the backend that runs the layer. By default, the network's backend."""
 
 
 class LoadedLayer(NamedTuple):
@@ -54,7 +54,7 @@ class Network:
         self._recorder.unload(self)
 
     def layer(self, name_or_position: str | int) -> LoadedLayer | None:
-        """Of layers that share a name, this finds the first."""
+        """Return the layer at this position, or the first with this name, or None."""
         position = self._positions.get(name_or_position)
         return None if position is None else self.layers[position]
 
@@ -98,7 +98,7 @@ class Network:
 
 
 class Inference:
-    """One run of a network. While the timeline is off, one shared instance does nothing."""
+    """A context manager that records one run of a network, if the timeline is on."""
 
     __slots__ = ()
 
@@ -124,7 +124,7 @@ class _Execution(NamedTuple):
 
 
 class _Recorded(Inference):
-    """Only notes times while it runs, and is written at its end, so it is sent whole or not at all."""
+    """An inference that collects times as it runs and is sent at its end, whole or not at all."""
 
     def __init__(self, recorder: "TimelineRecorder", network: Network, activation: object) -> None:
         self._recorder = recorder

@@ -12,21 +12,21 @@ from ._errors import OptionError
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """A connection keeps the options that it was made with."""
+    """The settings of a `Service`. A connection keeps the options that it was made with."""
 
     enabled: bool = True
     """Whether to profile at all."""
     timeline_enabled: bool = False
     """Turn the timeline on with the ack, without waiting for the host to ask."""
     offer_timeline: bool = True
-    """Without it, the timeline's packets aren't listed, sent or obeyed."""
+    """Whether to offer the timeline. If not, its packets aren't listed, sent or obeyed."""
 
     outgoing_capture_file: str | PathLike[str] | None = None
-    """Gets a copy of all that is sent. For a second host, `.2` is added to the name, and so on."""
+    """A file for a copy of the bytes sent. For a second host, `.2` is appended, and so on."""
     incoming_capture_file: str | PathLike[str] | None = None
-    """The same, for all that is received."""
+    """A file for a copy of the bytes received, numbered like `outgoing_capture_file`."""
     file_format: str = "binary"
-    """The only format there is."""
+    """The format of capture files. Only `binary` exists."""
     file_only: bool = False
     """Use no host: the service acknowledges itself."""
     capture_period: int = 0
@@ -40,7 +40,7 @@ class Options:
     min_period: int = 10_000
     """A shorter period, other than 0, is raised to this many microseconds."""
     first_counter_uid: int = 0
-    """Takes effect while no counter is registered."""
+    """The uid of the first counter. It has no effect once a counter is registered."""
     buffer_limit: int = 64 * 1024 * 1024
     """Unsent bytes past which inferences are dropped and rounds of capture are put off."""
 

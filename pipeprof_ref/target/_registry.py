@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from ._service import Service
 
 Handler: TypeAlias = Callable[["Service", Packet], None]
-"""Obeys one command. A type that the specification doesn't have arrives as a RawPacket."""
+"""A function that carries out one command. An unspecified type arrives as a `RawPacket`."""
 
 
 def resolve_version(family: int, packet_id: int) -> Version:
@@ -19,7 +19,7 @@ def resolve_version(family: int, packet_id: int) -> Version:
 
 
 class HandlerRegistry:
-    """Handlers, keyed by family, id and version."""
+    """A service's command handlers, keyed by packet family, id and version."""
 
     def __init__(self, resolver: Callable[[int, int], Version] = resolve_version) -> None:
         self._resolver = resolver

@@ -15,7 +15,9 @@ _COUNTERS = (
 
 
 def register_runtime_counters(service: Service) -> tuple[Counter, ...]:
-    """An initialiser that registers them, as Arm NN names them. The application does the counting.
+    """Register Arm NN's five runtime counters, under Arm NN's names, and return them.
+
+    Pass this as a service's `initialiser`. The application updates the values.
 
     `Backends registered` starts at the number of backends that the service already has.
     """

@@ -27,7 +27,9 @@ RETRY_INTERVAL = 100_000_000
 
 
 class Service:
-    """A target. It has no thread, and reaches the world only through `connect` and `clock`.
+    """The target's side of the protocol, which an application embeds.
+
+    It has no thread of its own, and uses `connect` to reach a host and `clock` to read the time.
 
     Nothing happens until `update` or `configure` starts it, and then only within `poll`. Use
     `running` to have a thread do both. Every method is safe to call from any thread.
@@ -117,7 +119,7 @@ class Service:
             return self.state
 
     def stop(self) -> State:
-        """Send what is buffered, hang up, and stay away until the next `update`."""
+        """Send what is buffered, close the connection, and don't reconnect until `update`."""
         with self._lock:
             if self.lifecycle.allows(Trigger.STOP):
                 self._hang_up(Trigger.STOP)
@@ -146,7 +148,10 @@ class Service:
             return self._lock.wait_for(lambda: self.state is State.ACTIVE, timeout)
 
     def send_counter_directory(self) -> None:
-        """Tell an active host of all counters. It learns of late ones only so, or by asking."""
+        """Send the counter directory, if the service is active.
+
+        A host learns of counters registered after the ack only from this, or by its own request.
+        """
         with self._lock:
             if self.state is State.ACTIVE:
                 self.link.send(self.counters.directory())
@@ -154,7 +159,7 @@ class Service:
     # What a handler does.
 
     def become_active(self) -> None:
-        """Take the ack's step: stop repeating the metadata, and wake whoever waits for it."""
+        """Enter the active state: stop repeating the metadata, and wake `wait_until_active`."""
         with self._lock:
             self.lifecycle.fire(Trigger.ACKNOWLEDGE)
             self._metadata_at = None
@@ -164,7 +169,7 @@ class Service:
     # What a driver does.
 
     def poll(self) -> int | None:
-        """Do all that can be done now. Return the time of the next thing to do, or None.
+        """Do all the work that is due. Return the time at which to poll again, or None.
 
         Poll again at that time, when the connection is ready, and after any other call.
         """

@@ -1,4 +1,4 @@
-"""The timeline's switch, and the loaded networks that a host must hear of."""
+"""Records the timeline, and tracks the loaded networks to report when it is activated."""
 
 import os
 import threading
@@ -23,10 +23,10 @@ class _Activation:
 
 
 class TimelineRecorder:
-    """Writes what the application does to the host, while the timeline is on.
+    """The application's interface to the timeline, which sends messages while it is on.
 
-    It is safe to use from any thread. One lock orders every write against the switch, so nothing
-    is sent before the declarations that it needs, or after deactivation.
+    It is safe to use from any thread. One lock orders every write against activation and
+    deactivation, so nothing is sent before the declarations that it needs, or after deactivation.
     """
 
     def __init__(
@@ -40,9 +40,9 @@ class TimelineRecorder:
         self.reporter = reporter or TimelineRecorder.describe_networks
         """Called on activation, to report the structure of what is loaded already."""
         self.activation: _Activation | None = None
-        """Stands for the current activation. None while the timeline is off."""
+        """A token that is new for each activation, or None while the timeline is off."""
         self.dropped_inferences = 0
-        """How many didn't fit in the buffer."""
+        """The number of inferences that were dropped because the buffer was full."""
         self.troubles = Troubles()
         self._lock = threading.RLock()
         self._networks: dict[Network, None] = {}
@@ -53,12 +53,12 @@ class TimelineRecorder:
 
     @property
     def networks(self) -> tuple[Network, ...]:
-        """Those that are loaded, oldest first."""
+        """The loaded networks, oldest first."""
         with self._lock:
             return tuple(self._networks)
 
     def load(self, layers: Sequence[Layer | str], backend: str = "Python") -> Network:
-        """Make a network known. A layer that is only a name is fed by the one before it."""
+        """Load a network and return it. A layer given as a name is fed by the layer before it."""
         network = Network(self, layers, backend)
         with self._lock:
             self._networks[network] = None
@@ -71,7 +71,7 @@ class TimelineRecorder:
         return network
 
     def unload(self, network: Network) -> None:
-        """End a network's life. Doing so again changes nothing."""
+        """Unload a network, and send its end of life if the timeline is on. Repeats do nothing."""
         with self._lock:
             if network not in self._networks:
                 return
@@ -87,9 +87,10 @@ class TimelineRecorder:
         return TimelineWriter(self.guids)
 
     def send(self, writer: TimelineWriter, *, essential: bool = True) -> bool:
-        """Send all that `writer` holds or none of it, and say which.
+        """Send all of `writer`'s messages or none, and return whether they were queued.
 
-        Nothing is sent while the timeline is off, and only what is essential to a full buffer.
+        Nothing is sent while the timeline is off. If the buffer is full, only essential messages
+        are.
         """
         with self._lock:
             if self.activation is None:
@@ -110,7 +111,7 @@ class TimelineRecorder:
                 self.troubles.warn(("dropped", len(str(count))), message)
 
     def turn_on(self, link: Link) -> None:
-        """Declare the well-known labels to a host that has the timeline directory, and record."""
+        """Declare the well-known labels, and start recording. Send the timeline directory first."""
         with self._lock:
             writer = self.writer()
             writer.declare_well_known()
@@ -122,12 +123,12 @@ class TimelineRecorder:
             self.activation = None
 
     def report_structure(self) -> None:
-        """Call the reporter."""
+        """Call `reporter` to describe the loaded networks, and log any exception that it raises."""
         with self.troubles.surviving("the structure reporter"):
             self.reporter(self)
 
     def describe_networks(self) -> None:
-        """The default reporter."""
+        """Send the structure of every loaded network. This is the default `reporter`."""
         with self._lock:
             for network in self._networks:
                 self.describe(network)

@@ -10,7 +10,7 @@ U32_MASK = 0xFFFF_FFFF
 
 
 class CounterValue:
-    """The number behind one uid. It has 32 bits, wraps, and is safe to use from any thread."""
+    """The current value of one counter uid: a u32 that wraps, safe to use from any thread."""
 
     __slots__ = ("_is_delta", "_lock", "_value", "source", "uid")
 
@@ -46,7 +46,7 @@ class CounterValue:
         return value
 
     def sample(self) -> int:
-        """What a capture reports. A delta counter starts again from 0, and an absolute one stays."""
+        """Return the value for a capture. Without a `source`, this resets a delta counter to 0."""
         if self.source:
             return operator.index(self.source()) & U32_MASK
         return self.read_and_clear() if self._is_delta else self.read()

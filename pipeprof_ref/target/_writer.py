@@ -12,7 +12,7 @@ _WELL_KNOWN = frozenset(_ATTRIBUTES + _TYPES + _EVENT_CLASSES)
 
 
 class TimelineWriter:
-    """Collects messages that are to be sent together.
+    """A builder of timeline messages that are to be sent together.
 
     Each label is declared before its first use here, apart from the well-known ones, which
     activation declares. So one writer's messages don't depend on another's being sent.
@@ -24,14 +24,14 @@ class TimelineWriter:
         self._labels: dict[str, int] = {}
 
     def declare_well_known(self) -> None:
-        """The labels and the two event classes that give the graph its meaning."""
+        """Declare the well-known labels and the two event classes."""
         for text in _ATTRIBUTES + _TYPES + _EVENT_CLASSES:
             self.messages.append(Label(self.label(text), text))
         for name in _EVENT_CLASSES:
             self.messages.append(EventClass(self._guids.of_event_class(name), self.label(name)))
 
     def label(self, text: str) -> int:
-        """The GUID of any text. What isn't printable ASCII is escaped."""
+        """Return a text's GUID, declaring its label if need be. The text is escaped to ASCII."""
         if text not in self._labels:
             safe = escaped(text) or "<Unnamed>"
             self._labels[text] = self._guids.of_label(safe)

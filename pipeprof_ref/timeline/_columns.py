@@ -19,6 +19,8 @@ Offsets: TypeAlias = NDArray[np.int64]
 
 @dataclass(frozen=True)
 class Labels:
+    """A timeline's label messages as columns, with one row for each message."""
+
     offset: Offsets
     guid: Guids
     text: NDArray[np.int32]
@@ -27,12 +29,16 @@ class Labels:
 
 @dataclass(frozen=True)
 class Entities:
+    """A timeline's entity messages as columns, with one row for each message."""
+
     offset: Offsets
     guid: Guids
 
 
 @dataclass(frozen=True)
 class EventClasses:
+    """A timeline's event class messages as columns, with one row for each message."""
+
     offset: Offsets
     guid: Guids
     name_guid: Guids
@@ -40,6 +46,8 @@ class EventClasses:
 
 @dataclass(frozen=True)
 class Relationships:
+    """A timeline's relationship messages as columns, with one row for each message."""
+
     offset: Offsets
     link_type: NDArray[np.uint32]
     guid: Guids
@@ -50,6 +58,8 @@ class Relationships:
 
 @dataclass(frozen=True)
 class Events:
+    """A timeline's event messages as columns, with one row for each message."""
+
     offset: Offsets
     timestamp: NDArray[np.uint64]
     thread_id: NDArray[np.uint64]
@@ -61,7 +71,10 @@ _Table = TypeVar("_Table", Labels, Entities, EventClasses, Relationships, Events
 
 @dataclass(frozen=True)
 class Timeline:
-    """All the messages of one stream."""
+    """The timeline messages of one stream, in one table for each kind of message.
+
+    Rows are in stream order. A table's `offset` column is where each message starts in the stream.
+    """
 
     labels: Labels
     entities: Entities
@@ -73,7 +86,7 @@ class Timeline:
 
     @classmethod
     def from_messages(cls, messages: Iterable[tuple[int, Message]]) -> "Timeline":
-        """Columns for pairs of offset and message. Unspecified kinds are left out."""
+        """Build a timeline from pairs of stream offset and message, skipping `OtherMessage`."""
         texts: dict[str, int] = {}
         tables: list[list[tuple[int, ...]]] = [[] for _ in range(5)]
         labels, entities, classes, links, events = tables
@@ -100,7 +113,7 @@ class Timeline:
 
     @classmethod
     def merged(cls, parts: Sequence["Timeline"]) -> "Timeline":
-        """One timeline from one or more that each hold other messages of the same stream."""
+        """Merge one or more timelines, each holding different messages of the same stream."""
         parts = [part for part in parts if part.counts()] or parts[:1]
         if len(parts) == 1:
             return parts[0]

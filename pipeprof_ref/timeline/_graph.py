@@ -19,7 +19,7 @@ _Value = TypeVar("_Value", bound=np.generic)
 
 @dataclass(frozen=True)
 class Links:
-    """Some relationships, in stream order."""
+    """The relationships that `Graph.links` selected, as columns in stream order."""
 
     offset: Offsets
     head: Guids
@@ -34,7 +34,7 @@ class Links:
 
 @dataclass(frozen=True)
 class Moments:
-    """When things started, or ended, in stream order."""
+    """The start-of-life or the end-of-life events of entities, as columns in stream order."""
 
     offset: Offsets
     entity: Guids
@@ -44,7 +44,10 @@ class Moments:
 
 @dataclass(frozen=True)
 class Spans:
-    """Inferences, or executions of workloads, by GUID. Only those whose facts all came are here."""
+    """Inferences or workload executions with their start and end times, as columns sorted by GUID.
+
+    One is left out if the timeline lacks its start, its end, its subject or its parent.
+    """
 
     guid: Guids
     subject: Guids
@@ -58,27 +61,32 @@ class Spans:
 
 @dataclass(frozen=True)
 class Layer:
+    """One layer of a network, as the timeline describes it."""
+
     guid: int
     name: str | None
     inputs: tuple[int, ...]
-    """The layers that feed it."""
+    """The GUIDs of the layers that feed this one."""
     workloads: Guids
-    """An input or an output layer gets a new one for each inference."""
+    """The GUIDs of its workloads. An input or output layer gets a new one for each inference."""
     backends: tuple[str, ...]
     """The distinct backends of its workloads."""
 
 
 @dataclass(frozen=True)
 class Network:
+    """A network that the target loaded, as the timeline describes it."""
+
     guid: int
     layers: tuple[Layer, ...]
-    """In the order in which they were reported."""
+    """The network's layers, in the order in which the target reported them."""
 
 
 class Graph:
-    """Reads a timeline's meaning from the links in the bytes from `start` up to `stop`.
+    """The networks, layers, workloads and inferences that a timeline describes.
 
-    Labels are found by their declared text, wherever in the stream they were declared.
+    Only the relationships at stream offsets from `start` up to `stop` count. Labels are found by
+    their text, wherever in the stream they were declared.
     """
 
     def __init__(self, timeline: Timeline, start: int = 0, stop: int | None = None) -> None:
@@ -95,7 +103,10 @@ class Graph:
         return distinct(labels.guid[labels.text == index])
 
     def links(self, link_type: LinkType, attribute: str) -> Links:
-        """The links whose attribute is this label or, for execution, the event class it names."""
+        """Return the relationships of `link_type` whose attribute is the label with this text.
+
+        For execution links, the attribute is the event class that the label names.
+        """
         if (link_type, attribute) not in self._links:
             table, rows = self.timeline.relationships, self._rows
             guids = self.label_guids(attribute)
@@ -118,7 +129,7 @@ class Graph:
         return [texts[number] for number in self.text_numbers(entities, attribute).tolist()]
 
     def text_numbers(self, entities: Guids, attribute: str) -> NDArray[np.int32]:
-        """The same as indexes into the timeline's texts, with -1 for none."""
+        """Like `texts_of`, but return indexes into `Timeline.texts`, with -1 for none."""
         links, labels = self.links(LinkType.LABEL, attribute), self.timeline.labels
         link_texts, is_declared = look_up(links.tail, labels.guid, labels.text)
         numbers, found = look_up(entities, links.head[is_declared], link_texts[is_declared])

@@ -14,7 +14,7 @@ _FEW = 4  # Up to this many GUIDs are each compared with the whole column.
 
 
 def distinct(guids: Guids) -> Guids:
-    """Each GUID once, sorted. `np.unique` takes several times as long."""
+    """Return the distinct GUIDs, sorted. It is several times as fast as `np.unique`."""
     if len(guids) < 2 or (guids[1:] > guids[:-1]).all():
         return guids
     ordered = np.sort(guids)
@@ -22,7 +22,7 @@ def distinct(guids: Guids) -> Guids:
 
 
 def is_in(guids: Guids, known: Guids) -> NDArray[np.bool_]:
-    """Which of `guids` are among `known`."""
+    """Return a mask of which `guids` are among `known`."""
     if len(known) > _FEW and len(guids):
         return GuidSet(known, look_ups=len(guids)).holds(guids)
     found = np.zeros(len(guids), np.bool_)
@@ -53,7 +53,10 @@ def rows_in(guids: Guids, keys: Guids) -> NDArray[np.int32]:
 def look_up(
     guids: Guids, keys: Guids, values: NDArray[_Value]
 ) -> tuple[NDArray[_Value], NDArray[np.bool_]]:
-    """For each of `guids`, the value of the first equal key, and whether there was one."""
+    """Return the value of the first key equal to each GUID, and a mask of the GUIDs found.
+
+    Where the mask is False, the value is meaningless.
+    """
     if not len(keys):
         return np.zeros(len(guids), values.dtype), np.zeros(len(guids), np.bool_)
     rows = rows_in(guids, keys)
@@ -61,7 +64,10 @@ def look_up(
 
 
 class GuidSet:
-    """The GUIDs of some columns, to be asked about many times."""
+    """A set of the GUIDs in `columns`, whose `holds` tests a whole array for membership.
+
+    `look_ups` is how many GUIDs are expected to be tested, and affects only speed and memory.
+    """
 
     def __init__(self, *columns: Guids, look_ups: int = 0) -> None:
         self._numbers = numbers = Numbers.spanned_by(columns, look_ups)

@@ -19,14 +19,14 @@ _BLOCK = 32_768  # Rows at a time, so that what lies between steps stays in the 
 
 
 class Numbers:
-    """A range of GUIDs without bit 63, as places in a table."""
+    """A range of GUIDs that have bit 63 clear, each mapped to an index in a lookup table."""
 
     def __init__(self, lowest: int, highest: int) -> None:
         self._lowest, self.count = np.uint64(lowest), highest - lowest + 1
 
     @classmethod
     def spanned_by(cls, columns: Sequence[Guids], look_ups: int) -> "Numbers | None":
-        """None if a table isn't worth making."""
+        """Return the range that covers `columns`, or None if a table isn't worth building."""
         uses, filled = look_ups + sum(map(len, columns)), [each for each in columns if len(each)]
         if uses < _TABLE_FROM or not filled:
             return None
@@ -35,7 +35,7 @@ class Numbers:
         return cls(lowest, highest) if 0 <= highest - lowest < _PLACES_PER_GUID * uses else None
 
     def places(self, guids: Guids) -> NDArray[np.int64]:
-        """The place after the range's last stands for every GUID outside it."""
+        """Return each GUID's index in the table. Every GUID outside the range gets `count`."""
         places: Guids = guids - self._lowest
         if places.max() > self.count:
             places[places > self.count] = self.count
@@ -83,7 +83,7 @@ def static_rows(guids: Guids) -> NDArray[np.intp]:
 
 
 def firsts(ordered: NDArray[np.generic]) -> NDArray[np.bool_]:
-    """Which rows differ from the one before. The first does."""
+    """Return a mask of the rows that differ from the row before, including the first row."""
     differs = np.ones(len(ordered), np.bool_)
     differs[1:] = ordered[1:] != ordered[:-1]
     return differs

@@ -17,9 +17,10 @@ WELL_KNOWN_LABELS = (
     "start_of_life",
     "end_of_life",
 )
+"""The texts of the labels that a target declares when the timeline is activated."""
 
 EVENT_CLASSES = ("start_of_life", "end_of_life")
 """The labels that each name an event class."""
 
 STATIC_GUID_BIT = 1 << 63
-"""Set in the GUIDs of labels and event classes, and in no others."""
+"""The bit that is set in the GUIDs of labels and event classes, and in no others."""

@@ -10,13 +10,15 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 DEFAULT_ADDRESS = "gatord_namespace"
+"""The abstract Unix socket name on which a host listens by default, as gatord does."""
 ADDRESS_VARIABLE = "PIPEPROF_ADDRESS"
+"""The name of the environment variable that overrides `DEFAULT_ADDRESS`."""
 
 _SUN_PATH_SIZE = 108
 
 
 class AddressError(ValueError):
-    """A text that is no address."""
+    """A string can't be parsed as an address."""
 
 
 class Peer(NamedTuple):
@@ -28,6 +30,8 @@ class Peer(NamedTuple):
 
 @dataclass(frozen=True)
 class Address:
+    """Where a host listens: an abstract Unix socket name, a socket path, or a TCP host and port."""
+
     kind: Literal["abstract", "path", "tcp"]
     name: str
     """The abstract name, the path, or the TCP host."""
@@ -35,9 +39,9 @@ class Address:
 
     @classmethod
     def parse(cls, text: str | None = None) -> "Address":
-        """Read an abstract name, a socket path (which has a `/`), `tcp:HOST:PORT` or `tcp:PORT`.
+        """Parse an abstract name, a socket path (with a `/`), `tcp:HOST:PORT` or `tcp:PORT`.
 
-        None stands for PIPEPROF_ADDRESS or, without that, the protocol's own name.
+        None stands for the variable PIPEPROF_ADDRESS or, without that, `DEFAULT_ADDRESS`.
         """
         if text is None:
             text = os.environ.get(ADDRESS_VARIABLE) or DEFAULT_ADDRESS
@@ -106,7 +110,7 @@ class Address:
 
 
 def peer_of(connection: socket.socket) -> Peer | None:
-    """Who is at the other end. TCP doesn't say."""
+    """Return the process at the other end of a Unix socket, or None for any other socket."""
     if connection.family != socket.AF_UNIX:
         return None
     credentials = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)

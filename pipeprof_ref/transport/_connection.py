@@ -1,4 +1,4 @@
-"""What both ends need of whatever carries their bytes."""
+"""The interface through which a target or a host sends and receives bytes."""
 
 from collections.abc import Callable
 from typing import Protocol, TypeAlias
@@ -12,7 +12,7 @@ class Connection(Protocol):
     """
 
     def receive(self) -> bytes:
-        """What has arrived, which may be nothing. Every poll calls this."""
+        """Return the bytes that have arrived, which may be none. Every poll calls this."""
 
     def send(self, data: bytes) -> int:
         """Take as much of `data` as there is room for, and say how many bytes that was."""
@@ -29,16 +29,19 @@ class Connection(Protocol):
         return None
 
     def deadline(self) -> int | None:
-        """When it needs a poll though nothing arrives, as one that delays bytes does."""
+        """Return the time at which to poll even if nothing arrives, or None.
+
+        A connection that delays bytes needs this.
+        """
         return None
 
 
 Connector: TypeAlias = Callable[[], Connection]
-"""Makes a target's connection, or raises OSError if no host is there."""
+"""A function that connects a target to a host, or raises OSError if none is listening."""
 
 
 class ConnectionWrapper(Connection):
-    """Passes everything on to `inner`. Subclass it to watch, change or delay the bytes."""
+    """A connection that delegates to `inner`. Subclass it to watch, change or delay bytes."""
 
     def __init__(self, inner: Connection) -> None:
         self.inner = inner

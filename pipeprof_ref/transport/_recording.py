@@ -11,7 +11,7 @@ log = logging.getLogger(__package__)
 
 
 class RecordingConnection(ConnectionWrapper):
-    """Copies what is sent and what is received to files, replacing what they held.
+    """A connection that copies the bytes sent and received to files, which it overwrites.
 
     A file that can't be written is logged and given up, and the connection carries on.
     """

@@ -16,7 +16,7 @@ _LINGER_SECONDS = 5.0
 
 
 class SocketConnection(Connection):
-    """Owns a connected socket, which it makes non-blocking."""
+    """A connection over a connected socket, which it owns and makes non-blocking."""
 
     def __init__(self, connected: socket.socket) -> None:
         connected.setblocking(False)
@@ -63,7 +63,7 @@ class SocketConnection(Connection):
 
 
 def socket_connector(address: Address | str | None = None) -> Connector:
-    """Connects to `address`: by default PIPEPROF_ADDRESS, or else the protocol's own name."""
+    """Return a `Connector` to `address`: by default PIPEPROF_ADDRESS, or else `DEFAULT_ADDRESS`."""
     parsed = address if isinstance(address, Address) else Address.parse(address)
 
     def connect() -> Connection:

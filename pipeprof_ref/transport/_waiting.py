@@ -9,23 +9,23 @@ from contextlib import suppress
 from typing import TypeAlias
 
 Clock: TypeAlias = Callable[[], int]
-"""Gives the time in nanoseconds, and never goes back."""
+"""A function that returns the time in nanoseconds, and never goes back."""
 
 _LONGEST_WAIT_NS = 3600 * 10**9
 
 
 def monotonic_raw() -> int:
-    """The clock in which gatord expects timestamps."""
+    """Return CLOCK_MONOTONIC_RAW in nanoseconds, the clock that gatord expects in timestamps."""
     return time.clock_gettime_ns(time.CLOCK_MONOTONIC_RAW)
 
 
 def earliest(*deadlines: int | None) -> int | None:
-    """The first of some deadlines, where None means never."""
+    """Return the earliest of the deadlines that aren't None, or None if there is none."""
     return min((each for each in deadlines if each is not None), default=None)
 
 
 class Waiter:
-    """Lets one thread sleep on some descriptors, and any other wake it."""
+    """A wait on file descriptors by one thread, which any other thread can interrupt."""
 
     def __init__(self) -> None:
         self._alarm = os.eventfd(0, os.EFD_NONBLOCK | os.EFD_CLOEXEC)

@@ -1,4 +1,4 @@
-"""Says which bytes of a packet are which field, by the parsers' debug builds."""
+"""Maps a packet's bytes to its fields, using the debug builds of the generated parsers."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -22,7 +22,7 @@ _MAX_FIELDS = 20_000
 
 @dataclass(frozen=True, slots=True)
 class Field:
-    """A run of a packet's bytes. Positions count from the start of its header."""
+    """One field of a packet. `start` and `end` count bytes from the start of the header."""
 
     start: int
     end: int
@@ -32,7 +32,10 @@ class Field:
 
 
 def annotate(frame: Frame, directory: TimelineDirectory | None = None) -> list[Field]:
-    """Fields that cover the whole packet in order. A malformed one is read as far as it goes."""
+    """Return the fields that cover the whole packet, in order.
+
+    A malformed packet is read as far as possible. Timeline messages need `directory`.
+    """
     header, shift = frame.header, frame.header.size
     fields = [
         Field(0, 4, "type_word", header.type_word),

@@ -5,6 +5,8 @@ from enum import IntEnum
 
 
 class CounterClass(IntEnum):
+    """Whether a counter's samples are changes or current values."""
+
     DELTA = 0
     """A sample is the change since the one before."""
     ABSOLUTE = 1
@@ -51,9 +53,9 @@ class Counter:
     multiplier: float = 1.0
     """What a host multiplies values by."""
     device_uid: int = 0
-    """0 for none."""
+    """The uid of the counter's device, or 0 for none."""
     counter_set_uid: int = 0
-    """0 for none."""
+    """The uid of the counter's counter set, or 0 for none."""
 
     @property
     def uids(self) -> range:
@@ -70,7 +72,7 @@ class Category:
 
 @dataclass(frozen=True, slots=True)
 class CounterDirectory:
-    """All that a target can count."""
+    """The packet that lists a target's counters, by category, with its devices and counter sets."""
 
     categories: tuple[Category, ...] = ()
     devices: tuple[Device, ...] = ()
@@ -83,7 +85,7 @@ class CounterDirectory:
         return tuple(counter for category in self.categories for counter in category.counters)
 
     def by_uid(self) -> dict[int, Counter]:
-        """The counter of every uid. Where ranges overlap, the one that starts first keeps it."""
+        """Map each uid to its counter. Where uid ranges overlap, the one that starts first wins."""
         found: dict[int, Counter] = {}
         first_free = 0
         for counter in sorted(self.counters, key=lambda counter: counter.uid):

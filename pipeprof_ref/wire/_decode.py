@@ -1,4 +1,4 @@
-"""Frames to packets, through the generated parsers."""
+"""Decodes frames into packets, using the generated parsers."""
 
 from typing import Any
 

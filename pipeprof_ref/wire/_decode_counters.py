@@ -84,7 +84,7 @@ class _Walk:
         )
 
     def _count(self, pointers: int) -> None:
-        """Refuse counts that the bytes don't back, before anything is read on their strength."""
+        """Add to the count of records, and raise if it is past the body's size or the limit."""
         self._pointers += pointers
         size = self._stream.size()
         if _FIXED_SIZE + 4 * self._pointers > size:

@@ -1,4 +1,4 @@
-"""Packets to bytes. Written by hand, so that these and the generated parsers check each other.
+"""Encodes packets. It shares no code with the generated parsers, so each checks the other.
 
 Anything that the format can hold is written, legal or not, because tests need to send both.
 """
@@ -49,7 +49,7 @@ def encode(packet: Packet, byte_order: ByteOrder = "little", *, thread_id_size: 
 def encode_message(
     message: Message, byte_order: ByteOrder = "little", *, thread_id_size: int = 4
 ) -> bytes:
-    """One timeline message, as the specified directory declares it."""
+    """Return the bytes of one timeline message, laid out as the specification declares it."""
     return _Writer(byte_order, thread_id_size).message(message)
 
 
@@ -179,7 +179,7 @@ class _Writer:
         return self.pack(f"{len(records)}I", *_offsets(first_record, records))
 
     def named(self, uid: int, number: int, name: str) -> bytes:
-        """A device or a counter set."""
+        """Encode the record of a device or of a counter set."""
         return self.pack("II", _halves(uid, number), 8) + self.string(name)
 
     def category(self, category: Category) -> bytes:

@@ -1,4 +1,4 @@
-"""What can go wrong, by whose mistake it is."""
+"""The exceptions of decoding, for a peer's mistakes, and of encoding, for the caller's."""
 
 
 class ProtocolError(Exception):
@@ -11,7 +11,7 @@ class MalformedPacket(ProtocolError):
     def __init__(self, reason: str, position: int = 0) -> None:
         super().__init__(reason)
         self.position = position
-        """About where in the body the trouble is."""
+        """The approximate offset of the error in the body."""
 
 
 class LimitExceeded(ProtocolError):

@@ -9,6 +9,7 @@ from ._limits import MAX_BODY_LENGTH
 from ._packets import MAGIC, ByteOrder, PacketType
 
 HEADER_SIZE = 8
+"""The number of bytes in a packet's header, without a timeline packet's sequence number."""
 
 _HEADERS = {"little": struct.Struct("<II"), "big": struct.Struct(">II")}
 _TYPES = {packet_type.value: packet_type for packet_type in PacketType}
@@ -17,7 +18,7 @@ _TIMELINE_FAMILY = 1
 
 @dataclass(frozen=True, slots=True)
 class Header:
-    """The two words in front of a body."""
+    """A packet's header: the two words in front of its body."""
 
     type_word: int
     length_word: int
@@ -39,12 +40,12 @@ class Header:
 
     @property
     def packet_type(self) -> PacketType | None:
-        """None if the type is unknown."""
+        """The packet's type, or None if the specification doesn't define it."""
         return _TYPES.get(self.type_word >> 16)
 
     @property
     def label(self) -> str:
-        """The type's name in output."""
+        """The name of the packet's type in reports and logs."""
         known = self.packet_type
         return f"unknown_{self.family}_{self.packet_id}" if known is None else known.label
 
@@ -89,7 +90,7 @@ def byte_order_of(start: bytes | bytearray) -> ByteOrder | None:
 
 
 class Framer:
-    """Takes bytes as they come, and gives each packet once it is whole.
+    """An incremental splitter of a stream into frames, one for each whole packet.
 
     With no `byte_order`, it reads a target and learns the order from the magic number.
     """
@@ -104,7 +105,7 @@ class Framer:
 
     @property
     def pending(self) -> int:
-        """How many bytes have come that no frame has taken yet."""
+        """The number of bytes that have been fed and aren't yet part of a frame."""
         return len(self._buffer)
 
     def feed(self, data: bytes) -> Iterator[Frame]:

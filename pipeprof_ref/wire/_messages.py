@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 @dataclass(frozen=True, slots=True)
 class Declaration:
-    """One kind of message."""
+    """An entry of the timeline directory, which gives the layout of one kind of message."""
 
     declaration_id: int
     name: str
@@ -15,7 +15,7 @@ class Declaration:
     argument_types: str
     """One letter for each argument."""
     argument_names: str
-    """Separated by commas."""
+    """The arguments' names, separated by commas."""
 
 
 SPECIFIED_DECLARATIONS = (
@@ -31,21 +31,27 @@ SPECIFIED_DECLARATIONS = (
     ),
     Declaration(4, "declareEvent", "declare event", "@tp", "timestamp,threadId,eventGuid"),
 )
+"""The declarations of the five timeline messages that the specification defines."""
 
 
 @dataclass(frozen=True, slots=True)
 class TimelineDirectory:
-    """How to read the messages that follow. The defaults are the specified directory."""
+    """The packet that declares the layout of timeline messages.
+
+    The defaults are the directory that the specification gives.
+    """
 
     thread_id_size: int = 4
     declarations: tuple[Declaration, ...] = SPECIFIED_DECLARATIONS
     stream_version: int = 4
     guid_size: int = 8
     missing_bytes: int = field(default=0, compare=False)
-    """How much of its last string was cut off. It is always written whole."""
+    """How many bytes of the last string the decoded body lacked. `encode` writes them all."""
 
 
 class LinkType(IntEnum):
+    """The kind of link that a `Relationship` makes from its head to its tail."""
+
     RETENTION = 0
     EXECUTION = 1
     DATA = 2
@@ -54,7 +60,7 @@ class LinkType(IntEnum):
 
 @dataclass(frozen=True, slots=True)
 class Label:
-    """Gives a text a GUID."""
+    """The timeline message that gives a text a GUID."""
 
     guid: int
     text: str
@@ -62,14 +68,14 @@ class Label:
 
 @dataclass(frozen=True, slots=True)
 class Entity:
-    """Declares a thing, such as a network or a layer."""
+    """The timeline message that declares a thing, such as a network or a layer."""
 
     guid: int
 
 
 @dataclass(frozen=True, slots=True)
 class EventClass:
-    """Declares a kind of event."""
+    """The timeline message that declares a kind of event, such as `start_of_life`."""
 
     guid: int
     name_guid: int = 0
@@ -78,7 +84,7 @@ class EventClass:
 
 @dataclass(frozen=True, slots=True)
 class Relationship:
-    """Links `head` to `tail`."""
+    """The timeline message that links the GUID `head` to the GUID `tail`."""
 
     link_type: int
     guid: int
@@ -90,7 +96,7 @@ class Relationship:
 
 @dataclass(frozen=True, slots=True)
 class Event:
-    """Declares a moment."""
+    """The timeline message that declares a point in time on one thread."""
 
     timestamp: int
     """Nanoseconds of a monotonic clock."""
@@ -107,10 +113,11 @@ class OtherMessage:
 
 
 Message: TypeAlias = Label | Entity | EventClass | Relationship | Event | OtherMessage
+"""Any decoded timeline message."""
 
 
 @dataclass(frozen=True, slots=True)
 class TimelineMessages:
-    """A packet of whole messages."""
+    """The packet that carries timeline messages, each of them whole."""
 
     messages: tuple[Message, ...] = ()

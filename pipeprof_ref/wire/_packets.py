@@ -1,7 +1,7 @@
 """The packets, as frozen records.
 
-A record holds whatever the bytes said, legal or not, so that a judge can look at it. Texts map
-each byte to the character of the same number, so any bytes survive decoding and encoding.
+A record holds whatever the bytes said, legal or not, so that a conformance check can inspect it.
+Strings are Latin-1, so any bytes survive decoding and encoding.
 """
 
 from dataclasses import dataclass, field
@@ -12,12 +12,17 @@ from ._counters import CounterDirectory
 from ._messages import TimelineDirectory, TimelineMessages
 
 ByteOrder: TypeAlias = Literal["little", "big"]
+"""The byte order of a connection, which the target chooses."""
 
 MAGIC = 0x45495434
+"""The first word of the stream metadata's body, from which a host learns the byte order."""
 
 
 class PacketType(IntEnum):
-    """A family (6 bits) above an id (10 bits): the upper half of a header's first word."""
+    """A packet's type: its family (6 bits) above its id (10 bits).
+
+    The value is the upper half of the header's first word.
+    """
 
     STREAM_METADATA = 0x000
     CONNECTION_ACK = 0x001
@@ -48,18 +53,22 @@ class PacketType(IntEnum):
 
     @property
     def label(self) -> str:
-        """The name in output, which both per-job captures share."""
+        """The type's name in reports and logs. Both per-job captures have the same name."""
         return self.name.lower().removesuffix("_before").removesuffix("_after")
 
 
 HOST_PACKET_TYPES = frozenset(PacketType(packet_id) for packet_id in (1, 3, 4, 5, 6, 7))
+"""The packet types that a host sends: the commands."""
 TARGET_PACKET_TYPES = frozenset(PacketType) - HOST_PACKET_TYPES | {
     PacketType.PERIODIC_COUNTER_SELECTION,
     PacketType.PER_JOB_COUNTER_SELECTION,
 }
+"""The packet types that a target sends, which include its echoes of selections."""
 
 
 class Version(NamedTuple):
+    """The version of the stream format, or of one packet type."""
+
     major: int = 1
     minor: int = 0
     patch: int = 0
@@ -69,7 +78,7 @@ class Version(NamedTuple):
 
 
 class PacketVersion(NamedTuple):
-    """An entry of the version table."""
+    """One packet type and its version: an entry of the stream metadata's version table."""
 
     type_word: int
     """The first word of that type's header."""
@@ -78,7 +87,10 @@ class PacketVersion(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class StreamMetadata:
-    """The target's first packet. A text is None where its offset is 0, as in old dialects."""
+    """The target's first packet, in which it describes itself.
+
+    A string is None where its offset is 0, as in old dialects.
+    """
 
     pid: int = 0
     info: str | None = ""
@@ -100,22 +112,22 @@ class StreamMetadata:
 
 @dataclass(frozen=True, slots=True)
 class ConnectionAck:
-    """The host has read the metadata."""
+    """The ack: the command with which the host accepts the stream metadata."""
 
 
 @dataclass(frozen=True, slots=True)
 class RequestCounterDirectory:
-    """The host asks for the counter directory."""
+    """The command that asks the target for its counter directory."""
 
 
 @dataclass(frozen=True, slots=True)
 class ActivateTimeline:
-    """The host turns the timeline on."""
+    """The command that turns the timeline on."""
 
 
 @dataclass(frozen=True, slots=True)
 class DeactivateTimeline:
-    """The host turns the timeline off."""
+    """The command that turns the timeline off."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -142,6 +154,8 @@ class PerJobCounterSelection:
 
 
 class Sample(NamedTuple):
+    """One counter's uid and value in a capture."""
+
     uid: int
     value: int
 
@@ -167,7 +181,7 @@ class PerJobCounterCapture:
 
 @dataclass(frozen=True, slots=True)
 class RawPacket:
-    """A body that isn't interpreted. Decoding gives one for an unknown type."""
+    """A packet whose body isn't interpreted. `decode` returns one for an unknown type."""
 
     family: int
     packet_id: int
@@ -189,3 +203,4 @@ Packet: TypeAlias = (
     | PerJobCounterCapture
     | RawPacket
 )
+"""Any decoded packet, from a target or from a host."""

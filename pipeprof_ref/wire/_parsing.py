@@ -1,4 +1,4 @@
-"""What all users of the generated parsers share."""
+"""Helpers for calling the generated parsers and translating their errors."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,7 +25,7 @@ def stream_of(body: bytes) -> Any:
 
 
 def explain(error: Exception, what: str, stream: Any) -> MalformedPacket:
-    """A parser's error, in the protocol's words."""
+    """Return a MalformedPacket that describes a parser's error in the protocol's terms."""
     position, size = stream.pos(), stream.size()
     if isinstance(error, EOFError):
         return MalformedPacket(
