@@ -9,7 +9,7 @@ from pipeprof_conformance.judging.transcript import Setting
 from pipeprof_conformance.judging.verdicts import report_of
 from pipeprof_conformance.model.requirements import ids_of
 from pipeprof_conformance.target.faults import TARGET_FAULTS, TARGET_VARIANTS
-from pipeprof_conformance.target.performer import PlayingHost
+from pipeprof_conformance.target.performer import TargetPerformer
 from pipeprof_conformance.target.reference import build_reference
 from pipeprof_conformance.target.running import run_cases
 
@@ -28,7 +28,7 @@ LACKING = {
 
 def report_on(build, *, driven=True):
     run = Run("target", REQUIREMENTS)
-    run_cases(Bench(MemoryTarget(build, Setting(driven=driven)), PlayingHost), run, tries=1)
+    run_cases(Bench(MemoryTarget(build, Setting(driven=driven)), TargetPerformer), run, tries=1)
     return report_of([*run.judgements, run.remarks], "target", REQUIREMENTS)
 
 

@@ -23,15 +23,15 @@ from pipeprof_conformance.harness.memory_host import MemoryHost
 from pipeprof_conformance.harness.memory_target import MemoryTarget
 from pipeprof_conformance.harness.performer import Bench
 from pipeprof_conformance.harness.run import Run
-from pipeprof_conformance.host.faults import HOST_FAULTS, Specimen
-from pipeprof_conformance.host.performer import PlayingTarget
+from pipeprof_conformance.host.faults import HOST_FAULTS, ModifiedHost
+from pipeprof_conformance.host.performer import HostPerformer
 from pipeprof_conformance.host.running import run_host_cases
 from pipeprof_conformance.judging import transcript as transcripts
 from pipeprof_conformance.judging.inputs import is_transcript
 from pipeprof_conformance.model.requirements import REQUIREMENTS, ids_of
 from pipeprof_conformance.support.errors import UsageError
 from pipeprof_conformance.target.faults import TARGET_FAULTS
-from pipeprof_conformance.target.performer import PlayingHost
+from pipeprof_conformance.target.performer import TargetPerformer
 from pipeprof_conformance.target.reference import build_reference
 from pipeprof_conformance.target.running import run_cases
 from pipeprof_ref.host import Session
@@ -60,16 +60,17 @@ TEXTS = (
 )
 
 
-def live_transcripts(role, specimen):
+def live_transcripts(role, modified):
     """What the reference does in each case, or the cases in which a planted fault shows."""
-    attempts, violates = [], specimen.violates if specimen else None
+    attempts, violates = [], modified.violates if modified else None
     run = Run(role, set(violates or ids_of(role)), keep=attempts.append)
     if role == "target":
         run_cases(
-            Bench(MemoryTarget(specimen.build if specimen else build_reference), PlayingHost), run
+            Bench(MemoryTarget(modified.build if modified else build_reference), TargetPerformer),
+            run,
         )
     else:
-        run_host_cases(Bench(MemoryHost(specimen.build), PlayingTarget), run)
+        run_host_cases(Bench(MemoryHost(modified.build), HostPerformer), run)
     return [each.transcript for each in attempts if not violates or each.judgement.violated]
 
 
@@ -90,7 +91,7 @@ def seeds():
         *map(HOST_FILE.join, pairs),
         *inputs_from(live_transcripts("target", None)),
         *inputs_from(
-            live_transcripts("host", Specimen("reference", "", frozenset(), Session, True))
+            live_transcripts("host", ModifiedHost("reference", "", frozenset(), Session, True))
         ),
     ]
 

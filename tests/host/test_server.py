@@ -19,7 +19,7 @@ from pipeprof_ref.transport import (
     socket_connector,
 )
 from pipeprof_ref.wire import ConnectionAck, PeriodicCounterCapture, StreamMetadata, encode
-from tests.target.rig import PATIENCE
+from tests.target.rig import DEADLINE
 
 
 @contextmanager
@@ -39,7 +39,7 @@ def serving(address, **parts):
 def wait_for_captures(seen, *names):
     waiting = set(names)
     while waiting:
-        session, packet = seen.get(timeout=PATIENCE)
+        session, packet = seen.get(timeout=DEADLINE)
         if isinstance(packet, PeriodicCounterCapture):
             assert len(session.selection.uids) == 12
             waiting.discard(session.metadata.process_name)
@@ -53,7 +53,7 @@ def target(address, byte_order="little"):
 def test_silent_rude_and_abrupt_targets_disturb_no_other(address):
     with serving(address) as seen, ExitStack() as stack:
         silent, rude, abrupt = (
-            stack.enter_context(Address.parse(address).connect(PATIENCE)) for _ in range(3)
+            stack.enter_context(Address.parse(address).connect(DEADLINE)) for _ in range(3)
         )
         silent.sendall(encode(StreamMetadata())[:20])
         rude.sendall(b"GET / HTTP/1.1\r\n\r\n")
@@ -84,7 +84,7 @@ def test_tcp_is_served():
 def test_a_refused_peer_is_hung_up_on(address, caplog):
     with (
         serving(address, admit=lambda peer: peer.pid != os.getpid()),
-        Address.parse(address).connect(PATIENCE) as refused,
+        Address.parse(address).connect(DEADLINE) as refused,
     ):
         assert refused.recv(8) == b""
     assert f"refusing process {os.getpid()}" in caplog.text

@@ -3,8 +3,8 @@
 from pipeprof_conformance.harness.memory_host import MemoryHost
 from pipeprof_conformance.harness.performer import Bench
 from pipeprof_conformance.harness.run import Run
-from pipeprof_conformance.host.faults import Specimen
-from pipeprof_conformance.host.performer import PlayingTarget
+from pipeprof_conformance.host.faults import ModifiedHost
+from pipeprof_conformance.host.performer import HostPerformer
 from pipeprof_conformance.host.running import run_host_cases
 from pipeprof_conformance.host.search import search_host
 from pipeprof_conformance.judging.transcript import Setting
@@ -16,12 +16,12 @@ ALL = set(ids_of("host"))
 
 
 def specimen_of(part=Session):
-    return Specimen(part.__name__, "", frozenset(), part, can_be_driven=True)
+    return ModifiedHost(part.__name__, "", frozenset(), part, can_be_driven=True)
 
 
-def bench_of(specimen, **setting):
-    setting = Setting(role="host", **{"driven": specimen.can_be_driven} | setting)
-    return Bench(MemoryHost(specimen.build, setting), PlayingTarget)
+def bench_of(modified, **setting):
+    setting = Setting(role="host", **{"driven": modified.can_be_driven} | setting)
+    return Bench(MemoryHost(modified.build, setting), HostPerformer)
 
 
 def results_of(run):
@@ -29,12 +29,12 @@ def results_of(run):
     return {each.id: each for each in report.requirements}
 
 
-def in_memory(specimen, examples=0, only=ALL, **setting):
+def in_memory(modified, examples=0, only=ALL, **setting):
     """The result for each requirement."""
-    bench, run = bench_of(specimen, **setting), Run("host", set(only), seed=1)
-    footing = run_host_cases(bench, run)
+    bench, run = bench_of(modified, **setting), Run("host", set(only), seed=1)
+    host = run_host_cases(bench, run)
     if examples:
-        search_host(bench, footing, run, examples, shrink_seconds=2)
+        search_host(bench, host, run, examples, shrink_seconds=2)
     return results_of(run)
 
 

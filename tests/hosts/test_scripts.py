@@ -12,11 +12,11 @@ from pipeprof_conformance.harness.search import Search
 from pipeprof_conformance.host.cases import HOST_CASES
 from pipeprof_conformance.host.faults import HOST_FAULTS, HOST_VARIANTS
 from pipeprof_conformance.host.faults.parts import Rewriting, Withholding
-from pipeprof_conformance.host.judge import Hearing
-from pipeprof_conformance.host.running import Footing, run_host_cases
+from pipeprof_conformance.host.judge import HostTrace
+from pipeprof_conformance.host.running import HostCapabilities, run_host_cases
 from pipeprof_conformance.host.search import search_host, simpler
 from pipeprof_conformance.host.search.machine import HostMachine
-from pipeprof_conformance.host.steps import Declare, Greet, Report, Step
+from pipeprof_conformance.host.steps import SendDirectory, SendMessages, SendMetadata, Step
 from pipeprof_conformance.judging.transcript import SECOND, Ended, Stalled, Transcript
 from pipeprof_conformance.library.judge import judge
 from pipeprof_ref import wire
@@ -26,7 +26,7 @@ CASES = {case.name: Script(case.name, case.aims, case.steps) for case in HOST_CA
 
 
 def generated(count, seed=5):
-    search = Search(bench_of(specimen_of()), HostMachine, simpler, Footing().avoiding)
+    search = Search(bench_of(specimen_of()), HostMachine, simpler, HostCapabilities().avoiding)
     return list(islice(search.scripts(seed), count))
 
 
@@ -43,19 +43,21 @@ def test_the_seed_decides_the_scripts():
 
 def test_the_target_that_we_play_conforms():
     """Or a host would be blamed for our fault."""
-    rude = ("H-SURVIVE", "H-META-REJECT", "H-READ-UNKNOWN")
-    scripts = [each for each in CASES.values() if each.aims[0] not in rude]
+    misbehaving = ("H-SURVIVE", "H-META-REJECT", "H-READ-UNKNOWN")
+    scripts = [each for each in CASES.values() if each.aims[0] not in misbehaving]
     scripts += [
         Script(
-            "generated", (), tuple(filter(None, (Footing().avoiding(s, set(rude)) for s in steps)))
+            "generated",
+            (),
+            tuple(filter(None, (HostCapabilities().avoiding(s, set(misbehaving)) for s in steps))),
         )
         for steps in generated(10)
     ]
     violated = set()
     for script in scripts:
-        for visit in Hearing(bench_of(specimen_of()).attempt(script).transcript).visits:
-            assert visit.is_good
-            violated |= judge(Transcript.of_capture(visit.target.data)).violated
+        for connection in HostTrace(bench_of(specimen_of()).attempt(script).transcript).connections:
+            assert connection.is_good
+            violated |= judge(Transcript.of_capture(connection.target.data)).violated
     assert violated == {"T-TL-DIRECTORY-LENGTH"}  # The short form is sent on purpose.
 
 
@@ -101,14 +103,14 @@ def test_the_search_finds_and_shrinks_what_the_cases_miss():
     bench = bench_of(specimen_of(WrongInOneCombination))
     attempts = []
     run = Run("host", ALL, keep=attempts.append, seed=1)
-    footing = run_host_cases(bench, run)
+    host = run_host_cases(bench, run)
     assert not run.violated
-    search_host(bench, footing, run, examples=12, shrink_seconds=600)
+    search_host(bench, host, run, examples=12, shrink_seconds=600)
     assert having("violated", results_of(run)) == {"H-BYTE-ORDER"}
     (failing,) = [each for each in attempts if each.judgement.violated]
     greet, report = failing.script.steps
     assert (greet.byte_order, greet.thread_id_size, greet.copies) == ("big", 8, 1)
-    assert isinstance(report, Report)
+    assert isinstance(report, SendMessages)
     assert (len(report.labels), len(report.events)) == (0, 1)
 
 
@@ -157,7 +159,7 @@ def test_a_host_that_is_late_only_once_is_not_blamed():
 
 
 def test_a_stalled_machine_excuses_a_late_ack():
-    script = Script("late", ("H-ACK",), (Greet(), Declare(wire.CounterDirectory())))
+    script = Script("late", ("H-ACK",), (SendMetadata(), SendDirectory(wire.CounterDirectory())))
     transcript = bench_of(HOST_FAULTS["never-acks"]).attempt(script).transcript
     *events, end = transcript.events
     stalled = (*events, Stalled(end.time, 2 * SECOND), Ended(end.time + 1))

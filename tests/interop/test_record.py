@@ -9,7 +9,7 @@ from subprocess import PIPE
 import pytest
 
 from pipeprof_ref import wire
-from tests.record.rig import PATIENCE, ending, recording, said
+from tests.record.rig import DEADLINE, ending, recording, said
 from tests.support import pipeprof
 
 pytestmark = pytest.mark.interop
@@ -74,6 +74,6 @@ def test_arm_nn_outlives_a_recording_that_is_stopped(private_network, armnn_adap
             assert [armnn.stdout.readline(), armnn.stdout.readline()] == ["ok\n", "ok\n"]
             process.send_signal(signal.SIGINT)
             assert ending(process)[0] == 0
-            assert armnn.communicate("infer 30\n", PATIENCE)[0] == "ok\n"
+            assert armnn.communicate("infer 30\n", DEADLINE)[0] == "ok\n"
     assert armnn.returncode == 0
     assert "3 inferences" in pipeprof("summary", tmp_path / "run.bin").stdout

@@ -33,7 +33,7 @@ from pipeprof_ref.wire import (
 )
 from pipeprof_ref.wire import PeriodicCounterSelection as Selection
 from tests.support import PIPEPROF, ROOT
-from tests.target.rig import PATIENCE, Wire, graph_of, kinds, values_of, violations
+from tests.target.rig import DEADLINE, Wire, graph_of, kinds, values_of, violations
 
 pytestmark = pytest.mark.interop
 
@@ -87,7 +87,7 @@ def streams(private_network, armnn_adapter, tmp_path_factory):
         [armnn_adapter],
         [*PIPEPROF, "target", "--driven", "--address", "gatord_namespace"],
     ):
-        subprocess.run([*script, *command], cwd=ROOT, check=True, timeout=2 * PATIENCE)
+        subprocess.run([*script, *command], cwd=ROOT, check=True, timeout=2 * DEADLINE)
         found.append(path.read_bytes())
     return found
 

@@ -7,7 +7,7 @@ from subprocess import PIPE
 import pytest
 
 from tests.support import PIPEPROF
-from tests.target.rig import PATIENCE
+from tests.target.rig import DEADLINE
 
 pytestmark = pytest.mark.interop
 
@@ -26,7 +26,7 @@ def test_the_driven_host_shows_arm_nns_counters_and_timeline(private_network, ar
         return [line[-1] for line in lines if tuple(line[: len(start)]) == start]
 
     with subprocess.Popen(command, stderr=PIPE, **pipes) as host:
-        watchdog = threading.Timer(PATIENCE, host.kill)
+        watchdog = threading.Timer(DEADLINE, host.kill)
         watchdog.daemon = True
         watchdog.start()
         assert "listening" in host.stderr.readline()
@@ -37,7 +37,7 @@ def test_the_driven_host_shows_arm_nns_counters_and_timeline(private_network, ar
             # The network starts, and each inference and each of its 4 layers starts and ends.
             read_until(lambda: len(fields("event")) == 1 + 3 * 10)
             read_until(lambda: sum(map(int, fields("sample", "4"))) == 3)
-            assert armnn.communicate(timeout=PATIENCE)[0] == "ok\nok\n"
+            assert armnn.communicate(timeout=DEADLINE)[0] == "ok\nok\n"
         _, log = host.communicate()
         watchdog.cancel()
     assert (armnn.returncode, host.returncode, log) == (0, 0, "")

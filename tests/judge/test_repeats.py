@@ -5,7 +5,7 @@ from itertools import count
 from pipeprof_conformance.harness.memory_target import MemoryTarget
 from pipeprof_conformance.harness.performer import Bench, Script
 from pipeprof_conformance.target.faults import TARGET_FAULTS
-from pipeprof_conformance.target.performer import PlayingHost
+from pipeprof_conformance.target.performer import TargetPerformer
 from pipeprof_conformance.target.reference import build_reference
 from pipeprof_conformance.target.steps import Ack, Request, send
 
@@ -19,7 +19,7 @@ def verdict_when_deaf_in(*runs):
     def build(*parts):
         return (DEAF.build if next(numbers) in runs else build_reference)(*parts)
 
-    attempt = Bench(MemoryTarget(build), PlayingHost).confirmed(SCRIPT)
+    attempt = Bench(MemoryTarget(build), TargetPerformer).confirmed(SCRIPT)
     return attempt.judgement.tallies["T-DIR-REQUEST"].verdict, next(numbers) - 1
 
 

@@ -7,7 +7,7 @@ from subprocess import PIPE
 
 from tests.support import PIPEPROF
 
-PATIENCE = 60
+DEADLINE = 60
 
 
 @contextmanager
@@ -15,7 +15,7 @@ def recording(*arguments, prefix=()):
     """The running command, with pipes for all three streams. A watchdog ends it if a test hangs."""
     command = [*prefix, *PIPEPROF, "record", *map(str, arguments)]
     with subprocess.Popen(command, 1, None, PIPE, PIPE, PIPE, text=True) as process:
-        watchdog = threading.Timer(PATIENCE, process.kill)
+        watchdog = threading.Timer(DEADLINE, process.kill)
         watchdog.start()
         try:
             yield process

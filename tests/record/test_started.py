@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from pipeprof_ref.transport import Address
-from tests.record.rig import PATIENCE, ending, recording, said
+from tests.record.rig import DEADLINE, ending, recording, said
 from tests.support import pipeprof
 
 TARGET = shlex.join([sys.executable, str(Path(__file__).with_name("application.py"))])
@@ -67,7 +67,7 @@ def test_ctrl_c_leaves_a_capture_and_nothing_running(options, path, ctrl_c):
 def test_only_the_program_is_recorded(options, address, path):
     with recording(*options, "--", "sh", "-c", "echo started; read line") as process:
         assert process.stdout.readline() == "started\n"
-        with Address.parse(address).connect(PATIENCE) as stranger:
+        with Address.parse(address).connect(DEADLINE) as stranger:
             assert stranger.recv(1) == b""
         process.stdin.close()
         status, log = ending(process)

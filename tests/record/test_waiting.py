@@ -14,7 +14,7 @@ from pipeprof_conformance.tools.recording.recorder import Recorder
 from pipeprof_ref import wire
 from pipeprof_ref.transport import Address
 from tests.fixtures import recorded
-from tests.record.rig import PATIENCE, ending, recording, said
+from tests.record.rig import DEADLINE, ending, recording, said
 from tests.support import need, pipeprof
 
 METADATA = wire.encode(wire.StreamMetadata(pid=7, process_name="\x1b[2J"))
@@ -57,7 +57,7 @@ def start(path, address):
                 recording("-o", path, "--address", address, *options, **more)
             )
             said(process, "waiting for a target")
-            return process, stack.enter_context(Address.parse(address).connect(PATIENCE))
+            return process, stack.enter_context(Address.parse(address).connect(DEADLINE))
 
         yield start
 
@@ -133,8 +133,8 @@ def test_arm_nn_is_not_hung_up_on(start):
 
 def test_a_probe_and_a_silent_connection_are_not_the_target(start, path, address):
     process, _silent = start()
-    Address.parse(address).connect(PATIENCE).close()
-    with Address.parse(address).connect(PATIENCE) as target:
+    Address.parse(address).connect(DEADLINE).close()
+    with Address.parse(address).connect(DEADLINE) as target:
         sent = greet(target)
     assert (ending(process)[0], path.read_bytes()) == (0, sent)
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from pipeprof_conformance.host.reference import Step, host_observer, read_command_file
+from pipeprof_conformance.host.reference import CommandLine, host_observer, read_command_file
 from pipeprof_conformance.support.errors import UsageError
 from pipeprof_ref.host import Conversation
 from pipeprof_ref.testing import FakeConnection
@@ -27,11 +27,11 @@ from pipeprof_ref.wire import (
 
 TEXT = "LIST\nSET 500 1 9\nENABLE\nWAIT 2000\nDISABLE\n"
 STEPS = [
-    Step("LIST"),
-    Step("SET", 500, (1, 9)),
-    Step("ENABLE"),
-    Step("WAIT", 2000),
-    Step("DISABLE"),
+    CommandLine("LIST"),
+    CommandLine("SET", 500, (1, 9)),
+    CommandLine("ENABLE"),
+    CommandLine("WAIT", 2000),
+    CommandLine("DISABLE"),
 ]
 DIRECTORY = CounterDirectory((Category("Main", (Counter(1, 2, "Two\ncores", "Per core"),)),))
 

@@ -10,7 +10,7 @@ import pytest
 
 from pipeprof_ref.target import Options
 from tests.support import ROOT
-from tests.target.rig import PATIENCE, graph_of, violations
+from tests.target.rig import DEADLINE, graph_of, violations
 
 PAGE = (ROOT / "docs/embedding.md").read_text(encoding="utf-8")
 EXAMPLES = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
@@ -24,7 +24,7 @@ def test_an_example_runs(number, address, tmp_path):
         env={**os.environ, "PIPEPROF_ADDRESS": address},
         capture_output=True,
         text=True,
-        timeout=PATIENCE,
+        timeout=DEADLINE,
     )
     assert result.returncode == 0, result.stderr
     assert [line for line in result.stderr.splitlines() if "waiting for a host" not in line] == []

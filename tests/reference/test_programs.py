@@ -17,7 +17,7 @@ from pipeprof_ref.wire import (
     byte_order_of,
 )
 from tests.support import PIPEPROF, pipeprof
-from tests.target.rig import PATIENCE, Wire, graph_of, values_of, violations
+from tests.target.rig import DEADLINE, Wire, graph_of, values_of, violations
 
 
 @contextmanager
@@ -25,7 +25,7 @@ def started(*arguments, **options):
     """The program with pipes on all three streams. It is killed if it outlasts the test."""
     streams = {"stdin": PIPE, "stdout": PIPE, "stderr": PIPE}
     with subprocess.Popen([*PIPEPROF, *arguments], text=True, **streams, **options) as process:
-        watchdog = threading.Timer(PATIENCE, process.kill)
+        watchdog = threading.Timer(DEADLINE, process.kill)
         watchdog.start()
         try:
             yield process

@@ -10,7 +10,7 @@ from pipeprof_conformance.harness.run import Run
 from pipeprof_conformance.harness.search import Search
 from pipeprof_conformance.model.behaviour import MODEL
 from pipeprof_conformance.model.requirements import ids_of
-from pipeprof_conformance.target.performer import PlayingHost
+from pipeprof_conformance.target.performer import TargetPerformer
 from pipeprof_conformance.target.reference import build_reference
 from pipeprof_conformance.target.running import run_cases
 from pipeprof_conformance.target.search import avoiding, simpler
@@ -19,11 +19,9 @@ from pipeprof_conformance.target.search.lifecycle import LifecycleMachine, with_
 
 def soak(steps, seed, build=build_reference):
     """Returns the steps performed, how often each rule applied, and the model's pairs covered."""
-    bench = Bench(MemoryTarget(with_controls(build)), PlayingHost)
-    profile = run_cases(bench, Run("target", set(ids_of("target"))), probes_only=True)
-    search = Search(
-        bench, lambda: LifecycleMachine(profile), simpler, avoiding, rules_per_script=40
-    )
+    bench = Bench(MemoryTarget(with_controls(build)), TargetPerformer)
+    target = run_cases(bench, Run("target", set(ids_of("target"))), probes_only=True)
+    search = Search(bench, lambda: LifecycleMachine(target), simpler, avoiding, rules_per_script=40)
     performed, applied, covered = 0, Counter(), set()
     for script in search.scripts(seed):
         attempt = bench.attempt(Script("soak", (), script))

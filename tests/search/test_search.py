@@ -2,21 +2,21 @@ from itertools import islice
 
 import pytest
 
-from pipeprof_conformance.harness.failures import Keeper
+from pipeprof_conformance.harness.failures import FailureStore
 from pipeprof_conformance.harness.memory_target import MemoryTarget
 from pipeprof_conformance.harness.performer import Bench, Script
 from pipeprof_conformance.harness.run import Run
 from pipeprof_conformance.harness.search import Search
 from pipeprof_conformance.model.requirements import ids_of
 from pipeprof_conformance.target.faults import SEQUENCE_FAULTS, TARGET_FAULTS, TARGET_VARIANTS
-from pipeprof_conformance.target.performer import PlayingHost
+from pipeprof_conformance.target.performer import TargetPerformer
 from pipeprof_conformance.target.reference import build_reference
 from pipeprof_conformance.target.running import run_cases
 from pipeprof_conformance.target.search import avoiding, search_target, simpler
 from pipeprof_conformance.target.search.exhaustive import explore
 from pipeprof_conformance.target.search.machine import TargetMachine
 from pipeprof_conformance.target.search.observed import Violation
-from pipeprof_conformance.target.steps import Ack, Act, Raw, Select, Send, send
+from pipeprof_conformance.target.steps import Ack, Raw, Select, Send, Tell, send
 from tests.search.soak import soak
 
 FOR_EVER = 3600
@@ -25,11 +25,11 @@ FOR_EVER = 3600
 def searched(build, examples, shrink_seconds=FOR_EVER, only=None):
     """A run of the search alone, after the two cases that learn what the target has."""
     kept = []
-    bench = Bench(MemoryTarget(build), PlayingHost)
+    bench = Bench(MemoryTarget(build), TargetPerformer)
     run = Run("target", only or set(ids_of("target")), keep=kept.append, seed=1)
-    profile = run_cases(bench, run, probes_only=True)
+    target = run_cases(bench, run, probes_only=True)
     assert not run.violated
-    search_target(bench, profile, run, examples, shrink_seconds)
+    search_target(bench, target, run, examples, shrink_seconds)
     return bench, run, kept
 
 
@@ -58,7 +58,7 @@ def test_the_search_finds_a_sequence_and_shrinks_it_to_its_minimum(name):
 def test_the_command_to_find_it_again_generates_enough_scripts():
     _, _, kept = searched(SEQUENCE_FAULTS["second-ack-restarts-the-timeline"].build, 12, 0)
     attempt = next(each for each in kept if each.judgement.violated)
-    Keeper([])(attempt)
+    FailureStore([])(attempt)
     number = attempt.script.name.rpartition("-")[2]
     finding = attempt.judgement.tallies["T-ACK-REPEAT"].findings[0]
     assert finding.replay.endswith(f"--seed 1 --examples {number}")
@@ -85,9 +85,9 @@ def test_the_search_is_left_out_when_it_bears_on_no_selected_requirement():
 
 
 def test_a_seed_gives_the_same_scripts_and_another_seed_others():
-    bench = Bench(MemoryTarget(build_reference), PlayingHost)
-    profile = run_cases(bench, Run("target", set()), probes_only=True)
-    search = Search(bench, lambda: TargetMachine(profile, driven=True), simpler, avoiding)
+    bench = Bench(MemoryTarget(build_reference), TargetPerformer)
+    target = run_cases(bench, Run("target", set()), probes_only=True)
+    search = Search(bench, lambda: TargetMachine(target, driven=True), simpler, avoiding)
     first, again, other = (list(islice(search.scripts(seed), 5)) for seed in (1, 1, 2))
     assert first == again != other
 
@@ -98,7 +98,7 @@ def test_a_stimulus_is_dropped_once_its_requirement_is_violated():
     violated = {"T-READ-SPLIT", "T-READ-UNKNOWN", "T-SEL-DISTINCT"}
     assert avoiding(step, violated) == send(Ack(), Select(1, (2,)))
     assert avoiding(step, {"T-READ-BATCH", "T-READ-SPLIT"}) == send(Ack())
-    assert avoiding(Act("unload"), {"T-TL-UNLOAD"}) is None
+    assert avoiding(Tell("unload"), {"T-TL-UNLOAD"}) is None
 
 
 def test_the_whole_service_survives_generated_steps():

@@ -12,7 +12,7 @@ from pipeprof_ref.timeline import Graph
 from pipeprof_ref.wire import ConnectionAck, Decoder, Framer, PeriodicCounterCapture, encode
 
 MS = 1_000_000
-PATIENCE = 60
+DEADLINE = 60
 """Seconds after which a test that waits for an event gives up."""
 
 REQUESTS, MEMORY, CYCLES, QUEUE = 5, 6, 7, 11
@@ -87,9 +87,9 @@ class Wire:
     """A host's end of a real socket, with blocking calls."""
 
     def __init__(self, listener: socket.socket):
-        listener.settimeout(PATIENCE)
+        listener.settimeout(DEADLINE)
         self.socket, _ = listener.accept()
-        self.socket.settimeout(PATIENCE)
+        self.socket.settimeout(DEADLINE)
         self.received = bytearray()
         self.sent = bytearray()
         self.packets = []

@@ -23,7 +23,7 @@ from pipeprof_ref.wire import (
     encode,
 )
 from pipeprof_ref.wire import PeriodicCounterSelection as Selection
-from tests.target.rig import PATIENCE, REQUESTS, Wire, captures, graph_of, values_of, violations
+from tests.target.rig import DEADLINE, REQUESTS, Wire, captures, graph_of, values_of, violations
 
 RELAY_HOST = """
 import os, socket, sys
@@ -45,7 +45,7 @@ def served(address, options=None):
     service = reference_service(options, connect=socket_connector(address))
     with Address.parse(address).listen() as listener, running(service), Wire(listener) as wire:
         wire.ask(ConnectionAck(), reply=CounterDirectory)
-        assert service.wait_until_active(PATIENCE)
+        assert service.wait_until_active(DEADLINE)
         yield service, wire
 
 
@@ -97,7 +97,7 @@ def stream_of_a_killed_host(address, commands):
         return sum(frame.header.packet_type is packet_type for frame in frames)
 
     with subprocess.Popen(command, stdout=subprocess.PIPE) as host:
-        watchdog = threading.Timer(PATIENCE, host.kill)
+        watchdog = threading.Timer(DEADLINE, host.kill)
         watchdog.start()
         try:
             while count(PacketType.TIMELINE_MESSAGES) < 12 or not count(

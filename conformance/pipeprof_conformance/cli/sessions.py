@@ -11,7 +11,7 @@ from typing import NoReturn
 
 import msgspec
 
-from pipeprof_conformance.harness.failures import Keeper
+from pipeprof_conformance.harness.failures import FailureStore
 from pipeprof_conformance.harness.performer import Bench, Script, Step
 from pipeprof_conformance.harness.run import Run
 from pipeprof_conformance.judging.transcript import Setting
@@ -66,7 +66,7 @@ class Session:
         for folder in (testing.save_failures, subject.save_transcripts):
             if folder:
                 make_folder(folder)
-        keeper = Keeper(
+        keeper = FailureStore(
             _arguments(command, subject), testing.save_failures, subject.save_transcripts
         )
         self.run = Run(role, self._reporter.selected, keep=keeper)

@@ -7,7 +7,7 @@ from pathlib import Path
 from pipeprof_conformance.harness.connecting import AttachedHost, StartedHost
 from pipeprof_conformance.harness.failures import SavedFailure
 from pipeprof_conformance.harness.performer import Bench
-from pipeprof_conformance.host.performer import PlayingTarget
+from pipeprof_conformance.host.performer import HostPerformer
 from pipeprof_conformance.host.restarting import RestartingBench
 from pipeprof_conformance.host.running import run_host_cases
 from pipeprof_conformance.host.steps import Step
@@ -18,11 +18,11 @@ from .sessions import Session
 @contextmanager
 def _bench(session: Session) -> Iterator[Bench[Step]]:
     if session.attach:
-        yield Bench(AttachedHost(session.address, session.setting), PlayingTarget)
+        yield Bench(AttachedHost(session.address, session.setting), HostPerformer)
         return
     host = StartedHost(session.command, session.address, session.setting)
     try:
-        yield RestartingBench(host, PlayingTarget)
+        yield RestartingBench(host, HostPerformer)
     finally:
         host.stop()
 

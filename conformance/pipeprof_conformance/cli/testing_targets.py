@@ -9,7 +9,7 @@ from pipeprof_conformance.harness.listening import AttachedTarget, StartedTarget
 from pipeprof_conformance.harness.performer import Bench
 from pipeprof_conformance.support.errors import UsageError
 from pipeprof_conformance.target.attached import run_attached
-from pipeprof_conformance.target.performer import PlayingHost
+from pipeprof_conformance.target.performer import TargetPerformer
 from pipeprof_conformance.target.running import run_cases
 from pipeprof_conformance.target.steps import Step
 
@@ -24,9 +24,9 @@ def _bench(session: Session, *, reconnects: bool = False) -> Iterator[Bench[Step
             target = AttachedTarget(
                 address, listener, setting, session.run.announce, reconnects=reconnects
             )
-            yield Bench(target, PlayingHost)
+            yield Bench(target, TargetPerformer)
         else:
-            yield Bench(StartedTarget(session.command, address, listener, setting), PlayingHost)
+            yield Bench(StartedTarget(session.command, address, listener, setting), TargetPerformer)
 
 
 def test_a_target(session: Session, *, reconnects: bool) -> None:
@@ -34,14 +34,14 @@ def test_a_target(session: Session, *, reconnects: bool) -> None:
         raise UsageError("--reconnects goes with --attach")
     with _bench(session, reconnects=reconnects) as bench:
         if isinstance(bench.subject, AttachedTarget):
-            profile = run_attached(bench.subject, session.run)
+            target = run_attached(bench.subject, session.run)
         else:
-            profile = run_cases(bench, session.run)
-        if profile and session.testing.examples:
+            target = run_cases(bench, session.run)
+        if target and session.testing.examples:
             from pipeprof_conformance.target.search import search_target
 
             testing = session.testing
-            search_target(bench, profile, session.run, testing.examples, testing.shrink_seconds)
+            search_target(bench, target, session.run, testing.examples, testing.shrink_seconds)
 
 
 def replay_on_a_target(session: Session, saved: SavedFailure, path: Path) -> None:

@@ -57,7 +57,7 @@ def load_failure(path: Path) -> SavedFailure:
 
 
 @dataclass
-class Keeper:
+class FailureStore:
     """Stores attempts as they are made, and tells each finding how to bring it about again."""
 
     subject_arguments: list[str]

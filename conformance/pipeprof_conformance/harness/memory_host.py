@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from pipeprof_conformance.judging import transcript as events
-from pipeprof_conformance.judging.transcript import PATIENCE, Setting
+from pipeprof_conformance.judging.transcript import DEADLINE, Setting
 from pipeprof_ref.host import Conversation
 from pipeprof_ref.transport import Clock, Connection
 
@@ -84,7 +84,7 @@ class MemoryHostLink(Link):
         return self.connections - 1
 
     def write(self, connection: int, data: bytes) -> None:
-        end, deadline = self._served[connection][0], self.now() + PATIENCE
+        end, deadline = self._served[connection][0], self.now() + DEADLINE
         while len(end.incoming) > _SOCKET_BUFFER and self.now() < deadline:
             self.pump(self.now() + events.MILLISECOND)
         if not (end.is_closed or self.exit or len(end.incoming) > _SOCKET_BUFFER):

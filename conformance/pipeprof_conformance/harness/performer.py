@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 import msgspec
 
 from pipeprof_conformance.judging.ending import describe_exit
-from pipeprof_conformance.judging.transcript import MILLISECOND, PATIENCE, Ended, Transcript
+from pipeprof_conformance.judging.transcript import DEADLINE, MILLISECOND, Ended, Transcript
 from pipeprof_conformance.library.judge import Judgement, judge
 
 from .link import Link, StartError, Subject
@@ -44,7 +44,7 @@ class Abandon(Exception):
 class Performer(ABC, Generic[Step]):
     def __init__(self, link: Link) -> None:
         self.link = link
-        self.patience = self.scaled(PATIENCE) + 100 * MILLISECOND
+        self.timeout = self.scaled(DEADLINE) + 100 * MILLISECOND
         """A little more than the judge's, so that a wait in vain is long enough to count."""
         self.abandoned: Abandon | None = None
 
@@ -83,7 +83,7 @@ class Performer(ABC, Generic[Step]):
 
     def finish(self, script: Script[Step]) -> Attempt[Step]:
         """Judge what happened. While something that is due isn't late yet, listen on."""
-        deadline = self.link.now() + 2 * self.patience
+        deadline = self.link.now() + 2 * self.timeout
         pause = 10 * MILLISECOND
         while True:
             transcript = self.snapshot(script)
@@ -94,7 +94,7 @@ class Performer(ABC, Generic[Step]):
                 self.link.wait(lambda: self.link.exit, pause)
             except Flood as flood:
                 self.abandoned, deadline = Abandon(str(flood)), 0
-            pause = min(3 * pause, self.patience // 4)
+            pause = min(3 * pause, self.timeout // 4)
 
 
 @dataclass(frozen=True)

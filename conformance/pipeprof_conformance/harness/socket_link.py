@@ -82,8 +82,8 @@ class SocketLink(Link):
 
     def write(self, connection: int, data: bytes) -> None:
         """What the subject doesn't take within our patience isn't sent, and isn't recorded."""
-        patience = int(events.PATIENCE * self.setting.time_scale)
-        deadline = self.now() + patience
+        timeout = int(events.DEADLINE * self.setting.time_scale)
+        deadline = self.now() + timeout
         while data and connection in self.sockets and self.now() < deadline:
             before = self.next_time()
             try:
@@ -94,7 +94,7 @@ class SocketLink(Link):
             except OSError:  # It has closed, which reading will show.
                 return
             self.events.append(events.Wrote(before, self.ours, data[:sent], connection))
-            data, deadline = data[sent:], self.now() + patience
+            data, deadline = data[sent:], self.now() + timeout
 
     def close(self, connection: int, *, half: bool = False) -> None:
         self._readable.discard(connection)

@@ -1,34 +1,34 @@
 """Judges a transcript in which we played target to a host."""
 
 from pipeprof_conformance.judging.circumstances import allow_for_circumstances, excuse_stalls
-from pipeprof_conformance.judging.evidence import illustrate
+from pipeprof_conformance.judging.evidence import finding_of
 from pipeprof_conformance.judging.tally import Judgement
 from pipeprof_conformance.judging.transcript import Transcript
 
-from .attribution import Hearing
+from .attribution import HostTrace
 from .rules.serving import RULES
 
-__all__ = ["RULES", "Hearing", "judge_host"]
+__all__ = ["RULES", "HostTrace", "judge_host"]
 
 
 def judge_host(transcript: Transcript) -> Judgement:
     judgement = Judgement()
     if transcript.connections():
-        hearing = Hearing(transcript)
+        trace = HostTrace(transcript)
         for id_, check in RULES:
             tally = judgement.tallies[id_]
-            for visit in hearing.visits:
+            for connection in trace.connections:
                 known = len(tally.breaches)
-                hearing.charge(id_, visit, tally)
-                check(hearing, visit, tally)
+                trace.charge(id_, connection, tally)
+                check(trace, connection, tally)
                 tally.findings += [
-                    illustrate(breach, transcript, visit.number, visit.sides())
+                    finding_of(breach, transcript, connection.number, connection.sides())
                     for breach in tally.breaches[known:]
                 ]
             findings = dict(zip(tally.breaches, tally.findings, strict=True))
             excuse_stalls(tally, transcript)
             tally.findings = [findings[breach] for breach in tally.breaches]
-        if hearing.lapse and hearing.lapse.is_link_down:
-            judgement.problems.append(hearing.lapse.doubt)
+        if trace.failure and trace.failure.is_link_down:
+            judgement.problems.append(trace.failure.doubt)
     allow_for_circumstances(judgement, transcript)
     return judgement

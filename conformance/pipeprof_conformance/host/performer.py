@@ -16,7 +16,19 @@ from pipeprof_conformance.judging.transcript import (
 from pipeprof_ref import wire
 
 from .scripted_target import ScriptedTarget
-from .steps import Busy, Declare, Do, Greet, Report, Rubbish, Sample, Split, Step, Unknown, Wait
+from .steps import (
+    Do,
+    SendBulk,
+    SendBytes,
+    SendDirectory,
+    SendMessages,
+    SendMetadata,
+    SendSamples,
+    SendUnknown,
+    SplitWrites,
+    Step,
+    Wait,
+)
 from .trace.printout import item_in, lines_for, must_be_selected
 
 _REACTION = 100 * MILLISECOND
@@ -30,7 +42,7 @@ class _HungUp(Exception):
     """The step is over. The script goes on, to see whether the next target is served."""
 
 
-class PlayingTarget(Performer[Step]):
+class HostPerformer(Performer[Step]):
     def __init__(self, link: Link) -> None:
         super().__init__(link)
         self._open = [ScriptedTarget(0, link.now())]
@@ -38,7 +50,9 @@ class PlayingTarget(Performer[Step]):
         self._printable: set[str] = set()
         self._owed: set[str] = set()
         """The lines that a driven host has yet to print."""
-        self._has_misprinted = self._was_rude = self._is_paused = self._selects_nothing = False
+        self._has_misprinted = self._has_misbehaved = self._is_paused = self._selects_nothing = (
+            False
+        )
         self._longest_served = 0
         """The longest time after which the host has hung up."""
 
@@ -52,29 +66,29 @@ class PlayingTarget(Performer[Step]):
             self._owed.clear()
             # One that turns a good target away may be dying, and its exit can be slow to show.
             is_turned_away = (
-                isinstance(step, Greet) and step.is_valid and not self._open[-1].received
+                isinstance(step, SendMetadata) and step.is_valid and not self._open[-1].received
             )
             if is_turned_away and self.link.setting.watched:
-                self.wait(lambda: False, self.patience)
+                self.wait(lambda: False, self.timeout)
 
     def _act(self, target: ScriptedTarget, step: Step) -> None:
         match step:
-            case Greet():
+            case SendMetadata():
                 self._greet(target, step)
-            case Declare(directory):
+            case SendDirectory(directory):
                 self._declare(target, directory)
-            case Sample(values):
+            case SendSamples(values):
                 self._send(target, target.capture(values))
-            case Report():
+            case SendMessages():
                 self._send(target, target.report(step))
-            case Busy(kib):
+            case SendBulk(kib):
                 self._send(target, target.bulk(kib * 1024))
-            case Unknown(family, packet_id, length):
+            case SendUnknown(family, packet_id, length):
                 self._send(target, [wire.RawPacket(family, packet_id, b"\xa5" * length)])
-            case Split():
+            case SplitWrites():
                 target.split = step
-            case Rubbish():
-                self._was_rude = True
+            case SendBytes():
+                self._has_misbehaved = True
                 self._write(target, bytes.fromhex(step.hex))
                 self._idle(target, self.scaled(_REACTION))
             case Wait(ms):
@@ -83,30 +97,28 @@ class PlayingTarget(Performer[Step]):
     def _do(self, step: Do) -> None:
         if step.what == "connect":
             started = self.link.now()
-            if (number := self.link.connect(self.patience)) is None:
+            if (number := self.link.connect(self.timeout)) is None:
                 self.wait(lambda: False, 0)  # If it has exited, that is the reason.
                 self.link.record(Refused, self.link.now() - started)
                 raise Abandon("the host accepted no further connection")
             self._open.append(ScriptedTarget(number, self.link.now()))
         elif step.what == "stop reading":
-            self._is_paused = self._was_rude = True
+            self._is_paused = self._has_misbehaved = True
             self.link.set_reading(False)
         elif self._open and step.what == "repeat the metadata":
             self._send(self._open[-1], [self._open[-1].metadata()])
         elif self._open:
             self._close(self._open[-1])
 
-    def _greet(self, target: ScriptedTarget, step: Greet) -> None:
-        target.greeting = step
-        self._was_rude |= not step.is_valid
+    def _greet(self, target: ScriptedTarget, step: SendMetadata) -> None:
+        target.metadata_step = step
+        self._has_misbehaved |= not step.is_valid
         for _ in range(step.copies):
             self._write(target, target.encode(target.metadata()))
         if self._is_paused:
             self._let_it_read(target)
             return
-        is_answered = self._until(
-            target, lambda: target.received >= wire.HEADER_SIZE, self.patience
-        )
+        is_answered = self._until(target, lambda: target.received >= wire.HEADER_SIZE, self.timeout)
         if step.is_valid and not is_answered:
             raise Abandon("the ack didn't come")
 
@@ -121,7 +133,7 @@ class PlayingTarget(Performer[Step]):
         def has_chosen() -> bool:
             return wanted <= target.ever_selected and bool(uids & target.ever_selected or not uids)
 
-        timeout = self.patience if is_due else self.scaled(_CHOICE)
+        timeout = self.timeout if is_due else self.scaled(_CHOICE)
         if not self._until(target, has_chosen, timeout, answering=True):
             if is_due and target.ever_selected:
                 raise Abandon("the host didn't select every counter")
@@ -134,7 +146,7 @@ class PlayingTarget(Performer[Step]):
         try:
             self._idle(target, stay + self.scaled(_REACTION * (3 if self._longest_served else 1)))
             if not self._is_paused:
-                self._until(target, lambda: target.framed == target.received, self.patience)
+                self._until(target, lambda: target.framed == target.received, self.timeout)
                 self._settle(target)
         finally:
             self.link.close(self._open.pop().connection)
@@ -165,7 +177,7 @@ class PlayingTarget(Performer[Step]):
             self.link.write(target.connection, data[start:stop])
             writes = (e for e in self.link.events[recorded:] if isinstance(e, Wrote))
             if sum(len(e.data) for e in writes if e.sender == "target") < stop - start:
-                self._until(target, lambda: False, started + self.patience - self.link.now())
+                self._until(target, lambda: False, started + self.timeout - self.link.now())
                 self._blocked(target, started)
 
     def _settle(self, target: ScriptedTarget) -> None:
@@ -176,7 +188,7 @@ class PlayingTarget(Performer[Step]):
         while (
             owed := len(self._owed)
         ) and not self._has_misprinted:  # Each line renews our patience.
-            if not self._until(target, self._has_printed_one_of(owed), self.patience):
+            if not self._until(target, self._has_printed_one_of(owed), self.timeout):
                 raise Abandon("a line that the host should print didn't come")
         if self._has_misprinted:
             raise Abandon("the host printed something that it wasn't sent")
@@ -187,7 +199,7 @@ class PlayingTarget(Performer[Step]):
     def _let_it_read(self, target: ScriptedTarget) -> None:
         while unread := self.link.unread(target.connection):
             started = self.link.now()
-            if not self._until(target, self._has_read_some_of(unread, target), self.patience):
+            if not self._until(target, self._has_read_some_of(unread, target), self.timeout):
                 self._blocked(target, started)
 
     def _has_read_some_of(self, unread: int, target: ScriptedTarget) -> Callable[[], bool]:
@@ -229,10 +241,10 @@ class PlayingTarget(Performer[Step]):
             match event:
                 case Wrote(sender="host") if event.connection in targets:
                     targets[event.connection].take(event.data)
-                case Closed(by="host") if event.connection in targets and not self._was_rude:
+                case Closed(by="host") if event.connection in targets and not self._has_misbehaved:
                     lasted = event.time - targets[event.connection].opened
                     self._longest_served = max(self._longest_served, lasted)
                 case Said() if line := item_in(event.line):
                     self._owed.discard(line)
-                    self._has_misprinted |= line not in self._printable and not self._was_rude
+                    self._has_misprinted |= line not in self._printable and not self._has_misbehaved
         self._events_read = len(self.link.events)

@@ -6,7 +6,7 @@ from pipeprof_conformance.harness.connecting import StartedHost
 from pipeprof_conformance.harness.performer import Attempt, Bench, Script
 from pipeprof_conformance.support.text import plural
 
-from .judge import Hearing
+from .judge import HostTrace
 from .steps import Step
 
 
@@ -18,15 +18,15 @@ class RestartingBench(Bench[Step]):
         """A lapse counts only on a fresh instance, where a replay can bring it about again."""
         attempt = super().attempt(script)
         earlier = self.subject.cases_served - 1
-        if (lapse := Hearing(attempt.transcript).lapse) is None:
+        if (failure := HostTrace(attempt.transcript).failure) is None:
             return attempt
         self.subject.stop()
-        if lapse.doubt or not earlier:
+        if failure.doubt or not earlier:
             return attempt
         fresh = self.attempt(script)
-        if not (lapse.breach.window or Hearing(fresh.transcript).lapse):
+        if not (failure.breach.window or HostTrace(fresh.transcript).failure):
             fresh.judgement.tallies["H-SURVIVE"].unsure(
-                f"in case {script.name}, {lapse.breach.message}, when it had served "
+                f"in case {script.name}, {failure.breach.message}, when it had served "
                 f"{plural(earlier, 'case')} before, and not when it was started afresh",
                 firmly=True,
             )

@@ -9,12 +9,24 @@ from pipeprof_conformance.harness.performer import Bench, Script
 from pipeprof_conformance.harness.run import Run
 
 from .cases.catalogue import HOST_CASES, HostCase
-from .judge import Hearing
-from .steps import CLOSE, REPEAT, Busy, Declare, Greet, Report, Sample, Split, Step, Unknown, Wait
+from .judge import HostTrace
+from .steps import (
+    CLOSE,
+    REPEAT,
+    SendBulk,
+    SendDirectory,
+    SendMessages,
+    SendMetadata,
+    SendSamples,
+    SendUnknown,
+    SplitWrites,
+    Step,
+    Wait,
+)
 
 
 @dataclass
-class Footing:
+class HostCapabilities:
     """What the basic cases showed. A fault in plain use must not be blamed on a harder one."""
 
     broken: set[str] = field(default_factory=set)
@@ -23,7 +35,7 @@ class Footing:
     def avoiding(self, step: Step, violated: set[str]) -> Step | None:
         """The step without the stimuli whose requirements are violated, if anything is left."""
         match step:
-            case Greet():
+            case SendMetadata():
                 if "H-BYTE-ORDER" in violated:
                     step = replace(step, byte_order="little")
                 if "H-META-REPEAT" in violated:
@@ -32,17 +44,17 @@ class Footing:
                     size = 0 if "H-TIMELINE" in self.broken else step.thread_id_size and 4
                     step = replace(step, thread_id_size=4 if size else 0, is_short=False)
                 return step
-            case Declare(directory):
+            case SendDirectory(directory):
                 has_parts = directory.devices or directory.counter_sets
                 is_simple = not has_parts and 0 < len(directory.by_uid()) == len(directory.counters)
                 is_avoided = "H-DIRECTORY" in (self.broken if is_simple else violated)
-            case Sample():
+            case SendSamples():
                 is_avoided = "H-CAPTURE" in violated
-            case Report() | Busy():
+            case SendMessages() | SendBulk():
                 is_avoided = "H-TIMELINE" in self.broken
-            case Split():
+            case SplitWrites():
                 is_avoided = "H-READ-SPLIT" in violated
-            case Unknown():
+            case SendUnknown():
                 is_avoided = "H-READ-UNKNOWN" in violated
             case _:
                 is_avoided = step == REPEAT and "H-META-REPEAT" in violated
@@ -50,7 +62,11 @@ class Footing:
 
     def obstacle(self, steps: tuple[Step, ...]) -> str | None:
         """A broken requirement without which these steps show nothing."""
-        needed = {"H-ACK", "H-DRAIN", *("H-TIMELINE" for step in steps if isinstance(step, Busy))}
+        needed = {
+            "H-ACK",
+            "H-DRAIN",
+            *("H-TIMELINE" for step in steps if isinstance(step, SendBulk)),
+        }
         return min(needed & self.broken, default=None)
 
     def steps_of(self, case: HostCase, violated: set[str]) -> tuple[Step, ...]:
@@ -61,17 +77,17 @@ class Footing:
         return tuple(step for step in usable if step is not None)
 
 
-def run_host_cases(bench: Bench[Step], run: Run) -> Footing:
-    footing = Footing()
+def run_host_cases(bench: Bench[Step], run: Run) -> HostCapabilities:
+    host = HostCapabilities()
     wanted = [case for case in HOST_CASES if case.is_basic or run.selected.intersection(case.aims)]
     for number, case in enumerate(wanted, 1):
         if run.violated.issuperset(case.aims) and not case.is_basic:
             continue
-        if obstacle := footing.obstacle(case.steps):
+        if obstacle := host.obstacle(case.steps):
             run.give_up(case.aims, f"its case relies on {obstacle}, which is violated")
             continue
         run.announce(f"case {number} of {len(wanted)}: {case.name}")
-        script = Script(case.name, case.aims, footing.steps_of(case, run.violated))
+        script = Script(case.name, case.aims, host.steps_of(case, run.violated))
         try:
             attempt = bench.confirmed(script, known=run.violated)
         except StartError:
@@ -80,8 +96,8 @@ def run_host_cases(bench: Bench[Step], run: Run) -> Footing:
             raise
         run.cases += 1
         run.add(attempt)
-        lapse = Hearing(attempt.transcript).lapse if case.is_basic else None
-        is_plain = lapse and (case is HOST_CASES[0] or lapse.requirement == "H-TIMELINE")
-        if lapse and is_plain and lapse.requirement in attempt.judgement.violated:
-            footing.broken.add(lapse.requirement)
-    return footing
+        failure = HostTrace(attempt.transcript).failure if case.is_basic else None
+        is_plain = failure and (case is HOST_CASES[0] or failure.requirement == "H-TIMELINE")
+        if failure and is_plain and failure.requirement in attempt.judgement.violated:
+            host.broken.add(failure.requirement)
+    return host

@@ -11,7 +11,7 @@ from pipeprof_ref import wire
 from pipeprof_ref.timeline import EVENT_CLASSES, STATIC_GUID_BIT, WELL_KNOWN_LABELS
 from pipeprof_ref.wire import PacketType
 
-from .steps import Greet, Report, Split
+from .steps import SendMessages, SendMetadata, SplitWrites
 
 _LABEL_GUIDS = dict(zip(WELL_KNOWN_LABELS, count(STATIC_GUID_BIT + 1)))
 _CLASS_GUIDS = dict(zip(EVENT_CLASSES, count(STATIC_GUID_BIT + 101)))
@@ -22,8 +22,8 @@ _LINKS_PER_PACKET = 100
 class ScriptedTarget:
     def __init__(self, connection: int, opened: int) -> None:
         self.connection, self.opened = connection, opened
-        self.greeting = Greet()
-        self.split = Split(())
+        self.metadata_step = SendMetadata()
+        self.split = SplitWrites(())
         self.directory: wire.CounterDirectory | None = None
         self.selection = wire.PeriodicCounterSelection()
         self.ever_selected: set[int] = set()
@@ -36,7 +36,7 @@ class ScriptedTarget:
 
     def take(self, data: bytes) -> None:
         self.received += len(data)
-        self._framer = self._framer or wire.Framer(self.greeting.byte_order)
+        self._framer = self._framer or wire.Framer(self.metadata_step.byte_order)
         with suppress(wire.LimitExceeded):
             for frame in self._framer.feed(data):
                 self.framed = frame.end
@@ -49,8 +49,8 @@ class ScriptedTarget:
             match self.commands.popleft():
                 case wire.RequestCounterDirectory():
                     yield self.directory
-                    if self.greeting.thread_id_size:
-                        yield wire.TimelineDirectory(self.greeting.thread_id_size)
+                    if self.metadata_step.thread_id_size:
+                        yield wire.TimelineDirectory(self.metadata_step.thread_id_size)
                 case wire.PeriodicCounterSelection(period, uids):
                     known = tuple(sorted(self.directory.by_uid().keys() & uids))
                     self.selection = wire.PeriodicCounterSelection(period or 0, known)
@@ -60,25 +60,25 @@ class ScriptedTarget:
                     yield from self._activation()
 
     def encode(self, packet: wire.Packet) -> bytes:
-        order, size = self.greeting.byte_order, self.greeting.thread_id_size or 4
+        order, size = self.metadata_step.byte_order, self.metadata_step.thread_id_size or 4
         data = wire.encode(packet, order, thread_id_size=size)
-        if isinstance(packet, wire.TimelineDirectory) and self.greeting.is_short:
+        if isinstance(packet, wire.TimelineDirectory) and self.metadata_step.is_short:
             body = data[wire.HEADER_SIZE : -4]
             return wire.Header(PacketType.TIMELINE_DIRECTORY.word, len(body)).to_bytes(order) + body
         return data
 
     def metadata(self) -> wire.StreamMetadata:
-        greeting = self.greeting
-        offered = [each for each in PacketType if greeting.thread_id_size or each.family != 1]
+        metadata_step = self.metadata_step
+        offered = [each for each in PacketType if metadata_step.thread_id_size or each.family != 1]
         return wire.StreamMetadata(
             pid=os.getpid(),
             info="a scripted target",
             software_version="pipeprof",
             process_name="pipeprof",
             packet_versions=tuple(wire.PacketVersion(each.word) for each in offered),
-            max_body_length=greeting.max_body_length,
-            version=wire.Version(greeting.major),
-            magic=greeting.magic,
+            max_body_length=metadata_step.max_body_length,
+            version=wire.Version(metadata_step.major),
+            magic=metadata_step.magic,
         )
 
     def capture(self, values: tuple[int, ...]) -> Iterator[wire.Packet]:
@@ -87,8 +87,8 @@ class ScriptedTarget:
             now = time.clock_gettime_ns(time.CLOCK_MONOTONIC_RAW)
             yield wire.PeriodicCounterCapture(now, samples)
 
-    def report(self, step: Report) -> Iterator[wire.Packet]:
-        if size := self.greeting.thread_id_size:
+    def report(self, step: SendMessages) -> Iterator[wire.Packet]:
+        if size := self.metadata_step.thread_id_size:
             yield from self._activation()
             messages: list[wire.Message] = [*step.labels]
             for event in step.events:
@@ -103,7 +103,7 @@ class ScriptedTarget:
 
     def bulk(self, size: int) -> Iterator[wire.Packet]:
         """About `size` bytes of messages for which a driven host prints nothing."""
-        if self.greeting.thread_id_size:
+        if self.metadata_step.thread_id_size:
             yield from self._activation()
             head, tail, guids = _BUSY_GUIDS, _BUSY_GUIDS + 1, count(_BUSY_GUIDS + 2)
             yield wire.TimelineMessages((wire.Entity(head), wire.Entity(tail)))
@@ -117,9 +117,9 @@ class ScriptedTarget:
 
     def _activation(self) -> Iterator[wire.Packet]:
         """The host can turn the timeline on, and so can the application."""
-        if self.greeting.thread_id_size and not self._is_timeline_on:
+        if self.metadata_step.thread_id_size and not self._is_timeline_on:
             self._is_timeline_on = True
-            yield wire.TimelineDirectory(self.greeting.thread_id_size)
+            yield wire.TimelineDirectory(self.metadata_step.thread_id_size)
             labels = [wire.Label(guid, text) for text, guid in _LABEL_GUIDS.items()]
             classes = [wire.EventClass(g, _LABEL_GUIDS[name]) for name, g in _CLASS_GUIDS.items()]
             yield wire.TimelineMessages((*labels, *classes))

@@ -19,7 +19,7 @@ class _Step(msgspec.Struct, frozen=True, tag_field="step", omit_defaults=True):
     pass
 
 
-class Greet(_Step, frozen=True, tag="greet"):
+class SendMetadata(_Step, frozen=True, tag="greet"):
     """Send the metadata, and wait for the answer."""
 
     byte_order: wire.ByteOrder = "little"
@@ -47,7 +47,7 @@ class Greet(_Step, frozen=True, tag="greet"):
         return text
 
 
-class Declare(_Step, frozen=True, tag="declare"):
+class SendDirectory(_Step, frozen=True, tag="declare"):
     """Send a counter directory. From the first one on, the host's commands are answered."""
 
     directory: wire.CounterDirectory
@@ -57,7 +57,7 @@ class Declare(_Step, frozen=True, tag="declare"):
         return f"declare {describe(self.directory)}, with the uids {uids}"
 
 
-class Sample(_Step, frozen=True, tag="sample"):
+class SendSamples(_Step, frozen=True, tag="sample"):
     """Send one capture, in which the selected counters take these values in turn."""
 
     values: Annotated[tuple[int, ...], Meta(min_length=1)]
@@ -66,7 +66,7 @@ class Sample(_Step, frozen=True, tag="sample"):
         return f"sample the selected counters as {numbers(self.values)}"
 
 
-class Report(_Step, frozen=True, tag="report"):
+class SendMessages(_Step, frozen=True, tag="report"):
     """Send a packet of timeline messages. Each event starts the life of an entity of its own."""
 
     labels: tuple[wire.Label, ...] = ()
@@ -77,7 +77,7 @@ class Report(_Step, frozen=True, tag="report"):
         return f"report {plural(len(self.labels), 'label')} and {plural(len(self.events), 'event')}"
 
 
-class Busy(_Step, frozen=True, tag="busy"):
+class SendBulk(_Step, frozen=True, tag="busy"):
     """Send timeline messages as fast as the host takes them."""
 
     kib: Annotated[int, Meta(ge=1, le=65_536)]
@@ -86,7 +86,7 @@ class Busy(_Step, frozen=True, tag="busy"):
         return f"report {self.kib:,} KiB of timeline messages at once"
 
 
-class Unknown(_Step, frozen=True, tag="unknown"):
+class SendUnknown(_Step, frozen=True, tag="unknown"):
     family: int
     packet_id: int
     length: Annotated[int, Meta(ge=0, le=wire.MAX_BODY_LENGTH)] = 0
@@ -95,7 +95,7 @@ class Unknown(_Step, frozen=True, tag="unknown"):
         return f"send an unknown {self.family}/{self.packet_id} of {plural(self.length, 'byte')}"
 
 
-class Split(_Step, frozen=True, tag="split"):
+class SplitWrites(_Step, frozen=True, tag="split"):
     """Write every later packet in pieces."""
 
     cuts: tuple[int, ...]
@@ -106,7 +106,7 @@ class Split(_Step, frozen=True, tag="split"):
         return f"from now on, split each packet before its bytes {numbers(self.cuts)}"
 
 
-class Rubbish(_Step, frozen=True, tag="rubbish"):
+class SendBytes(_Step, frozen=True, tag="rubbish"):
     hex: Annotated[str, Meta(pattern="^([0-9a-fA-F]{2} ?)+$")]
 
     def __str__(self) -> str:
@@ -127,7 +127,18 @@ class Do(_Step, frozen=True, tag="do"):
         return self.what
 
 
-Step: TypeAlias = Greet | Declare | Sample | Report | Busy | Unknown | Split | Rubbish | Wait | Do
+Step: TypeAlias = (
+    SendMetadata
+    | SendDirectory
+    | SendSamples
+    | SendMessages
+    | SendBulk
+    | SendUnknown
+    | SplitWrites
+    | SendBytes
+    | Wait
+    | Do
+)
 
 CONNECT = Do("connect")
 REPEAT = Do("repeat the metadata")

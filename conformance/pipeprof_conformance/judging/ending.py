@@ -30,7 +30,7 @@ LIFECYCLE_VERBS = ("disconnect", "reset", "configure")
 
 
 @dataclass(frozen=True)
-class Failure:
+class UnexpectedEnd:
     """The subject died, or hung up unasked."""
 
     time: int
@@ -83,17 +83,17 @@ class Ending:
         return bool(self._hung_up and self.setting.bridged and not self.exit)
 
     @property
-    def failure(self) -> Failure | None:
+    def failure(self) -> UnexpectedEnd | None:
         if self.link_dropped:
             return None
         if self.exit:
             quit_unasked = self.setting.driven and self.input_ended is None
             if self.exit.status or (quit_unasked and self.our_close):
-                return Failure(
+                return UnexpectedEnd(
                     self.exit.time, describe_exit(self.exit.status), True, self.exit.stderr
                 )
         elif self._hung_up and self.their_close and self.setting.watched:
-            return Failure(self.their_close.time, "closed the connection", is_death=False)
+            return UnexpectedEnd(self.their_close.time, "closed the connection", is_death=False)
         return None
 
     @property

@@ -10,9 +10,9 @@ from pipeprof_ref import wire
 from pipeprof_ref.stream import Stream
 
 from .describe import describe_frame, field_value
+from .direction import Direction
 from .ending import describe_exit
 from .report import DumpLine, ExchangeLine, Finding
-from .side import Side
 from .tally import Breach
 
 _PACKETS_BEFORE, _PACKETS_AFTER = 4, 2
@@ -25,11 +25,11 @@ _LONGEST_DECODED = 64 * 1024
 _annotated = lru_cache(maxsize=8)(wire.annotate)
 
 
-def illustrate(
+def finding_of(
     breach: Breach,
     transcript: events.Transcript,
     connection: int,
-    sides: list[tuple[Side, Stream]],
+    sides: list[tuple[Direction, Stream]],
 ) -> Finding:
     """`sides` are the two directions of the connection, each with its decoded stream."""
     side, stream = next(each for each in sides if each[0].sender == breach.sender)
@@ -62,7 +62,7 @@ def _directory_at(stream: Stream, offset: int) -> wire.TimelineDirectory | None:
 
 
 def _packets(
-    side: Side, stream: Stream, offset: int, is_culprit: bool, timed: bool
+    side: Direction, stream: Stream, offset: int, is_culprit: bool, timed: bool
 ) -> Iterator[ExchangeLine]:
     def line(start: int, end: int, text: str) -> ExchangeLine:
         time_ms = side.time_of(end - 1) / events.MILLISECOND if timed else None

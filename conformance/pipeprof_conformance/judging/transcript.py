@@ -20,7 +20,7 @@ MAX_CONNECTIONS = 256
 
 SECOND = 1_000_000_000
 MILLISECOND = 1_000_000
-PATIENCE = 3 * SECOND
+DEADLINE = 3 * SECOND
 """How long anything that is due may take, before the time scale is applied."""
 
 
@@ -164,8 +164,8 @@ class Transcript:
         return cls(Setting(timed=False, watched=False), events)
 
     @property
-    def patience(self) -> int:
-        return self.scaled(PATIENCE)
+    def deadline(self) -> int:
+        return self.scaled(DEADLINE)
 
     def scaled(self, duration: int) -> int:
         return int(duration * self.setting.time_scale)

@@ -6,13 +6,13 @@ from collections.abc import Collection, Sequence
 import msgspec
 
 import pipeprof_ref
-from pipeprof_conformance.judging.tally import MAX_FINDINGS, Judgement, Tally
 from pipeprof_conformance.model.behaviour import MODEL, CommandKind, State
 from pipeprof_conformance.model.requirements import REQUIREMENTS, Role, ids_of
 from pipeprof_conformance.support.text import plural
 from pipeprof_conformance.target.judge import is_beyond_old_dialects
 
 from .report import Coverage, Finding, Report, Result, Verdict
+from .tally import MAX_FINDINGS, Judgement, Tally
 
 
 def report_of(judgements: Sequence[Judgement], role: Role, selected: Collection[str]) -> Report:

@@ -6,9 +6,9 @@ from pipeprof_conformance.harness.listening import AttachedTarget
 from pipeprof_conformance.harness.performer import Bench, Script
 from pipeprof_conformance.harness.run import Run
 
-from .capabilities import Profile
+from .capabilities import TargetCapabilities
 from .cases import CASES
-from .performer import PlayingHost
+from .performer import TargetPerformer
 from .running import run_cases, scripts
 from .steps import Ack, Await, Barrier, Deactivate, Select, Send, Step, send
 
@@ -18,21 +18,21 @@ _NOT_ON_A_SHARED_CONNECTION = (
 )
 
 
-def run_attached(subject: AttachedTarget, run: Run) -> Profile | None:
+def run_attached(subject: AttachedTarget, run: Run) -> TargetCapabilities | None:
     """Returns the target's profile if it reconnects, so that more can be run on it."""
     run.announce("waiting for the target to connect")
     if not subject.reconnects:
         with subject.start() as link:
-            performer = PlayingHost(link)
+            performer = TargetPerformer(link)
             performer.run([Await("metadata")])
             if not subject.will_reconnect(link):
                 _share_connection(performer, run)
                 return None
-    return run_cases(Bench(subject, PlayingHost), run)
+    return run_cases(Bench(subject, TargetPerformer), run)
 
 
-def _share_connection(performer: PlayingHost, run: Run) -> None:
-    profile = Profile(watched=False, violated=run.violated)
+def _share_connection(performer: TargetPerformer, run: Run) -> None:
+    target = TargetCapabilities(watched=False, violated=run.violated)
     for case in CASES:
         if not case.is_harmless and "adapter" not in case.needs:
             run.leave_out(case.aims, _NOT_ON_A_SHARED_CONNECTION)
@@ -46,11 +46,11 @@ def _share_connection(performer: PlayingHost, run: Run) -> None:
 
     done = []
     cases = [case for case in CASES if case.is_harmless or "adapter" in case.needs]
-    for case, script in scripts(cases, profile, run, driven=False):
+    for case, script in scripts(cases, target, run, driven=False):
         perform(script)
         done.append(script)
         if case.is_probe:
-            profile.learn(performer.snapshot(whole))
+            target.learn(performer.snapshot(whole))
     # What rests on timing must happen again to count, here on the same connection.
     first = performer.finish(whole).judgement.tallies
     late = {id_ for id_, tally in first.items() if tally.rests_on_timing}
@@ -58,7 +58,7 @@ def _share_connection(performer: PlayingHost, run: Run) -> None:
         if late.intersection(script.aims):
             perform(script)
     perform(
-        Script("", (), (send(Deactivate()), send(Select(0)), Barrier())[not profile.has_timeline :])
+        Script("", (), (send(Deactivate()), send(Select(0)), Barrier())[not target.has_timeline :])
     )
     attempt = performer.finish(whole)
     for id_ in late:

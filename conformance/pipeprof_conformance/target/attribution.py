@@ -7,13 +7,13 @@ before, so the requirements about replies and survival are all judged here.
 from collections.abc import Mapping
 
 from pipeprof_conformance.judging.describe import seconds
-from pipeprof_conformance.judging.ending import Failure, describe_exit
+from pipeprof_conformance.judging.ending import UnexpectedEnd, describe_exit
 from pipeprof_conformance.judging.tally import Breach, Tally
 from pipeprof_conformance.judging.transcript import MILLISECOND
 
-from .stressors import MAX_BATCH, Hazard, culprit
-from .trace import Conversation
-from .trace.alignment import ECHO, Reply, Stray
+from .stressors import MAX_BATCH, Stressor, suspect
+from .trace import TargetTrace
+from .trace.alignment import ECHO, Reply, UnsolicitedReply
 from .trace.order import answered_out_of_turn
 
 WATCH = 900 * MILLISECOND
@@ -45,33 +45,35 @@ JUDGED_HERE = (*_SHOWN_BY_A_REPLY, *_SHOWN_BY_LIVING, *_SHOWN_BY_ITS_REPLY, "T-R
 
 
 def judge_obligations(
-    seen: Conversation, hazards: list[Hazard], tallies: Mapping[str, Tally]
+    trace: TargetTrace, stressors: list[Stressor], tallies: Mapping[str, Tally]
 ) -> list[str]:
     """Returns what went wrong without any one requirement to blame."""
-    if seen.alignment is None:
+    if trace.alignment is None:
         return ["the target's replies can't be matched with the host's commands"]
-    out_of_turn = answered_out_of_turn(seen)
-    _judge_replies(seen, hazards, out_of_turn, tallies)
+    out_of_turn = answered_out_of_turn(trace)
+    _judge_replies(trace, stressors, out_of_turn, tallies)
     explained = {reply.offset for reply in out_of_turn.values()}
-    for stray in seen.alignment.strays:
-        if stray.reply.offset not in explained:
-            _judge_stray(seen, stray, tallies)
-    failure = seen.ending.failure
-    is_blamed = not failure or _blame(seen, failure, hazards, tallies)
-    for hazard in hazards:
-        _credit(seen, hazard, tallies[hazard.requirement])
-    may_hang_up = not seen.ending.exit and any(h.requirement == "T-READ-OVERSIZE" for h in hazards)
-    if seen.ending.link_dropped and not may_hang_up:
-        exit_ = seen.ending.exit
+    for unsolicited in trace.alignment.unsolicited:
+        if unsolicited.reply.offset not in explained:
+            _judge_stray(trace, unsolicited, tallies)
+    failure = trace.ending.failure
+    is_blamed = not failure or _blame(trace, failure, stressors, tallies)
+    for stressor in stressors:
+        _credit(trace, stressor, tallies[stressor.requirement])
+    may_hang_up = not trace.ending.exit and any(
+        h.requirement == "T-READ-OVERSIZE" for h in stressors
+    )
+    if trace.ending.link_dropped and not may_hang_up:
+        exit_ = trace.ending.exit
         cause = f": the launcher {describe_exit(exit_.status)}\n{exit_.stderr}" if exit_ else ""
-        for hazard in hazards:
-            if hazard.survived is None:
-                tallies[hazard.requirement].unsure("the link to the target dropped")
+        for stressor in stressors:
+            if stressor.survived is None:
+                tallies[stressor.requirement].unsure("the link to the target dropped")
         return [f"the link to the target dropped{cause}"]
     if failure and failure.is_death and not is_blamed:
         cause = (
             ", perhaps because the link to it dropped"
-            if seen.setting.bridged
+            if trace.setting.bridged
             else ", with nothing under way"
         )
         return [f"the target {failure.text}{cause}\n{failure.stderr}"]
@@ -79,12 +81,12 @@ def judge_obligations(
 
 
 def _judge_replies(
-    seen: Conversation,
-    hazards: list[Hazard],
+    trace: TargetTrace,
+    stressors: list[Stressor],
     out_of_turn: Mapping[int, Reply],
     tallies: Mapping[str, Tally],
 ) -> None:
-    for index, each in enumerate(seen.served):
+    for index, each in enumerate(trace.exchanges):
         if reply := out_of_turn.get(index):
             together = each.command.together
             expected = f"expected {together} commands in one write to be answered in order"
@@ -96,21 +98,21 @@ def _judge_replies(
             if each.row.required and each.row.requirement in _SHOWN_BY_ITS_REPLY:
                 tallies[each.row.requirement].held()
             continue
-        hazard = culprit(hazards, index)
-        tally = tallies[hazard.requirement if hazard else each.row.requirement]
-        window = None if each.confirmed else seen.reply_window(each.command)
+        stressor = suspect(stressors, index)
+        tally = tallies[stressor.requirement if stressor else each.row.requirement]
+        window = None if each.confirmed else trace.reply_window(each.command)
         owed = "an echo of" if ECHO in each.missing else f"{each.missing[0]} in answer to"
         expected = f"expected {owed} {each.command}"
-        if hazard and hazard.text.startswith(str(each.command)):
-            expected = f"expected {owed} {hazard.text}"
-        elif hazard:
-            expected = f"after {hazard.text}, {expected}"
+        if stressor and stressor.text.startswith(str(each.command)):
+            expected = f"expected {owed} {stressor.text}"
+        elif stressor:
+            expected = f"after {stressor.text}, {expected}"
         if not (each.confirmed or window):
-            if not seen.ending.failure:
+            if not trace.ending.failure:
                 tally.waiting(f"{expected}, and the recording ends first")
             return
-        if damage := seen.damage() or _unfinished_packet(seen):
-            tally.unsure(damage)
+        if why_unread := trace.why_unread() or _unfinished_packet(trace):
+            tally.unsure(why_unread)
         else:
             came = f"none came in {seconds(window[1] - window[0])}" if window else _OVERTAKEN
             tally.broken(
@@ -120,25 +122,29 @@ def _judge_replies(
             return
 
 
-def _unfinished_packet(seen: Conversation) -> str:
-    cut = next((gap for gap in seen.stream.gaps if gap.kind == "cut"), None)
-    is_stuck = cut and seen.waited_since(seen.target.time_of(cut.start))
+def _unfinished_packet(trace: TargetTrace) -> str:
+    cut = next((gap for gap in trace.stream.gaps if gap.kind == "cut"), None)
+    is_stuck = cut and trace.waited_since(trace.target.time_of(cut.start))
     return f"the packet at byte {cut.start} never ended" if cut and is_stuck else ""
 
 
-def _judge_stray(seen: Conversation, stray: Stray, tallies: Mapping[str, Tally]) -> None:
-    reply = stray.reply
-    if seen.setting.timed and reply.arrived < (seen.acknowledged or reply.arrived + 1):
+def _judge_stray(
+    trace: TargetTrace, unsolicited: UnsolicitedReply, tallies: Mapping[str, Tally]
+) -> None:
+    reply = unsolicited.reply
+    if trace.setting.timed and reply.arrived < (trace.acknowledged or reply.arrived + 1):
         return  # The rule for T-ACK-WAIT sees all that comes before the ack.
     if reply.is_news:
         return
     if reply.packet is None and reply.label.endswith("directory"):
         return  # It is blamed for its form, and may not have been meant as a directory at all.
-    served = seen.served
+    exchanges = trace.exchanges
     # Commands that were held back until the ack are answered behind the ack's own reply.
-    only_ack_answered = stray.after and served[stray.after - 1].row.requirement == "T-ACK-DIRECTORY"
+    only_ack_answered = (
+        unsolicited.after and exchanges[unsolicited.after - 1].row.requirement == "T-ACK-DIRECTORY"
+    )
     suspects: dict[str, str] = {}
-    for each in served[0 if only_ack_answered else stray.after :]:
+    for each in exchanges[0 if only_ack_answered else unsolicited.after :]:
         if each.command.sent > reply.arrived:
             break
         if reply.label in each.row.forbidden:
@@ -159,16 +165,21 @@ def _judge_stray(seen: Conversation, stray: Stray, tallies: Mapping[str, Tally])
 
 
 def _blame(
-    seen: Conversation, failure: Failure, hazards: list[Hazard], tallies: Mapping[str, Tally]
+    trace: TargetTrace,
+    failure: UnexpectedEnd,
+    stressors: list[Stressor],
+    tallies: Mapping[str, Tally],
 ) -> bool:
     """Charge a death or a hang-up to what was under way. Returns whether anything was."""
-    unanswered = next((each for each in seen.served if each.missing and not each.confirmed), None)
-    busy = next((each for each in seen.actions if each.answered is None), None)
-    if hazard := culprit(hazards, len(seen.served)):
-        requirement, occasion = hazard.requirement, f"after {hazard.text}"
+    unanswered = next(
+        (each for each in trace.exchanges if each.missing and not each.confirmed), None
+    )
+    busy = next((each for each in trace.actions if each.answered is None), None)
+    if stressor := suspect(stressors, len(trace.exchanges)):
+        requirement, occasion = stressor.requirement, f"after {stressor.text}"
         if requirement == "T-READ-OVERSIZE" and not failure.is_death:
             return True
-    elif seen.setting.bridged:  # A target can die of losing its bridge, at any moment.
+    elif trace.setting.bridged:  # A target can die of losing its bridge, at any moment.
         if unanswered:
             tallies[unanswered.row.requirement].unsure(
                 f"the target {failure.text}, or its link dropped"
@@ -176,11 +187,11 @@ def _blame(
         return False
     elif unanswered:
         requirement, occasion = unanswered.row.requirement, f"after {unanswered.command}"
-    elif busy and seen.served and seen.served[-1].after.timeline:
+    elif busy and trace.exchanges and trace.exchanges[-1].after.timeline:
         requirement = "T-TL-UNLOAD" if busy.verb == "unload" else "T-TL-COMPLETE"
         occasion = f"during `{busy.line}`"
-    elif failure.is_death and seen.served and seen.served[-1].after.capture and not busy:
-        if seen.ending.input_ended or len(seen.stream.captures):
+    elif failure.is_death and trace.exchanges and trace.exchanges[-1].after.capture and not busy:
+        if trace.ending.input_ended or len(trace.stream.captures):
             return False
         requirement, occasion = "T-CAP-COMPLETE", "when its first samples were due"
     else:
@@ -189,27 +200,29 @@ def _blame(
     # An application may end its profiling, and a bridge may drop, at any time. So those must recur.
     window = (
         None
-        if failure.is_death and not seen.setting.bridged
-        else (seen.connected.time, failure.time)
+        if failure.is_death and not trace.setting.bridged
+        else (trace.connected.time, failure.time)
     )
     tallies[requirement].broken(Breach(message, window=window, stderr=failure.stderr))
     return True
 
 
-def _credit(seen: Conversation, hazard: Hazard, tally: Tally) -> None:
+def _credit(trace: TargetTrace, stressor: Stressor, tally: Tally) -> None:
     """Count a hazard that the target was seen to come through."""
     if tally.violations:
         return
-    if hazard.requirement in _SHOWN_BY_A_REPLY:
-        tally.held(hazard.survived is not None)
-    elif hazard.requirement == "T-READ-BURST":
-        command = seen.served[hazard.first].command
-        burst = seen.served[hazard.first : hazard.first + command.together]
+    if stressor.requirement in _SHOWN_BY_A_REPLY:
+        tally.held(stressor.survived is not None)
+    elif stressor.requirement == "T-READ-BURST":
+        command = trace.exchanges[stressor.first].command
+        burst = trace.exchanges[stressor.first : stressor.first + command.together]
         tally.held(len(burst) >= BURST and not any(each.missing for each in burst))
-    elif hazard.requirement in _SHOWN_BY_LIVING:
-        if not seen.setting.watched:  # Only by connecting again can it show that it lives.
-            tally.held(seen.connected.connection < seen.transcript.connections()[-1])
-        elif exit_ := seen.ending.exit:
-            tally.unsure(f"the program exited with status {exit_.status} soon after {hazard.text}")
-        elif seen.ending.end - hazard.time >= seen.transcript.scaled(WATCH):
+    elif stressor.requirement in _SHOWN_BY_LIVING:
+        if not trace.setting.watched:  # Only by connecting again can it show that it lives.
+            tally.held(trace.connected.connection < trace.transcript.connections()[-1])
+        elif exit_ := trace.ending.exit:
+            tally.unsure(
+                f"the program exited with status {exit_.status} soon after {stressor.text}"
+            )
+        elif trace.ending.end - stressor.time >= trace.transcript.scaled(WATCH):
             tally.held()

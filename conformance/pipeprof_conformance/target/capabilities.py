@@ -6,14 +6,14 @@ from pipeprof_conformance.judging.transcript import Transcript
 from pipeprof_ref import wire
 
 from .steps import Barrier, Select
-from .trace import Conversation
+from .trace import TargetTrace
 
 TRIES = 8
 _MOST_SELECTED = 1000
 
 
 @dataclass
-class Profile:
+class TargetCapabilities:
     watched: bool = True
     """Whether we would see its process end."""
     counters: dict[int, wire.Counter] = field(default_factory=dict)
@@ -27,11 +27,11 @@ class Profile:
 
     def learn(self, transcript: Transcript) -> None:
         for connection in transcript.connections()[:1]:
-            seen = Conversation(transcript, connection)
-            if seen.directories:
-                self.counters, self.has_directory = seen.counters, True
-            self.has_timeline = seen.has_timeline and not seen.is_old
-            echoes = seen.stream.all_of(wire.PeriodicCounterSelection)
+            trace = TargetTrace(transcript, connection)
+            if trace.directories:
+                self.counters, self.has_directory = trace.counters, True
+            self.has_timeline = trace.has_timeline and not trace.is_old
+            echoes = trace.stream.all_of(wire.PeriodicCounterSelection)
             periods = [each.packet.period for each in echoes if each.packet.period]
             self.floor = min(periods, default=self.floor)
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 
 from pipeprof_conformance.judging.circumstances import allow_for_circumstances, excuse_stalls
-from pipeprof_conformance.judging.evidence import illustrate
+from pipeprof_conformance.judging.evidence import finding_of
 from pipeprof_conformance.judging.report import StreamSummary
 from pipeprof_conformance.judging.tally import Judgement, Tally
 from pipeprof_conformance.judging.transcript import Transcript
@@ -13,8 +13,8 @@ from pipeprof_ref.stream import read_stream
 
 from .attribution import judge_obligations
 from .rules import RULES
-from .stressors import OVERLOADS, find_hazards
-from .trace import Conversation
+from .stressors import OVERLOADS, find_stressors
+from .trace import TargetTrace
 
 
 def is_beyond_old_dialects(requirement: str) -> bool:
@@ -26,52 +26,52 @@ def is_beyond_old_dialects(requirement: str) -> bool:
 def judge_target(transcript: Transcript, progress: Callable[[int], None] | None) -> Judgement:
     judgement = Judgement()
     for connection in transcript.connections():
-        seen = Conversation(transcript, connection, progress)
-        for id_, tally in _judge_connection(seen, judgement).items():
+        trace = TargetTrace(transcript, connection, progress)
+        for id_, tally in _judge_connection(trace, judgement).items():
             excuse_stalls(tally, transcript)
             if tally.breaches:
-                host = read_stream(seen.host.data, seen.stream.byte_order)
-                sides = [(seen.target, seen.stream), (seen.host, host)]
+                host = read_stream(trace.host.data, trace.stream.byte_order)
+                sides = [(trace.target, trace.stream), (trace.host, host)]
                 tally.findings = [
-                    illustrate(b, transcript, connection, sides) for b in tally.breaches
+                    finding_of(b, transcript, connection, sides) for b in tally.breaches
                 ]
             judgement.tallies[id_].add(tally)
-        stream = seen.stream
+        stream = trace.stream
         if judgement.stream is None:
             judgement.stream = StreamSummary(
                 stream.dialect, stream.packet_counts(), stream.timeline.counts()
             )
-        if seen.metadata:
-            judgement.software = seen.metadata[0].packet.software_version or ""
+        if trace.metadata:
+            judgement.software = trace.metadata[0].packet.software_version or ""
         if stream.refusal:
-            judgement.problems.append(seen.damage())
+            judgement.problems.append(trace.why_unread())
     allow_for_circumstances(judgement, transcript)
     return judgement
 
 
-def _judge_connection(seen: Conversation, judgement: Judgement) -> dict[str, Tally]:
+def _judge_connection(trace: TargetTrace, judgement: Judgement) -> dict[str, Tally]:
     tallies: defaultdict[str, Tally] = defaultdict(Tally)
-    hazards = find_hazards(seen)
-    judgement.problems += judge_obligations(seen, hazards, tallies)
+    stressors = find_stressors(trace)
+    judgement.problems += judge_obligations(trace, stressors, tallies)
     for id_, check in RULES:
-        is_judgeable = seen.setting.driven or REQUIREMENTS[id_].needs != "driven"
-        if is_judgeable and not (seen.is_old and is_beyond_old_dialects(id_)):
-            check(seen, tallies[id_])
+        is_judgeable = trace.setting.driven or REQUIREMENTS[id_].needs != "driven"
+        if is_judgeable and not (trace.is_old and is_beyond_old_dialects(id_)):
+            check(trace, tallies[id_])
     for id_, tally in tallies.items():
-        if seen.stream.refusal and REQUIREMENTS[id_].needs == "file":
-            tally.unsure(seen.damage())
-        if not seen.ending.is_open and tally.open_question:
+        if trace.stream.refusal and REQUIREMENTS[id_].needs == "file":
+            tally.unsure(trace.why_unread())
+        if not trace.ending.is_open and tally.open_question:
             tally.note = tally.note or tally.open_question
             tally.open_question = ""
     judgement.coverage.update(
         (each.row.state, each.command.kind)
-        for each in seen.served
+        for each in trace.exchanges
         if each.replies or each.confirmed
     )
-    if overload := next((h.requirement for h in hazards if h.requirement in OVERLOADS), None):
+    if overload := next((h.requirement for h in stressors if h.requirement in OVERLOADS), None):
         return {overload: tallies[overload]}
     return {
         id_: tally
         for id_, tally in tallies.items()
-        if not (seen.is_old and is_beyond_old_dialects(id_))
+        if not (trace.is_old and is_beyond_old_dialects(id_))
     }

@@ -15,7 +15,6 @@ from pipeprof_ref.wire import PacketType
 
 from .steps import (
     Ack,
-    Act,
     Await,
     Barrier,
     Command,
@@ -25,6 +24,7 @@ from .steps import (
     Select,
     Send,
     Step,
+    Tell,
     Wait,
     packet_of,
 )
@@ -79,7 +79,7 @@ class _Connection:
                         self.samples.update({sample.uid for sample in samples})
 
 
-class PlayingHost(Performer[Step]):
+class TargetPerformer(Performer[Step]):
     def __init__(self, link: Link) -> None:
         super().__init__(link)
         self._connection = _Connection(0)
@@ -89,7 +89,7 @@ class PlayingHost(Performer[Step]):
 
     def perform(self, step: Step) -> None:
         if not self._connection.packets:  # A host says nothing before the target has.
-            self._need(lambda: self._connection.packets, self.patience, "the target's first packet")
+            self._need(lambda: self._connection.packets, self.timeout, "the target's first packet")
         match step:
             case Send():
                 self._send(step)
@@ -100,7 +100,7 @@ class PlayingHost(Performer[Step]):
             case Wait(ms, scaled):
                 duration = ms * MILLISECOND
                 self._until(lambda: False, self.scaled(duration) if scaled else duration)
-            case Act():
+            case Tell():
                 self._act(step)
             case Do():
                 self._do(step)
@@ -118,7 +118,7 @@ class PlayingHost(Performer[Step]):
         self.wait(is_over, timeout)
         if is_done() or not is_closed():
             return bool(is_done())
-        self.wait(lambda: False, self.patience)  # To see whether it is exiting, and how.
+        self.wait(lambda: False, self.timeout)  # To see whether it is exiting, and how.
         raise Abandon("the target closed the connection")
 
     def _need(self, is_done: Callable[[], object], timeout: int, what: str) -> None:
@@ -156,7 +156,7 @@ class PlayingHost(Performer[Step]):
             return sum(connection.packets[reply] - before[reply] for reply in owed)
 
         while came() < owed.total():  # Each reply that comes renews our patience.
-            self._need(_exceeds(came, came()), self.patience, f"the answer to `{step}`")
+            self._need(_exceeds(came, came()), self.timeout, f"the answer to `{step}`")
         if owed and connection.optional_replies:
             most = owed.total() + connection.optional_replies
             self._until(lambda: came() >= most, self.scaled(_OPTIONAL_REPLY_WITHIN))
@@ -178,7 +178,7 @@ class PlayingHost(Performer[Step]):
         self._catch_up()
         connection, times = self._connection, self._connection.metadata_times
         if step.what == "metadata":
-            timeout = self.patience + self.scaled(300 * MILLISECOND)
+            timeout = self.timeout + self.scaled(300 * MILLISECOND)
             while len(times) < step.count and self._until(
                 _exceeds(times.__len__, len(times)), timeout
             ):
@@ -199,11 +199,11 @@ class PlayingHost(Performer[Step]):
 
             self._need(
                 all_came,
-                self.patience + 2 * (step.count + 1) * 1000 * (connection.echo.period or 0),
+                self.timeout + 2 * (step.count + 1) * 1000 * (connection.echo.period or 0),
                 "a sample that was due",
             )
 
-    def _act(self, step: Act) -> None:
+    def _act(self, step: Tell) -> None:
         self._catch_up()
         self._told += 1
         self.link.tell(step.line)
@@ -228,7 +228,7 @@ class PlayingHost(Performer[Step]):
             link.end_input()
             link.wait(lambda: link.exit, self.scaled(_EXIT_WATCH))
         elif step.what == "accept a new connection":
-            if (number := link.connect(2 * self.patience)) is None:
+            if (number := link.connect(2 * self.timeout)) is None:
                 raise Abandon("the target didn't connect again")
             self._connection = _Connection(number)
         else:

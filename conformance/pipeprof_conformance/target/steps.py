@@ -149,7 +149,7 @@ class Wait(_Step, frozen=True, tag="wait"):
         return f"wait {self.ms} ms"
 
 
-class Act(_Step, frozen=True, tag="act"):
+class Tell(_Step, frozen=True, tag="act"):
     """Give the adapter a line."""
 
     line: str
@@ -175,7 +175,7 @@ class Do(_Step, frozen=True, tag="do"):
         return self.what
 
 
-Step: TypeAlias = Send | Barrier | Await | Wait | Act | Do
+Step: TypeAlias = Send | Barrier | Await | Wait | Tell | Do
 
 
 def send(*commands: Command) -> Send:

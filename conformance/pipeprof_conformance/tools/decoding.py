@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from pipeprof_conformance.judging.describe import describe_frame, field_value
+from pipeprof_conformance.judging.direction import Direction
 from pipeprof_conformance.judging.inputs import is_transcript, parse_transcript, sender_of
-from pipeprof_conformance.judging.side import Side
 from pipeprof_conformance.judging.transcript import MILLISECOND
 from pipeprof_conformance.model.requirements import Role
 from pipeprof_conformance.support.errors import UsageError
@@ -51,7 +51,10 @@ def entries_of(path: Path) -> Iterator[Entry]:
 def _transcript_entries(data: bytes, path: Path) -> list[Entry]:
     transcript, entries = parse_transcript(data, path), []
     for connection in transcript.connections():
-        sides = [Side(transcript, "target", connection), Side(transcript, "host", connection)]
+        sides = [
+            Direction(transcript, "target", connection),
+            Direction(transcript, "host", connection),
+        ]
         for side in sides:
             for entry in _entries([side.data], side.sender, likely_byte_order(sides[0].data)):
                 entries.append(

@@ -1,12 +1,12 @@
 """Planted faults and legal variants of the reference host, which test the tests."""
 
 from . import greeting, reading, serving, variants, writing
-from .registry import HOST_FAULTS, HOST_VARIANTS, Specimen
+from .registry import HOST_FAULTS, HOST_VARIANTS, ModifiedHost
 
 __all__ = [
     "HOST_FAULTS",
     "HOST_VARIANTS",
-    "Specimen",
+    "ModifiedHost",
     "greeting",
     "reading",
     "serving",

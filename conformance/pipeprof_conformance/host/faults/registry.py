@@ -16,7 +16,7 @@ _Part = TypeVar("_Part", bound=type[Session] | type[Wrapper])
 
 
 @dataclass(frozen=True)
-class Specimen:
+class ModifiedHost:
     """The reference host, with its session or its connection exchanged."""
 
     name: str
@@ -42,8 +42,8 @@ class Specimen:
         return lambda inner: Conversation(parts.wrap(inner), parts.observer(), parts.session())
 
 
-HOST_FAULTS: dict[str, Specimen] = {}
-HOST_VARIANTS: dict[str, Specimen] = {}
+HOST_FAULTS: dict[str, ModifiedHost] = {}
+HOST_VARIANTS: dict[str, ModifiedHost] = {}
 
 
 def fault(violates: str) -> Callable[[_Part], _Part]:
@@ -57,12 +57,14 @@ def variant(*, can_be_driven: bool = True) -> Callable[[_Part], _Part]:
 
 
 def _registrar(
-    table: dict[str, Specimen], violates: str, can_be_driven: bool
+    table: dict[str, ModifiedHost], violates: str, can_be_driven: bool
 ) -> Callable[[_Part], _Part]:
     def register(part: _Part) -> _Part:
         name = re.sub(r"(?<=.)(?=[A-Z])", "-", part.__name__).lower()
         description = (inspect.getdoc(part) or "").partition("\n")[0]
-        table[name] = Specimen(name, description, frozenset(violates.split()), part, can_be_driven)
+        table[name] = ModifiedHost(
+            name, description, frozenset(violates.split()), part, can_be_driven
+        )
         return part
 
     return register

@@ -5,14 +5,14 @@ from collections.abc import Callable, Sequence
 from pipeprof_ref.host import Observer, Profiler, Session
 from pipeprof_ref.wire import Packet
 
-from .command_file import Script, Step, read_command_file
+from .command_file import CommandFileRunner, CommandLine, read_command_file
 from .printing import driven_lines, echo_lines, progress_lines
 
-__all__ = ["Step", "host_observer", "read_command_file"]
+__all__ = ["CommandLine", "host_observer", "read_command_file"]
 
 
 def host_observer(
-    steps: Sequence[Step] | None = None,
+    steps: Sequence[CommandLine] | None = None,
     *,
     driven: bool = False,
     echo: bool = False,
@@ -25,4 +25,4 @@ def host_observer(
         if lines := [line for view in views for line in view(packet)]:
             show("\n".join(lines))
 
-    return Profiler(consume) if steps is None else Script(steps, consume)
+    return Profiler(consume) if steps is None else CommandFileRunner(steps, consume)

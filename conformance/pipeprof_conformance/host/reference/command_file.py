@@ -24,7 +24,7 @@ _USAGE = {
 
 
 @dataclass(frozen=True)
-class Step:
+class CommandLine:
     """One line of a command file."""
 
     verb: str
@@ -33,7 +33,7 @@ class Step:
     uids: tuple[int, ...] = ()
 
 
-def read_command_file(path: Path) -> list[Step]:
+def read_command_file(path: Path) -> list[CommandLine]:
     """All the steps. Raises UsageError, with the line's number, if any line is bad."""
     try:
         with path.open(encoding="utf-8-sig") as file:
@@ -56,15 +56,15 @@ def read_command_file(path: Path) -> list[Step]:
     return steps
 
 
-def _step(word: str, *arguments: str) -> Step:
+def _step(word: str, *arguments: str) -> CommandLine:
     verb = word.upper()
     match verb, arguments:
         case (("LIST" | "ENABLE" | "DISABLE"), ()):
-            return Step(verb)
+            return CommandLine(verb)
         case "WAIT", (length,):
-            return Step(verb, _number("a wait in microseconds", length, 2**32 - 1))
+            return CommandLine(verb, _number("a wait in microseconds", length, 2**32 - 1))
         case "SET", (period, *uids):
-            return Step(
+            return CommandLine(
                 verb,
                 _number("a period in microseconds", period, 2**32 - 1),
                 tuple(_number("a uid", uid, 2**16 - 1) for uid in uids),
@@ -80,10 +80,12 @@ def _number(what: str, word: str, most: int) -> int:
     return int(word)
 
 
-class Script(Observer):
+class CommandFileRunner(Observer):
     """Runs the steps against one target, and hangs up when their replies have come."""
 
-    def __init__(self, steps: Sequence[Step], consume: Callable[[Session, Packet], object]) -> None:
+    def __init__(
+        self, steps: Sequence[CommandLine], consume: Callable[[Session, Packet], object]
+    ) -> None:
         self._steps = deque(steps)
         self._consume = consume
         self._resume_at = 0
@@ -114,7 +116,7 @@ class Script(Observer):
         # Only the directory says which uids may be selected.
         return self._steps[0].verb == "SET" and session.directories_due > 0
 
-    def _run(self, step: Step, session: Session, now: int) -> None:
+    def _run(self, step: CommandLine, session: Session, now: int) -> None:
         match step.verb:
             case "LIST":
                 session.request_directory()

@@ -7,9 +7,9 @@ requirement held, and the others look at the host's own bytes.
 from collections.abc import Callable
 from typing import TypeAlias
 
-from pipeprof_conformance.host.attribution import Hearing
+from pipeprof_conformance.host.attribution import HostTrace
 from pipeprof_conformance.host.trace.commands import Command
-from pipeprof_conformance.host.trace.connection import BUSY, Visit
+from pipeprof_conformance.host.trace.connection import BUSY, HostConnection
 from pipeprof_conformance.host.trace.printout import READ_UNDER
 from pipeprof_conformance.judging.describe import numbers, seconds
 from pipeprof_conformance.judging.tally import Breach, Tally
@@ -17,7 +17,7 @@ from pipeprof_conformance.judging.transcript import MILLISECOND
 from pipeprof_conformance.support.text import plural
 from pipeprof_ref import wire
 
-Rule: TypeAlias = Callable[[Hearing, Visit, Tally], None]
+Rule: TypeAlias = Callable[[HostTrace, HostConnection, Tally], None]
 
 RULES: list[tuple[str, Rule]] = []
 
@@ -38,20 +38,22 @@ def rule(requirement: str) -> Callable[[Rule], Rule]:
     return register
 
 
-def _spoke_first(visit: Visit) -> bool:
-    return bool(visit.host.data) and visit.host.time_of(0) < (visit.introduced or visit.until)
+def _spoke_first(connection: HostConnection) -> bool:
+    return bool(connection.host.data) and connection.host.time_of(0) < (
+        connection.metadata_sent or connection.until
+    )
 
 
 @rule("H-ACK")
-def acknowledges_once_and_first(hearing: Hearing, visit: Visit, tally: Tally) -> None:
-    if not (visit.is_good and visit.commands) or _spoke_first(visit):
+def acknowledges_once_and_first(trace: HostTrace, connection: HostConnection, tally: Tally) -> None:
+    if not (connection.is_good and connection.commands) or _spoke_first(connection):
         return
-    acks = [each for each in visit.commands if isinstance(each.packet, wire.ConnectionAck)]
-    if (first := visit.commands[0]) not in acks:
+    acks = [each for each in connection.commands if isinstance(each.packet, wire.ConnectionAck)]
+    if (first := connection.commands[0]) not in acks:
         label = first.frame.header.label
         tally.broken(Breach(f"expected connection_ack first, and got {label}", 0, "host"))
-    elif extra := acks[max(len(visit.metadata), 1) :]:
-        copies = plural(len(visit.metadata), "metadata packet")
+    elif extra := acks[max(len(connection.metadata), 1) :]:
+        copies = plural(len(connection.metadata), "metadata packet")
         tally.broken(
             Breach(f"it sent {len(acks)} acks for {copies}", extra[0].frame.offset, "host")
         )
@@ -60,92 +62,108 @@ def acknowledges_once_and_first(hearing: Hearing, visit: Visit, tally: Tally) ->
 
 
 @rule("H-ACK-WAIT")
-def waits_for_the_metadata(hearing: Hearing, visit: Visit, tally: Tally) -> None:
-    if visit.misconduct and visit.stream.data and not visit.wrong_metadata:
+def waits_for_the_metadata(trace: HostTrace, connection: HostConnection, tally: Tally) -> None:
+    if connection.misbehaviour and connection.stream.data and not connection.wrong_metadata:
         return
-    if _spoke_first(visit):
+    if _spoke_first(connection):
         tally.broken(Breach("it wrote before the metadata was complete", 0, "host"))
-    elif visit.is_answered and (visit.introduced or 0) - visit.opened >= _LONG_ENOUGH_TO_SPEAK:
+    elif (
+        connection.is_answered
+        and (connection.metadata_sent or 0) - connection.opened >= _LONG_ENOUGH_TO_SPEAK
+    ):
         tally.held()
 
 
 @rule("H-META-REPEAT")
-def tolerates_repeated_metadata(hearing: Hearing, visit: Visit, tally: Tally) -> None:
-    if visit.hazard("H-META-REPEAT") and hearing.coped(visit):
+def tolerates_repeated_metadata(trace: HostTrace, connection: HostConnection, tally: Tally) -> None:
+    if connection.stressor("H-META-REPEAT") and trace.served_well(connection):
         tally.held()
 
 
 @rule("H-META-REJECT")
-def refuses_wrong_metadata(hearing: Hearing, visit: Visit, tally: Tally) -> None:
-    if not (visit.wrong_metadata and visit.introduced) or _spoke_first(visit):
+def refuses_wrong_metadata(trace: HostTrace, connection: HostConnection, tally: Tally) -> None:
+    if not (connection.wrong_metadata and connection.metadata_sent) or _spoke_first(connection):
         return
-    successor = hearing.next_good(visit)
-    is_over = visit.hung_up or visit.until - visit.introduced >= hearing.transcript.patience
-    if visit.host.data.startswith(_ACKS):
-        tally.broken(Breach(f"it acknowledged metadata with {visit.wrong_metadata}", 0, "host"))
+    successor = trace.next_good(connection)
+    is_over = (
+        connection.hung_up
+        or connection.until - connection.metadata_sent >= trace.transcript.deadline
+    )
+    if connection.host.data.startswith(_ACKS):
+        tally.broken(
+            Breach(f"it acknowledged metadata with {connection.wrong_metadata}", 0, "host")
+        )
     elif is_over and successor and successor.is_answered:  # Else it may acknowledge nobody.
         tally.held()
 
 
-def _has_swapped_uids(visit: Visit, command: Command) -> bool:
-    declared = visit.declared_before(command.arrived)
+def _has_swapped_uids(connection: HostConnection, command: Command) -> bool:
+    declared = connection.declared_before(command.arrived)
     swapped = {uid >> 8 | uid << 8 & 0xFF00 for uid in command.uids}
     return swapped <= declared and not set(command.uids) <= declared
 
 
 @rule("H-BYTE-ORDER")
-def follows_the_byte_order(hearing: Hearing, visit: Visit, tally: Tally) -> None:
-    if not visit.is_good or _spoke_first(visit):
+def follows_the_byte_order(trace: HostTrace, connection: HostConnection, tally: Tally) -> None:
+    if not connection.is_good or _spoke_first(connection):
         return
-    swapped = next((each for each in visit.commands if _has_swapped_uids(visit, each)), None)
-    if visit.commands.flaw and visit.commands.is_swapped:
-        tally.broken(visit.commands.flaw)
+    swapped = next(
+        (each for each in connection.commands if _has_swapped_uids(connection, each)), None
+    )
+    if connection.commands.flaw and connection.commands.is_swapped:
+        tally.broken(connection.commands.flaw)
     elif swapped:
         text = f"it selected {numbers(swapped.uids)}: declared uids with their bytes swapped"
         tally.broken(Breach(text, swapped.frame.offset, "host"))
-    elif visit.hazard("H-BYTE-ORDER") and visit.commands and hearing.coped(visit):
+    elif (
+        connection.stressor("H-BYTE-ORDER")
+        and connection.commands
+        and trace.served_well(connection)
+    ):
         tally.held()
 
 
-def _reads_on_after(requirement: str, hearing: Hearing, visit: Visit, tally: Tally) -> None:
-    if (hazard := visit.hazard(requirement)) and hearing.coped(visit):
-        if hearing.read_past(visit, hazard.offset or 0):
+def _reads_on_after(
+    requirement: str, trace: HostTrace, connection: HostConnection, tally: Tally
+) -> None:
+    if (stressor := connection.stressor(requirement)) and trace.served_well(connection):
+        if trace.read_past(connection, stressor.offset or 0):
             tally.held()
         else:
             tally.note = _NO_SIGN
 
 
 @rule("H-READ-SPLIT")
-def reads_split_packets(hearing: Hearing, visit: Visit, tally: Tally) -> None:
-    _reads_on_after("H-READ-SPLIT", hearing, visit, tally)
+def reads_split_packets(trace: HostTrace, connection: HostConnection, tally: Tally) -> None:
+    _reads_on_after("H-READ-SPLIT", trace, connection, tally)
 
 
 @rule("H-READ-UNKNOWN")
-def skips_unknown_packets(hearing: Hearing, visit: Visit, tally: Tally) -> None:
-    _reads_on_after("H-READ-UNKNOWN", hearing, visit, tally)
+def skips_unknown_packets(trace: HostTrace, connection: HostConnection, tally: Tally) -> None:
+    _reads_on_after("H-READ-UNKNOWN", trace, connection, tally)
 
 
 @rule("H-COMMANDS")
-def sends_only_commands(hearing: Hearing, visit: Visit, tally: Tally) -> None:
-    if not visit.is_good or _spoke_first(visit):
+def sends_only_commands(trace: HostTrace, connection: HostConnection, tally: Tally) -> None:
+    if not connection.is_good or _spoke_first(connection):
         return
-    commands, host = visit.commands, visit.host
+    commands, host = connection.commands, connection.host
     tally.held(len(commands))
     if commands.flaw and not commands.is_swapped:
         tally.broken(commands.flaw)
-    elif not commands.flaw and commands.end < len(host.data) and visit.is_answered:
-        window = (host.times[-1], visit.closed)
-        if (waited := window[1] - window[0]) >= hearing.transcript.patience:
+    elif not commands.flaw and commands.end < len(host.data) and connection.is_answered:
+        window = (host.times[-1], connection.closed)
+        if (waited := window[1] - window[0]) >= trace.transcript.deadline:
             text = f"it left a packet unfinished for {seconds(waited)}"
             tally.broken(Breach(text, commands.end, "host", window=window))
 
 
 @rule("H-WHOLE-WRITE")
-def writes_commands_whole(hearing: Hearing, visit: Visit, tally: Tally) -> None:
-    if hearing.setting.remote:
+def writes_commands_whole(trace: HostTrace, connection: HostConnection, tally: Tally) -> None:
+    if trace.setting.remote:
         tally.note = "a bridge can split writes, and join them"
         return
-    commands = [each for each in visit.commands if len(each.frame.body) < _ATOMIC_WRITE]
+    commands = [each for each in connection.commands if len(each.frame.body) < _ATOMIC_WRITE]
     tally.check_all(
         len(commands),
         [each for each in commands if each.pieces > 1],
@@ -156,59 +174,64 @@ def writes_commands_whole(hearing: Hearing, visit: Visit, tally: Tally) -> None:
 
 
 @rule("H-SELECT-KNOWN")
-def selects_declared_counters(hearing: Hearing, visit: Visit, tally: Tally) -> None:
+def selects_declared_counters(trace: HostTrace, connection: HostConnection, tally: Tally) -> None:
     tally.note = "the host selected no counter"
-    for command in visit.commands if visit.is_good else ():
-        if not command.uids or _has_swapped_uids(visit, command):
+    for command in connection.commands if connection.is_good else ():
+        if not command.uids or _has_swapped_uids(connection, command):
             continue
-        if unknown := sorted(set(command.uids) - visit.declared_before(command.arrived)):
+        if unknown := sorted(set(command.uids) - connection.declared_before(command.arrived)):
             text = f"it selected the uids {numbers(unknown)}, which the target hadn't declared"
             tally.broken(Breach(text, command.frame.offset, "host"))
         else:
             tally.held()
 
 
-def _prints_what_it_read(requirement: str, hearing: Hearing, visit: Visit, tally: Tally) -> None:
-    if not hearing.setting.driven:
+def _prints_what_it_read(
+    requirement: str, trace: HostTrace, connection: HostConnection, tally: Tally
+) -> None:
+    if not trace.setting.driven:
         tally.note = "only a --driven host shows what it has read"
-    elif hearing.coped(visit):
-        shown = hearing.printout.shown(visit)
+    elif trace.served_well(connection):
+        shown = trace.printout.shown(connection)
         tally.held(len({item.offset for item in shown if READ_UNDER[item.kind] == requirement}))
 
 
 @rule("H-DIRECTORY")
-def reads_directories(hearing: Hearing, visit: Visit, tally: Tally) -> None:
-    _prints_what_it_read("H-DIRECTORY", hearing, visit, tally)
+def reads_directories(trace: HostTrace, connection: HostConnection, tally: Tally) -> None:
+    _prints_what_it_read("H-DIRECTORY", trace, connection, tally)
 
 
 @rule("H-CAPTURE")
-def reads_captures(hearing: Hearing, visit: Visit, tally: Tally) -> None:
+def reads_captures(trace: HostTrace, connection: HostConnection, tally: Tally) -> None:
     tally.note = "the host selected no counter"
-    _prints_what_it_read("H-CAPTURE", hearing, visit, tally)
+    _prints_what_it_read("H-CAPTURE", trace, connection, tally)
 
 
 @rule("H-TIMELINE")
-def reads_the_timeline(hearing: Hearing, visit: Visit, tally: Tally) -> None:
-    _prints_what_it_read("H-TIMELINE", hearing, visit, tally)
+def reads_the_timeline(trace: HostTrace, connection: HostConnection, tally: Tally) -> None:
+    _prints_what_it_read("H-TIMELINE", trace, connection, tally)
 
 
 @rule("H-DRAIN")
-def keeps_reading(hearing: Hearing, visit: Visit, tally: Tally) -> None:
-    if len(visit.target.data) > BUSY and hearing.coped(visit):
+def keeps_reading(trace: HostTrace, connection: HostConnection, tally: Tally) -> None:
+    if len(connection.target.data) > BUSY and trace.served_well(connection):
         tally.held()
 
 
 @rule("H-SURVIVE")
-def outlives_a_bad_target(hearing: Hearing, visit: Visit, tally: Tally) -> None:
-    successor = hearing.next_good(visit)
-    if visit.misconduct and successor and successor.is_answered and not hearing.lapse:
+def outlives_a_bad_target(trace: HostTrace, connection: HostConnection, tally: Tally) -> None:
+    successor = trace.next_good(connection)
+    if connection.misbehaviour and successor and successor.is_answered and not trace.failure:
         tally.held()
 
 
 @rule("H-CONCURRENT")
-def serves_two_at_once(hearing: Hearing, visit: Visit, tally: Tally) -> None:
-    if visit.is_good and visit.is_answered and not hearing.lapse:
-        company = hearing.company_of(visit)
+def serves_two_at_once(trace: HostTrace, connection: HostConnection, tally: Tally) -> None:
+    if connection.is_good and connection.is_answered and not trace.failure:
+        company = trace.open_beside(connection)
         tally.held(
-            any(e.opened < visit.opened and e.closed > visit.host.time_of(0) for e in company)
+            any(
+                e.opened < connection.opened and e.closed > connection.host.time_of(0)
+                for e in company
+            )
         )

@@ -9,16 +9,16 @@ from msgspec.structs import replace
 from pipeprof_conformance.harness.performer import Attempt, Bench, Script
 from pipeprof_conformance.harness.run import Run
 from pipeprof_conformance.harness.search import Search
-from pipeprof_conformance.host.judge import Hearing
-from pipeprof_conformance.host.running import Footing
+from pipeprof_conformance.host.judge import HostTrace
+from pipeprof_conformance.host.running import HostCapabilities
 from pipeprof_conformance.host.steps import (
-    Declare,
-    Greet,
-    Report,
-    Sample,
-    Split,
+    SendDirectory,
+    SendMessages,
+    SendMetadata,
+    SendSamples,
+    SendUnknown,
+    SplitWrites,
     Step,
-    Unknown,
 )
 from pipeprof_ref import wire
 
@@ -38,42 +38,44 @@ class _IsolatingBench(Bench[Step]):
 
     def attempt(self, script: Script[Step]) -> Attempt[Step]:
         attempt = self.inner.attempt(script)
-        lapse = Hearing(attempt.transcript).lapse
-        if lapse and lapse.requirement in _HAZARDS:
-            usable = (Footing().avoiding(step, {lapse.requirement}) for step in script.steps)
+        failure = HostTrace(attempt.transcript).failure
+        if failure and failure.requirement in _HAZARDS:
+            usable = (
+                HostCapabilities().avoiding(step, {failure.requirement}) for step in script.steps
+            )
             steps = tuple(step for step in usable if step is not None)
             if steps != script.steps:
                 without = self.attempt(Script(script.name, script.aims, steps))
-                return without if Hearing(without.transcript).lapse else attempt
+                return without if HostTrace(without.transcript).failure else attempt
         return attempt
 
 
 def search_host(
-    bench: Bench[Step], footing: Footing, run: Run, examples: int, shrink_seconds: float
+    bench: Bench[Step], host: HostCapabilities, run: Run, examples: int, shrink_seconds: float
 ) -> None:
-    if run.selected - _OUT_OF_REACH and not footing.broken & {"H-ACK", "H-DRAIN", "H-SURVIVE"}:
+    if run.selected - _OUT_OF_REACH and not host.broken & {"H-ACK", "H-DRAIN", "H-SURVIVE"}:
         isolating = _IsolatingBench(bench.subject, bench.performer, bench)
-        search = Search(isolating, HostMachine, simpler, footing.avoiding, rules_per_script=10)
+        search = Search(isolating, HostMachine, simpler, host.avoiding, rules_per_script=10)
         search.explore(run, examples, shrink_seconds)
 
 
 def simpler(step: Step) -> Iterator[Step]:
     match step:
-        case Greet():
-            plain = Greet(max_body_length=step.max_body_length)
+        case SendMetadata():
+            plain = SendMetadata(max_body_length=step.max_body_length)
             for name in ("byte_order", "thread_id_size", "is_short", "copies"):
                 if getattr(step, name) != getattr(plain, name):
                     yield replace(step, **{name: getattr(plain, name)})
-        case Declare(directory):
-            yield from map(Declare, _smaller(directory))
-        case Sample(values) if len(values) > 1:
-            yield from (Sample((value,)) for value in values)
-        case Report(labels, events) if len(labels) + len(events) > 1:
-            yield from (Report(labels=(label,)) for label in labels)
-            yield from (Report(events=(event,)) for event in events)
-        case Split(cuts) if len(cuts) > 1:
-            yield from (Split((cut,)) for cut in cuts)
-        case Unknown(length=length) if length:
+        case SendDirectory(directory):
+            yield from map(SendDirectory, _smaller(directory))
+        case SendSamples(values) if len(values) > 1:
+            yield from (SendSamples((value,)) for value in values)
+        case SendMessages(labels, events) if len(labels) + len(events) > 1:
+            yield from (SendMessages(labels=(label,)) for label in labels)
+            yield from (SendMessages(events=(event,)) for event in events)
+        case SplitWrites(cuts) if len(cuts) > 1:
+            yield from (SplitWrites((cut,)) for cut in cuts)
+        case SendUnknown(length=length) if length:
             yield replace(step, length=0)
 
 

@@ -13,13 +13,13 @@ from pipeprof_conformance.host.steps import (
     CLOSE,
     CONNECT,
     REPEAT,
-    Declare,
-    Greet,
-    Report,
-    Sample,
-    Split,
+    SendDirectory,
+    SendMessages,
+    SendMetadata,
+    SendSamples,
+    SendUnknown,
+    SplitWrites,
     Step,
-    Unknown,
 )
 from pipeprof_ref import wire
 from pipeprof_ref.timeline import STATIC_GUID_BIT
@@ -29,7 +29,7 @@ _TEXTS = st.text(string.ascii_letters + string.digits + " %()+,-./:_", max_size=
     lambda text: " ".join(text.split()) or "x"
 )
 _GREETINGS = st.builds(
-    Greet,
+    SendMetadata,
     byte_order=st.sampled_from(["little", "big"]),
     thread_id_size=st.sampled_from([4, 8, 0]),
     is_short=st.booleans(),
@@ -39,7 +39,7 @@ _GREETINGS = st.builds(
     major=st.just(1),
 )
 _UNKNOWN = st.builds(
-    Unknown, st.sampled_from([0, 2, 3, 63]), st.integers(16, 1023), st.integers(0, 300)
+    SendUnknown, st.sampled_from([0, 2, 3, 63]), st.integers(16, 1023), st.integers(0, 300)
 )
 
 
@@ -48,7 +48,7 @@ class HostMachine(ScriptMachine[Step]):
 
     def __init__(self) -> None:
         super().__init__()
-        self.greeting = Greet()
+        self.metadata_step = SendMetadata()
         self.directory = wire.CounterDirectory()
         self.next_uid = self.time = 0
         self.guids = count(0, 3)
@@ -56,21 +56,21 @@ class HostMachine(ScriptMachine[Step]):
 
     def close(self) -> None:
         if self.steps:
-            self.report([], [(1, 1)] * bool(self.greeting.thread_id_size))
-            self.steps += [Sample((1, 2, 3)), *GOOD_TARGET]
+            self.report([], [(1, 1)] * bool(self.metadata_step.thread_id_size))
+            self.steps += [SendSamples((1, 2, 3)), *GOOD_TARGET]
 
-    @initialize(greeting=_GREETINGS, data=st.data())
-    def connect(self, greeting: Greet, data: st.DataObject) -> None:
-        self.greeting, self.directory = greeting, wire.CounterDirectory()
+    @initialize(metadata_step=_GREETINGS, data=st.data())
+    def connect(self, metadata_step: SendMetadata, data: st.DataObject) -> None:
+        self.metadata_step, self.directory = metadata_step, wire.CounterDirectory()
         self.next_uid = data.draw(st.sampled_from([300, 5000, 40_000]))
-        self.steps.append(greeting)
+        self.steps.append(metadata_step)
         self.register(data)
 
-    @rule(greeting=_GREETINGS, data=st.data())
-    def give_way_to_another_target(self, greeting: Greet, data: st.DataObject) -> None:
+    @rule(metadata_step=_GREETINGS, data=st.data())
+    def give_way_to_another_target(self, metadata_step: SendMetadata, data: st.DataObject) -> None:
         if CONNECT not in self.steps:  # One is enough to show what a host wrongly carries over.
             self.steps += [CLOSE, CONNECT]
-            self.connect(greeting, data)
+            self.connect(metadata_step, data)
 
     @rule(data=st.data())
     def register(self, data: st.DataObject) -> None:
@@ -89,7 +89,7 @@ class HostMachine(ScriptMachine[Step]):
             f"{data.draw(_NAMES)}_{number}", tuple(data.draw(st.permutations(counters)))
         )
         self.directory = wire.CounterDirectory((*old.categories, category), devices, sets)
-        self.steps.append(Declare(self.directory))
+        self.steps.append(SendDirectory(self.directory))
 
     def _counter(
         self,
@@ -116,9 +116,9 @@ class HostMachine(ScriptMachine[Step]):
     @precondition(lambda self: self.directory.counters)
     @rule(values=st.lists(st.integers(0, 2**32 - 1), min_size=1, max_size=4))
     def sample(self, values: list[int]) -> None:
-        self.steps.append(Sample(tuple(values)))
+        self.steps.append(SendSamples(tuple(values)))
 
-    @precondition(lambda self: self.greeting.thread_id_size)
+    @precondition(lambda self: self.metadata_step.thread_id_size)
     @rule(
         texts=st.lists(st.builds(operator.mul, _TEXTS, st.integers(1, 9)), max_size=4),
         moments=st.lists(st.tuples(st.integers(1, 2**50), st.integers(0, 2**64 - 1)), max_size=4),
@@ -130,17 +130,19 @@ class HostMachine(ScriptMachine[Step]):
             events.append(wire.Event(self.time, thread_id, next(self.guids)))
         labels = tuple(wire.Label(next(self.label_guids), text) for text in texts)
         if labels or events:
-            self.steps.append(Report(labels, tuple(events)))
+            self.steps.append(SendMessages(labels, tuple(events)))
 
     @rule(cuts=st.sets(st.integers(-8, 48), max_size=3))
     def split(self, cuts: set[int]) -> None:
-        self.steps.append(Split(tuple(sorted(cuts - {0}))))
+        self.steps.append(SplitWrites(tuple(sorted(cuts - {0}))))
 
     @rule(step=_UNKNOWN)
-    def send_an_unknown_packet(self, step: Unknown) -> None:
+    def send_an_unknown_packet(self, step: SendUnknown) -> None:
         self.steps.append(step)
 
-    @precondition(lambda self: isinstance(self.steps[-2], Greet) and self.greeting.copies == 1)
+    @precondition(
+        lambda self: isinstance(self.steps[-2], SendMetadata) and self.metadata_step.copies == 1
+    )
     @rule()
     def cross_the_ack(self) -> None:
         self.steps.insert(-1, REPEAT)

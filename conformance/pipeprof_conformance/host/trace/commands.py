@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from pipeprof_conformance.judging.side import Side
+from pipeprof_conformance.judging.direction import Direction
 from pipeprof_conformance.judging.tally import Breach
 from pipeprof_ref import wire
 
@@ -27,7 +27,7 @@ def is_command(header: wire.Header) -> bool:
 
 
 class Commands(list[Command]):
-    def __init__(self, host: Side, byte_order: wire.ByteOrder) -> None:
+    def __init__(self, host: Direction, byte_order: wire.ByteOrder) -> None:
         self.end = 0
         """Where the well-formed commands stop."""
         self.flaw: Breach | None = None

@@ -3,8 +3,8 @@
 from functools import cached_property
 from typing import NamedTuple
 
+from pipeprof_conformance.judging.direction import Direction
 from pipeprof_conformance.judging.ending import Ending
-from pipeprof_conformance.judging.side import Side
 from pipeprof_conformance.judging.transcript import Connected, Paused, Resumed, Transcript
 from pipeprof_ref import wire
 from pipeprof_ref.stream import Stream, read_stream
@@ -23,7 +23,7 @@ _CONTENT = {
 }
 
 
-class Stimulus(NamedTuple):
+class Stressor(NamedTuple):
     """Something that we did, and the requirement under which a host must cope with it."""
 
     time: int
@@ -32,12 +32,12 @@ class Stimulus(NamedTuple):
     offset: int | None = None
 
 
-class Visit:
+class HostConnection:
     def __init__(self, transcript: Transcript, connected: Connected) -> None:
         self.transcript = transcript
         self.number, self.opened = connected.connection, connected.time
-        self.target = Side(transcript, "target", self.number)
-        self.host = Side(transcript, "host", self.number)
+        self.target = Direction(transcript, "target", self.number)
+        self.host = Direction(transcript, "host", self.number)
         self.stream = read_stream(self.target.data)
         self.commands = Commands(self.host, self.stream.byte_order)
         self.metadata = self.stream.all_of(wire.StreamMetadata)
@@ -51,12 +51,12 @@ class Visit:
         """When the host closed it, if it did so first."""
         self.closed = self.hung_up or self.until
 
-    def sides(self) -> list[tuple[Side, Stream]]:
+    def sides(self) -> list[tuple[Direction, Stream]]:
         host = read_stream(self.host.data, self.stream.byte_order)
         return [(self.target, self.stream), (self.host, host)]
 
     @cached_property
-    def introduced(self) -> int | None:
+    def metadata_sent(self) -> int | None:
         """When the last byte of the first packet was written, be that packet right or wrong."""
         return (
             self.target.time_of(self.stream.frame(0).end - 1) if len(self.stream.frames) else None
@@ -73,7 +73,7 @@ class Visit:
         return f"stream version {first.version}" if first.version.major != 1 else ""
 
     @cached_property
-    def misconduct(self) -> str:
+    def misbehaviour(self) -> str:
         """What we did that no good target does, if anything."""
         stream, events = self.stream, self.transcript.events
         starts_well = bool(self.metadata) and not self.metadata[0].offset
@@ -109,14 +109,14 @@ class Visit:
     @property
     def is_good(self) -> bool:
         """Whether the host has to serve this target."""
-        return bool(self.stream.data) and not self.misconduct
+        return bool(self.stream.data) and not self.misbehaviour
 
     @property
     def is_answered(self) -> bool:
         return len(self.host.data) >= wire.HEADER_SIZE
 
     @cached_property
-    def hazards(self) -> list[Stimulus]:
+    def stressors(self) -> list[Stressor]:
         """The first use of each legal thing that hosts are known to trip over, in order."""
         stream, side = self.stream, self.target
         starts = {len(side.data) - len(self._rest), *stream.frames.offset.tolist()}
@@ -138,24 +138,24 @@ class Visit:
             ("H-DRAIN", "a busy stream"): BUSY // 4 if len(side.data) > BUSY // 4 else None,
         }
         found = [
-            Stimulus(side.time_of(offset), requirement, text, offset)
+            Stressor(side.time_of(offset), requirement, text, offset)
             for (requirement, text), offset in offsets.items()
             if offset is not None and side.data
         ]
         return sorted(found, key=lambda each: each.time)
 
-    def hazard(self, requirement: str) -> Stimulus | None:
-        found = (each for each in self.hazards if each.requirement == requirement)
+    def stressor(self, requirement: str) -> Stressor | None:
+        found = (each for each in self.stressors if each.requirement == requirement)
         return next(found, None) if self.is_good else None
 
-    def content_before(self, time: int) -> Stimulus:
+    def content_before(self, time: int) -> Stressor:
         """The last thing that we had given the host to read by then."""
         frames = self.stream.frames
         for row in range(frames.row_at(self.target.length_at(time) - 1), -1, -1):
             if (packet_type := frames.header(row).packet_type) in _CONTENT:
                 offset = int(frames.offset[row])
-                return Stimulus(self.target.time_of(offset), *_CONTENT[packet_type], offset)
-        return Stimulus(self.opened, "H-ACK", "valid metadata", 0)
+                return Stressor(self.target.time_of(offset), *_CONTENT[packet_type], offset)
+        return Stressor(self.opened, "H-ACK", "valid metadata", 0)
 
     @property
     def is_plain(self) -> bool:
@@ -168,7 +168,7 @@ class Visit:
             for each in directories
         )
         has_timeline = bool(self.stream.all_of(wire.TimelineDirectory))
-        return self.is_good and is_simple and not (self.hazards or has_timeline)
+        return self.is_good and is_simple and not (self.stressors or has_timeline)
 
     def declared_before(self, time: int) -> set[int]:
         sent = self.target.length_at(time)

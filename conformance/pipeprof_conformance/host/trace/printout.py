@@ -8,7 +8,7 @@ from typing import NamedTuple
 from pipeprof_conformance.judging.transcript import Said, Transcript
 from pipeprof_ref import wire
 
-from .connection import Visit
+from .connection import HostConnection
 
 READ_UNDER = {
     "counter": "H-DIRECTORY",
@@ -71,10 +71,12 @@ def must_be_selected(directory: wire.CounterDirectory) -> set[int]:
     return {uid for uid, each in counters.items() if each.counter_set_uid not in too_full}
 
 
-def items_of(visit: Visit) -> list[Item]:
-    stream = visit.stream
+def items_of(connection: HostConnection) -> list[Item]:
+    stream = connection.stream
     labels, events, captures = stream.timeline.labels, stream.timeline.events, stream.captures
-    found = [(line, each.offset) for each in visit.directories for line in lines_for(each.packet)]
+    found = [
+        (line, each.offset) for each in connection.directories for line in lines_for(each.packet)
+    ]
     for row, offset in enumerate(captures.offset.tolist()):
         samples = range(captures.first[row], captures.first[row + 1])
         found += [(f"sample {captures.uid[i]} {captures.value[i]}", offset) for i in samples]
@@ -82,16 +84,18 @@ def items_of(visit: Visit) -> list[Item]:
         found.append((f"label {guid} {stream.timeline.texts[text]}".rstrip(), int(offset)))
     for offset, guid, time in zip(events.offset, events.guid, events.timestamp, strict=True):
         found.append((f"event {guid} {time}", int(offset)))
-    items = [Item(line, offset, visit.target.time_of(offset)) for line, offset in found]
+    items = [Item(line, offset, connection.target.time_of(offset)) for line, offset in found]
     return sorted(items, key=lambda item: item.offset)
 
 
 class Printout:
     """Lines don't say which target they are about, so they are matched by content and time."""
 
-    def __init__(self, transcript: Transcript, visits: list[Visit]) -> None:
+    def __init__(self, transcript: Transcript, connections: list[HostConnection]) -> None:
         is_driven = transcript.setting.driven
-        self.items = {visit: items_of(visit) if is_driven else [] for visit in visits}
+        self.items = {
+            connection: items_of(connection) if is_driven else [] for connection in connections
+        }
         self._times: defaultdict[str, list[int]] = defaultdict(list)
         self.stray: Said | None = None
         """The first line that tells of something that no target had sent."""
@@ -99,7 +103,7 @@ class Printout:
         """When something was last printed for the first time."""
         due = {item.line for items in self.items.values() for item in items}
         # What a host makes of rubbish is its own affair.
-        excused = min((each.opened for each in visits if each.misconduct), default=None)
+        excused = min((each.opened for each in connections if each.misbehaviour), default=None)
         for event in transcript.events if is_driven else ():
             if isinstance(event, Said) and (line := item_in(event.line)):
                 if line in due:
@@ -112,8 +116,10 @@ class Printout:
     def shows(self, item: Item) -> bool:
         return any(time > item.sent for time in self._times[item.line][-1:])
 
-    def shown(self, visit: Visit) -> list[Item]:
-        return [item for item in self.items[visit] if self.shows(item)]
+    def shown(self, connection: HostConnection) -> list[Item]:
+        return [item for item in self.items[connection] if self.shows(item)]
 
-    def missing(self, visit: Visit) -> list[Item]:
-        return [item for item in self.items[visit] if not (item.is_optional or self.shows(item))]
+    def missing(self, connection: HostConnection) -> list[Item]:
+        return [
+            item for item in self.items[connection] if not (item.is_optional or self.shows(item))
+        ]

@@ -1,13 +1,13 @@
 """Selection and capture."""
 
-from pipeprof_conformance.target.capabilities import Profile
+from pipeprof_conformance.target.capabilities import TargetCapabilities
 from pipeprof_conformance.target.steps import (
     Ack,
-    Act,
     Await,
     PerJob,
     Select,
     Step,
+    Tell,
     Wait,
     send,
 )
@@ -19,7 +19,7 @@ _LONG_PERIOD = 4_000_000
 
 
 @case("T-SEL-FILTER", "counters", harmless=True)
-def unknown_uids(target: Profile) -> list[Step]:
+def unknown_uids(target: TargetCapabilities) -> list[Step]:
     """Mix in a uid that the target lacks, out of order: only its own must be echoed."""
     mixed = Select(target.period, (target.unknown_uid, *reversed(target.uids)))
     last = Select(target.period, target.uids[-1:])
@@ -36,7 +36,7 @@ def unknown_uids(target: Profile) -> list[Step]:
     "counters",
     harmless=True,
 )
-def steady_capture(target: Profile) -> list[Step]:
+def steady_capture(target: TargetCapabilities) -> list[Step]:
     """Select everything: all of it must be sampled, at the period, by a monotonic clock."""
     period = max(target.period, 50_000)
     return [
@@ -49,7 +49,7 @@ def steady_capture(target: Profile) -> list[Step]:
 
 
 @case("T-CAP-SELECTED T-SEL-STOP T-CAP-COMPLETE", "counters", harmless=True)
-def reselection(target: Profile) -> list[Step]:
+def reselection(target: TargetCapabilities) -> list[Step]:
     """Narrow the selection, stop in each way, and select again: sampling must follow."""
     period, uids = target.period, target.uids
     steps: list[Step] = [send(Ack())]
@@ -66,13 +66,13 @@ def reselection(target: Profile) -> list[Step]:
 
 
 @case("T-SEL-DISTINCT", "counters", harmless=True)
-def repeated_uid(target: Profile) -> list[Step]:
+def repeated_uid(target: TargetCapabilities) -> list[Step]:
     """Select one uid twice: it must be echoed and sampled once."""
     return [send(Ack()), send(Select(target.period, target.uids[:1] * 2)), Await("samples", 3)]
 
 
 @case("T-SEL-PROMPT", "counters")
-def long_period(target: Profile) -> list[Step]:
+def long_period(target: TargetCapabilities) -> list[Step]:
     """Stop a long period, and then shorten one: neither must wait for the period to end."""
     long: list[Step] = [
         send(Select(max(_LONG_PERIOD, 2 * target.period), target.uids)),
@@ -92,25 +92,25 @@ def long_period(target: Profile) -> list[Step]:
 
 
 @case("T-SEL-PER-JOB", harmless=True)
-def per_job_selection(target: Profile) -> list[Step]:
+def per_job_selection(target: TargetCapabilities) -> list[Step]:
     """Send per-job selections: the target must go on serving."""
     selections = (send(PerJob()), target.barrier, send(PerJob(7, target.uids[:2])), target.barrier)
     return [send(Ack()), target.barrier, *selections]
 
 
-def _sampled(target: Profile) -> list[Step]:
+def _sampled(target: TargetCapabilities) -> list[Step]:
     """Wait for samples that were surely read after all earlier actions."""
     return [target.barrier, Await("samples", 3)]
 
 
 @case("T-CAP-DELTA", "counters", "adapter")
-def deltas(target: Profile) -> list[Step]:
+def deltas(target: TargetCapabilities) -> list[Step]:
     """Count before, during and between selections: the deltas must add up to it all."""
     uids = target.of_class(CounterClass.DELTA)
     select = send(Select(target.period, uids))
 
     def add(amount: int) -> list[Step]:
-        return [Act(f"add {uid} {amount + index}", "try") for index, uid in enumerate(uids)]
+        return [Tell(f"add {uid} {amount + index}", "try") for index, uid in enumerate(uids)]
 
     return [
         *(send(Ack()), *add(5), select, Await("samples"), *add(70_000), *_sampled(target)),
@@ -119,18 +119,18 @@ def deltas(target: Profile) -> list[Step]:
 
 
 @case("T-CAP-DELTA", "counters", "adapter")
-def inferences_counted(target: Profile) -> list[Step]:
+def inferences_counted(target: TargetCapabilities) -> list[Step]:
     """Run inferences: `Inferences run`, where there is such a counter, must add up to them."""
     select = send(Select(target.period, target.of_class(CounterClass.DELTA)))
-    runs = (Act("infer 2"), select, Await("samples"), Act("infer 7"))
-    return [send(Ack()), Act("load 2"), *runs, *_sampled(target)]
+    runs = (Tell("infer 2"), select, Await("samples"), Tell("infer 7"))
+    return [send(Ack()), Tell("load 2"), *runs, *_sampled(target)]
 
 
 @case("T-CAP-ABSOLUTE", "counters", "adapter")
-def absolute_values(target: Profile) -> list[Step]:
+def absolute_values(target: TargetCapabilities) -> list[Step]:
     """Set and raise absolute counters: every sample must be the current value."""
     uids = target.of_class(CounterClass.ABSOLUTE)
     steps: list[Step] = [send(Ack()), send(Select(target.period, uids))]
     for verb, amount in (("set", 4_000_000_000), ("set", 17), ("add", 3)):
-        steps += [*(Act(f"{verb} {uid} {amount}", "try") for uid in uids), *_sampled(target)]
+        steps += [*(Tell(f"{verb} {uid} {amount}", "try") for uid in uids), *_sampled(target)]
     return steps

@@ -1,6 +1,6 @@
 """Before the ack, and just after it."""
 
-from pipeprof_conformance.target.capabilities import Profile
+from pipeprof_conformance.target.capabilities import TargetCapabilities
 from pipeprof_conformance.target.steps import (
     Ack,
     Activate,
@@ -17,19 +17,19 @@ from .registry import case
 
 
 @case("T-DIR-REQUEST T-DIR-STABLE T-DIALECT T-META-TABLE", harmless=True)
-def directory_request(target: Profile) -> list[Step]:
+def directory_request(target: TargetCapabilities) -> list[Step]:
     """Ask for the directory twice: it must come each time, unchanged."""
     return [send(Ack()), send(Request()), send(Request())]
 
 
 @case("T-META-REPEAT T-META-STOP")
-def late_ack(target: Profile) -> list[Step]:
+def late_ack(target: TargetCapabilities) -> list[Step]:
     """Hold the ack back: the metadata must be repeated until it comes, and no longer."""
     return [Await("metadata", 3), send(Ack()), Await("silence", 2)]
 
 
 @case("T-ACK-WAIT")
-def commands_before_the_ack(target: Profile) -> list[Step]:
+def commands_before_the_ack(target: TargetCapabilities) -> list[Step]:
     """Send commands too early: they must be ignored, and not kept for later."""
     early = [send(Select(target.period + 1, target.uids)), send(Request()), send(Activate())]
     early = [step for step in early if not relied_on([step]) & target.violated]
@@ -37,7 +37,7 @@ def commands_before_the_ack(target: Profile) -> list[Step]:
 
 
 @case("T-ACK-REPEAT")
-def repeated_ack(target: Profile) -> list[Step]:
+def repeated_ack(target: TargetCapabilities) -> list[Step]:
     """Acknowledge again, when idle and when capturing: nothing must come of it."""
     return [
         *(send(Ack()), target.barrier, send(Ack()), target.barrier),

@@ -1,6 +1,6 @@
 """The first cases, which show what the target has."""
 
-from pipeprof_conformance.target.capabilities import Profile
+from pipeprof_conformance.target.capabilities import TargetCapabilities
 from pipeprof_conformance.target.steps import (
     Ack,
     Select,
@@ -19,13 +19,13 @@ from .registry import case
     harmless=True,
     probe=True,
 )
-def handshake(target: Profile) -> list[Step]:
+def handshake(target: TargetCapabilities) -> list[Step]:
     """Acknowledge the metadata: the counter directory must follow."""
     return [send(Ack())]
 
 
 @case("T-SEL-ECHO T-SEL-PERIOD", harmless=True, probe=True)
-def periods(target: Profile) -> list[Step]:
+def periods(target: TargetCapabilities) -> list[Step]:
     """Ask for periods around any likely floor: each must be echoed, or raised to one floor."""
     one = target.uids[:1]
     asked = [Select(period, one) for period in (1000, 9999, 10_000, 33_333)]

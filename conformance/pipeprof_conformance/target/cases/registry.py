@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from pipeprof_conformance.target.capabilities import Profile
+from pipeprof_conformance.target.capabilities import TargetCapabilities
 from pipeprof_conformance.target.steps import Step
 
-Build: TypeAlias = Callable[[Profile], Sequence[Step]]
+Build: TypeAlias = Callable[[TargetCapabilities], Sequence[Step]]
 Need: TypeAlias = Literal["counters", "timeline", "adapter"]
 
 

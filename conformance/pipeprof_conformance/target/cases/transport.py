@@ -1,7 +1,7 @@
 """How commands arrive, and how connections end."""
 
 from pipeprof_conformance.target.attribution import BURST
-from pipeprof_conformance.target.capabilities import Profile
+from pipeprof_conformance.target.capabilities import TargetCapabilities
 from pipeprof_conformance.target.steps import (
     Ack,
     Activate,
@@ -20,12 +20,12 @@ from pipeprof_conformance.target.steps import (
 from .registry import case
 
 
-def _selection(target: Profile, number: int) -> Select:
+def _selection(target: TargetCapabilities, number: int) -> Select:
     """One of a series whose echoes can be told apart."""
     return Select(target.period + number, target.uids[:2])
 
 
-def _survive(target: Profile, *ending: Step) -> list[Step]:
+def _survive(target: TargetCapabilities, *ending: Step) -> list[Step]:
     """End the connection during capture, so that the target both reads and writes afterwards."""
     capture = (send(Ack()), send(target.everything), Await("samples"))
     watch = Wait(1000 + 2 * target.period // 1000, scaled=True)
@@ -34,25 +34,25 @@ def _survive(target: Profile, *ending: Step) -> list[Step]:
 
 
 @case("T-READ-BATCH", harmless=True)
-def batch(target: Profile) -> list[Step]:
+def batch(target: TargetCapabilities) -> list[Step]:
     """Send five commands in one write: each must be obeyed, in order."""
     return [send(Ack()), target.barrier, send(*(_selection(target, number) for number in range(5)))]
 
 
 @case("T-READ-BATCH", harmless=True)
-def idle_gatord(target: Profile) -> list[Step]:
+def idle_gatord(target: TargetCapabilities) -> list[Step]:
     """Send what an idle gatord sends, right behind the ack."""
     return [send(Ack(), Deactivate(), Select(), PerJob()), target.barrier]
 
 
 @case("T-READ-BATCH", "timeline", harmless=True)
-def capturing_gatord(target: Profile) -> list[Step]:
+def capturing_gatord(target: TargetCapabilities) -> list[Step]:
     """Send what gatord sends during a capture, right behind the ack."""
     return [send(Ack(), Activate(), Select()), send(Select(1000, target.uids)), Await("samples")]
 
 
 @case("T-READ-SPLIT")
-def split_commands(target: Profile) -> list[Step]:
+def split_commands(target: TargetCapabilities) -> list[Step]:
     """Split commands in the header, behind it, in the body, at every byte, and over a second."""
     ways = [((3,), 40), ((8,), 40), ((10,), 40), (tuple(range(1, 16)), 5), ((5,), 1100)]
     splits = [Send((_selection(target, n),), *way) for n, way in enumerate(ways, 1)]
@@ -60,7 +60,7 @@ def split_commands(target: Profile) -> list[Step]:
 
 
 @case("T-READ-UNKNOWN")
-def unknown_packets(target: Profile) -> list[Step]:
+def unknown_packets(target: TargetCapabilities) -> list[Step]:
     """Send unknown ids and families, with and without a body: each must be skipped."""
     steps: list[Step] = [send(Ack()), target.barrier]
     for unknown in (Raw(0, 99), Raw(0, 1023, 13), Raw(42, 1, 6000)):
@@ -69,7 +69,7 @@ def unknown_packets(target: Profile) -> list[Step]:
 
 
 @case("T-READ-MALFORMED")
-def malformed_commands(target: Profile) -> list[Step]:
+def malformed_commands(target: TargetCapabilities) -> list[Step]:
     """Send each command with a body of the wrong size: the target must go on serving."""
     steps: list[Step] = [send(Ack()), target.barrier]
     sizes = [(4, 2), (4, 5), (5, 3), (5, 9), (3, 4), (1, 4), (6, 1), (7, 4)]
@@ -80,32 +80,32 @@ def malformed_commands(target: Profile) -> list[Step]:
 
 
 @case("T-READ-BURST")
-def burst(target: Profile) -> list[Step]:
+def burst(target: TargetCapabilities) -> list[Step]:
     """Send 200 commands in one write, several times: every one must be answered."""
     selections = [Select(target.period + number) for number in range(BURST)]
     return [send(Ack()), target.barrier, *[send(*selections)] * target.tries]
 
 
 @case("T-READ-OVERSIZE")
-def oversize_header(target: Profile) -> list[Step]:
+def oversize_header(target: TargetCapabilities) -> list[Step]:
     """Announce a body of 64 MiB: the target may hang up, and must stay alive."""
     return _survive(target, Do("announce 64 MiB"))
 
 
 @case("T-HANGUP")
-def hang_up(target: Profile) -> list[Step]:
+def hang_up(target: TargetCapabilities) -> list[Step]:
     """Close the connection: the target must stay alive."""
     return _survive(target, Do("hang up"))
 
 
 @case("T-HANGUP-HALF")
-def half_close(target: Profile) -> list[Step]:
+def half_close(target: TargetCapabilities) -> list[Step]:
     """Shut our reading side: the target's next write fails, and it must stay alive."""
     return _survive(target, Do("shut the reading side"))
 
 
 @case("T-EXIT-PROMPT", "adapter")
-def exit_in_a_long_period(target: Profile) -> list[Step]:
+def exit_in_a_long_period(target: TargetCapabilities) -> list[Step]:
     """Tell the adapter to exit early in a period of 10 s: it must not wait that out."""
     long = send(Select(10_000_000, target.uids))
     return [send(Ack()), long, Wait(200, scaled=True), Do("end the adapter's input")]

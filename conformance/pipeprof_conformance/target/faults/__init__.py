@@ -18,13 +18,13 @@ from . import (
     timeline,
     transport,
 )
-from .registry import SEQUENCE_FAULTS, TARGET_FAULTS, TARGET_VARIANTS, Specimen
+from .registry import SEQUENCE_FAULTS, TARGET_FAULTS, TARGET_VARIANTS, ModifiedTarget
 
 __all__ = [
     "SEQUENCE_FAULTS",
     "TARGET_FAULTS",
     "TARGET_VARIANTS",
-    "Specimen",
+    "ModifiedTarget",
     "captures",
     "directory",
     "framing",

@@ -15,7 +15,7 @@ Alteration: TypeAlias = Callable[[Parts], None]
 
 
 @dataclass(frozen=True)
-class Specimen:
+class ModifiedTarget:
     """The reference target, with some of its parts exchanged."""
 
     name: str
@@ -33,9 +33,9 @@ class Specimen:
         return parts.assemble()
 
 
-TARGET_FAULTS: dict[str, Specimen] = {}
-TARGET_VARIANTS: dict[str, Specimen] = {}
-SEQUENCE_FAULTS: dict[str, Specimen] = {}
+TARGET_FAULTS: dict[str, ModifiedTarget] = {}
+TARGET_VARIANTS: dict[str, ModifiedTarget] = {}
+SEQUENCE_FAULTS: dict[str, ModifiedTarget] = {}
 """The faults that it is up to the search to find."""
 
 
@@ -66,10 +66,13 @@ def variant(alter: Alteration) -> Alteration:
 
 
 def _add(
-    table: dict[str, Specimen], alter: Alteration, violates: frozenset[str], needs_process: bool
+    table: dict[str, ModifiedTarget],
+    alter: Alteration,
+    violates: frozenset[str],
+    needs_process: bool,
 ) -> None:
     name = alter.__name__.replace("_", "-")
     if name in TARGET_FAULTS or name in TARGET_VARIANTS:
         raise ValueError(f"there is already a fault or a variant called {name}")
     description = (inspect.getdoc(alter) or "").partition("\n")[0]
-    table[name] = Specimen(name, description, violates, needs_process, alter)
+    table[name] = ModifiedTarget(name, description, violates, needs_process, alter)

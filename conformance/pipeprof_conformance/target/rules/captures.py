@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from pipeprof_conformance.judging.describe import numbers
 from pipeprof_conformance.judging.tally import Breach, Tally
-from pipeprof_conformance.target.trace import Conversation
+from pipeprof_conformance.target.trace import TargetTrace
 from pipeprof_conformance.target.trace.alignment import ECHO
 from pipeprof_conformance.target.trace.spans import Span, spans
 from pipeprof_ref.stream import Captures
@@ -31,15 +31,15 @@ _CAPTURES = (
 
 
 @rule("T-CAP-LAYOUT")
-def layout(seen: Conversation, tally: Tally) -> None:
-    tally.held(len(seen.stream.captures) + len(seen.stream.all_of(PerJobCounterCapture)))
-    for flaw in seen.flaws(*_CAPTURES):
+def layout(trace: TargetTrace, tally: Tally) -> None:
+    tally.held(len(trace.stream.captures) + len(trace.stream.all_of(PerJobCounterCapture)))
+    for flaw in trace.flaws(*_CAPTURES):
         tally.broken(Breach(flaw.reason, flaw.offset, position=flaw.offset + 4))
 
 
 @rule("T-CAP-ORDER")
-def time_order(seen: Conversation, tally: Tally) -> None:
-    captures = seen.stream.captures
+def time_order(trace: TargetTrace, tally: Tally) -> None:
+    captures = trace.stream.captures
     times = captures.timestamp
     is_sampled = np.zeros(1 << 16, np.bool_)
     is_sampled[captures.uid] = True
@@ -75,33 +75,33 @@ def _steps_back(captures: Captures) -> NDArray[np.intp]:
 
 
 @rule("T-CAP-SELECTED")
-def only_selected(seen: Conversation, tally: Tally) -> None:
-    parts = spans(seen)
+def only_selected(trace: TargetTrace, tally: Tally) -> None:
+    parts = spans(trace)
     for index, span in enumerate(parts):
         if span.rows and (span.uids or not index):
-            _check_span(seen, parts, index, tally)
+            _check_span(trace, parts, index, tally)
 
 
 @rule("T-SEL-STOP")
-def stops(seen: Conversation, tally: Tally) -> None:
-    parts = spans(seen)
+def stops(trace: TargetTrace, tally: Tally) -> None:
+    parts = spans(trace)
     stopped: Span | None = None
     for index, span in enumerate(parts[1:], 1):
         if span.uids or not span.echo:
             stopped = None
             continue
         if span.rows:
-            _check_span(seen, parts, index, tally)
+            _check_span(trace, parts, index, tally)
         if parts[index - 1].uids:
             stopped, period = span, parts[index - 1].period
         # Live, it has been seen to stop only once several rounds have failed to come.
-        if stopped and (not seen.setting.timed or span.until - stopped.since >= 4 * period):
+        if stopped and (not trace.setting.timed or span.until - stopped.since >= 4 * period):
             tally.held()
             stopped = None
 
 
-def _check_span(seen: Conversation, parts: list[Span], index: int, tally: Tally) -> None:
-    captures, span = seen.stream.captures, parts[index]
+def _check_span(trace: TargetTrace, parts: list[Span], index: int, tally: Tally) -> None:
+    captures, span = trace.stream.captures, parts[index]
     samples = span.samples(captures)
     is_selected = np.zeros(1 << 16, np.bool_)
     is_selected[list(span.uids)] = True
@@ -112,8 +112,8 @@ def _check_span(seen: Conversation, parts: list[Span], index: int, tally: Tally)
     else:
         rows = np.arange(span.rows.start, span.rows.stop)
     if len(rows):
-        rows = np.setdiff1d(rows, list(_racing_rows(seen, parts, index)), assume_unique=True)
-    if len(rows) and (reason := seen.damage() or _unknown_selection(seen, span)):
+        rows = np.setdiff1d(rows, list(_racing_rows(trace, parts, index)), assume_unique=True)
+    if len(rows) and (reason := trace.why_unread() or _unknown_selection(trace, span)):
         tally.unsure(reason)
         return
 
@@ -130,9 +130,9 @@ def _check_span(seen: Conversation, parts: list[Span], index: int, tally: Tally)
     tally.check_all(len(span.rows) if span.uids else 0, rows, breach)
 
 
-def _unknown_selection(seen: Conversation, span: Span) -> str:
-    unanswered = (each for each in seen.served if ECHO in each.missing)
-    is_lost = any(each.confirmed or seen.is_overdue(each.command) for each in unanswered)
+def _unknown_selection(trace: TargetTrace, span: Span) -> str:
+    unanswered = (each for each in trace.exchanges if ECHO in each.missing)
+    is_lost = any(each.confirmed or trace.is_overdue(each.command) for each in unanswered)
     return "an echo is missing or malformed" if is_lost or span.echo is None else ""
 
 
@@ -140,9 +140,9 @@ def _uids(captures: Captures, row: int) -> set[int]:
     return set(captures.uid[captures.first[row] : captures.first[row + 1]].tolist())
 
 
-def _racing_rows(seen: Conversation, parts: list[Span], index: int) -> Iterator[int]:
+def _racing_rows(trace: TargetTrace, parts: list[Span], index: int) -> Iterator[int]:
     """The captures of this span that a legal race with a neighbouring selection accounts for."""
-    captures, span = seen.stream.captures, parts[index]
+    captures, span = trace.stream.captures, parts[index]
     oldest = max(index - 2, 0)
     while oldest and not (parts[oldest].rows or parts[oldest + 1].rows):
         oldest -= 1  # When selections come fast, a round can outlast several.
@@ -150,22 +150,22 @@ def _racing_rows(seen: Conversation, parts: list[Span], index: int) -> Iterator[
     for neighbours, rows in races:
         legal = span.uids.union(*(each.uids for each in neighbours))
         if index == len(parts) - 1 and not neighbours:  # The next echo may be on its way.
-            pending = [each.command.selection for each in seen.served if ECHO in each.missing]
+            pending = [each.command.selection for each in trace.exchanges if ECHO in each.missing]
             legal = legal.union(*(each.uids for each in pending if each))
         if legal:
-            one_round = _one_round(seen, rows, neighbours, parts)
+            one_round = _one_round(trace, rows, neighbours, parts)
             yield from (row for row in one_round if _uids(captures, row) <= legal)
 
 
 def _one_round(
-    seen: Conversation, rows: Iterable[int], selections: list[Span], parts: list[Span]
+    trace: TargetTrace, rows: Iterable[int], selections: list[Span], parts: list[Span]
 ) -> Iterator[int]:
     """The first of `rows`, up to where a counter comes more often than one round allows."""
-    captures = seen.stream.captures
+    captures = trace.stream.captures
 
     @cache
     def allowed(uid: int | None) -> int:
-        return max(_per_round(captures, uid, selections), _in_first_rounds(seen, uid, parts))
+        return max(_per_round(captures, uid, selections), _in_first_rounds(trace, uid, parts))
 
     seen_so_far: Counter[int | None] = Counter()
     for row in rows:
@@ -191,11 +191,11 @@ def _per_round(captures: Captures, uid: int | None, selections: list[Span]) -> i
     return most
 
 
-def _in_first_rounds(seen: Conversation, uid: int | None, parts: list[Span]) -> int:
+def _in_first_rounds(trace: TargetTrace, uid: int | None, parts: list[Span]) -> int:
     """How many samples of a counter came at once, which shows in selections too short for a rate."""
-    if uid is None or not seen.setting.timed:
+    if uid is None or not trace.setting.timed:
         return 1
-    captures, most = seen.stream.captures, 1
+    captures, most = trace.stream.captures, 1
     # Where the counter was selected before, the first captures can be stale ones.
     fresh = (now for before, now in pairwise(parts) if uid in now.uids and uid not in before.uids)
     for span in islice((each for each in fresh if each.rows), 8):
@@ -206,8 +206,8 @@ def _in_first_rounds(seen: Conversation, uid: int | None, parts: list[Span]) -> 
             for number, row in enumerate(rows)
             if row == rows[0] + number
             and abs(int(captures.timestamp[row]) - int(captures.timestamp[rows[0]])) < span.period
-            and seen.target.time_of(int(captures.offset[row]))
-            < seen.target.time_of(int(captures.offset[rows[0]])) + span.period / 2
+            and trace.target.time_of(int(captures.offset[row]))
+            < trace.target.time_of(int(captures.offset[rows[0]])) + span.period / 2
         ]
         most = max(most, len(together))
     return most

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pipeprof_conformance.judging.tally import Breach, Tally
-from pipeprof_conformance.target.trace import Conversation
+from pipeprof_conformance.target.trace import TargetTrace
 from pipeprof_conformance.target.trace.actions import Action
 from pipeprof_ref.wire import CounterClass, PacketType
 
@@ -21,26 +21,26 @@ class _Sample(NamedTuple):
     value: int
 
 
-def _samples(seen: Conversation, uid: int) -> list[_Sample]:
-    captures = seen.stream.captures
+def _samples(trace: TargetTrace, uid: int) -> list[_Sample]:
+    captures = trace.stream.captures
     found = np.flatnonzero(captures.uid == uid)
     offsets = captures.offset[captures.rows_of(found)]
     return list(map(_Sample, offsets.tolist(), captures.value[found].tolist()))
 
 
-def _taken_after(seen: Conversation, time: int, samples: list[_Sample]) -> list[_Sample]:
+def _taken_after(trace: TargetTrace, time: int, samples: list[_Sample]) -> list[_Sample]:
     """The samples that were surely read after `time`: behind a later barrier, and its stale round."""
-    barriers = (each for each in seen.served if each.command.sent > time)
+    barriers = (each for each in trace.exchanges if each.command.sent > time)
     offset = next((reply.offset for each in barriers for reply in each.replies.values()), None)
     return [] if offset is None else [each for each in samples if each.offset > offset][1:]
 
 
-def _touched(seen: Conversation, counter_class: CounterClass) -> Iterator[tuple[int, list[Action]]]:
+def _touched(trace: TargetTrace, counter_class: CounterClass) -> Iterator[tuple[int, list[Action]]]:
     """Each counter of this class, and the actions that are meant to change it."""
-    if seen.damage(PacketType.PERIODIC_COUNTER_CAPTURE):
+    if trace.why_unread(PacketType.PERIODIC_COUNTER_CAPTURE):
         return
-    actions = [each for each in seen.actions if each.answer != "unsupported"]
-    for uid, counter in seen.counters.items() if actions else ():
+    actions = [each for each in trace.actions if each.answer != "unsupported"]
+    for uid, counter in trace.counters.items() if actions else ():
         own = [
             each
             for each in actions
@@ -48,14 +48,14 @@ def _touched(seen: Conversation, counter_class: CounterClass) -> Iterator[tuple[
             or (each.verb == "infer" and counter.name == INFERENCES_RUN)
         ]
         if counter.counter_class == counter_class and own and all(each.done for each in own):
-            yield uid, [each for each in own if each.told > seen.connected.time]
+            yield uid, [each for each in own if each.told > trace.connected.time]
 
 
-def _side_effects(seen: Conversation, uid: int) -> list[Action]:
+def _side_effects(trace: TargetTrace, uid: int) -> list[Action]:
     """The actions that may have changed a counter by an amount that we don't know."""
-    if seen.counters[uid].name == INFERENCES_RUN:
+    if trace.counters[uid].name == INFERENCES_RUN:
         return []
-    return [each for each in seen.actions if each.verb in ("load", "infer", "unload")]
+    return [each for each in trace.actions if each.verb in ("load", "infer", "unload")]
 
 
 def _amount(action: Action) -> int:
@@ -63,9 +63,9 @@ def _amount(action: Action) -> int:
 
 
 @rule("T-CAP-DELTA")
-def deltas_add_up(seen: Conversation, tally: Tally) -> None:
-    for uid, actions in _touched(seen, CounterClass.DELTA):
-        samples, counted = _samples(seen, uid), sum(map(_amount, actions))
+def deltas_add_up(trace: TargetTrace, tally: Tally) -> None:
+    for uid, actions in _touched(trace, CounterClass.DELTA):
+        samples, counted = _samples(trace, uid), sum(map(_amount, actions))
         # An adapter's counters start below 2^31, so within this range none wraps.
         if (
             not samples
@@ -75,29 +75,29 @@ def deltas_add_up(seen: Conversation, tally: Tally) -> None:
             continue
         # The first sample also holds whatever the counter started with, so it has no upper bound.
         asked = min(
-            (each.sent for each in seen.commands if each.selection and uid in each.selection.uids),
+            (each.sent for each in trace.commands if each.selection and uid in each.selection.uids),
             default=0,
         )
-        if seen.target.time_of(samples[0].offset) < asked:  # It was sampled unasked.
+        if trace.target.time_of(samples[0].offset) < asked:  # It was sampled unasked.
             asked = 0
         since_selected = sum(_amount(each) for each in actions if (each.done or 0) > asked)
         later = sum(each.value for each in samples[1:])
-        if later > since_selected and not _side_effects(seen, uid):
+        if later > since_selected and not _side_effects(trace, uid):
             expected = (
                 f"the deltas of counter {uid} after its first to add up to at most {since_selected}"
             )
             tally.broken(Breach(f"expected {expected}, and they make {later}", samples[-1].offset))
-        elif _taken_after(seen, actions[-1].done or 0, samples):
+        elif _taken_after(trace, actions[-1].done or 0, samples):
             total = samples[0].value + later
             message = f"expected the deltas of counter {uid} to add up to {counted}, and they make {total}"
             tally.check(total >= counted, message, samples[-1].offset)
 
 
 @rule("T-CAP-ABSOLUTE")
-def absolute_values(seen: Conversation, tally: Tally) -> None:
-    for uid, actions in _touched(seen, CounterClass.ABSOLUTE):
-        samples, value = _samples(seen, uid), None
-        changes = sorted(actions + _side_effects(seen, uid), key=lambda each: each.told)
+def absolute_values(trace: TargetTrace, tally: Tally) -> None:
+    for uid, actions in _touched(trace, CounterClass.ABSOLUTE):
+        samples, value = _samples(trace, uid), None
+        changes = sorted(actions + _side_effects(trace, uid), key=lambda each: each.told)
         for index, action in enumerate(changes):
             if action.verb == "set":
                 value = _amount(action) % _U32
@@ -106,9 +106,11 @@ def absolute_values(seen: Conversation, tally: Tally) -> None:
             else:
                 value = None
                 continue
-            following = changes[index + 1].told if index + 1 < len(changes) else seen.ending.end + 1
-            stop = seen.target.length_at(following)
-            for offset, got in _taken_after(seen, action.done or 0, samples):
+            following = (
+                changes[index + 1].told if index + 1 < len(changes) else trace.ending.end + 1
+            )
+            stop = trace.target.length_at(following)
+            for offset, got in _taken_after(trace, action.done or 0, samples):
                 if offset < stop:
                     message = (
                         f"expected counter {uid} at {value} after `{action.line}`, and got {got}"

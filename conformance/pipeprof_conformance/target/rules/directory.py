@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from pipeprof_conformance.judging.tally import Breach, Tally
 from pipeprof_conformance.support.text import quoted
-from pipeprof_conformance.target.trace import Conversation
+from pipeprof_conformance.target.trace import TargetTrace
 from pipeprof_ref import wire
 from pipeprof_ref.wire import CounterDirectory, PacketType
 
@@ -25,10 +25,10 @@ def directory_rule(requirement: str) -> Callable[[_Check], _Check]:
 
     def register(problems_in: _Check) -> _Check:
         @rule(requirement)
-        def check(seen: Conversation, tally: Tally) -> None:
-            if seen.flaws(PacketType.COUNTER_DIRECTORY):
-                tally.unsure(seen.damage(PacketType.COUNTER_DIRECTORY))
-            for each in seen.distinct_directories:
+        def check(trace: TargetTrace, tally: Tally) -> None:
+            if trace.flaws(PacketType.COUNTER_DIRECTORY):
+                tally.unsure(trace.why_unread(PacketType.COUNTER_DIRECTORY))
+            for each in trace.distinct_directories:
                 problems = [Breach(problem, each.offset) for problem in problems_in(each.packet)]
                 tally.check_all(int(bool(each.packet.counters)), problems, lambda breach: breach)
 
@@ -48,9 +48,9 @@ def _distinct(directory: CounterDirectory) -> list[wire.Counter]:
 
 
 @rule("T-DIR-LAYOUT")
-def layout(seen: Conversation, tally: Tally) -> None:
-    tally.held(len(seen.directories))
-    for flaw in seen.flaws(PacketType.COUNTER_DIRECTORY):
+def layout(trace: TargetTrace, tally: Tally) -> None:
+    tally.held(len(trace.directories))
+    for flaw in trace.flaws(PacketType.COUNTER_DIRECTORY):
         tally.broken(Breach(flaw.reason, flaw.offset, position=flaw.position))
 
 
@@ -129,10 +129,10 @@ def values(directory: CounterDirectory) -> Iterator[str]:
 
 
 @rule("T-DIR-STABLE")
-def stable(seen: Conversation, tally: Tally) -> None:
-    tally.held(max(len(seen.directories) - 1, 0))
+def stable(trace: TargetTrace, tally: Tally) -> None:
+    tally.held(max(len(trace.directories) - 1, 0))
     declared: dict[int, tuple[str, str]] = {}
-    for each in seen.distinct_directories if len(seen.distinct_directories) > 1 else ():
+    for each in trace.distinct_directories if len(trace.distinct_directories) > 1 else ():
         # By their text, in which a multiplier that is NaN equals itself.
         now = {
             counter.uid: (category.name, repr(counter))

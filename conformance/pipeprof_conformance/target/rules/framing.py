@@ -5,7 +5,7 @@ import numpy as np
 from pipeprof_conformance.judging.describe import seconds
 from pipeprof_conformance.judging.tally import Breach, Tally
 from pipeprof_conformance.judging.transcript import SECOND
-from pipeprof_conformance.target.trace import Conversation
+from pipeprof_conformance.target.trace import TargetTrace
 from pipeprof_ref.wire import TARGET_PACKET_TYPES
 
 from .registry import rule
@@ -17,25 +17,25 @@ _MAY_SEND[list(TARGET_PACKET_TYPES)] = True
 
 
 @rule("T-DIALECT")
-def dialect(seen: Conversation, tally: Tally) -> None:
-    old = [each.offset for each in seen.directories if each.packet.old_dialect]
-    if evidence := old or [each.offset for each in seen.timeline_directories or seen.directories]:
+def dialect(trace: TargetTrace, tally: Tally) -> None:
+    old = [each.offset for each in trace.directories if each.packet.old_dialect]
+    if evidence := old or [each.offset for each in trace.timeline_directories or trace.directories]:
         sign = "counter directory has the old offsets" if old else "timeline has the old arguments"
         message = (
-            f"expected the format of 20.08, and got the dialect {seen.stream.dialect}: its {sign}"
+            f"expected the format of 20.08, and got the dialect {trace.stream.dialect}: its {sign}"
         )
-        tally.check(not seen.is_old, message, evidence[0])
+        tally.check(not trace.is_old, message, evidence[0])
 
 
 @rule("T-FRAME-WHOLE")
-def whole_packets(seen: Conversation, tally: Tally) -> None:
-    tally.held(len(seen.stream.frames))
-    for gap in seen.stream.gaps:
-        if gap.kind == "garbled" or not seen.setting.timed:
+def whole_packets(trace: TargetTrace, tally: Tally) -> None:
+    tally.held(len(trace.stream.frames))
+    for gap in trace.stream.gaps:
+        if gap.kind == "garbled" or not trace.setting.timed:
             lead = "" if gap.reason.startswith("expected") else "expected a whole packet, but "
             tally.broken(Breach(lead + gap.reason, gap.start))
         # Live, we cut the stream wherever we stop. Only a packet that stays unfinished counts.
-        elif window := seen.waited_since(seen.target.time_of(gap.start)):
+        elif window := trace.waited_since(trace.target.time_of(gap.start)):
             message = (
                 f"expected a whole packet within {seconds(window[1] - window[0])}, but {gap.reason}"
             )
@@ -45,8 +45,8 @@ def whole_packets(seen: Conversation, tally: Tally) -> None:
 
 
 @rule("T-FRAME-KNOWN")
-def known_types(seen: Conversation, tally: Tally) -> None:
-    frames = seen.stream.frames
+def known_types(trace: TargetTrace, tally: Tally) -> None:
+    frames = trace.stream.frames
 
     def breach(row: int) -> Breach:
         header = frames.header(row)
@@ -59,8 +59,8 @@ def known_types(seen: Conversation, tally: Tally) -> None:
 
 
 @rule("T-FRAME-RESERVED")
-def reserved_bits(seen: Conversation, tally: Tally) -> None:
-    frames = seen.stream.frames
+def reserved_bits(trace: TargetTrace, tally: Tally) -> None:
+    frames = trace.stream.frames
     is_flagged = (frames.type_word >> 26 == 1) & (frames.length_word >> 24 != 0)
 
     def breach(row: int) -> Breach:
@@ -75,10 +75,10 @@ def reserved_bits(seen: Conversation, tally: Tally) -> None:
 
 
 @rule("T-FRAME-MAX-LENGTH")
-def announced_maximum(seen: Conversation, tally: Tally) -> None:
-    if not seen.metadata:
+def announced_maximum(trace: TargetTrace, tally: Tally) -> None:
+    if not trace.metadata:
         return
-    frames, maximum = seen.stream.frames, seen.metadata[0].packet.max_body_length
+    frames, maximum = trace.stream.frames, trace.metadata[0].packet.max_body_length
     suspects = np.flatnonzero(frames.length_word > maximum)
     lengths = frames.length_word[suspects]
     lengths[frames.type_word[suspects] >> 26 == 1] &= 0xFFFFFF
@@ -93,11 +93,11 @@ def announced_maximum(seen: Conversation, tally: Tally) -> None:
 
 
 @rule("T-EXIT-PROMPT")
-def prompt_exit(seen: Conversation, tally: Tally) -> None:
-    told, exit_ = seen.ending.input_ended, seen.ending.exit
-    if told is None or seen.ending.link_dropped:
+def prompt_exit(trace: TargetTrace, tally: Tally) -> None:
+    told, exit_ = trace.ending.input_ended, trace.ending.exit
+    if told is None or trace.ending.link_dropped:
         return
-    limit, stop = seen.transcript.scaled(EXIT_WITHIN), exit_.time if exit_ else seen.ending.end
+    limit, stop = trace.transcript.scaled(EXIT_WITHIN), exit_.time if exit_ else trace.ending.end
     if stop - told > limit:
         got = "it took" if exit_ else "it was still running after"
         message = f"expected an exit within {seconds(limit)}, and {got} {seconds(stop - told)}"

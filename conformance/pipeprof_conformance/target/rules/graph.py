@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from pipeprof_conformance.judging.tally import Breach, Tally
 from pipeprof_conformance.support.text import quoted
-from pipeprof_conformance.target.trace import Conversation
+from pipeprof_conformance.target.trace import TargetTrace
 from pipeprof_ref.timeline import STATIC_GUID_BIT, GuidSet, is_in, look_up
 from pipeprof_ref.wire import LinkType, PacketType
 
@@ -23,42 +23,42 @@ def _shown(guid: int) -> str:
     return hex(guid) if guid >= STATIC_GUID_BIT else str(guid)
 
 
-def _name(seen: Conversation, guid: int) -> str:
-    name = seen.graph.texts_of(np.array([guid], np.uint64), "name")[0]
+def _name(trace: TargetTrace, guid: int) -> str:
+    name = trace.graph.texts_of(np.array([guid], np.uint64), "name")[0]
     return _shown(guid) + (f" ({quoted(name)})" if name else "")
 
 
-def _is_readable(seen: Conversation, tally: Tally) -> bool:
-    if (reason := unread_messages(seen)) and len(
-        seen.stream.frames.offsets_of(PacketType.TIMELINE_MESSAGES)
+def _is_readable(trace: TargetTrace, tally: Tally) -> bool:
+    if (reason := unread_messages(trace)) and len(
+        trace.stream.frames.offsets_of(PacketType.TIMELINE_MESSAGES)
     ):
         tally.unsure(reason)
     return not reason
 
 
 def _never_came(
-    seen: Conversation, tally: Tally, offsets: NDArray[np.int64], breach: Callable[[int], str]
+    trace: TargetTrace, tally: Tally, offsets: NDArray[np.int64], breach: Callable[[int], str]
 ) -> None:
     """Blame the messages at `offsets` for something that could still have come later, if it didn't."""
     window, due = None, len(offsets)
-    if due and seen.setting.timed:
-        window = seen.waited_since(seen.target.time_of(int(offsets[0])))
+    if due and trace.setting.timed:
+        window = trace.waited_since(trace.target.time_of(int(offsets[0])))
         if not window:
             tally.waiting(f"{breach(0)}, so far")
             return
-        limit = seen.target.length_at(window[1] - seen.transcript.patience + 1)
+        limit = trace.target.length_at(window[1] - trace.transcript.deadline + 1)
         due = int(np.searchsorted(offsets, limit))
-    elif due and seen.stream.gaps:
+    elif due and trace.stream.gaps:
         tally.unsure(f"the stream is cut off, and {breach(0)}")
         return
     tally.check_all(0, range(due), lambda i: Breach(breach(i), int(offsets[i]), window=window))
 
 
 @rule("T-TL-REFERENCES")
-def references(seen: Conversation, tally: Tally) -> None:
-    if not _is_readable(seen, tally):
+def references(trace: TargetTrace, tally: Tally) -> None:
+    if not _is_readable(trace, tally):
         return
-    timeline = seen.stream.timeline
+    timeline = trace.stream.timeline
     links, classes = timeline.relationships, timeline.event_classes
     declared = GuidSet(*(table.guid for table in tables(timeline).values()))
     uses = (
@@ -80,7 +80,7 @@ def references(seen: Conversation, tally: Tally) -> None:
             f"expected a declaration of GUID {_shown(int(guids[first[index]]))}, and there is none"
         )
 
-    _never_came(seen, tally, offsets[first], message)
+    _never_came(trace, tally, offsets[first], message)
 
 
 def _conflicts(guids: _Guids, *facts: NDArray[Any]) -> NDArray[np.intp]:
@@ -96,13 +96,13 @@ def _conflicts(guids: _Guids, *facts: NDArray[Any]) -> NDArray[np.intp]:
 
 
 @rule("T-TL-GUID-UNIQUE")
-def unique_guids(seen: Conversation, tally: Tally) -> None:
-    if not _is_readable(seen, tally):
+def unique_guids(trace: TargetTrace, tally: Tally) -> None:
+    if not _is_readable(trace, tally):
         return
-    timeline = seen.stream.timeline
+    timeline = trace.stream.timeline
     labels, classes = timeline.labels, timeline.event_classes
     links, events = timeline.relationships, timeline.events
-    types = seen.graph.links(LinkType.LABEL, "type")
+    types = trace.graph.links(LinkType.LABEL, "type")
 
     def report(got: str, offsets: NDArray[np.int64], guids: _Guids, rows: NDArray[np.intp]) -> None:
         def breach(row: int) -> Breach:
@@ -128,14 +128,14 @@ def unique_guids(seen: Conversation, tally: Tally) -> None:
 
 
 @rule("T-TL-LIFETIME")
-def lifetimes(seen: Conversation, tally: Tally) -> None:
-    if not _is_readable(seen, tally):
+def lifetimes(trace: TargetTrace, tally: Tally) -> None:
+    if not _is_readable(trace, tally):
         return
-    starts, ends = seen.graph.starts, seen.graph.ends
+    starts, ends = trace.graph.starts, trace.graph.ends
     started, has_start = look_up(ends.entity, starts.entity, starts.timestamp)
 
     def breach(row: int) -> Breach:
-        entity, ended = _name(seen, int(ends.entity[row])), ends.timestamp[row]
+        entity, ended = _name(trace, int(ends.entity[row])), ends.timestamp[row]
         message = (
             f"expected entity {entity} to end at {started[row]} ns or later, and it ends at {ended}"
         )
@@ -146,11 +146,11 @@ def lifetimes(seen: Conversation, tally: Tally) -> None:
 
 
 @rule("T-TL-ONE-PARENT")
-def one_parent(seen: Conversation, tally: Tally) -> None:
-    if not _is_readable(seen, tally):
+def one_parent(trace: TargetTrace, tally: Tally) -> None:
+    if not _is_readable(trace, tally):
         return
-    workloads = seen.graph.of_type("workload")
-    children = seen.graph.links(LinkType.RETENTION, "child")
+    workloads = trace.graph.of_type("workload")
+    children = trace.graph.links(LinkType.RETENTION, "child")
     parents = children.where(is_in(children.tail, workloads))
     rows = _conflicts(parents.tail, parents.head)
     rows = rows[np.sort(np.unique(parents.tail[rows], return_index=True)[1])]
@@ -158,7 +158,7 @@ def one_parent(seen: Conversation, tally: Tally) -> None:
     def breach(row: int) -> Breach:
         workload = parents.tail[row]
         layers = np.unique(parents.head[parents.tail == workload]).tolist()
-        names = ", ".join(_name(seen, layer) for layer in layers[:3])
+        names = ", ".join(_name(trace, layer) for layer in layers[:3])
         message = (
             f"expected workload {workload} under one layer, and it is under {len(layers)}: {names}"
         )
@@ -168,14 +168,14 @@ def one_parent(seen: Conversation, tally: Tally) -> None:
     tally.check_all(int(is_placed.sum()), rows, breach)
     if is_placed.all():
         return
-    types = seen.graph.links(LinkType.LABEL, "type")
+    types = trace.graph.links(LinkType.LABEL, "type")
     orphans = types.where(is_in(types.head, workloads[~is_placed]))
-    if not seen.setting.timed:  # A recording can stop between a workload and its link.
-        last = seen.stream.frames.offsets_of(PacketType.TIMELINE_MESSAGES)[-1]
+    if not trace.setting.timed:  # A recording can stop between a workload and its link.
+        last = trace.stream.frames.offsets_of(PacketType.TIMELINE_MESSAGES)[-1]
         orphans = orphans.where(orphans.offset < last)
-    if len(seen.graph.label_guids("child")):
+    if len(trace.graph.label_guids("child")):
         _never_came(
-            seen,
+            trace,
             tally,
             orphans.offset,
             lambda i: f"expected workload {orphans.head[i]} under one layer, and it is under none",

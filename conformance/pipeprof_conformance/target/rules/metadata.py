@@ -8,7 +8,7 @@ from pipeprof_conformance.judging.describe import seconds
 from pipeprof_conformance.judging.tally import Breach, Tally
 from pipeprof_conformance.judging.transcript import MILLISECOND, SECOND
 from pipeprof_conformance.support.text import quoted
-from pipeprof_conformance.target.trace import Conversation
+from pipeprof_conformance.target.trace import TargetTrace
 from pipeprof_ref import wire
 from pipeprof_ref.stream import Placed
 from pipeprof_ref.wire import PacketType
@@ -20,37 +20,37 @@ SHORTEST_REPEAT, LONGEST_REPEAT = 450 * MILLISECOND, 3200 * MILLISECOND
 MAX_PROCESS_NAME = 60
 
 
-def _readable(seen: Conversation, tally: Tally) -> list[Placed[wire.StreamMetadata]]:
-    if seen.flaws(PacketType.STREAM_METADATA):
-        tally.unsure(seen.damage(PacketType.STREAM_METADATA))
-    return seen.metadata
+def _readable(trace: TargetTrace, tally: Tally) -> list[Placed[wire.StreamMetadata]]:
+    if trace.flaws(PacketType.STREAM_METADATA):
+        tally.unsure(trace.why_unread(PacketType.STREAM_METADATA))
+    return trace.metadata
 
 
 @rule("T-META-FIRST")
-def metadata_first(seen: Conversation, tally: Tally) -> None:
-    if len(seen.stream.frames) and not seen.stream.frames.offset[0]:
-        first = seen.stream.frames.header(0)
+def metadata_first(trace: TargetTrace, tally: Tally) -> None:
+    if len(trace.stream.frames) and not trace.stream.frames.offset[0]:
+        first = trace.stream.frames.header(0)
         is_right = first.packet_type is PacketType.STREAM_METADATA
         tally.check(is_right, f"expected stream_metadata first, and got {first.label}", 0)
-    elif not seen.target.data and (window := seen.waited_since(seen.connected.time)):
+    elif not trace.target.data and (window := trace.waited_since(trace.connected.time)):
         message = f"expected stream_metadata, and nothing came in {seconds(window[1] - window[0])}"
-        if seen.setting.bridged:  # It was only the bridge that connected.
+        if trace.setting.bridged:  # It was only the bridge that connected.
             tally.unsure(f"{message}: is the link down?")
         else:
             tally.broken(Breach(message, window=window))
 
 
 @rule("T-META-MAGIC")
-def magic_number(seen: Conversation, tally: Tally) -> None:
-    offsets = seen.stream.frames.offsets_of(PacketType.STREAM_METADATA)
+def magic_number(trace: TargetTrace, tally: Tally) -> None:
+    offsets = trace.stream.frames.offsets_of(PacketType.STREAM_METADATA)
     for start in (offsets + wire.HEADER_SIZE).tolist():
-        magic = int.from_bytes(seen.stream.data[start : start + 4], seen.stream.byte_order)
+        magic = int.from_bytes(trace.stream.data[start : start + 4], trace.stream.byte_order)
         tally.check(magic == wire.MAGIC, f"expected {wire.MAGIC:#x}, and got {magic:#x}", start)
 
 
 @rule("T-META-VERSION")
-def major_version(seen: Conversation, tally: Tally) -> None:
-    for each in _readable(seen, tally):
+def major_version(trace: TargetTrace, tally: Tally) -> None:
+    for each in _readable(trace, tally):
         version = each.packet.version
         tally.check(
             version.major == 1, f"expected major version 1, and got {version}", each.offset + 12
@@ -58,10 +58,10 @@ def major_version(seen: Conversation, tally: Tally) -> None:
 
 
 @rule("T-META-LAYOUT")
-def layout(seen: Conversation, tally: Tally) -> None:
-    for flaw in seen.flaws(PacketType.STREAM_METADATA):
+def layout(trace: TargetTrace, tally: Tally) -> None:
+    for flaw in trace.flaws(PacketType.STREAM_METADATA):
         tally.broken(Breach(flaw.reason, flaw.offset, position=flaw.position))
-    for each in seen.metadata:
+    for each in trace.metadata:
         packet, problems = each.packet, []
         for name in ("info", "hardware_version", "software_version", "process_name"):
             text, what = getattr(packet, name), name.replace("_", " ")
@@ -71,17 +71,17 @@ def layout(seen: Conversation, tally: Tally) -> None:
                 problems.append(f"expected ASCII in the {what}, and got {quoted(text)}")
         if (length := len(packet.process_name or "")) > MAX_PROCESS_NAME:
             problems.append(f"expected a process name of at most 60 characters, and got {length}")
-        if any(reserved := seen.stream.data[each.offset + 44 : each.offset + 48]):
+        if any(reserved := trace.stream.data[each.offset + 44 : each.offset + 48]):
             problems.append(f"expected zero in the tenth word, and got {reserved.hex(' ')}")
         tally.check(not problems, "; ".join(problems), each.offset)
 
 
 @rule("T-META-TABLE")
-def version_table(seen: Conversation, tally: Tally) -> None:
-    for metadata in _readable(seen, tally)[:1]:
+def version_table(trace: TargetTrace, tally: Tally) -> None:
+    for metadata in _readable(trace, tally)[:1]:
         listed = {word >> 16: version for word, version in metadata.packet.packet_versions}
         for packet_type in sorted(wire.TARGET_PACKET_TYPES):
-            if len(offsets := seen.stream.frames.offsets_of(packet_type)):
+            if len(offsets := trace.stream.frames.offsets_of(packet_type)):
                 version = listed.get(packet_type)
                 tally.check(
                     version and version.major == 1,
@@ -92,67 +92,67 @@ def version_table(seen: Conversation, tally: Tally) -> None:
 
 
 @rule("T-META-PID")
-def own_pid(seen: Conversation, tally: Tally) -> None:
-    if seen.setting.remote or not (pids := seen.connected.pids):
-        tally.note = "the target's pid can't be seen from here" if seen.setting.timed else ""
+def own_pid(trace: TargetTrace, tally: Tally) -> None:
+    if trace.setting.remote or not (pids := trace.connected.pids):
+        tally.note = "the target's pid can't be seen from here" if trace.setting.timed else ""
         return
-    for each in _readable(seen, tally)[:1]:
+    for each in _readable(trace, tally)[:1]:
         pid = each.packet.pid
         tally.check(
             pid in pids, f"expected its own pid {pids[-1]}, and got {pid}", each.offset + 20
         )
 
 
-def _arrivals(seen: Conversation) -> list[tuple[int, int]]:
+def _arrivals(trace: TargetTrace) -> list[tuple[int, int]]:
     """The time and the offset of each metadata packet."""
-    offsets = seen.stream.frames.offsets_of(PacketType.STREAM_METADATA).tolist()
-    return [(seen.target.time_of(offset), offset) for offset in offsets]
+    offsets = trace.stream.frames.offsets_of(PacketType.STREAM_METADATA).tolist()
+    return [(trace.target.time_of(offset), offset) for offset in offsets]
 
 
 @rule("T-META-REPEAT")
-def repeats_until_acknowledged(seen: Conversation, tally: Tally) -> None:
-    until = min(seen.acknowledged or seen.ending.end, seen.ending.listened_until)
-    arrivals = [each for each in _arrivals(seen) if each[0] < until]
-    if not (seen.setting.timed and arrivals) or seen.damage():
+def repeats_until_acknowledged(trace: TargetTrace, tally: Tally) -> None:
+    until = min(trace.acknowledged or trace.ending.end, trace.ending.listened_until)
+    arrivals = [each for each in _arrivals(trace) if each[0] < until]
+    if not (trace.setting.timed and arrivals) or trace.why_unread():
         return
     expected = "expected the metadata again every 0.5 to 3 s"
     for (start, offset), (stop, _) in pairwise([*arrivals, (until, 0)]):
-        if stop - start > seen.transcript.scaled(LONGEST_REPEAT):
+        if stop - start > trace.transcript.scaled(LONGEST_REPEAT):
             message = f"{expected}, and none came for {seconds(stop - start)}"
             tally.broken(Breach(message, offset, window=(start, stop)))
     if len(arrivals) >= 3:
         (first, _), (last, offset) = arrivals[0], arrivals[-1]
         if (mean := (last - first) / (len(arrivals) - 1)) < SHORTEST_REPEAT:
             message = f"{expected}, and it came every {seconds(mean)}"
-            tally.broken(Breach(message, offset, window=(seen.connected.time, last)))
+            tally.broken(Breach(message, offset, window=(trace.connected.time, last)))
         else:
             tally.held(len(arrivals) - 1)
 
 
 @rule("T-META-STOP")
-def stops_once_acknowledged(seen: Conversation, tally: Tally) -> None:
-    directories = seen.stream.frames.offsets_of(PacketType.COUNTER_DIRECTORY)
-    if not len(directories) or not (arrivals := _arrivals(seen)):
+def stops_once_acknowledged(trace: TargetTrace, tally: Tally) -> None:
+    directories = trace.stream.frames.offsets_of(PacketType.COUNTER_DIRECTORY)
+    if not len(directories) or not (arrivals := _arrivals(trace)):
         return
     active = int(directories[0])
-    if seen.setting.timed:  # The directory answers the ack, unless it was sent too early.
-        active = max(active, seen.target.length_at(seen.acknowledged or seen.ending.end + 1))
+    if trace.setting.timed:  # The directory answers the ack, unless it was sent too early.
+        active = max(active, trace.target.length_at(trace.acknowledged or trace.ending.end + 1))
     late = [offset for _, offset in arrivals if offset >= active]
     for number, offset in enumerate(late[1:], 2):
         message = f"expected at most one stream_metadata after the ack, and this is number {number}"
         tally.broken(Breach(message, offset))
     early = [time for time, offset in arrivals if offset < active]
     interval = (early[-1] - early[0]) // (len(early) - 1) if len(early) > 1 else SECOND
-    listened = seen.ending.listened_until - seen.target.time_of(active)
-    tally.held(not seen.setting.timed or listened > 2 * interval)
+    listened = trace.ending.listened_until - trace.target.time_of(active)
+    tally.held(not trace.setting.timed or listened > 2 * interval)
 
 
 @rule("T-ACK-WAIT")
-def nothing_before_the_ack(seen: Conversation, tally: Tally) -> None:
-    frames = seen.stream.frames
-    if not seen.setting.timed or not len(frames):
+def nothing_before_the_ack(trace: TargetTrace, tally: Tally) -> None:
+    frames = trace.stream.frames
+    if not trace.setting.timed or not len(frames):
         return
-    early = frames.offset < seen.target.length_at(seen.acknowledged or seen.ending.end + 1)
+    early = frames.offset < trace.target.length_at(trace.acknowledged or trace.ending.end + 1)
 
     def breach(row: int) -> Breach:
         message = f"expected only metadata before the ack, and got {frames.header(row).label}"
@@ -160,5 +160,8 @@ def nothing_before_the_ack(seen: Conversation, tally: Tally) -> None:
 
     tally.check_all(0, np.flatnonzero(early & (frames.type_word >> 16 != 0)), breach)
     tally.held(
-        sum(each.row.requirement == "T-ACK-WAIT" and bool(each.confirmed) for each in seen.served)
+        sum(
+            each.row.requirement == "T-ACK-WAIT" and bool(each.confirmed)
+            for each in trace.exchanges
+        )
     )

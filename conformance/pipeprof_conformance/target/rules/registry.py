@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import TypeAlias
 
 from pipeprof_conformance.judging.tally import Tally
-from pipeprof_conformance.target.trace import Conversation
+from pipeprof_conformance.target.trace import TargetTrace
 
-Rule: TypeAlias = Callable[[Conversation, Tally], None]
+Rule: TypeAlias = Callable[[TargetTrace, Tally], None]
 
 RULES: list[tuple[str, Rule]] = []
 

@@ -10,9 +10,9 @@ from pipeprof_conformance.judging.tally import Breach, Tally
 from pipeprof_conformance.judging.transcript import SECOND
 from pipeprof_conformance.support.text import plural
 from pipeprof_conformance.target.stressors import MAX_ORDINARY_LAYERS
-from pipeprof_conformance.target.trace import Conversation
+from pipeprof_conformance.target.trace import TargetTrace
 from pipeprof_conformance.target.trace.actions import Action
-from pipeprof_conformance.target.trace.alignment import Served
+from pipeprof_conformance.target.trace.alignment import Exchange
 from pipeprof_ref.timeline import EVENT_CLASSES, WELL_KNOWN_LABELS, Graph, Network, is_in
 from pipeprof_ref.wire import LinkType, PacketType
 
@@ -23,12 +23,12 @@ LARGE_NETWORK, UNLOADS = 100, 20
 PAUSE, INFERENCES_IN_PAUSE = 2 * SECOND, 300
 
 
-def _timeline_during(seen: Conversation, action: Action) -> bool | None:
+def _timeline_during(trace: TargetTrace, action: Action) -> bool | None:
     """Whether the timeline was on for the whole of an action. None if that isn't certain."""
     state = None
-    for each in seen.served:
+    for each in trace.exchanges:
         is_toggle = each.command.meant in ("activate", "deactivate")
-        if each.command.sent > (action.done or seen.ending.end):
+        if each.command.sent > (action.done or trace.ending.end):
             break
         if is_toggle and each.command.kind == "malformed":
             state = None
@@ -40,32 +40,32 @@ def _timeline_during(seen: Conversation, action: Action) -> bool | None:
     return state if action.done else None
 
 
-def _while(seen: Conversation, verb: str, *, on: bool) -> list[Action]:
+def _while(trace: TargetTrace, verb: str, *, on: bool) -> list[Action]:
     return [
-        each for each in seen.actions if each.verb == verb and _timeline_during(seen, each) is on
+        each for each in trace.actions if each.verb == verb and _timeline_during(trace, each) is on
     ]
 
 
 def _expect(
-    seen: Conversation, tally: Tally, message: str, since: int, offset: int | None = None
+    trace: TargetTrace, tally: Tally, message: str, since: int, offset: int | None = None
 ) -> None:
     """Something that was due at `since` hasn't come. It is lost once the timeline has gone quiet."""
-    packets = seen.stream.frames.offsets_of(PacketType.TIMELINE_MESSAGES)
-    if seen.setting.driven and len(packets):
-        since = max(since, seen.target.time_of(int(packets[-1])))
-    if reason := unread_messages(seen):
+    packets = trace.stream.frames.offsets_of(PacketType.TIMELINE_MESSAGES)
+    if trace.setting.driven and len(packets):
+        since = max(since, trace.target.time_of(int(packets[-1])))
+    if reason := unread_messages(trace):
         tally.unsure(reason)
-    elif window := seen.waited_since(since):
+    elif window := trace.waited_since(since):
         tally.broken(Breach(message, offset, window=window))
-    elif not seen.ending.failure:
+    elif not trace.ending.failure:
         tally.waiting(f"{message} so far")
 
 
-def _activations(seen: Conversation) -> Iterator[tuple[Served, int, int | None]]:
+def _activations(trace: TargetTrace) -> Iterator[tuple[Exchange, int, int | None]]:
     """Each activation that was answered, and the bytes from its answer up to the next one's."""
     found = [
         (each, reply.offset)
-        for each in seen.served
+        for each in trace.exchanges
         if each.row.requirement == "T-TL-ACTIVATE"
         and (reply := each.replies.get("timeline_directory"))
     ]
@@ -74,32 +74,32 @@ def _activations(seen: Conversation) -> Iterator[tuple[Served, int, int | None]]
 
 
 @rule("T-TL-ACTIVATE")
-def well_known_labels(seen: Conversation, tally: Tally) -> None:
-    timeline = seen.stream.timeline
+def well_known_labels(trace: TargetTrace, tally: Tally) -> None:
+    timeline = trace.stream.timeline
     labels, classes = timeline.labels, timeline.event_classes
-    for each, start, stop in _activations(seen):
-        limits = (start, stop or len(seen.stream.data))
+    for each, start, stop in _activations(trace):
+        limits = (start, stop or len(trace.stream.data))
         texts = labels.text[slice(*np.searchsorted(labels.offset, limits))]
         names = classes.name_guid[slice(*np.searchsorted(classes.offset, limits))]
         sent = {timeline.texts[index] for index in np.unique(texts)}
         missing = [text for text in WELL_KNOWN_LABELS if text not in sent] or [
             f"the event class {text}"
             for text in EVENT_CLASSES
-            if not is_in(names, seen.graph.label_guids(text)).any()
+            if not is_in(names, trace.graph.label_guids(text)).any()
         ]
         message = (
             f"expected the well-known labels after activation, and {numbers(missing)} didn't come"
         )
-        if not missing or (stop and not unread_messages(seen)):
+        if not missing or (stop and not unread_messages(trace)):
             tally.check(not missing, message, start)
         else:
-            _expect(seen, tally, message, each.replies["timeline_directory"].arrived, start)
+            _expect(trace, tally, message, each.replies["timeline_directory"].arrived, start)
 
 
-def _loaded_during(seen: Conversation, start: int, stop: int) -> list[int]:
+def _loaded_during(trace: TargetTrace, start: int, stop: int) -> list[int]:
     """The sizes of the networks that were loaded before `start`, and still were at `stop`."""
     loaded: list[Action] = []
-    for action in seen.actions:
+    for action in trace.actions:
         if (
             action.told > stop
             or action.answer == "unsupported"
@@ -143,13 +143,13 @@ class _Shape(NamedTuple):
         return f"one of {layers}, {self.fed} with an input and {self.working} with a workload"
 
 
-def _structure(seen: Conversation, tally: Tally, *, large: bool) -> None:
-    for each, start, stop in _activations(seen):
-        sizes = _loaded_during(seen, each.command.sent, each.confirmed or seen.ending.end)
+def _structure(trace: TargetTrace, tally: Tally, *, large: bool) -> None:
+    for each, start, stop in _activations(trace):
+        sizes = _loaded_during(trace, each.command.sent, each.confirmed or trace.ending.end)
         if not sizes or (max(sizes) > MAX_ORDINARY_LAYERS) != large:
             continue
         wanted = sorted(sizes, reverse=True)
-        graph = Graph(seen.stream.timeline, start, stop)
+        graph = Graph(trace.stream.timeline, start, stop)
         shapes = [_Shape.of(network, graph) for network in graph.networks]
         got = sorted((shape.inner_layers for shape in shapes), reverse=True)
         message = (
@@ -158,20 +158,20 @@ def _structure(seen: Conversation, tally: Tally, *, large: bool) -> None:
         )
         if len(got) >= len(wanted) and all(a >= b for a, b in zip(got, wanted, strict=False)):
             tally.held(not large or wanted[0] >= LARGE_NETWORK)
-        elif stop and not unread_messages(seen):
+        elif stop and not unread_messages(trace):
             tally.broken(Breach(message, start))
         else:
-            _expect(seen, tally, message, each.command.sent, start)
+            _expect(trace, tally, message, each.command.sent, start)
 
 
 @rule("T-TL-STRUCTURE")
-def structure(seen: Conversation, tally: Tally) -> None:
-    _structure(seen, tally, large=False)
+def structure(trace: TargetTrace, tally: Tally) -> None:
+    _structure(trace, tally, large=False)
 
 
 @rule("T-TL-STRUCTURE-LARGE")
-def large_structure(seen: Conversation, tally: Tally) -> None:
-    _structure(seen, tally, large=True)
+def large_structure(trace: TargetTrace, tally: Tally) -> None:
+    _structure(trace, tally, large=True)
 
 
 def _whole_inferences(graph: Graph) -> int:
@@ -191,57 +191,57 @@ def _what_they_lack(graph: Graph, whole: int) -> str:
     return "".join(f", and {count} {what}" for what, count in lacks.items() if count)
 
 
-def _all_inferences(seen: Conversation, tally: Tally, enough: int) -> None:
-    actions = _while(seen, "infer", on=True)
+def _all_inferences(trace: TargetTrace, tally: Tally, enough: int) -> None:
+    actions = _while(trace, "infer", on=True)
     if run := sum(each.number() for each in actions):
-        if (whole := _whole_inferences(seen.graph)) >= run:
+        if (whole := _whole_inferences(trace.graph)) >= run:
             tally.held(run if run >= enough else 0)
         else:
             message = f"expected {plural(run, 'inference')} in the timeline, and {whole} came whole"
-            message += _what_they_lack(seen.graph, whole)
-            _expect(seen, tally, message, actions[-1].done or 0)
+            message += _what_they_lack(trace.graph, whole)
+            _expect(trace, tally, message, actions[-1].done or 0)
 
 
 @rule("T-TL-COMPLETE")
-def every_inference(seen: Conversation, tally: Tally) -> None:
-    _all_inferences(seen, tally, enough=1)
+def every_inference(trace: TargetTrace, tally: Tally) -> None:
+    _all_inferences(trace, tally, enough=1)
 
 
 @rule("T-SLOW-HOST")
-def every_inference_despite_a_pause(seen: Conversation, tally: Tally) -> None:
-    if (paused := seen.ending.paused) is not None and seen.ending.resumed - paused >= PAUSE:
-        _all_inferences(seen, tally, enough=INFERENCES_IN_PAUSE)
+def every_inference_despite_a_pause(trace: TargetTrace, tally: Tally) -> None:
+    if (paused := trace.ending.paused) is not None and trace.ending.resumed - paused >= PAUSE:
+        _all_inferences(trace, tally, enough=INFERENCES_IN_PAUSE)
 
 
 @rule("T-TL-DEACTIVATE")
-def nothing_while_off(seen: Conversation, tally: Tally) -> None:
-    stops = [each.command.sent for each in seen.served if each.command.kind == "deactivate"]
-    unseen = [each for each in _while(seen, "infer", on=False) if stops and each.told > stops[0]]
+def nothing_while_off(trace: TargetTrace, tally: Tally) -> None:
+    stops = [each.command.sent for each in trace.exchanges if each.command.kind == "deactivate"]
+    unseen = [each for each in _while(trace, "infer", on=False) if stops and each.told > stops[0]]
     if not unseen:
         return
     allowed = sum(
-        each.number() for each in seen.actions if each.verb == "infer" and each not in unseen
+        each.number() for each in trace.actions if each.verb == "infer" and each not in unseen
     )
-    types = seen.graph.links(LinkType.LABEL, "type")
-    reported = seen.graph.of_type("inference")
+    types = trace.graph.links(LinkType.LABEL, "type")
+    reported = trace.graph.of_type("inference")
     if len(reported) > allowed:
         expected = (
             f"expected only the {plural(allowed, 'inference')} that ran while the timeline was on"
         )
         later = types.offset[is_in(types.head, reported)]
-        first = later[later >= seen.target.length_at(unseen[0].told)][:1].tolist()
+        first = later[later >= trace.target.length_at(unseen[0].told)][:1].tolist()
         tally.broken(Breach(f"{expected}, and got {len(reported)}", *first))
-    elif reason := unread_messages(seen):
+    elif reason := unread_messages(trace):
         tally.unsure(reason)
     else:
-        asked = [each.command.sent for each in seen.served if each.replies]
+        asked = [each.command.sent for each in trace.exchanges if each.replies]
         tally.held(sum((each.done or 0) < max(asked) for each in unseen))
 
 
 @rule("T-TL-UNLOAD")
-def ends_of_networks(seen: Conversation, tally: Tally) -> None:
-    if actions := _while(seen, "unload", on=True):
-        graph = seen.graph
+def ends_of_networks(trace: TargetTrace, tally: Tally) -> None:
+    if actions := _while(trace, "unload", on=True):
+        graph = trace.graph
         ended = int(is_in(graph.of_type("network"), graph.ends.entity).sum())
         if ended >= len(actions):
             tally.held(len(actions) if len(actions) >= UNLOADS else 0)
@@ -249,4 +249,4 @@ def ends_of_networks(seen: Conversation, tally: Tally) -> None:
             message = (
                 f"expected the end of {plural(len(actions), 'unloaded network')}, and {ended} came"
             )
-            _expect(seen, tally, message, actions[-1].done or 0)
+            _expect(trace, tally, message, actions[-1].done or 0)

@@ -7,7 +7,7 @@ import numpy as np
 from pipeprof_conformance.judging.describe import numbers, seconds
 from pipeprof_conformance.judging.tally import Breach, Tally
 from pipeprof_conformance.judging.transcript import MILLISECOND, SECOND
-from pipeprof_conformance.target.trace import Conversation
+from pipeprof_conformance.target.trace import TargetTrace
 from pipeprof_conformance.target.trace.spans import Span, running_spans
 from pipeprof_ref.wire import PacketType
 
@@ -19,19 +19,19 @@ RATE_PERIODS, RATE_TIME = 15, 700 * MILLISECOND
 
 
 @rule("T-CAP-COMPLETE")
-def every_counter_sampled(seen: Conversation, tally: Tally) -> None:
-    if not seen.setting.timed:
+def every_counter_sampled(trace: TargetTrace, tally: Tally) -> None:
+    if not trace.setting.timed:
         return
     longest = 0
-    for span in running_spans(seen):
+    for span in running_spans(trace):
         # Waiting out an earlier, longer period is the business of T-SEL-PROMPT.
         longest = max(longest, span.period)
-        start = max(span.since, seen.ending.resumed)
-        last = _last_arrivals(seen, span)
-        limit = span.until - seen.transcript.patience - longest
+        start = max(span.since, trace.ending.resumed)
+        last = _last_arrivals(trace, span)
+        limit = span.until - trace.transcript.deadline - longest
         silent = sorted(uid for uid in span.uids if max(last.get(uid, 0), start) <= limit)
-        if silent and (damage := seen.damage(PacketType.PERIODIC_COUNTER_CAPTURE)):
-            tally.unsure(damage)
+        if silent and (why_unread := trace.why_unread(PacketType.PERIODIC_COUNTER_CAPTURE)):
+            tally.unsure(why_unread)
         elif silent:
             since = max(start, *(last.get(uid, 0) for uid in silent))
             got = f"none came for {numbers(silent)} in {seconds(span.until - since)}"
@@ -39,24 +39,24 @@ def every_counter_sampled(seen: Conversation, tally: Tally) -> None:
             tally.broken(Breach(message, span.start, window=(since, span.until)))
         elif not (unsampled := sorted(span.uids - last.keys())):
             tally.held()
-        elif span.stop == len(seen.stream.data) and longest <= SECOND:
+        elif span.stop == len(trace.stream.data) and longest <= SECOND:
             tally.waiting(f"the uids {numbers(unsampled)} aren't sampled yet")
 
 
 @rule("T-ACK-REPEAT")
-def capture_outlasts_an_ack(seen: Conversation, tally: Tally) -> None:
+def capture_outlasts_an_ack(trace: TargetTrace, tally: Tally) -> None:
     """Rounds that came steadily up to a further ack, with nothing else sent, must go on."""
-    acks = [each for each in pairwise(seen.served) if each[1].row.requirement == "T-ACK-REPEAT"]
-    if not (acks and seen.setting.timed) or seen.damage(PacketType.PERIODIC_COUNTER_CAPTURE):
+    acks = [each for each in pairwise(trace.exchanges) if each[1].row.requirement == "T-ACK-REPEAT"]
+    if not (acks and trace.setting.timed) or trace.why_unread(PacketType.PERIODIC_COUNTER_CAPTURE):
         return
-    for span in running_spans(seen):
-        rounds = span.round_arrivals(seen)
-        if not rounds or span.until - rounds[-1] < seen.transcript.patience + span.period:
+    for span in running_spans(trace):
+        rounds = span.round_arrivals(trace)
+        if not rounds or span.until - rounds[-1] < trace.transcript.deadline + span.period:
             continue
         for before, ack in ((one.command, other.command) for one, other in acks):
             is_steady = sum(before.sent < time < ack.sent for time in rounds) >= 2
             is_alone = not any(
-                ack.sent <= each.sent < span.until for each in seen.commands if each is not ack
+                ack.sent <= each.sent < span.until for each in trace.commands if each is not ack
             )
             if is_steady and is_alone and abs(rounds[-1] - ack.sent) <= 2 * span.period:
                 message = "expected a further connection_ack to change nothing, and capture stopped"
@@ -65,25 +65,27 @@ def capture_outlasts_an_ack(seen: Conversation, tally: Tally) -> None:
                 )
 
 
-def _last_arrivals(seen: Conversation, span: Span) -> dict[int, int]:
+def _last_arrivals(trace: TargetTrace, span: Span) -> dict[int, int]:
     """When the last sample of each counter came."""
-    captures, samples = seen.stream.captures, span.samples(seen.stream.captures)
+    captures, samples = trace.stream.captures, span.samples(trace.stream.captures)
     uids, from_the_end = np.unique(captures.uid[samples][::-1], return_index=True)
     offsets = captures.offset[captures.rows_of(samples.stop - 1 - from_the_end)]
-    return dict(zip(uids.tolist(), map(seen.target.time_of, offsets.tolist()), strict=True))
+    return dict(zip(uids.tolist(), map(trace.target.time_of, offsets.tolist()), strict=True))
 
 
 @rule("T-CAP-RATE")
-def about_the_period(seen: Conversation, tally: Tally) -> None:
-    if not seen.setting.timed:
+def about_the_period(trace: TargetTrace, tally: Tally) -> None:
+    if not trace.setting.timed:
         return
-    for span in running_spans(seen):
+    for span in running_spans(trace):
         if span.until - span.since < max(RATE_PERIODS * span.period, RATE_TIME):
             continue
         # A period that the machine's scheduling can swamp says nothing about the target.
-        if span.period < seen.transcript.scaled(10 * MILLISECOND):
+        if span.period < trace.transcript.scaled(10 * MILLISECOND):
             continue
-        intervals = [each for uid in sorted(span.uids)[:64] if (each := _interval(seen, span, uid))]
+        intervals = [
+            each for uid in sorted(span.uids)[:64] if (each := _interval(trace, span, uid))
+        ]
         if not intervals:
             continue
         # A backend may report less often than it is polled, or several values each time. The
@@ -91,18 +93,18 @@ def about_the_period(seen: Conversation, tally: Tally) -> None:
         mean = min(intervals, key=lambda interval: abs(interval - span.period))
         if 1 / RATE_TOLERANCE <= mean / span.period <= RATE_TOLERANCE:
             tally.held()
-        elif len(span.uids) >= len(seen.counters):
+        elif len(span.uids) >= len(trace.counters):
             message = f"expected a sample every {seconds(span.period)}, and one came every {seconds(mean)}"
             tally.broken(Breach(message, span.start, window=(span.since, span.until)))
 
 
-def _interval(seen: Conversation, span: Span, uid: int) -> float | None:
+def _interval(trace: TargetTrace, span: Span, uid: int) -> float | None:
     """The mean time between a counter's samples, from the second on."""
-    captures = seen.stream.captures
+    captures = trace.stream.captures
     rows = span.rows_with(captures, uid)[1:]
     if len(rows) < 2:
         return None
-    first, last = (seen.target.time_of(int(captures.offset[row])) for row in (rows[0], rows[-1]))
+    first, last = (trace.target.time_of(int(captures.offset[row])) for row in (rows[0], rows[-1]))
     stamped = int(captures.timestamp[rows[-1]]) - int(captures.timestamp[rows[0]])
     # Timestamps are free of delays on the way. They are used unless they are plainly wrong.
     is_plausible = (last - first) / 2 <= stamped <= 2 * (span.until - span.since)
@@ -110,25 +112,25 @@ def _interval(seen: Conversation, span: Span, uid: int) -> float | None:
 
 
 @rule("T-CAP-CLOCK")
-def monotonic_clock(seen: Conversation, tally: Tally) -> None:
-    captures = seen.stream.captures
-    if seen.setting.remote:
+def monotonic_clock(trace: TargetTrace, tally: Tally) -> None:
+    captures = trace.stream.captures
+    if trace.setting.remote:
         tally.note = "the target's clocks can't be read from here"
-    if seen.setting.remote or not seen.setting.clocks or not len(captures):
+    if trace.setting.remote or not trace.setting.clocks or not len(captures):
         return
-    writes = np.searchsorted(seen.target.ends, captures.offset, "right")
-    arrived, stamps = np.array(seen.target.times, float)[writes], captures.timestamp.astype(float)
+    writes = np.searchsorted(trace.target.ends, captures.offset, "right")
+    arrived, stamps = np.array(trace.target.times, float)[writes], captures.timestamp.astype(float)
     # A sample is stamped after the test began, and before it arrives.
     wrong = min(
         (
             np.flatnonzero((stamps < zero - SECOND) | (stamps > zero + arrived + SECOND))
-            for zero in map(float, seen.setting.clocks)
+            for zero in map(float, trace.setting.clocks)
         ),
         key=len,
     )
 
     def breach(row: int) -> Breach:
-        now, offset = seen.setting.clocks[0] + int(arrived[row]), int(captures.offset[row])
+        now, offset = trace.setting.clocks[0] + int(arrived[row]), int(captures.offset[row])
         message = f"expected a monotonic time of about {now} ns, and got {captures.timestamp[row]}"
         return Breach(message, offset, position=offset + 8)
 

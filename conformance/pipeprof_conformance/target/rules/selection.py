@@ -8,7 +8,7 @@ from pipeprof_conformance.judging.describe import numbers, seconds
 from pipeprof_conformance.judging.tally import Breach, Tally
 from pipeprof_conformance.judging.transcript import SECOND
 from pipeprof_conformance.target.stressors import shortens_long_period
-from pipeprof_conformance.target.trace import Conversation
+from pipeprof_conformance.target.trace import TargetTrace
 from pipeprof_conformance.target.trace.alignment import ECHO
 from pipeprof_conformance.target.trace.order import answered_out_of_turn
 from pipeprof_conformance.target.trace.spans import Span, running_spans
@@ -25,61 +25,61 @@ class _Echoed(NamedTuple):
     offset: int
 
 
-def _echoed(seen: Conversation) -> Iterator[_Echoed]:
-    out_of_turn = answered_out_of_turn(seen)
-    for index, each in enumerate(seen.served):
+def _echoed(trace: TargetTrace) -> Iterator[_Echoed]:
+    out_of_turn = answered_out_of_turn(trace)
+    for index, each in enumerate(trace.exchanges):
         request, reply = each.command.selection, out_of_turn.get(index) or each.replies.get(ECHO)
         if request and reply and isinstance(reply.packet, PeriodicCounterSelection):
             yield _Echoed(request, reply.packet, reply.offset)
 
 
 @rule("T-SEL-ECHO")
-def well_formed_echoes(seen: Conversation, tally: Tally) -> None:
-    for flaw in seen.flaws(PacketType.PERIODIC_COUNTER_SELECTION):
+def well_formed_echoes(trace: TargetTrace, tally: Tally) -> None:
+    for flaw in trace.flaws(PacketType.PERIODIC_COUNTER_SELECTION):
         tally.broken(Breach(f"in the echo, {flaw.reason}", flaw.offset))
 
 
 @rule("T-SEL-PER-JOB")
-def well_formed_per_job_echoes(seen: Conversation, tally: Tally) -> None:
-    for flaw in seen.flaws(PacketType.PER_JOB_COUNTER_SELECTION):
+def well_formed_per_job_echoes(trace: TargetTrace, tally: Tally) -> None:
+    for flaw in trace.flaws(PacketType.PER_JOB_COUNTER_SELECTION):
         tally.broken(Breach(f"in the echo, {flaw.reason}", flaw.offset))
 
 
 @rule("T-SEL-FILTER")
-def echoes_what_it_has(seen: Conversation, tally: Tally) -> None:
-    echoed = [each for each in _echoed(seen) if each.request.uids or each.echo.uids]
+def echoes_what_it_has(trace: TargetTrace, tally: Tally) -> None:
+    echoed = [each for each in _echoed(trace) if each.request.uids or each.echo.uids]
     if not echoed:
         return
-    if not seen.directories or seen.damage(PacketType.COUNTER_DIRECTORY):
-        tally.unsure(seen.damage(PacketType.COUNTER_DIRECTORY) or "no counter directory came")
+    if not trace.directories or trace.why_unread(PacketType.COUNTER_DIRECTORY):
+        tally.unsure(trace.why_unread(PacketType.COUNTER_DIRECTORY) or "no counter directory came")
         return
     # A counter may be there before a directory declares it, and must be there afterwards.
     first_declared: dict[int, int] = {}
-    for directory in reversed(seen.distinct_directories):
+    for directory in reversed(trace.distinct_directories):
         first_declared |= dict.fromkeys(directory.packet.by_uid(), directory.offset)
         first_declared |= {counter.uid: directory.offset for counter in directory.packet.counters}
     for request, echo, offset in echoed:
         known = {uid for uid in request.uids if uid in first_declared}
-        due = {uid for uid in known if first_declared[uid] < offset and uid in seen.counters}
-        missing = due - set(echo.uids) - _crowded_out(seen, due, set(echo.uids))
+        due = {uid for uid in known if first_declared[uid] < offset and uid in trace.counters}
+        missing = due - set(echo.uids) - _crowded_out(trace, due, set(echo.uids))
         differences = {"lacks": missing, "also has": set(echo.uids) - known}
         got = " and ".join(f"{how} {numbers(sorted(u))}" for how, u in differences.items() if u)
         expected = f"the requested uids that are declared, {numbers(sorted(due))}"
         tally.check(not got, f"expected {expected}, and the echo {got}", offset)
 
 
-def _crowded_out(seen: Conversation, wanted: set[int], echoed: set[int]) -> set[int]:
+def _crowded_out(trace: TargetTrace, wanted: set[int], echoed: set[int]) -> set[int]:
     """The wanted uids of counter sets that are already full."""
-    limits = {each.uid: each.count for each in seen.directories[-1].packet.counter_sets}
-    set_of = {uid: seen.counters[uid].counter_set_uid for uid in wanted}
+    limits = {each.uid: each.count for each in trace.directories[-1].packet.counter_sets}
+    set_of = {uid: trace.counters[uid].counter_set_uid for uid in wanted}
     running = Counter(set_of[uid] for uid in wanted & echoed)
     return {uid for uid, its in set_of.items() if its in limits and running[its] >= limits[its]}
 
 
 @rule("T-SEL-PERIOD")
-def period_or_floor(seen: Conversation, tally: Tally) -> None:
+def period_or_floor(trace: TargetTrace, tally: Tally) -> None:
     periods = [
-        (each.request.period or 0, each.echo.period or 0, each.offset) for each in _echoed(seen)
+        (each.request.period or 0, each.echo.period or 0, each.offset) for each in _echoed(trace)
     ]
     floor = next((got for asked, got, _ in periods if 0 < asked < got), 0)
     for asked, got, offset in periods:
@@ -95,15 +95,15 @@ def period_or_floor(seen: Conversation, tally: Tally) -> None:
 
 
 @rule("T-SEL-DISTINCT")
-def each_uid_once(seen: Conversation, tally: Tally) -> None:
-    captures = seen.stream.captures
-    for request, echo, offset in _echoed(seen):
+def each_uid_once(trace: TargetTrace, tally: Tally) -> None:
+    captures = trace.stream.captures
+    for request, echo, offset in _echoed(trace):
         if len(set(echo.uids)) < len(echo.uids):
             message = f"expected each uid once, and the echo has {numbers(echo.uids)}"
             tally.broken(Breach(message, offset, position=offset + 12))
         elif any(count > 1 and uid in echo.uids for uid, count in Counter(request.uids).items()):
             span = next(
-                (each for each in running_spans(seen) if each.start <= offset < each.stop), None
+                (each for each in running_spans(trace) if each.start <= offset < each.stop), None
             )
             # The first round may still be one of the selection before.
             for row in span.rows[-2:] if span else ():
@@ -114,11 +114,11 @@ def each_uid_once(seen: Conversation, tally: Tally) -> None:
 
 
 @rule("T-SEL-PROMPT")
-def long_periods_end_promptly(seen: Conversation, tally: Tally) -> None:
-    limit = seen.transcript.scaled(PROMPT)
-    for index, each in shortens_long_period(seen):
+def long_periods_end_promptly(trace: TargetTrace, tally: Tally) -> None:
+    limit = trace.transcript.scaled(PROMPT)
+    for index, each in shortens_long_period(trace):
         # A target can echo first, and only then wait. That delays its next reply.
-        answered = [later for later in seen.served[index:] if later.replies][:2]
+        answered = [later for later in trace.exchanges[index:] if later.replies][:2]
         if not answered or answered[0] is not each:
             continue
         times = [
@@ -135,19 +135,19 @@ def long_periods_end_promptly(seen: Conversation, tally: Tally) -> None:
                 break
         else:
             start = each.replies[ECHO].offset
-            if span := next((span for span in running_spans(seen) if span.start == start), None):
-                _check_new_period(seen, span, each.command.sent, tally)
+            if span := next((span for span in running_spans(trace) if span.start == start), None):
+                _check_new_period(trace, span, each.command.sent, tally)
             else:
                 tally.held(len(answered) == 2)
 
 
-def _check_new_period(seen: Conversation, span: Span, asked: int, tally: Tally) -> None:
+def _check_new_period(trace: TargetTrace, span: Span, asked: int, tally: Tally) -> None:
     """By its second round, because the first may be the long period's last."""
-    limit, rounds = seen.transcript.scaled(PROMPT), span.round_arrivals(seen)
+    limit, rounds = trace.transcript.scaled(PROMPT), span.round_arrivals(trace)
     second = rounds[1] if len(rounds) > 1 else span.until
-    if damage := seen.damage(PacketType.PERIODIC_COUNTER_CAPTURE):
-        tally.unsure(damage)
-    elif not len(seen.stream.captures):
+    if why_unread := trace.why_unread(PacketType.PERIODIC_COUNTER_CAPTURE):
+        tally.unsure(why_unread)
+    elif not len(trace.stream.captures):
         tally.note = "no capture came at any period"
     elif second - asked > limit + 2 * span.period:
         expected = (

@@ -4,7 +4,7 @@ import numpy as np
 
 from pipeprof_conformance.judging.tally import Breach, Tally
 from pipeprof_conformance.support.text import quoted
-from pipeprof_conformance.target.trace import Conversation
+from pipeprof_conformance.target.trace import TargetTrace
 from pipeprof_ref import wire
 from pipeprof_ref.timeline import (
     STATIC_GUID_BIT,
@@ -33,14 +33,14 @@ def tables(timeline: Timeline) -> dict[str, Table]:
     }
 
 
-def unread_messages(seen: Conversation) -> str:
+def unread_messages(trace: TargetTrace) -> str:
     """Why some of the timeline may be missing from the columns, or an empty text."""
-    if damage := seen.damage(PacketType.TIMELINE_DIRECTORY, PacketType.TIMELINE_MESSAGES):
-        return damage
-    if not seen.timeline_directories:
-        has_messages = len(seen.stream.frames.offsets_of(PacketType.TIMELINE_MESSAGES))
+    if why_unread := trace.why_unread(PacketType.TIMELINE_DIRECTORY, PacketType.TIMELINE_MESSAGES):
+        return why_unread
+    if not trace.timeline_directories:
+        has_messages = len(trace.stream.frames.offsets_of(PacketType.TIMELINE_MESSAGES))
         return "no timeline directory came" if has_messages else ""
-    is_misdeclared = any(_misdeclared(each.packet) for each in seen.timeline_directories)
+    is_misdeclared = any(_misdeclared(each.packet) for each in trace.timeline_directories)
     return "the timeline directory isn't the specified one" if is_misdeclared else ""
 
 
@@ -66,20 +66,20 @@ def _misdeclared(directory: wire.TimelineDirectory) -> list[str]:
 
 
 @rule("T-TL-DIRECTORY-FIRST")
-def directory_first(seen: Conversation, tally: Tally) -> None:
-    frames = seen.stream.frames
+def directory_first(trace: TargetTrace, tally: Tally) -> None:
+    frames = trace.stream.frames
     if len(messages := frames.offsets_of(PacketType.TIMELINE_MESSAGES)):
         is_first = (frames.offsets_of(PacketType.TIMELINE_DIRECTORY)[:1] < messages[0]).any()
-        if not is_first and seen.damage():
-            tally.unsure(seen.damage())
+        if not is_first and trace.why_unread():
+            tally.unsure(trace.why_unread())
         else:
             message = "expected timeline_directory first, and got timeline_messages"
             tally.check(is_first, message, int(messages[0]))
 
 
 @rule("T-TL-DIRECTORY-LENGTH")
-def whole_directory(seen: Conversation, tally: Tally) -> None:
-    for each in seen.timeline_directories:
+def whole_directory(trace: TargetTrace, tally: Tally) -> None:
+    for each in trace.timeline_directories:
         if missing := each.packet.missing_bytes:
             got = each.end - each.offset - wire.HEADER_SIZE
             message = f"expected a body of {got + missing} bytes, and got {got}: its last string is cut off"
@@ -89,12 +89,12 @@ def whole_directory(seen: Conversation, tally: Tally) -> None:
 
 
 @rule("T-TL-DECLARATIONS")
-def declarations(seen: Conversation, tally: Tally) -> None:
-    for flaw in seen.flaws(PacketType.TIMELINE_DIRECTORY):
+def declarations(trace: TargetTrace, tally: Tally) -> None:
+    for flaw in trace.flaws(PacketType.TIMELINE_DIRECTORY):
         message = f"in a timeline_directory, {flaw.reason}"
         tally.broken(Breach(message, flaw.offset, position=flaw.position))
     specified = {each.declaration_id: each.argument_names for each in wire.SPECIFIED_DECLARATIONS}
-    for each in seen.timeline_directories:
+    for each in trace.timeline_directories:
         directory = each.packet
         problems = _misdeclared(directory)
         if directory.stream_version != 4:
@@ -107,14 +107,14 @@ def declarations(seen: Conversation, tally: Tally) -> None:
 
 
 @rule("T-TL-LAYOUT")
-def layout(seen: Conversation, tally: Tally) -> None:
-    timeline = seen.stream.timeline
-    directories = [each.packet for each in seen.timeline_directories]
+def layout(trace: TargetTrace, tally: Tally) -> None:
+    timeline = trace.stream.timeline
+    directories = [each.packet for each in trace.timeline_directories]
     if not directories or any(map(_misdeclared, directories)):
-        if len(seen.stream.frames.offsets_of(PacketType.TIMELINE_MESSAGES)):
-            tally.unsure(unread_messages(seen))
+        if len(trace.stream.frames.offsets_of(PacketType.TIMELINE_MESSAGES)):
+            tally.unsure(unread_messages(trace))
         return
-    for flaw in seen.flaws(PacketType.TIMELINE_MESSAGES):
+    for flaw in trace.flaws(PacketType.TIMELINE_MESSAGES):
         tally.broken(Breach(flaw.reason, flaw.position))
     links, labels = timeline.relationships, timeline.labels
     tally.check_all(
@@ -137,9 +137,9 @@ def layout(seen: Conversation, tally: Tally) -> None:
 
 
 @rule("T-TL-GUID-RANGE")
-def guid_ranges(seen: Conversation, tally: Tally) -> None:
-    timeline = seen.stream.timeline
-    if reason := unread_messages(seen):
+def guid_ranges(trace: TargetTrace, tally: Tally) -> None:
+    timeline = trace.stream.timeline
+    if reason := unread_messages(trace):
         tally.unsure(reason)
         return
 

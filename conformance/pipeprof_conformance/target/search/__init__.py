@@ -8,15 +8,15 @@ from msgspec.structs import replace
 from pipeprof_conformance.harness.performer import Bench
 from pipeprof_conformance.harness.run import Run
 from pipeprof_conformance.harness.search import Search
-from pipeprof_conformance.target.capabilities import Profile
+from pipeprof_conformance.target.capabilities import TargetCapabilities
 from pipeprof_conformance.target.steps import (
     Ack,
-    Act,
     Await,
     Command,
     Select,
     Send,
     Step,
+    Tell,
     Wait,
     relied_on,
     send,
@@ -35,7 +35,7 @@ _GROUND = {"T-FRAME-WHOLE", "T-ACK-DIRECTORY"}
 
 
 def search_target(
-    bench: Bench[Step], target: Profile, run: Run, examples: int, shrink_seconds: float
+    bench: Bench[Step], target: TargetCapabilities, run: Run, examples: int, shrink_seconds: float
 ) -> None:
     is_needed = any(fnmatchcase(id_, pattern) for id_ in run.selected for pattern in _WITHIN_REACH)
     if is_needed and target.has_directory and not _GROUND & run.violated:
@@ -58,7 +58,7 @@ def avoiding(step: Step, violated: set[str]) -> Step | None:
             return replace(step, commands=tuple(commands), cuts=cuts) if commands else None
         case Await("samples"):
             return None if "T-CAP-COMPLETE" in violated else step
-        case Act(line):
+        case Tell(line):
             verb = line.partition(" ")[0]
             stalls = {
                 "unload": {"T-TL-UNLOAD"},
@@ -94,7 +94,7 @@ def simpler(step: Step) -> Iterator[Step]:
                         )
             if len(cuts) > 1:
                 yield from (replace(step, cuts=(cut,)) for cut in cuts)
-        case Act(line) if line.startswith(("load", "infer", "add", "set")):
+        case Tell(line) if line.startswith(("load", "infer", "add", "set")):
             *words, number = line.split()
             for smaller in range(1, min(int(number), 3)):
                 yield replace(step, line=" ".join([*words, str(smaller)]))

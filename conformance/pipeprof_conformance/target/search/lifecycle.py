@@ -7,9 +7,9 @@ from hypothesis.stateful import precondition, rule
 
 from pipeprof_conformance.harness.memory_target import Build
 from pipeprof_conformance.model.behaviour import State
-from pipeprof_conformance.target.capabilities import Profile
+from pipeprof_conformance.target.capabilities import TargetCapabilities
 from pipeprof_conformance.target.reference import Application
-from pipeprof_conformance.target.steps import Ack, Act, Do, Select
+from pipeprof_conformance.target.steps import Ack, Do, Select, Tell
 from pipeprof_ref.target import Service
 from pipeprof_ref.testing import FakeBackend
 from pipeprof_ref.transport import Clock, Connector
@@ -64,7 +64,7 @@ def with_controls(build: Build) -> Build:
 class LifecycleMachine(TargetMachine):
     """The rules for any target, and those that need a target built `with_controls`."""
 
-    def __init__(self, target: Profile) -> None:
+    def __init__(self, target: TargetCapabilities) -> None:
         super().__init__(target, driven=True)
         self.is_enabled = self.is_initialised = True
 
@@ -72,11 +72,11 @@ class LifecycleMachine(TargetMachine):
         return self.is_initialised
 
     def _lose_connection(self, line: str, state: str) -> None:
-        self.steps += [Act(line), Act(f"expect {state}")]
+        self.steps += [Tell(line), Tell(f"expect {state}")]
         self.is_connected, self.is_settled, self.state = False, True, State()
 
     def _accept(self, *, acknowledge: bool) -> None:
-        self.steps += [Do("accept a new connection"), Act("expect WaitingForAck")]
+        self.steps += [Do("accept a new connection"), Tell("expect WaitingForAck")]
         self.is_connected = self.is_initialised = self.is_settled = True
         self.state = State()
         if acknowledge:
@@ -86,13 +86,13 @@ class LifecycleMachine(TargetMachine):
     @rule()
     def acknowledge(self) -> None:
         self.send(Ack())
-        self.steps.append(Act("expect Active"))
+        self.steps.append(Tell("expect Active"))
 
     @rule(
         words=st.sampled_from(["on", "timeline", "reset", "reset timeline"]), hold_ack=st.booleans()
     )
     def configure(self, words: str, hold_ack: bool) -> None:
-        self.steps.append(Act(f"configure {words}"))
+        self.steps.append(Tell(f"configure {words}"))
         self.is_enabled = True
         if "reset" in words or not self.is_connected:
             self._accept(acknowledge=not hold_ack)
@@ -101,7 +101,7 @@ class LifecycleMachine(TargetMachine):
     @rule(line=st.sampled_from(["disconnect", "configure off", "reset"]))
     def end_the_connection(self, line: str) -> None:
         if line == "disconnect" and self.state.connection != "active":
-            self.steps += [Act(line), Act("expect WaitingForAck")]
+            self.steps += [Tell(line), Tell("expect WaitingForAck")]
             return
         self._lose_connection(line, "Uninitialised" if line == "reset" else "NotConnected")
         self.is_enabled = line != "configure off"
@@ -109,7 +109,7 @@ class LifecycleMachine(TargetMachine):
 
     @rule(hold_ack=st.booleans())
     def update(self, hold_ack: bool) -> None:
-        self.steps.append(Act("update"))
+        self.steps.append(Tell("update"))
         if self.is_enabled and not self.is_connected:
             self._accept(acknowledge=not hold_ack)
 
@@ -124,7 +124,7 @@ class LifecycleMachine(TargetMachine):
         what=st.sampled_from(["counter", "backend"]), how=st.sampled_from(["announced", "quietly"])
     )
     def register(self, what: str, how: str) -> None:
-        self.steps.append(Act(f"register {what} {how}"))
+        self.steps.append(Tell(f"register {what} {how}"))
 
     @precondition(lambda self: self.is_connected)
     @rule()
@@ -134,9 +134,9 @@ class LifecycleMachine(TargetMachine):
 
     @rule(delays=st.tuples(*[st.sampled_from([0, 1, 15, 70])] * 2))
     def delay_delivery(self, delays: tuple[int, int]) -> None:
-        self.steps.append(Act(f"delay {delays[0]} {delays[1]}"))
+        self.steps.append(Tell(f"delay {delays[0]} {delays[1]}"))
 
     @precondition(lambda self: self.networks and self.is_initialised)
     @rule()
     def infer_while_commands_are_in_flight(self) -> None:
-        self.steps.append(Act("infer 1"))
+        self.steps.append(Tell("infer 1"))

@@ -10,10 +10,9 @@ from hypothesis.stateful import initialize, precondition, rule
 
 from pipeprof_conformance.harness.search import ScriptMachine
 from pipeprof_conformance.model.behaviour import MODEL, CommandKind, State
-from pipeprof_conformance.target.capabilities import Profile
+from pipeprof_conformance.target.capabilities import TargetCapabilities
 from pipeprof_conformance.target.steps import (
     Ack,
-    Act,
     Activate,
     Await,
     Command,
@@ -24,6 +23,7 @@ from pipeprof_conformance.target.steps import (
     Select,
     Send,
     Step,
+    Tell,
     Wait,
 )
 from pipeprof_conformance.target.stressors import MAX_BATCH, MAX_ORDINARY_UNLOADS
@@ -58,7 +58,7 @@ def _choices(
 
 
 class TargetMachine(ScriptMachine[Step]):
-    def __init__(self, target: Profile, *, driven: bool) -> None:
+    def __init__(self, target: TargetCapabilities, *, driven: bool) -> None:
         super().__init__()
         self.target = target
         self.driven = driven
@@ -104,7 +104,7 @@ class TargetMachine(ScriptMachine[Step]):
 
     def act(self, line: str, *, is_optional: bool = False) -> None:
         self.settle()
-        self.steps.append(Act(line, "try") if is_optional else Act(line))
+        self.steps.append(Tell(line, "try") if is_optional else Tell(line))
 
     def _kind(self, command: Command) -> CommandKind:
         if isinstance(command, Select):

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from functools import cached_property
 
+from pipeprof_conformance.judging.direction import Direction
 from pipeprof_conformance.judging.ending import Ending
-from pipeprof_conformance.judging.side import Side
 from pipeprof_conformance.judging.transcript import Connected, Transcript
 from pipeprof_ref import wire
 from pipeprof_ref.stream import SPECIFIED_DIALECT, Flaw, Placed, read_stream
@@ -12,14 +12,14 @@ from pipeprof_ref.timeline import Graph
 from pipeprof_ref.wire import PacketType
 
 from .actions import Action, read_actions
-from .alignment import ECHO, Alignment, Reply, Served, align
+from .alignment import ECHO, Alignment, Exchange, Reply, align
 from .commands import Command, read_commands
 
 _REPLY_LABELS = ("counter_directory", "timeline_directory", ECHO, "per_job_counter_selection")
 _MANY_WRONG_ECHOES = 50
 
 
-class Conversation:
+class TargetTrace:
     def __init__(
         self, transcript: Transcript, connection: int, progress: Callable[[int], None] | None = None
     ) -> None:
@@ -30,8 +30,8 @@ class Conversation:
             for event in transcript.events
             if isinstance(event, Connected) and event.connection == connection
         )
-        self.target = Side(transcript, "target", connection)
-        self.host = Side(transcript, "host", connection)
+        self.target = Direction(transcript, "target", connection)
+        self.host = Direction(transcript, "host", connection)
         self.ending = Ending(transcript, connection)
         self.stream = read_stream(self.target.data, progress=progress)
         self.is_old = self.stream.dialect != SPECIFIED_DIALECT
@@ -43,7 +43,7 @@ class Conversation:
     def flaws(self, *types: PacketType) -> list[Flaw]:
         return [flaw for flaw in self.stream.flaws if flaw.header.packet_type in types]
 
-    def damage(self, *types: PacketType) -> str:
+    def why_unread(self, *types: PacketType) -> str:
         """Why packets of these types may have gone unread, or an empty text."""
         if refusal := self.stream.refusal:
             return f"reading stopped at byte {refusal.offset}: {refusal.reason}"
@@ -109,8 +109,8 @@ class Conversation:
         return len(requests) - sum(map(self.fits, requests, echoes)) > _MANY_WRONG_ECHOES
 
     @property
-    def served(self) -> list[Served]:
-        return self.alignment.served if self.alignment else []
+    def exchanges(self) -> list[Exchange]:
+        return self.alignment.exchanges if self.alignment else []
 
     @cached_property
     def actions(self) -> list[Action]:
@@ -119,7 +119,7 @@ class Conversation:
     def waited_since(self, time: int, extra: int = 0) -> tuple[int, int] | None:
         """The times between which we listened, if that was long enough for what was due at `time`."""
         start, stop = max(time, self.ending.resumed), self.ending.listened_until
-        is_long = self.setting.timed and stop - start >= self.transcript.patience + extra
+        is_long = self.setting.timed and stop - start >= self.transcript.deadline + extra
         return (start, stop) if is_long else None
 
     def is_overdue(self, command: Command) -> bool:

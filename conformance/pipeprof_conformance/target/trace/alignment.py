@@ -52,7 +52,7 @@ class Reply:
 
 
 @dataclass
-class Served:
+class Exchange:
     """A command, and what became of it."""
 
     command: Command
@@ -68,7 +68,7 @@ class Served:
         return [label for label in self.row.required if label not in self.replies]
 
 
-class Stray(NamedTuple):
+class UnsolicitedReply(NamedTuple):
     """A reply that answers nothing."""
 
     reply: Reply
@@ -77,8 +77,8 @@ class Stray(NamedTuple):
 
 
 class Alignment(NamedTuple):
-    served: list[Served]
-    strays: list[Stray]
+    exchanges: list[Exchange]
+    unsolicited: list[UnsolicitedReply]
 
 
 class _Place(NamedTuple):
@@ -161,21 +161,21 @@ def _retrace(
     while move := came_from[place][1]:
         path.append((move, place))
         place = came_from[place][0]
-    served: list[Served] = []
-    strays: list[Stray] = []
+    exchanges: list[Exchange] = []
+    unsolicited: list[UnsolicitedReply] = []
     answered = 0
     for move, place in reversed(path):
         if move == "open" and place.obeyed_in:
             row = MODEL[place.obeyed_in]
-            served.append(Served(commands[place.commands - 1], row, place.state))
+            exchanges.append(Exchange(commands[place.commands - 1], row, place.state))
             continue
         reply = replies[place.replies - 1]
         if move == "stray":
-            strays.append(Stray(reply, answered))
+            unsolicited.append(UnsolicitedReply(reply, answered))
             continue
-        served[-1].replies[reply.label] = reply
-        served[-1].after = place.state
-        for earlier in served[max(answered - 1, 0) : -1]:
+        exchanges[-1].replies[reply.label] = reply
+        exchanges[-1].after = place.state
+        for earlier in exchanges[max(answered - 1, 0) : -1]:
             earlier.confirmed = earlier.confirmed or reply.arrived
-        answered = len(served)
-    return Alignment(served, strays)
+        answered = len(exchanges)
+    return Alignment(exchanges, unsolicited)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from pipeprof_conformance.judging.describe import describe_frame
-from pipeprof_conformance.judging.side import Side
+from pipeprof_conformance.judging.direction import Direction
 from pipeprof_conformance.model.behaviour import CommandKind
 from pipeprof_ref import wire
 from pipeprof_ref.wire import PacketType
@@ -42,7 +42,7 @@ class Command:
 
 
 def read_commands(
-    host: Side, byte_order: wire.ByteOrder, declared: Container[int], has_timeline: bool
+    host: Direction, byte_order: wire.ByteOrder, declared: Container[int], has_timeline: bool
 ) -> list[Command]:
     frames: list[wire.Frame] = []
     with suppress(wire.LimitExceeded):  # An oversize header, after which nothing is a command.

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeprof_conformance.target.trace import Conversation
+from pipeprof_conformance.target.trace import TargetTrace
 from pipeprof_ref.stream import Captures
 from pipeprof_ref.wire import PeriodicCounterSelection
 
@@ -46,25 +46,25 @@ class Span:
             captures.rows_of(np.flatnonzero(captures.uid[samples] == uid) + samples.start)
         )
 
-    def round_arrivals(self, seen: Conversation) -> list[int]:
+    def round_arrivals(self, trace: TargetTrace) -> list[int]:
         """When the first selected counter that was sampled at all came, each time."""
-        captures = seen.stream.captures
+        captures = trace.stream.captures
         sampled = (uid for uid in captures.uid[self.samples(captures)].tolist() if uid in self.uids)
         rows = self.rows_with(captures, next(sampled, min(self.uids)))
-        return [seen.target.time_of(offset) for offset in captures.offset[rows].tolist()]
+        return [trace.target.time_of(offset) for offset in captures.offset[rows].tolist()]
 
 
-def spans(seen: Conversation) -> list[Span]:
+def spans(trace: TargetTrace) -> list[Span]:
     """One from the start of the stream, and one from each echo."""
-    echoes = [reply for reply in seen.replies if reply.label == ECHO]
-    starts = [0, *(echo.offset for echo in echoes), len(seen.stream.data)]
-    rows = np.searchsorted(seen.stream.captures.offset, starts).tolist()
-    requests = [each for each in seen.served if each.command.meant in ("select", "stop")]
+    echoes = [reply for reply in trace.replies if reply.label == ECHO]
+    starts = [0, *(echo.offset for echo in echoes), len(trace.stream.data)]
+    rows = np.searchsorted(trace.stream.captures.offset, starts).tolist()
+    requests = [each for each in trace.exchanges if each.command.meant in ("select", "stop")]
     asked = {
         each.replies[ECHO].offset: each.command.sent for each in requests if ECHO in each.replies
     }
     unanswered = [each.command.sent for each in requests if each.missing and not each.confirmed]
-    end = min([seen.ending.listened_until, *unanswered])
+    end = min([trace.ending.listened_until, *unanswered])
     selections = [PeriodicCounterSelection(), *(echo.packet for echo in echoes)]
     since = [0, *(echo.arrived for echo in echoes)]
     until = [*(asked.get(echo.offset, echo.arrived) for echo in echoes), end]
@@ -97,5 +97,5 @@ def joined(parts: Iterable[Span]) -> Iterator[Span]:
         yield current
 
 
-def running_spans(seen: Conversation) -> list[Span]:
-    return [span for span in joined(spans(seen)) if span.uids]
+def running_spans(trace: TargetTrace) -> list[Span]:
+    return [span for span in joined(spans(trace)) if span.uids]

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from pipeprof_conformance.host.faults import Specimen
+from pipeprof_conformance.host.faults import ModifiedHost
 from pipeprof_conformance.support.errors import UsageError
 from pipeprof_ref.host import Observer, Server
 from pipeprof_ref.transport import Address, SocketConnection, monotonic_raw
@@ -41,10 +41,10 @@ def _stop_at_end_of_input(server: Server) -> None:
     server.stop()
 
 
-def run_faulty_host(specimen: Specimen, address: Address, *, driven: bool, echo: bool) -> None:
-    if driven and not specimen.can_be_driven:
-        raise UsageError(f"--fault {specimen.name} selects no counter, so it can't be --driven")
-    parts = specimen.parts(monotonic_raw, say)
+def run_faulty_host(modified: ModifiedHost, address: Address, *, driven: bool, echo: bool) -> None:
+    if driven and not modified.can_be_driven:
+        raise UsageError(f"--fault {modified.name} selects no counter, so it can't be --driven")
+    parts = modified.parts(monotonic_raw, say)
     parts.driven, parts.echo = driven, echo
     run_host(
         parts.observer,

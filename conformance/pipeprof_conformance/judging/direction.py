@@ -8,7 +8,7 @@ from pipeprof_conformance.model.requirements import Role
 from .transcript import Transcript
 
 
-class Side:
+class Direction:
     def __init__(self, transcript: Transcript, sender: Role, connection: int) -> None:
         writes = transcript.writes(sender, connection)
         self.sender = sender
