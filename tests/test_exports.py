@@ -14,6 +14,9 @@ from types import ModuleType
 import pytest
 
 PACKAGES = [
+    "pipeprof_conformance",
+    "pipeprof_conformance.host.steps",
+    "pipeprof_conformance.target.steps",
     "pipeprof_ref.host",
     "pipeprof_ref.stream",
     "pipeprof_ref.target",
@@ -40,7 +43,11 @@ def assigned_name(statement: ast.stmt) -> str | None:
 
 def find_docstring(module: str, name: str) -> str | None:
     """Return the docstring at the definition of `name`, following imports to reach it."""
-    body = parse(module).body
+    body = [
+        inner
+        for each in parse(module).body
+        for inner in (each.body if isinstance(each, ast.If) else [each])  # if TYPE_CHECKING
+    ]
     # The last binding is the one in force, as when overloads precede their implementation.
     for index, statement in reversed(list(enumerate(body))):
         if isinstance(statement, ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef):

@@ -4,11 +4,10 @@ import inspect
 from collections.abc import Iterable
 from pathlib import Path
 
-from pipeprof_conformance.host import judge as host
-from pipeprof_conformance.host.cases import HOST_CASES
+from pipeprof_conformance.host import rules as host
+from pipeprof_conformance.host.cases import CASES as HOST_CASES
 from pipeprof_conformance.host.faults import HOST_FAULTS
-from pipeprof_conformance.target import attribution as obligations
-from pipeprof_conformance.target import rules
+from pipeprof_conformance.target import attribution, rules
 from pipeprof_conformance.target.cases import CASES
 from pipeprof_conformance.target.faults import SEQUENCE_FAULTS, TARGET_FAULTS
 
@@ -43,7 +42,7 @@ def _row(id_: str) -> tuple[str, ...]:
     chapter = by_id()[id_]["chapter"]
     has_wording = f"### {id_}\n" in (SPEC / file_of(chapter)).read_text()
     checks: list[object] = [check for each, check in (*rules.RULES, *host.RULES) if each == id_]
-    checks += [obligations.judge_obligations] * (id_ in obligations.JUDGED_HERE)
+    checks += [attribution.attribute] * (id_ in attribution.JUDGED_HERE)
     cases = [each.name for each in CASES if id_ in each.aims]
     cases += [each.name for each in HOST_CASES if id_ in each.aims]
     faults = [

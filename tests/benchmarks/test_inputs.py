@@ -5,12 +5,12 @@ import shutil
 import pytest
 
 from pipeprof_conformance.judging.transcript import Transcript
-from pipeprof_conformance.library.judge import judge
 from pipeprof_ref.stream import read_stream
 from pipeprof_ref.timeline import Graph, distinct
 from tests.benchmarks import captures, hostile
 from tests.benchmarks.processes import check
 from tests.fixtures import recorded
+from tests.suite import checked
 from tests.support import need
 
 HOSTILE = hostile.hostile_files(noise_size=2_000_000)
@@ -20,9 +20,7 @@ HOSTILE = hostile.hostile_files(noise_size=2_000_000)
 def test_a_generated_capture_conforms(kind, monkeypatch):
     monkeypatch.setattr(captures, "_STRETCH", 30_000)
     data = b"".join(captures.capture(kind, 200_000))
-    verdicts = {
-        tally.verdict for tally in judge(Transcript.of_capture(data, None)).tallies.values()
-    }
+    verdicts = set(checked(Transcript.of_capture(data, None)).verdicts.values())
     assert verdicts == {"held", "not_exercised"}
 
     stream = read_stream(data)

@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from pipeprof_conformance.harness.program import is_alive
-from pipeprof_conformance.model.requirements import ids_of
+from pipeprof_conformance.model.requirements import requirement_ids
 from pipeprof_ref import wire
 from pipeprof_ref.transport import Address
 from tests.support import PIPEPROF, pipeprof
@@ -51,7 +51,7 @@ def started(*arguments):
 def test_with_no_command_the_reference_holds_everything(tmp_path):
     result, results = run_test(tmp_path, "--driven", "--strict", "--require", "T-*", "--seed", 1)
     assert result.returncode == 0, result.stdout
-    assert having(results, "held") == set(ids_of("target"))
+    assert having(results, "held") == set(requirement_ids("target"))
     assert "case 1 of" in result.stderr
 
 

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 from pipeprof_conformance.host.reference.printing import driven_lines, echo_lines, progress_lines
 from pipeprof_conformance.judging.transcript import Transcript
-from pipeprof_conformance.library.judge import judge
+from pipeprof_conformance.library.checking import judge
 from pipeprof_ref import wire
 from pipeprof_ref.host import Conversation, Profiler
 from pipeprof_ref.stream import likely_byte_order
@@ -117,10 +117,11 @@ def feed_the_target(options, steps):
     rig.service.stop()
     for connection in rig.connector.connections:
         sent, received = bytes(connection.sent), bytes(connection.received)
-        tallies = judge(Transcript.of_capture(sent, received)).tallies
+        found = {
+            e.requirement: e.breach for e in judge(Transcript.of_capture(sent, received)).charges
+        }
         if connection.room == 0:  # It ended while we were stalled, so the cut is our doing.
-            del tallies["T-FRAME-WHOLE"]
-        found = {id_: each.breaches for id_, each in tallies.items() if each.breaches}
+            found.pop("T-FRAME-WHOLE", None)
         assert not found, found
 
 

@@ -19,23 +19,15 @@ import typer
 
 from pipeprof_conformance.cli.judging import check
 from pipeprof_conformance.cli.reporting import ReportOptions
-from pipeprof_conformance.harness.memory_host import MemoryHost
-from pipeprof_conformance.harness.memory_target import MemoryTarget
-from pipeprof_conformance.harness.performer import Bench
-from pipeprof_conformance.harness.run import Run
-from pipeprof_conformance.host.faults import HOST_FAULTS, ModifiedHost
-from pipeprof_conformance.host.performer import HostPerformer
-from pipeprof_conformance.host.running import run_host_cases
+from pipeprof_conformance.host.faults import HOST_FAULTS
 from pipeprof_conformance.judging import transcript as transcripts
 from pipeprof_conformance.judging.inputs import is_transcript
-from pipeprof_conformance.model.requirements import REQUIREMENTS, ids_of
+from pipeprof_conformance.model.requirements import REQUIREMENTS, requirement_ids
 from pipeprof_conformance.support.errors import UsageError
 from pipeprof_conformance.target.faults import TARGET_FAULTS
-from pipeprof_conformance.target.performer import TargetPerformer
 from pipeprof_conformance.target.reference import build_reference
-from pipeprof_conformance.target.running import run_cases
-from pipeprof_ref.host import Session
 from pipeprof_ref.stream import likely_byte_order
+from tests.suite import REFERENCE_HOST, host_run, target_run
 
 from .parsers import assert_printable, decode, strict_json, summarise_and_export
 from .streams import mutate_stream, rearrange, streams
@@ -62,16 +54,15 @@ TEXTS = (
 
 def live_transcripts(role, modified):
     """What the reference does in each case, or the cases in which a planted fault shows."""
-    attempts, violates = [], modified.violates if modified else None
-    run = Run(role, set(violates or ids_of(role)), keep=attempts.append)
+    violates = modified.violates if modified else None
+    only = violates or requirement_ids(role)
     if role == "target":
-        run_cases(
-            Bench(MemoryTarget(modified.build if modified else build_reference), TargetPerformer),
-            run,
-        )
+        run = target_run(modified.build if modified else build_reference, only)
     else:
-        run_host_cases(Bench(MemoryHost(modified.build), HostPerformer), run)
-    return [each.transcript for each in attempts if not violates or each.judgement.violated]
+        run = host_run(modified, only)
+    run.run_cases(run.cases_for_selected())
+    firsts = (trial.tries[0] for trial in run.trials)
+    return [each.transcript for each in firsts if not violates or each.broken]
 
 
 def inputs_from(recorded):
@@ -90,9 +81,7 @@ def seeds():
         *streams("target")[::3],
         *map(HOST_FILE.join, pairs),
         *inputs_from(live_transcripts("target", None)),
-        *inputs_from(
-            live_transcripts("host", ModifiedHost("reference", "", frozenset(), Session, True))
-        ),
+        *inputs_from(live_transcripts("host", REFERENCE_HOST)),
     ]
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from pipeprof_conformance.harness.failures import load_failure
 from pipeprof_conformance.judging.transcript import FORMAT, MAX_CONNECTIONS, Transcript
-from pipeprof_conformance.library.judge import judge
+from pipeprof_conformance.library.checking import judge
 from pipeprof_conformance.support.errors import UsageError
 from pipeprof_conformance.target.trace import alignment
 from pipeprof_conformance.tools.profiles import read_profile
@@ -65,7 +65,7 @@ def test_repeated_echoes_late_in_a_long_exchange(monkeypatch):
     target = stream_of(wire.StreamMetadata(), wire.CounterDirectory(), *echoes)
     judgement = judge(Transcript.of_capture(target, stream_of(wire.ConnectionAck(), *asked)))
     assert judgement.problems == []
-    assert judgement.tallies["T-SEL-ECHO"].violations == 20
+    assert [each.requirement for each in judgement.charges] == ["T-SEL-ECHO"] * 20
 
 
 def test_a_summary_does_not_spell_out_wide_uid_ranges(monkeypatch):

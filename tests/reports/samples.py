@@ -2,8 +2,8 @@
 
 import msgspec
 
+from pipeprof_conformance.judging.conclusion import conclude
 from pipeprof_conformance.judging.report import DumpLine, ExchangeLine, Finding, Report, Result
-from pipeprof_conformance.judging.verdicts import conclude
 from pipeprof_conformance.model.requirements import REQUIREMENTS
 from tests.fixtures import FIXTURES
 

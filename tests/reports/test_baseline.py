@@ -4,8 +4,8 @@ import tomllib
 
 import pytest
 
+from pipeprof_conformance.judging.conclusion import conclude
 from pipeprof_conformance.judging.report import Finding
-from pipeprof_conformance.judging.verdicts import conclude
 from pipeprof_conformance.reports.baseline import Baseline, Entry, load_baseline, render_baseline
 from pipeprof_conformance.support.errors import UsageError
 from tests.reports.samples import ESCAPED, HOSTILE, LATE, report, result

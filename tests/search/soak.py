@@ -4,36 +4,32 @@ import logging
 import sys
 from collections import Counter
 
-from pipeprof_conformance.harness.memory_target import MemoryTarget
-from pipeprof_conformance.harness.performer import Bench, Script
-from pipeprof_conformance.harness.run import Run
 from pipeprof_conformance.harness.search import Search
+from pipeprof_conformance.judging.judgement import Script
+from pipeprof_conformance.judging.observations import Undecided
 from pipeprof_conformance.model.behaviour import MODEL
-from pipeprof_conformance.model.requirements import ids_of
-from pipeprof_conformance.target.performer import TargetPerformer
 from pipeprof_conformance.target.reference import build_reference
-from pipeprof_conformance.target.running import run_cases
-from pipeprof_conformance.target.search import avoiding, simpler
+from pipeprof_conformance.target.search import simpler
 from pipeprof_conformance.target.search.lifecycle import LifecycleMachine, with_controls
+from tests.suite import probed, target_run
 
 
 def soak(steps, seed, build=build_reference):
     """Returns the steps performed, how often each rule applied, and the model's pairs covered."""
-    bench = Bench(MemoryTarget(with_controls(build)), TargetPerformer)
-    target = run_cases(bench, Run("target", set(ids_of("target"))), probes_only=True)
-    search = Search(bench, lambda: LifecycleMachine(target), simpler, avoiding, rules_per_script=40)
+    run = probed(target_run(with_controls(build)))
+    search = Search(lambda: LifecycleMachine(run.capabilities), simpler, rules_per_script=40)
     performed, applied, covered = 0, Counter(), set()
     for script in search.scripts(seed):
-        attempt = bench.attempt(Script("soak", (), script))
-        judgement = attempt.judgement
+        judgement = run.attempt(Script("soak", (), script))
+        remarks = [each for some in judgement.remarks.values() for each in some]
         trouble = [
-            *(breach.message for tally in judgement.tallies.values() for breach in tally.breaches),
-            *(tally.doubt for tally in judgement.tallies.values()),
+            *(each.breach.message for each in judgement.charges),
+            *(each.reason for each in remarks if isinstance(each, Undecided)),
             *judgement.problems,
-            attempt.transcript.events[-1].abandoned,
+            judgement.transcript.events[-1].abandoned,
         ]
         assert not any(trouble), "\n".join([*filter(None, trouble), *map(str, script)])
-        applied.update({id_: tally.applied for id_, tally in judgement.tallies.items()})
+        applied.update(judgement.held)
         covered |= set(judgement.coverage)
         performed += len(script)
         if performed >= steps:

@@ -2,36 +2,15 @@ from itertools import islice
 
 import pytest
 
-from pipeprof_conformance.harness.failures import FailureStore
-from pipeprof_conformance.harness.memory_target import MemoryTarget
-from pipeprof_conformance.harness.performer import Bench, Script
-from pipeprof_conformance.harness.run import Run
-from pipeprof_conformance.harness.search import Search
-from pipeprof_conformance.model.requirements import ids_of
+from pipeprof_conformance.judging.judgement import Script
+from pipeprof_conformance.library.again import FailureStore
 from pipeprof_conformance.target.faults import SEQUENCE_FAULTS, TARGET_FAULTS, TARGET_VARIANTS
-from pipeprof_conformance.target.performer import TargetPerformer
-from pipeprof_conformance.target.reference import build_reference
-from pipeprof_conformance.target.running import run_cases
-from pipeprof_conformance.target.search import avoiding, search_target, simpler
+from pipeprof_conformance.target.search import search_for
 from pipeprof_conformance.target.search.exhaustive import explore
-from pipeprof_conformance.target.search.machine import TargetMachine
 from pipeprof_conformance.target.search.observed import Violation
 from pipeprof_conformance.target.steps import Ack, Raw, Select, Send, Tell, send
 from tests.search.soak import soak
-
-FOR_EVER = 3600
-
-
-def searched(build, examples, shrink_seconds=FOR_EVER, only=None):
-    """A run of the search alone, after the two cases that learn what the target has."""
-    kept = []
-    bench = Bench(MemoryTarget(build), TargetPerformer)
-    run = Run("target", only or set(ids_of("target")), keep=kept.append, seed=1)
-    target = run_cases(bench, run, probes_only=True)
-    assert not run.violated
-    search_target(bench, target, run, examples, shrink_seconds)
-    return bench, run, kept
-
+from tests.suite import probed, result, searched, target_run, violated
 
 # The ack, the commands and actions that the fault's description names, and the wait that shows it.
 FEWEST_STEPS = {
@@ -43,62 +22,56 @@ FEWEST_STEPS = {
 }
 
 
+def search_alone(name, examples, shrink_seconds=3600):
+    """A run of the search, after only the cases that learn what the target has."""
+    run = probed(target_run((SEQUENCE_FAULTS | TARGET_VARIANTS)[name].build))
+    assert not run.policy.violated
+    return searched(run, examples, shrink_seconds)
+
+
 @pytest.mark.parametrize("name", SEQUENCE_FAULTS)
 def test_the_search_finds_a_sequence_and_shrinks_it_to_its_minimum(name):
-    fault = SEQUENCE_FAULTS[name]
-    bench, run, kept = searched(fault.build, 40)
-    assert run.violated == fault.violates
-    steps = next(each for each in kept if each.judgement.violated).script.steps
-    assert 3 <= len(steps) <= FEWEST_STEPS[name], list(map(str, steps))
+    run, (requirement,) = search_alone(name, 40), SEQUENCE_FAULTS[name].violates
+    assert violated(run.report()) == {requirement}
+    shown = result(run.report(), requirement).findings[0].steps
+    assert 3 <= len(shown) <= FEWEST_STEPS[name], shown
+    steps = next(t.script.steps for t in run.trials if tuple(map(str, t.script.steps)) == shown)
     for index in range(len(steps)):
-        fewer = Script("fewer", (), steps[:index] + steps[index + 1 :])
-        assert not bench.attempt(fewer).judgement.violated
+        assert not run.attempt(Script("fewer", (), steps[:index] + steps[index + 1 :])).broken
 
 
-def test_the_command_to_find_it_again_generates_enough_scripts():
-    _, _, kept = searched(SEQUENCE_FAULTS["second-ack-restarts-the-timeline"].build, 12, 0)
-    attempt = next(each for each in kept if each.judgement.violated)
-    FailureStore([])(attempt)
-    number = attempt.script.name.rpartition("-")[2]
-    finding = attempt.judgement.tallies["T-ACK-REPEAT"].findings[0]
-    assert finding.replay.endswith(f"--seed 1 --examples {number}")
-
-
-def test_with_no_time_to_shrink_the_failure_is_still_reported():
-    fault = SEQUENCE_FAULTS["second-ack-restarts-the-timeline"]
-    _, run, kept = searched(fault.build, 40, shrink_seconds=0)
-    assert run.violated == fault.violates
-    assert len(next(each for each in kept if each.judgement.violated).script.steps) > 3
+def test_with_no_time_to_shrink_the_failure_is_still_reported_with_its_seed():
+    run = search_alone("second-ack-restarts-the-timeline", 12, shrink_seconds=0)
+    finding = result(run.report(FailureStore([], {}, None).again), "T-ACK-REPEAT").findings[0]
+    assert len(finding.steps) > 3
+    assert finding.replay.endswith(f"--seed 1 --examples {finding.case.rpartition('-')[2]}")
 
 
 @pytest.mark.parametrize("name", TARGET_VARIANTS)
 def test_the_search_blames_no_legal_variant(name):
-    _, run, _ = searched(TARGET_VARIANTS[name].build, 15)
+    run = search_alone(name, 15)
     assert run.examples == 15
-    assert not run.violated
-    assert not [problem for each in run.judgements for problem in each.problems]
+    assert [each.breach.message for each in run.policy.rulings] == []
+    assert not run.report().problems
 
 
 def test_the_search_is_left_out_when_it_bears_on_no_selected_requirement():
-    _, run, _ = searched(build_reference, 5, only={"T-HANGUP"})
-    assert run.examples == 0
+    assert search_for(probed(target_run(only={"T-HANGUP"}))) is None
 
 
 def test_a_seed_gives_the_same_scripts_and_another_seed_others():
-    bench = Bench(MemoryTarget(build_reference), TargetPerformer)
-    target = run_cases(bench, Run("target", set()), probes_only=True)
-    search = Search(bench, lambda: TargetMachine(target, driven=True), simpler, avoiding)
+    search = search_for(probed(target_run()))
     first, again, other = (list(islice(search.scripts(seed), 5)) for seed in (1, 1, 2))
     assert first == again != other
 
 
-def test_a_stimulus_is_dropped_once_its_requirement_is_violated():
-    step = Send((Ack(), Raw(0, 99), Select(1, (2, 2))), cuts=(3,))
-    assert avoiding(step, set()) == step
-    violated = {"T-READ-SPLIT", "T-READ-UNKNOWN", "T-SEL-DISTINCT"}
-    assert avoiding(step, violated) == send(Ack(), Select(1, (2,)))
-    assert avoiding(step, {"T-READ-BATCH", "T-READ-SPLIT"}) == send(Ack())
-    assert avoiding(Tell("unload"), {"T-TL-UNLOAD"}) is None
+def test_a_stressor_is_dropped_once_its_requirement_is_violated():
+    without = probed(target_run()).capabilities.without
+    steps = (Send((Ack(), Raw(0, 99), Select(1, (2, 2))), cuts=(3,)), Tell("unload"))
+    assert without(steps, set()) == steps
+    known = {"T-READ-SPLIT", "T-READ-UNKNOWN", "T-SEL-DISTINCT", "T-TL-UNLOAD"}
+    assert without(steps, known) == (send(Ack(), Select(1, (2,))),)
+    assert without(steps[:1], {"T-READ-BATCH"}) == tuple(map(send, steps[0].commands))
 
 
 def test_the_whole_service_survives_generated_steps():

@@ -3,14 +3,14 @@
 import pytest
 
 from pipeprof_conformance.judging.transcript import Transcript
-from pipeprof_conformance.library.judge import judge
+from pipeprof_conformance.library.checking import judge
 from tests.spec.vectors import VECTORS
 
 FROM_TARGET = {name: each for name, each in VECTORS.items() if each["sender"] == "target"}
 
 
 def violated(stream):
-    return set(judge(Transcript.of_capture(stream, None)).violated)
+    return set(judge(Transcript.of_capture(stream, None)).broken)
 
 
 @pytest.mark.parametrize("name", FROM_TARGET)

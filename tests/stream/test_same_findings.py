@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 
 from pipeprof_conformance.judging.transcript import Transcript
-from pipeprof_conformance.library.judge import judge
+from pipeprof_conformance.library.checking import judge
 from pipeprof_ref.stream import _read
 from tests import strategies
 from tests.stream.test_bulk import REALISTIC

@@ -3,7 +3,7 @@
 import socket
 
 from pipeprof_conformance.judging.transcript import Transcript
-from pipeprof_conformance.library.judge import judge
+from pipeprof_conformance.library.checking import judge
 from pipeprof_conformance.target.reference import SimulatedApplication, reference_service
 from pipeprof_ref.stream import read_stream
 from pipeprof_ref.target import GuidGenerator, Options
@@ -68,7 +68,7 @@ def graph_of(sent):
 
 def violations(sent, received=None):
     host = None if received is None else bytes(received)
-    return set(judge(Transcript.of_capture(bytes(sent), host)).violated)
+    return set(judge(Transcript.of_capture(bytes(sent), host)).broken)
 
 
 def kinds(packets):

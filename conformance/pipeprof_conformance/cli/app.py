@@ -4,14 +4,9 @@ Those modules import the heavy parts of the suite inside their functions, so tha
 doesn't pay at start-up for another.
 """
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
-
-from pipeprof_conformance.support.errors import UsageError
-
-if TYPE_CHECKING:
-    from pipeprof_ref.transport import Address
 
 app = typer.Typer(
     name="pipeprof",
@@ -38,15 +33,6 @@ FaultOption = Annotated[
         metavar="NAME", help="Run with a planted fault or as a legal variant. `list` lists them."
     ),
 ]
-
-
-def parse_address(text: str | None) -> "Address":
-    from pipeprof_ref.transport import ADDRESS_VARIABLE, Address, AddressError
-
-    try:
-        return Address.parse(text)
-    except AddressError as error:
-        raise UsageError(f"{ADDRESS_VARIABLE if text is None else '--address'}: {error}") from None
 
 
 def _print_version(wanted: bool) -> None:

@@ -1,6 +1,5 @@
 """`pipeprof host`."""
 
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -8,7 +7,7 @@ import typer
 
 from pipeprof_conformance.support.errors import UsageError
 
-from .app import AddressOption, FaultOption, app, parse_address
+from .app import AddressOption, FaultOption, app
 
 
 @app.command()
@@ -42,26 +41,8 @@ def host(
 
     Without -f, it selects every counter of each target, and turns its timeline on.
     """
-    from pipeprof_conformance.host import reference
-    from pipeprof_conformance.tools.programs.console import say
-    from pipeprof_conformance.tools.programs.host import run_faulty_host, run_host
+    from pipeprof_conformance.tools.programs import host as program
 
     if name is not None and address is not None:
         raise UsageError("-n and --address both say where to listen: give only one")
-    where = parse_address(address if name is None else name)
-    if fault is not None:
-        from pipeprof_conformance.harness.faults import find, listing
-        from pipeprof_conformance.host.faults import HOST_FAULTS, HOST_VARIANTS
-
-        if file is not None:
-            raise UsageError("a host with a --fault chooses its own commands, so it takes no -f")
-        if fault == "list":
-            print("\n".join(listing(HOST_FAULTS | HOST_VARIANTS)))
-        else:
-            run_faulty_host(
-                find(fault, HOST_FAULTS | HOST_VARIANTS, "host"), where, driven=driven, echo=echo
-            )
-        return
-    steps = None if file is None else reference.read_command_file(file)
-    observer = partial(reference.host_observer, steps, driven=driven, echo=echo, show=say)
-    run_host(observer, where, driven=driven)
+    program.main(address if name is None else name, file, fault, driven=driven, echo=echo)

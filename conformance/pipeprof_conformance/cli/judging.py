@@ -1,21 +1,29 @@
 """`check`, `test` and `replay`."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from pipeprof_conformance.support.text import printable
+import pipeprof_conformance as suite
+from pipeprof_conformance.library.options import EXAMPLES, SHRINK_SECONDS
 
 from .app import AddressOption, app
-from .reporting import Reporter, ReportOptions, option_groups
+from .progress import announcing, reading_progress
+from .reporting import ReportOptions, option_groups, print_and_exit
 
 test = typer.Typer(no_args_is_help=True)
 
 _Command = Annotated[
     list[str] | None,
     typer.Argument(metavar="[-- COMMAND...]", help="The program. By default, the reference."),
+]
+_Reconnects = Annotated[
+    bool,
+    typer.Option("--reconnects", help="With --attach: the target connects again after a hang-up."),
 ]
 
 
@@ -35,25 +43,36 @@ class SubjectOptions:
             metavar="FACTOR", help="Multiply all time-outs, for slow boards and emulators."
         ),
     ] = 1.0
+    tries: Annotated[
+        int, typer.Option(metavar="N", min=1, help="Try each case N times, to find a rare fault.")
+    ] = 1
     save_transcripts: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Keep each case's transcript, for `check`.")
+        Path | None, typer.Option(metavar="DIR", help="Keep each try's transcript, for `check`.")
     ] = None
 
 
 @dataclass
 class TestOptions:
     driven: Annotated[bool, typer.Option("--driven", help="COMMAND is an adapter.")] = False
+    cases: Annotated[
+        list[str] | None,
+        typer.Option("--cases", metavar="GLOB", help="Run only these scripted cases. Repeatable."),
+    ] = None
     seed: Annotated[
         int | None, typer.Option(metavar="N", help="The search's seed. Random by default.")
     ] = None
     examples: Annotated[
-        int,
-        typer.Option(metavar="N", min=0, help="Scripts for the search to generate. 0 for none."),
-    ] = 20
+        int | None,
+        typer.Option(
+            metavar="N",
+            min=0,
+            help=f"Scripts to generate. By default {EXAMPLES}, or 0 with --cases.",
+        ),
+    ] = None
     shrink_seconds: Annotated[
         float,
         typer.Option(metavar="N", min=0, help="The time for shrinking what the search finds."),
-    ] = 30
+    ] = SHRINK_SECONDS
     save_failures: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Keep each violation's steps, for `replay`.")
     ] = None
@@ -71,21 +90,12 @@ def check(
     ] = None,
 ) -> None:
     """Judge a capture file or a transcript."""
-    import msgspec
 
-    from pipeprof_conformance.judging.inputs import load_transcript
-    from pipeprof_conformance.judging.verdicts import report_of
-    from pipeprof_conformance.library.judge import judge
-    from pipeprof_conformance.support.progress import reading_progress
+    def judge() -> "suite.Report":
+        with reading_progress(file) as progress:
+            return suite.check(file, host_file, progress=progress, **asdict(options))
 
-    transcript = load_transcript(file, host_file)
-    reporter = Reporter(options, transcript.setting.role, file, host_file)
-    with reading_progress(file) as progress:
-        judgement = judge(transcript, progress)
-    report = report_of([judgement], transcript.setting.role, reporter.selected)
-    reporter.deliver(
-        msgspec.structs.replace(report, subject=printable(str(file)), stream=judgement.stream)
-    )
+    print_and_exit(judge)
 
 
 @test.command("target")
@@ -95,19 +105,10 @@ def test_target(
     testing: TestOptions,
     options: ReportOptions,
     command: _Command = None,
-    reconnects: Annotated[
-        bool,
-        typer.Option(
-            "--reconnects", help="With --attach: the target connects again after a hang-up."
-        ),
-    ] = False,
+    reconnects: _Reconnects = False,
 ) -> None:
     """Play host to COMMAND, started afresh for each case."""
-    from .sessions import Session
-    from .testing_targets import test_a_target
-
-    session = Session("target", command, subject, testing, options)
-    session.carry_out(lambda: test_a_target(session, reconnects=reconnects))
+    _live(partial(suite.run_target, command, reconnects=reconnects), subject, testing, options)
 
 
 @test.command("host")
@@ -116,11 +117,7 @@ def test_host(
     subject: SubjectOptions, testing: TestOptions, options: ReportOptions, command: _Command = None
 ) -> None:
     """Play target to COMMAND, which is restarted if it dies."""
-    from .sessions import Session
-    from .testing_hosts import test_a_host
-
-    session = Session("host", command, subject, testing, options)
-    session.carry_out(lambda: test_a_host(session))
+    _live(partial(suite.run_host, command), subject, testing, options)
 
 
 app.add_typer(test, name="test", help="Test a target or a host, live.")
@@ -133,16 +130,17 @@ def replay(
     subject: SubjectOptions,
     options: ReportOptions,
     command: _Command = None,
+    reconnects: _Reconnects = False,
 ) -> None:
     """Perform a saved failure's steps again, and judge the result."""
-    from pipeprof_conformance.harness.failures import load_failure
+    _live(partial(suite.replay, file, command, reconnects=reconnects), subject, options)
 
-    from .sessions import Session
-    from .testing_hosts import replay_on_a_host
-    from .testing_targets import replay_on_a_target
 
-    saved = load_failure(file)
-    testing = TestOptions(saved.driven, examples=0)
-    session = Session(saved.role, command, subject, testing, options, file)
-    again = replay_on_a_target if saved.role == "target" else replay_on_a_host
-    session.carry_out(lambda: again(session, saved, file))
+def _live(call: Callable[..., "suite.Report"], *groups: Any) -> None:
+    options = {name: value for group in groups for name, value in asdict(group).items()}
+
+    def judge() -> "suite.Report":
+        with announcing() as progress:
+            return call(progress=progress, **options)
+
+    print_and_exit(judge)

@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -11,6 +11,10 @@ from pipeprof_conformance.support.files import check_outputs, write_text
 from pipeprof_conformance.support.text import plural, printable
 
 from .app import app
+from .progress import reading_progress
+
+if TYPE_CHECKING:
+    from pipeprof_ref.stream import Stream
 
 CaptureArgument = Annotated[
     Path, typer.Argument(metavar="FILE", help="A target's capture file, or a transcript.")
@@ -30,11 +34,10 @@ def summary(
     """Show the time per layer and backend, and the counters' totals."""
     from rich.console import Console
 
-    from pipeprof_conformance.judging.inputs import load_stream
     from pipeprof_conformance.tools import profiles
 
     check_outputs([csv, json], [file])
-    result = profiles.summarise(profiles.read_profile(load_stream(file)))
+    result = profiles.summarise(profiles.read_profile(_load(file)))
     if csv:
         write_text(csv, profiles.summary_csv(result))
     if json:
@@ -51,11 +54,10 @@ def export(
     ],
 ) -> None:
     """Write a Chrome trace, which Perfetto opens."""
-    from pipeprof_conformance.judging.inputs import load_stream
     from pipeprof_conformance.tools import profiles
 
     check_outputs([output], [file])
-    profile = profiles.read_profile(load_stream(file))
+    profile = profiles.read_profile(_load(file))
     inferences = len(profile.inferences.guid)
     if not (inferences or profile.series):
         problem = f"{file} has no inference and no counter sample, so there is nothing to export."
@@ -67,6 +69,13 @@ def export(
         file=sys.stderr,
     )
     _warn(profile.warnings)
+
+
+def _load(file: Path) -> "Stream":
+    from pipeprof_conformance.judging.inputs import load_stream
+
+    with reading_progress(file) as progress:
+        return load_stream(file, progress)
 
 
 def _warn(warnings: list[str]) -> None:

@@ -7,7 +7,7 @@ import typer
 
 from pipeprof_conformance.support.errors import UsageError
 
-from .app import AddressOption, app, parse_address
+from .app import AddressOption, app
 
 
 @app.command()
@@ -37,6 +37,7 @@ def record(
     ] = None,
 ) -> None:
     """Record a target's counters and timeline as a capture file."""
+    from pipeprof_conformance.harness.address import parse_address
     from pipeprof_conformance.tools import recording
 
     if duration is not None and not duration > 0:

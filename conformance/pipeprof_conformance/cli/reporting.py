@@ -1,4 +1,4 @@
-"""The options that `check`, `test` and `replay` share, and the delivery of their report."""
+"""The options that `check`, `test` and `replay` share, and the printing of their report."""
 
 import inspect
 from collections.abc import Callable
@@ -9,19 +9,13 @@ from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
 import typer
 
-from pipeprof_conformance.support.errors import UsageError
 from pipeprof_conformance.support.files import (
     abandon_stdout,
-    check_outputs,
     complain,
-    is_same_file,
-    write_text,
 )
-from pipeprof_conformance.support.text import quoted
 
 if TYPE_CHECKING:
     from pipeprof_conformance.judging.report import Report
-    from pipeprof_conformance.model.requirements import Role
 
 
 def _file(flag: str, help_: str) -> Any:
@@ -75,68 +69,28 @@ def option_groups(command: Callable[..., None]) -> Callable[..., None]:
     return flattened
 
 
-class Reporter:
-    """Checks the options before any work is done, and delivers the report after it."""
+def print_and_exit(judge: Callable[[], "Report"]) -> NoReturn:
+    """Print the report that a call to the library gives, and exit with its status."""
+    from pipeprof_conformance.library.reporting import Interrupted, NotWritten
 
-    def __init__(self, options: ReportOptions, role: "Role", *inputs: Path | None) -> None:
-        from pipeprof_conformance.model.requirements import matching
+    try:
+        report = judge()
+    except Interrupted as interruption:
+        report = interruption.report
+    except NotWritten as error:
+        _print(error.report)
+        raise
+    _print(report)
+    raise typer.Exit(report.exit_status)
 
-        self._options = options
-        self.selected = matching("--only", options.only or ["*"], role)
-        self.selected -= matching("--skip", options.skip or [], role)
-        self._required = matching("--require", options.require or [], role) & self.selected
-        if not self.selected:
-            raise UsageError("--only and --skip together leave no requirement")
-        for pattern in options.require or []:
-            if not matching("--require", [pattern], role) & self.selected:
-                raise UsageError(f"--only and --skip leave nothing of --require {quoted(pattern)}")
-        old, new = options.baseline, options.write_baseline
-        is_update = old and new and is_same_file(old, new)
-        check_outputs(
-            [options.json, options.junit, options.html, new], [*inputs, None if is_update else old]
-        )
-        self._baseline = None
-        if options.baseline:
-            from pipeprof_conformance.reports.baseline import load_baseline
 
-            self._baseline = load_baseline(options.baseline)
+def _print(report: "Report") -> None:
+    from pipeprof_conformance.reports import terminal
 
-    def deliver(self, report: "Report") -> NoReturn:
-        from pipeprof_conformance.judging.verdicts import conclude
-        from pipeprof_conformance.reports import terminal
-
-        if self._baseline is not None:
-            report = self._baseline.applied_to(report)
-        report = conclude(report, strict=self._options.strict, required=self._required)
+    if report.count("not_exercised") < len(report.requirements) or not report.problems:
         try:
-            self._write_files(report)
-        finally:
-            if report.count("not_exercised") < len(report.requirements) or not report.problems:
-                try:
-                    terminal.show(report)
-                except BrokenPipeError:  # The exit status is the verdict, read or not.
-                    abandon_stdout()
-            for problem in report.problems:
-                complain(problem)
-        raise typer.Exit(report.exit_status)
-
-    def _write_files(self, report: "Report") -> None:
-        import msgspec
-
-        options = self._options
-        if options.json:
-            write_text(
-                options.json, msgspec.json.format(msgspec.json.encode(report)).decode() + "\n"
-            )
-        if options.junit:
-            from pipeprof_conformance.reports.junit import render_junit
-
-            write_text(options.junit, render_junit(report))
-        if options.html:
-            from pipeprof_conformance.reports.html import render_html
-
-            write_text(options.html, render_html(report))
-        if options.write_baseline:
-            from pipeprof_conformance.reports.baseline import render_baseline
-
-            write_text(options.write_baseline, render_baseline(report, self._baseline))
+            terminal.show(report)
+        except BrokenPipeError:  # The exit status is the verdict, read or not.
+            abandon_stdout()
+    for problem in report.problems:
+        complain(problem)

@@ -4,13 +4,15 @@ import errno
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from pipeprof_conformance.judging.describe import seconds
+from msgspec.structs import replace
+
 from pipeprof_conformance.judging.ending import describe_exit
 from pipeprof_conformance.judging.transcript import SECOND, Setting
+from pipeprof_conformance.support.text import seconds
 from pipeprof_ref.transport import Address
 
 from .host_link import HostLink, why_taken
-from .link import StartError
+from .link import StartError, Subject
 from .listening import LAUNCH_WITHIN, START_WITHIN
 from .program import Program
 
@@ -31,13 +33,12 @@ def _require_free(address: Address) -> None:
     address.remove_if_stale()
 
 
-class StartedHost:
+class StartedHost(Subject):
     """A command that serves case after case, and is started again after one that went wrong."""
 
     def __init__(self, command: Sequence[str], address: Address, setting: Setting) -> None:
         self.setting = setting
-        self.cases_served = 0
-        """By the instance of the latest case, that case included."""
+        self._cases_served = 0
         self._command, self._address = command, address
         self._program: Program | None = None
 
@@ -48,13 +49,13 @@ class StartedHost:
             self.stop()
             if not remote:
                 _require_free(self._address)
-            self._program, self.cases_served = Program(self._command, self._address), 0
+            self._program, self._cases_served = Program(self._command, self._address), 0
         timeout = int((LAUNCH_WITHIN if remote else START_WITHIN) * self.setting.time_scale)
-        is_up = self.cases_served > 0
-        with HostLink(self.setting, self._program, self._address, is_up=is_up) as link:
+        setting = replace(self.setting, earlier_cases=self._cases_served)
+        with HostLink(setting, self._program, self._address) as link:
             if link.connect(timeout) is None:
                 raise StartError(self._why_not(self._program, link, timeout))
-            self.cases_served += 1
+            self._cases_served += 1
             yield link
             if link.exit or link.sockets:  # The script didn't get to its end.
                 self.stop()
@@ -82,21 +83,23 @@ class StartedHost:
         return "\n".join([*lines, *program.last_words()])
 
 
-class AttachedHost:
+class AttachedHost(Subject):
     """A host that runs already. Each case makes new connections to it."""
 
     def __init__(self, address: Address, setting: Setting) -> None:
         self.setting = setting
         self._address = address
-        self._was_reached = False
+        self._cases_served = 0
 
     @contextmanager
     def start(self) -> Iterator[HostLink]:
-        with HostLink(self.setting, None, self._address, is_up=self._was_reached) as link:
+        with HostLink(
+            replace(self.setting, earlier_cases=self._cases_served), None, self._address
+        ) as link:
             if link.connect(int(ATTACH_WITHIN * self.setting.time_scale)) is None:
                 reason = f"no host listens on {self._address} ({link.refusal})"
-                if self._was_reached:
+                if self._cases_served:
                     reason += ": it has died or the link has dropped, and --attach can't restart it"
                 raise StartError(reason)
-            self._was_reached = True
+            self._cases_served += 1
             yield link

@@ -24,11 +24,9 @@ _FAREWELL = 200 * MILLISECOND
 class HostLink(SocketLink):
     """No connection is made only to see whether the host is ready: that can upset a host."""
 
-    def __init__(
-        self, setting: Setting, program: Program | None, address: Address, *, is_up: bool
-    ) -> None:
+    def __init__(self, setting: Setting, program: Program | None, address: Address) -> None:
         super().__init__(setting, program, self._dial)
-        self._address, self._is_up = address, is_up
+        self._address = address
         self.refusal = ""
         """Why the last attempt to connect failed."""
 
@@ -77,7 +75,7 @@ class HostLink(SocketLink):
         try:
             if self._address.kind == "tcp" and connection.getsockname() == connection.getpeername():
                 return True  # TCP can join a socket to itself while nobody listens.
-            if self._is_up or self.connections or not self.setting.remote:
+            if self.setting.earlier_cases or self.connections or not self.setting.remote:
                 return False
             self.refusal = "something accepts connections, and closes them at once"
             ready = select.select([connection], [], [], _BRIDGE_SECONDS * self.setting.time_scale)

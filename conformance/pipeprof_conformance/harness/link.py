@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from typing import Any, Protocol
+from typing import Any
 
 from pipeprof_conformance.judging.transcript import Closed, Event, Exited, Setting
 from pipeprof_conformance.model.requirements import Role
@@ -83,14 +83,17 @@ class Link(ABC):
         """Tell a driven subject to exit."""
 
 
-class Subject(Protocol):
+class Subject(ABC):
     """An implementation under test."""
 
-    @property
-    def setting(self) -> Setting: ...
+    setting: Setting
 
+    def stop(self) -> None:  # noqa: B027 (most subjects keep nothing running)
+        """End the instance that serves case after case, if there is one."""
+
+    @abstractmethod
     def start(self) -> AbstractContextManager[Link]:
-        """A fresh instance, which is ended on leaving. A target's link is connected already.
+        """A link for one case, with its first connection made.
 
         Raises StartError.
         """

@@ -8,16 +8,16 @@ from contextlib import contextmanager, suppress
 
 import psutil
 
-from pipeprof_conformance.judging.describe import seconds
 from pipeprof_conformance.judging.ending import describe_exit
 from pipeprof_conformance.judging.transcript import SECOND, Setting, Wrote
 from pipeprof_conformance.support.errors import UsageError
+from pipeprof_conformance.support.text import seconds
 from pipeprof_ref.host import is_own_user
 from pipeprof_ref.stream import read_stream
 from pipeprof_ref.transport import Address, peer_of
 from pipeprof_ref.wire import StreamMetadata
 
-from .link import StartError
+from .link import StartError, Subject
 from .program import Program, Started
 from .socket_link import SocketLink
 
@@ -92,7 +92,7 @@ def why_no_connection(program: Program, status: int | None, address: Address, wa
     )
 
 
-class StartedTarget:
+class StartedTarget(Subject):
     """A command that is started afresh for each case."""
 
     def __init__(
@@ -121,7 +121,7 @@ class StartedTarget:
                 yield link
 
 
-class AttachedTarget:
+class AttachedTarget(Subject):
     """A target that runs already. Each case takes its next connection.
 
     Only a hang-up could show whether it connects again, and that can kill one that doesn't. So
@@ -133,7 +133,7 @@ class AttachedTarget:
         address: Address,
         listener: socket.socket,
         setting: Setting,
-        announce: Callable[[str], None],
+        announce: Callable[[str], object],
         *,
         reconnects: bool,
     ) -> None:

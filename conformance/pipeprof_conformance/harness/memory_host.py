@@ -10,7 +10,7 @@ from pipeprof_conformance.judging.transcript import DEADLINE, Setting
 from pipeprof_ref.host import Conversation
 from pipeprof_ref.transport import Clock, Connection
 
-from .link import Link
+from .link import Link, Subject
 
 Accept: TypeAlias = Callable[[Connection], Conversation]
 Build: TypeAlias = Callable[[Clock, Callable[[str], object]], Accept]
@@ -114,8 +114,10 @@ class MemoryHostLink(Link):
             self.record(events.Said, line)
 
 
-@dataclass(frozen=True)
-class MemoryHost:
+@dataclass
+class MemoryHost(Subject):
+    """A host that is built afresh for each case."""
+
     build: Build
     setting: Setting = Setting(role="host", driven=True)  # noqa: RUF009 (it is frozen)
 

@@ -5,7 +5,6 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Protocol
 
 import msgspec
 
@@ -15,13 +14,8 @@ from pipeprof_ref.target import Service
 from pipeprof_ref.testing import VirtualClock
 from pipeprof_ref.transport import Clock, Connection, Connector
 
-from .link import Link, StartError
-
-
-class Application(Protocol):
-    def obey(self, line: str) -> str:
-        """Act on one adapter line, and answer `ok`, `unsupported` or `error TEXT`."""
-
+from .application import Application
+from .link import Link, StartError, Subject
 
 Build = Callable[[Connector, Clock], tuple[Service, Application]]
 """Makes a target that reaches the world only through these two."""
@@ -179,8 +173,10 @@ class MemoryLink(Link):
             self.record(events.Exited, status)
 
 
-@dataclass(frozen=True)
-class MemoryTarget:
+@dataclass
+class MemoryTarget(Subject):
+    """A target that is built afresh for each case."""
+
     build: Build
     setting: Setting = Setting(driven=True)  # noqa: RUF009 (it is frozen)
 

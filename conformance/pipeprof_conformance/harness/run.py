@@ -1,56 +1,134 @@
-"""One run of the suite: the attempts made so far, and what else the report must say."""
+"""One run of the suite on a subject of either role: its cases, their repeats and controls."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic
 
-from pipeprof_conformance.judging.tally import Judgement
-from pipeprof_conformance.model.requirements import Role
+from pipeprof_conformance.judging.judgement import Judgement, Script, Step, Trial
+from pipeprof_conformance.judging.observations import NotApplicable, Undecided
+from pipeprof_conformance.judging.policy import Policy
+from pipeprof_conformance.judging.report import Report
+from pipeprof_conformance.judging.results import Again, report_of
+from pipeprof_conformance.judging.transcript import Setting, Transcript
 
-from .link import StartError
-from .performer import Attempt
+from .cases import Capabilities, ScriptedCase
+from .link import Link, StartError, Subject
+from .performer import Performer
 
 
-@dataclass
-class Run:
-    role: Role
-    selected: set[str]
-    """The requirements that the filters leave."""
-    announce: Callable[[str], None] = lambda _: None
-    """Is told what is being done now."""
-    keep: Callable[[Attempt[Any]], None] = lambda _: None
-    """Is given each attempt that counts, as soon as it is made."""
-    judgements: list[Judgement] = field(default_factory=list)
-    remarks: Judgement = field(default_factory=Judgement)
-    """Why cases were left out, and what went wrong with the run itself."""
-    violated: set[str] = field(default_factory=set)
-    cases: int = 0
-    examples: int = 0
-    seed: int | None = None
+@dataclass(frozen=True)
+class Suite(Generic[Step]):
+    """The parts of a run that differ between testing a target and testing a host."""
 
-    def add(self, attempt: Attempt[Any]) -> None:
-        self.keep(attempt)
-        self.judgements.append(attempt.judgement)
-        self.violated |= attempt.judgement.violated
+    step_type: Any
+    """The union of the steps' classes, by which saved steps are read."""
+    cases: Sequence[ScriptedCase]
+    capabilities: Callable[[Setting], Capabilities[Step]]
+    performer: Callable[[Link], Performer[Step]]
+    judge: Callable[[Transcript], Judgement]
 
-    def leave_out(self, aims: tuple[str, ...], reason: str) -> None:
-        """A case doesn't apply to this subject."""
-        for id_ in aims:
-            tally = self.remarks.tallies[id_]
-            tally.note = tally.note or reason
 
-    def give_up(self, aims: tuple[str, ...], reason: str) -> None:
-        """A case applies, and an earlier fault keeps it from showing anything."""
-        for id_ in aims:
-            self.remarks.tallies[id_].unsure(reason)
+class Run(Generic[Step]):
+    def __init__(self, suite: Suite[Step], subject: Subject, selected: set[str]) -> None:
+        self.suite, self.subject = suite, subject
+        self.selected = selected
+        """The requirements that the filters leave."""
+        self.capabilities = suite.capabilities(subject.setting)
+        self.announce: Callable[[str], object] = lambda _: None
+        """Is told what is being done now."""
+        self.keep: Callable[[Transcript], object] = lambda _: None
+        """Is given the transcript of each try, as soon as it is made."""
+        self.tries = 1
+        """How often each script is tried at least."""
+        self.remarks = Judgement(Transcript(subject.setting, ()))
+        """Why cases were left out, and what went wrong with the run itself."""
+        self.trials: list[Trial] = []
+        self.cases = self.examples = 0
+        """How many scripted cases, and how many generated scripts, have been run."""
 
-    @contextmanager
-    def to_the_end(self) -> Iterator[None]:
-        """If the run is cut short in this block, what was judged until then is kept."""
-        try:
-            yield
-        except StartError as error:
-            self.remarks.problems.append(str(error))
-        except KeyboardInterrupt:
-            self.remarks.problems.append("the run was interrupted")
+    @property
+    def policy(self) -> Policy:
+        """The verdicts so far."""
+        return Policy(self.trials, is_live=True)
+
+    def run_cases(self, cases: Sequence[ScriptedCase]) -> None:
+        """Run each case that can be run. Raises StartError."""
+        for case, script in self.scripts(cases):
+            try:
+                self.perform(script, is_probe=case.is_probe)
+            except StartError:
+                for left in cases[cases.index(case) :] if self.trials else ():
+                    self.remark(left.aims, Undecided("the subject couldn't be reached any more"))
+                raise
+
+    def cases_for_selected(self) -> list[ScriptedCase]:
+        """The cases that aim at a selected requirement, and the probes."""
+        return [e for e in self.suite.cases if e.is_probe or self.selected.intersection(e.aims)]
+
+    def scripts(self, cases: Sequence[ScriptedCase]) -> Iterator[tuple[ScriptedCase, Script[Step]]]:
+        """The cases that can be run, each built from what is known by then."""
+        for number, case in enumerate(cases, 1):
+            steps = self.capabilities.steps_of(case)
+            if isinstance(steps, tuple):
+                self.announce(f"case {number} of {len(cases)}: {case.name}")
+                self.cases += 1
+                yield case, Script(case.name, case.aims, steps)
+            else:
+                self.remark(case.aims, steps)
+
+    def remark(self, aims: Sequence[str], why: NotApplicable | Undecided) -> None:
+        """Note why a case wasn't run."""
+        for aim in aims:
+            self.remarks.remarks[aim].append(why)
+
+    def perform(self, script: Script[Step], *, is_probe: bool = False) -> Trial:
+        """Try a script, and then make every further try that the policy asks for."""
+        trial = Trial(script)
+        for _ in range(self.tries):
+            self.add(trial, self.attempt(script))
+        if is_probe:
+            self.capabilities.learn(trial.tries[0])
+        self.follow_up()
+        for judgement in trial.tries[1:] if is_probe else ():
+            self.capabilities.learn(judgement)
+        return trial
+
+    def attempt(self, script: Script[Step]) -> Judgement:
+        """Perform a script once and judge it. It counts only when it is added to a trial."""
+        with self.subject.start() as link:
+            performer = self.suite.performer(link)
+            performer.run(script.steps)
+            judgement = performer.finish(script, self.suite.judge)
+        if any(each.breach.symptom for each in judgement.charges):
+            self.subject.stop()  # So that a later case isn't blamed for the state that it is in.
+        return judgement
+
+    def add(self, trial: Trial, judgement: Judgement) -> None:
+        if not trial.tries:
+            self.trials.append(trial)
+        trial.tries.append(judgement)
+        self.keep(judgement.transcript)
+
+    def follow_up(self) -> None:
+        """Repeat scripts, and run their controls, until the policy has what it needs."""
+        while wanted := (policy := self.policy).next_try():
+            trial = self._control(*wanted) if wanted.without else wanted.trial
+            if trial:
+                self.announce(f"try {len(trial.tries) + 1} of {trial.script.name}")
+                self.add(trial, self.attempt(trial.script))
+        self.capabilities.violated = policy.always_violated
+
+    def _control(self, trial: Trial, stressor: str) -> Trial | None:
+        if stressor not in trial.controls:
+            steps = self.capabilities.control(trial.script.steps, stressor)
+            script = Script(f"{trial.script.name}-without-{stressor}", (), steps)
+            differs = steps != trial.script.steps
+            trial.controls[stressor] = Trial(script, origin=trial) if differs else None
+        return trial.controls[stressor]
+
+    def report(self, again: Again | None = None) -> Report:
+        """The verdicts, however far the run got."""
+        trials = [*self.trials, Trial.of(self.remarks)]
+        return report_of(
+            trials, self.subject.setting.role, self.selected, is_live=True, again=again
+        )

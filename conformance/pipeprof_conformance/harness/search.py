@@ -16,7 +16,9 @@ from hypothesis import HealthCheck, Phase, Verbosity, seed, settings
 from hypothesis.configuration import set_hypothesis_home_dir
 from hypothesis.stateful import RuleBasedStateMachine, run_state_machine_as_test
 
-from .performer import Attempt, Bench, Script, Step
+from pipeprof_conformance.judging.judgement import Script, Step, Trial
+from pipeprof_conformance.judging.policy import Policy
+
 from .run import Run
 
 _BATCH = 10
@@ -37,37 +39,30 @@ class ScriptMachine(RuleBasedStateMachine, Generic[Step]):
 
 @dataclass(frozen=True)
 class Search(Generic[Step]):
-    bench: Bench[Step]
+    """How the scripts for one subject are generated, and made simpler."""
+
     machine: Callable[[], ScriptMachine[Step]]
     simpler: Callable[[Step], Iterable[Step]]
     """What the shrinker may put in a step's place."""
-    avoiding: Callable[[Step, set[str]], Step | None]
-    """A step without the stimuli whose requirements are violated, or None if nothing is left."""
     rules_per_script: int = 14
 
-    def explore(self, run: Run, examples: int, shrink_seconds: float) -> None:
-        """Add `examples` generated scripts to the run, in place of each failing one its shrunk form."""
-        scripts = islice(self.scripts(run.seed or 0), examples)
-        for number, generated in enumerate(scripts, 1):
+    def explore(
+        self, run: Run[Step], first_seed: int, examples: int, shrink_seconds: float
+    ) -> None:
+        """Add so many generated scripts to the run, and a shrunk form of each that fails anew."""
+        for number, generated in enumerate(islice(self.scripts(first_seed), examples), 1):
             run.announce(f"generated script {number} of {examples}")
-            usable = (self.avoiding(step, run.violated) for step in generated)
-            steps = tuple(step for step in usable if step is not None)
-            script = Script(f"search-seed-{run.seed}-script-{number}", (), steps)
-            attempt = self.bench.confirmed(script, known=run.violated)
+            known = run.policy.violated
+            steps = run.capabilities.without(generated, known)
             run.examples += 1
-            for requirement in sorted(attempt.judgement.violated & run.selected):
-                if requirement not in run.violated:
-                    run.announce(f"shrinking a violation of {requirement}")
-                    started = time.monotonic()
-                    # Half of what is left, so that later failures get their turn.
-                    shrunk = self.shrink(attempt, requirement, started + shrink_seconds / 2)
-                    shrink_seconds = max(shrink_seconds - (time.monotonic() - started), 0)
-                    if shrunk is not attempt:
-                        shrunk = self.bench.confirmed(shrunk.script, shrunk, run.violated)
-                        run.add(shrunk)
-                        if requirement in shrunk.judgement.violated:
-                            del attempt.judgement.tallies[requirement]
-            run.add(attempt)
+            run.perform(Script(f"search-seed-{first_seed}-script-{number}", (), steps))
+            policy = run.policy
+            for requirement in sorted(policy.always_violated & run.selected - known):
+                run.announce(f"shrinking a violation of {requirement}")
+                trial, started = policy.standing[requirement][-1].trial, time.monotonic()
+                # Half of what is left, so that later failures get their turn.
+                self._shrink(run, trial, requirement, started + shrink_seconds / 2)
+                shrink_seconds = max(shrink_seconds - (time.monotonic() - started), 0)
 
     def scripts(self, first_seed: int) -> Iterator[tuple[Step, ...]]:
         """Distinct scripts, for as long as new ones turn up. The same seed gives the same ones."""
@@ -109,21 +104,26 @@ class Search(Generic[Step]):
             machine.close()
         return [tuple(machine.steps) for machine in machines if machine.steps]
 
-    def shrink(self, attempt: Attempt[Step], requirement: str, deadline: float) -> Attempt[Step]:
-        """An attempt that violates it with steps of which none can go, if there is time for that."""
-        tried = {attempt.script.steps}
-        while True:
-            for steps in self._smaller(attempt.script.steps):
-                if time.monotonic() >= deadline:
-                    return attempt
-                if steps not in tried:
-                    tried.add(steps)
-                    candidate = self.bench.attempt(Script(attempt.script.name, (), steps))
-                    if requirement in candidate.judgement.violated:
-                        attempt = candidate
-                        break
-            else:
-                return attempt
+    def _shrink(self, run: Run[Step], origin: Trial, requirement: str, deadline: float) -> None:
+        """Find steps that break the requirement, and of which none can go, if there is time."""
+        known = run.policy.violated
+        script, shrunk = origin.script, None
+        candidates, tried = self._smaller(script.steps), {script.steps}
+        while (steps := next(candidates, None)) is not None and time.monotonic() < deadline:
+            if steps in tried:
+                continue
+            tried.add(steps)
+            candidate = Script(script.name, (), steps)
+            judgement = run.attempt(candidate)
+            if requirement in Policy([Trial.of(judgement)], is_live=False).violated:
+                script, shrunk, candidates = candidate, judgement, self._smaller(steps)
+            if judgement.broken - known:  # Another fault has turned up on the way.
+                known |= judgement.broken
+                run.add(Trial(candidate, origin=origin), judgement)
+                shrunk = None if shrunk is judgement else shrunk
+        if shrunk:
+            run.add(Trial(script, origin=origin), shrunk)
+        run.follow_up()
 
     def _smaller(self, steps: tuple[Step, ...]) -> Iterator[tuple[Step, ...]]:
         """The boldest cuts first. The first step, which opens the conversation, goes last."""

@@ -81,7 +81,7 @@ class SocketLink(Link):
         return number
 
     def write(self, connection: int, data: bytes) -> None:
-        """What the subject doesn't take within our patience isn't sent, and isn't recorded."""
+        """What the subject doesn't take within the deadline isn't sent, and isn't recorded."""
         timeout = int(events.DEADLINE * self.setting.time_scale)
         deadline = self.now() + timeout
         while data and connection in self.sockets and self.now() < deadline:

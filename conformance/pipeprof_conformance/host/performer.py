@@ -187,7 +187,7 @@ class HostPerformer(Performer[Step]):
         self._let_it_read(target)
         while (
             owed := len(self._owed)
-        ) and not self._has_misprinted:  # Each line renews our patience.
+        ) and not self._has_misprinted:  # Each line starts the wait anew.
             if not self._until(target, self._has_printed_one_of(owed), self.timeout):
                 raise Abandon("a line that the host should print didn't come")
         if self._has_misprinted:

@@ -5,21 +5,31 @@ A step acts on the newest connection that is still open. A script starts with on
 
 from typing import Annotated, Literal, TypeAlias
 
-import msgspec
 from msgspec import Meta
 
-from pipeprof_conformance.judging.describe import describe, numbers
-from pipeprof_conformance.support.text import plural
+from pipeprof_conformance.harness.steps import StoredStep
+from pipeprof_conformance.judging.describe import describe
+from pipeprof_conformance.support.text import numbers, plural
 from pipeprof_ref import wire
+
+__all__ = [
+    "Do",
+    "SendBulk",
+    "SendBytes",
+    "SendDirectory",
+    "SendMessages",
+    "SendMetadata",
+    "SendSamples",
+    "SendUnknown",
+    "SplitWrites",
+    "Step",
+    "Wait",
+]
 
 _Milliseconds: TypeAlias = Annotated[int, Meta(ge=0, le=60_000)]
 
 
-class _Step(msgspec.Struct, frozen=True, tag_field="step", omit_defaults=True):
-    pass
-
-
-class SendMetadata(_Step, frozen=True, tag="greet"):
+class SendMetadata(StoredStep, frozen=True, tag="greet"):
     """Send the metadata, and wait for the answer."""
 
     byte_order: wire.ByteOrder = "little"
@@ -47,7 +57,7 @@ class SendMetadata(_Step, frozen=True, tag="greet"):
         return text
 
 
-class SendDirectory(_Step, frozen=True, tag="declare"):
+class SendDirectory(StoredStep, frozen=True, tag="declare"):
     """Send a counter directory. From the first one on, the host's commands are answered."""
 
     directory: wire.CounterDirectory
@@ -57,7 +67,7 @@ class SendDirectory(_Step, frozen=True, tag="declare"):
         return f"declare {describe(self.directory)}, with the uids {uids}"
 
 
-class SendSamples(_Step, frozen=True, tag="sample"):
+class SendSamples(StoredStep, frozen=True, tag="sample"):
     """Send one capture, in which the selected counters take these values in turn."""
 
     values: Annotated[tuple[int, ...], Meta(min_length=1)]
@@ -66,7 +76,7 @@ class SendSamples(_Step, frozen=True, tag="sample"):
         return f"sample the selected counters as {numbers(self.values)}"
 
 
-class SendMessages(_Step, frozen=True, tag="report"):
+class SendMessages(StoredStep, frozen=True, tag="report"):
     """Send a packet of timeline messages. Each event starts the life of an entity of its own."""
 
     labels: tuple[wire.Label, ...] = ()
@@ -77,7 +87,7 @@ class SendMessages(_Step, frozen=True, tag="report"):
         return f"report {plural(len(self.labels), 'label')} and {plural(len(self.events), 'event')}"
 
 
-class SendBulk(_Step, frozen=True, tag="busy"):
+class SendBulk(StoredStep, frozen=True, tag="busy"):
     """Send timeline messages as fast as the host takes them."""
 
     kib: Annotated[int, Meta(ge=1, le=65_536)]
@@ -86,7 +96,9 @@ class SendBulk(_Step, frozen=True, tag="busy"):
         return f"report {self.kib:,} KiB of timeline messages at once"
 
 
-class SendUnknown(_Step, frozen=True, tag="unknown"):
+class SendUnknown(StoredStep, frozen=True, tag="unknown"):
+    """Send a packet of a type that the specification doesn't have."""
+
     family: int
     packet_id: int
     length: Annotated[int, Meta(ge=0, le=wire.MAX_BODY_LENGTH)] = 0
@@ -95,7 +107,7 @@ class SendUnknown(_Step, frozen=True, tag="unknown"):
         return f"send an unknown {self.family}/{self.packet_id} of {plural(self.length, 'byte')}"
 
 
-class SplitWrites(_Step, frozen=True, tag="split"):
+class SplitWrites(StoredStep, frozen=True, tag="split"):
     """Write every later packet in pieces."""
 
     cuts: tuple[int, ...]
@@ -106,21 +118,27 @@ class SplitWrites(_Step, frozen=True, tag="split"):
         return f"from now on, split each packet before its bytes {numbers(self.cuts)}"
 
 
-class SendBytes(_Step, frozen=True, tag="rubbish"):
+class SendBytes(StoredStep, frozen=True, tag="rubbish"):
+    """Send any bytes, given in hexadecimal."""
+
     hex: Annotated[str, Meta(pattern="^([0-9a-fA-F]{2} ?)+$")]
 
     def __str__(self) -> str:
         return f"send the bytes {self.hex[:72]}{'...' * (len(self.hex) > 72)}"
 
 
-class Wait(_Step, frozen=True, tag="wait"):
+class Wait(StoredStep, frozen=True, tag="wait"):
+    """Let time pass. --time-scale stretches it."""
+
     ms: _Milliseconds
 
     def __str__(self) -> str:
         return f"wait {self.ms} ms"
 
 
-class Do(_Step, frozen=True, tag="do"):
+class Do(StoredStep, frozen=True, tag="do"):
+    """Do something to a connection, or make a new one."""
+
     what: Literal["connect", "repeat the metadata", "stop reading", "close the connection"]
 
     def __str__(self) -> str:
@@ -139,6 +157,7 @@ Step: TypeAlias = (
     | Wait
     | Do
 )
+"""Any step for a host."""
 
 CONNECT = Do("connect")
 REPEAT = Do("repeat the metadata")

@@ -1,19 +1,7 @@
 """Packets in a line of words."""
 
-from collections.abc import Sequence
-
-from pipeprof_conformance.support.text import plural, quoted
+from pipeprof_conformance.support.text import numbers, plural, quoted
 from pipeprof_ref import wire
-
-
-def numbers(values: Sequence[object], limit: int = 8) -> str:
-    """A list that stays short, such as `[0, 1, 4]`."""
-    more = f", and {len(values) - limit:,} more" if len(values) > limit else ""
-    return f"[{', '.join(map(str, values[:limit]))}{more}]"
-
-
-def seconds(nanoseconds: float) -> str:
-    return f"{nanoseconds / 1e9:.3g} s" if nanoseconds >= 1e9 else f"{nanoseconds / 1e6:.3g} ms"
 
 
 def describe(packet: wire.Packet) -> str:

@@ -48,6 +48,8 @@ def describe_exit(status: int) -> str:
 
 
 class Ending:
+    """The events that end one connection, or that keep us from seeing more of it."""
+
     def __init__(self, transcript: Transcript, connection: int) -> None:
         events, setting = transcript.events, transcript.setting
         is_last = connection == transcript.connections()[-1]

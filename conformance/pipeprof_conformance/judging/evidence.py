@@ -12,8 +12,9 @@ from pipeprof_ref.stream import Stream
 from .describe import describe_frame, field_value
 from .direction import Direction
 from .ending import describe_exit
+from .observations import Breach
 from .report import DumpLine, ExchangeLine, Finding
-from .tally import Breach
+from .trace import ConnectionTrace
 
 _PACKETS_BEFORE, _PACKETS_AFTER = 4, 2
 _LINES_BEFORE, _LINES_AFTER = 6, 4
@@ -25,13 +26,10 @@ _LONGEST_DECODED = 64 * 1024
 _annotated = lru_cache(maxsize=8)(wire.annotate)
 
 
-def finding_of(
-    breach: Breach,
-    transcript: events.Transcript,
-    connection: int,
-    sides: list[tuple[Direction, Stream]],
-) -> Finding:
-    """`sides` are the two directions of the connection, each with its decoded stream."""
+def finding_of(breach: Breach, trace: ConnectionTrace) -> Finding:
+    """A breach as a report shows it."""
+    transcript, connection = trace.transcript, trace.number
+    sides = [(trace.target, trace.stream), (trace.host, trace.host_stream)]
     side, stream = next(each for each in sides if each[0].sender == breach.sender)
     has_place = breach.offset is not None and side.data
     time = side.time_of(breach.offset or 0) if has_place else transcript.events[-1].time

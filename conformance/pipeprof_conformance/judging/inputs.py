@@ -1,13 +1,13 @@
-"""Opens what users point at, and says what a file looks like when it is the wrong one."""
+"""Opens captures and transcripts, and says what a file looks like when it is neither."""
 
 import codecs
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
 
 from pipeprof_conformance.model.requirements import Role
 from pipeprof_conformance.support.errors import UsageError
-from pipeprof_conformance.support.progress import reading_progress
+from pipeprof_conformance.support.files import read_file
 from pipeprof_ref.stream import Stream, likely_byte_order, read_stream
 from pipeprof_ref.wire import (
     HEADER_SIZE,
@@ -21,30 +21,16 @@ from pipeprof_ref.wire import (
 
 from .transcript import FORMAT, Transcript
 
+_LONGEST_SETTING = 64 * 1024
 _HOW_TO_RECORD = (
     "A capture is the target's packets end to end, as `pipeprof record -o FILE -- COMMAND` "
     "or Arm NN's m_OutgoingCaptureFile writes them."
 )
 
 
-def read_file(path: Path) -> bytes:
-    try:
-        return path.read_bytes()
-    except OSError as error:
-        raise UsageError(f"can't read {path}: {error.strerror}") from None
-    except MemoryError:
-        raise UsageError(f"{path} doesn't fit in memory") from None
-
-
-def read_text(path: Path) -> str:
-    try:
-        return read_file(path).decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise UsageError(f"{path} isn't UTF-8 text, at byte {error.start}") from None
-
-
 def is_transcript(data: bytes) -> bool:
-    start = data[:200].removeprefix(codecs.BOM_UTF8).lstrip()
+    """Whether the file starts with a JSON object that names the format, among keys in any order."""
+    start = data[:_LONGEST_SETTING].removeprefix(codecs.BOM_UTF8).lstrip()
     return start.startswith(b"{") and f'"{FORMAT}"'.encode() in start
 
 
@@ -105,10 +91,9 @@ def load_target_bytes(path: Path) -> bytes:
     return b"".join(write.data for write in transcript.writes("target", first))
 
 
-def load_stream(path: Path) -> Stream:
-    data = load_target_bytes(path)
-    with reading_progress(path) as progress:
-        return read_stream(data, progress=progress)
+def load_stream(path: Path, progress: Callable[[int], None] | None = None) -> Stream:
+    """The same, decoded. `progress` is told how many bytes are done."""
+    return read_stream(load_target_bytes(path), progress=progress)
 
 
 def _headers(data: bytes, byte_order: ByteOrder) -> Iterator[Header]:

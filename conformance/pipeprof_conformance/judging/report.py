@@ -11,6 +11,10 @@ SCHEMA_VERSION = 1
 Verdict: TypeAlias = Literal["violated", "inconclusive", "held", "not_exercised"]
 VERDICTS: tuple[Verdict, ...] = ("violated", "inconclusive", "held", "not_exercised")
 
+DiscountReason: TypeAlias = Literal[
+    "stall", "overload", "control", "link", "finished", "old_dialect"
+]
+
 
 class ExchangeLine(msgspec.Struct, frozen=True):
     """A packet or another event near a finding."""
@@ -52,6 +56,18 @@ class Finding(msgspec.Struct, frozen=True):
     """The command that performs them again."""
 
 
+class Discount(msgspec.Struct, frozen=True):
+    """Breaches in one case that were seen, and don't count against the requirement."""
+
+    reason: DiscountReason
+    explanation: str
+    """The reason, in words."""
+    message: str
+    """The first of the breaches."""
+    case: str = ""
+    count: int = 1
+
+
 class Result(msgspec.Struct, frozen=True):
     """The verdict on one requirement."""
 
@@ -69,6 +85,13 @@ class Result(msgspec.Struct, frozen=True):
     baseline: Literal["", "known", "stale"] = ""
     """`known` if the baseline lists this violation, `stale` if it lists one that now holds."""
     baseline_reason: str = ""
+    tries: int = 0
+    """In how many tries of cases and scripts the rule applied."""
+    failed_tries: int = 0
+    """In how many of those it was broken."""
+    intermittent: bool = False
+    """Whether the same steps broke it in one try, and not in another."""
+    discounted: tuple[Discount, ...] = ()
 
 
 class StreamSummary(msgspec.Struct, frozen=True):
@@ -88,6 +111,8 @@ class Coverage(msgspec.Struct, frozen=True):
 
 
 class Report(msgspec.Struct, frozen=True, kw_only=True):
+    """The verdicts of one run, with the evidence for each."""
+
     schema: int = SCHEMA_VERSION
     pipeprof_version: str = ""
     role: Role = "target"
@@ -110,5 +135,11 @@ class Report(msgspec.Struct, frozen=True, kw_only=True):
     problems: tuple[str, ...] = ()
     """What kept the run from being whole."""
 
+    @property
+    def verdicts(self) -> dict[str, Verdict]:
+        """The verdict on each requirement that wasn't filtered out, by its id."""
+        return {result.id: result.verdict for result in self.requirements}
+
     def count(self, verdict: Verdict) -> int:
+        """How many requirements have this verdict."""
         return sum(result.verdict == verdict for result in self.requirements)

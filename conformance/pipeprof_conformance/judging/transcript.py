@@ -43,6 +43,8 @@ class Setting(msgspec.Struct, frozen=True, kw_only=True):
     """Whether the subject may have other pids and clocks than ours."""
     bridged: bool = False
     """Whether something in between may join writes, buffer them, or drop the link."""
+    earlier_cases: int = 0
+    """How many cases this instance of the subject had been through before."""
     time_scale: float = 1.0
     clocks: tuple[int, ...] = ()
     """The system's monotonic clocks at time 0, in nanoseconds."""
@@ -212,6 +214,11 @@ class Transcript:
                     opened.add(event.connection)
                 events.append(event)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+            if first.strip() == b"{":
+                raise UsageError(
+                    f"{name} spreads a JSON object over several lines, and a transcript has one "
+                    "on each line. `jq -c .` joins them again."
+                ) from None
             if not events or number != lines[-1][0] or data.endswith(b"\n"):
                 raise UsageError(
                     f"{name}, line {number}: not part of a transcript: {error}"

@@ -43,7 +43,8 @@ REQUIREMENTS = {
 }
 
 
-def ids_of(role: Role) -> list[str]:
+def requirement_ids(role: Role) -> list[str]:
+    """The id of each requirement of a role, "target" or "host", in the specification's order."""
     return [each.id for each in REQUIREMENTS.values() if each.role == role]
 
 
@@ -54,7 +55,7 @@ def nearest(text: str, among: Iterable[str] = REQUIREMENTS) -> str:
 
 def matching(option: str, patterns: Iterable[str], role: Role) -> set[str]:
     """The ids that any of the globs match. One that matches nothing is a mistake."""
-    ids, found = ids_of(role), set()
+    ids, found = requirement_ids(role), set()
     for pattern in patterns:
         matches = {each for each in ids if fnmatchcase(each, pattern.strip().upper())}
         if not matches:
@@ -64,3 +65,9 @@ def matching(option: str, patterns: Iterable[str], role: Role) -> set[str]:
             )
         found |= matches
     return found
+
+
+def is_beyond_old_dialects(requirement: str) -> bool:
+    """Whether a requirement is about something that the old dialects do differently."""
+    others = ("T-META-LAYOUT", "T-META-TABLE", "T-DIR-LAYOUT", "T-CAP-DELTA", "T-SLOW-HOST")
+    return requirement.startswith("T-TL-") or requirement in others

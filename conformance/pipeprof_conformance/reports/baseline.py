@@ -9,10 +9,10 @@ from typing import Any
 import msgspec
 import tomli_w
 
-from pipeprof_conformance.judging.inputs import read_text
 from pipeprof_conformance.judging.report import Report, Result
 from pipeprof_conformance.model.requirements import REQUIREMENTS, nearest
 from pipeprof_conformance.support.errors import UsageError
+from pipeprof_conformance.support.files import read_text
 from pipeprof_conformance.support.text import printable, quoted
 
 VERSION = 1
@@ -42,7 +42,9 @@ class Baseline:
 
         def marked(result: Result) -> Result:
             entry = self.entries.get(result.id)
-            if entry is None or not (result.verdict == "violated" or result.id in stale):
+            # One that was broken only once is inconclusive, and is still no news.
+            is_broken = result.verdict == "violated" or result.violations
+            if entry is None or not (is_broken or result.id in stale):
                 return result
             mark = "stale" if result.id in stale else "known"
             return msgspec.structs.replace(result, baseline=mark, baseline_reason=entry.reason)
@@ -62,7 +64,7 @@ class Baseline:
 def render_baseline(report: Report, old: Baseline | None = None) -> str:
     """This run's violations, and every entry of `old` that the run doesn't prove wrong."""
     entries = {
-        result.id: Entry(_first_reason(result))
+        result.id: Entry(_first_reason(result), intermittent=result.intermittent)
         for result in report.requirements
         if result.verdict == "violated"
     }

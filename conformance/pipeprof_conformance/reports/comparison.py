@@ -10,10 +10,10 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from pipeprof_conformance.judging.inputs import read_text
 from pipeprof_conformance.judging.report import SCHEMA_VERSION, VERDICTS, Report, Result
 from pipeprof_conformance.model.requirements import REQUIREMENTS
 from pipeprof_conformance.support.errors import UsageError
+from pipeprof_conformance.support.files import read_text
 from pipeprof_conformance.support.text import printable
 
 from .pages import render_page

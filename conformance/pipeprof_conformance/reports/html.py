@@ -10,7 +10,7 @@ from pipeprof_conformance.model.requirements import ORIGINS, REQUIREMENTS, Role
 from pipeprof_conformance.support.text import plural
 
 from .pages import render_page
-from .wording import fails_the_run, place_of, why_undecided
+from .wording import discounted, fails_the_run, how_often, place_of, why_undecided
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,8 @@ def render_html(report: Report) -> str:
         requirements=REQUIREMENTS,
         origins=ORIGINS,
         place_of=place_of,
+        how_often=how_often,
+        discounted=discounted,
         why_undecided=why_undecided,
         strokes_of=_strokes_of,
     )
@@ -66,7 +68,7 @@ def _headline(report: Report) -> str:
         return "Failed" if report.exit_status == 1 else "No verdict"
     if violated := report.count("violated"):
         return f"Passed, with {plural(violated, 'tolerated violation')}"
-    return "Passed" if report.count("held") else "Nothing was exercised"
+    return "Passed"
 
 
 def _facts(report: Report) -> Iterator[tuple[str, str]]:

@@ -10,9 +10,9 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from pipeprof_conformance.judging.report import Report, Result
 from pipeprof_conformance.model.requirements import REQUIREMENTS
-from pipeprof_conformance.support.text import plural, printable, printable_lines
+from pipeprof_conformance.support.text import printable, printable_lines
 
-from .wording import fails_the_run, place_of, sentence, why_undecided
+from .wording import discounted, fails_the_run, how_often, place_of, sentence, why_undecided
 
 
 def render_junit(report: Report) -> str:
@@ -32,6 +32,9 @@ def render_junit(report: Report) -> str:
             suite, "testcase", name=result.id, classname=f"{name}.{chapter}", time="0"
         )
         _add_outcome(case, result, report)
+        if result.discounted:
+            lines = (f"Discounted: {discounted(each)}." for each in result.discounted)
+            SubElement(case, "system-out").text = _text(lines)
     is_green = not (suite.findall("*/failure") or suite.findall("*/error"))
     if report.exit_status and (is_green or report.problems):
         case = SubElement(suite, "testcase", name="run", classname=name, time="0")
@@ -61,15 +64,16 @@ def _add_outcome(case: Element, result: Result, report: Report) -> None:
             _add(case, "skipped", f"Violated, which fails --strict: {first}", _evidence(result))
     elif result.verdict != "held":
         message = sentence(f"{result.verdict.replace('_', ' ')}: {why_undecided(result, report)}")
-        if result.verdict == "inconclusive" and result.level == "MUST":
-            _add(case, "error", message, type="inconclusive")
+        evidence = _evidence(result) if result.findings else ()
+        if (result.verdict, result.level, result.baseline) == ("inconclusive", "MUST", ""):
+            _add(case, "error", message, evidence, type="inconclusive")
         else:
-            _add(case, "skipped", message)
+            _add(case, "skipped", message, evidence)
 
 
 def _evidence(result: Result) -> Iterator[str]:
     yield REQUIREMENTS[result.id].wording
-    yield f"It was broken {plural(result.violations, 'time')}."
+    yield f"It was {how_often(result)}."
     for finding in result.findings:
         yield f"\n{sentence(finding.message)}"
         if place := place_of(finding):

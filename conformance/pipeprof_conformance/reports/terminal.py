@@ -10,7 +10,7 @@ from pipeprof_conformance.judging.report import VERDICTS, Finding, Report, Resul
 from pipeprof_conformance.model.requirements import REQUIREMENTS
 from pipeprof_conformance.support.text import plural, printable, quoted
 
-from .wording import place_of, why_undecided
+from .wording import discounted, how_often, place_of, why_undecided
 
 _WIDTH = 100
 _MESSAGES_SHOWN = 3
@@ -40,6 +40,10 @@ def _lines(report: Report) -> Iterator[str]:
         for reason, ids in reasons.items():
             yield _wrapped(printable(reason[0].upper() + reason[1:]) + ":", 2)
             yield _wrapped(" ".join(ids), 4)
+    for result in by_verdict["inconclusive"]:
+        if result.findings and result.findings[0].replay:
+            yield f"  To look for {result.id} again: {printable(result.findings[0].replay)}"
+    yield from _discounts(report)
     if by_verdict["violated"]:
         yield _heading("violated", len(by_verdict["violated"]))
     for result in by_verdict["violated"]:
@@ -71,11 +75,23 @@ def _heading(verdict: str, count: int) -> str:
     return "\n" + typer.style(title, fg=_COLOURS[verdict], bold=True)
 
 
-def _wrapped(text: str, indent: int) -> str:
+def _wrapped(text: str, indent: int, hanging: int = 0) -> str:
     margin = " " * indent
     return fill(
-        text, _WIDTH, initial_indent=margin, subsequent_indent=margin, break_on_hyphens=False
+        text,
+        _WIDTH,
+        initial_indent=margin,
+        subsequent_indent=margin + " " * hanging,
+        break_on_hyphens=False,
     )
+
+
+def _discounts(report: Report) -> Iterator[str]:
+    found = [(result.id, each) for result in report.requirements for each in result.discounted]
+    if found:
+        yield "\n" + typer.style(f"Discounted ({len(found)})", bold=True)
+    for id_, each in found:
+        yield _wrapped(printable(f"{id_}: {discounted(each)}."), 2, hanging=2)
 
 
 def _violation(result: Result) -> Iterator[str]:
@@ -83,6 +99,7 @@ def _violation(result: Result) -> Iterator[str]:
     yield f"\n  {name}  {REQUIREMENTS[result.id].summary}"
     if result.baseline == "known":
         yield _wrapped(f"Known from the baseline: {printable(result.baseline_reason)}", 4)
+        yield f"    It was {how_often(result)}."
         return
     firsts = {finding.message: finding for finding in reversed(result.findings)}
     shown = [each for each in result.findings if firsts[each.message] is each][:_MESSAGES_SHOWN]
@@ -91,8 +108,8 @@ def _violation(result: Result) -> Iterator[str]:
         yield _wrapped(printable(finding.message[0].upper() + finding.message[1:]) + place + ".", 4)
         if not number:
             yield from _details(finding)
-    if result.violations > len(shown):
-        yield f"    It was broken {result.violations:,} times in all."
+    if result.violations > len(shown) or result.tries > 1:
+        yield f"    It was {how_often(result)}."
 
 
 def _details(finding: Finding) -> Iterator[str]:

@@ -1,7 +1,8 @@
 """The phrases that several formats of a report share."""
 
-from pipeprof_conformance.judging.report import Finding, Report, Result
+from pipeprof_conformance.judging.report import Discount, Finding, Report, Result
 from pipeprof_conformance.model.requirements import REQUIREMENTS
+from pipeprof_conformance.support.text import plural
 
 _NEEDS = {
     "file": "nothing made it apply",
@@ -28,6 +29,23 @@ def why_undecided(result: Result, report: Report) -> str:
     if result.note or result.verdict == "inconclusive":
         return result.note or "the run could not decide"
     return _NEEDS[REQUIREMENTS[result.id].needs if report.stream else "file"]
+
+
+def how_often(result: Result) -> str:
+    """Such as `broken 4 times, in 3 of 41 tries`. A file is a single try, which goes unsaid."""
+    times = f"broken {plural(result.violations, 'time')}"
+    return (
+        f"{times}, in {result.failed_tries} of {result.tries:,} tries"
+        if result.tries > 1
+        else times
+    )
+
+
+def discounted(discount: Discount) -> str:
+    """What was seen, where, and why it doesn't count."""
+    where = f" in case {discount.case}" if discount.case else ""
+    breaches = plural(discount.count, "breach", "breaches")
+    return f"{breaches}{where}, because {discount.explanation}: {discount.message}"
 
 
 def fails_the_run(result: Result, report: Report) -> bool:

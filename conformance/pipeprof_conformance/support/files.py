@@ -1,4 +1,4 @@
-"""Writes what users ask for, and refuses a path before any work is done that would be lost."""
+"""Reads and writes users' files. An output path is checked before the work that would fill it."""
 
 import os
 import sys
@@ -7,6 +7,22 @@ from pathlib import Path
 
 from .errors import UsageError
 from .text import printable_lines
+
+
+def read_file(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise UsageError(f"can't read {path}: {error.strerror}") from None
+    except MemoryError:
+        raise UsageError(f"{path} doesn't fit in memory") from None
+
+
+def read_text(path: Path) -> str:
+    try:
+        return read_file(path).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise UsageError(f"{path} isn't UTF-8 text, at byte {error.start}") from None
 
 
 def check_writable(path: Path) -> None:

@@ -1,4 +1,6 @@
-"""Keeps a peer's text from acting on whatever shows it."""
+"""Puts values into messages, and keeps a peer's text from acting on whatever shows it."""
+
+from collections.abc import Sequence
 
 
 def printable(text: str) -> str:
@@ -18,5 +20,16 @@ def quoted(text: str, limit: int = 60) -> str:
     return ascii(text[:limit]) + ("..." if len(text) > limit else "")
 
 
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def plural(count: int, noun: str, nouns: str = "") -> str:
+    """Such as `1 case` or `2 cases`. `nouns` is the plural, if adding an s doesn't make it."""
+    return f"{count:,} {noun if count == 1 else nouns or noun + 's'}"
+
+
+def numbers(values: Sequence[object], limit: int = 8) -> str:
+    """A list that stays short, such as `[0, 1, 4]`."""
+    more = f", and {len(values) - limit:,} more" if len(values) > limit else ""
+    return f"[{', '.join(map(str, values[:limit]))}{more}]"
+
+
+def seconds(nanoseconds: float) -> str:
+    return f"{nanoseconds / 1e9:.3g} s" if nanoseconds >= 1e9 else f"{nanoseconds / 1e6:.3g} ms"

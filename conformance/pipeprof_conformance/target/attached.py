@@ -1,72 +1,72 @@
 """Runs the cases on a target that we didn't start, and that must still be running afterwards."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import msgspec
 
+from pipeprof_conformance.harness.cases import ScriptedCase
 from pipeprof_conformance.harness.listening import AttachedTarget
-from pipeprof_conformance.harness.performer import Bench, Script
+from pipeprof_conformance.harness.performer import Performer
 from pipeprof_conformance.harness.run import Run
+from pipeprof_conformance.judging.judgement import Charge, Script, Trial
+from pipeprof_conformance.judging.observations import NotApplicable
 
-from .capabilities import TargetCapabilities
-from .cases import CASES
-from .performer import TargetPerformer
-from .running import run_cases, scripts
 from .steps import Ack, Await, Barrier, Deactivate, Select, Send, Step, send
 
-_NOT_ON_A_SHARED_CONNECTION = (
+_NEEDS_ITS_OWN = NotApplicable(
     "it needs a connection of its own, and the target doesn't say that it connects again "
     "(if it does, pass --reconnects)"
 )
+_LEAVE_IT_IDLE = (send(Deactivate()), send(Select(0)), Barrier())
 
 
-def run_attached(subject: AttachedTarget, run: Run) -> TargetCapabilities | None:
-    """Returns the target's profile if it reconnects, so that more can be run on it."""
+def run_on_one_connection(run: Run[Step], cases: Sequence[ScriptedCase]) -> bool:
+    """Run the cases on the target's only connection. Returns False if each can have its own."""
+    if not isinstance(subject := run.subject, AttachedTarget):
+        return False
     run.announce("waiting for the target to connect")
-    if not subject.reconnects:
-        with subject.start() as link:
-            performer = TargetPerformer(link)
-            performer.run([Await("metadata")])
-            if not subject.will_reconnect(link):
-                _share_connection(performer, run)
-                return None
-    return run_cases(Bench(subject, TargetPerformer), run)
+    if subject.reconnects:
+        return False
+    with subject.start() as link:
+        performer = run.suite.performer(link)
+        performer.run([Await("metadata")])
+        if subject.will_reconnect(link):
+            return False
+        _share_connection(performer, run, cases)
+    return True
 
 
-def _share_connection(performer: TargetPerformer, run: Run) -> None:
-    target = TargetCapabilities(watched=False, violated=run.violated)
-    for case in CASES:
-        if not case.is_harmless and "adapter" not in case.needs:
-            run.leave_out(case.aims, _NOT_ON_A_SHARED_CONNECTION)
-    whole: Script[Step] = Script("shared-connection", (), ())
-
-    def perform(script: Script[Step]) -> None:
-        nonlocal whole
+def _share_connection(
+    performer: Performer[Step], run: Run[Step], cases: Sequence[ScriptedCase]
+) -> None:
+    shared = [case for case in cases if case.is_harmless or "adapter" in case.needs]
+    for case in cases:
+        if case not in shared:
+            run.remark(case.aims, _NEEDS_ITS_OWN)
+    whole, done = Script[Step]("shared-connection", (), ()), []
+    for case, script in run.scripts(shared):
         steps = _without_ack(script.steps) if whole.steps else script.steps
         whole = Script(whole.name, (*whole.aims, *script.aims), (*whole.steps, *steps))
         performer.run(steps)
-
-    done = []
-    cases = [case for case in CASES if case.is_harmless or "adapter" in case.needs]
-    for case, script in scripts(cases, target, run, driven=False):
-        perform(script)
         done.append(script)
         if case.is_probe:
-            target.learn(performer.snapshot(whole))
-    # What rests on timing must happen again to count, here on the same connection.
-    first = performer.finish(whole).judgement.tallies
-    late = {id_ for id_, tally in first.items() if tally.rests_on_timing}
-    for script in done:
-        if late.intersection(script.aims):
-            perform(script)
-    perform(
-        Script("", (), (send(Deactivate()), send(Select(0)), Barrier())[not target.has_timeline :])
-    )
-    attempt = performer.finish(whole)
-    for id_ in late:
-        if attempt.judgement.tallies[id_].violations <= first[id_].violations:
-            attempt.judgement.tallies[id_].withdraw(
-                "it was late once, and that couldn't be repeated"
-            )
-    run.add(attempt)
+            run.capabilities.learn(run.suite.judge(performer.snapshot(whole)))
+    performer.run(_LEAVE_IT_IDLE)
+    trial = Trial(whole)
+    run.add(trial, first := performer.finish(whole, run.suite.judge))
+    # Lateness must come again to count, so its cases get a second try on the same connection.
+    if late := {each.requirement for each in first.charges if each.breach.window}:
+        for script in done:
+            performer.run(_without_ack(script.steps) if late.intersection(script.aims) else ())
+        performer.run(_LEAVE_IT_IDLE)
+        both, earlier = performer.finish(whole, run.suite.judge), set(map(_place, first.charges))
+        run.add(trial, replace(both, charges=[e for e in both.charges if _place(e) not in earlier]))
+
+
+def _place(charge: Charge) -> tuple[str, int | None, tuple[int, ...]]:
+    """What tells that a breach in a longer transcript is one that was seen before."""
+    return charge.requirement, charge.breach.offset, (charge.breach.window or ())[:1]
 
 
 def _without_ack(steps: tuple[Step, ...]) -> tuple[Step, ...]:

@@ -1,20 +1,33 @@
-"""Holds a target to the behaviour model: every command gets its replies, and none kills it.
+"""Says which requirement a lost reply or a crash of a target is charged to.
 
-Which requirement a lost reply or a crash violates depends on what was done to the target just
-before, so the requirements about replies and survival are all judged here.
+By the behaviour model, every command gets its replies and none kills the target. If one of those
+fails right after a stressor, the stressor's requirement is charged, and the policy then asks for a
+control without it. Otherwise the command's own requirement is charged.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from typing import TypeAlias
 
-from pipeprof_conformance.judging.describe import seconds
 from pipeprof_conformance.judging.ending import UnexpectedEnd, describe_exit
-from pipeprof_conformance.judging.tally import Breach, Tally
+from pipeprof_conformance.judging.judgement import NO_REQUIREMENT
+from pipeprof_conformance.judging.observations import (
+    CRASH,
+    Breach,
+    Held,
+    Observation,
+    Observations,
+    Undecided,
+)
 from pipeprof_conformance.judging.transcript import MILLISECOND
+from pipeprof_conformance.support.text import seconds
 
 from .stressors import MAX_BATCH, Stressor, suspect
 from .trace import TargetTrace
 from .trace.alignment import ECHO, Reply, UnsolicitedReply
 from .trace.order import answered_out_of_turn
+
+Attributed: TypeAlias = Iterator[tuple[str, Observation]]
+"""Observations, each with the requirement that it is about."""
 
 WATCH = 900 * MILLISECOND
 """How long a target must be seen alive after something that no reply can follow."""
@@ -44,62 +57,52 @@ _SHOWN_BY_ITS_REPLY = ("T-ACK-DIRECTORY", "T-DIR-REQUEST", "T-SEL-ECHO")
 JUDGED_HERE = (*_SHOWN_BY_A_REPLY, *_SHOWN_BY_LIVING, *_SHOWN_BY_ITS_REPLY, "T-READ-BURST")
 
 
-def judge_obligations(
-    trace: TargetTrace, stressors: list[Stressor], tallies: Mapping[str, Tally]
-) -> list[str]:
-    """Returns what went wrong without any one requirement to blame."""
+def attribute(trace: TargetTrace, stressors: list[Stressor]) -> Attributed:
+    """All that the replies, and the target's survival, show."""
     if trace.alignment is None:
-        return ["the target's replies can't be matched with the host's commands"]
+        return
     out_of_turn = answered_out_of_turn(trace)
-    _judge_replies(trace, stressors, out_of_turn, tallies)
+    yield from _replies(trace, stressors, out_of_turn)
     explained = {reply.offset for reply in out_of_turn.values()}
-    for unsolicited in trace.alignment.unsolicited:
-        if unsolicited.reply.offset not in explained:
-            _judge_stray(trace, unsolicited, tallies)
-    failure = trace.ending.failure
-    is_blamed = not failure or _blame(trace, failure, stressors, tallies)
+    for each in trace.alignment.unsolicited:
+        if each.reply.offset not in explained:
+            yield from _unsolicited(trace, each)
+    if failure := trace.ending.failure:
+        yield from _crash(trace, failure, stressors)
+    is_link_down = why_link_dropped(trace, stressors)
     for stressor in stressors:
-        _credit(trace, stressor, tallies[stressor.requirement])
-    may_hang_up = not trace.ending.exit and any(
-        h.requirement == "T-READ-OVERSIZE" for h in stressors
-    )
-    if trace.ending.link_dropped and not may_hang_up:
-        exit_ = trace.ending.exit
-        cause = f": the launcher {describe_exit(exit_.status)}\n{exit_.stderr}" if exit_ else ""
-        for stressor in stressors:
-            if stressor.survived is None:
-                tallies[stressor.requirement].unsure("the link to the target dropped")
-        return [f"the link to the target dropped{cause}"]
-    if failure and failure.is_death and not is_blamed:
-        cause = (
-            ", perhaps because the link to it dropped"
-            if trace.setting.bridged
-            else ", with nothing under way"
-        )
-        return [f"the target {failure.text}{cause}\n{failure.stderr}"]
-    return []
+        yield from ((stressor.requirement, each) for each in _survival(trace, stressor))
+        if is_link_down and stressor.survived is None:
+            yield stressor.requirement, Undecided("the link to the target dropped")
 
 
-def _judge_replies(
-    trace: TargetTrace,
-    stressors: list[Stressor],
-    out_of_turn: Mapping[int, Reply],
-    tallies: Mapping[str, Tally],
-) -> None:
+def why_link_dropped(trace: TargetTrace, stressors: list[Stressor]) -> str:
+    """What shows that a launcher or a bridge ended the connection, or an empty text."""
+    exit_ = trace.ending.exit
+    may_hang_up = not exit_ and any(each.requirement == "T-READ-OVERSIZE" for each in stressors)
+    if may_hang_up or not trace.ending.link_dropped:
+        return ""
+    cause = f": the launcher {describe_exit(exit_.status)}\n{exit_.stderr}" if exit_ else ""
+    return f"the link to the target dropped{cause}"
+
+
+def _replies(
+    trace: TargetTrace, stressors: list[Stressor], out_of_turn: Mapping[int, Reply]
+) -> Attributed:
     for index, each in enumerate(trace.exchanges):
         if reply := out_of_turn.get(index):
             together = each.command.together
             expected = f"expected {together} commands in one write to be answered in order"
             message = f"{expected}, and the answer to {each.command} came out of turn"
-            tally = tallies["T-READ-BURST" if together > MAX_BATCH else "T-READ-BATCH"]
-            tally.broken(Breach(message, reply.offset))
+            requirement = "T-READ-BURST" if together > MAX_BATCH else "T-READ-BATCH"
+            yield requirement, Breach(message, reply.offset)
             continue
         if not each.missing:
             if each.row.required and each.row.requirement in _SHOWN_BY_ITS_REPLY:
-                tallies[each.row.requirement].held()
+                yield each.row.requirement, Held()
             continue
         stressor = suspect(stressors, index)
-        tally = tallies[stressor.requirement if stressor else each.row.requirement]
+        requirement = stressor.requirement if stressor else each.row.requirement
         window = None if each.confirmed else trace.reply_window(each.command)
         owed = "an echo of" if ECHO in each.missing else f"{each.missing[0]} in answer to"
         expected = f"expected {owed} {each.command}"
@@ -109,15 +112,22 @@ def _judge_replies(
             expected = f"after {stressor.text}, {expected}"
         if not (each.confirmed or window):
             if not trace.ending.failure:
-                tally.waiting(f"{expected}, and the recording ends first")
+                yield requirement, trace.not_yet(f"{expected}, and the recording ends first")
             return
-        if why_unread := trace.why_unread() or _unfinished_packet(trace):
-            tally.unsure(why_unread)
+        if reason := trace.why_unread() or _unfinished_packet(trace):
+            yield requirement, Undecided(reason)
         else:
             came = f"none came in {seconds(window[1] - window[0])}" if window else _OVERTAKEN
-            tally.broken(
-                Breach(f"{expected}, and {came}", each.command.frame.offset, "host", window=window)
+            breach = Breach(
+                f"{expected}, and {came}",
+                each.command.frame.offset,
+                "host",
+                window=window,
+                is_missing=True,
+                is_provoked=bool(stressor),
+                symptom=each.row.requirement,
             )
+            yield requirement, breach
         if window:  # The target has gone silent, which says nothing more about later commands.
             return
 
@@ -128,9 +138,8 @@ def _unfinished_packet(trace: TargetTrace) -> str:
     return f"the packet at byte {cut.start} never ended" if cut and is_stuck else ""
 
 
-def _judge_stray(
-    trace: TargetTrace, unsolicited: UnsolicitedReply, tallies: Mapping[str, Tally]
-) -> None:
+def _unsolicited(trace: TargetTrace, unsolicited: UnsolicitedReply) -> Attributed:
+    """Charge a reply that answers nothing to the command that should have been ignored."""
     reply = unsolicited.reply
     if trace.setting.timed and reply.arrived < (trace.acknowledged or reply.arrived + 1):
         return  # The rule for T-ACK-WAIT sees all that comes before the ack.
@@ -138,13 +147,11 @@ def _judge_stray(
         return
     if reply.packet is None and reply.label.endswith("directory"):
         return  # It is blamed for its form, and may not have been meant as a directory at all.
-    exchanges = trace.exchanges
+    exchanges, first = trace.exchanges, unsolicited.after
     # Commands that were held back until the ack are answered behind the ack's own reply.
-    only_ack_answered = (
-        unsolicited.after and exchanges[unsolicited.after - 1].row.requirement == "T-ACK-DIRECTORY"
-    )
+    only_ack_answered = first and exchanges[first - 1].row.requirement == "T-ACK-DIRECTORY"
     suspects: dict[str, str] = {}
-    for each in exchanges[0 if only_ack_answered else unsolicited.after :]:
+    for each in exchanges[0 if only_ack_answered else first :]:
         if each.command.sent > reply.arrived:
             break
         if reply.label in each.row.forbidden:
@@ -155,74 +162,61 @@ def _judge_stray(
             break
     for requirement, message in suspects.items():
         if len(suspects) == 1:
-            tallies[requirement].broken(Breach(message, reply.offset))
+            yield requirement, Breach(message, reply.offset)
         else:
-            tallies[requirement].unsure(f"{message}, perhaps for another command", firmly=True)
+            yield requirement, Undecided(f"{message}, perhaps for another command", is_firm=True)
     if not (suspects or reply.label.endswith("directory")):
         message = f"expected one echo for each request, and this {reply.label} answers none"
-        tally = tallies["T-SEL-ECHO" if reply.label == ECHO else "T-SEL-PER-JOB"]
-        tally.broken(Breach(message, reply.offset))
+        yield (
+            "T-SEL-ECHO" if reply.label == ECHO else "T-SEL-PER-JOB",
+            Breach(message, reply.offset),
+        )
 
 
-def _blame(
-    trace: TargetTrace,
-    failure: UnexpectedEnd,
-    stressors: list[Stressor],
-    tallies: Mapping[str, Tally],
-) -> bool:
-    """Charge a death or a hang-up to what was under way. Returns whether anything was."""
-    unanswered = next(
-        (each for each in trace.exchanges if each.missing and not each.confirmed), None
-    )
+def _crash(trace: TargetTrace, failure: UnexpectedEnd, stressors: list[Stressor]) -> Attributed:
+    """Charge a death or a hang-up to what was under way."""
+    unanswered = next((e for e in trace.exchanges if e.missing and not e.confirmed), None)
     busy = next((each for each in trace.actions if each.answered is None), None)
+    state = trace.exchanges[-1].after if trace.exchanges else None
+    awaits_samples = not (trace.ending.input_ended or len(trace.stream.captures) or busy)
+    requirement, occasion = NO_REQUIREMENT, "with nothing under way"
     if stressor := suspect(stressors, len(trace.exchanges)):
         requirement, occasion = stressor.requirement, f"after {stressor.text}"
         if requirement == "T-READ-OVERSIZE" and not failure.is_death:
-            return True
+            return  # It may hang up.
     elif trace.setting.bridged:  # A target can die of losing its bridge, at any moment.
+        occasion = "perhaps because the link to it dropped"
         if unanswered:
-            tallies[unanswered.row.requirement].unsure(
-                f"the target {failure.text}, or its link dropped"
-            )
-        return False
+            yield unanswered.row.requirement, Undecided(f"the target {failure.text}, {occasion}")
     elif unanswered:
         requirement, occasion = unanswered.row.requirement, f"after {unanswered.command}"
-    elif busy and trace.exchanges and trace.exchanges[-1].after.timeline:
+    elif busy and state and state.timeline:
         requirement = "T-TL-UNLOAD" if busy.verb == "unload" else "T-TL-COMPLETE"
         occasion = f"during `{busy.line}`"
-    elif failure.is_death and trace.exchanges and trace.exchanges[-1].after.capture and not busy:
-        if trace.ending.input_ended or len(trace.stream.captures):
-            return False
+    elif failure.is_death and state and state.capture and awaits_samples:
         requirement, occasion = "T-CAP-COMPLETE", "when its first samples were due"
+    if requirement:
+        message = f"expected the target to carry on {occasion}, and it {failure.text}"
+    elif failure.is_death:
+        message = f"the target {failure.text}, {occasion}"
     else:
-        return False
-    message = f"expected the target to carry on {occasion}, and it {failure.text}"
-    # An application may end its profiling, and a bridge may drop, at any time. So those must recur.
-    window = (
-        None
-        if failure.is_death and not trace.setting.bridged
-        else (trace.connected.time, failure.time)
-    )
-    tallies[requirement].broken(Breach(message, window=window, stderr=failure.stderr))
-    return True
+        return  # An application may end its profiling at any time.
+    breach = Breach(message, is_provoked=bool(stressor), symptom=CRASH, stderr=failure.stderr)
+    yield requirement, breach
 
 
-def _credit(trace: TargetTrace, stressor: Stressor, tally: Tally) -> None:
-    """Count a hazard that the target was seen to come through."""
-    if tally.violations:
-        return
+def _survival(trace: TargetTrace, stressor: Stressor) -> Observations:
+    """Whether the target was seen to come through a stressor."""
     if stressor.requirement in _SHOWN_BY_A_REPLY:
-        tally.held(stressor.survived is not None)
+        yield Held(stressor.survived is not None)
     elif stressor.requirement == "T-READ-BURST":
         command = trace.exchanges[stressor.first].command
         burst = trace.exchanges[stressor.first : stressor.first + command.together]
-        tally.held(len(burst) >= BURST and not any(each.missing for each in burst))
+        yield Held(len(burst) >= BURST and not any(each.missing for each in burst))
     elif stressor.requirement in _SHOWN_BY_LIVING:
         if not trace.setting.watched:  # Only by connecting again can it show that it lives.
-            tally.held(trace.connected.connection < trace.transcript.connections()[-1])
+            yield Held(trace.number < trace.transcript.connections()[-1])
         elif exit_ := trace.ending.exit:
-            tally.unsure(
-                f"the program exited with status {exit_.status} soon after {stressor.text}"
-            )
+            yield Undecided(f"the program {describe_exit(exit_.status)} soon after {stressor.text}")
         elif trace.ending.end - stressor.time >= trace.transcript.scaled(WATCH):
-            tally.held()
+            yield Held()

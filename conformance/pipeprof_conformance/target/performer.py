@@ -8,18 +8,18 @@ from itertools import pairwise
 from pipeprof_conformance.harness.link import Link
 from pipeprof_conformance.harness.performer import Abandon, Performer
 from pipeprof_conformance.judging.transcript import MILLISECOND, SECOND, Said, Wrote
+from pipeprof_conformance.model.behaviour import MODEL, State
+from pipeprof_conformance.model.commands import classify
 from pipeprof_conformance.support.text import quoted
 from pipeprof_ref import wire
 from pipeprof_ref.stream import likely_byte_order
 from pipeprof_ref.wire import PacketType
 
 from .steps import (
-    Ack,
     Await,
     Barrier,
     Command,
     Do,
-    Raw,
     Request,
     Select,
     Send,
@@ -33,7 +33,7 @@ from .trace.actions import is_answer
 _ACTION_WITHIN = 20 * SECOND
 _EXIT_WATCH = 2200 * MILLISECOND
 _OPTIONAL_REPLY_WITHIN = 100 * MILLISECOND
-_DIRECTORY, _ECHO = PacketType.COUNTER_DIRECTORY, PacketType.PERIODIC_COUNTER_SELECTION
+_ECHO = PacketType.PERIODIC_COUNTER_SELECTION
 
 
 class _Connection:
@@ -47,7 +47,7 @@ class _Connection:
         self.metadata_times: list[int] = []
         self.echo = wire.PeriodicCounterSelection()
         self.selection = Select(0)
-        self.is_acknowledged = False
+        self.state = State()
         self.is_hung_up = False
         self.optional_replies = 0
         self._start = b""
@@ -101,7 +101,7 @@ class TargetPerformer(Performer[Step]):
                 duration = ms * MILLISECOND
                 self._until(lambda: False, self.scaled(duration) if scaled else duration)
             case Tell():
-                self._act(step)
+                self._tell(step)
             case Do():
                 self._do(step)
 
@@ -155,7 +155,7 @@ class TargetPerformer(Performer[Step]):
         def came() -> int:
             return sum(connection.packets[reply] - before[reply] for reply in owed)
 
-        while came() < owed.total():  # Each reply that comes renews our patience.
+        while came() < owed.total():  # Each reply that comes starts the wait anew.
             self._need(_exceeds(came, came()), self.timeout, f"the answer to `{step}`")
         if owed and connection.optional_replies:
             most = owed.total() + connection.optional_replies
@@ -163,16 +163,15 @@ class TargetPerformer(Performer[Step]):
             connection.optional_replies = 0
 
     def _reply_to(self, command: Command) -> PacketType | None:
+        """The reply to wait for. A timeline directory isn't one: the timeline may be on already."""
         connection = self._connection
-        if not connection.is_acknowledged:
-            connection.is_acknowledged = isinstance(command, Ack)
-            return _DIRECTORY if connection.is_acknowledged else None
-        if isinstance(command, Select):
-            connection.selection = command
-            return _ECHO
-        if isinstance(command, Raw) and (command.family, command.packet_id) in ((0, 3), (0, 4)):
-            connection.optional_replies += 1
-        return _DIRECTORY if isinstance(command, Request) else None
+        kind, meant = classify(packet_of(command), (), has_timeline=False)
+        row = MODEL[connection.state, kind]
+        if connection.state.connection == "active":
+            connection.selection = command if isinstance(command, Select) else connection.selection
+            connection.optional_replies += kind != meant and meant in ("request", "select")
+        connection.state = row.next
+        return next((PacketType[label.upper()] for label in row.required), None)
 
     def _await(self, step: Await) -> None:
         self._catch_up()
@@ -203,7 +202,7 @@ class TargetPerformer(Performer[Step]):
                 "a sample that was due",
             )
 
-    def _act(self, step: Tell) -> None:
+    def _tell(self, step: Tell) -> None:
         self._catch_up()
         self._told += 1
         self.link.tell(step.line)

@@ -1,37 +1,61 @@
-"""The things that can be done to a target. Cases, the search and saved failures all use these."""
+"""The things that can be done to a target. Cases, the search and saved failures all use these.
 
-from collections.abc import Iterable
+A script starts once the target has connected, so its first step is usually `send(Ack())`.
+"""
+
 from typing import Literal, TypeAlias
 
 import msgspec
 
-from pipeprof_conformance.judging.describe import numbers
-from pipeprof_conformance.support.text import plural
+from pipeprof_conformance.harness.steps import StoredStep
+from pipeprof_conformance.support.text import numbers, plural
 from pipeprof_ref import wire
 
+__all__ = [
+    "Ack",
+    "Activate",
+    "Await",
+    "Barrier",
+    "Deactivate",
+    "Do",
+    "PerJob",
+    "Raw",
+    "Request",
+    "Select",
+    "Send",
+    "Step",
+    "Tell",
+    "Wait",
+    "send",
+]
 
-class _Command(msgspec.Struct, frozen=True, tag_field="command", omit_defaults=True):
+
+class _Command(
+    msgspec.Struct, frozen=True, tag_field="command", omit_defaults=True, forbid_unknown_fields=True
+):
     def __str__(self) -> str:
         return str(self.__struct_config__.tag)
 
 
 class Ack(_Command, frozen=True, tag="ack"):
-    pass
+    """The command connection_ack."""
 
 
 class Request(_Command, frozen=True, tag="request"):
-    pass
+    """The command request_counter_directory."""
 
 
 class Activate(_Command, frozen=True, tag="activate"):
-    pass
+    """The command activate_timeline."""
 
 
 class Deactivate(_Command, frozen=True, tag="deactivate"):
-    pass
+    """The command deactivate_timeline."""
 
 
 class Select(_Command, frozen=True, tag="select"):
+    """The command periodic_counter_selection."""
+
     period: int | None = None
     """In microseconds. None for an empty body."""
     uids: tuple[int, ...] = ()
@@ -43,6 +67,8 @@ class Select(_Command, frozen=True, tag="select"):
 
 
 class PerJob(_Command, frozen=True, tag="perjob"):
+    """The command per_job_counter_selection. With no object id, its body is empty."""
+
     object_id: int | None = None
     uids: tuple[int, ...] = ()
 
@@ -72,29 +98,7 @@ class Raw(_Command, frozen=True, tag="raw"):
 Command: TypeAlias = Ack | Request | Activate | Deactivate | Select | PerJob | Raw
 
 
-def packet_of(command: Command) -> wire.Packet:
-    match command:
-        case Ack():
-            return wire.ConnectionAck()
-        case Request():
-            return wire.RequestCounterDirectory()
-        case Activate():
-            return wire.ActivateTimeline()
-        case Deactivate():
-            return wire.DeactivateTimeline()
-        case Select(period, uids):
-            return wire.PeriodicCounterSelection(period, uids)
-        case PerJob(object_id, uids):
-            return wire.PerJobCounterSelection(object_id, uids)
-        case Raw(family, packet_id, length):
-            return wire.RawPacket(family, packet_id, bytes(min(length, wire.MAX_BODY_LENGTH)))
-
-
-class _Step(msgspec.Struct, frozen=True, tag_field="step", omit_defaults=True):
-    pass
-
-
-class Send(_Step, frozen=True, tag="send"):
+class Send(StoredStep, frozen=True, tag="send"):
     """Write commands, and wait for the counter directories and echoes that they are owed."""
 
     commands: tuple[Command, ...]
@@ -110,7 +114,7 @@ class Send(_Step, frozen=True, tag="send"):
         return f"send {'; '.join(map(str, self.commands))}{how}"
 
 
-class Barrier(_Step, frozen=True, tag="barrier"):
+class Barrier(StoredStep, frozen=True, tag="barrier"):
     """Wait until every earlier command has had its effect, by sending one that has a reply."""
 
     by: Literal["selection", "request"] = "selection"
@@ -120,7 +124,9 @@ class Barrier(_Step, frozen=True, tag="barrier"):
         return f"{how}, and wait for the answer"
 
 
-class Await(_Step, frozen=True, tag="await"):
+class Await(StoredStep, frozen=True, tag="await"):
+    """Wait until something has come from the target."""
+
     what: Literal["metadata", "samples", "answers", "silence"]
     """`samples` of every selected counter, `answers` to all adapter lines, or `silence` for so
     many of the intervals at which the metadata was repeated."""
@@ -138,7 +144,7 @@ class Await(_Step, frozen=True, tag="await"):
         )
 
 
-class Wait(_Step, frozen=True, tag="wait"):
+class Wait(StoredStep, frozen=True, tag="wait"):
     """Let time pass."""
 
     ms: int
@@ -149,7 +155,7 @@ class Wait(_Step, frozen=True, tag="wait"):
         return f"wait {self.ms} ms"
 
 
-class Tell(_Step, frozen=True, tag="act"):
+class Tell(StoredStep, frozen=True, tag="act"):
     """Give the adapter a line."""
 
     line: str
@@ -160,7 +166,9 @@ class Tell(_Step, frozen=True, tag="act"):
         return f"tell the adapter `{self.line}`"
 
 
-class Do(_Step, frozen=True, tag="do"):
+class Do(StoredStep, frozen=True, tag="do"):
+    """Do something to the connection, or to the adapter's standard input."""
+
     what: Literal[
         "stop reading",
         "read again",
@@ -176,37 +184,27 @@ class Do(_Step, frozen=True, tag="do"):
 
 
 Step: TypeAlias = Send | Barrier | Await | Wait | Tell | Do
+"""Any step for a target."""
 
 
 def send(*commands: Command) -> Send:
+    """The step that writes these commands together."""
     return Send(commands)
 
 
-_OBEYED_UNDER: dict[type, str] = {
-    Ack: "T-ACK-DIRECTORY",
-    Request: "T-DIR-REQUEST",
-    Select: "T-SEL-ECHO",
-    PerJob: "T-SEL-PER-JOB",
-    Activate: "T-TL-ACTIVATE",
-}
-
-
-def relied_on(steps: Iterable[Step]) -> set[str]:
-    """The requirements that a target must meet for these steps to show anything else."""
-    found = set()
-    for step in steps:
-        if isinstance(step, Barrier):
-            found.add("T-SEL-ECHO" if step.by == "selection" else "T-DIR-REQUEST")
-        elif isinstance(step, Send):
-            for command in step.commands:
-                if isinstance(command, Raw):
-                    found.add("T-READ-MALFORMED" if command.is_known else "T-READ-UNKNOWN")
-                elif not isinstance(command, Deactivate):
-                    found.add(_OBEYED_UNDER[type(command)])
-            if step.cuts:
-                found.add("T-READ-SPLIT")
-            if len(step.commands) > 1:
-                found.add("T-READ-BATCH")
-                if Deactivate() in step.commands:  # The batch would get the blame for it.
-                    found.add("T-TL-DEACTIVATE")
-    return found
+def packet_of(command: Command) -> wire.Packet:
+    match command:
+        case Ack():
+            return wire.ConnectionAck()
+        case Request():
+            return wire.RequestCounterDirectory()
+        case Activate():
+            return wire.ActivateTimeline()
+        case Deactivate():
+            return wire.DeactivateTimeline()
+        case Select(period, uids):
+            return wire.PeriodicCounterSelection(period, uids)
+        case PerJob(object_id, uids):
+            return wire.PerJobCounterSelection(object_id, uids)
+        case Raw(family, packet_id, length):
+            return wire.RawPacket(family, packet_id, bytes(min(length, wire.MAX_BODY_LENGTH)))

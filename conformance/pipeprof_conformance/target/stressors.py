@@ -1,10 +1,10 @@
-"""The unusual things that were done to a target, which take the blame for what follows them."""
+"""Stressors: the unusual things done to a target, which are suspected when it then fails."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from pipeprof_conformance.judging.describe import seconds
 from pipeprof_conformance.judging.transcript import SECOND
+from pipeprof_conformance.support.text import seconds
 from pipeprof_ref import wire
 
 from .trace import TargetTrace
@@ -16,7 +16,7 @@ MAX_ORDINARY_UNLOADS = 3
 LONG_PERIOD = 2 * SECOND
 
 OVERLOADS = ("T-READ-BURST", "T-SLOW-HOST", "T-TL-STRUCTURE-LARGE", "T-TL-UNLOAD")
-"""A transcript with one of these is judged under that requirement only."""
+"""The stressors that ask for more than a target may have room for."""
 
 _ORDINARY_COMMANDS = ("T-ACK-REPEAT", "T-SEL-PER-JOB", "T-TL-ACTIVATE-REPEAT", "T-TL-DEACTIVATE")
 """These are well-formed and only have no reply. In a batch, it is the batch that is unusual."""
@@ -24,6 +24,8 @@ _ORDINARY_COMMANDS = ("T-ACK-REPEAT", "T-SEL-PER-JOB", "T-TL-ACTIVATE-REPEAT", "
 
 @dataclass(frozen=True)
 class Stressor:
+    """Something unusual that we did, and the requirement under which a target must bear it."""
+
     requirement: str
     text: str
     """Completes `after ...`."""
@@ -40,7 +42,7 @@ def find_stressors(trace: TargetTrace) -> list[Stressor]:
 
 
 def suspect(stressors: list[Stressor], command: int) -> Stressor | None:
-    """The latest hazard that the target hadn't come through when this command was its next."""
+    """The latest stressor that the target hadn't come through when this command was its next."""
     open_ones = [
         each
         for each in stressors

@@ -7,6 +7,7 @@ from pathlib import Path
 from select import POLLIN, POLLOUT, poll
 from socket import SHUT_WR
 
+from pipeprof_conformance.harness.address import parse_address
 from pipeprof_conformance.judging.inputs import load_target_bytes
 from pipeprof_conformance.support.errors import UsageError
 from pipeprof_ref.stream import likely_byte_order
@@ -47,6 +48,17 @@ class Recording:
                 "so no host would acknowledge it"
             )
         return cls(data, byte_order, opening)
+
+
+def play_file(path: Path, address: str | None, byte_order: ByteOrder | None) -> None:
+    """Play a capture or a transcript. `byte_order` is the one that the user expects, if any."""
+    recording = Recording.load(path)
+    if byte_order and byte_order != recording.byte_order:
+        raise UsageError(
+            f"{path} is {recording.byte_order}-endian, and is sent as it is: "
+            f"leave out --byte-order {byte_order}"
+        )
+    play(recording, parse_address(address))
 
 
 def play(recording: Recording, address: Address, patience: float = PATIENCE) -> None:

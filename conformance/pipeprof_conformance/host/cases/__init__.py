@@ -1,5 +1,10 @@
-"""The scripted cases for hosts. Cases only stimulate: the judge judges."""
+"""The scripted cases for hosts. Cases only stimulate: the rules judge."""
 
-from .catalogue import HOST_CASES, HostCase
+from pipeprof_conformance.support.modules import import_all
 
-__all__ = ["HOST_CASES", "HostCase"]
+from .registry import CASES
+
+__all__ = ["CASES"]
+
+# Plain use comes first, and what can kill a host comes last.
+import_all(__name__, first=("reading", "handshake", "serving"))

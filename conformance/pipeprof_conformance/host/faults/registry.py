@@ -1,39 +1,33 @@
-"""The lists of planted faults and legal variants."""
+"""The lists of planted faults and legal variants of the reference host."""
 
-import inspect
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import TypeAlias
 
+from pipeprof_conformance.harness.faults import Modified
 from pipeprof_conformance.harness.memory_host import Accept
 from pipeprof_ref.host import Conversation, Session
 from pipeprof_ref.transport import Clock
 
 from .parts import Parts, Wrapper
 
-_Part = TypeVar("_Part", bound=type[Session] | type[Wrapper])
+Part: TypeAlias = type[Session] | type[Wrapper]
 
 
 @dataclass(frozen=True)
-class ModifiedHost:
+class ModifiedHost(Modified[Part]):
     """The reference host, with its session or its connection exchanged."""
 
-    name: str
-    description: str
-    violates: frozenset[str]
-    """Exactly what a run must report as violated. Empty for a legal variant."""
-    part: type[Session] | type[Wrapper]
-    can_be_driven: bool
+    can_be_driven: bool = True
     """False for one that doesn't do what --driven asks of a host."""
 
     def parts(self, clock: Clock, show: Callable[[str], object]) -> Parts:
         parts = Parts(clock, show)
-        if issubclass(self.part, Session):
-            parts.session = self.part
-            parts.more_lines = getattr(self.part, "more_lines", parts.more_lines)
+        if issubclass(self.change, Session):
+            parts.session = self.change
+            parts.more_lines = getattr(self.change, "more_lines", parts.more_lines)
         else:
-            parts.connection = self.part
+            parts.connection = self.change
         return parts
 
     def build(self, clock: Clock, show: Callable[[str], object]) -> Accept:
@@ -46,25 +40,12 @@ HOST_FAULTS: dict[str, ModifiedHost] = {}
 HOST_VARIANTS: dict[str, ModifiedHost] = {}
 
 
-def fault(violates: str) -> Callable[[_Part], _Part]:
+def fault(violates: str) -> Callable[[Part], Part]:
     """Declare a faulty session or connection. The class's name and docstring are the fault's."""
-    return _registrar(HOST_FAULTS, violates, can_be_driven=True)
+    ids = frozenset(violates.split())
+    return lambda part: ModifiedHost(part, ids).add_to(HOST_FAULTS)
 
 
-def variant(*, can_be_driven: bool = True) -> Callable[[_Part], _Part]:
+def variant(*, can_be_driven: bool = True) -> Callable[[Part], Part]:
     """Declare a session or connection that is unusual, and legal."""
-    return _registrar(HOST_VARIANTS, "", can_be_driven)
-
-
-def _registrar(
-    table: dict[str, ModifiedHost], violates: str, can_be_driven: bool
-) -> Callable[[_Part], _Part]:
-    def register(part: _Part) -> _Part:
-        name = re.sub(r"(?<=.)(?=[A-Z])", "-", part.__name__).lower()
-        description = (inspect.getdoc(part) or "").partition("\n")[0]
-        table[name] = ModifiedHost(
-            name, description, frozenset(violates.split()), part, can_be_driven
-        )
-        return part
-
-    return register
+    return lambda part: ModifiedHost(part, frozenset(), can_be_driven).add_to(HOST_VARIANTS)

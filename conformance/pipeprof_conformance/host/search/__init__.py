@@ -1,16 +1,13 @@
 """The search on a host."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from dataclasses import replace as with_fields
 
 from msgspec.structs import replace
 
-from pipeprof_conformance.harness.performer import Attempt, Bench, Script
 from pipeprof_conformance.harness.run import Run
 from pipeprof_conformance.harness.search import Search
-from pipeprof_conformance.host.judge import HostTrace
-from pipeprof_conformance.host.running import HostCapabilities
+from pipeprof_conformance.host.capabilities import HostCapabilities
 from pipeprof_conformance.host.steps import (
     SendDirectory,
     SendMessages,
@@ -27,39 +24,21 @@ from .machine import HostMachine
 _OUT_OF_REACH = {"H-ACK-WAIT", "H-META-REJECT", "H-DRAIN", "H-CONCURRENT"}
 """The requirements that no generated script bears on."""
 
-_HAZARDS = {"H-BYTE-ORDER", "H-READ-SPLIT", "H-READ-UNKNOWN", "H-META-REPEAT"}
+_ESSENTIAL = {"H-ACK", "H-DRAIN", "H-SURVIVE"}
+"""If even a plain target meets with a failure of one of these, no script gets anywhere."""
 
 
-@dataclass(frozen=True)
-class _IsolatingBench(Bench[Step]):
-    """A script mixes stimuli, so one is blamed only if the host copes without it."""
-
-    inner: Bench[Step]
-
-    def attempt(self, script: Script[Step]) -> Attempt[Step]:
-        attempt = self.inner.attempt(script)
-        failure = HostTrace(attempt.transcript).failure
-        if failure and failure.requirement in _HAZARDS:
-            usable = (
-                HostCapabilities().avoiding(step, {failure.requirement}) for step in script.steps
-            )
-            steps = tuple(step for step in usable if step is not None)
-            if steps != script.steps:
-                without = self.attempt(Script(script.name, script.aims, steps))
-                return without if HostTrace(without.transcript).failure else attempt
-        return attempt
-
-
-def search_host(
-    bench: Bench[Step], host: HostCapabilities, run: Run, examples: int, shrink_seconds: float
-) -> None:
-    if run.selected - _OUT_OF_REACH and not host.broken & {"H-ACK", "H-DRAIN", "H-SURVIVE"}:
-        isolating = _IsolatingBench(bench.subject, bench.performer, bench)
-        search = Search(isolating, HostMachine, simpler, host.avoiding, rules_per_script=10)
-        search.explore(run, examples, shrink_seconds)
+def search_for(run: Run[Step]) -> Search[Step] | None:
+    """The search for this run's host, unless it couldn't show anything that is selected."""
+    host = run.capabilities
+    assert isinstance(host, HostCapabilities)
+    if run.selected - _OUT_OF_REACH and not _ESSENTIAL & host.fails_plain_use:
+        return Search(HostMachine, simpler, rules_per_script=10)
+    return None
 
 
 def simpler(step: Step) -> Iterator[Step]:
+    """What the shrinker may put in a step's place."""
     match step:
         case SendMetadata():
             plain = SendMetadata(max_body_length=step.max_body_length)

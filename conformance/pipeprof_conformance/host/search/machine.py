@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import initialize, precondition, rule
 
 from pipeprof_conformance.harness.search import ScriptMachine
-from pipeprof_conformance.host.cases.catalogue import GOOD_TARGET
+from pipeprof_conformance.host.capabilities import GOOD_TARGET
 from pipeprof_conformance.host.steps import (
     CLOSE,
     CONNECT,

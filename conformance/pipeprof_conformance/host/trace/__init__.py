@@ -1,1 +1,87 @@
-"""A host's transcript, decoded."""
+"""A host's behaviour in one case, across all its connections."""
+
+from pipeprof_conformance.judging.transcript import MILLISECOND, Exited, Transcript
+
+from .connection import HostConnection
+from .printout import Printout
+from .symptoms import Symptom, symptoms
+
+__all__ = ["HostConnection", "HostTrace"]
+
+_REACTION = 50 * MILLISECOND
+"""A hang-up this soon after a packet is a reaction to it."""
+
+
+class HostTrace:
+    def __init__(self, transcript: Transcript) -> None:
+        self.transcript, self.setting = transcript, transcript.setting
+        self.connections = [HostConnection(transcript, each) for each in transcript.connections()]
+        self.printout = Printout(transcript, self.connections)
+        self.exit = next((e for e in transcript.events if isinstance(e, Exited)), None)
+        found = [
+            each
+            for each in symptoms(transcript, self.connections, self.printout)
+            if not self._is_end_of_work(each)
+        ]
+        self.first_symptom = min(found, key=lambda each: each.time, default=None)
+        """The first sign that the host failed. Whatever follows may only be its consequence."""
+
+    def served_well(self, connection: HostConnection) -> bool:
+        """Whether the host served a good target until we ended the connection or the case."""
+        is_served = (
+            connection.is_good and connection.is_answered and not connection.commands.is_swapped
+        )
+        return is_served and not (
+            self.first_symptom or connection.hung_up or self.printout.missing(connection)
+        )
+
+    def read_past(self, connection: HostConnection, offset: int) -> bool:
+        """Whether the host showed that it read something, after the metadata, from `offset` on."""
+        start = connection.stream.frames.offset[connection.stream.frames.row_at(offset)]
+        if any(item.offset >= start for item in self.printout.shown(connection)):
+            return True
+        known = {
+            uid
+            for each in connection.directories
+            if each.offset < start
+            for uid in each.packet.by_uid()
+        }
+        return any(
+            set(each.uids) - known and set(each.uids) <= connection.declared_before(each.arrived)
+            for each in connection.commands
+        )
+
+    def next_good(self, connection: HostConnection) -> HostConnection | None:
+        """The first well-behaved target that connected after this connection had ended."""
+        later = (
+            each for each in self.connections if each.opened > connection.closed and each.is_good
+        )
+        return next(later, None)
+
+    def open_beside(self, connection: HostConnection) -> list[HostConnection]:
+        """The other connections that were open at some time that this one was."""
+        return [
+            each
+            for each in self.connections
+            if each is not connection
+            and each.opened < connection.closed
+            and connection.opened < each.closed
+        ]
+
+    def _is_end_of_work(self, symptom: Symptom) -> bool:
+        """An undriven host may have a job to finish, as one with a command file has.
+
+        It shows that by hanging up on even a plain target, in its own time or after giving it
+        commands, or by exiting cleanly once its target has left.
+        """
+        if self.setting.driven or symptom.kind in ("silence", "misreading"):
+            return False
+        if self.exit:
+            first = self.connections[0]
+            is_after = first.is_good and first.left and not first.hung_up
+            return bool(self.exit.status == 0 and is_after and symptom.time > first.until)
+        return symptom.kind == "hang-up" and any(
+            len(each.commands) > 1 or each.hung_up - each.target.times[-1] > _REACTION
+            for each in self.connections
+            if each.is_plain and each.hung_up and not self.open_beside(each)
+        )

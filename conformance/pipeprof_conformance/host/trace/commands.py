@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from pipeprof_conformance.judging.direction import Direction
-from pipeprof_conformance.judging.tally import Breach
+from pipeprof_conformance.judging.observations import Breach
 from pipeprof_ref import wire
 
 

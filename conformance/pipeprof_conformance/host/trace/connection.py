@@ -3,11 +3,9 @@
 from functools import cached_property
 from typing import NamedTuple
 
-from pipeprof_conformance.judging.direction import Direction
-from pipeprof_conformance.judging.ending import Ending
-from pipeprof_conformance.judging.transcript import Connected, Paused, Resumed, Transcript
+from pipeprof_conformance.judging.trace import ConnectionTrace
+from pipeprof_conformance.judging.transcript import Paused, Resumed, Transcript
 from pipeprof_ref import wire
-from pipeprof_ref.stream import Stream, read_stream
 from pipeprof_ref.wire import PacketType
 
 from .commands import Commands
@@ -32,17 +30,11 @@ class Stressor(NamedTuple):
     offset: int | None = None
 
 
-class HostConnection:
-    def __init__(self, transcript: Transcript, connected: Connected) -> None:
-        self.transcript = transcript
-        self.number, self.opened = connected.connection, connected.time
-        self.target = Direction(transcript, "target", self.number)
-        self.host = Direction(transcript, "host", self.number)
-        self.stream = read_stream(self.target.data)
+class HostConnection(ConnectionTrace):
+    def __init__(self, transcript: Transcript, number: int) -> None:
+        super().__init__(transcript, number)
+        self.opened, ending = self.connected.time, self.ending
         self.commands = Commands(self.host, self.stream.byte_order)
-        self.metadata = self.stream.all_of(wire.StreamMetadata)
-        self.directories = self.stream.all_of(wire.CounterDirectory)
-        ending = Ending(transcript, self.number)
         self.left = ending.our_close.time if ending.our_close else None
         """When we closed it."""
         self.until = self.left or ending.end
@@ -50,10 +42,6 @@ class HostConnection:
         self.hung_up = theirs.time if theirs and theirs.time <= self.until else None
         """When the host closed it, if it did so first."""
         self.closed = self.hung_up or self.until
-
-    def sides(self) -> list[tuple[Direction, Stream]]:
-        host = read_stream(self.host.data, self.stream.byte_order)
-        return [(self.target, self.stream), (self.host, host)]
 
     @cached_property
     def metadata_sent(self) -> int | None:
@@ -114,6 +102,11 @@ class HostConnection:
     @property
     def is_answered(self) -> bool:
         return len(self.host.data) >= wire.HEADER_SIZE
+
+    @property
+    def spoke_first(self) -> bool:
+        """Whether the host wrote before our metadata was complete."""
+        return bool(self.host.data) and self.host.time_of(0) < (self.metadata_sent or self.until)
 
     @cached_property
     def stressors(self) -> list[Stressor]:

@@ -1,11 +1,10 @@
-"""The scripted cases for targets, by chapter. Cases only stimulate: the judge judges."""
+"""The scripted cases for targets, by chapter. Cases only stimulate: the rules judge."""
 
-from importlib import import_module
+from pipeprof_conformance.support.modules import import_all
 
-from .registry import CASES, Case
+from .registry import CASES
 
-__all__ = ["CASES", "Case"]
+__all__ = ["CASES"]
 
 # Plain use comes first, so that a fault in it isn't blamed on the harder cases that rely on it.
-for _chapter in ("opening", "lifecycle", "counters", "timeline", "transport"):
-    import_module(f"{__name__}.{_chapter}")
+import_all(__name__, first=("opening", "lifecycle", "counters", "timeline", "transport"))

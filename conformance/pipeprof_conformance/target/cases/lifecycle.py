@@ -9,7 +9,6 @@ from pipeprof_conformance.target.steps import (
     Select,
     Step,
     Wait,
-    relied_on,
     send,
 )
 
@@ -32,8 +31,8 @@ def late_ack(target: TargetCapabilities) -> list[Step]:
 def commands_before_the_ack(target: TargetCapabilities) -> list[Step]:
     """Send commands too early: they must be ignored, and not kept for later."""
     early = [send(Select(target.period + 1, target.uids)), send(Request()), send(Activate())]
-    early = [step for step in early if not relied_on([step]) & target.violated]
-    return [*early, Wait(300, scaled=True), send(Ack()), Wait(100), target.barrier]
+    usable = [step for step in early if target.without([send(Ack()), step], target.violated)[1:]]
+    return [*usable, Wait(300, scaled=True), send(Ack()), Wait(100), target.barrier]
 
 
 @case("T-ACK-REPEAT")

@@ -29,7 +29,7 @@ def _survive(target: TargetCapabilities, *ending: Step) -> list[Step]:
     """End the connection during capture, so that the target both reads and writes afterwards."""
     capture = (send(Ack()), send(target.everything), Await("samples"))
     watch = Wait(1000 + 2 * target.period // 1000, scaled=True)
-    again = [] if target.watched else [Do("hang up"), Do("accept a new connection")]
+    again = [] if target.setting.watched else [Do("hang up"), Do("accept a new connection")]
     return [*capture, *ending, watch, *again]
 
 
@@ -83,7 +83,7 @@ def malformed_commands(target: TargetCapabilities) -> list[Step]:
 def burst(target: TargetCapabilities) -> list[Step]:
     """Send 200 commands in one write, several times: every one must be answered."""
     selections = [Select(target.period + number) for number in range(BURST)]
-    return [send(Ack()), target.barrier, *[send(*selections)] * target.tries]
+    return [send(Ack()), target.barrier, *[send(*selections)] * target.race_tries]
 
 
 @case("T-READ-OVERSIZE")

@@ -4,37 +4,10 @@ The reference has no fault switches. Each of these exchanges some of the parts t
 assembled from: a handler, a backend, the reporter, the connection, or the bytes of some packets.
 """
 
-from . import (
-    captures,
-    directory,
-    framing,
-    handshake,
-    legal_counters,
-    legal_forms,
-    legal_timing,
-    reporting,
-    selection,
-    sequences,
-    timeline,
-    transport,
-)
+from pipeprof_conformance.support.modules import import_all
+
 from .registry import SEQUENCE_FAULTS, TARGET_FAULTS, TARGET_VARIANTS, ModifiedTarget
 
-__all__ = [
-    "SEQUENCE_FAULTS",
-    "TARGET_FAULTS",
-    "TARGET_VARIANTS",
-    "ModifiedTarget",
-    "captures",
-    "directory",
-    "framing",
-    "handshake",
-    "legal_counters",
-    "legal_forms",
-    "legal_timing",
-    "reporting",
-    "selection",
-    "sequences",
-    "timeline",
-    "transport",
-]
+__all__ = ["SEQUENCE_FAULTS", "TARGET_FAULTS", "TARGET_VARIANTS", "ModifiedTarget"]
+
+import_all(__name__)

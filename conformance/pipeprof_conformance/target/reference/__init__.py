@@ -1,6 +1,6 @@
 """The reference target's simulated application and backend, which the planted faults build on."""
 
-from pipeprof_conformance.harness.memory_target import Application
+from pipeprof_conformance.harness.application import Application
 from pipeprof_ref.target import GuidGenerator, Service
 from pipeprof_ref.transport import Clock, Connector
 

@@ -1,29 +1,9 @@
 """The rules for targets: one small function for each requirement, by chapter."""
 
-from . import (
-    captures,
-    counter_values,
-    directory,
-    framing,
-    graph,
-    metadata,
-    reporting,
-    sampling,
-    selection,
-    timeline,
-)
+from pipeprof_conformance.support.modules import import_all
+
 from .registry import RULES
 
-__all__ = [
-    "RULES",
-    "captures",
-    "counter_values",
-    "directory",
-    "framing",
-    "graph",
-    "metadata",
-    "reporting",
-    "sampling",
-    "selection",
-    "timeline",
-]
+__all__ = ["RULES"]
+
+import_all(__name__)

@@ -8,8 +8,14 @@ from itertools import islice, pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeprof_conformance.judging.describe import numbers
-from pipeprof_conformance.judging.tally import Breach, Tally
+from pipeprof_conformance.judging.observations import (
+    Breach,
+    Held,
+    Observations,
+    Undecided,
+    check_all,
+)
+from pipeprof_conformance.support.text import numbers
 from pipeprof_conformance.target.trace import TargetTrace
 from pipeprof_conformance.target.trace.alignment import ECHO
 from pipeprof_conformance.target.trace.spans import Span, spans
@@ -31,21 +37,21 @@ _CAPTURES = (
 
 
 @rule("T-CAP-LAYOUT")
-def layout(trace: TargetTrace, tally: Tally) -> None:
-    tally.held(len(trace.stream.captures) + len(trace.stream.all_of(PerJobCounterCapture)))
+def layout(trace: TargetTrace) -> Observations:
+    yield Held(len(trace.stream.captures) + len(trace.stream.all_of(PerJobCounterCapture)))
     for flaw in trace.flaws(*_CAPTURES):
-        tally.broken(Breach(flaw.reason, flaw.offset, position=flaw.offset + 4))
+        yield (Breach(flaw.reason, flaw.offset, position=flaw.offset + 4))
 
 
 @rule("T-CAP-ORDER")
-def time_order(trace: TargetTrace, tally: Tally) -> None:
+def time_order(trace: TargetTrace) -> Observations:
     captures = trace.stream.captures
     times = captures.timestamp
     is_sampled = np.zeros(1 << 16, np.bool_)
     is_sampled[captures.uid] = True
     repeats = len(captures.uid) - int(np.count_nonzero(is_sampled))
     if (times[1:] >= times[:-1]).all():
-        tally.held(repeats)
+        yield Held(repeats)
         return
 
     def breach(step: NDArray[np.intp]) -> Breach:
@@ -54,7 +60,7 @@ def time_order(trace: TargetTrace, tally: Tally) -> None:
         message = f"expected counter {uid} at {times[before]} ns or later, and got {times[row]}"
         return Breach(message, offset, position=offset + 8)
 
-    tally.check_all(repeats, _steps_back(captures), breach)
+    yield from check_all(repeats, _steps_back(captures), breach)
 
 
 def _steps_back(captures: Captures) -> NDArray[np.intp]:
@@ -75,15 +81,15 @@ def _steps_back(captures: Captures) -> NDArray[np.intp]:
 
 
 @rule("T-CAP-SELECTED")
-def only_selected(trace: TargetTrace, tally: Tally) -> None:
+def only_selected(trace: TargetTrace) -> Observations:
     parts = spans(trace)
     for index, span in enumerate(parts):
         if span.rows and (span.uids or not index):
-            _check_span(trace, parts, index, tally)
+            yield from _check_span(trace, parts, index)
 
 
 @rule("T-SEL-STOP")
-def stops(trace: TargetTrace, tally: Tally) -> None:
+def stops(trace: TargetTrace) -> Observations:
     parts = spans(trace)
     stopped: Span | None = None
     for index, span in enumerate(parts[1:], 1):
@@ -91,16 +97,16 @@ def stops(trace: TargetTrace, tally: Tally) -> None:
             stopped = None
             continue
         if span.rows:
-            _check_span(trace, parts, index, tally)
+            yield from _check_span(trace, parts, index)
         if parts[index - 1].uids:
             stopped, period = span, parts[index - 1].period
         # Live, it has been seen to stop only once several rounds have failed to come.
         if stopped and (not trace.setting.timed or span.until - stopped.since >= 4 * period):
-            tally.held()
+            yield Held()
             stopped = None
 
 
-def _check_span(trace: TargetTrace, parts: list[Span], index: int, tally: Tally) -> None:
+def _check_span(trace: TargetTrace, parts: list[Span], index: int) -> Observations:
     captures, span = trace.stream.captures, parts[index]
     samples = span.samples(captures)
     is_selected = np.zeros(1 << 16, np.bool_)
@@ -114,7 +120,7 @@ def _check_span(trace: TargetTrace, parts: list[Span], index: int, tally: Tally)
     if len(rows):
         rows = np.setdiff1d(rows, list(_racing_rows(trace, parts, index)), assume_unique=True)
     if len(rows) and (reason := trace.why_unread() or _unknown_selection(trace, span)):
-        tally.unsure(reason)
+        yield Undecided(reason)
         return
 
     def breach(row: int) -> Breach:
@@ -127,7 +133,7 @@ def _check_span(trace: TargetTrace, parts: list[Span], index: int, tally: Tally)
         got = numbers(sorted(_uids(captures, row) - span.uids))
         return Breach(f"expected {expected}, and got samples of {got}", int(captures.offset[row]))
 
-    tally.check_all(len(span.rows) if span.uids else 0, rows, breach)
+    yield from check_all(len(span.rows) if span.uids else 0, rows, breach)
 
 
 def _unknown_selection(trace: TargetTrace, span: Span) -> str:

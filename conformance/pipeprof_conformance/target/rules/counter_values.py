@@ -5,7 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeprof_conformance.judging.tally import Breach, Tally
+from pipeprof_conformance.judging.observations import (
+    Breach,
+    Held,
+    Observations,
+    check,
+)
 from pipeprof_conformance.target.trace import TargetTrace
 from pipeprof_conformance.target.trace.actions import Action
 from pipeprof_ref.wire import CounterClass, PacketType
@@ -63,7 +68,7 @@ def _amount(action: Action) -> int:
 
 
 @rule("T-CAP-DELTA")
-def deltas_add_up(trace: TargetTrace, tally: Tally) -> None:
+def deltas_add_up(trace: TargetTrace) -> Observations:
     for uid, actions in _touched(trace, CounterClass.DELTA):
         samples, counted = _samples(trace, uid), sum(map(_amount, actions))
         # An adapter's counters start below 2^31, so within this range none wraps.
@@ -86,15 +91,17 @@ def deltas_add_up(trace: TargetTrace, tally: Tally) -> None:
             expected = (
                 f"the deltas of counter {uid} after its first to add up to at most {since_selected}"
             )
-            tally.broken(Breach(f"expected {expected}, and they make {later}", samples[-1].offset))
+            yield (Breach(f"expected {expected}, and they make {later}", samples[-1].offset))
         elif _taken_after(trace, actions[-1].done or 0, samples):
             total = samples[0].value + later
             message = f"expected the deltas of counter {uid} to add up to {counted}, and they make {total}"
-            tally.check(total >= counted, message, samples[-1].offset)
+            yield (
+                Held() if total >= counted else Breach(message, samples[-1].offset, is_missing=True)
+            )
 
 
 @rule("T-CAP-ABSOLUTE")
-def absolute_values(trace: TargetTrace, tally: Tally) -> None:
+def absolute_values(trace: TargetTrace) -> Observations:
     for uid, actions in _touched(trace, CounterClass.ABSOLUTE):
         samples, value = _samples(trace, uid), None
         changes = sorted(actions + _side_effects(trace, uid), key=lambda each: each.told)
@@ -115,4 +122,4 @@ def absolute_values(trace: TargetTrace, tally: Tally) -> None:
                     message = (
                         f"expected counter {uid} at {value} after `{action.line}`, and got {got}"
                     )
-                    tally.check(got == value, message, offset)
+                    yield check(got == value, message, offset)

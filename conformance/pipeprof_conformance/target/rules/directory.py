@@ -6,7 +6,13 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
-from pipeprof_conformance.judging.tally import Breach, Tally
+from pipeprof_conformance.judging.observations import (
+    Breach,
+    Held,
+    Observations,
+    Undecided,
+    check_all,
+)
 from pipeprof_conformance.support.text import quoted
 from pipeprof_conformance.target.trace import TargetTrace
 from pipeprof_ref import wire
@@ -25,14 +31,16 @@ def directory_rule(requirement: str) -> Callable[[_Check], _Check]:
 
     def register(problems_in: _Check) -> _Check:
         @rule(requirement)
-        def check(trace: TargetTrace, tally: Tally) -> None:
+        def check_each(trace: TargetTrace) -> Observations:
             if trace.flaws(PacketType.COUNTER_DIRECTORY):
-                tally.unsure(trace.why_unread(PacketType.COUNTER_DIRECTORY))
+                yield Undecided(trace.why_unread(PacketType.COUNTER_DIRECTORY))
             for each in trace.distinct_directories:
                 problems = [Breach(problem, each.offset) for problem in problems_in(each.packet)]
-                tally.check_all(int(bool(each.packet.counters)), problems, lambda breach: breach)
+                yield from check_all(
+                    int(bool(each.packet.counters)), problems, lambda breach: breach
+                )
 
-        check.__name__ = problems_in.__name__
+        check_each.__name__ = problems_in.__name__
         return problems_in
 
     return register
@@ -48,10 +56,10 @@ def _distinct(directory: CounterDirectory) -> list[wire.Counter]:
 
 
 @rule("T-DIR-LAYOUT")
-def layout(trace: TargetTrace, tally: Tally) -> None:
-    tally.held(len(trace.directories))
+def layout(trace: TargetTrace) -> Observations:
+    yield Held(len(trace.directories))
     for flaw in trace.flaws(PacketType.COUNTER_DIRECTORY):
-        tally.broken(Breach(flaw.reason, flaw.offset, position=flaw.position))
+        yield (Breach(flaw.reason, flaw.offset, position=flaw.position))
 
 
 @directory_rule("T-DIR-STRINGS")
@@ -129,8 +137,8 @@ def values(directory: CounterDirectory) -> Iterator[str]:
 
 
 @rule("T-DIR-STABLE")
-def stable(trace: TargetTrace, tally: Tally) -> None:
-    tally.held(max(len(trace.directories) - 1, 0))
+def stable(trace: TargetTrace) -> Observations:
+    yield Held(max(len(trace.directories) - 1, 0))
     declared: dict[int, tuple[str, str]] = {}
     for each in trace.distinct_directories if len(trace.distinct_directories) > 1 else ():
         # By their text, in which a multiplier that is NaN equals itself.
@@ -142,5 +150,5 @@ def stable(trace: TargetTrace, tally: Tally) -> None:
         for uid in [uid for uid in declared if now.get(uid) != declared[uid]]:
             change = "has changed" if uid in now else "is gone"
             message = f"expected counter {uid} as it was declared before, and it {change}"
-            tally.broken(Breach(message, each.offset))
+            yield (Breach(message, each.offset))
         declared = now

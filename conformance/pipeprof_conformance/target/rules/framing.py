@@ -2,9 +2,15 @@
 
 import numpy as np
 
-from pipeprof_conformance.judging.describe import seconds
-from pipeprof_conformance.judging.tally import Breach, Tally
+from pipeprof_conformance.judging.observations import (
+    Breach,
+    Held,
+    Observations,
+    check,
+    check_all,
+)
 from pipeprof_conformance.judging.transcript import SECOND
+from pipeprof_conformance.support.text import seconds
 from pipeprof_conformance.target.trace import TargetTrace
 from pipeprof_ref.wire import TARGET_PACKET_TYPES
 
@@ -17,35 +23,35 @@ _MAY_SEND[list(TARGET_PACKET_TYPES)] = True
 
 
 @rule("T-DIALECT")
-def dialect(trace: TargetTrace, tally: Tally) -> None:
+def dialect(trace: TargetTrace) -> Observations:
     old = [each.offset for each in trace.directories if each.packet.old_dialect]
     if evidence := old or [each.offset for each in trace.timeline_directories or trace.directories]:
         sign = "counter directory has the old offsets" if old else "timeline has the old arguments"
         message = (
             f"expected the format of 20.08, and got the dialect {trace.stream.dialect}: its {sign}"
         )
-        tally.check(not trace.is_old, message, evidence[0])
+        yield check(not trace.is_old, message, evidence[0])
 
 
 @rule("T-FRAME-WHOLE")
-def whole_packets(trace: TargetTrace, tally: Tally) -> None:
-    tally.held(len(trace.stream.frames))
+def whole_packets(trace: TargetTrace) -> Observations:
+    yield Held(len(trace.stream.frames))
     for gap in trace.stream.gaps:
         if gap.kind == "garbled" or not trace.setting.timed:
             lead = "" if gap.reason.startswith("expected") else "expected a whole packet, but "
-            tally.broken(Breach(lead + gap.reason, gap.start))
+            yield (Breach(lead + gap.reason, gap.start))
         # Live, we cut the stream wherever we stop. Only a packet that stays unfinished counts.
         elif window := trace.waited_since(trace.target.time_of(gap.start)):
             message = (
                 f"expected a whole packet within {seconds(window[1] - window[0])}, but {gap.reason}"
             )
-            tally.broken(Breach(message, gap.start, window=window))
+            yield (Breach(message, gap.start, window=window))
         else:
-            tally.waiting("the last packet isn't whole yet")
+            yield trace.not_yet("the last packet isn't whole yet")
 
 
 @rule("T-FRAME-KNOWN")
-def known_types(trace: TargetTrace, tally: Tally) -> None:
+def known_types(trace: TargetTrace) -> Observations:
     frames = trace.stream.frames
 
     def breach(row: int) -> Breach:
@@ -55,11 +61,11 @@ def known_types(trace: TargetTrace, tally: Tally) -> None:
             got += f" ({header.label}), which only a host sends"
         return Breach(f"expected a packet type of a target, and got {got}", int(frames.offset[row]))
 
-    tally.check_all(len(frames), np.flatnonzero(~_MAY_SEND[frames.type_word >> 16]), breach)
+    yield from check_all(len(frames), np.flatnonzero(~_MAY_SEND[frames.type_word >> 16]), breach)
 
 
 @rule("T-FRAME-RESERVED")
-def reserved_bits(trace: TargetTrace, tally: Tally) -> None:
+def reserved_bits(trace: TargetTrace) -> Observations:
     frames = trace.stream.frames
     is_flagged = (frames.type_word >> 26 == 1) & (frames.length_word >> 24 != 0)
 
@@ -69,13 +75,13 @@ def reserved_bits(trace: TargetTrace, tally: Tally) -> None:
         message = f"expected zero reserved bits in the header of {header.label}, and got {words}"
         return Breach(message, offset, position=offset + 4 * (not header.type_word & 0xFFFF))
 
-    tally.check_all(
+    yield from check_all(
         len(frames), np.flatnonzero((frames.type_word & 0xFFFF != 0) | is_flagged), breach
     )
 
 
 @rule("T-FRAME-MAX-LENGTH")
-def announced_maximum(trace: TargetTrace, tally: Tally) -> None:
+def announced_maximum(trace: TargetTrace) -> Observations:
     if not trace.metadata:
         return
     frames, maximum = trace.stream.frames, trace.metadata[0].packet.max_body_length
@@ -89,11 +95,11 @@ def announced_maximum(trace: TargetTrace, tally: Tally) -> None:
         message = f"expected at most the announced {maximum:,} bytes, and {got}"
         return Breach(message, offset, position=offset + 4)
 
-    tally.check_all(len(frames), suspects[lengths > maximum], breach)
+    yield from check_all(len(frames), suspects[lengths > maximum], breach)
 
 
 @rule("T-EXIT-PROMPT")
-def prompt_exit(trace: TargetTrace, tally: Tally) -> None:
+def prompt_exit(trace: TargetTrace) -> Observations:
     told, exit_ = trace.ending.input_ended, trace.ending.exit
     if told is None or trace.ending.link_dropped:
         return
@@ -101,6 +107,6 @@ def prompt_exit(trace: TargetTrace, tally: Tally) -> None:
     if stop - told > limit:
         got = "it took" if exit_ else "it was still running after"
         message = f"expected an exit within {seconds(limit)}, and {got} {seconds(stop - told)}"
-        tally.broken(Breach(message, window=(told, stop)))
+        yield (Breach(message, window=(told, stop)))
     elif exit_ and not exit_.status:
-        tally.held()
+        yield Held()

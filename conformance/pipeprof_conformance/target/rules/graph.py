@@ -1,19 +1,27 @@
 """The graph that a timeline's messages make."""
 
 from collections.abc import Callable
+from functools import wraps
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeprof_conformance.judging.tally import Breach, Tally
+from pipeprof_conformance.judging.observations import (
+    Breach,
+    Held,
+    Observation,
+    Observations,
+    Undecided,
+    check_all,
+)
 from pipeprof_conformance.support.text import quoted
-from pipeprof_conformance.target.trace import TargetTrace
+from pipeprof_conformance.target.trace import TargetTrace, once_per_trace
 from pipeprof_ref.timeline import STATIC_GUID_BIT, GuidSet, is_in, look_up
 from pipeprof_ref.wire import LinkType, PacketType
 
-from .registry import rule
+from .registry import Rule, rule
 from .timeline import tables, unread_messages
 
 _Guids = NDArray[np.uint64]
@@ -28,36 +36,55 @@ def _name(trace: TargetTrace, guid: int) -> str:
     return _shown(guid) + (f" ({quoted(name)})" if name else "")
 
 
-def _is_readable(trace: TargetTrace, tally: Tally) -> bool:
-    if (reason := unread_messages(trace)) and len(
-        trace.stream.frames.offsets_of(PacketType.TIMELINE_MESSAGES)
-    ):
-        tally.unsure(reason)
-    return not reason
+@once_per_trace
+def why_graph_is_unreliable(trace: TargetTrace) -> str:
+    """Why the graph that was read may not be the one that the target meant, or an empty text."""
+    if reason := unread_messages(trace):
+        return reason
+    is_merged = any(isinstance(each, Breach) for each in _guid_conflicts(trace))
+    return "different things in the timeline have the same GUID" if is_merged else ""
+
+
+def graph_rule(
+    requirement: str, why_not: Callable[[TargetTrace], str] = why_graph_is_unreliable
+) -> Callable[[Rule], Rule]:
+    """Declare a rule about the graph. It can't tell whenever `why_not` gives a reason."""
+
+    def register(check_graph: Rule) -> Rule:
+        @rule(requirement)
+        @wraps(check_graph)
+        def if_readable(trace: TargetTrace) -> Observations:
+            if len(trace.stream.frames.offsets_of(PacketType.TIMELINE_MESSAGES)):
+                reason = why_not(trace)
+                yield from [Undecided(reason)] if reason else check_graph(trace)
+
+        return check_graph
+
+    return register
 
 
 def _never_came(
-    trace: TargetTrace, tally: Tally, offsets: NDArray[np.int64], breach: Callable[[int], str]
-) -> None:
+    trace: TargetTrace, offsets: NDArray[np.int64], breach: Callable[[int], str]
+) -> Observations:
     """Blame the messages at `offsets` for something that could still have come later, if it didn't."""
     window, due = None, len(offsets)
     if due and trace.setting.timed:
         window = trace.waited_since(trace.target.time_of(int(offsets[0])))
         if not window:
-            tally.waiting(f"{breach(0)}, so far")
+            yield trace.not_yet(f"{breach(0)}, so far")
             return
         limit = trace.target.length_at(window[1] - trace.transcript.deadline + 1)
         due = int(np.searchsorted(offsets, limit))
     elif due and trace.stream.gaps:
-        tally.unsure(f"the stream is cut off, and {breach(0)}")
+        yield Undecided(f"the stream is cut off, and {breach(0)}")
         return
-    tally.check_all(0, range(due), lambda i: Breach(breach(i), int(offsets[i]), window=window))
+    yield from check_all(
+        0, range(due), lambda i: Breach(breach(i), int(offsets[i]), window=window, is_missing=True)
+    )
 
 
-@rule("T-TL-REFERENCES")
-def references(trace: TargetTrace, tally: Tally) -> None:
-    if not _is_readable(trace, tally):
-        return
+@graph_rule("T-TL-REFERENCES", unread_messages)
+def references(trace: TargetTrace) -> Observations:
     timeline = trace.stream.timeline
     links, classes = timeline.relationships, timeline.event_classes
     declared = GuidSet(*(table.guid for table in tables(timeline).values()))
@@ -73,14 +100,14 @@ def references(trace: TargetTrace, tally: Tally) -> None:
     order = np.argsort(offsets, kind="stable")
     first = order[np.sort(np.unique(guids[order], return_index=True)[1])]
     if not len(first):
-        tally.held(len(links.guid) + len(classes.guid))
+        yield Held(len(links.guid) + len(classes.guid))
 
     def message(index: int) -> str:
         return (
             f"expected a declaration of GUID {_shown(int(guids[first[index]]))}, and there is none"
         )
 
-    _never_came(trace, tally, offsets[first], message)
+    yield from _never_came(trace, offsets[first], message)
 
 
 def _conflicts(guids: _Guids, *facts: NDArray[Any]) -> NDArray[np.intp]:
@@ -95,42 +122,51 @@ def _conflicts(guids: _Guids, *facts: NDArray[Any]) -> NDArray[np.intp]:
     return repeats[differs]
 
 
-@rule("T-TL-GUID-UNIQUE")
-def unique_guids(trace: TargetTrace, tally: Tally) -> None:
-    if not _is_readable(trace, tally):
-        return
+@graph_rule("T-TL-GUID-UNIQUE", unread_messages)
+def unique_guids(trace: TargetTrace) -> Observations:
+    yield from _guid_conflicts(trace)
+
+
+@once_per_trace
+def _guid_conflicts(trace: TargetTrace) -> list[Observation]:
+    return list(_find_guid_conflicts(trace))
+
+
+def _find_guid_conflicts(trace: TargetTrace) -> Observations:
     timeline = trace.stream.timeline
     labels, classes = timeline.labels, timeline.event_classes
     links, events = timeline.relationships, timeline.events
     types = trace.graph.links(LinkType.LABEL, "type")
 
-    def report(got: str, offsets: NDArray[np.int64], guids: _Guids, rows: NDArray[np.intp]) -> None:
+    def report(
+        got: str, offsets: NDArray[np.int64], guids: _Guids, rows: NDArray[np.intp]
+    ) -> Observations:
         def breach(row: int) -> Breach:
             message = f"expected GUID {_shown(int(guids[row]))} to mean one thing, and it {got}"
             return Breach(message, int(offsets[row]))
 
-        tally.check_all(0, rows, breach)
+        yield from check_all(0, rows, breach)
 
-    tally.held(sum(timeline.counts().values()))
-    report("has two texts", labels.offset, labels.guid, _conflicts(labels.guid, labels.text))
-    report(
+    yield Held(sum(timeline.counts().values()))
+    yield from report(
+        "has two texts", labels.offset, labels.guid, _conflicts(labels.guid, labels.text)
+    )
+    yield from report(
         "has two names", classes.offset, classes.guid, _conflicts(classes.guid, classes.name_guid)
     )
-    report("has two types", types.offset, types.head, _conflicts(types.head, types.tail))
+    yield from report("has two types", types.offset, types.head, _conflicts(types.head, types.tail))
     rows = _conflicts(links.guid, links.link_type, links.head, links.tail, links.attribute)
-    report("is two relationships", links.offset, links.guid, rows)
+    yield from report("is two relationships", links.offset, links.guid, rows)
     rows = _conflicts(events.guid, events.timestamp, events.thread_id)
-    report("is two events", events.offset, events.guid, rows)
+    yield from report("is two events", events.offset, events.guid, rows)
     sets = {kind: GuidSet(table.guid) for kind, table in list(tables(timeline).items())[1:]}
     for (kind, table), (other_kind, _) in combinations(tables(timeline).items(), 2):
         rows = np.flatnonzero(sets[other_kind].holds(table.guid))
-        report(f"is both {kind} and {other_kind}", table.offset, table.guid, rows)
+        yield from report(f"is both {kind} and {other_kind}", table.offset, table.guid, rows)
 
 
-@rule("T-TL-LIFETIME")
-def lifetimes(trace: TargetTrace, tally: Tally) -> None:
-    if not _is_readable(trace, tally):
-        return
+@graph_rule("T-TL-LIFETIME")
+def lifetimes(trace: TargetTrace) -> Observations:
     starts, ends = trace.graph.starts, trace.graph.ends
     started, has_start = look_up(ends.entity, starts.entity, starts.timestamp)
 
@@ -142,13 +178,11 @@ def lifetimes(trace: TargetTrace, tally: Tally) -> None:
         return Breach(message, int(ends.offset[row]))
 
     wrong = np.flatnonzero(has_start & (ends.timestamp < started))
-    tally.check_all(int(has_start.sum()), wrong, breach)
+    yield from check_all(int(has_start.sum()), wrong, breach)
 
 
-@rule("T-TL-ONE-PARENT")
-def one_parent(trace: TargetTrace, tally: Tally) -> None:
-    if not _is_readable(trace, tally):
-        return
+@graph_rule("T-TL-ONE-PARENT")
+def one_parent(trace: TargetTrace) -> Observations:
     workloads = trace.graph.of_type("workload")
     children = trace.graph.links(LinkType.RETENTION, "child")
     parents = children.where(is_in(children.tail, workloads))
@@ -165,7 +199,7 @@ def one_parent(trace: TargetTrace, tally: Tally) -> None:
         return Breach(message, int(parents.offset[row]))
 
     is_placed = is_in(workloads, parents.tail)
-    tally.check_all(int(is_placed.sum()), rows, breach)
+    yield from check_all(int(is_placed.sum()), rows, breach)
     if is_placed.all():
         return
     types = trace.graph.links(LinkType.LABEL, "type")
@@ -174,9 +208,8 @@ def one_parent(trace: TargetTrace, tally: Tally) -> None:
         last = trace.stream.frames.offsets_of(PacketType.TIMELINE_MESSAGES)[-1]
         orphans = orphans.where(orphans.offset < last)
     if len(trace.graph.label_guids("child")):
-        _never_came(
+        yield from _never_came(
             trace,
-            tally,
             orphans.offset,
             lambda i: f"expected workload {orphans.head[i]} under one layer, and it is under none",
         )

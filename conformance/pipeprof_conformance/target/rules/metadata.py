@@ -4,13 +4,19 @@ from itertools import pairwise
 
 import numpy as np
 
-from pipeprof_conformance.judging.describe import seconds
-from pipeprof_conformance.judging.tally import Breach, Tally
+from pipeprof_conformance.judging.observations import (
+    Breach,
+    Held,
+    NotApplicable,
+    Observations,
+    Undecided,
+    check,
+    check_all,
+)
 from pipeprof_conformance.judging.transcript import MILLISECOND, SECOND
-from pipeprof_conformance.support.text import quoted
+from pipeprof_conformance.support.text import quoted, seconds
 from pipeprof_conformance.target.trace import TargetTrace
 from pipeprof_ref import wire
-from pipeprof_ref.stream import Placed
 from pipeprof_ref.wire import PacketType
 
 from .registry import rule
@@ -20,47 +26,47 @@ SHORTEST_REPEAT, LONGEST_REPEAT = 450 * MILLISECOND, 3200 * MILLISECOND
 MAX_PROCESS_NAME = 60
 
 
-def _readable(trace: TargetTrace, tally: Tally) -> list[Placed[wire.StreamMetadata]]:
+def _if_malformed(trace: TargetTrace) -> Observations:
     if trace.flaws(PacketType.STREAM_METADATA):
-        tally.unsure(trace.why_unread(PacketType.STREAM_METADATA))
-    return trace.metadata
+        yield Undecided(trace.why_unread(PacketType.STREAM_METADATA))
 
 
 @rule("T-META-FIRST")
-def metadata_first(trace: TargetTrace, tally: Tally) -> None:
+def metadata_first(trace: TargetTrace) -> Observations:
     if len(trace.stream.frames) and not trace.stream.frames.offset[0]:
         first = trace.stream.frames.header(0)
         is_right = first.packet_type is PacketType.STREAM_METADATA
-        tally.check(is_right, f"expected stream_metadata first, and got {first.label}", 0)
+        yield check(is_right, f"expected stream_metadata first, and got {first.label}", 0)
     elif not trace.target.data and (window := trace.waited_since(trace.connected.time)):
         message = f"expected stream_metadata, and nothing came in {seconds(window[1] - window[0])}"
         if trace.setting.bridged:  # It was only the bridge that connected.
-            tally.unsure(f"{message}: is the link down?")
+            yield Undecided(f"{message}: is the link down?")
         else:
-            tally.broken(Breach(message, window=window))
+            yield (Breach(message, window=window))
 
 
 @rule("T-META-MAGIC")
-def magic_number(trace: TargetTrace, tally: Tally) -> None:
+def magic_number(trace: TargetTrace) -> Observations:
     offsets = trace.stream.frames.offsets_of(PacketType.STREAM_METADATA)
     for start in (offsets + wire.HEADER_SIZE).tolist():
         magic = int.from_bytes(trace.stream.data[start : start + 4], trace.stream.byte_order)
-        tally.check(magic == wire.MAGIC, f"expected {wire.MAGIC:#x}, and got {magic:#x}", start)
+        yield check(magic == wire.MAGIC, f"expected {wire.MAGIC:#x}, and got {magic:#x}", start)
 
 
 @rule("T-META-VERSION")
-def major_version(trace: TargetTrace, tally: Tally) -> None:
-    for each in _readable(trace, tally):
+def major_version(trace: TargetTrace) -> Observations:
+    yield from _if_malformed(trace)
+    for each in trace.metadata:
         version = each.packet.version
-        tally.check(
+        yield check(
             version.major == 1, f"expected major version 1, and got {version}", each.offset + 12
         )
 
 
 @rule("T-META-LAYOUT")
-def layout(trace: TargetTrace, tally: Tally) -> None:
+def layout(trace: TargetTrace) -> Observations:
     for flaw in trace.flaws(PacketType.STREAM_METADATA):
-        tally.broken(Breach(flaw.reason, flaw.offset, position=flaw.position))
+        yield (Breach(flaw.reason, flaw.offset, position=flaw.position))
     for each in trace.metadata:
         packet, problems = each.packet, []
         for name in ("info", "hardware_version", "software_version", "process_name"):
@@ -73,17 +79,18 @@ def layout(trace: TargetTrace, tally: Tally) -> None:
             problems.append(f"expected a process name of at most 60 characters, and got {length}")
         if any(reserved := trace.stream.data[each.offset + 44 : each.offset + 48]):
             problems.append(f"expected zero in the tenth word, and got {reserved.hex(' ')}")
-        tally.check(not problems, "; ".join(problems), each.offset)
+        yield check(not problems, "; ".join(problems), each.offset)
 
 
 @rule("T-META-TABLE")
-def version_table(trace: TargetTrace, tally: Tally) -> None:
-    for metadata in _readable(trace, tally)[:1]:
+def version_table(trace: TargetTrace) -> Observations:
+    yield from _if_malformed(trace)
+    for metadata in trace.metadata[:1]:
         listed = {word >> 16: version for word, version in metadata.packet.packet_versions}
         for packet_type in sorted(wire.TARGET_PACKET_TYPES):
             if len(offsets := trace.stream.frames.offsets_of(packet_type)):
                 version = listed.get(packet_type)
-                tally.check(
+                yield check(
                     version and version.major == 1,
                     f"expected {packet_type.label} in the version table at major version 1, "
                     f"and it is {f'at {version}' if version else 'not there'}",
@@ -92,13 +99,15 @@ def version_table(trace: TargetTrace, tally: Tally) -> None:
 
 
 @rule("T-META-PID")
-def own_pid(trace: TargetTrace, tally: Tally) -> None:
+def own_pid(trace: TargetTrace) -> Observations:
     if trace.setting.remote or not (pids := trace.connected.pids):
-        tally.note = "the target's pid can't be seen from here" if trace.setting.timed else ""
+        if trace.setting.timed:
+            yield NotApplicable("the target's pid can't be seen from here")
         return
-    for each in _readable(trace, tally)[:1]:
+    yield from _if_malformed(trace)
+    for each in trace.metadata[:1]:
         pid = each.packet.pid
-        tally.check(
+        yield check(
             pid in pids, f"expected its own pid {pids[-1]}, and got {pid}", each.offset + 20
         )
 
@@ -110,7 +119,7 @@ def _arrivals(trace: TargetTrace) -> list[tuple[int, int]]:
 
 
 @rule("T-META-REPEAT")
-def repeats_until_acknowledged(trace: TargetTrace, tally: Tally) -> None:
+def repeats_until_acknowledged(trace: TargetTrace) -> Observations:
     until = min(trace.acknowledged or trace.ending.end, trace.ending.listened_until)
     arrivals = [each for each in _arrivals(trace) if each[0] < until]
     if not (trace.setting.timed and arrivals) or trace.why_unread():
@@ -119,18 +128,18 @@ def repeats_until_acknowledged(trace: TargetTrace, tally: Tally) -> None:
     for (start, offset), (stop, _) in pairwise([*arrivals, (until, 0)]):
         if stop - start > trace.transcript.scaled(LONGEST_REPEAT):
             message = f"{expected}, and none came for {seconds(stop - start)}"
-            tally.broken(Breach(message, offset, window=(start, stop)))
+            yield (Breach(message, offset, window=(start, stop)))
     if len(arrivals) >= 3:
         (first, _), (last, offset) = arrivals[0], arrivals[-1]
         if (mean := (last - first) / (len(arrivals) - 1)) < SHORTEST_REPEAT:
             message = f"{expected}, and it came every {seconds(mean)}"
-            tally.broken(Breach(message, offset, window=(trace.connected.time, last)))
+            yield (Breach(message, offset, window=(trace.connected.time, last)))
         else:
-            tally.held(len(arrivals) - 1)
+            yield Held(len(arrivals) - 1)
 
 
 @rule("T-META-STOP")
-def stops_once_acknowledged(trace: TargetTrace, tally: Tally) -> None:
+def stops_once_acknowledged(trace: TargetTrace) -> Observations:
     directories = trace.stream.frames.offsets_of(PacketType.COUNTER_DIRECTORY)
     if not len(directories) or not (arrivals := _arrivals(trace)):
         return
@@ -140,15 +149,15 @@ def stops_once_acknowledged(trace: TargetTrace, tally: Tally) -> None:
     late = [offset for _, offset in arrivals if offset >= active]
     for number, offset in enumerate(late[1:], 2):
         message = f"expected at most one stream_metadata after the ack, and this is number {number}"
-        tally.broken(Breach(message, offset))
+        yield (Breach(message, offset))
     early = [time for time, offset in arrivals if offset < active]
     interval = (early[-1] - early[0]) // (len(early) - 1) if len(early) > 1 else SECOND
     listened = trace.ending.listened_until - trace.target.time_of(active)
-    tally.held(not trace.setting.timed or listened > 2 * interval)
+    yield Held(not trace.setting.timed or listened > 2 * interval)
 
 
 @rule("T-ACK-WAIT")
-def nothing_before_the_ack(trace: TargetTrace, tally: Tally) -> None:
+def nothing_before_the_ack(trace: TargetTrace) -> Observations:
     frames = trace.stream.frames
     if not trace.setting.timed or not len(frames):
         return
@@ -158,8 +167,8 @@ def nothing_before_the_ack(trace: TargetTrace, tally: Tally) -> None:
         message = f"expected only metadata before the ack, and got {frames.header(row).label}"
         return Breach(message, int(frames.offset[row]))
 
-    tally.check_all(0, np.flatnonzero(early & (frames.type_word >> 16 != 0)), breach)
-    tally.held(
+    yield from check_all(0, np.flatnonzero(early & (frames.type_word >> 16 != 0)), breach)
+    yield Held(
         sum(
             each.row.requirement == "T-ACK-WAIT" and bool(each.confirmed)
             for each in trace.exchanges

@@ -1,14 +1,19 @@
 """What the timeline must report, given the commands and what a driven application did."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from pipeprof_conformance.judging.describe import numbers
-from pipeprof_conformance.judging.tally import Breach, Tally
+from pipeprof_conformance.judging.observations import (
+    Breach,
+    Held,
+    Observations,
+    Undecided,
+)
 from pipeprof_conformance.judging.transcript import SECOND
-from pipeprof_conformance.support.text import plural
+from pipeprof_conformance.support.text import numbers, plural
 from pipeprof_conformance.target.stressors import MAX_ORDINARY_LAYERS
 from pipeprof_conformance.target.trace import TargetTrace
 from pipeprof_conformance.target.trace.actions import Action
@@ -16,6 +21,7 @@ from pipeprof_conformance.target.trace.alignment import Exchange
 from pipeprof_ref.timeline import EVENT_CLASSES, WELL_KNOWN_LABELS, Graph, Network, is_in
 from pipeprof_ref.wire import LinkType, PacketType
 
+from .graph import why_graph_is_unreliable
 from .registry import rule
 from .timeline import unread_messages
 
@@ -46,19 +52,17 @@ def _while(trace: TargetTrace, verb: str, *, on: bool) -> list[Action]:
     ]
 
 
-def _expect(
-    trace: TargetTrace, tally: Tally, message: str, since: int, offset: int | None = None
-) -> None:
+def _expect(trace: TargetTrace, breach: Breach, since: int) -> Observations:
     """Something that was due at `since` hasn't come. It is lost once the timeline has gone quiet."""
     packets = trace.stream.frames.offsets_of(PacketType.TIMELINE_MESSAGES)
     if trace.setting.driven and len(packets):
         since = max(since, trace.target.time_of(int(packets[-1])))
-    if reason := unread_messages(trace):
-        tally.unsure(reason)
+    if reason := why_graph_is_unreliable(trace):
+        yield Undecided(reason)
     elif window := trace.waited_since(since):
-        tally.broken(Breach(message, offset, window=window))
+        yield replace(breach, window=window)
     elif not trace.ending.failure:
-        tally.waiting(f"{message} so far")
+        yield trace.not_yet(f"{breach.message} so far")
 
 
 def _activations(trace: TargetTrace) -> Iterator[tuple[Exchange, int, int | None]]:
@@ -74,7 +78,7 @@ def _activations(trace: TargetTrace) -> Iterator[tuple[Exchange, int, int | None
 
 
 @rule("T-TL-ACTIVATE")
-def well_known_labels(trace: TargetTrace, tally: Tally) -> None:
+def well_known_labels(trace: TargetTrace) -> Observations:
     timeline = trace.stream.timeline
     labels, classes = timeline.labels, timeline.event_classes
     for each, start, stop in _activations(trace):
@@ -90,10 +94,11 @@ def well_known_labels(trace: TargetTrace, tally: Tally) -> None:
         message = (
             f"expected the well-known labels after activation, and {numbers(missing)} didn't come"
         )
+        breach = Breach(message, start, is_missing=True)
         if not missing or (stop and not unread_messages(trace)):
-            tally.check(not missing, message, start)
+            yield breach if missing else Held()
         else:
-            _expect(trace, tally, message, each.replies["timeline_directory"].arrived, start)
+            yield from _expect(trace, breach, each.replies["timeline_directory"].arrived)
 
 
 def _loaded_during(trace: TargetTrace, start: int, stop: int) -> list[int]:
@@ -143,7 +148,7 @@ class _Shape(NamedTuple):
         return f"one of {layers}, {self.fed} with an input and {self.working} with a workload"
 
 
-def _structure(trace: TargetTrace, tally: Tally, *, large: bool) -> None:
+def _structure(trace: TargetTrace, *, large: bool) -> Observations:
     for each, start, stop in _activations(trace):
         sizes = _loaded_during(trace, each.command.sent, each.confirmed or trace.ending.end)
         if not sizes or (max(sizes) > MAX_ORDINARY_LAYERS) != large:
@@ -156,22 +161,25 @@ def _structure(trace: TargetTrace, tally: Tally, *, large: bool) -> None:
             f"expected activation to report {plural(len(wanted), 'loaded network')} with "
             f"{numbers(wanted)} inner layers, and got {'; '.join(map(str, shapes[:4])) or 'none'}"
         )
+        breach = Breach(
+            message, start, is_missing=True, is_provoked=large, symptom="T-TL-STRUCTURE"
+        )
         if len(got) >= len(wanted) and all(a >= b for a, b in zip(got, wanted, strict=False)):
-            tally.held(not large or wanted[0] >= LARGE_NETWORK)
-        elif stop and not unread_messages(trace):
-            tally.broken(Breach(message, start))
+            yield Held(not large or wanted[0] >= LARGE_NETWORK)
+        elif stop and not why_graph_is_unreliable(trace):
+            yield breach
         else:
-            _expect(trace, tally, message, each.command.sent, start)
+            yield from _expect(trace, breach, each.command.sent)
 
 
 @rule("T-TL-STRUCTURE")
-def structure(trace: TargetTrace, tally: Tally) -> None:
-    _structure(trace, tally, large=False)
+def structure(trace: TargetTrace) -> Observations:
+    yield from _structure(trace, large=False)
 
 
 @rule("T-TL-STRUCTURE-LARGE")
-def large_structure(trace: TargetTrace, tally: Tally) -> None:
-    _structure(trace, tally, large=True)
+def large_structure(trace: TargetTrace) -> Observations:
+    yield from _structure(trace, large=True)
 
 
 def _whole_inferences(graph: Graph) -> int:
@@ -191,30 +199,31 @@ def _what_they_lack(graph: Graph, whole: int) -> str:
     return "".join(f", and {count} {what}" for what, count in lacks.items() if count)
 
 
-def _all_inferences(trace: TargetTrace, tally: Tally, enough: int) -> None:
+def _all_inferences(trace: TargetTrace, enough: int) -> Observations:
     actions = _while(trace, "infer", on=True)
     if run := sum(each.number() for each in actions):
         if (whole := _whole_inferences(trace.graph)) >= run:
-            tally.held(run if run >= enough else 0)
+            yield Held(run if run >= enough else 0)
         else:
             message = f"expected {plural(run, 'inference')} in the timeline, and {whole} came whole"
             message += _what_they_lack(trace.graph, whole)
-            _expect(trace, tally, message, actions[-1].done or 0)
+            breach = Breach(message, is_provoked=enough > 1, symptom="T-TL-COMPLETE")
+            yield from _expect(trace, breach, actions[-1].done or 0)
 
 
 @rule("T-TL-COMPLETE")
-def every_inference(trace: TargetTrace, tally: Tally) -> None:
-    _all_inferences(trace, tally, enough=1)
+def every_inference(trace: TargetTrace) -> Observations:
+    yield from _all_inferences(trace, enough=1)
 
 
 @rule("T-SLOW-HOST")
-def every_inference_despite_a_pause(trace: TargetTrace, tally: Tally) -> None:
+def every_inference_despite_a_pause(trace: TargetTrace) -> Observations:
     if (paused := trace.ending.paused) is not None and trace.ending.resumed - paused >= PAUSE:
-        _all_inferences(trace, tally, enough=INFERENCES_IN_PAUSE)
+        yield from _all_inferences(trace, enough=INFERENCES_IN_PAUSE)
 
 
 @rule("T-TL-DEACTIVATE")
-def nothing_while_off(trace: TargetTrace, tally: Tally) -> None:
+def nothing_while_off(trace: TargetTrace) -> Observations:
     stops = [each.command.sent for each in trace.exchanges if each.command.kind == "deactivate"]
     unseen = [each for each in _while(trace, "infer", on=False) if stops and each.told > stops[0]]
     if not unseen:
@@ -230,23 +239,23 @@ def nothing_while_off(trace: TargetTrace, tally: Tally) -> None:
         )
         later = types.offset[is_in(types.head, reported)]
         first = later[later >= trace.target.length_at(unseen[0].told)][:1].tolist()
-        tally.broken(Breach(f"{expected}, and got {len(reported)}", *first))
+        yield (Breach(f"{expected}, and got {len(reported)}", *first))
     elif reason := unread_messages(trace):
-        tally.unsure(reason)
+        yield Undecided(reason)
     else:
         asked = [each.command.sent for each in trace.exchanges if each.replies]
-        tally.held(sum((each.done or 0) < max(asked) for each in unseen))
+        yield Held(sum((each.done or 0) < max(asked) for each in unseen))
 
 
 @rule("T-TL-UNLOAD")
-def ends_of_networks(trace: TargetTrace, tally: Tally) -> None:
+def ends_of_networks(trace: TargetTrace) -> Observations:
     if actions := _while(trace, "unload", on=True):
         graph = trace.graph
         ended = int(is_in(graph.of_type("network"), graph.ends.entity).sum())
         if ended >= len(actions):
-            tally.held(len(actions) if len(actions) >= UNLOADS else 0)
+            yield Held(len(actions) if len(actions) >= UNLOADS else 0)
         else:
             message = (
                 f"expected the end of {plural(len(actions), 'unloaded network')}, and {ended} came"
             )
-            _expect(trace, tally, message, actions[-1].done or 0)
+            yield from _expect(trace, Breach(message), actions[-1].done or 0)

@@ -4,9 +4,16 @@ from itertools import pairwise
 
 import numpy as np
 
-from pipeprof_conformance.judging.describe import numbers, seconds
-from pipeprof_conformance.judging.tally import Breach, Tally
+from pipeprof_conformance.judging.observations import (
+    Breach,
+    Held,
+    NotApplicable,
+    Observations,
+    Undecided,
+    check_all,
+)
 from pipeprof_conformance.judging.transcript import MILLISECOND, SECOND
+from pipeprof_conformance.support.text import numbers, seconds
 from pipeprof_conformance.target.trace import TargetTrace
 from pipeprof_conformance.target.trace.spans import Span, running_spans
 from pipeprof_ref.wire import PacketType
@@ -19,7 +26,7 @@ RATE_PERIODS, RATE_TIME = 15, 700 * MILLISECOND
 
 
 @rule("T-CAP-COMPLETE")
-def every_counter_sampled(trace: TargetTrace, tally: Tally) -> None:
+def every_counter_sampled(trace: TargetTrace) -> Observations:
     if not trace.setting.timed:
         return
     longest = 0
@@ -31,20 +38,20 @@ def every_counter_sampled(trace: TargetTrace, tally: Tally) -> None:
         limit = span.until - trace.transcript.deadline - longest
         silent = sorted(uid for uid in span.uids if max(last.get(uid, 0), start) <= limit)
         if silent and (why_unread := trace.why_unread(PacketType.PERIODIC_COUNTER_CAPTURE)):
-            tally.unsure(why_unread)
+            yield Undecided(why_unread)
         elif silent:
             since = max(start, *(last.get(uid, 0) for uid in silent))
             got = f"none came for {numbers(silent)} in {seconds(span.until - since)}"
             message = f"expected samples of every echoed counter, and {got}"
-            tally.broken(Breach(message, span.start, window=(since, span.until)))
+            yield (Breach(message, span.start, window=(since, span.until)))
         elif not (unsampled := sorted(span.uids - last.keys())):
-            tally.held()
+            yield Held()
         elif span.stop == len(trace.stream.data) and longest <= SECOND:
-            tally.waiting(f"the uids {numbers(unsampled)} aren't sampled yet")
+            yield trace.not_yet(f"the uids {numbers(unsampled)} aren't sampled yet")
 
 
 @rule("T-ACK-REPEAT")
-def capture_outlasts_an_ack(trace: TargetTrace, tally: Tally) -> None:
+def capture_outlasts_an_ack(trace: TargetTrace) -> Observations:
     """Rounds that came steadily up to a further ack, with nothing else sent, must go on."""
     acks = [each for each in pairwise(trace.exchanges) if each[1].row.requirement == "T-ACK-REPEAT"]
     if not (acks and trace.setting.timed) or trace.why_unread(PacketType.PERIODIC_COUNTER_CAPTURE):
@@ -60,9 +67,7 @@ def capture_outlasts_an_ack(trace: TargetTrace, tally: Tally) -> None:
             )
             if is_steady and is_alone and abs(rounds[-1] - ack.sent) <= 2 * span.period:
                 message = "expected a further connection_ack to change nothing, and capture stopped"
-                tally.broken(
-                    Breach(message, ack.frame.offset, "host", window=(ack.sent, span.until))
-                )
+                yield (Breach(message, ack.frame.offset, "host", window=(ack.sent, span.until)))
 
 
 def _last_arrivals(trace: TargetTrace, span: Span) -> dict[int, int]:
@@ -74,7 +79,7 @@ def _last_arrivals(trace: TargetTrace, span: Span) -> dict[int, int]:
 
 
 @rule("T-CAP-RATE")
-def about_the_period(trace: TargetTrace, tally: Tally) -> None:
+def about_the_period(trace: TargetTrace) -> Observations:
     if not trace.setting.timed:
         return
     for span in running_spans(trace):
@@ -92,10 +97,10 @@ def about_the_period(trace: TargetTrace, tally: Tally) -> None:
         # target's own counters do neither, and are sure to be there only if all are selected.
         mean = min(intervals, key=lambda interval: abs(interval - span.period))
         if 1 / RATE_TOLERANCE <= mean / span.period <= RATE_TOLERANCE:
-            tally.held()
+            yield Held()
         elif len(span.uids) >= len(trace.counters):
             message = f"expected a sample every {seconds(span.period)}, and one came every {seconds(mean)}"
-            tally.broken(Breach(message, span.start, window=(span.since, span.until)))
+            yield (Breach(message, span.start, window=(span.since, span.until)))
 
 
 def _interval(trace: TargetTrace, span: Span, uid: int) -> float | None:
@@ -112,10 +117,10 @@ def _interval(trace: TargetTrace, span: Span, uid: int) -> float | None:
 
 
 @rule("T-CAP-CLOCK")
-def monotonic_clock(trace: TargetTrace, tally: Tally) -> None:
+def monotonic_clock(trace: TargetTrace) -> Observations:
     captures = trace.stream.captures
     if trace.setting.remote:
-        tally.note = "the target's clocks can't be read from here"
+        yield NotApplicable("the target's clocks can't be read from here")
     if trace.setting.remote or not trace.setting.clocks or not len(captures):
         return
     writes = np.searchsorted(trace.target.ends, captures.offset, "right")
@@ -134,4 +139,4 @@ def monotonic_clock(trace: TargetTrace, tally: Tally) -> None:
         message = f"expected a monotonic time of about {now} ns, and got {captures.timestamp[row]}"
         return Breach(message, offset, position=offset + 8)
 
-    tally.check_all(len(captures), wrong, breach)
+    yield from check_all(len(captures), wrong, breach)

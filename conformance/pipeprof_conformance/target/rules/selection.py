@@ -4,9 +4,16 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pipeprof_conformance.judging.describe import numbers, seconds
-from pipeprof_conformance.judging.tally import Breach, Tally
+from pipeprof_conformance.judging.observations import (
+    Breach,
+    Held,
+    NotApplicable,
+    Observations,
+    Undecided,
+    check,
+)
 from pipeprof_conformance.judging.transcript import SECOND
+from pipeprof_conformance.support.text import numbers, seconds
 from pipeprof_conformance.target.stressors import shortens_long_period
 from pipeprof_conformance.target.trace import TargetTrace
 from pipeprof_conformance.target.trace.alignment import ECHO
@@ -34,24 +41,26 @@ def _echoed(trace: TargetTrace) -> Iterator[_Echoed]:
 
 
 @rule("T-SEL-ECHO")
-def well_formed_echoes(trace: TargetTrace, tally: Tally) -> None:
+def well_formed_echoes(trace: TargetTrace) -> Observations:
     for flaw in trace.flaws(PacketType.PERIODIC_COUNTER_SELECTION):
-        tally.broken(Breach(f"in the echo, {flaw.reason}", flaw.offset))
+        yield (Breach(f"in the echo, {flaw.reason}", flaw.offset))
 
 
 @rule("T-SEL-PER-JOB")
-def well_formed_per_job_echoes(trace: TargetTrace, tally: Tally) -> None:
+def well_formed_per_job_echoes(trace: TargetTrace) -> Observations:
     for flaw in trace.flaws(PacketType.PER_JOB_COUNTER_SELECTION):
-        tally.broken(Breach(f"in the echo, {flaw.reason}", flaw.offset))
+        yield (Breach(f"in the echo, {flaw.reason}", flaw.offset))
 
 
 @rule("T-SEL-FILTER")
-def echoes_what_it_has(trace: TargetTrace, tally: Tally) -> None:
+def echoes_what_it_has(trace: TargetTrace) -> Observations:
     echoed = [each for each in _echoed(trace) if each.request.uids or each.echo.uids]
     if not echoed:
         return
     if not trace.directories or trace.why_unread(PacketType.COUNTER_DIRECTORY):
-        tally.unsure(trace.why_unread(PacketType.COUNTER_DIRECTORY) or "no counter directory came")
+        yield Undecided(
+            trace.why_unread(PacketType.COUNTER_DIRECTORY) or "no counter directory came"
+        )
         return
     # A counter may be there before a directory declares it, and must be there afterwards.
     first_declared: dict[int, int] = {}
@@ -65,7 +74,7 @@ def echoes_what_it_has(trace: TargetTrace, tally: Tally) -> None:
         differences = {"lacks": missing, "also has": set(echo.uids) - known}
         got = " and ".join(f"{how} {numbers(sorted(u))}" for how, u in differences.items() if u)
         expected = f"the requested uids that are declared, {numbers(sorted(due))}"
-        tally.check(not got, f"expected {expected}, and the echo {got}", offset)
+        yield check(not got, f"expected {expected}, and the echo {got}", offset)
 
 
 def _crowded_out(trace: TargetTrace, wanted: set[int], echoed: set[int]) -> set[int]:
@@ -77,7 +86,7 @@ def _crowded_out(trace: TargetTrace, wanted: set[int], echoed: set[int]) -> set[
 
 
 @rule("T-SEL-PERIOD")
-def period_or_floor(trace: TargetTrace, tally: Tally) -> None:
+def period_or_floor(trace: TargetTrace) -> Observations:
     periods = [
         (each.request.period or 0, each.echo.period or 0, each.offset) for each in _echoed(trace)
     ]
@@ -89,18 +98,18 @@ def period_or_floor(trace: TargetTrace, tally: Tally) -> None:
             f"expected period {expected} for a request of {asked}{why}, and the echo has {got}"
         )
         if got == expected:
-            tally.held()
+            yield Held()
         else:
-            tally.broken(Breach(message, offset, position=offset + 8))
+            yield (Breach(message, offset, position=offset + 8))
 
 
 @rule("T-SEL-DISTINCT")
-def each_uid_once(trace: TargetTrace, tally: Tally) -> None:
+def each_uid_once(trace: TargetTrace) -> Observations:
     captures = trace.stream.captures
     for request, echo, offset in _echoed(trace):
         if len(set(echo.uids)) < len(echo.uids):
             message = f"expected each uid once, and the echo has {numbers(echo.uids)}"
-            tally.broken(Breach(message, offset, position=offset + 12))
+            yield (Breach(message, offset, position=offset + 12))
         elif any(count > 1 and uid in echo.uids for uid, count in Counter(request.uids).items()):
             span = next(
                 (each for each in running_spans(trace) if each.start <= offset < each.stop), None
@@ -109,12 +118,12 @@ def each_uid_once(trace: TargetTrace, tally: Tally) -> None:
             for row in span.rows[-2:] if span else ():
                 uids = captures.uid[captures.first[row] : captures.first[row + 1]].tolist()
                 message = f"expected each uid once, and the capture has {numbers(uids)}"
-                tally.check(len(set(uids)) == len(uids), message, int(captures.offset[row]))
-            tally.held()
+                yield check(len(set(uids)) == len(uids), message, int(captures.offset[row]))
+            yield Held()
 
 
 @rule("T-SEL-PROMPT")
-def long_periods_end_promptly(trace: TargetTrace, tally: Tally) -> None:
+def long_periods_end_promptly(trace: TargetTrace) -> Observations:
     limit = trace.transcript.scaled(PROMPT)
     for index, each in shortens_long_period(trace):
         # A target can echo first, and only then wait. That delays its next reply.
@@ -129,31 +138,31 @@ def long_periods_end_promptly(trace: TargetTrace, tally: Tally) -> None:
                 expected = f"an answer to {command} within {seconds(limit)}"
                 took = seconds(arrived - command.sent)
                 message = f"after a long period, expected {expected}, and it took {took}"
-                tally.broken(
+                yield (
                     Breach(message, command.frame.offset, "host", window=(command.sent, arrived))
                 )
                 break
         else:
             start = each.replies[ECHO].offset
             if span := next((span for span in running_spans(trace) if span.start == start), None):
-                _check_new_period(trace, span, each.command.sent, tally)
+                yield from _check_new_period(trace, span, each.command.sent)
             else:
-                tally.held(len(answered) == 2)
+                yield Held(len(answered) == 2)
 
 
-def _check_new_period(trace: TargetTrace, span: Span, asked: int, tally: Tally) -> None:
+def _check_new_period(trace: TargetTrace, span: Span, asked: int) -> Observations:
     """By its second round, because the first may be the long period's last."""
     limit, rounds = trace.transcript.scaled(PROMPT), span.round_arrivals(trace)
     second = rounds[1] if len(rounds) > 1 else span.until
     if why_unread := trace.why_unread(PacketType.PERIODIC_COUNTER_CAPTURE):
-        tally.unsure(why_unread)
+        yield Undecided(why_unread)
     elif not len(trace.stream.captures):
-        tally.note = "no capture came at any period"
+        yield NotApplicable("no capture came at any period")
     elif second - asked > limit + 2 * span.period:
         expected = (
             f"a period of {seconds(span.period)} to replace the long one within {seconds(limit)}"
         )
         message = f"expected {expected}, and it hadn't after {seconds(second - asked)}"
-        tally.broken(Breach(message, span.start, window=(asked, second)))
+        yield (Breach(message, span.start, window=(asked, second)))
     else:
-        tally.held(len(rounds) > 1)
+        yield Held(len(rounds) > 1)

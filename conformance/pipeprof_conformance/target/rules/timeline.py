@@ -2,7 +2,14 @@
 
 import numpy as np
 
-from pipeprof_conformance.judging.tally import Breach, Tally
+from pipeprof_conformance.judging.observations import (
+    Breach,
+    Held,
+    Observations,
+    Undecided,
+    check,
+    check_all,
+)
 from pipeprof_conformance.support.text import quoted
 from pipeprof_conformance.target.trace import TargetTrace
 from pipeprof_ref import wire
@@ -66,33 +73,33 @@ def _misdeclared(directory: wire.TimelineDirectory) -> list[str]:
 
 
 @rule("T-TL-DIRECTORY-FIRST")
-def directory_first(trace: TargetTrace, tally: Tally) -> None:
+def directory_first(trace: TargetTrace) -> Observations:
     frames = trace.stream.frames
     if len(messages := frames.offsets_of(PacketType.TIMELINE_MESSAGES)):
         is_first = (frames.offsets_of(PacketType.TIMELINE_DIRECTORY)[:1] < messages[0]).any()
         if not is_first and trace.why_unread():
-            tally.unsure(trace.why_unread())
+            yield Undecided(trace.why_unread())
         else:
             message = "expected timeline_directory first, and got timeline_messages"
-            tally.check(is_first, message, int(messages[0]))
+            yield Held() if is_first else Breach(message, int(messages[0]), is_missing=True)
 
 
 @rule("T-TL-DIRECTORY-LENGTH")
-def whole_directory(trace: TargetTrace, tally: Tally) -> None:
+def whole_directory(trace: TargetTrace) -> Observations:
     for each in trace.timeline_directories:
         if missing := each.packet.missing_bytes:
             got = each.end - each.offset - wire.HEADER_SIZE
             message = f"expected a body of {got + missing} bytes, and got {got}: its last string is cut off"
-            tally.broken(Breach(message, each.offset, position=each.end - 1))
+            yield (Breach(message, each.offset, position=each.end - 1))
         else:
-            tally.held()
+            yield Held()
 
 
 @rule("T-TL-DECLARATIONS")
-def declarations(trace: TargetTrace, tally: Tally) -> None:
+def declarations(trace: TargetTrace) -> Observations:
     for flaw in trace.flaws(PacketType.TIMELINE_DIRECTORY):
         message = f"in a timeline_directory, {flaw.reason}"
-        tally.broken(Breach(message, flaw.offset, position=flaw.position))
+        yield (Breach(message, flaw.offset, position=flaw.position))
     specified = {each.declaration_id: each.argument_names for each in wire.SPECIFIED_DECLARATIONS}
     for each in trace.timeline_directories:
         directory = each.packet
@@ -103,21 +110,21 @@ def declarations(trace: TargetTrace, tally: Tally) -> None:
             got = declaration.argument_names
             if got != (names := specified.get(declaration.declaration_id, got)):
                 problems.append(f"expected the argument names {names}, and got {quoted(got)}")
-        tally.check(not problems, "; ".join(problems[:3]), each.offset)
+        yield check(not problems, "; ".join(problems[:3]), each.offset)
 
 
 @rule("T-TL-LAYOUT")
-def layout(trace: TargetTrace, tally: Tally) -> None:
+def layout(trace: TargetTrace) -> Observations:
     timeline = trace.stream.timeline
     directories = [each.packet for each in trace.timeline_directories]
     if not directories or any(map(_misdeclared, directories)):
         if len(trace.stream.frames.offsets_of(PacketType.TIMELINE_MESSAGES)):
-            tally.unsure(unread_messages(trace))
+            yield Undecided(unread_messages(trace))
         return
     for flaw in trace.flaws(PacketType.TIMELINE_MESSAGES):
-        tally.broken(Breach(flaw.reason, flaw.position))
+        yield (Breach(flaw.reason, flaw.position))
     links, labels = timeline.relationships, timeline.labels
-    tally.check_all(
+    yield from check_all(
         sum(timeline.counts().values()),
         np.flatnonzero(links.link_type > max(LinkType)),
         lambda row: Breach(
@@ -126,7 +133,7 @@ def layout(trace: TargetTrace, tally: Tally) -> None:
         ),
     )
     is_bad = np.array([not text.isascii() or "\0" in text for text in timeline.texts], np.bool_)
-    tally.check_all(
+    yield from check_all(
         0,
         np.flatnonzero(is_bad[labels.text]),
         lambda row: Breach(
@@ -137,15 +144,15 @@ def layout(trace: TargetTrace, tally: Tally) -> None:
 
 
 @rule("T-TL-GUID-RANGE")
-def guid_ranges(trace: TargetTrace, tally: Tally) -> None:
+def guid_ranges(trace: TargetTrace) -> Observations:
     timeline = trace.stream.timeline
     if reason := unread_messages(trace):
-        tally.unsure(reason)
+        yield Undecided(reason)
         return
 
-    def check(kind: str, table: Table, is_static: bool) -> None:
+    def check_table(kind: str, table: Table, is_static: bool) -> Observations:
         expected = f"expected bit 63 {'set' if is_static else 'clear'} in the GUID of {kind}"
-        tally.check_all(
+        yield from check_all(
             len(table.guid),
             np.flatnonzero((table.guid >= np.uint64(STATIC_GUID_BIT)) != is_static),
             lambda row: Breach(
@@ -154,4 +161,4 @@ def guid_ranges(trace: TargetTrace, tally: Tally) -> None:
         )
 
     for kind, table in tables(timeline).items():
-        check(kind, table, is_static=isinstance(table, Labels | EventClasses))
+        yield from check_table(kind, table, is_static=isinstance(table, Labels | EventClasses))

@@ -5,21 +5,16 @@ from fnmatch import fnmatchcase
 
 from msgspec.structs import replace
 
-from pipeprof_conformance.harness.performer import Bench
 from pipeprof_conformance.harness.run import Run
 from pipeprof_conformance.harness.search import Search
 from pipeprof_conformance.target.capabilities import TargetCapabilities
 from pipeprof_conformance.target.steps import (
-    Ack,
     Await,
-    Command,
     Select,
     Send,
     Step,
     Tell,
     Wait,
-    relied_on,
-    send,
 )
 
 from .machine import TargetMachine
@@ -30,55 +25,22 @@ _WITHIN_REACH = (
 )  # fmt: skip
 """The requirements that a sequence of ordinary steps can bear on."""
 
-_GROUND = {"T-FRAME-WHOLE", "T-ACK-DIRECTORY"}
+_ESSENTIAL = {"T-FRAME-WHOLE", "T-ACK-DIRECTORY"}
 """Without these, no script gets anywhere."""
 
 
-def search_target(
-    bench: Bench[Step], target: TargetCapabilities, run: Run, examples: int, shrink_seconds: float
-) -> None:
+def search_for(run: Run[Step]) -> Search[Step] | None:
+    """The search for this run's target, unless it couldn't show anything that is selected."""
+    target = run.capabilities
+    assert isinstance(target, TargetCapabilities)
     is_needed = any(fnmatchcase(id_, pattern) for id_ in run.selected for pattern in _WITHIN_REACH)
-    if is_needed and target.has_directory and not _GROUND & run.violated:
-        driven = bench.subject.setting.driven
-        search = Search(bench, lambda: TargetMachine(target, driven=driven), simpler, avoiding)
-        search.explore(run, examples, shrink_seconds)
-
-
-def avoiding(step: Step, violated: set[str]) -> Step | None:
-    """So that one crash or stall doesn't use up the search."""
-    match step:
-        case Send():
-            commands = [
-                _distinct(each) if "T-SEL-DISTINCT" in violated else each for each in step.commands
-            ]
-            commands = [each for each in commands if not relied_on([send(each)]) & violated]
-            if "T-READ-BATCH" in violated:
-                commands = [Ack()] if Ack() in commands else commands[:1]
-            cuts = () if "T-READ-SPLIT" in violated else step.cuts
-            return replace(step, commands=tuple(commands), cuts=cuts) if commands else None
-        case Await("samples"):
-            return None if "T-CAP-COMPLETE" in violated else step
-        case Tell(line):
-            verb = line.partition(" ")[0]
-            stalls = {
-                "unload": {"T-TL-UNLOAD"},
-                "infer": {"T-TL-COMPLETE"},
-                "load": {"T-TL-STRUCTURE"},
-            }
-            is_avoided = stalls.get(verb, set()) & violated
-            # With no network, there is nothing to run or unload.
-            needs_network = verb in ("infer", "unload") and "T-TL-STRUCTURE" in violated
-            return None if is_avoided or needs_network else step
-    return None if relied_on([step]) & violated else step
-
-
-def _distinct(command: Command) -> Command:
-    if isinstance(command, Select):
-        return Select(command.period, tuple(dict.fromkeys(command.uids)))
-    return command
+    if is_needed and target.has_directory and not _ESSENTIAL & run.policy.violated:
+        return Search(lambda: TargetMachine(target, driven=target.setting.driven), simpler)
+    return None
 
 
 def simpler(step: Step) -> Iterator[Step]:
+    """What the shrinker may put in a step's place."""
     match step:
         case Send(commands, cuts):
             if cuts:

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from hypothesis.stateful import initialize, precondition, rule
 
 from pipeprof_conformance.harness.search import ScriptMachine
-from pipeprof_conformance.model.behaviour import MODEL, CommandKind, State
+from pipeprof_conformance.model.behaviour import MODEL, State
+from pipeprof_conformance.model.commands import classify
 from pipeprof_conformance.target.capabilities import TargetCapabilities
 from pipeprof_conformance.target.steps import (
     Ack,
@@ -25,6 +26,7 @@ from pipeprof_conformance.target.steps import (
     Step,
     Tell,
     Wait,
+    packet_of,
 )
 from pipeprof_conformance.target.stressors import MAX_BATCH, MAX_ORDINARY_UNLOADS
 from pipeprof_ref.wire import CounterClass
@@ -32,13 +34,6 @@ from pipeprof_ref.wire import CounterClass
 _MOST_NETWORKS = 3
 _UNKNOWN = (Raw(0, 8), Raw(0, 500, 7), Raw(2, 0, 64), Raw(63, 1023, 4))
 _MALFORMED = (Raw(0, 3, 1), Raw(0, 4, 3), Raw(0, 4, 7), Raw(0, 5, 4), Raw(0, 6, 4), Raw(0, 7, 2))
-_KINDS: dict[type, CommandKind] = {
-    Ack: "ack",
-    Request: "request",
-    PerJob: "per_job",
-    Activate: "activate",
-    Deactivate: "deactivate",
-}
 
 
 @cache
@@ -92,7 +87,7 @@ class TargetMachine(ScriptMachine[Step]):
             self.settle()
         self.steps.append(Send(commands, cuts, 5) if cuts else Send(commands))
         for command in commands:
-            row = MODEL[self.state, self._kind(command)]
+            row = MODEL[self.state, self.target.kind_of(command)]
             self.state = row.next
             is_answered = row.required and not isinstance(command, Activate | Ack)
             self.is_settled = bool(is_answered) or row.next.connection != "active"
@@ -105,14 +100,6 @@ class TargetMachine(ScriptMachine[Step]):
     def act(self, line: str, *, is_optional: bool = False) -> None:
         self.settle()
         self.steps.append(Tell(line, "try") if is_optional else Tell(line))
-
-    def _kind(self, command: Command) -> CommandKind:
-        if isinstance(command, Select):
-            is_running = command.period and any(uid in self.target.counters for uid in command.uids)
-            return "select" if is_running else "stop"
-        if isinstance(command, Raw):
-            return "malformed" if command.is_known else "unknown"
-        return _KINDS[type(command)]
 
     # The host.
 
@@ -200,8 +187,4 @@ class TargetMachine(ScriptMachine[Step]):
 
 
 def _may_activate(command: Command) -> bool:
-    is_malformed_activate = isinstance(command, Raw) and (command.family, command.packet_id) == (
-        0,
-        6,
-    )
-    return is_malformed_activate or isinstance(command, Activate)
+    return classify(packet_of(command), (), has_timeline=True)[1] == "activate"

@@ -1,13 +1,14 @@
-"""One connection with a target, in the terms that the rules use."""
+"""A target's behaviour on one connection: its packets, and the commands that they answer."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, wraps
+from typing import Any, TypeVar
 
-from pipeprof_conformance.judging.direction import Direction
-from pipeprof_conformance.judging.ending import Ending
-from pipeprof_conformance.judging.transcript import Connected, Transcript
+from pipeprof_conformance.judging.observations import NotApplicable, Pending
+from pipeprof_conformance.judging.trace import ConnectionTrace
+from pipeprof_conformance.judging.transcript import Transcript
 from pipeprof_ref import wire
-from pipeprof_ref.stream import SPECIFIED_DIALECT, Flaw, Placed, read_stream
+from pipeprof_ref.stream import SPECIFIED_DIALECT, Flaw, Placed
 from pipeprof_ref.timeline import Graph
 from pipeprof_ref.wire import PacketType
 
@@ -15,32 +16,25 @@ from .actions import Action, read_actions
 from .alignment import ECHO, Alignment, Exchange, Reply, align
 from .commands import Command, read_commands
 
+_Derived = TypeVar("_Derived")
+
 _REPLY_LABELS = ("counter_directory", "timeline_directory", ECHO, "per_job_counter_selection")
 _MANY_WRONG_ECHOES = 50
 
 
-class TargetTrace:
+class TargetTrace(ConnectionTrace):
     def __init__(
-        self, transcript: Transcript, connection: int, progress: Callable[[int], None] | None = None
+        self, transcript: Transcript, number: int, progress: Callable[[int], None] | None = None
     ) -> None:
-        self.transcript = transcript
-        self.setting = transcript.setting
-        self.connected = next(
-            event
-            for event in transcript.events
-            if isinstance(event, Connected) and event.connection == connection
-        )
-        self.target = Direction(transcript, "target", connection)
-        self.host = Direction(transcript, "host", connection)
-        self.ending = Ending(transcript, connection)
-        self.stream = read_stream(self.target.data, progress=progress)
+        super().__init__(transcript, number, progress)
         self.is_old = self.stream.dialect != SPECIFIED_DIALECT
-        self.metadata = self.stream.all_of(wire.StreamMetadata)
-        self.directories = self.stream.all_of(wire.CounterDirectory)
         self.timeline_directories = self.stream.all_of(wire.TimelineDirectory)
         self.graph = Graph(self.stream.timeline)
+        self.derived: dict[object, Any] = {}
+        """The results of the functions that are `once_per_trace`."""
 
     def flaws(self, *types: PacketType) -> list[Flaw]:
+        """The packets of these types that are malformed."""
         return [flaw for flaw in self.stream.flaws if flaw.header.packet_type in types]
 
     def why_unread(self, *types: PacketType) -> str:
@@ -110,10 +104,12 @@ class TargetTrace:
 
     @property
     def exchanges(self) -> list[Exchange]:
+        """Each command, with its replies."""
         return self.alignment.exchanges if self.alignment else []
 
     @cached_property
     def actions(self) -> list[Action]:
+        """Each line that the adapter was told, with its answer."""
         return read_actions(self.transcript)
 
     def waited_since(self, time: int, extra: int = 0) -> tuple[int, int] | None:
@@ -122,11 +118,15 @@ class TargetTrace:
         is_long = self.setting.timed and stop - start >= self.transcript.deadline + extra
         return (start, stop) if is_long else None
 
+    def not_yet(self, what: str) -> Pending | NotApplicable:
+        """Something is due and not late. It can still come only if the connection is open."""
+        return Pending(what) if self.ending.is_open else NotApplicable(what)
+
     def is_overdue(self, command: Command) -> bool:
         return bool(self.reply_window(command))
 
     def reply_window(self, command: Command) -> tuple[int, int] | None:
-        """A target that is still answering earlier commands isn't late yet."""
+        """How long we waited in vain for a reply. The wait starts anew at each earlier reply."""
         return self.waited_since(max(command.sent, self.replies[-1].arrived if self.replies else 0))
 
     def fits(self, command: Command, reply: Reply) -> bool:
@@ -149,3 +149,16 @@ class TargetTrace:
     def _lowest_period(self) -> int:
         echoes = self.stream.all_of(wire.PeriodicCounterSelection)
         return min((each.packet.period for each in echoes if each.packet.period), default=0)
+
+
+def once_per_trace(derive: Callable[[TargetTrace], _Derived]) -> Callable[[TargetTrace], _Derived]:
+    """A decorator for something costly that several rules work out from a trace."""
+
+    @wraps(derive)
+    def remembered(trace: TargetTrace) -> _Derived:
+        if derive not in trace.derived:
+            trace.derived[derive] = derive(trace)
+        result: _Derived = trace.derived[derive]
+        return result
+
+    return remembered

@@ -8,21 +8,14 @@ from dataclasses import dataclass
 from pipeprof_conformance.judging.describe import describe_frame
 from pipeprof_conformance.judging.direction import Direction
 from pipeprof_conformance.model.behaviour import CommandKind
+from pipeprof_conformance.model.commands import classify
 from pipeprof_ref import wire
-from pipeprof_ref.wire import PacketType
-
-_KINDS: dict[PacketType | None, CommandKind] = {
-    PacketType.CONNECTION_ACK: "ack",
-    PacketType.REQUEST_COUNTER_DIRECTORY: "request",
-    PacketType.PERIODIC_COUNTER_SELECTION: "select",
-    PacketType.PER_JOB_COUNTER_SELECTION: "per_job",
-    PacketType.ACTIVATE_TIMELINE: "activate",
-    PacketType.DEACTIVATE_TIMELINE: "deactivate",
-}
 
 
 @dataclass(frozen=True)
 class Command:
+    """One packet from the host, with when and how it was written."""
+
     frame: wire.Frame
     kind: CommandKind
     meant: CommandKind
@@ -50,20 +43,9 @@ def read_commands(
     per_write = Counter(host.write_of(frame.end - 1) for frame in frames)
     commands = []
     for frame in frames:
-        kind = meant = _KINDS.get(frame.header.packet_type, "unknown")
-        selection = None
-        if kind in ("activate", "deactivate") and not has_timeline:
-            kind = meant = "unknown"
-        if kind != "unknown":
-            try:
-                packet = wire.decode(frame)
-            except wire.MalformedPacket:
-                kind = "malformed"
-            else:
-                if isinstance(packet, wire.PeriodicCounterSelection):
-                    selection = packet
-                    runs = packet.period and any(uid in declared for uid in packet.uids)
-                    kind = meant = "select" if runs else "stop"
+        packet = _packet_in(frame)
+        kind, meant = classify(packet, declared, has_timeline=has_timeline)
+        selection = packet if isinstance(packet, wire.PeriodicCounterSelection) else None
         write = host.write_of(frame.end - 1)
         is_split = host.write_of(frame.offset) != write
         sent = host.times[write]
@@ -71,3 +53,11 @@ def read_commands(
             Command(frame, kind, meant, selection, sent, is_split, write, per_write[write])
         )
     return commands
+
+
+def _packet_in(frame: wire.Frame) -> wire.Packet:
+    """The command, or a RawPacket if it is unknown or malformed."""
+    with suppress(wire.MalformedPacket):
+        if frame.header.packet_type in wire.HOST_PACKET_TYPES:
+            return wire.decode(frame)
+    return wire.RawPacket(frame.header.family, frame.header.packet_id, frame.body)

@@ -1,11 +1,12 @@
 """Shows on standard error what is going on."""
 
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from .text import printable
+from pipeprof_conformance.support.text import printable
 
 LONG_FILE = 20 * 1024 * 1024
 
@@ -26,7 +27,7 @@ def announcing() -> Iterator[Callable[[str], None]]:
 @contextmanager
 def reading_progress(path: Path) -> Iterator[Callable[[int], None] | None]:
     """A way to say how many bytes of a file are done, if it is long and there is a terminal."""
-    size = path.stat().st_size
+    size = os.path.getsize(path) if os.path.isfile(path) else 0  # noqa: PTH113, PTH202 (never raises)
     if size < LONG_FILE or not sys.stderr.isatty():
         yield None
         return

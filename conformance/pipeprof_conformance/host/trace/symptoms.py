@@ -4,17 +4,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from pipeprof_conformance.judging.describe import numbers, seconds
 from pipeprof_conformance.judging.ending import describe_exit
 from pipeprof_conformance.judging.transcript import Blocked, Exited, Refused, Transcript
-from pipeprof_conformance.support.text import plural, quoted
+from pipeprof_conformance.support.text import numbers, plural, quoted, seconds
 
-from .trace.connection import HostConnection
-from .trace.printout import READ_UNDER, Printout, must_be_selected
+from .connection import HostConnection
+from .printout import READ_UNDER, Printout, must_be_selected
 
 
 @dataclass(frozen=True)
 class Symptom:
+    """A sign that the host has failed."""
+
     kind: Literal["exit", "hang-up", "refusal", "silence", "misreading"]
     connection: HostConnection
     time: int
@@ -26,6 +27,11 @@ class Symptom:
     """What it breaks on a plain target, if the symptom itself tells."""
     offset: int | None = None
     """What it is about in our stream, if the symptom itself tells."""
+
+    @property
+    def is_gone(self) -> bool:
+        """Whether the host has left the connection, or can't be reached."""
+        return self.kind in ("exit", "hang-up", "refusal")
 
 
 def symptoms(

@@ -1,0 +1,51 @@
+"""The entry point of `pipeprof`, which turns every error into a message and the exit status 2."""
+
+import atexit
+import gc
+import signal
+import sys
+import traceback
+from importlib import import_module
+from typing import NoReturn
+
+from pipeprof_conformance.support.errors import UsageError
+from pipeprof_conformance.support.files import abandon_stdout, complain
+
+from .app import app
+
+__all__ = ["app", "main"]
+
+# In the order in which --help lists their subcommands.
+for _module in ("judging", "reading", "target", "host", "record", "profile", "compare"):
+    import_module(f"{__package__}.{_module}")
+
+
+def main() -> None:
+    # A last garbage collection of all that was imported would take a tenth of a short run.
+    atexit.register(gc.freeze)
+    # Being told to end unwinds as Ctrl-C does, so that started programs are stopped.
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(ending) is signal.SIG_DFL:
+            signal.signal(ending, signal.default_int_handler)
+    try:
+        _run()
+    except UsageError as error:
+        complain(str(error))
+    except MemoryError:
+        complain("out of memory. A capture takes about 3 times its size.")
+    except OSError as error:  # Such as a full disk, under standard output or a saved transcript.
+        abandon_stdout()
+        if not isinstance(error, BrokenPipeError):
+            complain(str(error))
+    except Exception:  # Python would exit with 1, which says that a requirement is violated.
+        traceback.print_exc()
+    sys.exit(2)
+
+
+def _run() -> NoReturn:
+    try:
+        app(prog_name="pipeprof")
+        sys.exit(0)
+    finally:
+        if sys.stdout:
+            sys.stdout.flush()

@@ -1,0 +1,75 @@
+"""Scripted cases, and what builds their steps for one subject."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Generic, Literal, TypeAlias, TypeVar
+
+from pipeprof_conformance.judging.judgement import Judgement, Step
+from pipeprof_conformance.judging.observations import NotApplicable, Undecided
+from pipeprof_conformance.judging.transcript import Setting
+
+Need: TypeAlias = Literal["counters", "timeline", "adapter"]
+
+_Build = TypeVar("_Build", bound=Callable[[Any], Sequence[Any]])
+
+
+@dataclass(frozen=True)
+class ScriptedCase:
+    """Something to do to a subject, so that the requirements that it aims at apply."""
+
+    name: str
+    aims: tuple[str, ...]
+    build: Callable[[Any], Sequence[Any]]
+    """Gives the steps, from the subject's capabilities."""
+    needs: tuple[Need, ...]
+    is_probe: bool
+    """Whether later cases are built on what it shows, so that it always runs."""
+    is_harmless: bool
+    """Whether it does only what gatord does, and so suits a target that we can't restart."""
+
+
+class Cases(list[ScriptedCase]):
+    """The scripted cases of one role, in the order in which they are declared and run."""
+
+    def declare(
+        self, aims: str, *needs: Need, probe: bool = False, harmless: bool = False
+    ) -> Callable[[_Build], _Build]:
+        """A decorator that makes a function a case. `aims` are ids, with spaces between them."""
+
+        def register(build: _Build) -> _Build:
+            name = build.__name__.replace("_", "-")
+            self.append(ScriptedCase(name, tuple(aims.split()), build, needs, probe, harmless))
+            return build
+
+        return register
+
+
+@dataclass
+class Capabilities(ABC, Generic[Step]):
+    """What the run has shown so far that the subject has, and can't do."""
+
+    setting: Setting
+    violated: set[str] = field(default_factory=set)
+    """The requirements that it breaks every time. A case that relies on one would show nothing."""
+
+    @abstractmethod
+    def learn(self, judgement: Judgement) -> None:
+        """Take in what a probe showed."""
+
+    @abstractmethod
+    def steps_of(self, case: ScriptedCase) -> tuple[Step, ...] | NotApplicable | Undecided:
+        """A case's steps for this subject, or why it can't be run."""
+
+    @abstractmethod
+    def without(self, steps: Sequence[Step], requirements: Collection[str]) -> tuple[Step, ...]:
+        """The steps without whatever puts these requirements to the test."""
+
+    def control(self, steps: Sequence[Step], stressor: str) -> tuple[Step, ...]:
+        """The steps that show how the subject does without the stressor of this requirement."""
+        return self.without(steps, {stressor})
+
+
+def relies_on(requirement: str) -> Undecided:
+    """Why a case isn't run, when a fault in plain use would get the blame for its failure."""
+    return Undecided(f"its case relies on {requirement}, which is violated")

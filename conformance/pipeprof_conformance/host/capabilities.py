@@ -1,0 +1,52 @@
+"""What the probes learn about a host, by which the later cases avoid its known faults."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+
+from pipeprof_conformance.harness.cases import Capabilities, ScriptedCase, relies_on
+from pipeprof_conformance.judging.judgement import Judgement
+from pipeprof_conformance.judging.observations import NotApplicable, Undecided
+
+from .controls import without
+from .directories import NEXT
+from .steps import CLOSE, CONNECT, SendBulk, SendDirectory, SendMetadata, Step, Wait
+
+_PLAIN_TARGET: tuple[Step, ...] = (SendMetadata(), SendDirectory(NEXT), CLOSE)
+
+GOOD_TARGET = (CLOSE, CONNECT, *_PLAIN_TARGET)
+"""How every script ends, to see that the host is still well."""
+
+
+@dataclass
+class HostCapabilities(Capabilities[Step]):
+    _failed_when_plain: set[str] = field(default_factory=set)
+
+    @property
+    def fails_plain_use(self) -> set[str]:
+        """The requirements that it breaks even with a target that does nothing unusual."""
+        return self._failed_when_plain & self.violated
+
+    def learn(self, judgement: Judgement) -> None:
+        is_plainest = judgement.transcript.setting.case == "plain-target"
+        for requirement, breach, _ in judgement.charges:
+            if breach.symptom and (is_plainest or requirement == "H-TIMELINE"):
+                self._failed_when_plain.add(requirement)
+
+    def steps_of(self, case: ScriptedCase) -> tuple[Step, ...] | NotApplicable | Undecided:
+        if self.violated.issuperset(case.aims) and not case.is_probe:
+            return NotApplicable("it is violated already")
+        steps = (*case.build(self), *GOOD_TARGET)
+        needed = {"H-ACK", "H-DRAIN", *("H-TIMELINE" for e in steps if isinstance(e, SendBulk))}
+        if broken := needed & self.fails_plain_use:
+            return relies_on(min(broken))
+        if "H-SURVIVE" in self.fails_plain_use:  # No target may leave.
+            steps = (*steps[: steps.index(CLOSE)], Wait(100))
+        return self.without(steps, self.violated)
+
+    def without(self, steps: Sequence[Step], requirements: Collection[str]) -> tuple[Step, ...]:
+        return tuple(without(steps, requirements, self.fails_plain_use))
+
+    def control(self, steps: Sequence[Step], stressor: str) -> tuple[Step, ...]:
+        if stressor in ("H-SURVIVE", "H-CONCURRENT"):  # As many targets, all plain and in turn.
+            return _PLAIN_TARGET + (CONNECT, *_PLAIN_TARGET) * steps.count(CONNECT)
+        return tuple(without(steps, {stressor}, {stressor}))

@@ -1,0 +1,87 @@
+"""The commands that a host writes."""
+
+from pipeprof_conformance.host.trace import HostConnection, HostTrace
+from pipeprof_conformance.host.trace.commands import Command
+from pipeprof_conformance.judging.observations import (
+    Breach,
+    Held,
+    NotApplicable,
+    Observations,
+    check_all,
+)
+from pipeprof_conformance.support.text import numbers, seconds
+
+from .registry import rule
+
+_ATOMIC_WRITE = 4096
+"""A longer write can be cut by the kernel."""
+
+
+def _has_swapped_uids(connection: HostConnection, command: Command) -> bool:
+    declared = connection.declared_before(command.arrived)
+    swapped = {uid >> 8 | uid << 8 & 0xFF00 for uid in command.uids}
+    return swapped <= declared and not set(command.uids) <= declared
+
+
+@rule("H-BYTE-ORDER")
+def follows_the_byte_order(trace: HostTrace, connection: HostConnection) -> Observations:
+    if not connection.is_good or connection.spoke_first:
+        return
+    swapped = next(
+        (each for each in connection.commands if _has_swapped_uids(connection, each)), None
+    )
+    if connection.commands.flaw and connection.commands.is_swapped:
+        yield (connection.commands.flaw)
+    elif swapped:
+        text = f"it selected {numbers(swapped.uids)}: declared uids with their bytes swapped"
+        yield (Breach(text, swapped.frame.offset, "host"))
+    elif (
+        connection.stressor("H-BYTE-ORDER")
+        and connection.commands
+        and trace.served_well(connection)
+    ):
+        yield Held()
+
+
+@rule("H-COMMANDS")
+def sends_only_commands(trace: HostTrace, connection: HostConnection) -> Observations:
+    if not connection.is_good or connection.spoke_first:
+        return
+    commands, host = connection.commands, connection.host
+    yield Held(len(commands))
+    if commands.flaw and not commands.is_swapped:
+        yield (commands.flaw)
+    elif not commands.flaw and commands.end < len(host.data) and connection.is_answered:
+        window = (host.times[-1], connection.closed)
+        if (waited := window[1] - window[0]) >= trace.transcript.deadline:
+            text = f"it left a packet unfinished for {seconds(waited)}"
+            yield (Breach(text, commands.end, "host", window=window))
+
+
+@rule("H-WHOLE-WRITE")
+def writes_commands_whole(trace: HostTrace, connection: HostConnection) -> Observations:
+    if trace.setting.remote:
+        yield NotApplicable("a bridge can split writes, and join them")
+        return
+    commands = [each for each in connection.commands if len(each.frame.body) < _ATOMIC_WRITE]
+    yield from check_all(
+        len(commands),
+        [each for each in commands if each.pieces > 1],
+        lambda each: Breach(
+            f"its {each.frame.header.label} came in pieces", each.frame.offset, "host"
+        ),
+    )
+
+
+@rule("H-SELECT-KNOWN")
+def selects_declared_counters(trace: HostTrace, connection: HostConnection) -> Observations:
+    if not any(command.uids for command in connection.commands):
+        yield NotApplicable("the host selected no counter")
+    for command in connection.commands if connection.is_good else ():
+        if not command.uids or _has_swapped_uids(connection, command):
+            continue
+        if unknown := sorted(set(command.uids) - connection.declared_before(command.arrived)):
+            text = f"it selected the uids {numbers(unknown)}, which the target hadn't declared"
+            yield (Breach(text, command.frame.offset, "host"))
+        else:
+            yield Held()

@@ -1,0 +1,65 @@
+"""The answer to a target's metadata."""
+
+from pipeprof_conformance.host.trace import HostConnection, HostTrace
+from pipeprof_conformance.judging.observations import (
+    Breach,
+    Held,
+    Observations,
+)
+from pipeprof_conformance.judging.transcript import MILLISECOND
+from pipeprof_conformance.support.text import plural
+from pipeprof_ref import wire
+
+from .registry import rule
+
+_LONG_ENOUGH_TO_SPEAK = 200 * MILLISECOND
+_ACKS = tuple(wire.encode(wire.ConnectionAck(), order) for order in ("little", "big"))
+
+
+@rule("H-ACK")
+def acknowledges_once_and_first(trace: HostTrace, connection: HostConnection) -> Observations:
+    if not (connection.is_good and connection.commands) or connection.spoke_first:
+        return
+    acks = [each for each in connection.commands if isinstance(each.packet, wire.ConnectionAck)]
+    if (first := connection.commands[0]) not in acks:
+        label = first.frame.header.label
+        yield (Breach(f"expected connection_ack first, and got {label}", 0, "host"))
+    elif extra := acks[max(len(connection.metadata), 1) :]:
+        copies = plural(len(connection.metadata), "metadata packet")
+        yield (Breach(f"it sent {len(acks)} acks for {copies}", extra[0].frame.offset, "host"))
+    else:
+        yield Held()
+
+
+@rule("H-ACK-WAIT")
+def waits_for_the_metadata(trace: HostTrace, connection: HostConnection) -> Observations:
+    if connection.misbehaviour and connection.stream.data and not connection.wrong_metadata:
+        return
+    if connection.spoke_first:
+        yield (Breach("it wrote before the metadata was complete", 0, "host"))
+    elif (
+        connection.is_answered
+        and (connection.metadata_sent or 0) - connection.opened >= _LONG_ENOUGH_TO_SPEAK
+    ):
+        yield Held()
+
+
+@rule("H-META-REPEAT")
+def tolerates_repeated_metadata(trace: HostTrace, connection: HostConnection) -> Observations:
+    if connection.stressor("H-META-REPEAT") and trace.served_well(connection):
+        yield Held()
+
+
+@rule("H-META-REJECT")
+def refuses_wrong_metadata(trace: HostTrace, connection: HostConnection) -> Observations:
+    if not (connection.wrong_metadata and connection.metadata_sent) or connection.spoke_first:
+        return
+    successor = trace.next_good(connection)
+    is_over = (
+        connection.hung_up
+        or connection.until - connection.metadata_sent >= trace.transcript.deadline
+    )
+    if connection.host.data.startswith(_ACKS):
+        yield (Breach(f"it acknowledged metadata with {connection.wrong_metadata}", 0, "host"))
+    elif is_over and successor and successor.is_answered:  # Else it may acknowledge nobody.
+        yield Held()

@@ -1,0 +1,53 @@
+"""The exit status that a report's verdicts amount to."""
+
+from collections.abc import Collection
+
+import msgspec
+
+from pipeprof_conformance.support.text import plural
+
+from .report import Report
+
+
+def conclude(report: Report, *, strict: bool, required: Collection[str] = ()) -> Report:
+    """The report with its exit status, and the reason for that."""
+    results = report.requirements
+    violated = [each for each in results if each.verdict == "violated" and each.baseline != "known"]
+    failing = [each.id for each in violated if strict or each.level == "MUST"]
+    stale = [each.id for each in results if each.baseline == "stale"]
+    unsure = [
+        each.id
+        for each in results
+        if (each.verdict, each.level, each.baseline) == ("inconclusive", "MUST", "")
+    ]
+    unmet = [
+        each.id
+        for each in results
+        if each.id in required and each.verdict not in ("held", "violated")
+    ]
+    if failing:
+        status, reason = 1, f"Violated: {_listed(failing)}."
+    elif stale:
+        status, reason = 1, f"The baseline lists what now holds: {_listed(stale)}."
+    elif report.problems:
+        status, reason = 2, "No verdict: the run was not whole."
+    elif unsure:
+        status, reason = 2, f"No verdict: inconclusive on {_listed(unsure)}."
+    elif unmet:
+        status, reason = 2, f"No verdict: required and not exercised: {_listed(unmet)}."
+    elif not (report.count("held") or report.count("violated")):
+        status, reason = 2, "No verdict: nothing was exercised."
+    elif violated:
+        status, reason = (
+            0,
+            f"No MUST is violated. --strict fails on {_listed([each.id for each in violated])}.",
+        )
+    elif report.count("violated"):
+        status, reason = 0, f"Only the baseline's {plural(report.count('violated'), 'violation')}."
+    else:
+        status, reason = 0, "Nothing that was exercised is violated."
+    return msgspec.structs.replace(report, exit_status=status, conclusion=reason, strict=strict)
+
+
+def _listed(ids: list[str], most: int = 6) -> str:
+    return ", ".join(ids[:most]) + (f" and {len(ids) - most} more" if len(ids) > most else "")

@@ -1,0 +1,105 @@
+"""The evidence of a run: the observations in each transcript, grouped by the script that ran."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from pipeprof_conformance.model.behaviour import CommandKind, State
+
+from .observations import Breach, Held, NotApplicable, Observation, Pending, Undecided
+from .report import StreamSummary
+from .trace import ConnectionTrace
+from .transcript import Ended, Transcript
+
+Step = TypeVar("Step")
+
+NO_REQUIREMENT = ""
+"""Stands in for the requirement of a crash that came with nothing under way."""
+
+
+class Charge(NamedTuple):
+    """A breach, with the requirement that it is charged to and the connection that it is on."""
+
+    requirement: str
+    breach: Breach
+    trace: ConnectionTrace
+
+
+@dataclass(eq=False)
+class Judgement:
+    """All that the rules observed in one transcript."""
+
+    transcript: Transcript
+    charges: list[Charge] = field(default_factory=list)
+    held: Counter[str] = field(default_factory=Counter)
+    remarks: defaultdict[str, list[Undecided | Pending | NotApplicable]] = field(
+        default_factory=lambda: defaultdict(list)
+    )
+    overloads: list[str] = field(default_factory=list)
+    """The requirements about overload that the case put to the test."""
+    coverage: Counter[tuple[State, CommandKind]] = field(default_factory=Counter)
+    stream: StreamSummary | None = None
+    software: str = ""
+    problems: list[str] = field(default_factory=list)
+    """What went wrong without being any one requirement's violation."""
+
+    def add(
+        self, requirement: str, observations: Iterable[Observation], trace: ConnectionTrace
+    ) -> None:
+        for each in observations:
+            if isinstance(each, Breach):
+                self.charges.append(Charge(requirement, each, trace))
+            elif isinstance(each, Held):
+                self.held[requirement] += each.times
+            else:
+                self.remarks[requirement].append(each)
+
+    def add_unreached_aims(self) -> None:
+        """If the case was abandoned, observe that for each aim that it hadn't got to."""
+        setting, events = self.transcript.setting, self.transcript.events
+        if events and isinstance(end := events[-1], Ended) and end.abandoned:
+            for aim in setting.aims:
+                if not (self.held[aim] or aim in self.broken):
+                    self.remarks[aim].append(
+                        NotApplicable(end.abandoned)
+                        if end.unsupported
+                        else Undecided(f"in case {setting.case}, {end.abandoned}")
+                    )
+
+    @property
+    def broken(self) -> set[str]:
+        """The requirements with a breach, whatever the policy will make of it."""
+        return {each.requirement for each in self.charges} - {NO_REQUIREMENT}
+
+    @property
+    def is_pending(self) -> bool:
+        """Whether listening for longer could decide more."""
+        return any(isinstance(each, Pending) for some in self.remarks.values() for each in some)
+
+
+@dataclass(frozen=True)
+class Script(Generic[Step]):
+    """Concrete steps, which depend on nothing but the order in which they are performed."""
+
+    name: str
+    aims: tuple[str, ...]
+    """The requirements that it is meant to exercise."""
+    steps: tuple[Step, ...]
+
+
+@dataclass(eq=False)
+class Trial:
+    """A script, and the judgement of each try at it."""
+
+    script: Script[Any]
+    tries: list[Judgement] = field(default_factory=list)
+    controls: "dict[str, Trial | None]" = field(default_factory=dict)
+    """By a stressor's requirement, the same script without that stressor. None if there is none."""
+    origin: "Trial | None" = None
+    """The trial that this one is a control for, or was shrunk from."""
+
+    @classmethod
+    def of(cls, judgement: Judgement) -> "Trial":
+        """A single try at steps that aren't known, such as a file is."""
+        return cls(Script(judgement.transcript.setting.case, (), ()), [judgement])

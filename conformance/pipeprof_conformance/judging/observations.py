@@ -1,0 +1,106 @@
+"""What a rule can observe about its requirement: it held, it was broken, or this can't tell.
+
+Rules only report. `policy.py` decides what the observations of a run amount to.
+"""
+
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any, Generic, Literal, TypeAlias, TypeVar
+
+from pipeprof_conformance.model.requirements import Role
+
+MAX_FINDINGS = 5
+"""Breaches of one requirement that are shown in full. The rest are only counted."""
+
+CRASH = "crash"
+"""The symptom of a subject that died, or hung up unasked."""
+
+
+@dataclass(frozen=True)
+class Held:
+    """The requirement applied so many times, and was met."""
+
+    times: int = 1
+
+
+@dataclass(frozen=True)
+class Breach:
+    """The requirement was broken here."""
+
+    message: str
+    offset: int | None = None
+    """The place in the sender's stream."""
+    sender: Role = "target"
+    position: int | None = None
+    """The offending byte, where that is more exact than `offset`."""
+    window: tuple[int, int] | None = None
+    """For silence or lateness: the times between which something failed to happen."""
+    is_missing: bool = False
+    """Whether the bytes show that something was left out, as an overloaded target might do."""
+    is_provoked: bool = False
+    """Whether the requirement is that of a stressor, which is only suspected of being the cause."""
+    symptom: str = ""
+    """What went wrong, whatever caused it: CRASH, or the requirement that it breaks unprovoked.
+    Empty if that is the requirement itself."""
+    other_cause: Literal["", "link", "finished"] = ""
+    """An innocent cause that would look the same: a dropped link, or a host whose work is done."""
+    stderr: str = ""
+    times: int = 1
+    """More than 1 if it also stands for later breaches of the same kind."""
+
+
+@dataclass(frozen=True)
+class Undecided:
+    """The requirement may have applied, and another fault hides the answer."""
+
+    reason: str
+    is_firm: bool = False
+    """Whether the doubt stands even if the requirement holds in other cases."""
+
+
+@dataclass(frozen=True)
+class Pending:
+    """Something was due, and not yet late, when the transcript ended. Listening on would tell."""
+
+    reason: str
+
+
+@dataclass(frozen=True)
+class NotApplicable:
+    """Why the requirement didn't apply."""
+
+    reason: str
+
+
+Observation: TypeAlias = Held | Breach | Undecided | Pending | NotApplicable
+Observations: TypeAlias = Iterator[Observation]
+
+
+def check(is_right: object, message: str, offset: int | None = None) -> Held | Breach:
+    """Held, or else a breach with this message."""
+    return Held() if is_right else Breach(message, offset)
+
+
+def check_all(total: int, wrong: Collection[Any], breach: Callable[[Any], Breach]) -> Observations:
+    """Of `total` things, these are `wrong`. Only the first few are put into words."""
+    yield Held(max(total - len(wrong), 0))
+    if described := [breach(each) for each in islice(wrong, MAX_FINDINGS)]:
+        yield from described[:-1]
+        yield replace(described[-1], times=len(wrong) - len(described) + 1)
+
+
+_Rule = TypeVar("_Rule")
+
+
+class Rules(list[tuple[str, _Rule]], Generic[_Rule]):
+    """The rules of one role, each with the id of its requirement."""
+
+    def declare(self, requirement: str) -> Callable[[_Rule], _Rule]:
+        """A decorator that makes a function a rule for this requirement."""
+
+        def register(rule: _Rule) -> _Rule:
+            self.append((requirement, rule))
+            return rule
+
+        return register

@@ -1,0 +1,296 @@
+"""The verdict policy: the only code that turns observations into verdicts, or discounts a breach.
+
+    Wrong bytes, once                                  violated
+    Silence, lateness or a crash that comes again      violated, with how often
+    The same once, and not in further tries            inconclusive
+    Silence or lateness while the machine stalled      discounted, and the case is repeated
+    Something missing under an overload that failed    discounted: the overload takes the blame
+    A failure that also comes without its stressor     discounted: the control takes the blame
+
+Each discount has a named reason, and the report lists them all. The policy also says which try
+it needs next, so that a run gathers enough evidence and no more.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from pipeprof_conformance.model.requirements import is_beyond_old_dialects
+from pipeprof_conformance.support.text import plural, seconds
+
+from .judgement import NO_REQUIREMENT, Charge, Judgement, Trial
+from .observations import CRASH, Breach, NotApplicable, Pending, Undecided
+from .report import DiscountReason, Verdict
+from .transcript import Stalled
+
+FURTHER_TRIES = 12
+"""How often a script is tried again, at most, to see whether a rare failure comes again."""
+
+_TRIES_PAST_BAD_LUCK = 4
+"""How often a script is tried, at most, to get one try that no stall or known fault spoils."""
+
+_MASKED_BY_A_BRIDGE = {
+    "T-READ-SPLIT": "a bridge can join split writes",
+    "T-HANGUP-HALF": "a bridge can hide a half-close",
+    "T-SLOW-HOST": "a bridge's buffers can hide the pause",
+    "H-READ-SPLIT": "a bridge can join split writes",
+    "H-WHOLE-WRITE": "a bridge can join split writes",
+    "H-DRAIN": "a bridge's buffers can hide that the host stopped reading",
+}
+_OTHER_CAUSES = {
+    "link": "the link to the subject may have dropped",
+    "finished": "the host may have finished its work",
+}
+_OLD_DIALECT = "it doesn't apply to an old dialect"
+
+
+@dataclass(eq=False)
+class Ruling:
+    """What the policy makes of one breach: it stands, unless there is a reason to discount it."""
+
+    trial: Trial
+    judgement: Judgement
+    charge: Charge
+    reason: DiscountReason | None = None
+    explanation: str = ""
+
+    @property
+    def requirement(self) -> str:
+        return self.charge.requirement
+
+    @property
+    def breach(self) -> Breach:
+        return self.charge.breach
+
+    @property
+    def symptom(self) -> str:
+        return self.breach.symptom or self.requirement
+
+    @property
+    def is_proof(self) -> bool:
+        """Whether the bytes alone show it, so that once is enough."""
+        return not (self.breach.window or self.symptom == CRASH)
+
+
+class NextTry(NamedTuple):
+    """Try a trial's script again: as it is, or as a control `without` this stressor."""
+
+    trial: Trial
+    without: str = ""
+
+
+class Policy:
+    """The verdicts on the evidence so far. Only in a live run can anything be tried again."""
+
+    def __init__(self, trials: Sequence[Trial], *, is_live: bool) -> None:
+        self._trials, self._is_live = trials, is_live
+        self._is_old = any("T-DIALECT" in each.broken for t in trials for each in t.tries)
+        self.rulings = [
+            ruling for t in trials for each in t.tries for ruling in self._rule_on_try(t, each)
+        ]
+        self._erratic = self._erratic_symptoms()
+        for ruling in [each for each in self.rulings if self._fails_without_stressor(each)]:
+            ruling.reason = "control"
+            ruling.explanation = "the subject also fails in this way without that stressor"
+        self.standing: defaultdict[str, list[Ruling]] = defaultdict(list)
+        """By requirement, the breaches that aren't discounted."""
+        for ruling in self.rulings:
+            if not ruling.reason:
+                self.standing[ruling.requirement].append(ruling)
+
+    # Discounts.
+
+    def _rule_on_try(self, trial: Trial, judgement: Judgement) -> list[Ruling]:
+        rulings = [Ruling(trial, judgement, charge) for charge in judgement.charges]
+        for each in rulings:
+            if self._is_old and is_beyond_old_dialects(each.requirement):
+                each.reason, each.explanation = "old_dialect", _OLD_DIALECT
+            elif cause := each.breach.other_cause:
+                each.reason, each.explanation = cause, _OTHER_CAUSES[cause]
+            elif stall := _stall_during(each.breach, judgement):
+                each.reason, each.explanation = "stall", f"the machine stalled for {seconds(stall)}"
+        failed = (each for each in rulings if each.requirement in judgement.overloads)
+        if overload := min(failed, key=lambda each: bool(each.reason), default=None):
+            for each in rulings:
+                is_loss = each.breach.is_missing or not each.is_proof
+                if is_loss and not each.reason and each.requirement != overload.requirement:
+                    each.reason = overload.reason or "overload"
+                    each.explanation = (
+                        overload.explanation or f"it is charged to {overload.requirement} alone"
+                    )
+        return rulings
+
+    def _erratic_symptoms(self) -> set[str]:
+        """The symptoms that come unprovoked, more than once, and not in every try of a script."""
+        unprovoked = defaultdict(list)
+        for each in self.rulings:
+            if not (each.reason or each.breach.is_provoked):
+                unprovoked[each.symptom].append(each)
+        return {
+            symptom
+            for symptom, rulings in unprovoked.items()
+            if _failed_tries(rulings).total() > 1 and is_intermittent(rulings)
+        }
+
+    def _fails_without_stressor(self, ruling: Ruling) -> bool:
+        """A stressor is to blame only if the subject does well without it.
+
+        If the subject fails now and then anyway, a stressor is still to blame for failing it
+        every time.
+        """
+        if ruling.reason or not ruling.breach.is_provoked:
+            return False
+        in_control = self._in_control(ruling)
+        if in_control and not is_intermittent(in_control):
+            return True
+        is_unreliable = bool(in_control) or ruling.symptom in self._erratic
+        return is_unreliable and is_intermittent(self._like(ruling))
+
+    def _like(self, ruling: Ruling) -> list[Ruling]:
+        """The breaches of the same requirement in all tries of the same script."""
+        return [
+            each
+            for each in self.rulings
+            if each.trial is ruling.trial and each.requirement == ruling.requirement
+        ]
+
+    def _in_control(self, ruling: Ruling) -> list[Ruling]:
+        """The breaches with the same symptom in the script without the stressor."""
+        control = ruling.trial.controls.get(ruling.requirement)
+        return [
+            each
+            for each in (self.rulings if control else ())
+            if each.trial is control
+            and each.reason in (None, "control")
+            and each.symptom == ruling.symptom
+            and each.requirement != ruling.requirement
+        ]
+
+    # Verdicts.
+
+    def is_violated(self, requirement: str) -> bool:
+        rulings = self.standing[requirement]
+        if any(each.is_proof for each in rulings) or _failed_tries(rulings).total() > 1:
+            return True
+        # A file can't be tried again, and neither can a subject that stays dead.
+        return any(
+            not self._is_live or (each.symptom == CRASH and len(each.trial.tries) == 1)
+            for each in rulings
+        )
+
+    @property
+    def violated(self) -> set[str]:
+        return set(filter(self.is_violated, list(self.standing))) - {NO_REQUIREMENT}
+
+    @property
+    def always_violated(self) -> set[str]:
+        """The requirements that were broken in every try of each script that broke them."""
+        return {
+            requirement
+            for requirement, rulings in self.standing.items()
+            if not is_intermittent(rulings) and any(len(e.trial.tries) > 1 for e in rulings)
+        }
+
+    def verdict(self, requirement: str) -> tuple[Verdict, str]:
+        """The verdict, and why it is inconclusive or wasn't exercised."""
+        if self.is_violated(requirement):
+            return "violated", ""
+        if self._is_old and is_beyond_old_dialects(requirement):
+            return "not_exercised", _OLD_DIALECT
+        for once in self.standing[requirement]:
+            further = len(once.trial.tries) - 1
+            again = f"not in {plural(further, 'further try', 'further tries')}"
+            again = again if further else "couldn't be tried again"
+            return "inconclusive", f"it was broken once, and {again}: {once.breach.message}"
+        is_held, doubts, notes = False, list[Undecided](), list[str]()
+        for trial in self._trials:
+            seen = [(each, list(self._doubts(requirement, each))) for each in trial.tries]
+            if any(_shows_held(requirement, each) and not some for each, some in seen):
+                is_held = True  # One clean try settles the doubts of the other tries.
+            else:
+                doubts += [doubt for _, some in seen for doubt in some]
+            notes += [note for each in trial.tries for note in _notes(requirement, each)]
+        if doubts := [each for each in doubts if each.is_firm] or ([] if is_held else doubts):
+            return "inconclusive", doubts[0].reason
+        return ("held", "") if is_held else ("not_exercised", next(iter(notes), ""))
+
+    def _doubts(self, requirement: str, judgement: Judgement) -> Iterator[Undecided]:
+        """Why one try doesn't show that the requirement held. The case aimed at it counts most."""
+        is_aim = requirement in judgement.transcript.setting.aims
+        for each in self.rulings if judgement.charges else ():
+            if each.judgement is judgement and each.requirement == requirement:
+                is_firm = each.reason not in ("overload", "control")
+                yield Undecided(each.explanation, is_firm or is_aim)
+        for remark in judgement.remarks.get(requirement, ()):
+            if isinstance(remark, Undecided):
+                yield Undecided(remark.reason, remark.is_firm or is_aim)
+            elif isinstance(remark, Pending) and not judgement.held[requirement]:
+                yield Undecided(remark.reason)
+
+    # What to try next.
+
+    def next_try(self) -> NextTry | None:
+        """The try that the verdicts still depend on, if any."""
+        always = self.always_violated
+        firsts = {(each.trial, each.requirement, each.reason): each for each in self.rulings}
+        needed = (self._needed_for(ruling, always) for ruling in firsts.values())
+        return next(filter(None, needed), None)
+
+    def _needed_for(self, ruling: Ruling, always_violated: set[str]) -> NextTry | None:
+        trial, requirement, like = ruling.trial, ruling.requirement, self._like(ruling)
+        tries, fails_always = len(trial.tries), not is_intermittent(like)
+        again = NextTry(trial)
+        if ruling.reason == "stall":
+            is_spoilt = any(e.judgement is trial.tries[-1] and e.reason == "stall" for e in like)
+            return again if is_spoilt and tries < _TRIES_PAST_BAD_LUCK else None
+        if ruling.reason:
+            return None
+        if tries == 1:
+            return None if requirement in always_violated else again
+        if ruling.breach.is_provoked:
+            if requirement not in trial.controls:
+                return NextTry(trial, requirement)
+            in_control, control = self._in_control(ruling), trial.controls[requirement]
+            if fails_always and (in_control or ruling.symptom in self._erratic):
+                return again if tries <= FURTHER_TRIES else None
+            # The controls come in one unbroken row, so that a periodic fault can't dodge them.
+            if control and not fails_always and len(control.tries) < FURTHER_TRIES:
+                return NextTry(trial, requirement)
+        if not self.is_violated(requirement):
+            return again if tries <= FURTHER_TRIES + 1 else None
+        is_bad_luck = fails_always and requirement not in always_violated
+        return again if is_bad_luck and tries < _TRIES_PAST_BAD_LUCK else None
+
+
+def _stall_during(breach: Breach, judgement: Judgement) -> int:
+    """For how long the machine stalled while we waited, if that was over a fifth of the wait."""
+    if not breach.window:
+        return 0
+    start, stop = breach.window
+    stalls = (each for each in judgement.transcript.events if isinstance(each, Stalled))
+    lost = sum(max(min(stop, e.time) - max(start, e.time - e.duration), 0) for e in stalls)
+    return lost if lost * 5 > stop - start else 0
+
+
+def _failed_tries(rulings: Iterable[Ruling]) -> Counter[Trial]:
+    """In how many tries of each script these breaches came."""
+    return Counter({each.judgement: each.trial for each in rulings}.values())
+
+
+def is_intermittent(rulings: Iterable[Ruling]) -> bool:
+    """Whether a script that has some of these breaches also has a try without any."""
+    return any(failed < len(trial.tries) for trial, failed in _failed_tries(rulings).items())
+
+
+def _shows_held(requirement: str, judgement: Judgement) -> bool:
+    is_masked = judgement.transcript.setting.bridged and requirement in _MASKED_BY_A_BRIDGE
+    return bool(judgement.held[requirement]) and not is_masked
+
+
+def _notes(requirement: str, judgement: Judgement) -> Iterator[str]:
+    """Why one try didn't exercise the requirement."""
+    if judgement.held[requirement] and not _shows_held(requirement, judgement):
+        yield _MASKED_BY_A_BRIDGE[requirement]
+    remarks = judgement.remarks.get(requirement, ())
+    yield from (each.reason for each in remarks if isinstance(each, NotApplicable))

@@ -1,0 +1,109 @@
+"""Puts the policy's verdicts into a report, with the evidence for each."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import islice
+from typing import TypeAlias
+
+import msgspec
+
+import pipeprof_ref
+from pipeprof_conformance.model.behaviour import MODEL, CommandKind, State
+from pipeprof_conformance.model.requirements import REQUIREMENTS, Role, requirement_ids
+
+from .evidence import finding_of
+from .judgement import NO_REQUIREMENT, Judgement, Trial
+from .observations import MAX_FINDINGS
+from .policy import Policy, Ruling, is_intermittent
+from .report import Coverage, Discount, Finding, Report, Result
+
+Again: TypeAlias = Callable[[Ruling, bool], str]
+"""Gives the command that reproduces a breach, which is intermittent or not."""
+
+
+def report_of(
+    trials: Sequence[Trial],
+    role: Role,
+    selected: Collection[str],
+    *,
+    is_live: bool,
+    again: Again | None = None,
+) -> Report:
+    """A report on the `selected` requirements, as yet without an exit status."""
+    policy = Policy(trials, is_live=is_live)
+    judgements = [each for trial in trials for each in trial.tries]
+    handled: Counter[tuple[State, CommandKind]] = Counter()
+    for each in judgements:
+        handled.update(each.coverage)
+    coverage = [Coverage(str(state), command, handled[state, command]) for state, command in MODEL]
+    problems = [text for each in judgements for text in each.problems]
+    for crash in policy.standing[NO_REQUIREMENT]:
+        problems.append(f"{crash.breach.message}\n{crash.breach.stderr}")
+    return Report(
+        pipeprof_version=pipeprof_ref.__version__,
+        role=role,
+        software=next((each.software for each in judgements if each.software), ""),
+        requirements=tuple(
+            _result(id_, policy, judgements, again)
+            for id_ in requirement_ids(role)
+            if id_ in selected
+        ),
+        coverage=tuple(coverage) if handled else (),
+        problems=tuple(dict.fromkeys(text.strip() for text in problems)),
+    )
+
+
+def _result(id_: str, policy: Policy, judgements: list[Judgement], again: Again | None) -> Result:
+    verdict, note = policy.verdict(id_)
+    standing = policy.standing[id_]
+    violations = sum(each.breach.times for each in standing)
+    failed = {each.judgement for each in standing}
+    return Result(
+        id_,
+        REQUIREMENTS[id_].level,
+        verdict,
+        0 if verdict == "not_exercised" else violations + sum(e.held[id_] for e in judgements),
+        tuple(islice(_findings(standing, again), MAX_FINDINGS)),
+        violations,
+        note,
+        tries=sum(each in failed or bool(each.held[id_]) for each in judgements),
+        failed_tries=len(failed),
+        intermittent=is_intermittent(standing),
+        discounted=_discounts([e for e in policy.rulings if e.requirement == id_ and e.reason]),
+    )
+
+
+def _findings(rulings: list[Ruling], again: Again | None) -> Iterator[Finding]:
+    """Those of each script's first failed try. A shrunk script comes before the longer ones."""
+    failed: dict[Trial, dict[Judgement, list[Ruling]]] = {}
+    for each in rulings:
+        failed.setdefault(each.trial, {}).setdefault(each.judgement, []).append(each)
+    origins = {trial.origin for trial in failed}
+    said: set[str] = set()
+    for trial in sorted(failed, key=lambda trial: trial in origins):
+        first = next(iter(failed[trial].values()))
+        for each in [each for each in first if each.breach.message not in said]:
+            yield msgspec.structs.replace(
+                finding_of(each.breach, each.charge.trace),
+                steps=tuple(map(str, trial.script.steps)),
+                replay=again(each, is_intermittent(rulings)) if again else "",
+            )
+        said.update(each.breach.message for each in first)  # The same words are one finding.
+
+
+def _discounts(rulings: list[Ruling]) -> tuple[Discount, ...]:
+    """One for each reason in each case."""
+    grouped: dict[tuple[object, str], list[Ruling]] = {}
+    for each in rulings:
+        grouped.setdefault((each.reason, each.trial.script.name), []).append(each)
+    return tuple(
+        Discount(
+            first.reason,
+            first.explanation,
+            first.breach.message,
+            first.trial.script.name,
+            sum(each.breach.times for each in (first, *rest)),
+        )
+        for first, *rest in grouped.values()
+        if first.reason
+    )

@@ -1,0 +1,36 @@
+"""One connection of a transcript, decoded as far as the rules of both roles need it."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+from pipeprof_ref import wire
+from pipeprof_ref.stream import Stream, read_stream
+
+from .direction import Direction
+from .ending import Ending
+from .transcript import Connected, Transcript
+
+
+class ConnectionTrace:
+    def __init__(
+        self, transcript: Transcript, number: int, progress: Callable[[int], None] | None = None
+    ) -> None:
+        """`progress` is told how many of the target's bytes have been decoded."""
+        self.transcript, self.setting, self.number = transcript, transcript.setting, number
+        self.connected = next(
+            event
+            for event in transcript.events
+            if isinstance(event, Connected) and event.connection == number
+        )
+        self.target = Direction(transcript, "target", number)
+        self.host = Direction(transcript, "host", number)
+        self.ending = Ending(transcript, number)
+        self.stream = read_stream(self.target.data, progress=progress)
+        """What the target sent."""
+        self.metadata = self.stream.all_of(wire.StreamMetadata)
+        self.directories = self.stream.all_of(wire.CounterDirectory)
+
+    @cached_property
+    def host_stream(self) -> Stream:
+        """What the host sent."""
+        return read_stream(self.host.data, self.stream.byte_order)

@@ -1,0 +1,91 @@
+"""Writes the command that brings a finding about again, and saves its steps if that is wanted."""
+
+import os
+import re
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+
+from pipeprof_conformance.harness.failures import save_failure
+from pipeprof_conformance.judging.policy import FURTHER_TRIES, Ruling
+from pipeprof_conformance.model.requirements import REQUIREMENTS
+
+from .options import SHRINK_SECONDS, Case, RunOptions, listed
+from .reporting import path_of
+
+
+class FailureStore:
+    def __init__(self, command: list[str], options: RunOptions, replayed: Path | None) -> None:
+        self._command, self._options, self._replayed = command, options, replayed
+        self._saved: set[str] = set()
+
+    def again(self, ruling: Ruling, is_intermittent: bool) -> str:
+        """A line for a POSIX shell. It is empty for a user's own case that isn't saved."""
+        if not (words := self._what_to_run(ruling)):
+            return ""
+        tries = max(self._options.get("tries", 1), FURTHER_TRIES * is_intermittent)
+        words += ["--tries", str(tries)] * (tries > 1)
+        words += ["--strict"] * (REQUIREMENTS[ruling.requirement].level == "SHOULD")
+        return " ".join(map(_quote, ["pipeprof", *words, *self._subject()]))
+
+    def _what_to_run(self, ruling: Ruling) -> list[str]:
+        requirement, trial = ruling.requirement, ruling.trial
+        if folder := path_of(self._options.get("save_failures")):
+            path = folder / f"{requirement}.json"
+            if requirement not in self._saved:  # One way to break it is enough.
+                self._saved.add(requirement)
+                save_failure(ruling, path)
+            return ["replay", _file(path)]
+        if self._replayed:
+            return ["replay", _file(self._replayed)]
+        while trial.origin:
+            trial = trial.origin
+        name, setting = trial.script.name, ruling.judgement.transcript.setting
+        if any(isinstance(e, Case) and e.name == name for e in listed(self._options.get("cases"))):
+            return []
+        words = ["test", setting.role, *["--driven"] * setting.driven]
+        if found := re.fullmatch(r"search-seed-(-?\d+)-script-(\d+)", name):
+            return [*words, "--seed", found[1], "--examples", found[2], *self._selection()]
+        if name == "shared-connection":
+            return [*words, *self._selection()]
+        return [*words, "--only", requirement, "--cases", name]
+
+    def _selection(self) -> Iterator[str]:
+        """The options that decide which cases come first, and so what a later script is."""
+        for name in ("only", "skip", "cases"):
+            for glob in listed(self._options.get(name)):
+                yield from (f"--{name}", glob) if isinstance(glob, str) else ()
+        if (seconds := self._options.get("shrink_seconds", SHRINK_SECONDS)) != SHRINK_SECONDS:
+            yield from ("--shrink-seconds", str(seconds))
+
+    def _subject(self) -> Iterator[str]:
+        options = self._options
+        yield from (f"--{name}" for name in ("remote", "attach", "reconnects") if options.get(name))
+        if (address := options.get("address")) is not None:
+            yield from ("--address", address)
+        if (scale := options.get("time_scale", 1)) != 1:
+            yield from ("--time-scale", str(scale).removesuffix(".0"))
+        yield from ("--", *self._command) if self._command else ()
+
+
+def _file(path: Path) -> str:
+    return f"./{path}" if str(path).startswith("-") else str(path)
+
+
+def _quote(word: str) -> str:
+    """One word for a POSIX shell, in printable characters and on one line."""
+    if word.isprintable():
+        return shlex.quote(word)
+    body = word.rstrip("\n")
+    escaped = "".join(map(_for_printf, body))
+    # The shell drops the newlines that end a command's output. The third character of IFS is one.
+    ending = '"${IFS#??}"' * (len(word) - len(body))
+    return f'"$(printf %b {shlex.quote(escaped)})"{ending}'
+
+
+def _for_printf(character: str) -> str:
+    if character.isprintable():
+        return character.replace("\\", r"\\")
+    return (
+        r"\n" if character == "\n" else "".join(f"\\0{byte:03o}" for byte in os.fsencode(character))
+    )

@@ -1,0 +1,51 @@
+"""Judges files."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Unpack
+
+import msgspec
+
+from pipeprof_conformance.judging.inputs import load_transcript
+from pipeprof_conformance.judging.judgement import Judgement, Trial
+from pipeprof_conformance.judging.report import Report
+from pipeprof_conformance.judging.results import report_of
+from pipeprof_conformance.judging.transcript import Transcript
+from pipeprof_conformance.support.text import printable
+from pipeprof_conformance.target.judge import judge as judge_target
+
+from .options import File, ReportOptions, refuse_unknown
+from .reporting import Reporter, path_of
+
+
+def check(
+    file: File,
+    host_file: File | None = None,
+    *,
+    progress: Callable[[int], None] | None = None,
+    **options: Unpack[ReportOptions],
+) -> Report:
+    """Judge a target's capture file or a transcript, as `pipeprof check` does.
+
+    `host_file` is what the host sent in the same session. `progress` is told how many bytes have
+    been decoded. Raises UsageError if a file can't be read, or an option is wrong.
+    """
+    refuse_unknown(options, ReportOptions)
+    path, host_path = Path(file), path_of(host_file)
+    transcript = load_transcript(path, host_path)
+    role = transcript.setting.role
+    reporter = Reporter(options, role, path, host_path)
+    judgement = judge(transcript, progress)
+    report = report_of([Trial.of(judgement)], role, reporter.selected, is_live=False)
+    return reporter.finish(
+        msgspec.structs.replace(report, subject=printable(str(file)), stream=judgement.stream)
+    )
+
+
+def judge(transcript: Transcript, progress: Callable[[int], None] | None = None) -> Judgement:
+    """All that the rules for its role observe in a transcript."""
+    if transcript.setting.role == "target":
+        return judge_target(transcript, progress)
+    from pipeprof_conformance.host.judge import judge as judge_host  # A capture doesn't need it.
+
+    return judge_host(transcript)

@@ -1,0 +1,73 @@
+"""The library's keyword arguments. Each is named after an option of the command, and does the same."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from typing import Any, TypeAlias, TypedDict
+
+File: TypeAlias = str | PathLike[str]
+Globs: TypeAlias = str | Sequence[str]
+
+EXAMPLES = 20
+SHRINK_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class Case:
+    """A case of your own: steps from `target.steps` or `host.steps`, judged by all the rules."""
+
+    name: str
+    steps: Sequence[Any]
+    aims: Sequence[str] = ()
+    """The requirements that it is meant to exercise. If it is cut short, they are inconclusive."""
+
+
+class ReportOptions(TypedDict, total=False):
+    """Which verdicts count, and which files are written."""
+
+    only: Globs | None
+    skip: Globs | None
+    require: Globs | None
+    strict: bool
+    baseline: File | None
+    write_baseline: File | None
+    json: File | None
+    junit: File | None
+    html: File | None
+
+
+class SubjectOptions(ReportOptions, total=False):
+    """How a live subject is reached."""
+
+    address: str | None
+    remote: bool
+    attach: bool
+    reconnects: bool
+    time_scale: float
+    tries: int
+    save_transcripts: File | None
+    progress: Callable[[str], object]
+    """Is told what is being done, such as `case 3 of 40: late-ack`."""
+
+
+class RunOptions(SubjectOptions, total=False):
+    """What is done to a live subject."""
+
+    driven: bool
+    cases: str | Sequence[str | Case] | None
+    """Globs of the suite's cases, and cases of your own. Only these are run, with no search."""
+    seed: int | None
+    examples: int | None
+    shrink_seconds: float
+    save_failures: File | None
+
+
+def refuse_unknown(options: Mapping[str, object], known: type) -> None:
+    """Raise TypeError for a keyword that isn't in a TypedDict, as Python does for a parameter."""
+    if unknown := options.keys() - known.__annotations__.keys():
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+
+
+def listed(value: Any) -> list[Any]:
+    """The items of an argument, for which one text or path counts as a list of one."""
+    return [value] if isinstance(value, str | PathLike | Case) else list(value or ())

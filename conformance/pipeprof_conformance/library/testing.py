@@ -1,0 +1,192 @@
+"""Tests a live target or host."""
+
+import os
+import random
+import re
+from collections.abc import Callable, Sequence
+from fnmatch import fnmatchcase
+from importlib import import_module
+from itertools import count
+from pathlib import Path
+from typing import Any, Unpack, cast
+
+import msgspec
+
+from pipeprof_conformance.harness.cases import ScriptedCase
+from pipeprof_conformance.harness.failures import load_failure
+from pipeprof_conformance.harness.link import StartError
+from pipeprof_conformance.harness.run import Run, Suite
+from pipeprof_conformance.host import suite as host
+from pipeprof_conformance.judging.judgement import Script
+from pipeprof_conformance.judging.report import Report
+from pipeprof_conformance.judging.transcript import Transcript
+from pipeprof_conformance.model.requirements import Role, matching, nearest
+from pipeprof_conformance.support.errors import UsageError
+from pipeprof_conformance.support.files import make_folder
+from pipeprof_conformance.support.text import printable, quoted
+from pipeprof_conformance.target import suite as target
+from pipeprof_conformance.target.attached import run_on_one_connection
+from pipeprof_ref.wire import EncodingError
+
+from .again import FailureStore
+from .options import (
+    EXAMPLES,
+    SHRINK_SECONDS,
+    Case,
+    File,
+    RunOptions,
+    SubjectOptions,
+    listed,
+    refuse_unknown,
+)
+from .reporting import Interrupted, Reporter, path_of
+from .subjects import SubjectPlan
+
+Command = File | Sequence[File] | None
+
+_SUITES: dict[Role, Suite[Any]] = {"target": target.SUITE, "host": host.SUITE}
+
+
+def run_target(command: Command = None, **options: Unpack[RunOptions]) -> Report:
+    """Play host to a program, as `pipeprof test target` does. With no command, to the reference.
+
+    `command` is the program and its arguments. Raises UsageError if an option is wrong. A program
+    that can't be started or reached gives a report with `problems` and the exit status 2.
+    """
+    return _test("target", command, options)
+
+
+def run_host(command: Command = None, **options: Unpack[RunOptions]) -> Report:
+    """Play target to a program, as `pipeprof test host` does. Otherwise it is like `run_target`."""
+    return _test("host", command, options)
+
+
+def replay(file: File, command: Command = None, **options: Unpack[SubjectOptions]) -> Report:
+    """Perform a saved failure's steps on a program, as `pipeprof replay` does."""
+    refuse_unknown(options, SubjectOptions)
+    path = Path(file)
+    saved = load_failure(path)
+    script = saved.script(_SUITES[saved.role].step_type, path)
+
+    def perform(run: Run[Any]) -> None:
+        _perform_given(run, script, str(path))
+
+    as_saved = cast(RunOptions, {**options, "driven": saved.driven})
+    return _report_on(saved.role, command, as_saved, perform, path)
+
+
+def _test(role: Role, command: Command, options: RunOptions) -> Report:
+    refuse_unknown(options, RunOptions)
+    wanted = listed(options.get("cases"))
+    own = [_script_of(each, role) for each in wanted if not isinstance(each, str)]
+    named = _named_cases([each for each in wanted if isinstance(each, str)], role)
+    if (examples := options.get("examples")) is None:
+        examples = 0 if wanted else EXAMPLES
+    if examples < 0 or options.get("tries", 1) < 1:
+        raise UsageError("--examples is 0 or more, and --tries is 1 or more")
+    seed = options.get("seed")
+    seed = None if not examples else random.randrange(1_000_000) if seed is None else seed
+
+    def perform(run: Run[Any]) -> None:
+        cases = run.cases_for_selected()
+        if wanted:
+            needs_probes = bool(named or examples)
+            cases = [e for e in run.suite.cases if e in named or (e.is_probe and needs_probes)]
+        if cases and run_on_one_connection(run, cases):
+            return
+        run.run_cases(cases)
+        for script in own:
+            _perform_given(run, script, f"the case {quoted(script.name)}")
+        if seed is not None:  # Only now is Hypothesis loaded.
+            search = import_module(f"pipeprof_conformance.{role}.search").search_for(run)
+            if search:
+                search.explore(run, seed, examples, options.get("shrink_seconds", SHRINK_SECONDS))
+
+    return _report_on(role, command, options, perform, seed=seed)
+
+
+def _report_on(
+    role: Role,
+    command: Command,
+    options: RunOptions,
+    perform: Callable[[Run[Any]], None],
+    replayed: Path | None = None,
+    seed: int | None = None,
+) -> Report:
+    """Set a run up, have it performed, and report what was judged, however far it got."""
+    words = [os.fspath(word) for word in listed(command)]
+    plan = SubjectPlan(role, words, options, driven=options.get("driven", False))
+    reporter = Reporter(options, role, replayed)
+    transcripts = path_of(options.get("save_transcripts"))
+    for folder in filter(None, (path_of(options.get("save_failures")), transcripts)):
+        make_folder(folder)
+    is_interrupted = False
+    with plan.subject() as subject:
+        run = Run(_SUITES[role], subject, reporter.selected)
+        run.announce, run.tries = options.get("progress", run.announce), options.get("tries", 1)
+        run.keep = _saver(transcripts) if transcripts else run.keep
+        try:
+            perform(run)
+        except StartError as error:
+            run.remarks.problems.append(str(error))
+        except KeyboardInterrupt:
+            is_interrupted = True
+            run.remarks.problems.append("the run was interrupted")
+    report = msgspec.structs.replace(
+        run.report(FailureStore(words, options, replayed).again),
+        subject=printable(plan.name),
+        cases=run.cases,
+        examples=run.examples,
+        seed=seed,
+    )
+    report = reporter.finish(report)
+    if is_interrupted:
+        raise Interrupted("", report)
+    return report
+
+
+def _saver(folder: Path) -> Callable[[Transcript], None]:
+    numbers = count(1)
+
+    def save(transcript: Transcript) -> None:
+        name = re.sub(r"[^\w-]", "_", transcript.setting.case)[:80]
+        transcript.save(folder / f"{next(numbers):03}-{name}.jsonl")
+
+    return save
+
+
+def _named_cases(globs: list[str], role: Role) -> list[ScriptedCase]:
+    cases, found = _SUITES[role].cases, []
+    for glob in globs:
+        if not (matches := [e for e in cases if fnmatchcase(e.name, glob.strip().lower())]):
+            closest = nearest(glob, (each.name.upper() for each in cases)).lower()
+            raise UsageError(
+                f"--cases {quoted(glob)} matches no {role} case. The nearest is {closest}."
+            )
+        found += matches
+    return found
+
+
+def _script_of(case: Case, role: Role) -> Script[Any]:
+    """A user's own case, if its steps and aims are of this role."""
+    step_type, where = _SUITES[role].step_type, f"the case {quoted(case.name)}"
+    for number, step in enumerate(case.steps, 1):
+        if not isinstance(step, step_type):
+            raise UsageError(
+                f"step {number} of {where} is no step of pipeprof_conformance.{role}.steps: {step!r:.100}"
+            )
+    try:  # As if it were saved and read again, which checks each field and makes lists tuples.
+        steps = msgspec.convert(msgspec.to_builtins(tuple(case.steps)), tuple[step_type, ...])  # type: ignore[valid-type]
+    except (msgspec.ValidationError, TypeError) as error:
+        raise UsageError(f"{where} has a step that can't be performed: {error}") from None
+    return Script(case.name, tuple(sorted(matching("the aim", listed(case.aims), role))), steps)
+
+
+def _perform_given(run: Run[Any], script: Script[Any], source: str) -> None:
+    """Perform steps that a user gave, on a subject of which nothing may be known yet."""
+    run.announce(f"performing {source}")
+    run.cases += 1
+    try:
+        run.perform(script, is_probe=not run.trials)
+    except EncodingError as error:
+        raise UsageError(f"{source} has a step that can't be sent: {error}") from None

@@ -1,0 +1,124 @@
+"""Which steps for a target put which requirement to the test, and how a script does without them.
+
+A control leaves out a stressor, to see whether that is to blame. The search leaves out what is
+known to fail, so that one fault doesn't use up all its scripts.
+"""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import TypeAlias
+
+from msgspec.structs import replace
+
+from pipeprof_conformance.model.behaviour import MODEL, CommandKind, Row, State
+
+from .steps import Await, Barrier, Command, Do, Select, Send, Step, Tell, send
+from .stressors import LONG_PERIOD, MAX_BATCH, MAX_ORDINARY_LAYERS
+
+KindOf: TypeAlias = Callable[[Command], CommandKind]
+
+_RECONNECT = Do("accept a new connection")
+_DOES_TEST = {
+    "stop reading": "T-SLOW-HOST",
+    "read again": "T-SLOW-HOST",
+    "announce 64 MiB": "T-READ-OVERSIZE",
+    "hang up": "T-HANGUP",
+    "accept a new connection": "T-HANGUP",
+    "shut the reading side": "T-HANGUP-HALF",
+    "end the adapter's input": "T-EXIT-PROMPT",
+}
+_LINES_TEST = {
+    "load": {"T-TL-STRUCTURE"},
+    "infer": {"T-TL-STRUCTURE", "T-TL-COMPLETE"},  # With no network, there is nothing to run.
+    "unload": {"T-TL-STRUCTURE", "T-TL-UNLOAD"},
+}
+_ORDINARY_SIZES = {
+    "load": ("T-TL-STRUCTURE-LARGE", MAX_ORDINARY_LAYERS),
+    "infer": ("T-SLOW-HOST", 10),
+}
+"""The overload that a line is part of, if its number is above this."""
+_HARMLESS_TO_RELY_ON = {"T-ACK-WAIT", "T-ACK-REPEAT", "T-TL-ACTIVATE-REPEAT", "T-TL-DEACTIVATE"}
+"""A target that obeys these commands wrongly can still be tested on other things."""
+
+
+def relied_on(steps: Sequence[Step], kind_of: KindOf) -> set[str]:
+    """The requirements that a target must meet for these steps to show anything else."""
+    found = {"T-FRAME-WHOLE"}
+    for step, rows in _with_rows(steps, kind_of):
+        found |= {row.requirement for row in rows} | _of_the_writing(step)
+        if isinstance(step, Barrier):
+            found.add(_of_a_barrier(step))
+        elif step == Do("stop reading"):  # A pause can't be blamed for what is lost without one.
+            found.add("T-TL-COMPLETE")
+    return found - _HARMLESS_TO_RELY_ON
+
+
+def without(
+    steps: Sequence[Step], requirements: Collection[str], kind_of: KindOf, period: int
+) -> Iterator[Step]:
+    """The steps without what tests these requirements. `period` stands in for a long one."""
+    for step, rows in _with_rows(steps, kind_of):
+        match step:
+            case Send():
+                commands = tuple(
+                    _ordinary(command, requirements, period)
+                    for command, row in zip(step.commands, rows, strict=True)
+                    if row.requirement not in requirements
+                )
+                cuts = () if "T-READ-SPLIT" in requirements else step.cuts
+                if _of_the_writing(Send(commands)).intersection(requirements):
+                    yield from map(send, commands)
+                elif commands:
+                    yield replace(step, commands=commands, cuts=cuts)
+            case Tell(line):
+                verb, _, number = line.partition(" ")
+                overload, most = _ORDINARY_SIZES.get(verb, ("", 0))
+                if overload in requirements and number.isdecimal() and int(number) > most:
+                    step = replace(step, line=f"{verb} 3")
+                if _LINES_TEST.get(verb, set()).isdisjoint(requirements):
+                    yield step
+            case Barrier() if _of_a_barrier(step) in requirements:
+                pass
+            case Await("samples") if "T-CAP-COMPLETE" in requirements:
+                pass
+            case Do(what) if _DOES_TEST[what] in requirements:
+                pass
+            case _:
+                yield step
+
+
+def _with_rows(steps: Sequence[Step], kind_of: KindOf) -> Iterator[tuple[Step, list[Row]]]:
+    """Each step, with the behaviour model's row for each command in it."""
+    state = State()
+    for step in steps:
+        rows = []
+        for command in step.commands if isinstance(step, Send) else ():
+            rows.append(MODEL[state, kind_of(command)])
+            state = rows[-1].next
+        state = State() if step == _RECONNECT else state
+        yield step, rows
+
+
+def _of_a_barrier(step: Barrier) -> str:
+    return "T-SEL-ECHO" if step.by == "selection" else "T-DIR-REQUEST"
+
+
+def _of_the_writing(step: Step) -> set[str]:
+    """The requirements that a step tests by how its commands are cut up or joined."""
+    if not isinstance(step, Send):
+        return set()
+    tests = {
+        "T-READ-SPLIT": bool(step.cuts),
+        "T-READ-BATCH": len(step.commands) > 1,
+        "T-READ-BURST": len(step.commands) > MAX_BATCH,
+    }
+    return {requirement for requirement, is_tested in tests.items() if is_tested}
+
+
+def _ordinary(command: Command, requirements: Collection[str], period: int) -> Command:
+    """A selection without repeated uids or a long period, as far as those are to be left out."""
+    if isinstance(command, Select):
+        if "T-SEL-DISTINCT" in requirements:
+            command = replace(command, uids=tuple(dict.fromkeys(command.uids)))
+        if "T-SEL-PROMPT" in requirements and 1000 * (command.period or 0) >= LONG_PERIOD:
+            command = replace(command, period=period)
+    return command

@@ -1,0 +1,73 @@
+"""Runs the suite on subjects in memory, and judges transcripts."""
+
+from importlib import import_module
+
+from pipeprof_conformance.harness.memory_host import MemoryHost
+from pipeprof_conformance.harness.memory_target import MemoryTarget
+from pipeprof_conformance.harness.run import Run
+from pipeprof_conformance.host import suite as host
+from pipeprof_conformance.host.faults import ModifiedHost
+from pipeprof_conformance.judging.judgement import Trial
+from pipeprof_conformance.judging.results import report_of
+from pipeprof_conformance.judging.transcript import Setting
+from pipeprof_conformance.library.checking import judge
+from pipeprof_conformance.model.requirements import requirement_ids
+from pipeprof_conformance.target import suite as target
+from pipeprof_conformance.target.reference import build_reference
+from pipeprof_ref.host import Session
+
+TARGET_IDS, HOST_IDS = set(requirement_ids("target")), set(requirement_ids("host"))
+REFERENCE_HOST = ModifiedHost(Session)
+
+
+def target_run(build=build_reference, only=TARGET_IDS, **setting):
+    """A run that hasn't begun. A target in memory always does the same, so it has no races."""
+    run = Run(target.SUITE, MemoryTarget(build, Setting(**{"driven": True} | setting)), set(only))
+    run.capabilities.race_tries = 1
+    return run
+
+
+def host_run(modified=REFERENCE_HOST, only=HOST_IDS, **setting):
+    setting = Setting(role="host", **{"driven": modified.can_be_driven} | setting)
+    return Run(host.SUITE, MemoryHost(modified.build, setting), set(only))
+
+
+def probed(run):
+    run.run_cases([case for case in run.suite.cases if case.is_probe])
+    return run
+
+
+def searched(run, examples, shrink_seconds=3600):
+    search = import_module(f"pipeprof_conformance.{run.subject.setting.role}.search")
+    if found := search.search_for(run):
+        found.explore(run, 1, examples, shrink_seconds)
+    return run
+
+
+def completed(run, examples=0, shrink_seconds=2):
+    """The report after the scripted cases, and so many generated scripts."""
+    run.run_cases(run.cases_for_selected())
+    return (searched(run, examples, shrink_seconds) if examples else run).report()
+
+
+def checked(transcript):
+    """The report that `check` gives."""
+    role = transcript.setting.role
+    return report_of([Trial.of(judge(transcript))], role, requirement_ids(role), is_live=False)
+
+
+def result(report, id_):
+    return next(each for each in report.requirements if each.id == id_)
+
+
+def having(report, *verdicts):
+    """The ids with these verdicts, each with its first words, for a failing test to show."""
+    return {
+        each.id: each.findings[0].message if each.findings else each.note
+        for each in report.requirements
+        if each.verdict in verdicts
+    }
+
+
+def violated(report):
+    return set(having(report, "violated"))
