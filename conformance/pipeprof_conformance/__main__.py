@@ -1,3 +1,3 @@
-from pipeprof_conformance.cli.main import main
+from pipeprof_conformance.cli import main
 
 main()

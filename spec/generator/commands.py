@@ -5,7 +5,7 @@ from typing import Any
 
 import typer
 
-from pipeprof_conformance.cli.main import app
+from pipeprof_conformance.cli.entry import app
 
 from . import ROOT, Files
 from .markdown import table

@@ -11,7 +11,7 @@ import pytest
 
 from pipeprof_conformance.host.faults import HOST_FAULTS, HOST_VARIANTS
 from pipeprof_ref.transport import Address
-from tests.hosts.rig import ALL
+from tests.suite import HOST_IDS
 from tests.support import PIPEPROF, pipeprof
 
 HOST = [*PIPEPROF, "host"]
@@ -52,7 +52,7 @@ def running_host(address, *options):
 
 def test_the_driven_reference_holds_every_requirement(run):
     result = run("--driven", "--examples", 2, "--strict", scale=1.5)
-    assert result.verdicts == dict.fromkeys(ALL, "held")
+    assert result.verdicts == dict.fromkeys(HOST_IDS, "held")
     assert result.returncode == 0
 
 

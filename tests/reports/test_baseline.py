@@ -38,8 +38,10 @@ def load(tmp_path):
 )
 def test_what_an_entry_does_to_a_run(judged, intermittent, mark, status):
     baseline = Baseline({"T-HANGUP": Entry("It aborts.", intermittent)})
-    held_to_it = conclude(baseline.applied_to(report(judged)), strict=True)
-    [marked] = held_to_it.requirements
+    held_to_it = conclude(
+        baseline.applied_to(report(judged, result("T-DIALECT", "held"))), strict=True
+    )
+    marked, _ = held_to_it.requirements
     assert (marked.baseline, held_to_it.exit_status) == (mark, status)
     assert marked.baseline_reason == ("It aborts." if mark else "")
 

@@ -142,7 +142,7 @@ def test_a_comparison_filters_to_the_differences(browser, written, tmp_path):
     ("made", "headline"),
     [
         (report(result("T-HANGUP", "held")), "Passed"),
-        (report(result("T-HANGUP", "not_exercised")), "Nothing was exercised"),
+        (report(result("T-HANGUP", "not_exercised")), "No verdict"),
         (report(result("T-HANGUP", "inconclusive")), "No verdict"),
         (report(result("T-SLOW-HOST", "violated")), "Passed, with 1 tolerated violation"),
         (report(result("T-HANGUP", "held", baseline="stale")), "Failed"),

@@ -47,8 +47,8 @@ def outcomes(made):
     ],
 )
 def test_a_case_is_red_exactly_when_it_fails_the_run(judged, strict, outcome):
-    made = report(judged, strict=strict)
-    assert outcomes(made) == {judged.id: outcome}
+    made = report(judged, result("H-ACK", "held"), strict=strict)
+    assert outcomes(made)[judged.id] == outcome
     assert bool(made.exit_status) == (outcome in ("failure", "error"))
 
 

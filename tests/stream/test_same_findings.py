@@ -4,16 +4,16 @@ import pytest
 from hypothesis import given, settings
 
 from pipeprof_conformance.judging.transcript import Transcript
-from pipeprof_conformance.library.checking import judge
 from pipeprof_ref.stream import _read
 from tests import strategies
 from tests.stream.test_bulk import REALISTIC
+from tests.suite import checked
 
 
 def judged(data, bulk_from):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(_read, "_BULK_FROM", bulk_from)
-        return judge(Transcript.of_capture(data, None))
+        return checked(Transcript.of_capture(data, None))
 
 
 @settings(max_examples=40)

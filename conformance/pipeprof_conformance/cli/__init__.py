@@ -1,1 +1,5 @@
 """The command line: options in, one call, output out."""
+
+from .entry import main
+
+__all__ = ["main"]
