@@ -165,8 +165,9 @@
   chapter: Transport and framing
   summary: Stays alive when the host closes the connection
   wording: >-
-    A target MUST stay alive when the host closes the connection, in any state. It MAY connect
-    again.
+    A target MUST stay alive, and its application MUST run on, when the host ends its stream or
+    closes the connection: in any state, between commands or inside one, and with bytes unread or
+    not. It MAY connect again.
   reason: Stopping the profiler must not stop the application.
   origin: decision
   known: Arm NN 20.08 aborts.
@@ -631,6 +632,20 @@
   origin: observed
   known: ""
 
+- id: T-CAP-TIME
+  level: MUST
+  role: target
+  needs: file
+  chapter: Selection and capture
+  summary: Stamps samples with times that advance in nanoseconds
+  wording: >-
+    The timestamps of a counter's samples MUST advance as the nanoseconds of one clock do. That
+    clock MAY have any origin, and MAY tick as seldom as every 20 ms.
+  reason: >-
+    A host divides each delta by the time since the sample before, and draws it at its time.
+  origin: observed
+  known: ""
+
 - id: T-CAP-CLOCK
   level: SHOULD
   role: target
@@ -735,6 +750,7 @@
   wording: >-
     A target that offers the timeline MUST answer activate_timeline, while the timeline is off, with
     a timeline directory and then the 15 well-known labels and the two event classes, within 3 s.
+    One whose timeline comes on with the ack MUST send them then.
   reason: The host may have kept nothing from before, and every later message builds on these.
   origin: observed
   known: ""
@@ -752,6 +768,21 @@
   origin: observed
   known: ""
 
+- id: T-TL-LOAD
+  level: MUST
+  role: target
+  needs: driven
+  chapter: Timeline
+  summary: Reports each network that is loaded while the timeline is on
+  wording: >-
+    When a network is loaded while the timeline is on, a target MUST report within 3 s its start,
+    its process and its structure: exactly its layers, each with its own name, the connections
+    between them in their direction, and each workload under its layer and with its backend.
+  reason: >-
+    A host shows the network, and charges time to its layers, by this report alone.
+  origin: observed
+  known: ""
+
 - id: T-TL-STRUCTURE
   level: MUST
   role: target
@@ -759,8 +790,9 @@
   chapter: Timeline
   summary: Reports, on activation, the networks loaded earlier
   wording: >-
-    When the timeline is activated, a target MUST report within 3 s every network that is already
-    loaded, with its layers, their names, their connections and their workloads.
+    Each time that the timeline comes on, a target MUST report within 3 s the structure of every
+    network that is already loaded, as for a load. A network, its layers and its workloads MUST keep
+    their GUIDs. The start and the process MAY be left out.
   reason: >-
     Later inferences refer to these, and a host that attaches late can't learn of them otherwise.
   origin: observed
@@ -786,8 +818,9 @@
   chapter: Timeline
   summary: Reports nothing that begins after deactivation
   wording: >-
-    After deactivate_timeline, and until the next activation, a target MUST NOT report anything that
-    begins in that time. It MAY finish reporting an inference that was under way.
+    After deactivate_timeline, and until the next activation, a target MUST NOT report any load,
+    inference or unload that begins in that time, neither then nor later, but for the structure on
+    activation. It MAY finish reporting an inference that was under way.
   reason: It is the host's only way to end the cost of the timeline.
   origin: observed
   known: ""
@@ -800,8 +833,25 @@
   summary: Reports every inference that runs while the timeline is on
   wording: >-
     To a host that keeps reading, a target MUST report every inference that runs while the timeline
-    is on, with its start, its end and the executions of its workloads, within 3 s of its end.
+    is on, with its start, its end and an execution for each time that one of its workloads ran,
+    within 3 s of its end, and before it closes the connection. Input and output layers MAY have no
+    workloads.
   reason: The protocol can't mark a gap, so a missing inference silently falsifies the profile.
+  origin: observed
+  known: ""
+
+- id: T-TL-ACCURATE
+  level: MUST
+  role: target
+  needs: driven
+  chapter: Timeline
+  summary: Reports only what the application did, each thing in its place
+  wording: >-
+    A target MUST NOT report a network, an inference, an execution or an end that did not happen.
+    Each inference MUST be of the network that ran, each execution of the workload that ran, and
+    each end of the network that was unloaded.
+  reason: >-
+    A host can't tell an untrue graph from a true one, and its user acts on it.
   origin: observed
   known: ""
 
@@ -888,6 +938,137 @@
   known: >-
     On activation, Arm NN 20.08 and 23.08 both put every workload under every inner layer. It shows
     with two or more inner layers.
+
+- id: T-TL-LINKS
+  level: MUST
+  role: target
+  needs: file
+  chapter: Timeline
+  summary: Joins the right kinds of thing with each link, in its direction
+  wording: >-
+    A retention link between entities of the five types MUST be one of the six in this chapter's
+    diagram, from its head to its tail. A connection MUST stay within one network, and an inference
+    MUST execute only its own network's workloads. The tail of a type, name, backendId or processId
+    link MUST be a label, and that of a start or an end an event. A target MAY add types, labels,
+    event classes and links of its own.
+  reason: >-
+    A host follows links by these kinds, and drops or misreads any other.
+  origin: observed
+  known: ""
+
+- id: T-TL-SINGLE
+  level: MUST
+  role: target
+  needs: file
+  chapter: Timeline
+  summary: Gives nothing two starts, ends, names, backends or owners
+  wording: >-
+    An entity MUST NOT have two starts or two ends. A layer MUST NOT have two names or two networks,
+    a workload two backends, a network two processes, an inference two networks, or an execution two
+    inferences or two workloads. Saying the same thing again does not make a second.
+  reason: >-
+    A host keeps one of the two, and can't know which is true.
+  origin: observed
+  known: ""
+
+- id: T-TL-PARTS
+  level: MUST
+  role: target
+  needs: file
+  chapter: Timeline
+  summary: Gives each thing its type, owner, name, backend, start and end
+  wording: >-
+    An entity that a retention link joins to one of the five types MUST have a type. A layer MUST
+    have a network and a name, and a workload a backend. An inference MUST have a network, a start
+    and an end, and an execution an inference, a workload, a start and an end. A part MAY be missing
+    where the stream ends, or the timeline is deactivated, before it is sent.
+  reason: >-
+    A host can't place or time a thing that lacks one, and leaves it out of the profile.
+  origin: observed
+  known: ""
+
+- id: T-TL-CYCLE
+  level: MUST
+  role: target
+  needs: file
+  chapter: Timeline
+  summary: Connects no layer to itself, directly or in a circle
+  wording: >-
+    The connections between layers MUST NOT form a cycle.
+  reason: >-
+    A host lays a network out in the order of its connections, and may never finish with a cycle.
+  origin: observed
+  known: ""
+
+- id: T-TL-PROCESS
+  level: SHOULD
+  role: target
+  needs: file
+  chapter: Timeline
+  summary: Puts its networks in its own process
+  wording: >-
+    The processId of a network SHOULD be the pid in the target's metadata, in decimal.
+  reason: >-
+    A host uses it to show the network under the process that loaded it.
+  origin: observed
+  known: ""
+
+- id: T-TL-NESTING
+  level: MUST
+  role: target
+  needs: file
+  chapter: Timeline
+  summary: Times each execution within its inference
+  wording: >-
+    An execution MUST NOT start before its inference starts, or end after it ends. The same holds
+    for an inference and its network. Equal times are allowed, and events MAY be stamped on any
+    thread.
+  reason: >-
+    A host takes what is left of an inference after its executions as overhead.
+  origin: observed
+  known: ""
+
+- id: T-TL-ORDER
+  level: MUST
+  role: target
+  needs: file
+  chapter: Timeline
+  summary: Starts no layer before the layers that feed it
+  wording: >-
+    Within one inference, an execution MUST NOT start before the first execution of a layer that
+    feeds its own. Executions MAY overlap.
+  reason: >-
+    No work can start before its input does, so either the times, the workloads or the connections
+    are wrong.
+  origin: observed
+  known: ""
+
+- id: T-TL-TIME
+  level: MUST
+  role: target
+  needs: driven
+  chapter: Timeline
+  summary: Stamps each event when it happened, in nanoseconds
+  wording: >-
+    The timestamp of an event MUST be the time at which it happened, in the nanoseconds of one
+    monotonic clock. That clock MAY have any origin, and MAY tick as seldom as every 20 ms.
+  reason: >-
+    Every duration in the profile is the difference between two of these.
+  origin: observed
+  known: ""
+
+- id: T-TL-CLOCK
+  level: MUST
+  role: target
+  needs: file
+  chapter: Timeline
+  summary: Stamps events and samples by the same clock
+  wording: >-
+    A target MUST stamp its events and its samples by the same clock.
+  reason: >-
+    A host draws both on one axis of time.
+  origin: observed
+  known: ""
 
 - id: H-ACK
   level: MUST

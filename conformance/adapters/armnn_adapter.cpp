@@ -30,6 +30,7 @@ public:
         std::string verb;
         long count = 0;
         words >> verb;
+        if (verb == "build") return Build(words);
         if (verb != "load" && verb != "infer" && verb != "unload") return "unsupported";
         if (verb != "unload" && !(words >> count && count >= 0)) return "error expected a count";
         if (verb != "load" && networks_.empty()) return "error no network is loaded";
@@ -44,35 +45,92 @@ public:
     }
 
 private:
-    // An input, a chain of activation layers, and an output.
+    struct Network {
+        armnn::NetworkId id = 0;
+        int inputs = 0, outputs = 0;
+    };
+
+    struct Layer {
+        std::string name;
+        std::vector<size_t> inputs;
+        bool feeds_another = false;
+    };
+
+    // Each word is NAME:INPUTS. The answer adds the backend of each inner layer.
+    std::string Build(std::istream& words) try {
+        std::vector<Layer> layers;
+        std::vector<std::string> given;
+        for (std::string word; words >> word; given.push_back(word)) {
+            std::istringstream fields(word);
+            Layer layer;
+            std::getline(fields, layer.name, ':');
+            for (std::string input; std::getline(fields, input, ',');) {
+                layer.inputs.push_back(std::stoul(input));
+            }
+            layers.push_back(layer);
+        }
+        Load(layers);
+        std::string answer = "ok built";
+        for (size_t index = 0; index < layers.size(); ++index) {
+            const bool is_inner = layers[index].feeds_another && !layers[index].inputs.empty();
+            answer += " " + given[index] + (is_inner ? ":CpuRef" : "");
+        }
+        return answer;
+    } catch (const std::exception& error) {
+        return std::string("error ") + error.what();
+    }
+
+    // An input, a chain of inner layers, and an output.
     void Load(long inner_layers) {
+        std::vector<Layer> layers{{"input", {}}};
+        for (long index = 0; index <= inner_layers; ++index) {
+            const auto name = index < inner_layers ? "layer" + std::to_string(index) : "output";
+            layers.push_back({name, {layers.size() - 1}});
+        }
+        Load(layers);
+    }
+
+    // An inner layer is an activation if it has one input, and an addition if it has two.
+    void Load(std::vector<Layer>& layers) {
+        for (const Layer& layer : layers) {
+            for (size_t input : layer.inputs) layers.at(input).feeds_another = true;
+        }
         armnn::INetworkPtr network = armnn::INetwork::Create();
-        armnn::IConnectableLayer* last = network->AddInputLayer(0, "input");
-        auto append = [&last](armnn::IConnectableLayer* layer) {
-            last->GetOutputSlot(0).SetTensorInfo({{1, kElements}, armnn::DataType::Float32});
-            last->GetOutputSlot(0).Connect(layer->GetInputSlot(0));
-            last = layer;
-        };
         armnn::ActivationDescriptor relu;
         relu.m_Function = armnn::ActivationFunction::ReLu;
-        for (long index = 0; index < inner_layers; ++index) {
-            append(network->AddActivationLayer(relu, ("layer" + std::to_string(index)).c_str()));
+        std::vector<armnn::IConnectableLayer*> added;
+        Network loaded;
+        for (const Layer& layer : layers) {
+            const char* name = layer.name.c_str();
+            added.push_back(layer.inputs.empty()       ? network->AddInputLayer(loaded.inputs++, name)
+                            : !layer.feeds_another     ? network->AddOutputLayer(loaded.outputs++, name)
+                            : layer.inputs.size() == 1 ? network->AddActivationLayer(relu, name)
+                                                       : network->AddAdditionLayer(name));
+            for (unsigned slot = 0; slot < layer.inputs.size(); ++slot) {
+                armnn::IOutputSlot& source = added.at(layer.inputs[slot])->GetOutputSlot(0);
+                source.SetTensorInfo({{1, kElements}, armnn::DataType::Float32});
+                source.Connect(added.back()->GetInputSlot(slot));
+            }
         }
-        append(network->AddOutputLayer(0, "output"));
 
         auto optimized = armnn::Optimize(*network, {armnn::Compute::CpuRef}, runtime_->GetDeviceSpec());
-        armnn::NetworkId id = 0;
         std::string problem;
-        Check(runtime_->LoadNetwork(id, std::move(optimized), problem), "can't load: " + problem);
-        networks_.push_back(id);
+        Check(runtime_->LoadNetwork(loaded.id, std::move(optimized), problem), "can't load: " + problem);
+        networks_.push_back(loaded);
         Rest();
     }
 
     void Infer(long count) {
-        const armnn::NetworkId id = networks_.back();
+        const auto [id, input_count, output_count] = networks_.back();
         std::vector<float> input(kElements, 1.0f), output(kElements);
-        armnn::InputTensors inputs{{0, {runtime_->GetInputTensorInfo(id, 0), input.data()}}};
-        armnn::OutputTensors outputs{{0, {runtime_->GetOutputTensorInfo(id, 0), output.data()}}};
+        armnn::InputTensors inputs;
+        armnn::OutputTensors outputs;
+        for (int n = 0; n < input_count; ++n) {
+            inputs.push_back({n, {runtime_->GetInputTensorInfo(id, n), input.data()}});
+        }
+        for (int n = 0; n < output_count; ++n) {
+            outputs.push_back({n, {runtime_->GetOutputTensorInfo(id, n), output.data()}});
+        }
         for (long run = 0; run < count; ++run) {
             Check(runtime_->EnqueueWorkload(id, inputs, outputs), "the inference failed");
             Rest();
@@ -80,7 +138,7 @@ private:
     }
 
     void Unload() {
-        Check(runtime_->UnloadNetwork(networks_.back()), "can't unload");
+        Check(runtime_->UnloadNetwork(networks_.back().id), "can't unload");
         networks_.pop_back();
     }
 
@@ -93,7 +151,7 @@ private:
 
     armnn::IRuntimePtr runtime_;
     std::chrono::microseconds pace_;
-    std::vector<armnn::NetworkId> networks_;
+    std::vector<Network> networks_;
 };
 
 }  // namespace

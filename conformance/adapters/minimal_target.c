@@ -45,11 +45,16 @@ static struct counter {
     {.name = "Queue depth", .description = "An example of a level", .class = ABSOLUTE},
 };
 
-// A chain of layers, from the input to the output. The GUIDs of its parts follow its own.
+// The GUIDs of a network's layers and workloads follow its own.
 static struct network {
     uint64_t guid;
-    uint32_t layers;
     struct network *older;
+    uint32_t count;
+    struct layer {
+        char name[128];
+        uint32_t inputs[2], input_count; // The positions of the earlier layers that feed it.
+        bool feeds_another;
+    } layers[];
 } *newest;
 
 static int host = -1;            // The socket, or -1 when there is no host.
@@ -298,7 +303,7 @@ static void record_event(uint64_t entity, const char *class) {
 
 static uint64_t layer_guid(const struct network *n, uint32_t i) { return n->guid + 1 + 2 * i; }
 static uint64_t workload_guid(const struct network *n, uint32_t i) { return n->guid + 2 + 2 * i; }
-static bool is_inner(const struct network *n, uint32_t i) { return i > 0 && i < n->layers - 1; }
+static bool is_inner(const struct layer *l) { return l->input_count != 0 && l->feeds_another; }
 
 static uint64_t declare_workload(uint64_t guid, uint64_t layer) {
     describe(declare_entity(guid, "workload"), "backendId", "Pretend");
@@ -308,12 +313,14 @@ static uint64_t declare_workload(uint64_t guid, uint64_t layer) {
 
 static void report_structure(const struct network *n) {
     declare_entity(n->guid, "network");
-    for (uint32_t i = 0; i < n->layers; i++) {
+    for (uint32_t i = 0; i < n->count; i++) {
+        const struct layer *l = &n->layers[i];
         uint64_t layer = declare_entity(layer_guid(n, i), "layer");
-        describe(layer, "name", is_inner(n, i) ? "inner" : i == 0 ? "input" : "output");
+        describe(layer, "name", l->name);
         retain(n->guid, layer, "child");
-        if (i > 0) retain(layer_guid(n, i - 1), layer, "connection");
-        if (is_inner(n, i)) declare_workload(workload_guid(n, i), layer);
+        for (uint32_t k = 0; k < l->input_count; k++)
+            retain(layer_guid(n, l->inputs[k]), layer, "connection");
+        if (is_inner(l)) declare_workload(workload_guid(n, i), layer);
     }
 }
 
@@ -334,11 +341,21 @@ static void activate_timeline(void) { // T-TL-ACTIVATE
     flush_messages();
 }
 
-static void load(uint32_t inner_layers) {
-    struct network *n = malloc(sizeof *n);
+static struct network *new_network(size_t most_layers) {
+    struct network *n = calloc(1, sizeof *n + most_layers * sizeof *n->layers);
     if (!n) abort();
-    *n = (struct network){.guid = next_guid, .layers = inner_layers + 2, .older = newest};
-    next_guid += 1 + 2 * n->layers;
+    return n;
+}
+
+static void add_layer(struct network *n, struct layer layer) {
+    for (uint32_t k = 0; k < layer.input_count; k++) n->layers[layer.inputs[k]].feeds_another = true;
+    n->layers[n->count++] = layer;
+}
+
+static void load(struct network *n) { // T-TL-LOAD
+    n->guid = next_guid;
+    next_guid += 1 + 2 * n->count;
+    n->older = newest;
     newest = n;
     char pid[16];
     snprintf(pid, sizeof pid, "%d", (int)getpid());
@@ -348,19 +365,19 @@ static void load(uint32_t inner_layers) {
     flush_messages();
 }
 
-static void infer(const struct network *n) { // T-TL-COMPLETE
-    uint64_t input = declare_workload(next_guid++, layer_guid(n, 0));
-    uint64_t output = declare_workload(next_guid++, layer_guid(n, n->layers - 1));
+static void infer(const struct network *n, int milliseconds_per_layer) { // T-TL-COMPLETE
     uint64_t inference = declare_entity(next_guid++, "inference");
     retain(n->guid, inference, "execution_of");
     record_event(inference, "start_of_life");
-    for (uint32_t i = 0; i < n->layers; i++) {
-        uint64_t workload = is_inner(n, i) ? workload_guid(n, i) : i == 0 ? input : output;
+    for (uint32_t i = 0; i < n->count; i++) { // Inputs and outputs get a fresh workload, as in Arm NN.
+        bool inner = is_inner(&n->layers[i]);
+        uint64_t workload = inner ? workload_guid(n, i) : declare_workload(next_guid++, layer_guid(n, i));
         uint64_t execution = declare_entity(next_guid++, "workload_execution");
         retain(inference, execution, "child");
         retain(workload, execution, "execution_of");
         record_event(execution, "start_of_life");
-        record_event(execution, "end_of_life"); // The real work goes between these two.
+        if (inner) poll(NULL, 0, milliseconds_per_layer); // The real work goes here.
+        record_event(execution, "end_of_life");
     }
     record_event(inference, "end_of_life");
     counters[INFERENCES_RUN].value++;
@@ -411,7 +428,23 @@ static void serve_host(void) {
 }
 
 // ---- The application: adapters.md ----
-static const char *obey_line(const char *line) {
+static const char *build(char *words) {
+    struct network *n = new_network(strlen(words) / 2);
+    for (char *word = strtok(words, " "); word; word = strtok(NULL, " ")) {
+        struct layer l = {0};
+        int fields = sscanf(word, "%127[^:]:%u,%u", l.name, &l.inputs[0], &l.inputs[1]);
+        if (fields < 1 || (fields > 1 && (l.inputs[0] >= n->count || l.inputs[1] >= n->count))) {
+            free(n);
+            return "error expected NAME:INPUTS, with earlier layers as the inputs";
+        }
+        l.input_count = (uint32_t)fields - 1;
+        add_layer(n, l);
+    }
+    load(n);
+    return "ok";
+}
+
+static const char *obey_line(char *line) {
     char verb[8] = "";
     unsigned long long a = 0, b = 0;
     int numbers = sscanf(line, "%7s %llu %llu", verb, &a, &b) - 1;
@@ -422,12 +455,22 @@ static const char *obey_line(const char *line) {
         counters[a].value = (uint32_t)(add ? counters[a].value + b : b);
     } else if (strcmp(verb, "load") == 0) {
         if (numbers != 1 || a > 100000) return "error expected a count of at most 100000";
-        load((uint32_t)a);
+        struct network *n = new_network(a + 2);
+        add_layer(n, (struct layer){.name = "input"});
+        while (n->count <= a) add_layer(n, (struct layer){"inner", {n->count - 1}, 1, false});
+        add_layer(n, (struct layer){"output", {n->count - 1}, 1, false});
+        load(n);
+    } else if (strcmp(verb, "build") == 0) {
+        return build(strstr(line, "build") + 5);
+    } else if (strcmp(verb, "spend") == 0) {
+        if (numbers != 1 || a > 1000) return "error expected at most 1000 milliseconds";
+        if (!newest) return "error no network is loaded";
+        infer(newest, (int)a);
     } else if (strcmp(verb, "infer") == 0) {
         if (numbers != 1 || a > UINT32_MAX) return "error expected a count";
         if (!newest) return "error no network is loaded";
         for (; a > 0; a--) {
-            infer(newest);
+            infer(newest, 0);
             serve_host(); // A long run must not make us deaf.
         }
     } else if (strcmp(verb, "unload") == 0) {
@@ -439,7 +482,7 @@ static const char *obey_line(const char *line) {
 
 // Takes one byte, since stdio would hide buffered lines from poll. False at the end of the input.
 static bool read_input(void) {
-    static char line[128];
+    static char line[1024];
     static size_t held;
     char c;
     if (read(STDIN_FILENO, &c, 1) != 1) return false;

@@ -63,13 +63,13 @@ def ruling():
 
 def test_it_keeps_the_options_that_name_the_subject(ruling):
     options = {"attach": True, "reconnects": True, "address": "tcp:7001", "time_scale": 2.5}
-    line = FailureStore([], options, None).again(ruling, False)
+    line = FailureStore([], options, None).again(ruling, 1)
     assert line.endswith("--attach --reconnects --address tcp:7001 --time-scale 2.5")
 
 
 def test_the_shell_gives_back_any_word(ruling):
     words = ["a\nb", "end\n\n", "", "it's", "\\n\t%s\x1b[0m", "\udcff", "-x\r1", "$HOME `x`"]
-    line = FailureStore(words, {}, None).again(ruling, False).partition(" -- ")[2]
+    line = FailureStore(words, {}, None).again(ruling, 1).partition(" -- ")[2]
     assert in_a_shell(f"printf '%s\\0' {line}").stdout.split(b"\0")[:-1] == list(
         map(os.fsencode, words)
     )

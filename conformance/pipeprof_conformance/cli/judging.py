@@ -108,7 +108,9 @@ def test_target(
     reconnects: _Reconnects = False,
 ) -> None:
     """Play host to COMMAND, started afresh for each case."""
-    _live(partial(suite.run_target, command, reconnects=reconnects), subject, testing, options)
+    _live(
+        partial(suite.run_target, command or None, reconnects=reconnects), subject, testing, options
+    )
 
 
 @test.command("host")
@@ -117,7 +119,7 @@ def test_host(
     subject: SubjectOptions, testing: TestOptions, options: ReportOptions, command: _Command = None
 ) -> None:
     """Play target to COMMAND, which is restarted if it dies."""
-    _live(partial(suite.run_host, command), subject, testing, options)
+    _live(partial(suite.run_host, command or None), subject, testing, options)
 
 
 app.add_typer(test, name="test", help="Test a target or a host, live.")
@@ -133,7 +135,7 @@ def replay(
     reconnects: _Reconnects = False,
 ) -> None:
     """Perform a saved failure's steps again, and judge the result."""
-    _live(partial(suite.replay, file, command, reconnects=reconnects), subject, options)
+    _live(partial(suite.replay, file, command or None, reconnects=reconnects), subject, options)
 
 
 def _live(call: Callable[..., "suite.Report"], *groups: Any) -> None:

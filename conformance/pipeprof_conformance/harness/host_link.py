@@ -22,7 +22,7 @@ _FAREWELL = 200 * MILLISECOND
 
 
 class HostLink(SocketLink):
-    """No connection is made only to see whether the host is ready: that can upset a host."""
+    """The link to a real host. It never connects only to see if the host is ready, which upsets some."""
 
     def __init__(self, setting: Setting, program: Program | None, address: Address) -> None:
         super().__init__(setting, program, self._dial)
@@ -31,7 +31,7 @@ class HostLink(SocketLink):
         """Why the last attempt to connect failed."""
 
     def __exit__(self, *_: object) -> None:
-        """The program may live on, and a close with commands unread kills gatord."""
+        """Read the waiting commands before closing, or gatord dies. The program may live on."""
         for connection in self.sockets.values():
             SocketConnection(connection).close()
 

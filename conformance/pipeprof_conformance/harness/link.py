@@ -38,7 +38,7 @@ class Link(ABC):
         return max(self.now(), self.events[-1].time + 1 if self.events else 0)
 
     def wait(self, is_done: Callable[[], object], timeout: int) -> bool:
-        """Keep recording until `is_done`, or for `timeout` nanoseconds. Returns which it was."""
+        """Keep recording until `is_done`, or for `timeout` nanoseconds. Returns whether it is done."""
         deadline = self.next_time() + timeout
         while not is_done():
             if self.now() >= deadline:
@@ -60,7 +60,10 @@ class Link(ABC):
 
     @abstractmethod
     def connect(self, timeout: int) -> int | None:
-        """The number of one more connection with the subject, or None if none came about."""
+        """The number of one more connection with the subject, or None if none came about.
+
+        With a timeout of 0, it only takes one that is waiting.
+        """
 
     @abstractmethod
     def write(self, connection: int, data: bytes) -> None:
@@ -69,6 +72,10 @@ class Link(ABC):
     @abstractmethod
     def close(self, connection: int, *, half: bool = False) -> None:
         """Close a connection, or shut only our reading side."""
+
+    def shut_writing(self, connection: int) -> None:
+        """Let the subject read the end of our stream, while it can still write."""
+        self.record(Closed, self.ours, connection, False, True)
 
     @abstractmethod
     def set_reading(self, reading: bool) -> None:

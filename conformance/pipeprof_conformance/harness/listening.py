@@ -18,7 +18,7 @@ from pipeprof_ref.transport import Address, peer_of
 from pipeprof_ref.wire import StreamMetadata
 
 from .link import StartError, Subject
-from .program import Program, Started
+from .program import ProcessTree, Program
 from .socket_link import SocketLink
 
 START_WITHIN = 6 * SECOND
@@ -64,7 +64,7 @@ def is_from_our_user(connection: socket.socket) -> bool:
     return is_own_user(peer_of(connection))
 
 
-def is_from(program: Started, connection: socket.socket) -> bool:
+def is_from(program: ProcessTree, connection: socket.socket) -> bool:
     """Anyone on the machine can connect, so only the program and its descendants are taken."""
     if peer := peer_of(connection):
         return program.owns(peer.pid)
@@ -157,8 +157,9 @@ class AttachedTarget(Subject):
             try:
                 yield link
             finally:
-                if link.sockets and not (self.will_reconnect(link) or link.closed_by_subject):
-                    pid = leave_open(link.sockets[max(link.sockets)])
+                still_open = link.sockets.keys() - link.closed_by_subject
+                for number in () if self.will_reconnect(link) else sorted(still_open):
+                    pid = leave_open(link.sockets[number])
                     self._announce(
                         f"process {pid} keeps the connection open until the target closes it"
                     )

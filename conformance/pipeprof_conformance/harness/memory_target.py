@@ -22,6 +22,7 @@ Build = Callable[[Connector, Clock], tuple[Service, Application]]
 
 _SOCKET_BUFFER = 200 * 1024
 _UPTIME = 1000 * SECOND
+_READING_TAKES = 1009
 
 
 @dataclass
@@ -86,7 +87,7 @@ class MemoryLink(Link):
         self._ends: list[_TargetEnd] = []
         self._reading = True
         self._deadline: int | None = None
-        self.service, self._application = build(self._accept, self._clock)
+        self.service, self._application = build(self._accept, self._read_clock)
         self._run(self.service.update)
 
     def now(self) -> int:
@@ -106,7 +107,11 @@ class MemoryLink(Link):
             self._run(lambda: None)
 
     def connect(self, timeout: int) -> int | None:
-        if not self.wait(lambda: len(self._ends) > self.connections, timeout):
+        if timeout:
+            self.wait(lambda: len(self._ends) > self.connections, timeout)
+        elif any(end.to_target.is_broken for end in self._ends[self.connections - 1 :]):
+            return None  # It is the successor of one whose end is still on its way to us.
+        if len(self._ends) == self.connections:
             return None
         self.connections += 1
         self.record(events.Connected, self.connections - 1, (os.getpid(),))
@@ -123,6 +128,10 @@ class MemoryLink(Link):
         end.to_host = _Pipe(is_broken=True)
         if not half:
             end.to_target.put(self.now() + self.delay_to_target, None)
+
+    def shut_writing(self, connection: int) -> None:
+        super().shut_writing(connection)
+        self._ends[connection].to_target.put(self.now() + self.delay_to_target, None)
 
     def set_reading(self, reading: bool) -> None:
         self._reading = reading
@@ -149,6 +158,11 @@ class MemoryLink(Link):
     def record(self, kind: Callable[..., events.Event], *fields: object) -> None:
         super().record(kind, *fields)
         self._clock.now = _UPTIME + self.events[-1].time
+
+    def _read_clock(self) -> int:
+        """Work takes time, so no two readings are the same."""
+        self._clock.now += _READING_TAKES
+        return self._clock.now
 
     def _accept(self) -> Connection:
         self._ends.append(_TargetEnd(self))

@@ -39,7 +39,7 @@ class Performer(ABC, Generic[Step]):
         return int(duration * self.link.setting.time_scale)
 
     def wait(self, is_done: Callable[[], object], timeout: int) -> bool:
-        """As the link's, but the script is abandoned if the subject exits first."""
+        """Wait until `is_done`, and return whether it is. Raises Abandon if the subject exits."""
         self.link.wait(lambda: is_done() or self.link.exit, timeout)
         if is_done():
             return True

@@ -21,8 +21,11 @@ _STDERR_BYTES, _STDERR_LINES = 4096, 12
 _GRACE_SECONDS = 0.3
 
 
-class Started:
-    """It shares our standard streams, unless `pipe` says otherwise, but not our Ctrl-C."""
+class ProcessTree:
+    """A started command and its descendants. Our Ctrl-C doesn't reach them.
+
+    They share our standard streams, unless `pipe` says otherwise.
+    """
 
     def __init__(self, command: Sequence[str], address: Address, pipe: int | None = None) -> None:
         self.name = shlex.join(command)
@@ -94,8 +97,8 @@ class Started:
                 process.send_signal(number)
 
 
-class Program(Started):
-    """Its three standard streams are pipes, which the owner must keep reading."""
+class Program(ProcessTree):
+    """A process tree whose standard streams are pipes, which the owner must keep reading."""
 
     def __init__(self, command: Sequence[str], address: Address) -> None:
         super().__init__(command, address, subprocess.PIPE)

@@ -38,9 +38,10 @@ class Run(Generic[Step]):
         """Is told what is being done now."""
         self.keep: Callable[[Transcript], object] = lambda _: None
         """Is given the transcript of each try, as soon as it is made."""
-        self.tries = 1
+        self._planned_repeats = 0
+        self.min_tries = 1
         """How often each script is tried at least."""
-        self.remarks = Judgement(Transcript(subject.setting, ()))
+        self.notes = Judgement(Transcript(subject.setting, ()))
         """Why cases were left out, and what went wrong with the run itself."""
         self.trials: list[Trial] = []
         self.cases = self.examples = 0
@@ -79,12 +80,13 @@ class Run(Generic[Step]):
     def remark(self, aims: Sequence[str], why: NotApplicable | Undecided) -> None:
         """Note why a case wasn't run."""
         for aim in aims:
-            self.remarks.remarks[aim].append(why)
+            self.notes.remarks[aim].append(why)
 
     def perform(self, script: Script[Step], *, is_probe: bool = False) -> Trial:
         """Try a script, and then make every further try that the policy asks for."""
         trial = Trial(script)
-        for _ in range(self.tries):
+        self._planned_repeats += self.min_tries - 1
+        for _ in range(self.min_tries):
             self.add(trial, self.attempt(script))
         if is_probe:
             self.capabilities.learn(trial.tries[0])
@@ -111,7 +113,7 @@ class Run(Generic[Step]):
 
     def follow_up(self) -> None:
         """Repeat scripts, and run their controls, until the policy has what it needs."""
-        while wanted := (policy := self.policy).next_try():
+        while wanted := (policy := self.policy).next_try(self._planned_repeats):
             trial = self._control(*wanted) if wanted.without else wanted.trial
             if trial:
                 self.announce(f"try {len(trial.tries) + 1} of {trial.script.name}")
@@ -128,7 +130,7 @@ class Run(Generic[Step]):
 
     def report(self, again: Again | None = None) -> Report:
         """The verdicts, however far the run got."""
-        trials = [*self.trials, Trial.of(self.remarks)]
+        trials = [*self.trials, Trial.of(self.notes)]
         return report_of(
             trials, self.subject.setting.role, self.selected, is_live=True, again=again
         )

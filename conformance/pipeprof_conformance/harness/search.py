@@ -105,7 +105,7 @@ class Search(Generic[Step]):
         return [tuple(machine.steps) for machine in machines if machine.steps]
 
     def _shrink(self, run: Run[Step], origin: Trial, requirement: str, deadline: float) -> None:
-        """Find steps that break the requirement, and of which none can go, if there is time."""
+        """Remove and simplify steps while the requirement is still broken, until the deadline."""
         known = run.policy.violated
         script, shrunk = origin.script, None
         candidates, tried = self._smaller(script.steps), {script.steps}
@@ -117,8 +117,8 @@ class Search(Generic[Step]):
             judgement = run.attempt(candidate)
             if requirement in Policy([Trial.of(judgement)], is_live=False).violated:
                 script, shrunk, candidates = candidate, judgement, self._smaller(steps)
-            if judgement.broken - known:  # Another fault has turned up on the way.
-                known |= judgement.broken
+            if others := {each.requirement for each in judgement.charges} - known:
+                known |= others  # Another fault has turned up on the way, and gets its own trial.
                 run.add(Trial(candidate, origin=origin), judgement)
                 shrunk = None if shrunk is judgement else shrunk
         if shrunk:

@@ -49,7 +49,7 @@ class SocketLink(Link):
         self._pipes = [program.stdout, program.stderr] if program else []
         self._line = b""
         self._recorded = 0
-        self._peer: int | None = None
+        self._peers: list[int] = []
         self._peer_gone: int | None = None
         self._awake, self._worked = 0, time.thread_time_ns()
 
@@ -76,8 +76,9 @@ class SocketLink(Link):
         self.sockets[number] = connection
         self._readable.add(number)
         peer = peer_of(connection)
-        self._peer = peer.pid if peer and peer.pid and not self.setting.remote else None
-        self.record(events.Connected, number, pids_of(self._peer) if self._peer else ())
+        pids = pids_of(peer.pid) if peer and peer.pid and not self.setting.remote else ()
+        self._peers += pids[:1]
+        self.record(events.Connected, number, pids)
         return number
 
     def write(self, connection: int, data: bytes) -> None:
@@ -104,6 +105,11 @@ class SocketLink(Link):
                 self.sockets[connection].shutdown(socket.SHUT_RD)
             elif connection in self.sockets:
                 self.sockets.pop(connection).close()
+
+    def shut_writing(self, connection: int) -> None:
+        super().shut_writing(connection)
+        with suppress(OSError):
+            self.sockets[connection].shutdown(socket.SHUT_WR)
 
     def set_reading(self, reading: bool) -> None:
         self._reading = reading
@@ -183,9 +189,9 @@ class SocketLink(Link):
         status = self._program.status()
         if (
             status is None
-            and self._peer
+            and self._peers
             and self.setting.role == "target"
-            and not is_alive(self._peer)
+            and not any(map(is_alive, self._peers))
         ):
             # A wrapper lives on, and keeps the status to itself unless it exits with it soon.
             self._peer_gone = self._peer_gone or self.now()

@@ -28,6 +28,7 @@ def attribute(trace: HostTrace, symptom: Symptom) -> Charge:
     breach = Breach(
         f"after {cause.text}, the host {text}" if cause.text else f"the host {text}",
         symptom.offset if is_about else cause.offset,
+        "target",
         window=None if symptom.since is None else (symptom.since, symptom.time),
         is_provoked=is_provoked,
         symptom=symptom.requirement or CRASH,

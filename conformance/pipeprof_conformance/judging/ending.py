@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from .transcript import (
     Closed,
+    Connected,
     Ended,
     Exited,
     InputEnded,
@@ -12,6 +13,7 @@ from .transcript import (
     Resumed,
     Told,
     Transcript,
+    Wrote,
 )
 
 _CRASH_SIGNALS = {
@@ -52,8 +54,23 @@ class Ending:
 
     def __init__(self, transcript: Transcript, connection: int) -> None:
         events, setting = transcript.events, transcript.setting
-        is_last = connection == transcript.connections()[-1]
-        closes = [e for e in events if isinstance(e, Closed) and e.connection == connection]
+        self.closes = closes = [
+            e for e in events if isinstance(e, Closed) and e.connection == connection
+        ]
+        opened = {e.connection: e.time for e in events if isinstance(e, Connected)}
+        closed = {e.connection: e.time for e in events[::-1] if isinstance(e, Closed)}
+        self.is_followed = bool(closes) and max(opened.values()) > closes[0].time
+        """Whether a new connection came about after this one had ended."""
+        is_last = not self.is_followed if setting.role == "target" else connection == [*opened][-1]
+        # One runtime of a program can end, and leave its others connected.
+        self._is_outlived = (
+            len(opened) > 1
+            and bool(closes)
+            and any(
+                isinstance(e, Wrote) and e.time < closes[0].time and e.connection not in closed
+                for e in events
+            )
+        )
         self.setting = setting
         self.end = events[-1].time
         self.our_close = next((each for each in closes if each.by != setting.role), None)
@@ -72,6 +89,13 @@ class Ending:
         self.is_open = not stops and self.input_ended is None
         """Whether more could still have come, had we listened on."""
         self.listened_until = min([*stops, self.input_ended or self.end])
+
+    @property
+    def is_clean_exit(self) -> bool:
+        """Whether the subject exited as it was told to, while we read all that it sent."""
+        is_read = not self.our_close and (self.paused is None or self.resumed > self.paused)
+        is_clean = self.input_ended and self.exit and not self.exit.status and self.their_close
+        return bool(is_read and is_clean and not self.setting.bridged)
 
     @property
     def link_dropped(self) -> bool:
@@ -100,5 +124,5 @@ class Ending:
 
     @property
     def _hung_up(self) -> bool:
-        asked = self.our_close or self.input_ended or self._asked_to_close
+        asked = self._is_outlived or self.our_close or self.input_ended or self._asked_to_close
         return bool(self.their_close and not asked)

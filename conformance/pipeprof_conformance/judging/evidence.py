@@ -29,8 +29,9 @@ _annotated = lru_cache(maxsize=8)(wire.annotate)
 def finding_of(breach: Breach, trace: ConnectionTrace) -> Finding:
     """A breach as a report shows it."""
     transcript, connection = trace.transcript, trace.number
+    sender = breach.sender or transcript.setting.role
     sides = [(trace.target, trace.stream), (trace.host, trace.host_stream)]
-    side, stream = next(each for each in sides if each[0].sender == breach.sender)
+    side, stream = next(each for each in sides if each[0].sender == sender)
     has_place = breach.offset is not None and side.data
     time = side.time_of(breach.offset or 0) if has_place else transcript.events[-1].time
     lines = list(_other_events(transcript, connection))
@@ -44,7 +45,7 @@ def finding_of(breach: Breach, trace: ConnectionTrace) -> Finding:
     return Finding(
         breach.message,
         breach.offset,
-        breach.sender,
+        sender,
         connection,
         transcript.setting.case,
         tuple(lines[max(centre - _LINES_BEFORE, 0) : centre + _LINES_AFTER + 1]),
@@ -93,6 +94,7 @@ def _other_events(transcript: events.Transcript, connection: int) -> Iterator[Ex
         match event:
             case events.Closed() if event.connection == connection:
                 text = "shuts its reading side" if event.half else "closes the connection"
+                text = "shuts its writing side" if event.writing_only else text
                 yield ExchangeLine(event.by, text, None, time_ms)
             case events.Paused() | events.Resumed():
                 text = "stops reading" if isinstance(event, events.Paused) else "reads again"

@@ -31,7 +31,8 @@ class Breach:
     message: str
     offset: int | None = None
     """The place in the sender's stream."""
-    sender: Role = "target"
+    sender: Role | None = None
+    """Whose stream that is. By default, the subject's."""
     position: int | None = None
     """The offending byte, where that is more exact than `offset`."""
     window: tuple[int, int] | None = None

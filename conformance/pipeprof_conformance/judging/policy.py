@@ -24,11 +24,16 @@ from .observations import CRASH, Breach, NotApplicable, Pending, Undecided
 from .report import DiscountReason, Verdict
 from .transcript import Stalled
 
-FURTHER_TRIES = 12
+FURTHER_TRIES = 13
 """How often a script is tried again, at most, to see whether a rare failure comes again."""
 
-_TRIES_PAST_BAD_LUCK = 4
-"""How often a script is tried, at most, to get one try that no stall or known fault spoils."""
+_TRIES_FOR_ALWAYS = 3
+"""A script that fails this often, and never passes, is taken to fail every time."""
+_CONTROLS_PER_TRY = 3
+"""A control gets this many tries for each of a script that fails only now and then."""
+_MAX_TRIES_AFTER_STALL = 4
+_MAX_REPEATS = 200
+"""In a whole run, of scripts and controls that were tried before."""
 
 _MASKED_BY_A_BRIDGE = {
     "T-READ-SPLIT": "a bridge can join split writes",
@@ -68,7 +73,7 @@ class Ruling:
         return self.breach.symptom or self.requirement
 
     @property
-    def is_proof(self) -> bool:
+    def is_shown_by_bytes(self) -> bool:
         """Whether the bytes alone show it, so that once is enough."""
         return not (self.breach.window or self.symptom == CRASH)
 
@@ -113,7 +118,7 @@ class Policy:
         failed = (each for each in rulings if each.requirement in judgement.overloads)
         if overload := min(failed, key=lambda each: bool(each.reason), default=None):
             for each in rulings:
-                is_loss = each.breach.is_missing or not each.is_proof
+                is_loss = each.breach.is_missing or not each.is_shown_by_bytes
                 if is_loss and not each.reason and each.requirement != overload.requirement:
                     each.reason = overload.reason or "overload"
                     each.explanation = (
@@ -122,16 +127,12 @@ class Policy:
         return rulings
 
     def _erratic_symptoms(self) -> set[str]:
-        """The symptoms that come unprovoked, more than once, and not in every try of a script."""
+        """The symptoms that come with no stressor, in one try of a script and not in another."""
         unprovoked = defaultdict(list)
         for each in self.rulings:
             if not (each.reason or each.breach.is_provoked):
                 unprovoked[each.symptom].append(each)
-        return {
-            symptom
-            for symptom, rulings in unprovoked.items()
-            if _failed_tries(rulings).total() > 1 and is_intermittent(rulings)
-        }
+        return {symptom for symptom, rulings in unprovoked.items() if is_intermittent(rulings)}
 
     def _fails_without_stressor(self, ruling: Ruling) -> bool:
         """A stressor is to blame only if the subject does well without it.
@@ -145,9 +146,9 @@ class Policy:
         if in_control and not is_intermittent(in_control):
             return True
         is_unreliable = bool(in_control) or ruling.symptom in self._erratic
-        return is_unreliable and is_intermittent(self._like(ruling))
+        return is_unreliable and is_intermittent(self._same_in_trial(ruling))
 
-    def _like(self, ruling: Ruling) -> list[Ruling]:
+    def _same_in_trial(self, ruling: Ruling) -> list[Ruling]:
         """The breaches of the same requirement in all tries of the same script."""
         return [
             each
@@ -171,13 +172,28 @@ class Policy:
 
     def is_violated(self, requirement: str) -> bool:
         rulings = self.standing[requirement]
-        if any(each.is_proof for each in rulings) or _failed_tries(rulings).total() > 1:
-            return True
         # A file can't be tried again, and neither can a subject that stays dead.
-        return any(
-            not self._is_live or (each.symptom == CRASH and len(each.trial.tries) == 1)
-            for each in rulings
-        )
+        if not self._is_live or any(each.is_shown_by_bytes for each in rulings):
+            return bool(rulings)
+        if self._has_recurred(requirement):
+            return any(self._controls_owed(each) <= 0 for each in rulings)
+        return any(each.symptom == CRASH and len(each.trial.tries) == 1 for each in rulings)
+
+    def _has_recurred(self, requirement: str) -> bool:
+        return _failed_tries(self.standing[requirement]).total() > 1
+
+    def _controls_owed(self, ruling: Ruling) -> int:
+        """How many more tries of its control it takes to blame a stressor."""
+        trial, requirement = ruling.trial, ruling.requirement
+        if not ruling.breach.is_provoked or trial.controls.get(requirement, trial) is None:
+            return 0
+        if self._in_control(ruling):  # It stands in spite of that only if it never passes.
+            return 0
+        needed = 1
+        if is_intermittent(self._same_in_trial(ruling)):
+            needed = max(FURTHER_TRIES, _CONTROLS_PER_TRY * len(trial.tries))
+        control = trial.controls.get(requirement)
+        return needed - (len(control.tries) if control else 0)
 
     @property
     def violated(self) -> set[str]:
@@ -189,7 +205,8 @@ class Policy:
         return {
             requirement
             for requirement, rulings in self.standing.items()
-            if not is_intermittent(rulings) and any(len(e.trial.tries) > 1 for e in rulings)
+            if not is_intermittent(rulings)
+            and any(len(each.trial.tries) >= _tries_for_always(each) for each in rulings)
         }
 
     def verdict(self, requirement: str) -> tuple[Verdict, str]:
@@ -199,6 +216,8 @@ class Policy:
         if self._is_old and is_beyond_old_dialects(requirement):
             return "not_exercised", _OLD_DIALECT
         for once in self.standing[requirement]:
+            if self._has_recurred(requirement):
+                return "inconclusive", f"its control couldn't be run: {once.breach.message}"
             further = len(once.trial.tries) - 1
             again = f"not in {plural(further, 'further try', 'further tries')}"
             again = again if further else "couldn't be tried again"
@@ -230,37 +249,41 @@ class Policy:
 
     # What to try next.
 
-    def next_try(self) -> NextTry | None:
-        """The try that the verdicts still depend on, if any."""
+    def next_try(self, planned: int = 0) -> NextTry | None:
+        """The try that the verdicts still depend on, if any. `planned` repeats were the user's wish."""
+        if sum(len(each.tries) - 1 for each in self._trials) >= _MAX_REPEATS + planned:
+            return None
         always = self.always_violated
-        firsts = {(each.trial, each.requirement, each.reason): each for each in self.rulings}
-        needed = (self._needed_for(ruling, always) for ruling in firsts.values())
+        one_of_each = {(each.trial, each.requirement, each.reason): each for each in self.rulings}
+        needed = (self._needed_for(ruling, always) for ruling in one_of_each.values())
         return next(filter(None, needed), None)
 
     def _needed_for(self, ruling: Ruling, always_violated: set[str]) -> NextTry | None:
-        trial, requirement, like = ruling.trial, ruling.requirement, self._like(ruling)
-        tries, fails_always = len(trial.tries), not is_intermittent(like)
-        again = NextTry(trial)
+        """First a repeat, then further tries until the breach recurs, and then its control."""
+        trial, requirement, same = ruling.trial, ruling.requirement, self._same_in_trial(ruling)
+        tries, fails_always, again = len(trial.tries), not is_intermittent(same), NextTry(trial)
         if ruling.reason == "stall":
-            is_spoilt = any(e.judgement is trial.tries[-1] and e.reason == "stall" for e in like)
-            return again if is_spoilt and tries < _TRIES_PAST_BAD_LUCK else None
-        if ruling.reason:
+            is_spoilt = any(e.judgement is trial.tries[-1] and e.reason == "stall" for e in same)
+            return again if is_spoilt and tries < _MAX_TRIES_AFTER_STALL else None
+        if ruling.reason or (tries == 1 and requirement in always_violated):
             return None
-        if tries == 1:
-            return None if requirement in always_violated else again
-        if ruling.breach.is_provoked:
-            if requirement not in trial.controls:
-                return NextTry(trial, requirement)
-            in_control, control = self._in_control(ruling), trial.controls[requirement]
-            if fails_always and (in_control or ruling.symptom in self._erratic):
-                return again if tries <= FURTHER_TRIES else None
-            # The controls come in one unbroken row, so that a periodic fault can't dodge them.
-            if control and not fails_always and len(control.tries) < FURTHER_TRIES:
-                return NextTry(trial, requirement)
-        if not self.is_violated(requirement):
-            return again if tries <= FURTHER_TRIES + 1 else None
-        is_bad_luck = fails_always and requirement not in always_violated
-        return again if is_bad_luck and tries < _TRIES_PAST_BAD_LUCK else None
+        if tries == 1 or not (ruling.is_shown_by_bytes or self._has_recurred(requirement)):
+            return again if tries <= FURTHER_TRIES else None
+        # The controls come in one unbroken row, so that a periodic fault can't dodge them.
+        if self._controls_owed(ruling) > 0:
+            return NextTry(trial, requirement)
+        is_in_doubt = self._in_control(ruling) or ruling.symptom in self._erratic
+        enough = (
+            FURTHER_TRIES
+            if ruling.breach.is_provoked and is_in_doubt
+            else _tries_for_always(ruling)
+        )
+        return again if fails_always and tries < enough else None
+
+
+def _tries_for_always(ruling: Ruling) -> int:
+    """Wrong bytes need one try less, since no busy machine brings them about."""
+    return _TRIES_FOR_ALWAYS - (ruling.is_shown_by_bytes and not ruling.breach.is_provoked)
 
 
 def _stall_during(breach: Breach, judgement: Judgement) -> int:

@@ -14,11 +14,11 @@ from pipeprof_conformance.model.requirements import REQUIREMENTS, Role, requirem
 from .evidence import finding_of
 from .judgement import NO_REQUIREMENT, Judgement, Trial
 from .observations import MAX_FINDINGS
-from .policy import Policy, Ruling, is_intermittent
+from .policy import FURTHER_TRIES, Policy, Ruling, is_intermittent
 from .report import Coverage, Discount, Finding, Report, Result
 
-Again: TypeAlias = Callable[[Ruling, bool], str]
-"""Gives the command that reproduces a breach, which is intermittent or not."""
+Again: TypeAlias = Callable[[Ruling, int], str]
+"""Gives the command that reproduces a breach, if its case is tried so often."""
 
 
 def report_of(
@@ -74,10 +74,14 @@ def _result(id_: str, policy: Policy, judgements: list[Judgement], again: Again 
 
 
 def _findings(rulings: list[Ruling], again: Again | None) -> Iterator[Finding]:
-    """Those of each script's first failed try. A shrunk script comes before the longer ones."""
+    """The findings of each script's first failed try. A shrunk script comes before the longer ones."""
     failed: dict[Trial, dict[Judgement, list[Ruling]]] = {}
     for each in rulings:
         failed.setdefault(each.trial, {}).setdefault(each.judgement, []).append(each)
+    tries = 1
+    if is_intermittent(rulings):  # Enough for it to come about three times.
+        rarest = max(len(trial.tries) / len(failed[trial]) for trial in failed)
+        tries = max(FURTHER_TRIES, round(3 * rarest))
     origins = {trial.origin for trial in failed}
     said: set[str] = set()
     for trial in sorted(failed, key=lambda trial: trial in origins):
@@ -86,7 +90,7 @@ def _findings(rulings: list[Ruling], again: Again | None) -> Iterator[Finding]:
             yield msgspec.structs.replace(
                 finding_of(each.breach, each.charge.trace),
                 steps=tuple(map(str, trial.script.steps)),
-                replay=again(each, is_intermittent(rulings)) if again else "",
+                replay=again(each, tries) if again else "",
             )
         said.update(each.breach.message for each in first)  # The same words are one finding.
 

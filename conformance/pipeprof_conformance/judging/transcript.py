@@ -74,6 +74,8 @@ class Closed(_Event, frozen=True, tag="closed"):
     connection: int = 0
     half: bool = False
     """Only the reading side was shut."""
+    writing_only: bool = False
+    """Only the writing side was shut."""
 
 
 class Paused(_Event, frozen=True, tag="paused"):

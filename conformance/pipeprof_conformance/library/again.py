@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from pipeprof_conformance.harness.failures import save_failure
-from pipeprof_conformance.judging.policy import FURTHER_TRIES, Ruling
+from pipeprof_conformance.judging.policy import Ruling
 from pipeprof_conformance.model.requirements import REQUIREMENTS
 
 from .options import SHRINK_SECONDS, Case, RunOptions, listed
@@ -15,15 +15,17 @@ from .reporting import path_of
 
 
 class FailureStore:
+    """Saves each violation's steps if that is wanted, and gives the command that repeats them."""
+
     def __init__(self, command: list[str], options: RunOptions, replayed: Path | None) -> None:
         self._command, self._options, self._replayed = command, options, replayed
         self._saved: set[str] = set()
 
-    def again(self, ruling: Ruling, is_intermittent: bool) -> str:
+    def again(self, ruling: Ruling, tries: int) -> str:
         """A line for a POSIX shell. It is empty for a user's own case that isn't saved."""
         if not (words := self._what_to_run(ruling)):
             return ""
-        tries = max(self._options.get("tries", 1), FURTHER_TRIES * is_intermittent)
+        tries = max(self._options.get("tries", 1), tries)
         words += ["--tries", str(tries)] * (tries > 1)
         words += ["--strict"] * (REQUIREMENTS[ruling.requirement].level == "SHOULD")
         return " ".join(map(_quote, ["pipeprof", *words, *self._subject()]))

@@ -46,7 +46,7 @@ class SubjectOptions(ReportOptions, total=False):
     time_scale: float
     tries: int
     save_transcripts: File | None
-    progress: Callable[[str], object]
+    progress: Callable[[str], object] | None
     """Is told what is being done, such as `case 3 of 40: late-ack`."""
 
 

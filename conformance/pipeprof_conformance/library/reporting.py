@@ -14,7 +14,7 @@ from pipeprof_conformance.support.text import quoted
 from .options import File, ReportOptions, listed
 
 
-class CutShort(BaseException):
+class ErrorWithReport(BaseException):
     """The base of the errors that come after verdicts were reached, and carry them."""
 
     def __init__(self, message: str, report: Report) -> None:
@@ -22,11 +22,11 @@ class CutShort(BaseException):
         self.report = report
 
 
-class NotWritten(CutShort, UsageError):
+class NotWritten(ErrorWithReport, UsageError):
     """A file of the report couldn't be written."""
 
 
-class Interrupted(CutShort, KeyboardInterrupt):
+class Interrupted(ErrorWithReport, KeyboardInterrupt):
     """Ctrl-C ended the run. The report's files have been written."""
 
 

@@ -74,7 +74,7 @@ class SubjectPlan:
             return
         with listen(address) as listener:
             if is_attached:
-                announce = self._options.get("progress", lambda _: None)
+                announce = self._options.get("progress") or (lambda _: None)
                 reconnects = self._options.get("reconnects", False)
                 yield AttachedTarget(address, listener, setting, announce, reconnects=reconnects)
             else:

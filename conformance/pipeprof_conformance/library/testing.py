@@ -82,8 +82,8 @@ def _test(role: Role, command: Command, options: RunOptions) -> Report:
     named = _named_cases([each for each in wanted if isinstance(each, str)], role)
     if (examples := options.get("examples")) is None:
         examples = 0 if wanted else EXAMPLES
-    if examples < 0 or options.get("tries", 1) < 1:
-        raise UsageError("--examples is 0 or more, and --tries is 1 or more")
+    if examples < 0:
+        raise UsageError(f"--examples is 0 or more, not {examples}")
     seed = options.get("seed")
     seed = None if not examples else random.randrange(1_000_000) if seed is None else seed
 
@@ -115,6 +115,10 @@ def _report_on(
 ) -> Report:
     """Set a run up, have it performed, and report what was judged, however far it got."""
     words = [os.fspath(word) for word in listed(command)]
+    if command is not None and not (words and all("\0" not in word for word in words)):
+        raise UsageError("the command is empty, or has a NUL in it. For the reference, give None.")
+    if options.get("tries", 1) < 1:
+        raise UsageError(f"--tries is 1 or more, not {options['tries']}")
     plan = SubjectPlan(role, words, options, driven=options.get("driven", False))
     reporter = Reporter(options, role, replayed)
     transcripts = path_of(options.get("save_transcripts"))
@@ -123,15 +127,16 @@ def _report_on(
     is_interrupted = False
     with plan.subject() as subject:
         run = Run(_SUITES[role], subject, reporter.selected)
-        run.announce, run.tries = options.get("progress", run.announce), options.get("tries", 1)
+        run.announce = options.get("progress") or run.announce
+        run.min_tries = options.get("tries", 1)
         run.keep = _saver(transcripts) if transcripts else run.keep
         try:
             perform(run)
         except StartError as error:
-            run.remarks.problems.append(str(error))
+            run.notes.problems.append(str(error))
         except KeyboardInterrupt:
             is_interrupted = True
-            run.remarks.problems.append("the run was interrupted")
+            run.notes.problems.append("the run was interrupted")
     report = msgspec.structs.replace(
         run.report(FailureStore(words, options, replayed).again),
         subject=printable(plan.name),
@@ -170,13 +175,14 @@ def _named_cases(globs: list[str], role: Role) -> list[ScriptedCase]:
 def _script_of(case: Case, role: Role) -> Script[Any]:
     """A user's own case, if its steps and aims are of this role."""
     step_type, where = _SUITES[role].step_type, f"the case {quoted(case.name)}"
-    for number, step in enumerate(case.steps, 1):
+    given = tuple(case.steps)
+    for number, step in enumerate(given, 1):
         if not isinstance(step, step_type):
             raise UsageError(
                 f"step {number} of {where} is no step of pipeprof_conformance.{role}.steps: {step!r:.100}"
             )
     try:  # As if it were saved and read again, which checks each field and makes lists tuples.
-        steps = msgspec.convert(msgspec.to_builtins(tuple(case.steps)), tuple[step_type, ...])  # type: ignore[valid-type]
+        steps = msgspec.convert(msgspec.to_builtins(given), tuple[step_type, ...])  # type: ignore[valid-type]
     except (msgspec.ValidationError, TypeError) as error:
         raise UsageError(f"{where} has a step that can't be performed: {error}") from None
     return Script(case.name, tuple(sorted(matching("the aim", listed(case.aims), role))), steps)

@@ -11,6 +11,7 @@ from pipeprof_conformance.harness.performer import Performer
 from pipeprof_conformance.harness.run import Run
 from pipeprof_conformance.judging.judgement import Charge, Script, Trial
 from pipeprof_conformance.judging.observations import NotApplicable
+from pipeprof_conformance.model.requirements import REQUIREMENTS
 
 from .steps import Ack, Await, Barrier, Deactivate, Select, Send, Step, send
 
@@ -53,7 +54,7 @@ def _share_connection(
         if case.is_probe:
             run.capabilities.learn(run.suite.judge(performer.snapshot(whole)))
     performer.run(_LEAVE_IT_IDLE)
-    trial = Trial(whole)
+    trial = Trial(whole, controls=dict.fromkeys(REQUIREMENTS))  # No control can be run here.
     run.add(trial, first := performer.finish(whole, run.suite.judge))
     # Lateness must come again to count, so its cases get a second try on the same connection.
     if late := {each.requirement for each in first.charges if each.breach.window}:

@@ -23,13 +23,14 @@ from pipeprof_conformance.support.text import seconds
 
 from .stressors import MAX_BATCH, Stressor, suspect
 from .trace import TargetTrace
+from .trace.actions import ACTION_WITHIN, Action
 from .trace.alignment import ECHO, Reply, UnsolicitedReply
 from .trace.order import answered_out_of_turn
 
 Attributed: TypeAlias = Iterator[tuple[str, Observation]]
 """Observations, each with the requirement that it is about."""
 
-WATCH = 900 * MILLISECOND
+MIN_SURVIVAL_TIME = 900 * MILLISECOND
 """How long a target must be seen alive after something that no reply can follow."""
 
 BURST = 200
@@ -89,6 +90,7 @@ def why_link_dropped(trace: TargetTrace, stressors: list[Stressor]) -> str:
 def _replies(
     trace: TargetTrace, stressors: list[Stressor], out_of_turn: Mapping[int, Reply]
 ) -> Attributed:
+    answered = 0
     for index, each in enumerate(trace.exchanges):
         if reply := out_of_turn.get(index):
             together = each.command.together
@@ -98,8 +100,8 @@ def _replies(
             yield requirement, Breach(message, reply.offset)
             continue
         if not each.missing:
-            if each.row.required and each.row.requirement in _SHOWN_BY_ITS_REPLY:
-                yield each.row.requirement, Held()
+            yield from _if_in_time(trace, index, answered, stressors)
+            answered = max([answered, *(reply.arrived for reply in each.replies.values())])
             continue
         stressor = suspect(stressors, index)
         requirement = stressor.requirement if stressor else each.row.requirement
@@ -130,6 +132,28 @@ def _replies(
             yield requirement, breach
         if window:  # The target has gone silent, which says nothing more about later commands.
             return
+
+
+def _if_in_time(
+    trace: TargetTrace, index: int, answered: int, stressors: list[Stressor]
+) -> Attributed:
+    """A command has its reply. The deadline runs from when the one before it was `answered`."""
+    command, row = trace.exchanges[index].command, trace.exchanges[index].row
+    for reply in map(trace.exchanges[index].replies.__getitem__, row.required):
+        if window := trace.lateness(max(command.sent, answered), reply.arrived):
+            stressor = suspect(stressors, index)
+            expected = f"an answer to {command} within {seconds(trace.transcript.deadline)}"
+            message = f"expected {expected}, and it took {seconds(window[1] - window[0])}"
+            breach = Breach(
+                f"after {stressor.text}, {message}" if stressor else message,
+                reply.offset,
+                window=window,
+                is_provoked=bool(stressor),
+                symptom=row.requirement,
+            )
+            yield stressor.requirement if stressor else row.requirement, breach
+        elif row.requirement in _SHOWN_BY_ITS_REPLY:
+            yield row.requirement, Held()
 
 
 def _unfinished_packet(trace: TargetTrace) -> str:
@@ -215,8 +239,21 @@ def _survival(trace: TargetTrace, stressor: Stressor) -> Observations:
         yield Held(len(burst) >= BURST and not any(each.missing for each in burst))
     elif stressor.requirement in _SHOWN_BY_LIVING:
         if not trace.setting.watched:  # Only by connecting again can it show that it lives.
-            yield Held(trace.number < trace.transcript.connections()[-1])
-        elif exit_ := trace.ending.exit:
+            yield Held(trace.ending.is_followed)
+        elif stuck := next((e for e in trace.actions if e.answered is None), None):
+            yield from _stuck(trace, stressor, stuck)
+        elif (exit_ := trace.ending.exit) and (exit_.status or not trace.ending.input_ended):
             yield Undecided(f"the program {describe_exit(exit_.status)} soon after {stressor.text}")
-        elif trace.ending.end - stressor.time >= trace.transcript.scaled(WATCH):
+        elif trace.ending.end - stressor.time >= trace.transcript.scaled(MIN_SURVIVAL_TIME):
             yield Held()
+
+
+def _stuck(trace: TargetTrace, stressor: Stressor, action: Action) -> Observations:
+    """An application that no longer answers its lines is alive in name only."""
+    start, stop = max(stressor.time, action.told), trace.ending.end
+    if trace.ending.exit or stop - start < trace.transcript.scaled(ACTION_WITHIN):
+        yield Undecided(f"the adapter didn't get to answer `{action.line}`")
+    else:
+        got = f"it didn't answer `{action.line}` in {seconds(stop - start)}"
+        message = f"expected the application to run on after {stressor.text}, and {got}"
+        yield Breach(message, window=(start, stop), is_provoked=True, symptom="T-TL-COMPLETE")

@@ -11,8 +11,8 @@ from pipeprof_conformance.model.commands import classify
 from pipeprof_ref import wire
 
 from .controls import relied_on, without
-from .steps import Barrier, Command, Select, Step, packet_of
-from .trace import TargetTrace
+from .judge import traces_of
+from .steps import Ack, Await, Barrier, Command, Select, Send, Step, packet_of
 
 _MOST_SELECTED = 1000
 
@@ -24,19 +24,26 @@ class TargetCapabilities(Capabilities[Step]):
     has_timeline: bool = False
     floor: int = 0
     """The shortest period that it samples at, in microseconds."""
+    connections: int = 1
+    """How many it has at once."""
     race_tries: int = 8
     """How often a case repeats a step that only sometimes brings a race out."""
 
     def learn(self, judgement: Judgement) -> None:
-        for connection in judgement.transcript.connections()[:1]:
-            trace = TargetTrace(judgement.transcript, connection)
-            if trace.directories:
-                self.counters, self.has_directory = trace.counters, True
-            if trace.metadata:
-                self.has_timeline = trace.has_timeline and not trace.is_old
-            echoes = trace.stream.all_of(wire.PeriodicCounterSelection)
-            periods = [each.packet.period for each in echoes if each.packet.period]
-            self.floor = min(periods, default=self.floor)
+        traces = traces_of(judgement.transcript)
+        traces = traces[0].concurrent if traces else []
+        spoken = [each for each in traces if each.metadata]
+        if with_directory := [each for each in traces if each.directories]:
+            with_directory.sort(key=lambda each: len(each.counters))  # The fullest has the say.
+            self.counters = {uid: c for each in with_directory for uid, c in each.counters.items()}
+            self.has_directory = True
+        if spoken:
+            self.has_timeline = any(each.has_timeline and not each.is_old for each in spoken)
+        self.connections = max(self.connections, sum(not each.ending.closes for each in spoken))
+        for each in traces:
+            echoes = each.stream.all_of(wire.PeriodicCounterSelection)
+            periods = [echo.packet.period for echo in echoes if echo.packet.period]
+            self.floor = max(self.floor, min(periods, default=0))
 
     def steps_of(self, case: ScriptedCase) -> tuple[Step, ...] | NotApplicable | Undecided:
         self.has_timeline &= "T-DIALECT" not in self.violated
@@ -50,10 +57,18 @@ class TargetCapabilities(Capabilities[Step]):
             return NotApplicable("the target has no counters")
         steps = tuple(case.build(self))
         broken = relied_on(steps, self.kind_of) & self.violated - set(case.aims)
-        return relies_on(min(broken)) if broken else steps
+        return relies_on(min(broken)) if broken else self.without(steps, ())
 
     def without(self, steps: Sequence[Step], requirements: Collection[str]) -> tuple[Step, ...]:
-        return tuple(without(steps, requirements, self.kind_of, self.period))
+        kept = list(without(steps, requirements, self.kind_of, self.period))
+        acks = (
+            n for n, step in enumerate(kept, 1) if isinstance(step, Send) and Ack() in step.commands
+        )
+        # A program may make its second connection only once its first is acknowledged.
+        awaited = Await("connections", self.connections)
+        if self.connections > 1 and awaited not in kept and (place := next(acks, None)):
+            kept.insert(place, awaited)
+        return tuple(kept)
 
     def kind_of(self, command: Command) -> CommandKind:
         """Which command of the behaviour model it is to this target."""

@@ -13,23 +13,25 @@ from pipeprof_conformance.model.behaviour import MODEL, CommandKind, Row, State
 
 from .steps import Await, Barrier, Command, Do, Select, Send, Step, Tell, send
 from .stressors import LONG_PERIOD, MAX_BATCH, MAX_ORDINARY_LAYERS
+from .trace.actions import INFERS, LOADS
 
 KindOf: TypeAlias = Callable[[Command], CommandKind]
 
-_RECONNECT = Do("accept a new connection")
-_DOES_TEST = {
+_REQUIREMENT_OF_DO = {
     "stop reading": "T-SLOW-HOST",
     "read again": "T-SLOW-HOST",
     "announce 64 MiB": "T-READ-OVERSIZE",
     "hang up": "T-HANGUP",
-    "accept a new connection": "T-HANGUP",
+    "shut the writing side": "T-HANGUP",
     "shut the reading side": "T-HANGUP-HALF",
+    "send half a command": "T-READ-SPLIT",
     "end the adapter's input": "T-EXIT-PROMPT",
 }
-_LINES_TEST = {
-    "load": {"T-TL-STRUCTURE"},
-    "infer": {"T-TL-STRUCTURE", "T-TL-COMPLETE"},  # With no network, there is nothing to run.
-    "unload": {"T-TL-STRUCTURE", "T-TL-UNLOAD"},
+_LOADING = {"T-TL-STRUCTURE", "T-TL-LOAD"}
+_REQUIREMENTS_OF_VERB = {
+    **dict.fromkeys(LOADS, _LOADING),
+    **dict.fromkeys(INFERS, _LOADING | {"T-TL-COMPLETE"}),  # With no network, nothing can run.
+    "unload": _LOADING | {"T-TL-UNLOAD"},
 }
 _ORDINARY_SIZES = {
     "load": ("T-TL-STRUCTURE-LARGE", MAX_ORDINARY_LAYERS),
@@ -47,8 +49,10 @@ def relied_on(steps: Sequence[Step], kind_of: KindOf) -> set[str]:
         found |= {row.requirement for row in rows} | _of_the_writing(step)
         if isinstance(step, Barrier):
             found.add(_of_a_barrier(step))
-        elif step == Do("stop reading"):  # A pause can't be blamed for what is lost without one.
+        elif step == Do("read again"):  # A pause can't be blamed for what is lost without one.
             found.add("T-TL-COMPLETE")
+        elif step == Do("send half a command"):
+            found.add("T-READ-SPLIT")
     return found - _HARMLESS_TO_RELY_ON
 
 
@@ -74,13 +78,15 @@ def without(
                 overload, most = _ORDINARY_SIZES.get(verb, ("", 0))
                 if overload in requirements and number.isdecimal() and int(number) > most:
                     step = replace(step, line=f"{verb} 3")
-                if _LINES_TEST.get(verb, set()).isdisjoint(requirements):
+                if _REQUIREMENTS_OF_VERB.get(verb, set()).isdisjoint(requirements):
                     yield step
             case Barrier() if _of_a_barrier(step) in requirements:
                 pass
             case Await("samples") if "T-CAP-COMPLETE" in requirements:
                 pass
-            case Do(what) if _DOES_TEST[what] in requirements:
+            case Do(what) if what.startswith("accept") and "T-HANGUP" in requirements:
+                return  # The remaining steps are for the new connection.
+            case Do(what) if _REQUIREMENT_OF_DO.get(what) in requirements:
                 pass
             case _:
                 yield step
@@ -94,7 +100,7 @@ def _with_rows(steps: Sequence[Step], kind_of: KindOf) -> Iterator[tuple[Step, l
         for command in step.commands if isinstance(step, Send) else ():
             rows.append(MODEL[state, kind_of(command)])
             state = rows[-1].next
-        state = State() if step == _RECONNECT else state
+        state = State() if isinstance(step, Do) and step.what.startswith("accept") else state
         yield step, rows
 
 

@@ -1,6 +1,7 @@
 """Runs the rules for targets over each connection of a transcript."""
 
 from collections.abc import Callable
+from itertools import pairwise
 
 from pipeprof_conformance.judging.judgement import Judgement
 from pipeprof_conformance.judging.observations import Undecided
@@ -17,12 +18,24 @@ from .trace import TargetTrace
 def judge(transcript: Transcript, progress: Callable[[int], None] | None = None) -> Judgement:
     """`progress` is told how many of the target's bytes have been decoded."""
     judgement = Judgement(transcript)
-    for number in transcript.connections():
-        trace = TargetTrace(transcript, number, progress)
+    for trace in traces_of(transcript, progress):
         _observe(trace, judgement)
         _describe(trace, judgement)
     judgement.add_unreached_aims()
     return judgement
+
+
+def traces_of(
+    transcript: Transcript, progress: Callable[[int], None] | None = None
+) -> list[TargetTrace]:
+    """A trace of each connection, which knows the others that were open together with it."""
+    traces = [TargetTrace(transcript, number, progress) for number in transcript.connections()]
+    for before, trace in pairwise(traces):
+        ends = (each.ending.closes for each in before.concurrent)
+        if any(not closes or closes[0].time > trace.connected.time for closes in ends):
+            trace.concurrent = before.concurrent
+            trace.concurrent.append(trace)
+    return traces
 
 
 def _observe(trace: TargetTrace, judgement: Judgement) -> None:

@@ -1,24 +1,26 @@
-"""Performs steps on a target, and reads just enough of its stream to know when to go on."""
+"""Performs steps on a target, and reads just enough of its streams to know when to go on.
 
-from collections import Counter
+A program can have several connections at once. Each step is done on all of them.
+"""
+
 from collections.abc import Callable
-from contextlib import suppress
 from itertools import pairwise
 
 from pipeprof_conformance.harness.link import Link
 from pipeprof_conformance.harness.performer import Abandon, Performer
 from pipeprof_conformance.judging.transcript import MILLISECOND, SECOND, Said, Wrote
-from pipeprof_conformance.model.behaviour import MODEL, State
-from pipeprof_conformance.model.commands import classify
 from pipeprof_conformance.support.text import quoted
 from pipeprof_ref import wire
-from pipeprof_ref.stream import likely_byte_order
 from pipeprof_ref.wire import PacketType
 
+from .connection import Connection
 from .steps import (
+    Ack,
+    Activate,
     Await,
     Barrier,
     Command,
+    Deactivate,
     Do,
     Request,
     Select,
@@ -26,75 +28,53 @@ from .steps import (
     Step,
     Tell,
     Wait,
-    packet_of,
+    encoded,
 )
-from .trace.actions import is_answer
+from .trace.actions import ACTION_WITHIN, is_answer, is_ok
 
-_ACTION_WITHIN = 20 * SECOND
+MAX_CONNECTIONS = 16
+"""Of one program at once. Any more are left waiting."""
+
 _EXIT_WATCH = 2200 * MILLISECOND
 _OPTIONAL_REPLY_WITHIN = 100 * MILLISECOND
-_ECHO = PacketType.PERIODIC_COUNTER_SELECTION
-
-
-class _Connection:
-    """What has come on one connection, and what was asked on it."""
-
-    def __init__(self, number: int) -> None:
-        self.number = number
-        self.byte_order: wire.ByteOrder = "little"
-        self.packets: Counter[PacketType | None] = Counter()
-        self.samples: Counter[int] = Counter()
-        self.metadata_times: list[int] = []
-        self.echo = wire.PeriodicCounterSelection()
-        self.selection = Select(0)
-        self.state = State()
-        self.is_hung_up = False
-        self.optional_replies = 0
-        self._start = b""
-        self._framer: wire.Framer | None = None
-
-    def take(self, write: Wrote) -> None:
-        data = write.data
-        if self._framer is None:
-            data = self._start = self._start + data
-            if len(data) < wire.HEADER_SIZE + 4:
-                return
-            self.byte_order = likely_byte_order(data)
-            self._framer = wire.Framer(self.byte_order)
-        with suppress(wire.LimitExceeded):
-            for frame in self._framer.feed(data):
-                self._count(frame, write.time)
-
-    def _count(self, frame: wire.Frame, time: int) -> None:
-        packet_type = frame.header.packet_type
-        self.packets[packet_type] += 1
-        if packet_type is PacketType.STREAM_METADATA:
-            self.metadata_times.append(time)
-        elif packet_type in (_ECHO, PacketType.PERIODIC_COUNTER_CAPTURE):
-            with suppress(wire.MalformedPacket):
-                match wire.decode(frame):
-                    case wire.PeriodicCounterSelection() as echo:
-                        self.echo = echo
-                    case wire.PeriodicCounterCapture(samples=samples):
-                        self.samples.update({sample.uid for sample in samples})
+_RECONNECT_WITHIN = 500 * MILLISECOND
+_ANNOUNCED = {
+    "announce 64 MiB": 64 << 20,  # In 24 bits, this is 0.
+    "announce 2 GiB": 2**31 + 4,  # In 31 bits, this is 4.
+    "announce 4 GiB": 2**32 - 4,  # With the header's size added in 32 bits, so is this.
+}
 
 
 class TargetPerformer(Performer[Step]):
     def __init__(self, link: Link) -> None:
         super().__init__(link)
-        self._connection = _Connection(0)
+        self._connections = [Connection(0)]
+        self._may_close = False
+        """Whether we have ended the connections, or given the target cause to."""
+        self._is_acknowledged = False
+        self._switch: list[Command] = []
+        """The latest command that turned the timeline on or off, if there was one."""
+        self._selection = Select(0)
         self._events_read = 0
         self._told = 0
         self._answers: list[str] = []
 
+    @property
+    def _served(self) -> list[Connection]:
+        """The connections on which the target has spoken, and that it hasn't closed."""
+        closed = self.link.closed_by_subject
+        return [each for each in self._connections if each.packets and each.number not in closed]
+
     def perform(self, step: Step) -> None:
-        if not self._connection.packets:  # A host says nothing before the target has.
-            self._need(lambda: self._connection.packets, self.timeout, "the target's first packet")
+        if not any(each.packets for each in self._connections):  # A host never speaks first.
+            self._need(lambda: self._served, self.timeout, "the target's first packet")
+        self._catch_up()
+        self._until(self._are_in_step, 2 * self.timeout)
         match step:
             case Send():
                 self._send(step)
             case Barrier(by):
-                self._send(Send((self._connection.selection if by == "selection" else Request(),)))
+                self._send(Send((self._selection if by == "selection" else Request(),)))
             case Await():
                 self._await(step)
             case Wait(ms, scaled):
@@ -105,18 +85,25 @@ class TargetPerformer(Performer[Step]):
             case Do():
                 self._do(step)
 
-    def _until(self, is_done: Callable[[], object], timeout: int) -> bool:
-        connection = self._connection
+    def _are_in_step(self) -> bool:
+        """Whether each connection that came late has been brought to where the others are."""
+        return self._may_close or not any(each.behind or each.owed for each in self._served)
 
-        def is_closed() -> bool:
-            return connection.number in self.link.closed_by_subject and not connection.is_hung_up
+    def _is_closed(self) -> bool:
+        spoken = [each.number for each in self._connections if each.packets] or [
+            self._connections[0].number
+        ]
+        return self.link.closed_by_subject.issuperset(spoken) and not self._may_close
+
+    def _until(self, is_done: Callable[[], object], timeout: int) -> bool:
+        """Wait for a condition. Raises Abandon if the target closes all its connections first."""
 
         def is_over() -> bool:
             self._catch_up()
-            return bool(is_done()) or is_closed()
+            return bool(is_done()) or self._is_closed()
 
         self.wait(is_over, timeout)
-        if is_done() or not is_closed():
+        if is_done() or not self._is_closed():
             return bool(is_done())
         self.wait(lambda: False, self.timeout)  # To see whether it is exiting, and how.
         raise Abandon("the target closed the connection")
@@ -126,113 +113,137 @@ class TargetPerformer(Performer[Step]):
             raise Abandon(f"{what} didn't come")
 
     def _catch_up(self) -> None:
+        """Take in what has happened, and serve any connection that has come late."""
+        connections = {each.number: each for each in self._connections}
         for event in self.link.events[self._events_read :]:
-            if isinstance(event, Wrote):
-                if (event.sender, event.connection) == ("target", self._connection.number):
-                    self._connection.take(event)
-            elif (
-                isinstance(event, Said)
-                and is_answer(event.line)
-                and len(self._answers) < self._told
-            ):
-                self._answers.append(event.line)
+            match event:
+                case Wrote(sender="target") if connection := connections.get(event.connection):
+                    had_spoken = bool(connection.packets)
+                    connection.take(event)
+                    if connection.packets and not had_spoken and self._is_acknowledged:
+                        connection.behind += [Ack(), *self._switch, self._selection]
+                case Said() if is_answer(event.line) and len(self._answers) < self._told:
+                    self._answers.append(event.line)
         self._events_read = len(self.link.events)
+        if self._may_close or self._is_closed():
+            return
+        for each in self._served:
+            while each.behind and not each.owed:
+                command = each.behind.popleft()
+                each.expect_replies_to((command,))
+                self.link.write(each.number, encoded(command, each.byte_order))
+        if len(connections) < MAX_CONNECTIONS and (number := self.link.connect(0)) is not None:
+            self._connections.append(Connection(number))
 
     def _send(self, step: Send) -> None:
-        self._catch_up()
-        connection = self._connection
-        before = connection.packets.copy()
-        owed = Counter(reply for command in step.commands if (reply := self._reply_to(command)))
-        data = b"".join(
-            wire.encode(packet_of(each), connection.byte_order) for each in step.commands
-        )
-        cuts = sorted({0, len(data), *(cut for cut in step.cuts if 0 < cut < len(data))})
-        for start, stop in pairwise(cuts):
+        connections = self._served or self._connections[:1]
+        for command in step.commands:
+            self._is_acknowledged |= isinstance(command, Ack)
+            if self._is_acknowledged and isinstance(command, Select):
+                self._selection = command
+            elif self._is_acknowledged and isinstance(command, Activate | Deactivate):
+                self._switch = [command]
+        for each in connections:
+            each.expect_replies_to(step.commands)
+        data = {e: b"".join(encoded(c, e.byte_order) for c in step.commands) for e in connections}
+        size = len(data[connections[0]])
+        for start, stop in pairwise(sorted({0, size, *(c for c in step.cuts if 0 < c < size)})):
             if start:
                 self._until(lambda: False, self.scaled(step.gap_ms * MILLISECOND))
-            self.link.write(connection.number, data[start:stop])
+            for each in connections:
+                self.link.write(each.number, data[each][start:stop])
 
-        def came() -> int:
-            return sum(connection.packets[reply] - before[reply] for reply in owed)
+        def owed() -> int:
+            return sum(each.owed for each in self._served or connections)
 
-        while came() < owed.total():  # Each reply that comes starts the wait anew.
-            self._need(_exceeds(came, came()), self.timeout, f"the answer to `{step}`")
-        if owed and connection.optional_replies:
-            most = owed.total() + connection.optional_replies
-            self._until(lambda: came() >= most, self.scaled(_OPTIONAL_REPLY_WITHIN))
-            connection.optional_replies = 0
-
-    def _reply_to(self, command: Command) -> PacketType | None:
-        """The reply to wait for. A timeline directory isn't one: the timeline may be on already."""
-        connection = self._connection
-        kind, meant = classify(packet_of(command), (), has_timeline=False)
-        row = MODEL[connection.state, kind]
-        if connection.state.connection == "active":
-            connection.selection = command if isinstance(command, Select) else connection.selection
-            connection.optional_replies += kind != meant and meant in ("request", "select")
-        connection.state = row.next
-        return next((PacketType[label.upper()] for label in row.required), None)
+        while left := owed():  # Each reply that comes starts the wait anew.
+            self._need(lambda: owed() < left, self.timeout, f"the answer to `{step}`")
+        if answered := [each for each in connections if each.expected and each.optional_replies]:
+            self._until(
+                lambda: all(each.surplus >= each.optional_replies for each in answered),
+                self.scaled(_OPTIONAL_REPLY_WITHIN),
+            )
+            for each in answered:
+                each.optional_replies = 0
 
     def _await(self, step: Await) -> None:
-        self._catch_up()
-        connection, times = self._connection, self._connection.metadata_times
         if step.what == "metadata":
             timeout = self.timeout + self.scaled(300 * MILLISECOND)
-            while len(times) < step.count and self._until(
-                _exceeds(times.__len__, len(times)), timeout
-            ):
+
+            def fewest() -> int:
+                return min((len(each.metadata_times) for each in self._served), default=0)
+
+            while (came := fewest()) < step.count and self._until(lambda: fewest() > came, timeout):
                 pass
         elif step.what == "silence":
-            interval = max((later - time for time, later in pairwise(times)), default=SECOND)
-            self._until(lambda: False, step.count * interval + 200 * MILLISECOND)
+            gaps = (b - a for each in self._served for a, b in pairwise(each.metadata_times))
+            self._until(lambda: False, step.count * max(gaps, default=SECOND) + 200 * MILLISECOND)
+        elif step.what == "connections":
+            self._until(lambda: len(self._served) >= step.count, self.timeout)
         elif step.what == "answers":
-            self._need(
-                lambda: len(self._answers) == self._told, self.scaled(_ACTION_WITHIN), "an answer"
-            )
-        elif connection.echo.is_running:
-            before = connection.samples.copy()
+            self._need(self._is_answered, self.scaled(ACTION_WITHIN), "an answer")
+        elif running := [each for each in self._served if each.echo.is_running]:
+            before = {each: each.samples.copy() for each in running}
 
             def all_came() -> bool:  # A late echo can still change what there is to wait for.
-                uids = connection.echo.uids if connection.echo.is_running else ()
-                return all(connection.samples[uid] - before[uid] >= step.count for uid in uids)
+                return all(
+                    each.samples[uid] - before[each][uid] >= step.count
+                    for each in self._served or running
+                    if each in before and each.echo.is_running
+                    for uid in each.echo.uids
+                )
 
+            period = 1000 * max(each.echo.period or 0 for each in running)
             self._need(
-                all_came,
-                self.timeout + 2 * (step.count + 1) * 1000 * (connection.echo.period or 0),
-                "a sample that was due",
+                all_came, self.timeout + 2 * (step.count + 1) * period, "a sample that was due"
             )
 
+    def _is_answered(self) -> bool:
+        return len(self._answers) == self._told
+
     def _tell(self, step: Tell) -> None:
-        self._catch_up()
         self._told += 1
         self.link.tell(step.line)
         if step.then == "go_on":
             return
         what = f"the adapter's answer to `{step.line}` (is its output flushed?)"
-        self._need(lambda: len(self._answers) == self._told, self.scaled(_ACTION_WITHIN), what)
-        if step.then == "need" and (answer := self._answers[-1]) != "ok":
+        self._need(self._is_answered, self.scaled(ACTION_WITHIN), what)
+        if step.then == "need" and not is_ok(answer := self._answers[-1]):
             reason = f"the adapter answered `{step.line}` with {quoted(answer, 200)}"
             raise Abandon(reason, unsupported=answer == "unsupported")
 
     def _do(self, step: Do) -> None:
-        link, connection = self.link, self._connection
+        link = self.link
         if step.what in ("stop reading", "read again"):
             link.set_reading(step.what == "read again")
-            return
-        connection.is_hung_up = True  # From here on, the target may close.
-        if step.what == "announce 64 MiB":
-            header = wire.Header(_ECHO.word, 64 << 20)
-            link.write(connection.number, header.to_bytes(connection.byte_order) + bytes(64))
+        elif step.what in ("accept a new connection", "accept a new connection if one comes"):
+            self._accept(is_owed=step.what == "accept a new connection")
         elif step.what == "end the adapter's input":
+            self._may_close = True
             link.end_input()
             link.wait(lambda: link.exit, self.scaled(_EXIT_WATCH))
-        elif step.what == "accept a new connection":
-            if (number := link.connect(2 * self.timeout)) is None:
-                raise Abandon("the target didn't connect again")
-            self._connection = _Connection(number)
         else:
-            link.close(connection.number, half=step.what != "hang up")
+            self._may_close |= step.what != "send half a command"
+            for each in self._connections:
+                self._end(each, step.what)
 
+    def _end(self, connection: Connection, how: str) -> None:
+        order = connection.byte_order
+        if how in _ANNOUNCED:
+            header = wire.Header(PacketType.PERIODIC_COUNTER_SELECTION.word, _ANNOUNCED[how])
+            self.link.write(connection.number, header.to_bytes(order) + bytes(64))
+        elif how == "send half a command":
+            self.link.write(connection.number, encoded(Select(1, (0,) * 6), order)[:12])
+        elif how == "shut the writing side":
+            self.link.shut_writing(connection.number)
+        else:
+            self.link.close(connection.number, half=how == "shut the reading side")
 
-def _exceeds(count: Callable[[], int], so_far: int) -> Callable[[], bool]:
-    return lambda: count() > so_far
+    def _accept(self, *, is_owed: bool) -> None:
+        """Start afresh on the target's next connection."""
+        timeout = 2 * self.timeout if is_owed else self.scaled(_RECONNECT_WITHIN)
+        if (number := self.link.connect(timeout)) is None:
+            raise Abandon("the target didn't connect again", unsupported=not is_owed)
+        self._connections = [Connection(number)]
+        self._may_close = self._is_acknowledged = False
+        self._switch, self._selection = [], Select(0)

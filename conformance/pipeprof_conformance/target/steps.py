@@ -127,9 +127,9 @@ class Barrier(StoredStep, frozen=True, tag="barrier"):
 class Await(StoredStep, frozen=True, tag="await"):
     """Wait until something has come from the target."""
 
-    what: Literal["metadata", "samples", "answers", "silence"]
-    """`samples` of every selected counter, `answers` to all adapter lines, or `silence` for so
-    many of the intervals at which the metadata was repeated."""
+    what: Literal["metadata", "samples", "answers", "silence", "connections"]
+    """`samples` of every selected counter, `answers` to all adapter lines, `silence` for so many
+    of the intervals at which the metadata was repeated, or so many `connections` at once."""
     count: int = 1
 
     def __str__(self) -> str:
@@ -138,6 +138,7 @@ class Await(StoredStep, frozen=True, tag="await"):
             + {
                 "metadata": plural(self.count, "metadata packet"),
                 "samples": f"{plural(self.count, 'sample')} of each selected counter",
+                "connections": plural(self.count, "connection"),
                 "answers": "the adapter's answers",
                 "silence": f"longer than {self.count} repeats of the metadata would take",
             }[self.what]
@@ -175,7 +176,10 @@ class Do(StoredStep, frozen=True, tag="do"):
         "announce 64 MiB",
         "hang up",
         "shut the reading side",
+        "shut the writing side",
+        "send half a command",
         "accept a new connection",
+        "accept a new connection if one comes",
         "end the adapter's input",
     ]
 
@@ -208,3 +212,8 @@ def packet_of(command: Command) -> wire.Packet:
             return wire.PerJobCounterSelection(object_id, uids)
         case Raw(family, packet_id, length):
             return wire.RawPacket(family, packet_id, bytes(min(length, wire.MAX_BODY_LENGTH)))
+
+
+def encoded(command: Command, byte_order: wire.ByteOrder) -> bytes:
+    """The command's header and body."""
+    return wire.encode(packet_of(command), byte_order)

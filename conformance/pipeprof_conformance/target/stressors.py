@@ -42,7 +42,7 @@ def find_stressors(trace: TargetTrace) -> list[Stressor]:
 
 
 def suspect(stressors: list[Stressor], command: int) -> Stressor | None:
-    """The latest stressor that the target hadn't come through when this command was its next."""
+    """The last stressor before this command that no reply has shown to be harmless."""
     open_ones = [
         each
         for each in stressors
@@ -125,8 +125,10 @@ def _elsewhere(trace: TargetTrace) -> Iterator[Stressor]:
         if close.half:
             yield stressor("T-HANGUP-HALF", "the host shut its reading side", close.time)
         else:
-            yield stressor("T-HANGUP", "the host closed the connection", close.time)
-    if (paused := trace.ending.paused) is not None:
+            what = "shut its writing side" if close.writing_only else "closed the connection"
+            yield stressor("T-HANGUP", f"the host {what}", close.time)
+    # A pause that ends in a close only makes that close an abrupt one.
+    if (paused := trace.ending.paused) is not None and (trace.ending.resumed or not close):
         length = (trace.ending.resumed or trace.ending.end) - paused
         yield stressor("T-SLOW-HOST", f"the host paused for {seconds(length)}", paused)
     for action in trace.actions:

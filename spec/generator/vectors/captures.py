@@ -44,6 +44,11 @@ def vectors(write: Writer) -> Iterator[Vector]:
     )
     yield sampled.invalid("T-CAP-ORDER", "back-in-time", "Uid 0 goes back.", round_of(1, 0))
 
+    frozen = active.after(write.selection(100_000, 0), *[round_of(1, 0)] * 3)
+    yield frozen.invalid(
+        "T-CAP-TIME", "one-time", "Four rounds have one timestamp.", round_of(1, 0)
+    )
+
     before = write.job_capture(5_000, 7, (1, 100), after=False)
     job = active.after(write.job_selection(7, 1))
     yield job.valid("job-before", "3/8.", before)

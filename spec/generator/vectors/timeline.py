@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from .graphs import graphs
 from .values import (
     DECLARATIONS,
     HIGH,
@@ -88,6 +89,7 @@ def messages(write: Writer) -> Iterator[Vector]:
         yield scene.valid(name, description, write.messages(*values))
     for requirement, name, description, values in _wrong_graphs():
         yield scene.invalid(requirement, name, description, write.messages(*values))
+    yield from graphs(write, declared)
     for name, description, value in (
         ("low-label", "A label's GUID has bit 63 clear.", label(5, "x")),
         ("high-entity", "An entity's GUID has bit 63 set.", entity(_TEXT)),

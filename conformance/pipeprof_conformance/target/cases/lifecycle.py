@@ -31,7 +31,9 @@ def late_ack(target: TargetCapabilities) -> list[Step]:
 def commands_before_the_ack(target: TargetCapabilities) -> list[Step]:
     """Send commands too early: they must be ignored, and not kept for later."""
     early = [send(Select(target.period + 1, target.uids)), send(Request()), send(Activate())]
-    usable = [step for step in early if target.without([send(Ack()), step], target.violated)[1:]]
+    usable = [
+        step for step in early if step in target.without([send(Ack()), step], target.violated)
+    ]
     return [*usable, Wait(300, scaled=True), send(Ack()), Wait(100), target.barrier]
 
 

@@ -5,6 +5,7 @@ from pipeprof_conformance.target.steps import (
     Ack,
     Select,
     Step,
+    Wait,
     send,
 )
 
@@ -21,7 +22,7 @@ from .registry import case
 )
 def handshake(target: TargetCapabilities) -> list[Step]:
     """Acknowledge the metadata: the counter directory must follow."""
-    return [send(Ack())]
+    return [send(Ack()), Wait(300, scaled=True)]  # A second connection gets time to show.
 
 
 @case("T-SEL-ECHO T-SEL-PERIOD", harmless=True, probe=True)

@@ -15,6 +15,12 @@ from pipeprof_conformance.target.steps import (
 
 from .registry import case
 
+_PAUSE = Wait(120)
+"""Between two actions, so that the times of their events must differ on any clock."""
+
+_DIAMOND = "build in stem:0 left:1 right_a:1 right_b:3 join:2,4 out:5"
+_TWO_WAYS = f"build x y sum:0,1 {'long_name_' * 7}:2 first:2 second:3"
+
 
 def _on(target: TargetCapabilities) -> list[Step]:
     return [send(Activate()), target.barrier]
@@ -46,22 +52,75 @@ def repeated_activation(target: TargetCapabilities) -> list[Step]:
     return [*_start(target), *_on(target), *_on(target)]
 
 
+@case("T-TL-CLOCK T-CAP-TIME", "timeline", "counters", harmless=True)
+def timeline_during_capture(target: TargetCapabilities) -> list[Step]:
+    """Watch events and samples together: whatever the program runs must be on one clock."""
+    work: list[Step] = [Await("samples", 16)]
+    if target.setting.driven:
+        work = [Tell("load 1"), *(Tell("infer 1"), Await("samples", 4)) * 4]
+    return [*_start(target), send(target.everything), Await("samples"), *_on(target), *work]
+
+
 @case(
-    "T-TL-COMPLETE T-TL-LIFETIME T-TL-LAYOUT T-TL-REFERENCES T-TL-GUID-UNIQUE T-TL-GUID-RANGE",
+    """T-TL-LOAD T-TL-COMPLETE T-TL-ACCURATE T-TL-LAYOUT T-TL-REFERENCES T-TL-GUID-UNIQUE
+    T-TL-GUID-RANGE T-TL-LINKS T-TL-SINGLE T-TL-PARTS T-TL-CYCLE T-TL-PROCESS T-TL-LIFETIME
+    T-TL-NESTING T-TL-ORDER T-TL-TIME""",
     "timeline",
     "adapter",
 )
 def inferences(target: TargetCapabilities) -> list[Step]:
-    """Run inferences on two networks, during capture too: each must be reported whole."""
-    first = (Tell("load 3"), Tell("infer 4"))
+    """Run inferences on three networks, during capture too: each must be reported as it ran."""
+    first = (Tell("load 3"), _PAUSE, Tell("infer 4"), _PAUSE, Tell("infer 1"))
+    second = (send(target.everything), Tell("load 1"), Tell("infer 3"), _PAUSE)
+    return [*_start(target), *_on(target), *first, *second, Tell("load 10"), Tell("infer 2")]
+
+
+@case("T-TL-TIME", "timeline", "adapter")
+def inferences_seconds_apart(target: TargetCapabilities) -> list[Step]:
+    """Run inferences over more than a second, in which any clock's seconds tick: times must follow."""
+    return [*_start(target), *_on(target), Tell("load 2"), *(Wait(300), Tell("infer 1")) * 4]
+
+
+@case("T-TL-TIME", "timeline", "adapter")
+def slow_workloads(target: TargetCapabilities) -> list[Step]:
+    """Have each workload take 30 ms: its execution must last that long."""
+    return [*_start(target), *_on(target), Tell("load 2"), _PAUSE, Tell("spend 30")]
+
+
+@case("T-TL-LOAD T-TL-STRUCTURE T-TL-ORDER", "timeline", "adapter")
+def branched_networks(target: TargetCapabilities) -> list[Step]:
+    """Load networks that fork and join, before and after activation: each link must be in place."""
+    earlier, later = (
+        (Tell(_DIAMOND), *_on(target), Tell("infer 2")),
+        (Tell(_TWO_WAYS), Tell("infer 2")),
+    )
+    return [*_start(target), *earlier, *later]
+
+
+@case("T-TL-ACCURATE T-TL-STRUCTURE", "timeline", "adapter")
+def work_on_both_sides_of_activation(target: TargetCapabilities) -> list[Step]:
+    """Load, run and unload while on and while off: only what is due must come, and on its network."""
+    off = (Tell("load 2"), Tell("infer 1"), Tell("load 5"), Tell("infer 2"), Tell("unload"))
+    on = (Tell("infer 3"), Tell("load 1"), Tell("infer 1"), Tell("load 3"), Tell("infer 2"))
+    off_again = (Tell("infer 1"), Tell("unload"), Tell("infer 1"), _PAUSE)
     return [
         *_start(target),
+        *off,
         *_on(target),
-        *first,
-        send(target.everything),
-        Tell("load 1"),
-        Tell("infer 3"),
+        *on,
+        *_off(target),
+        *off_again,
+        *_on(target),
+        Tell("infer 2"),
     ]
+
+
+@case("T-TL-ACCURATE T-TL-UNLOAD", "timeline", "adapter")
+def unloads_among_other_networks(target: TargetCapabilities) -> list[Step]:
+    """Unload the newest of three networks, and then the next: each end must be the right one's."""
+    loads = (Tell("load 4"), Tell("load 1"), *_on(target), Tell("load 2"), Tell("infer 1"), _PAUSE)
+    unloads = (Tell("unload"), Tell("infer 2"), _PAUSE, Tell("unload"), Tell("infer 3"))
+    return [*_start(target), *loads, *unloads, Tell("load 3"), Tell("infer 1")]
 
 
 @case("T-TL-STRUCTURE T-TL-ONE-PARENT", "timeline", "adapter")
@@ -82,7 +141,7 @@ def deactivation(target: TargetCapabilities) -> list[Step]:
 def large_network(target: TargetCapabilities) -> list[Step]:
     """Activate with a network of 100 layers loaded, twice over: all of it must be reported."""
     again = [] if "T-TL-DEACTIVATE" in target.violated else [*_off(target), *_on(target)]
-    return [*_start(target), Tell("load 100"), *_on(target), *again]
+    return [*_start(target), Tell("load 100"), *_on(target), *again, Tell("infer 1", "try")]
 
 
 @case("T-TL-UNLOAD", "timeline", "adapter")

@@ -7,13 +7,11 @@ from pipeprof_conformance.target.steps import (
     Activate,
     Await,
     Deactivate,
-    Do,
     PerJob,
     Raw,
     Select,
     Send,
     Step,
-    Wait,
     send,
 )
 
@@ -23,14 +21,6 @@ from .registry import case
 def _selection(target: TargetCapabilities, number: int) -> Select:
     """One of a series whose echoes can be told apart."""
     return Select(target.period + number, target.uids[:2])
-
-
-def _survive(target: TargetCapabilities, *ending: Step) -> list[Step]:
-    """End the connection during capture, so that the target both reads and writes afterwards."""
-    capture = (send(Ack()), send(target.everything), Await("samples"))
-    watch = Wait(1000 + 2 * target.period // 1000, scaled=True)
-    again = [] if target.setting.watched else [Do("hang up"), Do("accept a new connection")]
-    return [*capture, *ending, watch, *again]
 
 
 @case("T-READ-BATCH", harmless=True)
@@ -84,28 +74,3 @@ def burst(target: TargetCapabilities) -> list[Step]:
     """Send 200 commands in one write, several times: every one must be answered."""
     selections = [Select(target.period + number) for number in range(BURST)]
     return [send(Ack()), target.barrier, *[send(*selections)] * target.race_tries]
-
-
-@case("T-READ-OVERSIZE")
-def oversize_header(target: TargetCapabilities) -> list[Step]:
-    """Announce a body of 64 MiB: the target may hang up, and must stay alive."""
-    return _survive(target, Do("announce 64 MiB"))
-
-
-@case("T-HANGUP")
-def hang_up(target: TargetCapabilities) -> list[Step]:
-    """Close the connection: the target must stay alive."""
-    return _survive(target, Do("hang up"))
-
-
-@case("T-HANGUP-HALF")
-def half_close(target: TargetCapabilities) -> list[Step]:
-    """Shut our reading side: the target's next write fails, and it must stay alive."""
-    return _survive(target, Do("shut the reading side"))
-
-
-@case("T-EXIT-PROMPT", "adapter")
-def exit_in_a_long_period(target: TargetCapabilities) -> list[Step]:
-    """Tell the adapter to exit early in a period of 10 s: it must not wait that out."""
-    long = send(Select(10_000_000, target.uids))
-    return [send(Ack()), long, Wait(200, scaled=True), Do("end the adapter's input")]

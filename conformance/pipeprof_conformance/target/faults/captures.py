@@ -138,13 +138,13 @@ def wall_clock(parts: Parts) -> None:
     _change_times(parts, lambda timestamp: timestamp + _UNIX_TIME_AT_BOOT)
 
 
-@fault("T-CAP-CLOCK")
+@fault("T-CAP-CLOCK T-CAP-TIME")
 def microsecond_timestamps(parts: Parts) -> None:
     """Stamps samples in microseconds."""
     _change_times(parts, lambda timestamp: timestamp // 1000)
 
 
-@fault("T-CAP-CLOCK T-CAP-ORDER")
+@fault("T-CAP-CLOCK T-CAP-ORDER T-CAP-TIME")
 def period_as_timestamp(parts: Parts) -> None:
     """Sends the period in place of the timestamp, so a shorter period goes back in time."""
     _change_times(parts, lambda timestamp: parts.service.selection.period or 0)

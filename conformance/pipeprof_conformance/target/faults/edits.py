@@ -6,7 +6,15 @@ from typing import Any, TypeAlias
 
 from pipeprof_ref import wire
 from pipeprof_ref.target import Service
-from pipeprof_ref.wire import Counter, Message, Packet, PacketType, PeriodicCounterSelection
+from pipeprof_ref.timeline import WELL_KNOWN_LABELS
+from pipeprof_ref.wire import (
+    Counter,
+    Message,
+    Packet,
+    PacketType,
+    PeriodicCounterSelection,
+    Relationship,
+)
 
 from .parts import Parts
 
@@ -44,6 +52,31 @@ def change_messages(parts: Parts, change: Callable[[Message], Message | None]) -
         return [wire.TimelineMessages(messages)] if messages else []
 
     parts.rewrite(wire.TimelineMessages, changed)
+
+
+def change_links(
+    parts: Parts, attribute: str, change: Callable[[Relationship], Relationship | None]
+) -> None:
+    """Change each link that has this label as its attribute, or leave it out."""
+    guid = parts.guids.of_label(attribute)
+    change_messages(
+        parts, lambda m: change(m) if isinstance(m, Relationship) and m.attribute == guid else m
+    )
+
+
+def types_seen(parts: Parts) -> Callable[[Message], str | None]:
+    """A function to show each message to, which gives the type of a link's head."""
+    names = {parts.guids.of_label(text): text for text in WELL_KNOWN_LABELS}
+    types: dict[int, str | None] = {}
+
+    def type_of_head(message: Message) -> str | None:
+        if not isinstance(message, Relationship):
+            return None
+        if names.get(message.attribute) == "type":
+            types[message.head] = names.get(message.tail)
+        return types.get(message.head)
+
+    return type_of_head
 
 
 def on_selection(parts: Parts, obey: Callable[[Service, Selection, Selection], object]) -> None:

@@ -4,9 +4,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+from pipeprof_conformance.model.networks import LayerPlan, parse_layers, with_workloads
 from pipeprof_conformance.support.text import quoted
 from pipeprof_ref.target import (
     Backend,
+    Inference,
+    Layer,
     Network,
     Options,
     Service,
@@ -17,10 +20,13 @@ from pipeprof_ref.target import (
 from .backend import SimulatedBackend
 
 _MAX_LAYERS = 100_000
+_MAX_SPENT = 10_000
 _MAX_NUMBER = 2**32 - 1
 _USAGE = {
     "load": "load N",
+    "build": "build NAME:INPUTS...",
     "infer": "infer N",
+    "spend": "spend MILLISECONDS",
     "unload": "unload",
     "add": "add UID N",
     "set": "set UID N",
@@ -46,7 +52,7 @@ class _Refused(Exception):
 
 
 class SimulatedApplication:
-    """Loads and runs chain networks that compute nothing, and reports them as Arm NN does."""
+    """Loads and runs networks that compute nothing, and reports them as Arm NN does."""
 
     def __init__(self, service: Service) -> None:
         self.service = service
@@ -57,11 +63,15 @@ class SimulatedApplication:
         if verb not in _USAGE:
             return "unsupported"
         try:
+            if verb == "build" and words:
+                return f"ok built {' '.join(map(str, self.build(_layers(words))))}"
             match verb, [_number(word) for word in words]:
                 case "load", [inner_layers]:
                     self.load(inner_layers)
                 case "infer", [count]:
                     self.infer(count)
+                case "spend", [milliseconds] if milliseconds <= _MAX_SPENT:
+                    self.spend(milliseconds)
                 case "unload", []:
                     self.unload()
                 case (("add" | "set"), [uid, _]) if self.service.backends.owner_of(uid):
@@ -80,17 +90,38 @@ class SimulatedApplication:
         if inner_layers > _MAX_LAYERS:
             raise _Refused(f"a network has at most {_MAX_LAYERS:,} inner layers")
         names = ["input", *(f"layer{index}" for index in range(inner_layers)), "output"]
-        self.networks.append(self.service.timeline.load(names, SimulatedBackend.name))
+        self.build([LayerPlan(name, (n - 1,) if n else ()) for n, name in enumerate(names)])
+
+    def build(self, layers: list[LayerPlan]) -> list[LayerPlan]:
+        """Load a network, and return its layers with their workloads."""
+        described = [Layer(each.name, each.inputs) for each in layers]
+        self.networks.append(self.service.timeline.load(described, SimulatedBackend.name))
         _count(self.service, "Network loads")
+        return with_workloads(layers, SimulatedBackend.name)
 
     def infer(self, count: int) -> None:
         network = self._newest()
         for _ in range(count):
             with network.inference() as inference:
-                for position in range(len(network.layers)):
-                    with inference.span(position):
-                        pass
+                self.run_layers(network, inference)
             _count(self.service, "Inferences run")
+
+    def run_layers(self, network: Network, inference: Inference) -> None:
+        """Run each layer once, in order."""
+        for position in range(len(network.layers)):
+            with inference.span(position):
+                pass
+
+    def spend(self, milliseconds: int) -> None:
+        """Run one inference, in which each inner layer is busy for so long."""
+        network, clock = self._newest(), self.service.clock
+        with network.inference() as inference:
+            for position, layer in enumerate(network.layers):
+                with inference.span(position):
+                    until = clock() + milliseconds * 1_000_000
+                    while layer.workload is not None and clock() < until:
+                        pass
+        _count(self.service, "Inferences run")
 
     def unload(self) -> None:
         self._newest().unload()
@@ -106,6 +137,13 @@ class SimulatedApplication:
 def _count(service: Service, name: str) -> None:
     with suppress(UnknownCounter):  # The service isn't initialised, or has other counters.
         service.counters.value(service.counters.find(name).uid).increment()
+
+
+def _layers(words: list[str]) -> list[LayerPlan]:
+    try:
+        return parse_layers(words)
+    except ValueError as error:
+        raise _Refused(error) from None
 
 
 def _number(word: str) -> int:

@@ -37,7 +37,7 @@ def dialect(trace: TargetTrace) -> Observations:
 def whole_packets(trace: TargetTrace) -> Observations:
     yield Held(len(trace.stream.frames))
     for gap in trace.stream.gaps:
-        if gap.kind == "garbled" or not trace.setting.timed:
+        if gap.kind == "garbled" or not trace.setting.timed or trace.ending.is_clean_exit:
             lead = "" if gap.reason.startswith("expected") else "expected a whole packet, but "
             yield (Breach(lead + gap.reason, gap.start))
         # Live, we cut the stream wherever we stop. Only a packet that stays unfinished counts.

@@ -1,9 +1,8 @@
-"""The graph that a timeline's messages make."""
+"""That the graph can be read: each GUID is declared and means one thing, and has one parent."""
 
 from collections.abc import Callable
 from functools import wraps
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,36 +12,51 @@ from pipeprof_conformance.judging.observations import (
     Held,
     Observation,
     Observations,
+    Pending,
     Undecided,
     check_all,
 )
 from pipeprof_conformance.support.text import quoted
 from pipeprof_conformance.target.trace import TargetTrace, once_per_trace
-from pipeprof_ref.timeline import STATIC_GUID_BIT, GuidSet, is_in, look_up
+from pipeprof_conformance.target.trace.kinds import Kind, conflicts, kinds_of
+from pipeprof_ref.timeline import STATIC_GUID_BIT, GuidSet, is_in
 from pipeprof_ref.wire import LinkType, PacketType
 
 from .registry import Rule, rule
 from .timeline import tables, unread_messages
 
-_Guids = NDArray[np.uint64]
+_GRAPH_RULES: dict[str, Callable[[TargetTrace], list[Observation]]] = {}
 
 
-def _shown(guid: int) -> str:
+def shown(guid: int) -> str:
+    """A GUID as a message gives it."""
     return hex(guid) if guid >= STATIC_GUID_BIT else str(guid)
 
 
-def _name(trace: TargetTrace, guid: int) -> str:
+def named(trace: TargetTrace, guid: int) -> str:
+    """A GUID, with its entity's name if it has one."""
     name = trace.graph.texts_of(np.array([guid], np.uint64), "name")[0]
-    return _shown(guid) + (f" ({quoted(name)})" if name else "")
+    return shown(guid) + (f" ({quoted(name)})" if name else "")
 
 
-@once_per_trace
+def first_broken(trace: TargetTrace, *requirements: str) -> str:
+    """Says which of these rules about the graph is broken, so that no other is charged for it too."""
+    for each in requirements:
+        if any(isinstance(seen, Breach | Pending) for seen in _GRAPH_RULES[each](trace)):
+            return f"the graph is wrong in a way that is charged to {each}"
+    return ""
+
+
 def why_graph_is_unreliable(trace: TargetTrace) -> str:
     """Why the graph that was read may not be the one that the target meant, or an empty text."""
     if reason := unread_messages(trace):
         return reason
-    is_merged = any(isinstance(each, Breach) for each in _guid_conflicts(trace))
-    return "different things in the timeline have the same GUID" if is_merged else ""
+    return first_broken(trace, "T-TL-GUID-UNIQUE")
+
+
+def why_links_are_unreliable(trace: TargetTrace) -> str:
+    """The same, or why a link that seems to be missing may only be drawn wrongly."""
+    return why_graph_is_unreliable(trace) or first_broken(trace, "T-TL-LINKS", "T-TL-SINGLE")
 
 
 def graph_rule(
@@ -51,20 +65,21 @@ def graph_rule(
     """Declare a rule about the graph. It can't tell whenever `why_not` gives a reason."""
 
     def register(check_graph: Rule) -> Rule:
-        @rule(requirement)
-        @wraps(check_graph)
-        def if_readable(trace: TargetTrace) -> Observations:
-            if len(trace.stream.frames.offsets_of(PacketType.TIMELINE_MESSAGES)):
-                reason = why_not(trace)
-                yield from [Undecided(reason)] if reason else check_graph(trace)
+        @once_per_trace
+        def observations(trace: TargetTrace) -> list[Observation]:
+            if not len(trace.stream.frames.offsets_of(PacketType.TIMELINE_MESSAGES)):
+                return []
+            reason = why_not(trace)
+            return [Undecided(reason)] if reason else list(check_graph(trace))
 
-        return check_graph
+        _GRAPH_RULES[requirement] = observations
+        return rule(requirement)(wraps(check_graph)(lambda trace: iter(observations(trace))))
 
     return register
 
 
-def _never_came(
-    trace: TargetTrace, offsets: NDArray[np.int64], breach: Callable[[int], str]
+def never_came(
+    trace: TargetTrace, offsets: NDArray[np.int64], breach: Callable[[int], str], symptom: str = ""
 ) -> Observations:
     """Blame the messages at `offsets` for something that could still have come later, if it didn't."""
     window, due = None, len(offsets)
@@ -79,7 +94,11 @@ def _never_came(
         yield Undecided(f"the stream is cut off, and {breach(0)}")
         return
     yield from check_all(
-        0, range(due), lambda i: Breach(breach(i), int(offsets[i]), window=window, is_missing=True)
+        0,
+        range(due),
+        lambda i: Breach(
+            breach(i), int(offsets[i]), window=window, is_missing=True, symptom=symptom
+        ),
     )
 
 
@@ -104,60 +123,39 @@ def references(trace: TargetTrace) -> Observations:
 
     def message(index: int) -> str:
         return (
-            f"expected a declaration of GUID {_shown(int(guids[first[index]]))}, and there is none"
+            f"expected a declaration of GUID {shown(int(guids[first[index]]))}, and there is none"
         )
 
-    yield from _never_came(trace, offsets[first], message)
-
-
-def _conflicts(guids: _Guids, *facts: NDArray[Any]) -> NDArray[np.intp]:
-    """The rows that repeat an earlier row's GUID with other facts."""
-    if (guids[1:] > guids[:-1]).all():
-        return np.zeros(0, np.intp)
-    first, _ = look_up(guids, guids, np.arange(len(guids)))
-    repeats = np.flatnonzero(first != np.arange(len(guids)))
-    differs = np.zeros(len(repeats), np.bool_)
-    for column in facts:
-        differs |= column[repeats] != column[first[repeats]]
-    return repeats[differs]
+    yield from never_came(trace, offsets[first], message)
 
 
 @graph_rule("T-TL-GUID-UNIQUE", unread_messages)
 def unique_guids(trace: TargetTrace) -> Observations:
-    yield from _guid_conflicts(trace)
-
-
-@once_per_trace
-def _guid_conflicts(trace: TargetTrace) -> list[Observation]:
-    return list(_find_guid_conflicts(trace))
-
-
-def _find_guid_conflicts(trace: TargetTrace) -> Observations:
     timeline = trace.stream.timeline
     labels, classes = timeline.labels, timeline.event_classes
     links, events = timeline.relationships, timeline.events
     types = trace.graph.links(LinkType.LABEL, "type")
 
     def report(
-        got: str, offsets: NDArray[np.int64], guids: _Guids, rows: NDArray[np.intp]
+        got: str, offsets: NDArray[np.int64], guids: NDArray[np.uint64], rows: NDArray[np.intp]
     ) -> Observations:
         def breach(row: int) -> Breach:
-            message = f"expected GUID {_shown(int(guids[row]))} to mean one thing, and it {got}"
+            message = f"expected GUID {shown(int(guids[row]))} to mean one thing, and it {got}"
             return Breach(message, int(offsets[row]))
 
         yield from check_all(0, rows, breach)
 
     yield Held(sum(timeline.counts().values()))
     yield from report(
-        "has two texts", labels.offset, labels.guid, _conflicts(labels.guid, labels.text)
+        "has two texts", labels.offset, labels.guid, conflicts(labels.guid, labels.text)
     )
     yield from report(
-        "has two names", classes.offset, classes.guid, _conflicts(classes.guid, classes.name_guid)
+        "has two names", classes.offset, classes.guid, conflicts(classes.guid, classes.name_guid)
     )
-    yield from report("has two types", types.offset, types.head, _conflicts(types.head, types.tail))
-    rows = _conflicts(links.guid, links.link_type, links.head, links.tail, links.attribute)
+    yield from report("has two types", types.offset, types.head, conflicts(types.head, types.tail))
+    rows = conflicts(links.guid, links.link_type, links.head, links.tail, links.attribute)
     yield from report("is two relationships", links.offset, links.guid, rows)
-    rows = _conflicts(events.guid, events.timestamp, events.thread_id)
+    rows = conflicts(events.guid, events.timestamp, events.thread_id)
     yield from report("is two events", events.offset, events.guid, rows)
     sets = {kind: GuidSet(table.guid) for kind, table in list(tables(timeline).items())[1:]}
     for (kind, table), (other_kind, _) in combinations(tables(timeline).items(), 2):
@@ -165,34 +163,20 @@ def _find_guid_conflicts(trace: TargetTrace) -> Observations:
         yield from report(f"is both {kind} and {other_kind}", table.offset, table.guid, rows)
 
 
-@graph_rule("T-TL-LIFETIME")
-def lifetimes(trace: TargetTrace) -> Observations:
-    starts, ends = trace.graph.starts, trace.graph.ends
-    started, has_start = look_up(ends.entity, starts.entity, starts.timestamp)
-
-    def breach(row: int) -> Breach:
-        entity, ended = _name(trace, int(ends.entity[row])), ends.timestamp[row]
-        message = (
-            f"expected entity {entity} to end at {started[row]} ns or later, and it ends at {ended}"
-        )
-        return Breach(message, int(ends.offset[row]))
-
-    wrong = np.flatnonzero(has_start & (ends.timestamp < started))
-    yield from check_all(int(has_start.sum()), wrong, breach)
-
-
-@graph_rule("T-TL-ONE-PARENT")
+@graph_rule("T-TL-ONE-PARENT", why_links_are_unreliable)
 def one_parent(trace: TargetTrace) -> Observations:
     workloads = trace.graph.of_type("workload")
     children = trace.graph.links(LinkType.RETENTION, "child")
-    parents = children.where(is_in(children.tail, workloads))
-    rows = _conflicts(parents.tail, parents.head)
+    # A parent of a type with no specified meaning, such as a vendor's core, is no second layer.
+    is_other = kinds_of(trace).ends_of("child")[0] == Kind.OTHER
+    parents = children.where(is_in(children.tail, workloads) & ~is_other)
+    rows = conflicts(parents.tail, parents.head)
     rows = rows[np.sort(np.unique(parents.tail[rows], return_index=True)[1])]
 
     def breach(row: int) -> Breach:
         workload = parents.tail[row]
         layers = np.unique(parents.head[parents.tail == workload]).tolist()
-        names = ", ".join(_name(trace, layer) for layer in layers[:3])
+        names = ", ".join(named(trace, layer) for layer in layers[:3])
         message = (
             f"expected workload {workload} under one layer, and it is under {len(layers)}: {names}"
         )
@@ -208,8 +192,9 @@ def one_parent(trace: TargetTrace) -> Observations:
         last = trace.stream.frames.offsets_of(PacketType.TIMELINE_MESSAGES)[-1]
         orphans = orphans.where(orphans.offset < last)
     if len(trace.graph.label_guids("child")):
-        yield from _never_came(
+        yield from never_came(
             trace,
             orphans.offset,
             lambda i: f"expected workload {orphans.head[i]} under one layer, and it is under none",
+            symptom="T-TL-STRUCTURE",
         )

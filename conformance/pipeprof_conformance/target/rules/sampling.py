@@ -7,10 +7,8 @@ import numpy as np
 from pipeprof_conformance.judging.observations import (
     Breach,
     Held,
-    NotApplicable,
     Observations,
     Undecided,
-    check_all,
 )
 from pipeprof_conformance.judging.transcript import MILLISECOND, SECOND
 from pipeprof_conformance.support.text import numbers, seconds
@@ -114,29 +112,3 @@ def _interval(trace: TargetTrace, span: Span, uid: int) -> float | None:
     # Timestamps are free of delays on the way. They are used unless they are plainly wrong.
     is_plausible = (last - first) / 2 <= stamped <= 2 * (span.until - span.since)
     return (stamped if is_plausible and stamped else last - first) / (len(rows) - 1)
-
-
-@rule("T-CAP-CLOCK")
-def monotonic_clock(trace: TargetTrace) -> Observations:
-    captures = trace.stream.captures
-    if trace.setting.remote:
-        yield NotApplicable("the target's clocks can't be read from here")
-    if trace.setting.remote or not trace.setting.clocks or not len(captures):
-        return
-    writes = np.searchsorted(trace.target.ends, captures.offset, "right")
-    arrived, stamps = np.array(trace.target.times, float)[writes], captures.timestamp.astype(float)
-    # A sample is stamped after the test began, and before it arrives.
-    wrong = min(
-        (
-            np.flatnonzero((stamps < zero - SECOND) | (stamps > zero + arrived + SECOND))
-            for zero in map(float, trace.setting.clocks)
-        ),
-        key=len,
-    )
-
-    def breach(row: int) -> Breach:
-        now, offset = trace.setting.clocks[0] + int(arrived[row]), int(captures.offset[row])
-        message = f"expected a monotonic time of about {now} ns, and got {captures.timestamp[row]}"
-        return Breach(message, offset, position=offset + 8)
-
-    yield from check_all(len(captures), wrong, breach)

@@ -30,6 +30,8 @@ class TargetTrace(ConnectionTrace):
         self.is_old = self.stream.dialect != SPECIFIED_DIALECT
         self.timeline_directories = self.stream.all_of(wire.TimelineDirectory)
         self.graph = Graph(self.stream.timeline)
+        self.concurrent = [self]
+        """The program's connections that were open together with this one, this one included."""
         self.derived: dict[object, Any] = {}
         """The results of the functions that are `once_per_trace`."""
 
@@ -95,7 +97,7 @@ class TargetTrace(ConnectionTrace):
         return align(self.commands, self.replies, fits, self.is_overdue)
 
     def _is_wrong_throughout(self) -> bool:
-        """Whether each request has an echo, and so many are wrong that only their order tells."""
+        """Whether to pair echoes with selections by order alone, because so many are wrong."""
         requests = [each for each in self.commands if each.selection]
         echoes = [each for each in self.replies if each.label == ECHO]
         if not _MANY_WRONG_ECHOES < len(requests) == len(echoes):
@@ -117,6 +119,18 @@ class TargetTrace(ConnectionTrace):
         start, stop = max(time, self.ending.resumed), self.ending.listened_until
         is_long = self.setting.timed and stop - start >= self.transcript.deadline + extra
         return (start, stop) if is_long else None
+
+    def lateness(self, since: int, arrived: int) -> tuple[int, int] | None:
+        """The times between which we waited, if something due at `since` came past its deadline."""
+        start = max(since, self.ending.resumed) if self.ending.resumed < arrived else since
+        is_late = self.setting.timed and arrived - start > self.transcript.deadline
+        return (start, arrived) if is_late else None
+
+    @cached_property
+    def last_message(self) -> int:
+        """When the last packet of timeline messages came, or 0."""
+        packets = self.stream.frames.offsets_of(PacketType.TIMELINE_MESSAGES)
+        return self.target.time_of(int(packets[-1])) if len(packets) else 0
 
     def not_yet(self, what: str) -> Pending | NotApplicable:
         """Something is due and not late. It can still come only if the connection is open."""

@@ -2,11 +2,20 @@
 
 from dataclasses import dataclass
 
-from pipeprof_conformance.judging.transcript import Said, Told, Transcript
+from pipeprof_conformance.judging.transcript import SECOND, Said, Told, Transcript
+
+ACTION_WITHIN = 20 * SECOND
+"""How long an adapter may take over one line, before the time scale is applied."""
+
+LOADS = ("load", "build")
+INFERS = ("infer", "spend")
+"""The verbs that load a network, and those that run inferences."""
 
 
-@dataclass
+@dataclass(eq=False)
 class Action:
+    """One adapter line, with the times at which it was told and answered."""
+
     line: str
     told: int
     answered: int | None = None
@@ -22,14 +31,23 @@ class Action:
         return int(word) if word.isdecimal() and len(word) < 20 else 0
 
     @property
+    def inferences(self) -> int:
+        """How many inferences the line asks for."""
+        return self.number() if self.verb == "infer" else int(self.verb == "spend")
+
+    @property
     def done(self) -> int | None:
         """When it was answered with `ok`."""
-        return self.answered if self.answer == "ok" else None
+        return self.answered if is_ok(self.answer) else None
+
+
+def is_ok(line: str) -> bool:
+    return line == "ok" or line.startswith(("ok built ", "ok ran "))
 
 
 def is_answer(line: str) -> bool:
     """Whether an adapter's line is an answer, and not part of its log."""
-    return line in ("ok", "unsupported", "error") or line.startswith("error ")
+    return is_ok(line) or line in ("unsupported", "error") or line.startswith("error ")
 
 
 def read_actions(transcript: Transcript) -> list[Action]:

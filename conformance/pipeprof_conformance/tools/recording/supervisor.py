@@ -15,7 +15,7 @@ from pipeprof_conformance.harness.listening import (
     leave_open,
     listen,
 )
-from pipeprof_conformance.harness.program import Started
+from pipeprof_conformance.harness.program import ProcessTree
 from pipeprof_conformance.judging.ending import describe_exit
 from pipeprof_conformance.support.errors import UsageError
 from pipeprof_conformance.support.text import quoted
@@ -41,7 +41,7 @@ def record(
         # Once we stop listening, a second target finds no host, and runs on without one.
         with listen(address) as listener:
             try:
-                program = programs.enter_context(Started(command, address)) if command else None
+                program = programs.enter_context(ProcessTree(command, address)) if command else None
             except StartError as error:
                 raise UsageError(str(error)) from None
             supervisor = _Supervisor(user, program, duration or math.inf)
@@ -61,7 +61,7 @@ def record(
 
 
 class _Supervisor:
-    def __init__(self, user: User, program: Started | None, duration: float) -> None:
+    def __init__(self, user: User, program: ProcessTree | None, duration: float) -> None:
         self._user, self._program, self._duration = user, program, duration
         self._since = time.monotonic()
 

@@ -1,0 +1,82 @@
+"""What the performer knows of one connection with a target: enough to tell when to go on."""
+
+from collections import Counter, deque
+from contextlib import suppress
+
+from pipeprof_conformance.judging.transcript import Wrote
+from pipeprof_conformance.model.behaviour import MODEL, State
+from pipeprof_conformance.model.commands import classify
+from pipeprof_ref import wire
+from pipeprof_ref.stream import likely_byte_order
+from pipeprof_ref.wire import PacketType
+
+from .steps import Command, packet_of
+
+
+class Connection:
+    def __init__(self, number: int) -> None:
+        self.number = number
+        self.byte_order: wire.ByteOrder = "little"
+        self.packets: Counter[PacketType | None] = Counter()
+        self.samples: Counter[int] = Counter()
+        self.metadata_times: list[int] = []
+        self.echo = wire.PeriodicCounterSelection()
+        self.state = State()
+        self.expected: Counter[PacketType] = Counter()
+        """How many replies of each type it will have sent once it has answered the latest write."""
+        self.optional_replies = 0
+        self.behind: deque[Command] = deque()
+        """The commands that it has yet to be sent, because it connected after the others."""
+        self._start = b""
+        self._framer: wire.Framer | None = None
+
+    @property
+    def owed(self) -> int:
+        """How many replies to the latest write are still to come."""
+        return sum(max(count - self.packets[reply], 0) for reply, count in self.expected.items())
+
+    @property
+    def surplus(self) -> int:
+        """How many more replies have come than were owed."""
+        return sum(self.packets[reply] - count for reply, count in self.expected.items())
+
+    def expect_replies_to(self, commands: tuple[Command, ...]) -> None:
+        """Note what is owed. A timeline directory isn't, since the timeline may be on already."""
+        replies: Counter[PacketType] = Counter()
+        for command in commands:
+            kind, meant = classify(packet_of(command), (), has_timeline=False)
+            if self.state.connection == "active":
+                self.optional_replies += kind != meant and meant in ("request", "select")
+            row = MODEL[self.state, kind]
+            self.state = row.next
+            replies.update(PacketType[label.upper()] for label in row.required)
+        self.expected = Counter({reply: self.packets[reply] + n for reply, n in replies.items()})
+
+    def take(self, write: Wrote) -> None:
+        """Count the packets that these bytes of the target's complete."""
+        data = write.data
+        if self._framer is None:
+            data = self._start = self._start + data
+            if len(data) < wire.HEADER_SIZE + 4:
+                return
+            self.byte_order = likely_byte_order(data)
+            self._framer = wire.Framer(self.byte_order)
+        with suppress(wire.LimitExceeded):
+            for frame in self._framer.feed(data):
+                self._count(frame, write.time)
+
+    def _count(self, frame: wire.Frame, time: int) -> None:
+        packet_type = frame.header.packet_type
+        self.packets[packet_type] += 1
+        if packet_type is PacketType.STREAM_METADATA:
+            self.metadata_times.append(time)
+        elif packet_type in (
+            PacketType.PERIODIC_COUNTER_SELECTION,
+            PacketType.PERIODIC_COUNTER_CAPTURE,
+        ):
+            with suppress(wire.MalformedPacket):
+                match wire.decode(frame):
+                    case wire.PeriodicCounterSelection() as echo:
+                        self.echo = echo
+                    case wire.PeriodicCounterCapture(samples=samples):
+                        self.samples.update({sample.uid for sample in samples})

@@ -1,0 +1,114 @@
+"""That the timestamps of samples are true."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from pipeprof_conformance.judging.observations import (
+    Breach,
+    Held,
+    NotApplicable,
+    Observations,
+    check_all,
+)
+from pipeprof_conformance.judging.transcript import MILLISECOND, SECOND
+from pipeprof_conformance.support.text import plural, seconds
+from pipeprof_conformance.target.trace import TargetTrace
+from pipeprof_conformance.target.trace.spans import Span, running_spans
+
+from .captures import MOST_SAMPLES_IN_A_ROUND, time_order
+from .registry import rule
+
+COARSEST_TICK = 20 * MILLISECOND
+"""A clock may stand still for this long."""
+DRIFT = 0.02
+"""A target's clock may run this much faster or slower than ours."""
+
+_COUNTERS_TRIED = 16
+
+
+def are_samples_mistimed(trace: TargetTrace) -> str:
+    """Says if the samples' own times are wrong, so that no event is blamed for differing."""
+    rules = (advance_in_nanoseconds, monotonic_clock, time_order)
+    is_wrong = any(isinstance(each, Breach) for check in rules for each in check(trace))
+    return "the samples' own timestamps are wrong" if is_wrong else ""
+
+
+@rule("T-CAP-TIME")
+def advance_in_nanoseconds(trace: TargetTrace) -> Observations:
+    for span in running_spans(trace):
+        if len(span.rows) > 3 and len(span.rows) * span.period > 5 * COARSEST_TICK:
+            yield from _advance(trace, span)
+
+
+def _advance(trace: TargetTrace, span: Span) -> Observations:
+    """A backend can report old samples, or several at once, so the kindest counter decides."""
+    captures, timed = trace.stream.captures, trace.setting.timed
+    too_slow, too_fast = [], []
+    for uid in sorted(span.uids)[:_COUNTERS_TRIED]:
+        rows = span.rows_with(captures, uid)[1:]  # The first can be of an earlier selection.
+        if len(rows) < 3:
+            continue
+        times, (start, stop) = captures.timestamp[rows], captures.offset[rows[[0, -1]]].tolist()
+        stamped, passed = int(times.max()) - int(times.min()), (len(rows) - 1) * span.period
+        if timed:
+            passed = min(passed, trace.target.time_of(stop) - trace.target.time_of(start))
+        if passed < 5 * COARSEST_TICK:
+            continue
+        samples = f"{plural(len(rows), 'sample')} of counter {uid}"
+        expected = f"expected the timestamps of {samples} to advance by about {seconds(passed)}"
+        breach = Breach(
+            f"{expected}, and they advance by {seconds(stamped)}", stop, position=stop + 8
+        )
+        # In a file, only the period says how much time passed.
+        least = passed / 2 - COARSEST_TICK if timed else passed / MOST_SAMPLES_IN_A_ROUND / 2
+        most = (trace.target.time_of(stop) - _asked(trace, span)) * (1 + DRIFT) + COARSEST_TICK
+        if timed and stamped > most + span.period:
+            too_fast.append(breach)
+        elif stamped < least:
+            window = (trace.target.time_of(start), trace.target.time_of(stop))
+            too_slow.append(
+                replace(breach, window=window if timed and stamped * 10 > passed else None)
+            )
+        else:
+            yield Held()
+            return
+    yield from (too_slow or too_fast)[:1]
+
+
+def _asked(trace: TargetTrace, span: Span) -> int:
+    """When the first selection was sent, before which no sample was asked for."""
+    return next(
+        (
+            each.sent
+            for each in trace.commands
+            if each.selection and each.sent < span.since and each.kind == "select"
+        ),
+        0,
+    )
+
+
+@rule("T-CAP-CLOCK")
+def monotonic_clock(trace: TargetTrace) -> Observations:
+    captures = trace.stream.captures
+    if trace.setting.remote:
+        yield NotApplicable("the target's clocks can't be read from here")
+    if trace.setting.remote or not trace.setting.clocks or not len(captures):
+        return
+    writes = np.searchsorted(trace.target.ends, captures.offset, "right")
+    arrived, stamps = np.array(trace.target.times, float)[writes], captures.timestamp.astype(float)
+    # A sample is stamped after the test began, and before it arrives.
+    wrong = min(
+        (
+            np.flatnonzero((stamps < zero - SECOND) | (stamps > zero + arrived + SECOND))
+            for zero in map(float, trace.setting.clocks)
+        ),
+        key=len,
+    )
+
+    def breach(row: int) -> Breach:
+        now, offset = trace.setting.clocks[0] + int(arrived[row]), int(captures.offset[row])
+        message = f"expected a monotonic time of about {now} ns, and got {captures.timestamp[row]}"
+        return Breach(message, offset, position=offset + 8)
+
+    yield from check_all(len(captures), wrong, breach)

@@ -1,0 +1,245 @@
+"""That the times of events are true: among each other, and against the clocks that we can see."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from pipeprof_conformance.judging.observations import (
+    Breach,
+    Held,
+    Observations,
+    Undecided,
+    check_all,
+)
+from pipeprof_conformance.judging.transcript import MILLISECOND, SECOND
+from pipeprof_conformance.support.text import seconds
+from pipeprof_conformance.target.trace import TargetTrace
+from pipeprof_conformance.target.trace.actions import Action
+from pipeprof_conformance.target.trace.activations import timeline_during
+from pipeprof_conformance.target.trace.comparison import comparison_of
+from pipeprof_conformance.target.trace.differences import with_their_lines
+from pipeprof_conformance.target.trace.kinds import Kind, kinds_of, shared_workloads
+from pipeprof_conformance.target.trace.shapes import pairings
+from pipeprof_ref.timeline import Links, is_in, look_up
+
+from .graph import first_broken, graph_rule, named, why_links_are_unreliable
+from .sample_times import COARSEST_TICK, DRIFT, are_samples_mistimed
+
+MAX_FEEDERS = 32
+"""Of a layer's inputs, this many are checked against it."""
+
+_APART = 100 * MILLISECOND
+"""Actions closer together than this can't show in what unit events are stamped."""
+_OUT_OF_STEP = 10 * SECOND
+"""Events and samples that come together are on two clocks if their times are this far apart."""
+
+
+def _why_times_are_unreliable(trace: TargetTrace) -> str:
+    return why_links_are_unreliable(trace) or first_broken(trace, "T-TL-LIFETIME")
+
+
+@graph_rule("T-TL-LIFETIME", why_links_are_unreliable)
+def lifetimes(trace: TargetTrace) -> Observations:
+    starts, ends = trace.graph.starts, trace.graph.ends
+    started, has_start = look_up(ends.entity, starts.entity, starts.timestamp)
+
+    def breach(row: int) -> Breach:
+        entity, ended = named(trace, int(ends.entity[row])), ends.timestamp[row]
+        message = (
+            f"expected entity {entity} to end at {started[row]} ns or later, and it ends at {ended}"
+        )
+        return Breach(message, int(ends.offset[row]))
+
+    wrong = np.flatnonzero(has_start & (ends.timestamp < started))
+    yield from check_all(int(has_start.sum()), wrong, breach)
+
+
+@graph_rule("T-TL-NESTING", _why_times_are_unreliable)
+def parts_lie_within_the_whole(trace: TargetTrace) -> Observations:
+    nested = [(Kind.INFERENCE, "child", Kind.WORKLOAD_EXECUTION)]
+    if not trace.setting.driven:  # With an adapter, a network's life is known and is judged itself.
+        nested.append((Kind.NETWORK, "execution_of", Kind.INFERENCE))
+    for whole, attribute, part in nested:
+        links = kinds_of(trace).links(whole, attribute, part)
+        yield from _within(trace, links, whole, part, "start")
+        yield from _within(trace, links, whole, part, "end")
+
+
+def _within(trace: TargetTrace, links: Links, whole: Kind, part: Kind, event: str) -> Observations:
+    moments = trace.graph.starts if event == "start" else trace.graph.ends
+    outer, has_outer = look_up(links.head, moments.entity, moments.timestamp)
+    inner, has_inner = look_up(links.tail, moments.entity, moments.timestamp)
+    is_timed = has_outer & has_inner
+
+    def breach(row: int) -> Breach:
+        expected = f"{part!s} {links.tail[row]} to lie within {whole!s} {links.head[row]}"
+        by = seconds(abs(int(inner[row]) - int(outer[row])))
+        got = f"{event}s {by} {'earlier' if event == 'start' else 'later'}"
+        return Breach(f"expected {expected}, and it {got}", int(links.offset[row]))
+
+    is_outside = inner < outer if event == "start" else inner > outer
+    yield from check_all(int(is_timed.sum()), np.flatnonzero(is_timed & is_outside), breach)
+
+
+@graph_rule(
+    "T-TL-ORDER",
+    lambda trace: _why_times_are_unreliable(trace) or first_broken(trace, "T-TL-CYCLE"),
+)
+def a_layer_starts_after_its_inputs(trace: TargetTrace) -> Observations:
+    kinds, executions = kinds_of(trace), trace.graph.executions
+    parents = kinds.links(Kind.LAYER, "child", Kind.WORKLOAD)
+    parents = parents.where(~is_in(parents.tail, shared_workloads(trace)))
+    links = kinds.links(Kind.LAYER, "connection", Kind.LAYER)
+    layers, ends = np.unique(np.stack([links.head, links.tail]), return_inverse=True)
+    fed, feeders = np.unique(ends.reshape(2, -1)[::-1], axis=1)
+    # Each execution, earliest first, under a key that stands for its inference and its layer.
+    rows = np.argsort(executions.start, kind="stable")
+    guids, has_layer = look_up(executions.subject[rows], parents.tail, parents.head)
+    layer, is_connected = look_up(guids, layers, np.arange(len(layers)))
+    rows, layer = rows[has_layer & is_connected], layer[has_layer & is_connected]
+    inference, _ = look_up(executions.parent[rows], executions.parent[rows], np.arange(len(rows)))
+    inference = (np.cumsum(inference == np.arange(len(rows))) - 1)[inference] * len(layers)
+    keys, starts = (inference + layer).astype(np.uint64), executions.start[rows]
+    first, last = (np.searchsorted(fed, np.arange(len(layers)), side) for side in ("left", "right"))
+
+    def against_input(number: int) -> Observations:
+        some = np.flatnonzero((last - first > number)[layer])
+        feeder = feeders[first[layer[some]] + number]
+        earliest, has_run = look_up((inference[some] + feeder).astype(np.uint64), keys, starts)
+
+        def breach(index: int) -> Breach:
+            row = some[index]
+            early, source = (
+                named(trace, int(layers[each])) for each in (layer[row], feeder[index])
+            )
+            by = seconds(int(earliest[index]) - int(starts[row]))
+            expected = f"layer {early} to start after {source}, which feeds it"
+            guid = executions.guid[rows[row]]
+            message = f"expected {expected}, and execution {guid} starts {by} before"
+            return Breach(
+                message, int(trace.graph.starts.offset[trace.graph.starts.entity == guid][0])
+            )
+
+        yield from check_all(
+            int(has_run.sum()), np.flatnonzero(has_run & (starts[some] < earliest)), breach
+        )
+
+    for number in range(min(int((last - first).max(initial=0)), MAX_FEEDERS)):
+        yield from against_input(number)
+
+
+class _Work(NamedTuple):
+    """The first and the last timestamp of the events that one adapter line brought about."""
+
+    action: Action
+    first: int
+    last: int
+    offset: int
+
+
+def _work(trace: TargetTrace) -> list[_Work]:
+    """Only for networks that are reported just as they were run, so that the pairing is sure."""
+    pairs = comparison_of(trace).pairs
+    if any(timeline_during(trace, each) is None for pair in pairs for each in pair.loaded.actions):
+        return []
+    moments = defaultdict(list)
+    for loaded, reported, differences in pairs:
+        if reported and not differences:
+            for action, moment in ((loaded.load, reported.start), (loaded.unload, reported.end)):
+                if action and moment:
+                    moments[action].append(moment)
+            for inference, action in with_their_lines(loaded, reported):
+                moments[action] += [inference.start, inference.end]
+    found = (
+        _Work(a, min(some).timestamp, max(some).timestamp, some[0].offset)
+        for a, some in moments.items()
+    )
+    return sorted(found, key=lambda each: each.action.told)
+
+
+def _tick(trace: TargetTrace) -> int:
+    """How coarse the clock may be, by the closest two times that events have."""
+    steps = np.diff(np.unique(trace.stream.timeline.events.timestamp))
+    return max(int(steps.min(initial=COARSEST_TICK)), MILLISECOND)
+
+
+@graph_rule("T-TL-TIME", _why_times_are_unreliable)
+def events_are_when_the_work_was_done(trace: TargetTrace) -> Observations:
+    """Only differences between times are compared, which allows the clock any one offset."""
+    work, tick = _work(trace), _tick(trace)
+    if wrong := next(_mistimed(work, tick), None) or next(_too_short(trace, tick), None):
+        yield wrong
+    elif work and work[-1].action.told - (work[0].action.done or 0) >= _APART:
+        yield Held(len(work))
+
+
+def _mistimed(work: list[_Work], tick: int) -> Iterator[Breach]:
+    for earlier, later in [*zip(work, work, strict=True), *combinations(work[:200], 2)]:
+        most = (later.action.done or 0) - earlier.action.told
+        least = later.action.told - (earlier.action.done or 0)
+        lines = f"`{earlier.action.line[:60]}`" + f" and `{later.action.line[:60]}`" * (
+            later is not earlier
+        )
+        if (stamped := later.last - earlier.first) > most * (1 + DRIFT) + tick:
+            expected = f"the events of {lines} within the {seconds(most)} that the work took"
+            yield Breach(f"expected {expected}, and they span {seconds(stamped)}", later.offset)
+        elif (
+            later is not earlier
+            and (gap := later.first - earlier.last) < least * (1 - DRIFT) - tick
+        ):
+            expected = f"the events of {lines} at least {seconds(least)} apart, as the work was"
+            got = (
+                f"they are {seconds(gap)} apart" if gap >= 0 else f"they go back by {seconds(-gap)}"
+            )
+            yield Breach(f"expected {expected}, and {got}", later.offset)
+
+
+def _too_short(trace: TargetTrace, tick: int) -> Iterator[Breach]:
+    """The executions that the line `spend` asked for, if they took less time than it said."""
+    for loaded, reported, differences in comparison_of(trace).pairs:
+        if differences or not reported:
+            continue
+        layers = zip(loaded.layers, next(pairings(loaded.layers, reported.shape), ()), strict=False)
+        working = {
+            each for plan, layer in layers if plan.backends for each in layer.workloads.tolist()
+        }
+        for inference, action in with_their_lines(loaded, reported):
+            least = action.number() * MILLISECOND if action.verb == "spend" else 0
+            for workload, start, end in inference.executions if least else ():
+                if workload in working and end - start < least * (1 - DRIFT) - tick:
+                    expected = f"each execution of `{action.line}` to last {seconds(least)}"
+                    got = f"that of workload {workload} lasts {seconds(end - start)}"
+                    yield Breach(f"expected {expected}, and {got}", inference.start.offset)
+
+
+@graph_rule("T-TL-CLOCK", _why_times_are_unreliable)
+def events_share_the_samples_clock(trace: TargetTrace) -> Observations:
+    """By the ends of inferences that came between two samples."""
+    captures, ends = trace.stream.captures, trace.graph.ends
+    if not len(captures):
+        return
+    is_between = (captures.offset[0] < ends.offset) & (ends.offset < captures.offset[-1])
+    rows = np.flatnonzero(is_between & (kinds_of(trace).of(ends.entity) == Kind.INFERENCE))
+    if not len(rows):
+        return
+    offsets, times = ends.offset[rows], ends.timestamp[rows]
+    before = captures.timestamp[np.searchsorted(captures.offset, offsets) - 1]
+    first, last = int(captures.timestamp.min()), int(captures.timestamp.max())
+    apart = max(first - int(times.max()), int(times.min()) - last)
+    went_by = int(before.max()) - int(before.min())
+    if apart > trace.transcript.scaled(_OUT_OF_STEP):
+        got = f"an inference ends at {times[0]} ns, just after a sample at {before[0]} ns"
+    elif len(np.unique(before)) > 2 and went_by > 2 * _APART and times.min() == times.max():
+        got = f"inferences all end at {times[0]} ns while the samples advance by {seconds(went_by)}"
+    else:
+        yield Held(len(rows))
+        return
+    if reason := are_samples_mistimed(trace) or first_broken(trace, "T-TL-TIME"):
+        yield Undecided(reason)
+    elif trace.setting.driven and not list(events_are_when_the_work_was_done(trace)):
+        yield Undecided("the case doesn't show whether the events are even in nanoseconds")
+    else:
+        yield Breach(f"expected events and samples on one clock, and {got}", int(offsets[0]))

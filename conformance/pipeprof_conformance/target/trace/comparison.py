@@ -1,0 +1,115 @@
+"""Pairs the networks in the timeline with those that a driven application loaded.
+
+Nothing on the wire says which is which, so this takes the pairing that is kindest to the target.
+A program with several connections may report each network on any of them.
+"""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from pipeprof_conformance.support.text import plural
+
+from . import TargetTrace, once_per_trace
+from .activations import timeline_during
+from .differences import Difference, differences, if_absent, runs_due
+from .reported import ReportedNetwork, reported_networks
+from .work import MAX_NETWORKS, LoadedNetwork, UnknownWork, networks_of
+
+
+class Pair(NamedTuple):
+    loaded: LoadedNetwork
+    reported: ReportedNetwork | None
+    differences: list[Difference]
+
+
+@dataclass
+class Comparison:
+    """The pairs that bear on one connection."""
+
+    pairs: list[Pair] = field(default_factory=list)
+    extra: list[Difference] = field(default_factory=list)
+    """About networks that were never loaded."""
+    unknown: str = ""
+    """Why nothing could be compared, if so."""
+
+    @property
+    def differences(self) -> list[Difference]:
+        return [*(each for pair in self.pairs for each in pair.differences), *self.extra]
+
+
+def comparison_of(trace: TargetTrace) -> Comparison:
+    return _compare(trace.concurrent[0])[trace.number]
+
+
+@once_per_trace
+def _compare(first: TargetTrace) -> dict[int, Comparison]:
+    traces = [each for each in first.concurrent if each.has_timeline] or [first]
+    try:
+        loaded = networks_of(first.actions)
+    except UnknownWork as why:
+        return {each.number: Comparison(unknown=str(why)) for each in first.concurrent}
+    result = {each.number: Comparison() for each in first.concurrent}
+    # Of networks that are alike, the earlier ones are paired with each other.
+    loaded.sort(key=lambda each: _when_loaded_ran(traces[0], each))
+    reported = sorted((e for t in traces for e in reported_networks(t)), key=_when_reported_ran)
+    found = {(a, b): differences(a, b) for a in loaded for b in reported[: 2 * MAX_NETWORKS]}
+    partners = _pair_up(loaded, found)
+    for each in loaded:
+        if partner := partners.get(each):
+            result[partner.trace.number].pairs.append(Pair(each, partner, found[each, partner]))
+        elif all(absences := [list(if_absent(trace, each)) for trace in traces]):
+            result[traces[0].number].pairs.append(Pair(each, None, absences[0]))
+    for other in [each for each in reported if each not in partners.values()][:MAX_NETWORKS]:
+        got = f"network {other.guid}, of {plural(len(other.shape.layers), 'layer')}, is one more"
+        message = f"expected only the {plural(len(loaded), 'network')} that the application loaded, and {got}"
+        result[other.trace.number].extra.append(
+            Difference("T-TL-ACCURATE", "structure", message, other.offset)
+        )
+    return result
+
+
+def _when_loaded_ran(trace: TargetTrace, loaded: LoadedNetwork) -> int:
+    unloads = [each for each in [loaded.unload] if each and timeline_during(trace, each)]
+    return [*runs_due(trace, loaded)[:1], *unloads, loaded.load][0].told
+
+
+def _when_reported_ran(reported: ReportedNetwork) -> tuple[int, int]:
+    moments = [*(each.start for each in reported.inferences[:1]), reported.end, reported.start]
+    return next(filter(None, moments), (0, reported.offset))
+
+
+def _pair_up(
+    loaded: list[LoadedNetwork],
+    found: dict[tuple[LoadedNetwork, ReportedNetwork], list[Difference]],
+) -> dict[LoadedNetwork, ReportedNetwork]:
+    """As many pairs without a difference as there can be, and then the most alike of the rest."""
+    owners: dict[ReportedNetwork, LoadedNetwork] = {}
+    alike = {
+        each: [b for (a, b), some in found.items() if a is each and not some] for each in loaded
+    }
+
+    def place(network: LoadedNetwork, tried: set[ReportedNetwork]) -> bool:
+        """Give it a free partner, or one whose owner can be given another."""
+        for partner in sorted(alike[network], key=lambda each: each in owners):
+            if partner not in tried:
+                tried.add(partner)
+                if partner not in owners or place(owners[partner], tried):
+                    owners[partner] = network
+                    return True
+        return False
+
+    def is_owed(network: LoadedNetwork) -> bool:
+        return any(any(if_absent(b.trace, network)) for a, b in found if a is network)
+
+    def unlikeness(pair: tuple[LoadedNetwork, ReportedNetwork]) -> tuple[int, bool, int]:
+        gap = abs(len(pair[0].layers) - len(pair[1].shape.layers))
+        return gap, pair[0] not in owed, len(found[pair])
+
+    # A network that needn't be reported differs from nothing, so it chooses last.
+    owed = [each for each in loaded if is_owed(each)]
+    for each in owed:
+        place(each, set())
+    for network, partner in sorted(found, key=unlikeness):
+        if partner not in owners and network not in owners.values():
+            owners[partner] = network
+    return {network: partner for partner, network in owners.items()}

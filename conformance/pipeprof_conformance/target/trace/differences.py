@@ -1,0 +1,213 @@
+"""How one network in the timeline differs from what the application did with one that it loaded."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from pipeprof_conformance.support.text import numbers, plural, quoted
+from pipeprof_ref.timeline import Layer
+
+from . import TargetTrace
+from .actions import Action
+from .activations import activations, timeline_during
+from .reported import ReportedInference, ReportedNetwork, reported_on_activation
+from .shapes import difference, pairings
+from .work import LoadedNetwork
+
+_MAX_PAIRINGS = 24
+
+
+class Difference(NamedTuple):
+    requirement: str
+    topic: str
+    """`structure`, `inference`, `execution` or `end`."""
+    message: str
+    offset: int | None = None
+    due: int | None = None
+    """From when something is missing. None for something that shouldn't be there."""
+
+
+class Due(NamedTuple):
+    """A report of a network's structure that the target owes."""
+
+    requirement: str
+    since: int
+    activation: int | None
+    """Which activation asked for it, or None if the load did."""
+
+
+def structures_due(trace: TargetTrace, loaded: LoadedNetwork) -> Iterator[Due]:
+    if not (done := loaded.load.done):
+        return
+    if timeline_during(trace, loaded.load):
+        yield Due("T-TL-LOAD", done, None)
+    for number, (exchange, _, _) in enumerate(activations(trace)):
+        until = exchange.confirmed or trace.ending.end
+        is_loaded = done < exchange.command.sent and not (
+            loaded.unload and loaded.unload.told < until
+        )
+        if is_loaded and exchange.command.kind != "malformed":
+            yield Due("T-TL-STRUCTURE", exchange.command.sent, number)
+
+
+def runs_due(trace: TargetTrace, loaded: LoadedNetwork) -> list[Action]:
+    """For each inference that ran while the timeline was surely on, the line that asked for it."""
+    on = (each for each in loaded.runs if timeline_during(trace, each))
+    return [each for each in on for _ in range(min(each.inferences, 1_000_000))]
+
+
+def if_absent(trace: TargetTrace, loaded: LoadedNetwork) -> Iterator[Difference]:
+    """What is missing if the timeline doesn't have this network at all."""
+    for due in islice(structures_due(trace, loaded), 1):
+        message = f"expected {_occasion(due)} to report {loaded}, and it didn't come"
+        yield Difference(due.requirement, "structure", message, None, due.since)
+        return
+    if runs := runs_due(trace, loaded):
+        message = f"expected {plural(len(runs), 'inference')} of {loaded}, and none came"
+        yield Difference("T-TL-COMPLETE", "inference", message, None, runs[-1].done)
+
+
+def differences(loaded: LoadedNetwork, reported: ReportedNetwork) -> list[Difference]:
+    """Empty if this can be the report of that network."""
+    found = [
+        *_structure(loaded, reported),
+        *_life(loaded, reported),
+        *_inferences(loaded, reported),
+    ]
+    ways = islice(pairings(loaded.layers, reported.shape), _MAX_PAIRINGS)
+    wrong_runs = [list(islice(_executions(loaded, reported, layers), 1)) for layers in ways]
+    return found + min(wrong_runs, key=len, default=[])
+
+
+def _occasion(due: Due) -> str:
+    return "the load" if due.activation is None else "the activation"
+
+
+def _structure(loaded: LoadedNetwork, reported: ReportedNetwork) -> Iterator[Difference]:
+    trace, guid = reported.trace, reported.guid
+    for due in structures_due(trace, loaded):
+        offset, shape = reported.offset, reported.shape if due.activation is None else None
+        if due.activation is not None:
+            offset = activations(trace)[due.activation].start
+            shape = reported_on_activation(trace)[due.activation][1].get(guid)
+        got = difference(loaded.layers, shape) if shape else f"its GUID {guid} didn't come"
+        if not got and due.activation is None and not (reported.start and reported.has_process):
+            got = f"it has no {'process' if reported.start else 'start'}"
+        if got:
+            message = f"expected {_occasion(due)} to report {loaded}, and {got}"
+            yield Difference(due.requirement, "structure", message, offset, due.since)
+            return
+
+
+def _life(loaded: LoadedNetwork, reported: ReportedNetwork) -> Iterator[Difference]:
+    """Whether it appears only while it is loaded and the timeline is on, and ends as it should."""
+    trace, unload, offset = reported.trace, loaded.unload, reported.offset
+    if trace.target.time_of(offset) < loaded.load.told:
+        message = f"expected {loaded} after its load, and network {reported.guid} came before"
+        yield Difference("T-TL-ACCURATE", "structure", message, offset)
+    later = [e for e in activations(trace) if e.exchange.command.sent > (loaded.load.done or 0)]
+    if (
+        timeline_during(trace, loaded.load) is False
+        and offset < min((e.start for e in later), default=offset + 1)
+        and _stays_off(trace, loaded.load)
+    ):
+        message = f"expected nothing of {loaded} until the timeline is on, and it came"
+        yield Difference(_while_off(trace, loaded.load), "structure", message, offset)
+    for each, (graph, shapes) in zip(
+        activations(trace), reported_on_activation(trace), strict=True
+    ):
+        is_gone = unload and unload.done and unload.done < each.exchange.command.sent
+        # With its start, it is the report of its load, which can have been held up.
+        if is_gone and reported.guid in shapes and reported.guid not in graph.starts.entity:
+            message = f"expected only loaded networks on activation, and {loaded} is unloaded"
+            yield Difference("T-TL-ACCURATE", "structure", message, each.start)
+    was_on = timeline_during(trace, unload) if unload else False
+    if unload and was_on and not reported.end:
+        message = f"expected the end of {loaded} when it was unloaded, and none came"
+        yield Difference("T-TL-UNLOAD", "end", message, None, unload.done)
+    elif reported.end and was_on is False:
+        why = "was unloaded while the timeline was off" if unload else "is still loaded"
+        requirement = _while_off(trace, unload) if unload else "T-TL-ACCURATE"
+        message = f"expected no end of {loaded}, which {why}, and one came"
+        yield Difference(requirement, "end", message, reported.end.offset)
+
+
+def _stays_off(trace: TargetTrace, action: Action) -> bool:
+    """Whether only an activation that we know of can have turned the timeline on since."""
+    later = (each for each in trace.exchanges if each.command.sent > action.told)
+    return not any(
+        each.command.meant == "activate" and (each.missing or each.command.kind == "malformed")
+        for each in later
+    )
+
+
+def _while_off(trace: TargetTrace, action: Action) -> str:
+    """The requirement against reporting an action that was done while the timeline was off."""
+    stops = (each for each in trace.commands if each.kind == "deactivate")
+    return "T-TL-DEACTIVATE" if any(each.sent < action.told for each in stops) else "T-TL-ACCURATE"
+
+
+def _inferences(loaded: LoadedNetwork, reported: ReportedNetwork) -> Iterator[Difference]:
+    trace, due, whole = reported.trace, runs_due(reported.trace, loaded), len(reported.inferences)
+    off = [each for each in loaded.runs if timeline_during(trace, each) is False]
+    all_run = sum(each.inferences for each in loaded.runs)
+    most = all_run - sum(each.inferences for each in off)
+    if reported.begun > most:
+        requirement = _while_off(trace, off[-1]) if reported.begun <= all_run else "T-TL-ACCURATE"
+        expected = (
+            f"only the {plural(most, 'inference')} that {loaded} ran while the timeline was on"
+        )
+        offset = reported.inferences[-1].start.offset if whole else reported.offset
+        yield Difference(
+            requirement, "inference", f"expected {expected}, and got {reported.begun}", offset
+        )
+    elif whole < len(due):
+        message = f"expected {plural(len(due), 'inference')} of {loaded}, and {whole} came whole"
+        yield Difference("T-TL-COMPLETE", "inference", message, None, due[-1].done)
+
+
+def with_their_lines(
+    loaded: LoadedNetwork, reported: ReportedNetwork
+) -> list[tuple[ReportedInference, Action]]:
+    """Each inference with the line that asked for it. Empty unless that is certain for all."""
+    due = runs_due(reported.trace, loaded)
+    is_sure = all(timeline_during(reported.trace, each) is not None for each in loaded.runs)
+    is_paired = is_sure and len(due) == len(reported.inferences) == reported.begun
+    return list(zip(reported.inferences, due, strict=True)) if is_paired else []
+
+
+def _executions(
+    loaded: LoadedNetwork, reported: ReportedNetwork, layers: list[Layer]
+) -> Iterator[Difference]:
+    """Whether each inference ran each workload as often as the application says."""
+    pairs = with_their_lines(loaded, reported)
+    workloads = [set(layer.workloads.tolist()) for layer in layers]
+    known = reported.shape.backends.keys()
+    shared = set().union(*workloads) - known
+    # The workload of an input or an output is an option. One that is reported must run.
+    optional = [
+        n for n, plan in enumerate(loaded.layers) if not plan.backends and workloads[n] - shared
+    ]
+    for inference, action in pairs:
+        runs, counts, of_shared = inference.runs, iter(loaded.runs[action]), []
+        checks = []
+        for position, plan in enumerate(loaded.layers):
+            wanted = list(islice(counts, len(plan.backends)))
+            what = f"layer {position} ({quoted(layers[position].name or '')})"
+            if position in optional:
+                total = sum(runs[each] for each in runs.keys() & workloads[position])
+                checks.append((what, [1], [total]))
+            elif workloads[position] & shared:
+                of_shared += wanted
+            else:
+                checks.append((what, wanted, [runs[each] for each in workloads[position]]))
+        if len(of_shared) == len(shared):  # They can still be counted, if not told apart.
+            checks.append(("the inner layers", of_shared, [runs[each] for each in shared]))
+        wrong = [(what, sorted(a), sorted(b)) for what, a, b in checks if sorted(a) != sorted(b)]
+        too_many = [each for each in wrong if any(map(int.__lt__, each[1], each[2]))]
+        for what, wanted, got in (too_many or wrong)[:1]:
+            expected = f"the workloads of {what} to run {numbers(wanted)} times in inference {inference.guid}"
+            message = f"expected {expected}, and they ran {numbers(got)} times"
+            requirement = "T-TL-ACCURATE" if too_many else "T-TL-COMPLETE"
+            due = None if too_many else action.done
+            yield Difference(requirement, "execution", message, inference.start.offset, due)

@@ -1,0 +1,87 @@
+"""What kind of thing each GUID of a timeline is."""
+
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pipeprof_ref.timeline import Graph, Links, is_in, look_up
+from pipeprof_ref.wire import LinkType
+
+from . import TargetTrace, once_per_trace
+
+
+class Kind(IntEnum):
+    """An entity's type. Most are named after their well-known labels."""
+
+    UNTYPED = 0
+    NETWORK = 1
+    LAYER = 2
+    WORKLOAD = 3
+    INFERENCE = 4
+    WORKLOAD_EXECUTION = 5
+    OTHER = 6
+    """A type to which the specification gives no meaning."""
+
+    def __str__(self) -> str:
+        return self.name.lower()
+
+
+SPECIFIED = tuple(Kind)[1:-1]
+
+
+class Kinds:
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        self._types = graph.links(LinkType.LABEL, "type")
+        self._kinds = np.full(len(self._types.head), Kind.OTHER, np.uint8)
+        for kind in SPECIFIED:
+            self._kinds[is_in(self._types.tail, graph.label_guids(str(kind)))] = kind
+        self._ends: dict[str, tuple[NDArray[np.uint8], NDArray[np.uint8]]] = {}
+
+    def of(self, guids: NDArray[np.uint64]) -> NDArray[np.uint8]:
+        """The Kind of each GUID."""
+        kinds, is_typed = look_up(guids, self._types.head, self._kinds)
+        kinds[~is_typed] = Kind.UNTYPED
+        return kinds
+
+    def declarations(self, kind: Kind) -> Links:
+        """The links that give things this type. The things are their heads."""
+        return self._types.where(self._kinds == kind)
+
+    def ends_of(self, attribute: str) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
+        """The Kind of the head, and of the tail, of each retention link with this attribute."""
+        if attribute not in self._ends:
+            links = self._graph.links(LinkType.RETENTION, attribute)
+            self._ends[attribute] = self.of(links.head), self.of(links.tail)
+        return self._ends[attribute]
+
+    def links(self, head: Kind, attribute: str, tail: Kind) -> Links:
+        """The retention links with this attribute between things of these kinds."""
+        heads, tails = self.ends_of(attribute)
+        links = self._graph.links(LinkType.RETENTION, attribute)
+        return links.where((heads == head) & (tails == tail))
+
+
+@once_per_trace
+def kinds_of(trace: TargetTrace) -> Kinds:
+    return Kinds(trace.graph)
+
+
+def conflicts(guids: NDArray[np.uint64], *facts: NDArray[np.generic]) -> NDArray[np.intp]:
+    """The rows that repeat an earlier row's GUID with other facts."""
+    if (guids[1:] > guids[:-1]).all():
+        return np.zeros(0, np.intp)
+    first, _ = look_up(guids, guids, np.arange(len(guids)))
+    repeats = np.flatnonzero(first != np.arange(len(guids)))
+    differs = np.zeros(len(repeats), np.bool_)
+    for column in facts:
+        differs |= column[repeats] != column[first[repeats]]
+    return repeats[differs]
+
+
+@once_per_trace
+def shared_workloads(trace: TargetTrace) -> NDArray[np.uint64]:
+    """The workloads that are under several layers, so that their own layer isn't known."""
+    parents = kinds_of(trace).links(Kind.LAYER, "child", Kind.WORKLOAD)
+    return np.unique(parents.tail[conflicts(parents.tail, parents.head)])

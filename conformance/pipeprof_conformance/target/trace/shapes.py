@@ -1,0 +1,115 @@
+"""Compares a network's structure in the timeline with the one that the application loaded."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from pipeprof_conformance.model.networks import ANY, LayerPlan, inner_positions
+from pipeprof_conformance.support.text import numbers, plural, quoted
+from pipeprof_ref.timeline import Graph, Layer, Network
+
+_MAX_BACKTRACKS = 20_000
+
+
+class Shape(NamedTuple):
+    """A network as the timeline has it."""
+
+    layers: tuple[Layer, ...]
+    backends: dict[int, str | None]
+    """Of each workload, but for those whose own layer isn't known."""
+
+    @classmethod
+    def of(cls, network: Network, graph: Graph, shared: Sequence[int]) -> "Shape":
+        """`shared` are the workloads that are under several layers."""
+        guids = np.concatenate([np.zeros(0, np.uint64), *(e.workloads for e in network.layers)])
+        backends = dict(zip(guids.tolist(), graph.texts_of(guids, "backendId"), strict=True))
+        return cls(network.layers, {guid: backends[guid] for guid in backends.keys() - {*shared}})
+
+    def backends_under(self, layer: Layer) -> list[str | None] | None:
+        """The backend of each of a layer's workloads, or None if those aren't known."""
+        guids = layer.workloads.tolist()
+        return [self.backends[e] for e in guids] if self.backends.keys() >= {*guids} else None
+
+
+def pairings(plan: Sequence[LayerPlan], shape: Shape) -> Iterator[list[Layer]]:
+    """Each way to give every loaded layer a reported one with its inputs, name and workloads."""
+    inner = inner_positions(plan)
+
+    def fits(position: int, layer: Layer) -> bool:
+        wanted, got = plan[position], shape.backends_under(layer)
+        is_optional = position not in inner and not wanted.backends
+        has_workloads = got is None or is_optional or _same_backends(wanted.backends, got)
+        return has_workloads and _same_name(wanted, layer)
+
+    return _pairings(plan, shape, fits)
+
+
+def difference(plan: Sequence[LayerPlan], shape: Shape) -> str:
+    """How the reported structure differs from the loaded one, or an empty text."""
+    if any(islice(pairings(plan, shape), 1)):
+        return ""
+    if len(plan) != len(shape.layers):
+        return f"it has {plural(len(shape.layers), 'layer')} in place of {len(plan)}"
+    named = next(_pairings(plan, shape, lambda n, layer: _same_name(plan[n], layer)), None)
+    if not (layers := named or next(_pairings(plan, shape, lambda *_: True), None)):
+        names = {each.guid: quoted(each.name or "") for each in shape.layers}
+        got = [f"{names.get(i, i)} to {names[e.guid]}" for e in shape.layers for i in e.inputs]
+        return f"its layers are connected otherwise: {numbers(got)}"
+    inner = inner_positions(plan)
+    for position, (wanted, layer) in enumerate(zip(plan, layers, strict=True)):
+        if not _same_name(wanted, layer):
+            name = "no name" if layer.name is None else f"the name {quoted(layer.name)}"
+            return f"layer {position} has {name}" + f" in place of {quoted(wanted.name)}" * (
+                wanted.name != ANY
+            )
+        got_backends = shape.backends_under(layer)
+        if (
+            (position in inner or wanted.backends)
+            and got_backends is not None
+            and not _same_backends(wanted.backends, got_backends)
+        ):
+            places = numbers([quoted(each) if each else "no backend" for each in got_backends])
+            expected = plural(len(wanted.backends), "workload")
+            expected += f" on {numbers(wanted.backends)}" * (
+                {*wanted.backends} > {ANY} or ANY not in wanted.backends
+            )
+            return f"layer {position} has workloads on {places} in place of {expected}"
+    return "its layers can't be paired with those that were loaded"
+
+
+def _same_name(wanted: LayerPlan, layer: Layer) -> bool:
+    return layer.name is not None and wanted.name in (ANY, layer.name)
+
+
+def _same_backends(wanted: Sequence[str], got: Sequence[str | None]) -> bool:
+    named = Counter[str | None](each for each in wanted if each != ANY)
+    return len(wanted) == len(got) and None not in got and not named - Counter(got)
+
+
+def _pairings(
+    plan: Sequence[LayerPlan], shape: Shape, fits: Callable[[int, Layer], bool]
+) -> Iterator[list[Layer]]:
+    """A search in the order of loading, in which each layer's inputs have been paired before it."""
+    if len(plan) != len(shape.layers) or not plan:
+        return
+    fed_by = defaultdict(list)
+    for layer in shape.layers:
+        fed_by[frozenset(layer.inputs)].append(layer)
+    paired: dict[int, Layer] = {}
+    guids: list[int] = []
+    choices = [iter(fed_by[frozenset()])]
+    for _ in range(_MAX_BACKTRACKS + 2 * len(plan)):
+        found = next((e for e in choices[-1] if e.guid not in paired and fits(len(guids), e)), None)
+        if found and len(guids) + 1 == len(plan):
+            yield [*paired.values(), found]
+        elif found:
+            paired[found.guid] = found
+            guids.append(found.guid)
+            choices.append(iter(fed_by[frozenset(guids[n] for n in plan[len(guids)].inputs)]))
+        elif guids:
+            del paired[guids.pop()], choices[-1]
+        else:
+            return

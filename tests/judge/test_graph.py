@@ -1,0 +1,156 @@
+"""The graph's rules on real Arm NN's recordings, cut and edited, and on adapters' answers."""
+
+from dataclasses import replace
+
+import pytest
+
+from pipeprof_conformance.judging.judgement import Script
+from pipeprof_conformance.judging.transcript import Said, Transcript
+from pipeprof_conformance.model.networks import LayerPlan, parse_layers
+from pipeprof_conformance.target.faults import TARGET_FAULTS, TARGET_VARIANTS
+from pipeprof_conformance.target.steps import Ack, Activate, Barrier, Tell, send
+from pipeprof_ref import wire
+from pipeprof_ref.stream import read_stream
+from tests.fixtures import FIXTURES
+from tests.suite import checked, completed, having, target_run, violated
+
+RECORDING = (FIXTURES / "armnn-20.08.target.bin").read_bytes()
+TIMELINE = read_stream(RECORDING).timeline
+GUIDS = {
+    TIMELINE.texts[n]: int(g)
+    for g, n in zip(TIMELINE.labels.guid, TIMELINE.labels.text, strict=True)
+}
+START, END = map(int, TIMELINE.event_classes.guid)
+KNOWN = {"T-TL-DIRECTORY-LENGTH"}
+
+
+def new_in(data):
+    return violated(checked(Transcript.of_capture(data))) - KNOWN
+
+
+def edited(change):
+    """The recording, with each timeline message changed or left out."""
+    data = b""
+    for frame in wire.Framer().feed(RECORDING):
+        if frame.header.packet_type is wire.PacketType.TIMELINE_MESSAGES:
+            messages = wire.decode(frame, wire.TimelineDirectory()).messages
+            data += wire.encode(wire.TimelineMessages(tuple(filter(None, map(change, messages)))))
+        else:
+            data += RECORDING[frame.offset : frame.end]
+    return data
+
+
+def links(attribute, change):
+    guid = GUIDS.get(attribute, attribute)
+    return lambda m: change(m) if isinstance(m, wire.Relationship) and m.attribute == guid else m
+
+
+def events(change):
+    return lambda m: replace(m, timestamp=change(m.timestamp)) if isinstance(m, wire.Event) else m
+
+
+def backwards(link):
+    return replace(link, head=link.tail, tail=link.head)
+
+
+@pytest.mark.parametrize(
+    ("change", "requirement"),
+    [
+        (links("child", backwards), "T-TL-LINKS"),
+        (links("name", backwards), "T-TL-LINKS"),
+        (links("connection", backwards), "T-TL-ORDER"),
+        (links("name", lambda link: None), "T-TL-PARTS"),
+        (links("execution_of", lambda link: replace(link, link_type=2)), "T-TL-PARTS"),
+        (links(END, lambda link: None), "T-TL-PARTS"),
+        (links(END, lambda link: replace(link, attribute=START)), "T-TL-SINGLE"),
+        (events(lambda time: time // 1000), "T-TL-CLOCK"),
+    ],
+)
+def test_a_capture_alone_shows_a_wrong_graph_under_one_id(change, requirement):
+    assert new_in(edited(change)) == {requirement}
+
+
+def test_samples_with_one_timestamp():
+    assert new_in((FIXTURES / "samples-at-one-time.bin").read_bytes()) == {"T-CAP-TIME"}
+
+
+def test_a_stream_that_ends_after_any_message_lacks_nothing_that_was_due():
+    stream = read_stream(RECORDING)
+    for row in range(len(stream.frames)):
+        frame = stream.frame(row)
+        if frame.header.packet_type is wire.PacketType.TIMELINE_MESSAGES:
+            messages = wire.decode(frame, wire.TimelineDirectory()).messages
+            for count in range(1, len(messages) + 1, 3):
+                cut = wire.encode(wire.TimelineMessages(messages[:count]))
+                assert not new_in(RECORDING[: frame.offset] + cut), (row, count)
+
+
+def with_answer(variant, steps, line, answer):
+    """The report on a driven case in which the adapter gave another answer than it did."""
+    run = target_run(TARGET_VARIANTS[variant].build)
+    start = (send(Ack()), send(Activate()), Barrier())
+    transcript = run.attempt(Script("case", (), (*start, *steps))).transcript
+    *said, end = (
+        replace_line(each, answer)
+        if isinstance(each, Said) and each.line.startswith(line)
+        else each
+        for each in transcript.events
+    )
+    return checked(replace(transcript, events=(*said, type(end)(end.time + 4 * 10**9))))
+
+
+def replace_line(said, line):
+    return Said(said.time, line)
+
+
+@pytest.mark.parametrize(
+    ("variant", "line", "answer", "requirement"),
+    [
+        ("fuses-layers", "ok built", "ok", "T-TL-LOAD"),
+        ("fuses-layers", "ok built", "ok built * *:0:CPU *:1:* *:2", "T-TL-LOAD"),
+        ("fuses-layers", "ok built", "ok built * fused2:0:* fused1:1:* *:2", "T-TL-LOAD"),
+        ("fuses-layers", "ok built", "ok built * *:0:* fused2:1:SimulatedNpu *:2", None),
+        ("tiles-workloads", "ok ran", "ok", "T-TL-ACCURATE"),
+        ("tiles-workloads", "ok ran", "ok ran 3 3 4 3", "T-TL-COMPLETE"),
+    ],
+)
+def test_the_timeline_is_held_to_what_the_adapter_says(variant, line, answer, requirement):
+    report = with_answer(variant, (Tell("load 4"), Tell("infer 2")), line, answer)
+    assert violated(report) == {requirement} - {None}
+
+
+def test_an_answer_that_cannot_be_read_decides_nothing_and_says_why():
+    report = with_answer("tiles-workloads", (Tell("load 4"), Tell("infer 2")), "ok ran", "ok ran 3")
+    assert "a count for each of 4 workloads" in having(report, "inconclusive")["T-TL-COMPLETE"]
+    assert not violated(report)
+
+
+def test_layers_are_written_as_they_are_read():
+    words = ["in", "conv:0:NPU,CPU", "const::NPU", "add:1,2"]
+    layers = parse_layers(words)
+    assert layers[1:3] == [
+        LayerPlan("conv", (0,), ("NPU", "CPU")),
+        LayerPlan("const", (), ("NPU",)),
+    ]
+    assert list(map(str, layers)) == words
+    with pytest.raises(ValueError, match="no earlier layer"):
+        parse_layers(["a:0"])
+
+
+@pytest.mark.parametrize("name", ["events-in-microseconds", "microsecond-timestamps"])
+def test_wrong_units_show_on_a_remote_target_too(name):
+    report = completed(
+        target_run(TARGET_FAULTS[name].build, {"T-TL-TIME", "T-CAP-TIME"}, remote=True)
+    )
+    assert violated(report) == TARGET_FAULTS[name].violates - {"T-CAP-CLOCK"}
+
+
+@pytest.mark.parametrize("variant", ["two-connections", "second-connection-later"])
+@pytest.mark.parametrize("name", ["one-workload-for-all", "wrong-magic", "running-totals"])
+def test_a_fault_is_found_on_whichever_connection_has_it(variant, name):
+    def both(parts):
+        TARGET_VARIANTS[variant].change(parts)
+        TARGET_FAULTS[name].change(parts)
+
+    fault = replace(TARGET_FAULTS[name], change=both)
+    assert violated(completed(target_run(fault.build, fault.violates))) == fault.violates
