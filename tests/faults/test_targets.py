@@ -9,7 +9,7 @@ from tests.suite import TARGET_IDS, completed, having, target_run
 # Every other variant must be seen to hold every requirement.
 LACKING = {
     "no-timeline": ("T-TL-", "T-SLOW-HOST"),
-    "no-counters": ("T-DIR-", "T-SEL-", "T-CAP-"),
+    "no-counters": ("T-DIR-", "T-SEL-", "T-CAP-", "T-TL-CLOCK"),
     "one-counter": ("T-CAP-DELTA",),
     "adapter-without-counting": ("T-CAP-ABSOLUTE", "T-TL-UNLOAD"),
     "adapter-without-inference": ("T-CAP-ABSOLUTE", "T-TL-", "T-SLOW-HOST"),

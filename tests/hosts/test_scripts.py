@@ -117,7 +117,7 @@ def test_the_search_does_not_trip_over_a_known_fault_again(name):
     report = completed(host_run(fault), examples=4)
     assert set(having(report, "violated")) == fault.violates
     assert len({each.case for id_ in fault.violates for each in result(report, id_).findings}) == 1
-    assert sum(each.failed_tries for each in report.requirements) == 2
+    assert sum(each.failed_tries for each in report.requirements) == 3
 
 
 def test_the_search_blames_no_stimulus_that_the_fault_does_without():

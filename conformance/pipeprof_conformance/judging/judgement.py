@@ -73,6 +73,11 @@ class Judgement:
         return {each.requirement for each in self.charges} - {NO_REQUIREMENT}
 
     @property
+    def is_whole(self) -> bool:
+        """Whether the script was performed to its last step."""
+        return not any(isinstance(e, Ended) and e.abandoned for e in self.transcript.events[-1:])
+
+    @property
     def is_pending(self) -> bool:
         """Whether listening for longer could decide more."""
         return any(isinstance(each, Pending) for some in self.remarks.values() for each in some)

@@ -225,9 +225,11 @@ class Policy:
         is_held, doubts, notes = False, list[Undecided](), list[str]()
         for trial in self._trials:
             seen = [(each, list(self._doubts(requirement, each))) for each in trial.tries]
-            if any(_shows_held(requirement, each) and not some for each, some in seen):
-                is_held = True  # One clean try settles the doubts of the other tries.
-            else:
+            sure = [each for each, some in seen if not some]
+            is_shown = any(_shows_held(requirement, each) for each in sure)
+            is_held |= is_shown
+            # One try that ran to its end with no doubt settles those of the other tries.
+            if not (is_shown or any(each.is_whole for each in sure)):
                 doubts += [doubt for _, some in seen for doubt in some]
             notes += [note for each in trial.tries for note in _notes(requirement, each)]
         if doubts := [each for each in doubts if each.is_firm] or ([] if is_held else doubts):

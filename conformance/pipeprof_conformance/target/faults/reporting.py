@@ -59,7 +59,7 @@ def newest_network_only(parts: Parts) -> None:
     parts.reporter = report
 
 
-@fault("T-TL-STRUCTURE")
+@fault("T-TL-LOAD T-TL-STRUCTURE")
 def no_connections(parts: Parts) -> None:
     """Reports layers without the connections between them."""
     connection = parts.guids.of_label("connection")

@@ -40,7 +40,7 @@ _CAPTURES = (
 def layout(trace: TargetTrace) -> Observations:
     yield Held(len(trace.stream.captures) + len(trace.stream.all_of(PerJobCounterCapture)))
     for flaw in trace.flaws(*_CAPTURES):
-        yield (Breach(flaw.reason, flaw.offset, position=flaw.offset + 4))
+        yield Breach(flaw.reason, flaw.offset, position=flaw.offset + 4)
 
 
 @rule("T-CAP-ORDER")

@@ -59,7 +59,7 @@ def _distinct(directory: CounterDirectory) -> list[wire.Counter]:
 def layout(trace: TargetTrace) -> Observations:
     yield Held(len(trace.directories))
     for flaw in trace.flaws(PacketType.COUNTER_DIRECTORY):
-        yield (Breach(flaw.reason, flaw.offset, position=flaw.position))
+        yield Breach(flaw.reason, flaw.offset, position=flaw.position)
 
 
 @directory_rule("T-DIR-STRINGS")
@@ -150,5 +150,5 @@ def stable(trace: TargetTrace) -> Observations:
         for uid in [uid for uid in declared if now.get(uid) != declared[uid]]:
             change = "has changed" if uid in now else "is gone"
             message = f"expected counter {uid} as it was declared before, and it {change}"
-            yield (Breach(message, each.offset))
+            yield Breach(message, each.offset)
         declared = now

@@ -39,13 +39,13 @@ def whole_packets(trace: TargetTrace) -> Observations:
     for gap in trace.stream.gaps:
         if gap.kind == "garbled" or not trace.setting.timed or trace.ending.is_clean_exit:
             lead = "" if gap.reason.startswith("expected") else "expected a whole packet, but "
-            yield (Breach(lead + gap.reason, gap.start))
+            yield Breach(lead + gap.reason, gap.start)
         # Live, we cut the stream wherever we stop. Only a packet that stays unfinished counts.
         elif window := trace.waited_since(trace.target.time_of(gap.start)):
             message = (
                 f"expected a whole packet within {seconds(window[1] - window[0])}, but {gap.reason}"
             )
-            yield (Breach(message, gap.start, window=window))
+            yield Breach(message, gap.start, window=window)
         else:
             yield trace.not_yet("the last packet isn't whole yet")
 
@@ -107,6 +107,6 @@ def prompt_exit(trace: TargetTrace) -> Observations:
     if stop - told > limit:
         got = "it took" if exit_ else "it was still running after"
         message = f"expected an exit within {seconds(limit)}, and {got} {seconds(stop - told)}"
-        yield (Breach(message, window=(told, stop)))
+        yield Breach(message, window=(told, stop))
     elif exit_ and not exit_.status:
         yield Held()

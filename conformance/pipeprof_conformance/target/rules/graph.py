@@ -54,8 +54,11 @@ def why_graph_is_unreliable(trace: TargetTrace) -> str:
     return first_broken(trace, "T-TL-GUID-UNIQUE")
 
 
+@once_per_trace
 def why_links_are_unreliable(trace: TargetTrace) -> str:
     """The same, or why a link that seems to be missing may only be drawn wrongly."""
+    if (trace.stream.timeline.relationships.link_type > max(LinkType)).any():
+        return "a link has a type that doesn't exist"
     return why_graph_is_unreliable(trace) or first_broken(trace, "T-TL-LINKS", "T-TL-SINGLE")
 
 
@@ -83,7 +86,7 @@ def never_came(
 ) -> Observations:
     """Blame the messages at `offsets` for something that could still have come later, if it didn't."""
     window, due = None, len(offsets)
-    if due and trace.setting.timed:
+    if due and trace.setting.timed and not trace.ending.is_clean_exit:
         window = trace.waited_since(trace.target.time_of(int(offsets[0])))
         if not window:
             yield trace.not_yet(f"{breach(0)}, so far")
@@ -126,7 +129,7 @@ def references(trace: TargetTrace) -> Observations:
             f"expected a declaration of GUID {shown(int(guids[first[index]]))}, and there is none"
         )
 
-    yield from never_came(trace, offsets[first], message)
+    yield from never_came(trace, offsets[first], message, symptom="T-TL-STRUCTURE")
 
 
 @graph_rule("T-TL-GUID-UNIQUE", unread_messages)

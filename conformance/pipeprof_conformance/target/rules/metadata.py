@@ -23,6 +23,7 @@ from .registry import rule
 
 # 0.5 to 3 s, with room for the jitter of arrival times.
 SHORTEST_REPEAT, LONGEST_REPEAT = 450 * MILLISECOND, 3200 * MILLISECOND
+_AT_ONCE = 20 * MILLISECOND
 MAX_PROCESS_NAME = 60
 
 
@@ -42,7 +43,7 @@ def metadata_first(trace: TargetTrace) -> Observations:
         if trace.setting.bridged:  # It was only the bridge that connected.
             yield Undecided(f"{message}: is the link down?")
         else:
-            yield (Breach(message, window=window))
+            yield Breach(message, window=window)
 
 
 @rule("T-META-MAGIC")
@@ -66,7 +67,7 @@ def major_version(trace: TargetTrace) -> Observations:
 @rule("T-META-LAYOUT")
 def layout(trace: TargetTrace) -> Observations:
     for flaw in trace.flaws(PacketType.STREAM_METADATA):
-        yield (Breach(flaw.reason, flaw.offset, position=flaw.position))
+        yield Breach(flaw.reason, flaw.offset, position=flaw.position)
     for each in trace.metadata:
         packet, problems = each.packet, []
         for name in ("info", "hardware_version", "software_version", "process_name"):
@@ -128,12 +129,14 @@ def repeats_until_acknowledged(trace: TargetTrace) -> Observations:
     for (start, offset), (stop, _) in pairwise([*arrivals, (until, 0)]):
         if stop - start > trace.transcript.scaled(LONGEST_REPEAT):
             message = f"{expected}, and none came for {seconds(stop - start)}"
-            yield (Breach(message, offset, window=(start, stop)))
+            yield Breach(message, offset, window=(start, stop))
+    # Copies that were waiting when we took the connection don't show when they were sent.
+    arrivals = arrivals[max(sum(t < trace.connected.time + _AT_ONCE for t, _ in arrivals) - 1, 0) :]
     if len(arrivals) >= 3:
         (first, _), (last, offset) = arrivals[0], arrivals[-1]
         if (mean := (last - first) / (len(arrivals) - 1)) < SHORTEST_REPEAT:
             message = f"{expected}, and it came every {seconds(mean)}"
-            yield (Breach(message, offset, window=(trace.connected.time, last)))
+            yield Breach(message, offset, window=(trace.connected.time, last))
         else:
             yield Held(len(arrivals) - 1)
 
@@ -149,7 +152,7 @@ def stops_once_acknowledged(trace: TargetTrace) -> Observations:
     late = [offset for _, offset in arrivals if offset >= active]
     for number, offset in enumerate(late[1:], 2):
         message = f"expected at most one stream_metadata after the ack, and this is number {number}"
-        yield (Breach(message, offset))
+        yield Breach(message, offset)
     early = [time for time, offset in arrivals if offset < active]
     interval = (early[-1] - early[0]) // (len(early) - 1) if len(early) > 1 else SECOND
     listened = trace.ending.listened_until - trace.target.time_of(active)

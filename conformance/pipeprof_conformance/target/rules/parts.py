@@ -127,9 +127,11 @@ def _is_over(trace: TargetTrace, kind: Kind, things: NDArray[np.uint64]) -> NDAr
     groups = (_stretch_of(trace, runs.offset), runs.head, threads)
     order = np.lexsort((started, *groups))
     this, following = order[:-1], order[1:]
-    is_overtaken = has_ended_work[following] & (started[following] >= last_event[this])
+    is_overtaken = started[following] >= last_event[this]
     for column in groups:
         is_overtaken &= column[this] == column[following]
+    # Work can be queued, so the next one must have finished something, or be overtaken itself.
+    is_overtaken &= has_ended_work[following] | np.append(is_overtaken[1:], False)
     over = runs.tail[this[is_overtaken]]
     return is_in(things, over if kind is Kind.INFERENCE else parts.tail[is_in(parts.head, over)])
 

@@ -9,6 +9,7 @@ from pipeprof_conformance.judging.observations import (
     Held,
     NotApplicable,
     Observations,
+    Undecided,
     check_all,
 )
 from pipeprof_conformance.judging.transcript import MILLISECOND, SECOND
@@ -36,6 +37,16 @@ def are_samples_mistimed(trace: TargetTrace) -> str:
 
 @rule("T-CAP-TIME")
 def advance_in_nanoseconds(trace: TargetTrace) -> Observations:
+    found = list(_in_each_span(trace))
+    if any(isinstance(e, Breach) for e in found) and any(
+        isinstance(e, Breach) for e in time_order(trace)
+    ):
+        yield Undecided("the timestamps go back in time, which is charged to T-CAP-ORDER")
+    else:
+        yield from found
+
+
+def _in_each_span(trace: TargetTrace) -> Observations:
     for span in running_spans(trace):
         if len(span.rows) > 3 and len(span.rows) * span.period > 5 * COARSEST_TICK:
             yield from _advance(trace, span)

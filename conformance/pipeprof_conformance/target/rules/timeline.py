@@ -90,7 +90,7 @@ def whole_directory(trace: TargetTrace) -> Observations:
         if missing := each.packet.missing_bytes:
             got = each.end - each.offset - wire.HEADER_SIZE
             message = f"expected a body of {got + missing} bytes, and got {got}: its last string is cut off"
-            yield (Breach(message, each.offset, position=each.end - 1))
+            yield Breach(message, each.offset, position=each.end - 1)
         else:
             yield Held()
 
@@ -99,7 +99,7 @@ def whole_directory(trace: TargetTrace) -> Observations:
 def declarations(trace: TargetTrace) -> Observations:
     for flaw in trace.flaws(PacketType.TIMELINE_DIRECTORY):
         message = f"in a timeline_directory, {flaw.reason}"
-        yield (Breach(message, flaw.offset, position=flaw.position))
+        yield Breach(message, flaw.offset, position=flaw.position)
     specified = {each.declaration_id: each.argument_names for each in wire.SPECIFIED_DECLARATIONS}
     for each in trace.timeline_directories:
         directory = each.packet
@@ -122,7 +122,7 @@ def layout(trace: TargetTrace) -> Observations:
             yield Undecided(unread_messages(trace))
         return
     for flaw in trace.flaws(PacketType.TIMELINE_MESSAGES):
-        yield (Breach(flaw.reason, flaw.position))
+        yield Breach(flaw.reason, flaw.position)
     links, labels = timeline.relationships, timeline.labels
     yield from check_all(
         sum(timeline.counts().values()),

@@ -13,7 +13,7 @@ MAX_NETWORKS = 100
 
 
 class UnknownWork(Exception):
-    """What the application did can't be told from its answers. The message says why."""
+    """What the application did can't be told from its answers. Any message says what is wrong."""
 
 
 @dataclass(eq=False)
@@ -48,7 +48,7 @@ def networks_of(actions: list[Action]) -> list[LoadedNetwork]:
         elif action.verb == "unload" and loaded:
             (loaded[-1] if has_failed else loaded.pop()).unload = action
         elif "reset" in action.line.split():
-            raise UnknownWork("the application reset its profiling")
+            raise UnknownWork  # What a reset forgets isn't specified, so there is nothing to doubt.
     return networks
 
 
