@@ -26,7 +26,9 @@ commands:
   activate: An activate_timeline. A target that doesn't offer the timeline takes it as unknown.
   deactivate: A deactivate_timeline. A target that doesn't offer the timeline takes it as unknown.
   unknown: A packet of a type that no host sends.
-  malformed: A known command with a body of the wrong size. The target may obey it or ignore it.
+  malformed: >-
+    A known command with a body of the wrong size, or with reserved bits set. The target may obey it
+    or ignore it.
 
 races:
   metadata_crosses_ack: One metadata packet can follow the first reply to the ack.
@@ -96,6 +98,8 @@ rules:
 
   - commands: [unknown]
     requirement: T-READ-UNKNOWN
+    forbidden:
+      [counter_directory, timeline_directory, periodic_counter_selection, per_job_counter_selection]
 
   - commands: [malformed]
     requirement: T-READ-MALFORMED

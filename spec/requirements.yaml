@@ -77,6 +77,30 @@
   origin: decision
   known: ""
 
+- id: T-FRAME-LARGE
+  level: SHOULD
+  role: target
+  needs: file
+  chapter: Transport and framing
+  summary: Sends no packet above 1 MiB
+  wording: A target SHOULD NOT send a packet of more than 1,048,576 bytes, counting its header.
+  reason: gatord can't pass a larger one on while it streams to Streamline (source only).
+  origin: gatord
+  known: ""
+
+- id: T-FRAME-LIMIT
+  level: MUST
+  role: target
+  needs: file
+  chapter: Transport and framing
+  summary: Sends no packet above 4 MiB
+  wording: >-
+    A target MUST NOT send a packet of more than 4,194,304 bytes, counting its header, whatever
+    maximum it has announced.
+  reason: A larger one kills gatord.
+  origin: gatord
+  known: ""
+
 - id: T-READ-SPLIT
   level: MUST
   role: target
@@ -125,7 +149,7 @@
   summary: Skips an unknown packet and obeys the next
   wording: >-
     A target MUST skip, by its length, a packet whose type is not a command that it knows, and MUST
-    obey the commands that follow.
+    obey the commands that follow. Every bit of the family and of the id counts.
   reason: It lets a newer host add commands without breaking older targets.
   origin: observed
   known: ""
@@ -135,12 +159,26 @@
   role: target
   needs: live
   chapter: Transport and framing
-  summary: Keeps serving after a command with a body of the wrong size
+  summary: Keeps serving after a command of the wrong size, or with reserved bits
   wording: >-
-    A target MUST keep serving after a known command whose body has the wrong size. It MAY obey that
-    command or ignore it.
+    A target MUST keep serving after a known command whose body has the wrong size, or whose
+    reserved header bits are not zero. It MAY obey that command, with the reply that it is owed, or
+    ignore it.
   reason: A mistake in the profiler must not take down the application that it profiles.
   origin: observed
+  known: ""
+
+- id: T-READ-LONG
+  level: SHOULD
+  role: target
+  needs: live
+  chapter: Transport and framing
+  summary: Reads a body of up to 131,080 bytes like any other
+  wording: >-
+    A target SHOULD obey or skip a packet whose body has more than 8,192 bytes, and up to 131,080,
+    as it does a shorter one.
+  reason: A host can name all 65,536 uids in one selection, and no limit is announced to it.
+  origin: decision
   known: ""
 
 - id: T-READ-OVERSIZE
@@ -151,7 +189,7 @@
   summary: Stays alive when a header announces far too long a body
   wording: >-
     A target SHOULD stay alive when a header announces a body far longer than it accepts, such as 64
-    MiB. It MAY hang up.
+    MiB, and SHOULD NOT obey the packet as if it were shorter. It MAY hang up.
   reason: >-
     Any local process can listen on the socket, and eight bytes from it should not end the
     application.
@@ -269,6 +307,19 @@
     The version table MUST list every packet type that the target sends, each with the major version
     1.
   reason: A host chooses its decoders from the table, and gatord hangs up on an empty one.
+  origin: gatord
+  known: ""
+
+- id: T-META-ENTRIES
+  level: MUST
+  role: target
+  needs: file
+  chapter: Stream metadata
+  summary: Lists 0/1, 0/3, 0/4 and 0/5, and nothing but major version 1
+  wording: >-
+    The version table MUST list 0/1, 0/3, 0/4 and 0/5, whether or not the target sends them. Every
+    entry for a type that the target doesn't send MUST have the major version 1 too.
+  reason: gatord refuses a target whose table lacks one of the four, or has any entry of version 2.
   origin: gatord
   known: ""
 
@@ -441,6 +492,22 @@
   origin: observed
   known: ""
 
+- id: T-DIR-RUNTIME
+  level: SHOULD
+  role: target
+  needs: file
+  chapter: Counter directory
+  summary: Declares none of Arm NN's five counters with other properties
+  wording: >-
+    A counter in the category ArmNN_Runtime that has no device, no set, and the name of one of Arm
+    NN's five counters SHOULD have the description, units, class, interpolation and multiplier that
+    Arm NN gives it.
+  reason: >-
+    gatord knows a counter by its category, device, set and name, across all targets. If two of them
+    give it different properties, it drops the counter for both.
+  origin: gatord
+  known: ""
+
 - id: T-DIR-STABLE
   level: SHOULD
   role: target
@@ -559,7 +626,8 @@
   summary: Keeps serving after a per-job selection
   wording: >-
     A target MUST keep serving after a per-job selection, an empty one too. It MAY ignore it, or
-    answer with one per-job selection whose body is empty or has 8 + 2n bytes.
+    answer with one per-job selection whose body is empty or has 8 + 2n bytes. An answer that names
+    a uid, or an object id other than 0, MUST have the requested object id and only requested uids.
   reason: gatord sends an empty one to every target that connects while it is idle.
   origin: gatord
   known: ""
@@ -598,8 +666,9 @@
   chapter: Selection and capture
   summary: Samples every counter that it echoed
   wording: >-
-    While capture is on, a target MUST sample every counter of its echo. The first sample of each
-    MUST come no later than 3 s after the end of the first period.
+    While capture is on, a target MUST sample every counter of its echo, whatever other commands
+    come. The first sample of each MUST come no later than 3 s after the end of the first period,
+    and each further one no later than 3 s after the end of its own.
   reason: The echo is a promise, and a host can't tell a silent counter from an idle one.
   origin: observed
   known: >-

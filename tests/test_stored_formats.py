@@ -6,6 +6,8 @@ from tests.support import ROOT, pipeprof
 
 VERSIONS = sorted((ROOT / "tests/fixtures/stored").iterdir())
 BROKEN = {"target": "T-SEL-DISTINCT", "host": "H-READ-UNKNOWN"}
+# The target in these files describes Arm NN's five counters in words of its own.
+ALSO_BROKEN = {"target": ["T-DIR-RUNTIME"], "host": []}
 
 
 @pytest.fixture(params=VERSIONS, ids=lambda folder: folder.name)
@@ -16,7 +18,7 @@ def stored(request):
 @pytest.mark.parametrize("role", BROKEN)
 def test_a_transcript_still_shows_its_violation(stored, role):
     result = pipeprof("check", "--strict", stored / f"{role}-transcript.jsonl")
-    assert f"Violated: {BROKEN[role]}." in result.stdout
+    assert f"Violated: {', '.join(sorted([BROKEN[role], *ALSO_BROKEN[role]]))}." in result.stdout
 
 
 @pytest.mark.parametrize("role", BROKEN)
@@ -28,7 +30,7 @@ def test_a_failure_still_replays_and_the_reference_passes_it(stored, role):
 
 
 def test_a_baseline_still_excuses_its_violation(stored):
-    baseline = ("--baseline", stored / "baseline.toml")
+    baseline = ("--baseline", stored / "baseline.toml", "--only", BROKEN["target"])
     assert (
         pipeprof("check", "--strict", *baseline, stored / "target-transcript.jsonl").returncode == 0
     )

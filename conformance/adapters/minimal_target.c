@@ -28,7 +28,7 @@
 
 enum { // Type words: transport-and-framing.md.
     METADATA = 0x00000000, ACK = 0x00010000, DIRECTORY = 0x00020000, REQUEST = 0x00030000,
-    SELECTION = 0x00040000, ACTIVATE = 0x00060000, DEACTIVATE = 0x00070000,
+    SELECTION = 0x00040000, PER_JOB = 0x00050000, ACTIVATE = 0x00060000, DEACTIVATE = 0x00070000,
     TIMELINE_DIRECTORY = 0x04000000, MESSAGES = 0x04010000, CAPTURE = 0x0c000000,
 };
 enum { HEADER = 8, MAX_BODY = 4096, MAX_COMMAND = 131080, FLOOR_US = 1000 };
@@ -152,7 +152,8 @@ static void send_packet(uint32_t type) {
 static void send_metadata(void) {
     const uint32_t version = 0x00400000; // 1.0.0
     const char *texts[] = {"A minimal target", "No hardware", "1.0", "minimal-target"};
-    uint32_t types[] = {METADATA, DIRECTORY, SELECTION, CAPTURE, TIMELINE_DIRECTORY, MESSAGES};
+    uint32_t types[] = {METADATA, ACK, DIRECTORY, REQUEST, SELECTION, PER_JOB, // T-META-ENTRIES
+                        CAPTURE, TIMELINE_DIRECTORY, MESSAGES};
     // T-META-MAGIC, T-META-LAYOUT. The last six words are five offsets and a zero.
     put((uint32_t[10]){0x45495434, version, MAX_BODY, (uint32_t)getpid()}, 40);
     for (uint32_t i = 0; i < COUNT(texts); i++) {

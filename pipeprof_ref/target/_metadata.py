@@ -4,11 +4,17 @@ import os
 import sys
 from pathlib import PurePath
 
-from pipeprof_ref.wire import MAX_STRING_LENGTH, PacketType, PacketVersion, StreamMetadata
+from pipeprof_ref.wire import (
+    HEADER_SIZE,
+    MAX_STRING_LENGTH,
+    PacketType,
+    PacketVersion,
+    StreamMetadata,
+)
 
 from ._options import Options
 
-MAX_SENT_BODY = 4 * 1024 * 1024
+MAX_SENT_BODY = 4 * 1024 * 1024 - HEADER_SIZE
 """The longest body that the stream metadata announces. Only a counter directory comes near it."""
 
 TIMELINE_PACKET_TYPES = frozenset(

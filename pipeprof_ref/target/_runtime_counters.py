@@ -5,17 +5,18 @@ from pipeprof_ref.wire import Counter
 from ._service import Service
 
 _CATEGORY = "ArmNN_Runtime"
+# gatord drops a counter that two targets describe differently, so these are Arm NN's texts.
 _COUNTERS = (
-    ("Network loads", "Networks that were loaded", "networks"),
-    ("Network unloads", "Networks that were unloaded", "networks"),
-    ("Backends registered", "Backends that were registered", "backends"),
-    ("Backends unregistered", "Backends that were unregistered", "backends"),
-    ("Inferences run", "Inferences that were run", "inferences"),
+    ("Network loads", "The number of networks loaded at runtime", "networks"),
+    ("Network unloads", "The number of networks unloaded at runtime", "networks"),
+    ("Backends registered", "The number of registered backends", "backends"),
+    ("Backends unregistered", "The number of unregistered backends", "backends"),
+    ("Inferences run", "The number of inferences run", "inferences"),
 )
 
 
 def register_runtime_counters(service: Service) -> tuple[Counter, ...]:
-    """Register Arm NN's five runtime counters, under Arm NN's names, and return them.
+    """Register Arm NN's five runtime counters, as Arm NN declares them, and return them.
 
     Pass this as a service's `initialiser`. The application updates the values.
 

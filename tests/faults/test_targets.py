@@ -58,3 +58,16 @@ def test_a_legal_variant_is_not_blamed_without_an_adapter(name):
     report = completed(target_run(TARGET_VARIANTS[name].build, driven=False))
     assert having(report, "violated", "inconclusive") == {}
     assert "T-TL-ACTIVATE" in having(report, "held")
+
+
+def test_each_case_exercises_all_that_it_aims_at():
+    """Otherwise a clean try couldn't settle the doubt that a spoilt one leaves."""
+    run = target_run()
+    completed(run)
+    unmet = {
+        (t.script.name, aim)
+        for t in run.trials
+        for aim in t.script.aims
+        if not t.tries[0].held[aim]
+    }
+    assert unmet == set()

@@ -57,7 +57,8 @@ def test_driven_against_the_baseline(armnn_adapter, private_network, tmp_path):
     result = pipeprof("test", "target", *arguments, "--", armnn_adapter, prefix=private_network)
     assert result.returncode == 0, result.stdout + result.stderr
     assert having(report, "violated") == DRIVEN
-    assert having(report, "not_exercised") == {"T-CAP-ABSOLUTE"}  # It has no such counter.
+    # It has no absolute counter, and a long body would only show T-READ-SPLIT again.
+    assert having(report, "not_exercised") == {"T-CAP-ABSOLUTE", "T-READ-LONG"}
 
 
 def test_in_namespaces_of_its_own_behind_the_bridge(armnn_adapter, private_network, tmp_path):

@@ -10,21 +10,21 @@ from pipeprof_conformance.target.search.exhaustive import explore
 from pipeprof_conformance.target.search.observed import Violation
 from pipeprof_conformance.target.steps import Ack, Raw, Select, Send, Tell, send
 from tests.search.soak import soak
-from tests.suite import probed, result, searched, target_run, violated
+from tests.suite import completed, probed, result, searched, target_run, violated
 
 # The ack, the commands and actions that the fault's description names, and the wait that shows it.
 FEWEST_STEPS = {
-    "deactivation-stops-capture": 5,
-    "activation-clears-a-delta": 6,
-    "per-job-selection-loses-an-inference": 6,
-    "second-ack-restarts-the-timeline": 3,
-    "request-widens-the-selection": 4,
+    "split-command-stops-capture": 5,
+    "unload-clears-a-delta": 6,
+    "batch-loses-an-inference": 6,
+    "ack-in-a-batch-restarts-the-timeline": 3,
+    "second-network-widens-the-selection": 4,
 }
 
 
 def search_alone(name, examples, shrink_seconds=3600):
     """A run of the search, after only the cases that learn what the target has."""
-    run = probed(target_run((SEQUENCE_FAULTS | TARGET_VARIANTS)[name].build))
+    run = probed(target_run((SEQUENCE_FAULTS | TARGET_FAULTS | TARGET_VARIANTS)[name].build))
     assert not run.policy.violated
     return searched(run, examples, shrink_seconds)
 
@@ -38,6 +38,11 @@ def test_the_search_finds_a_sequence_and_shrinks_it_to_its_minimum(name):
     steps = next(t.script.steps for t in run.trials if tuple(map(str, t.script.steps)) == shown)
     for index in range(len(steps)):
         assert not run.attempt(Script("fewer", (), steps[:index] + steps[index + 1 :])).broken
+
+
+@pytest.mark.parametrize("name", SEQUENCE_FAULTS)
+def test_no_scripted_case_finds_a_sequence(name):
+    assert violated(completed(target_run(SEQUENCE_FAULTS[name].build))) == set()
 
 
 def test_with_no_time_to_shrink_the_failure_is_still_reported_with_its_seed():
@@ -82,7 +87,7 @@ def test_the_whole_service_survives_generated_steps():
 
 def test_generated_steps_trip_a_faulty_service():
     with pytest.raises(AssertionError, match="to be ignored"):
-        soak(4000, seed=1, build=SEQUENCE_FAULTS["second-ack-restarts-the-timeline"].build)
+        soak(4000, seed=1, build=TARGET_FAULTS["second-ack-restarts-the-timeline"].build)
 
 
 def test_the_reference_follows_the_model_in_every_order_of_delivery(record_property):
@@ -97,8 +102,8 @@ def test_the_reference_follows_the_model_in_every_order_of_delivery(record_prope
     [
         (TARGET_FAULTS["no-echo"], "capture comes with no selection"),
         (TARGET_FAULTS["echoes-twice"], "deadlock"),
-        (SEQUENCE_FAULTS["deactivation-stops-capture"], "the model says"),
-        (SEQUENCE_FAULTS["second-ack-restarts-the-timeline"], "timeline_directory comes"),
+        (TARGET_FAULTS["deactivation-stops-capture"], "the model says"),
+        (TARGET_FAULTS["second-ack-restarts-the-timeline"], "timeline_directory comes"),
     ],
     ids=lambda each: getattr(each, "name", ""),
 )

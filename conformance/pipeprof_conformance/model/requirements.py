@@ -69,5 +69,6 @@ def matching(option: str, patterns: Iterable[str], role: Role) -> set[str]:
 
 def is_beyond_old_dialects(requirement: str) -> bool:
     """Whether a requirement is about something that the old dialects do differently."""
-    others = ("T-META-LAYOUT", "T-META-TABLE", "T-DIR-LAYOUT", "T-CAP-DELTA", "T-SLOW-HOST")
+    metadata = ("T-META-LAYOUT", "T-META-TABLE", "T-META-ENTRIES")
+    others = (*metadata, "T-DIR-LAYOUT", "T-CAP-DELTA", "T-SLOW-HOST")
     return requirement.startswith("T-TL-") or requirement in others

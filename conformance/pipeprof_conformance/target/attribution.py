@@ -40,6 +40,7 @@ _OVERTAKEN = "the answer to a later command came in its place"
 _IGNORED_WHEN = {
     "T-ACK-WAIT": "before the ack",
     "T-ACK-REPEAT": "after the first",
+    "T-READ-UNKNOWN": "as no known command",
     "T-TL-ACTIVATE-REPEAT": "while the timeline is on",
 }
 
@@ -48,6 +49,7 @@ _SHOWN_BY_A_REPLY = (
     "T-READ-BATCH",
     "T-READ-UNKNOWN",
     "T-READ-MALFORMED",
+    "T-READ-LONG",
     "T-ACK-REPEAT",
     "T-SEL-PER-JOB",
     "T-TL-ACTIVATE-REPEAT",
@@ -67,7 +69,7 @@ def attribute(trace: TargetTrace, stressors: list[Stressor]) -> Attributed:
     explained = {reply.offset for reply in out_of_turn.values()}
     for each in trace.alignment.unsolicited:
         if each.reply.offset not in explained:
-            yield from _unsolicited(trace, each)
+            yield from _unsolicited(trace, each, stressors)
     if failure := trace.ending.failure:
         yield from _crash(trace, failure, stressors)
     is_link_down = why_link_dropped(trace, stressors)
@@ -162,7 +164,9 @@ def _unfinished_packet(trace: TargetTrace) -> str:
     return f"the packet at byte {cut.start} never ended" if cut and is_stuck else ""
 
 
-def _unsolicited(trace: TargetTrace, unsolicited: UnsolicitedReply) -> Attributed:
+def _unsolicited(
+    trace: TargetTrace, unsolicited: UnsolicitedReply, stressors: list[Stressor]
+) -> Attributed:
     """Charge a reply that answers nothing to the command that should have been ignored."""
     reply = unsolicited.reply
     if trace.setting.timed and reply.arrived < (trace.acknowledged or reply.arrived + 1):
@@ -171,6 +175,11 @@ def _unsolicited(trace: TargetTrace, unsolicited: UnsolicitedReply) -> Attribute
         return
     if reply.packet is None and reply.label.endswith("directory"):
         return  # It is blamed for its form, and may not have been meant as a directory at all.
+    for header in (each for each in stressors if each.requirement == "T-READ-OVERSIZE"):
+        if reply.label == ECHO and reply.arrived > header.time:
+            message = f"expected no answer to {header.text}, and an echo came"
+            yield header.requirement, Breach(message, reply.offset)
+            return
     exchanges, first = trace.exchanges, unsolicited.after
     # Commands that were held back until the ack are answered behind the ack's own reply.
     only_ack_answered = first and exchanges[first - 1].row.requirement == "T-ACK-DIRECTORY"

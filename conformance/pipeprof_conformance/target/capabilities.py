@@ -55,6 +55,8 @@ class TargetCapabilities(Capabilities[Step]):
             return Undecided("no counter directory could be read")
         if "counters" in case.needs and not self.counters:
             return NotApplicable("the target has no counters")
+        if "T-READ-LONG" in case.aims and "T-READ-SPLIT" in self.violated:
+            return NotApplicable("a long body arrives in pieces, and T-READ-SPLIT is violated")
         steps = tuple(case.build(self))
         broken = relied_on(steps, self.kind_of) & self.violated - set(case.aims)
         return relies_on(min(broken)) if broken else self.without(steps, ())
@@ -99,7 +101,12 @@ class TargetCapabilities(Capabilities[Step]):
         """A barrier that works on it. A request is second choice: it brings a timeline directory."""
         return Barrier("request" if "T-SEL-ECHO" in self.violated else "selection")
 
-    def of_class(self, counter_class: wire.CounterClass, most: int = 32) -> tuple[int, ...]:
-        """The last uid of each of the first so many counters of a class."""
-        found = {c.max_uid for c in self.counters.values() if c.counter_class == counter_class}
-        return tuple(sorted(found)[:most])
+    @property
+    def passive_barrier(self) -> Barrier:
+        """A barrier that doesn't select again, which would revive a capture that has died."""
+        return Barrier("selection" if "T-DIR-REQUEST" in self.violated else "request")
+
+    def of_class(self, counter_class: wire.CounterClass, most: int = 48) -> tuple[int, ...]:
+        """The uids of a class, with one for each core. Of too many, the lowest and the highest."""
+        found = sorted(uid for uid, c in self.counters.items() if c.counter_class == counter_class)
+        return tuple(found if len(found) <= most else found[: most // 2] + found[-most // 2 :])

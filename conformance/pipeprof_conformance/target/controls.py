@@ -10,9 +10,10 @@ from typing import TypeAlias
 from msgspec.structs import replace
 
 from pipeprof_conformance.model.behaviour import MODEL, CommandKind, Row, State
+from pipeprof_ref.wire import HEADER_SIZE
 
-from .steps import Await, Barrier, Command, Do, Select, Send, Step, Tell, send
-from .stressors import LONG_PERIOD, MAX_BATCH, MAX_ORDINARY_LAYERS
+from .steps import Await, Barrier, Command, Do, Select, Send, Step, Tell, encoded, send
+from .stressors import LONG_PERIOD, MAX_BATCH, MAX_ORDINARY_BODY, MAX_ORDINARY_LAYERS
 from .trace.actions import INFERS, LOADS
 
 KindOf: TypeAlias = Callable[[Command], CommandKind]
@@ -21,6 +22,8 @@ _REQUIREMENT_OF_DO = {
     "stop reading": "T-SLOW-HOST",
     "read again": "T-SLOW-HOST",
     "announce 64 MiB": "T-READ-OVERSIZE",
+    "announce 2 GiB": "T-READ-OVERSIZE",
+    "announce 4 GiB": "T-READ-OVERSIZE",
     "hang up": "T-HANGUP",
     "shut the writing side": "T-HANGUP",
     "shut the reading side": "T-HANGUP-HALF",
@@ -67,6 +70,7 @@ def without(
                     _ordinary(command, requirements, period)
                     for command, row in zip(step.commands, rows, strict=True)
                     if row.requirement not in requirements
+                    and not ("T-READ-LONG" in requirements and _is_long(command))
                 )
                 cuts = () if "T-READ-SPLIT" in requirements else step.cuts
                 if _of_the_writing(Send(commands)).intersection(requirements):
@@ -118,6 +122,10 @@ def _of_the_writing(step: Step) -> set[str]:
         "T-READ-BURST": len(step.commands) > MAX_BATCH,
     }
     return {requirement for requirement, is_tested in tests.items() if is_tested}
+
+
+def _is_long(command: Command) -> bool:
+    return len(encoded(command, "little")) > HEADER_SIZE + MAX_ORDINARY_BODY
 
 
 def _ordinary(command: Command, requirements: Collection[str], period: int) -> Command:

@@ -79,12 +79,16 @@ class PerJob(_Command, frozen=True, tag="perjob"):
 
 
 class Raw(_Command, frozen=True, tag="raw"):
-    """An unknown packet, or a known one with a body of the wrong size."""
+    """An unknown packet, or a known one with a body of the wrong size or with reserved bits set."""
 
     family: int
     packet_id: int
     length: int = 0
-    """Of its body, which is zeros."""
+    """Of its body."""
+    fill: int = 0
+    """Each byte of its body. Zeros can pass for empty packets where a body isn't skipped."""
+    reserved: int = 0
+    """Bits 0-15 of its type word."""
 
     @property
     def is_known(self) -> bool:
@@ -92,7 +96,8 @@ class Raw(_Command, frozen=True, tag="raw"):
 
     def __str__(self) -> str:
         kind = "a malformed" if self.is_known else "an unknown"
-        return f"{kind} {self.family}/{self.packet_id} of {plural(self.length, 'byte')}"
+        bits = f", with the reserved bits {self.reserved:#06x}" if self.reserved else ""
+        return f"{kind} {self.family}/{self.packet_id} of {plural(self.length, 'byte')}{bits}"
 
 
 Command: TypeAlias = Ack | Request | Activate | Deactivate | Select | PerJob | Raw
@@ -174,6 +179,8 @@ class Do(StoredStep, frozen=True, tag="do"):
         "stop reading",
         "read again",
         "announce 64 MiB",
+        "announce 2 GiB",
+        "announce 4 GiB",
         "hang up",
         "shut the reading side",
         "shut the writing side",
@@ -210,10 +217,13 @@ def packet_of(command: Command) -> wire.Packet:
             return wire.PeriodicCounterSelection(period, uids)
         case PerJob(object_id, uids):
             return wire.PerJobCounterSelection(object_id, uids)
-        case Raw(family, packet_id, length):
-            return wire.RawPacket(family, packet_id, bytes(min(length, wire.MAX_BODY_LENGTH)))
+        case Raw(family, packet_id, length, fill):
+            body = bytes([fill & 0xFF]) * min(length, wire.MAX_BODY_LENGTH)
+            return wire.RawPacket(family, packet_id, body)
 
 
 def encoded(command: Command, byte_order: wire.ByteOrder) -> bytes:
     """The command's header and body."""
-    return wire.encode(packet_of(command), byte_order)
+    data = wire.encode(packet_of(command), byte_order)
+    reserved = command.reserved & 0xFFFF if isinstance(command, Raw) else 0
+    return (int.from_bytes(data[:4], byte_order) | reserved).to_bytes(4, byte_order) + data[4:]

@@ -11,6 +11,7 @@ from .trace import TargetTrace
 from .trace.alignment import ECHO, Exchange
 
 MAX_BATCH = 5
+MAX_ORDINARY_BODY = 8192
 MAX_ORDINARY_LAYERS = 10
 MAX_ORDINARY_UNLOADS = 3
 LONG_PERIOD = 2 * SECOND
@@ -94,6 +95,10 @@ def _in_commands(trace: TargetTrace) -> Iterator[Stressor]:
                 index if is_burst else index + 1,
                 None if is_burst else next_answered[last],
             )
+        if len(command.frame.body) > MAX_ORDINARY_BODY:  # No socket passes it in one piece.
+            text = f"a body of {len(command.frame.body):,} bytes"
+            yield Stressor("T-READ-LONG", text, command.sent, index, next_answered[index])
+            continue
         if each.row.state.connection == "waiting_for_ack" and command.meant != "ack":
             yield Stressor("T-ACK-WAIT", f"{command} before the ack", command.sent, index, later)
         elif command.kind in ("unknown", "malformed"):

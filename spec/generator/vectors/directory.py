@@ -18,6 +18,28 @@ def vectors(write: Writer) -> Iterator[Vector]:
         yield scene.invalid("T-DIR-LAYOUT", name, description, packet)
     yield from _wrong_contents(write, scene)
 
+    runs = counter(
+        0, "Inferences run", description="The number of inferences run", units="inferences"
+    )
+    reworded = runs | {"description": "Inferences"}
+    yield scene.valid(
+        "runtime-counter",
+        "One of Arm NN's five counters, under another uid.",
+        write.directory(category("ArmNN_Runtime", runs)),
+    )
+    yield scene.valid(
+        "runtime-name-elsewhere",
+        "In another category, the name is free.",
+        write.directory(category("Main", reworded)),
+    )
+    for name, changed in (("description", reworded), ("class", runs | {"counter_class": 1})):
+        yield scene.tolerated(
+            "T-DIR-RUNTIME",
+            f"runtime-{name}",
+            f"One of Arm NN's five counters has another {name}.",
+            write.directory(category("ArmNN_Runtime", changed)),
+        )
+
     later = scene.after(_one(write))
     grown = write.directory(category("Main", counter(0), counter(1)))
     yield later.valid("grown", "A later directory adds a counter.", grown)

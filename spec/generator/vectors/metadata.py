@@ -1,16 +1,17 @@
 """Stream metadata, and its place in the stream."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from .values import ALL_TYPES, U32_MAX, listed
 from .vector import Scene, Vector
-from .writer import Writer
+from .writer import Built, Writer
 
 
 def vectors(write: Writer) -> Iterator[Vector]:
     first, plain, directory = Scene(), write.metadata(), write.directory()
     size = len(plain.body)
-    counters_only = [listed(0, 0), listed(0, 2), listed(0, 4), listed(3, 0)]
+    counters_only = [*(listed(0, each) for each in range(6)), listed(3, 0)]
     newer = [listed(*each, (1, 1, 0)) for each in ALL_TYPES]
     no_texts = write.metadata(info="", software_version="", process_name="")
 
@@ -93,9 +94,29 @@ def vectors(write: Writer) -> Iterator[Vector]:
     ):
         yield first.invalid("T-META-LAYOUT", name, description, packet)
 
-    for name, description, entries in (
-        ("type-unlisted", "0/2 is sent and not listed.", [listed(0, 0)]),
-        ("type-at-major-2", "0/2 is listed at 2.0.0.", [listed(0, 0), listed(0, 2, (2, 0, 0))]),
-    ):
-        scene = first.after(write.metadata(packet_versions=entries))
-        yield scene.invalid("T-META-TABLE", name, description, directory)
+    def table(without: tuple[int, int], *entries: Any) -> Built:
+        others = (listed(*each) for each in ALL_TYPES if each != without)
+        return write.metadata(packet_versions=[*others, *entries])
+
+    yield first.after(table((0, 2))).invalid(
+        "T-META-TABLE", "type-unlisted", "0/2 is sent and not listed.", directory
+    )
+    yield first.invalid(
+        "T-META-TABLE",
+        "type-at-major-2",
+        "0/0 is listed at 2.0.0.",
+        table((0, 0), listed(0, 0, (2, 0, 0))),
+    )
+    for each in (1, 3, 4, 5):
+        yield first.invalid(
+            "T-META-ENTRIES",
+            f"command-{each}-unlisted",
+            f"0/{each} is not listed.",
+            table((0, each)),
+        )
+    yield first.invalid(
+        "T-META-ENTRIES",
+        "unsent-type-at-major-2",
+        "3/9 is never sent, and is listed at 2.0.0.",
+        table((3, 9), listed(3, 9, (2, 0, 0))),
+    )

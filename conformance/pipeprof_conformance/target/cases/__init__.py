@@ -7,4 +7,16 @@ from .registry import CASES
 __all__ = ["CASES"]
 
 # Plain use comes first, so that a fault in it isn't blamed on the harder cases that rely on it.
-import_all(__name__, first=("opening", "lifecycle", "counters", "timeline", "transport", "endings"))
+import_all(
+    __name__,
+    first=(
+        "opening",
+        "lifecycle",
+        "counters",
+        "timeline",
+        "transport",
+        "endings",
+        "widths",
+        "values",
+    ),
+)

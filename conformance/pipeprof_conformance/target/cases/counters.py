@@ -67,8 +67,11 @@ def reselection(target: TargetCapabilities) -> list[Step]:
 
 @case("T-SEL-DISTINCT", "counters", harmless=True)
 def repeated_uid(target: TargetCapabilities) -> list[Step]:
-    """Select one uid twice: it must be echoed and sampled once."""
-    return [send(Ack()), send(Select(target.period, target.uids[:1] * 2)), Await("samples", 3)]
+    """Select a uid twice, side by side and apart: it must be echoed and sampled once."""
+    steps: list[Step] = [send(Ack())]
+    for uids in (target.uids[:1] * 2, (target.uids[-1], *target.uids[:1] * 2, *target.uids)):
+        steps += [send(Select(target.period, uids)), Await("samples", 3)]
+    return steps
 
 
 @case("T-SEL-PROMPT", "counters")

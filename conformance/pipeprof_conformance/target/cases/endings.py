@@ -43,6 +43,18 @@ def oversize_header(target: TargetCapabilities) -> list[Step]:
     return _survive(target, Do("announce 64 MiB"))
 
 
+@case("T-READ-OVERSIZE")
+def length_with_bit_31(target: TargetCapabilities) -> list[Step]:
+    """Announce 2 GiB and 4 bytes: the target must stay alive, and not take it for 4 bytes."""
+    return _survive(target, Do("announce 2 GiB"))
+
+
+@case("T-READ-OVERSIZE")
+def length_that_wraps(target: TargetCapabilities) -> list[Step]:
+    """Announce a length that overflows when the header's is added: the target must stay alive."""
+    return _survive(target, Do("announce 4 GiB"))
+
+
 @case("T-HANGUP")
 def hang_up(target: TargetCapabilities) -> list[Step]:
     """Close the connection: the target must stay alive."""

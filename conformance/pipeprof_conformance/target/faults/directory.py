@@ -102,3 +102,15 @@ def changing_descriptions(parts: Parts) -> None:
 def ignores_requests(parts: Parts) -> None:
     """Doesn't answer a request for the directory, which gatord never sends."""
     parts.handlers[PacketType.REQUEST_COUNTER_DIRECTORY] = lambda service, packet: None
+
+
+@fault("T-DIR-RUNTIME")
+def runtime_counters_reworded(parts: Parts) -> None:
+    """Declares Arm NN's five counters with descriptions of its own."""
+
+    def reworded(directory: CounterDirectory) -> CounterDirectory:
+        runtime, *others = directory.categories
+        counters = tuple(replace(each, description=each.name) for each in runtime.counters)
+        return replace(directory, categories=(replace(runtime, counters=counters), *others))
+
+    parts.rewrite(CounterDirectory, reworded)

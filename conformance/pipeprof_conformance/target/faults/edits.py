@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, TypeAlias
 
+from pipeprof_conformance.target.rules.directory import RUNTIME_CATEGORY
 from pipeprof_ref import wire
 from pipeprof_ref.target import Service
 from pipeprof_ref.timeline import WELL_KNOWN_LABELS
@@ -32,15 +33,18 @@ def change_metadata(parts: Parts, **fields: Any) -> None:
 def with_counters(
     directory: wire.CounterDirectory, change: Callable[[Counter], list[Counter]]
 ) -> wire.CounterDirectory:
+    """The directory with its counters changed. Arm NN's five stay, as T-DIR-RUNTIME asks."""
     categories = tuple(
-        replace(each, counters=tuple(new for old in each.counters for new in change(old)))
+        each
+        if each.name == RUNTIME_CATEGORY
+        else replace(each, counters=tuple(new for old in each.counters for new in change(old)))
         for each in directory.categories
     )
     return replace(directory, categories=categories)
 
 
 def change_counters(parts: Parts, change: Callable[[Counter], Counter]) -> None:
-    """Change what the directory says of each counter."""
+    """Change what the directory says of each counter but Arm NN's five."""
     parts.rewrite(wire.CounterDirectory, lambda old: with_counters(old, lambda c: [change(c)]))
 
 

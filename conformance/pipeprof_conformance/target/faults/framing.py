@@ -106,3 +106,27 @@ def sequence_numbers(parts: Parts) -> None:
 def understated_maximum(parts: Parts) -> None:
     """Announces bodies of at most 512 bytes, and sends longer ones."""
     change_metadata(parts, max_body_length=512)
+
+
+def _pad_first_directory(parts: Parts, size: int) -> None:
+    """Make the directory that answers the ack a packet of this size, and announce as much."""
+    padded = parts.per_connection(list[Frame]())
+
+    def pad(frame: Frame) -> bytes:
+        padded.append(frame)
+        return bytes_of(frame, frame.body.ljust((size - HEADER_SIZE) * (len(padded) == 1), b"\0"))
+
+    parts.filters[PacketType.COUNTER_DIRECTORY] = pad
+    change_metadata(parts, max_body_length=size)
+
+
+@fault("T-FRAME-LARGE")
+def directory_above_1_mib(parts: Parts) -> None:
+    """Sends its first directory with the unused rest of a buffer of 1 MiB."""
+    _pad_first_directory(parts, HEADER_SIZE + (1 << 20))
+
+
+@fault("T-FRAME-LARGE T-FRAME-LIMIT")
+def directory_above_4_mib(parts: Parts) -> None:
+    """Sends its first directory with the unused rest of a buffer of 4 MiB."""
+    _pad_first_directory(parts, HEADER_SIZE + (4 << 20))

@@ -60,6 +60,23 @@ def captures_not_listed(parts: Parts) -> None:
     change_metadata(parts, packet_versions=tuple(wire.PacketVersion(each.word) for each in listed))
 
 
+@fault("T-META-ENTRIES")
+def commands_not_listed(parts: Parts) -> None:
+    """Lists only the types that a target sends, and so not the ack."""
+    sent = sorted(wire.TARGET_PACKET_TYPES)
+    change_metadata(parts, packet_versions=tuple(wire.PacketVersion(each.word) for each in sent))
+
+
+@fault("T-META-ENTRIES")
+def activation_at_version_2(parts: Parts) -> None:
+    """Lists activate_timeline, which it never sends, at version 2.0.0."""
+    table = tuple(
+        wire.PacketVersion(each.word, Version(2 if each is PacketType.ACTIVATE_TIMELINE else 1))
+        for each in PacketType
+    )
+    change_metadata(parts, packet_versions=table)
+
+
 @fault("T-META-PID")
 def pid_0(parts: Parts) -> None:
     """Gives 0 as its pid."""

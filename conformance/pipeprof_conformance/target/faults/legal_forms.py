@@ -46,9 +46,13 @@ def other_guids(parts: Parts) -> None:
 
 @variant
 def later_minor_versions(parts: Parts) -> None:
-    """Announces version 1.7.3 throughout, and lists only what it sends, backwards."""
-    later, sent = Version(1, 7, 3), sorted(wire.TARGET_PACKET_TYPES, reverse=True)
-    table = tuple(wire.PacketVersion(each.word, later) for each in sent)
+    """Announces version 1.7.3 throughout, and lists only what it has to, backwards."""
+    later, commands = (
+        Version(1, 7, 3),
+        {PacketType.CONNECTION_ACK, PacketType.REQUEST_COUNTER_DIRECTORY},
+    )
+    listed = sorted({*wire.TARGET_PACKET_TYPES, *commands}, reverse=True)
+    table = tuple(wire.PacketVersion(each.word, later) for each in listed)
     change_metadata(parts, version=later, packet_versions=table)
 
 

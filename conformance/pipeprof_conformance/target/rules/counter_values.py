@@ -1,125 +1,205 @@
-"""Sampled values, against what a driven application was told to count."""
+"""Sampled values, against what a driven application was told to count.
+
+A sample is read at a moment that we don't know. But some of the application's actions were surely
+done by then, and others surely not begun, so its value has bounds. Once a barrier has passed and
+nothing is under way, the bounds meet, and the value is known exactly.
+"""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
-from pipeprof_conformance.judging.observations import (
-    Breach,
-    Held,
-    Observations,
-    check,
-)
+from pipeprof_conformance.judging.observations import Breach, Held, Observations, check_all
 from pipeprof_conformance.target.trace import TargetTrace
 from pipeprof_conformance.target.trace.actions import Action
+from pipeprof_conformance.target.trace.alignment import ECHO
 from pipeprof_ref.wire import CounterClass, PacketType
 
 from .registry import rule
 
 INFERENCES_RUN = "Inferences run"
 _U32 = 1 << 32
+_HIGHEST_START = _U32 // 2 - 1
+"""The most that an adapter's delta counter holds before it is told anything."""
+_MOST_IN_PASSING = 1 << 20
+"""The most that other work, such as loading a network, is taken to add to a counter."""
+
+_Column: TypeAlias = NDArray[np.int64]
 
 
-class _Sample(NamedTuple):
-    offset: int
-    value: int
+class _Samples(NamedTuple):
+    """One counter's samples, as columns."""
+
+    offset: _Column
+    value: _Column
+    done: _Column
+    """How many of the actions were surely done when the sample was read."""
+    begun: _Column
+    """How many of them can have begun by then."""
 
 
-def _samples(trace: TargetTrace, uid: int) -> list[_Sample]:
+def _samples(trace: TargetTrace, uid: int, actions: list[Action]) -> _Samples:
     captures = trace.stream.captures
     found = np.flatnonzero(captures.uid == uid)
-    offsets = captures.offset[captures.rows_of(found)]
-    return list(map(_Sample, offsets.tolist(), captures.value[found].tolist()))
+    rows = captures.rows_of(found)
+    offsets = captures.offset[rows]
+    arrived = np.array(trace.target.times)[np.searchsorted(trace.target.ends, offsets, "right")]
+    read_after = _last_barrier(trace, offsets, ECHO)
+    if len(rows):
+        if arrived[0] > (asked := _first_selected(trace, uid)):  # Otherwise it is sampled unasked.
+            read_after = np.maximum(read_after, asked)
+        # Any other reply can overtake rounds that wait to be sent, so the timestamps must agree.
+        stamped = (captures.timestamp[rows] - captures.timestamp[rows[0]]).astype(np.int64)
+        by_its_clock = stamped + (read_after - stamped).max()
+        read_after = np.maximum(read_after, np.minimum(_last_barrier(trace, offsets), by_its_clock))
+    never = trace.ending.end + 1
+    return _Samples(
+        offsets,
+        captures.value[found].astype(np.int64),
+        np.searchsorted(np.maximum.accumulate([e.answered or never for e in actions]), read_after),
+        np.searchsorted([each.told for each in actions], arrived, "right"),
+    )
 
 
-def _taken_after(trace: TargetTrace, time: int, samples: list[_Sample]) -> list[_Sample]:
-    """The samples that were surely read after `time`: behind a later barrier, and its stale round."""
-    barriers = (each for each in trace.exchanges if each.command.sent > time)
-    offset = next((reply.offset for each in barriers for reply in each.replies.values()), None)
-    return [] if offset is None else [each for each in samples if each.offset > offset][1:]
+def _last_barrier(trace: TargetTrace, offsets: _Column, label: str = "") -> _Column:
+    """For each sample, when the last command was sent whose reply came before the previous sample.
+
+    The first sample behind a reply can be a stale round's. `label` admits only one kind of reply.
+    """
+    barriers = sorted(
+        (reply.offset, each.command.sent)
+        for each in trace.exchanges
+        for reply in each.replies.values()
+        if label in ("", reply.label)
+    )
+    replied, sent = np.array([(-1, 0), *barriers], np.int64).T
+    times: _Column = sent[np.searchsorted(replied, np.concatenate([[0], offsets])[:-1]) - 1]
+    return times
+
+
+def _first_selected(trace: TargetTrace, uid: int) -> int:
+    """When the counter was first asked for, or 0."""
+    asking = (each for each in trace.commands if each.selection and uid in each.selection.uids)
+    return next((each.sent for each in asking), 0)
 
 
 def _touched(trace: TargetTrace, counter_class: CounterClass) -> Iterator[tuple[int, list[Action]]]:
-    """Each counter of this class, and the actions that are meant to change it."""
+    """Each counter of this class that the application was told to change, and all that can have."""
     if trace.why_unread(PacketType.PERIODIC_COUNTER_CAPTURE):
         return
     actions = [each for each in trace.actions if each.answer != "unsupported"]
     for uid, counter in trace.counters.items() if actions else ():
-        own = [
-            each
-            for each in actions
-            if (each.verb in ("add", "set") and each.number() == uid)
-            or (each.verb == "infer" and counter.name == INFERENCES_RUN)
-        ]
-        if counter.counter_class == counter_class and own and all(each.done for each in own):
-            yield uid, [each for each in own if each.told > trace.connected.time]
+        if counter.counter_class != counter_class:
+            continue
+        own = [each for each in actions if _is_meant_for(trace, uid, each)]
+        if own and all(each.done for each in own):
+            has_others = counter.name != INFERENCES_RUN
+            yield (
+                uid,
+                [
+                    each
+                    for each in actions
+                    if _is_meant_for(trace, uid, each)
+                    or (has_others and each.verb not in ("add", "set"))
+                ],
+            )
 
 
-def _side_effects(trace: TargetTrace, uid: int) -> list[Action]:
-    """The actions that may have changed a counter by an amount that we don't know."""
-    if trace.counters[uid].name == INFERENCES_RUN:
-        return []
-    return [each for each in trace.actions if each.verb in ("load", "infer", "unload")]
+def _is_meant_for(trace: TargetTrace, uid: int, action: Action) -> bool:
+    if action.verb == "infer":
+        return trace.counters[uid].name == INFERENCES_RUN
+    return action.verb in ("add", "set") and action.number() == uid
 
 
 def _amount(action: Action) -> int:
-    return action.number(0 if action.verb == "infer" else 1)
+    return action.number(0 if action.verb == "infer" else 1) % _U32
 
 
 @rule("T-CAP-DELTA")
 def deltas_add_up(trace: TargetTrace) -> Observations:
     for uid, actions in _touched(trace, CounterClass.DELTA):
-        samples, counted = _samples(trace, uid), sum(map(_amount, actions))
-        # An adapter's counters start below 2^31, so within this range none wraps.
-        if (
-            not samples
-            or not 0 < counted < _U32 // 2
-            or any(each.verb == "set" for each in actions)
-        ):
-            continue
-        # The first sample also holds whatever the counter started with, so it has no upper bound.
-        asked = min(
-            (each.sent for each in trace.commands if each.selection and uid in each.selection.uids),
-            default=0,
-        )
-        if trace.target.time_of(samples[0].offset) < asked:  # It was sampled unasked.
-            asked = 0
-        since_selected = sum(_amount(each) for each in actions if (each.done or 0) > asked)
-        later = sum(each.value for each in samples[1:])
-        if later > since_selected and not _side_effects(trace, uid):
-            expected = (
-                f"the deltas of counter {uid} after its first to add up to at most {since_selected}"
+        yield from _check_deltas(trace, uid, actions)
+
+
+def _check_deltas(trace: TargetTrace, uid: int, actions: list[Action]) -> Observations:
+    samples = _samples(trace, uid, actions)
+    if not len(samples.offset):
+        return
+    # What an earlier connection took of the count isn't known.
+    start = _U32 if actions[0].told < trace.connected.time else _HIGHEST_START
+    least, most = [0], [0]  # What was counted, after so many actions.
+    for index, action in enumerate(actions):
+        if not _is_meant_for(trace, uid, action):
+            least.append(least[-1])
+            most.append(most[-1] + _MOST_IN_PASSING)
+        elif action.verb != "set":
+            least.append(least[-1] + _amount(action))
+            most.append(most[-1] + _amount(action))
+        elif samples.done[0] > index and action.told > trace.connected.time:
+            start = 0
+            least.append(_amount(action))
+            most.append(_amount(action))
+        else:
+            break  # It discards whatever wasn't sampled yet, which can't be known.
+    known = int(np.searchsorted(samples.begun, len(least)))
+    if not known:
+        return
+    totals = np.cumsum(samples.value[:known])
+    low, high = np.array(least)[samples.done[:known]], np.array(most)[samples.begun[:known]]
+    bounds = [(low, high + start)]
+    if start:  # The sample that is known best shows what the counter started with.
+        best = np.argmin(high - low)
+        bounds.append((low + totals[best] - high[best], high + totals[best] - low[best]))
+    for lower, upper in bounds:
+        if len(wrong := np.flatnonzero((totals - lower) % _U32 > upper - lower)):
+            row = wrong[0]  # Every later total has the same error in it.
+            got, expected = int(totals[row]) % _U32, int(lower[row]) % _U32
+            is_short = (got - expected) % _U32 > _HIGHEST_START
+            if lower[row] != upper[row]:
+                words = f"at least {expected}" if is_short else f"at most {upper[row] % _U32}"
+            else:
+                words = str(expected)
+            done = f" after `{actions[index - 1].line}`" if (index := samples.begun[row]) else ""
+            message = f"expected the deltas of counter {uid} to add up to {words}{done}"
+            yield Breach(
+                f"{message}, and they make {got}", int(samples.offset[row]), is_missing=is_short
             )
-            yield (Breach(f"expected {expected}, and they make {later}", samples[-1].offset))
-        elif _taken_after(trace, actions[-1].done or 0, samples):
-            total = samples[0].value + later
-            message = f"expected the deltas of counter {uid} to add up to {counted}, and they make {total}"
-            yield (
-                Held() if total >= counted else Breach(message, samples[-1].offset, is_missing=True)
-            )
+            return
+    yield Held(bool((low[samples.done[:known] == samples.begun[:known]] > 0).any()))
 
 
 @rule("T-CAP-ABSOLUTE")
 def absolute_values(trace: TargetTrace) -> Observations:
     for uid, actions in _touched(trace, CounterClass.ABSOLUTE):
-        samples, value = _samples(trace, uid), None
-        changes = sorted(actions + _side_effects(trace, uid), key=lambda each: each.told)
-        for index, action in enumerate(changes):
-            if action.verb == "set":
-                value = _amount(action) % _U32
-            elif action.verb == "add" and value is not None:
-                value = (value + _amount(action)) % _U32
-            else:
-                value = None
-                continue
-            following = (
-                changes[index + 1].told if index + 1 < len(changes) else trace.ending.end + 1
-            )
-            stop = trace.target.length_at(following)
-            for offset, got in _taken_after(trace, action.done or 0, samples):
-                if offset < stop:
-                    message = (
-                        f"expected counter {uid} at {value} after `{action.line}`, and got {got}"
-                    )
-                    yield check(got == value, message, offset)
+        yield from _check_levels(trace, uid, actions)
+
+
+def _check_levels(trace: TargetTrace, uid: int, actions: list[Action]) -> Observations:
+    samples = _samples(trace, uid, actions)
+    levels = [-1]  # The value after so many actions, or -1 if it isn't known.
+    for action in actions:
+        if action.verb == "set":
+            levels.append(_amount(action))
+        elif action.verb == "add" and levels[-1] >= 0:
+            levels.append((levels[-1] + _amount(action)) % _U32)
+        else:
+            levels.append(-1)
+    # While an action is under way, the value can be that before it or that after it. An `add`
+    # can also be half done.
+    is_settled = samples.done == samples.begun
+    is_setting = np.array([False, *(each.verb == "set" for each in actions)])[samples.begun]
+    old, new = np.array(levels)[samples.done], np.array(levels)[samples.begun]
+    is_known = (old >= 0) & (is_settled | (is_setting & (samples.begun == samples.done + 1)))
+
+    def breach(row: int) -> Breach:
+        expected = " or ".join(map(str, dict.fromkeys((old[row], new[row]))))
+        line = actions[samples.begun[row] - 1].line
+        message = (
+            f"expected counter {uid} at {expected} after `{line}`, and got {samples.value[row]}"
+        )
+        return Breach(message, int(samples.offset[row]))
+
+    wrong = np.flatnonzero(is_known & (samples.value != old) & (samples.value != new))
+    yield from check_all(int((is_known & is_settled).sum()), wrong, breach)

@@ -25,6 +25,16 @@ _Check = Callable[[CounterDirectory], Iterator[str]]
 
 _NAME = re.compile(r"[A-Za-z0-9_]+")
 
+RUNTIME_CATEGORY = "ArmNN_Runtime"
+_RUNTIME_COUNTERS = {
+    "Network loads": ("The number of networks loaded at runtime", "networks"),
+    "Network unloads": ("The number of networks unloaded at runtime", "networks"),
+    "Backends registered": ("The number of registered backends", "backends"),
+    "Backends unregistered": ("The number of unregistered backends", "backends"),
+    "Inferences run": ("The number of inferences run", "inferences"),
+}
+"""The description and the units of each of Arm NN's five counters."""
+
 
 def directory_rule(requirement: str) -> Callable[[_Check], _Check]:
     """Declare a rule that looks at one directory at a time, and yields what is wrong with it."""
@@ -134,6 +144,24 @@ def values(directory: CounterDirectory) -> Iterator[str]:
             yield f"expected interpolation 0 or 1, and {has} {counter.interpolation}"
         if not (counter.multiplier and math.isfinite(counter.multiplier)):
             yield f"expected a finite multiplier other than 0, and {has} {counter.multiplier}"
+
+
+@directory_rule("T-DIR-RUNTIME")
+def runtime_counters(directory: CounterDirectory) -> Iterator[str]:
+    categories = (each for each in directory.categories if each.name == RUNTIME_CATEGORY)
+    for counter in (counter for each in categories for counter in each.counters):
+        if counter.name not in _RUNTIME_COUNTERS or counter.device_uid or counter.counter_set_uid:
+            continue
+        description, units = _RUNTIME_COUNTERS[counter.name]
+        for what, expected, got in (
+            ("description", quoted(description), quoted(counter.description)),
+            ("units", quoted(units), quoted(counter.units) if counter.units else "none"),
+            ("class", 0, int(counter.counter_class)),
+            ("interpolation", 0, int(counter.interpolation)),
+            ("multiplier", 1, counter.multiplier),
+        ):
+            if got != expected:
+                yield f"expected Arm NN's {what} {expected} for {quoted(counter.name)}, and got {got}"
 
 
 @rule("T-DIR-STABLE")

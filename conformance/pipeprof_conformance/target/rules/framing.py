@@ -12,7 +12,7 @@ from pipeprof_conformance.judging.observations import (
 from pipeprof_conformance.judging.transcript import SECOND
 from pipeprof_conformance.support.text import seconds
 from pipeprof_conformance.target.trace import TargetTrace
-from pipeprof_ref.wire import TARGET_PACKET_TYPES
+from pipeprof_ref.wire import HEADER_SIZE, TARGET_PACKET_TYPES, Header
 
 from .registry import rule
 
@@ -96,6 +96,33 @@ def announced_maximum(trace: TargetTrace) -> Observations:
         return Breach(message, offset, position=offset + 4)
 
     yield from check_all(len(frames), suspects[lengths > maximum], breach)
+
+
+def _at_most(trace: TargetTrace, limit: int) -> Observations:
+    """Check the size of each whole packet, the one too long to be decoded included."""
+    frames, data, refusal = trace.stream.frames, trace.stream.data, trace.stream.refusal
+    suspects = frames.offset[frames.length_word > limit - HEADER_SIZE].tolist()
+    if refusal and refusal.offset + HEADER_SIZE <= len(data):
+        suspects.append(refusal.offset)
+    headers = {offset: Header.read(data, trace.stream.byte_order, offset) for offset in suspects}
+    sizes = {offset: each.size + each.body_length for offset, each in headers.items()}
+
+    def breach(offset: int) -> Breach:
+        got = f"{headers[offset].label} has {sizes[offset]:,}"
+        return Breach(f"expected at most {limit:,} bytes, and {got}", offset, position=offset + 4)
+
+    too_long = [offset for offset, size in sizes.items() if limit < size <= len(data) - offset]
+    yield from check_all(len(frames), too_long, breach)
+
+
+@rule("T-FRAME-LARGE")
+def at_most_1_mib(trace: TargetTrace) -> Observations:
+    yield from _at_most(trace, 1 << 20)
+
+
+@rule("T-FRAME-LIMIT")
+def at_most_4_mib(trace: TargetTrace) -> Observations:
+    yield from _at_most(trace, 4 << 20)
 
 
 @rule("T-EXIT-PROMPT")

@@ -26,6 +26,13 @@ SHORTEST_REPEAT, LONGEST_REPEAT = 450 * MILLISECOND, 3200 * MILLISECOND
 _AT_ONCE = 20 * MILLISECOND
 MAX_PROCESS_NAME = 60
 
+_ALWAYS_LISTED = (
+    PacketType.CONNECTION_ACK,
+    PacketType.REQUEST_COUNTER_DIRECTORY,
+    PacketType.PERIODIC_COUNTER_SELECTION,
+    PacketType.PER_JOB_COUNTER_SELECTION,
+)
+
 
 def _if_malformed(trace: TargetTrace) -> Observations:
     if trace.flaws(PacketType.STREAM_METADATA):
@@ -97,6 +104,27 @@ def version_table(trace: TargetTrace) -> Observations:
                     f"and it is {f'at {version}' if version else 'not there'}",
                     int(offsets[0]),
                 )
+
+
+@rule("T-META-ENTRIES")
+def entries_that_gatord_needs(trace: TargetTrace) -> Observations:
+    yield from _if_malformed(trace)
+    for metadata in trace.metadata[:1]:
+        entries = [(wire.Header(word, 0), its) for word, its in metadata.packet.packet_versions]
+        listed = {header.packet_type: version for header, version in entries}
+        problems = [f"{each.label} is not there" for each in _ALWAYS_LISTED if each not in listed]
+        frames = trace.stream.frames
+        sent = {each for each in wire.TARGET_PACKET_TYPES if len(frames.offsets_of(each))}
+        problems += [
+            f"{header.label} is at {version}"
+            for header, version in entries
+            # T-META-TABLE judges the last entry for each type that is sent.
+            if version.major != 1
+            and not (header.packet_type in sent and listed[header.packet_type] == version)
+        ]
+        expected = "a version table with 0/1, 0/3, 0/4 and 0/5, and only major version 1"
+        message = f"expected {expected}, and {'; '.join(problems[:4])}"
+        yield check(not problems, message, metadata.offset)
 
 
 @rule("T-META-PID")

@@ -13,7 +13,8 @@ from pipeprof_conformance.judging.observations import (
 from pipeprof_conformance.judging.transcript import MILLISECOND, SECOND
 from pipeprof_conformance.support.text import numbers, seconds
 from pipeprof_conformance.target.trace import TargetTrace
-from pipeprof_conformance.target.trace.spans import Span, running_spans
+from pipeprof_conformance.target.trace.alignment import ECHO
+from pipeprof_conformance.target.trace.spans import Span, running_spans, spans
 from pipeprof_ref.wire import PacketType
 
 from .registry import rule
@@ -40,12 +41,20 @@ def every_counter_sampled(trace: TargetTrace) -> Observations:
         elif silent:
             since = max(start, *(last.get(uid, 0) for uid in silent))
             got = f"none came for {numbers(silent)} in {seconds(span.until - since)}"
+            got += _commands_around(trace, span, since) if last else ""
             message = f"expected samples of every echoed counter, and {got}"
             yield (Breach(message, span.start, window=(since, span.until)))
         elif not (unsampled := sorted(span.uids - last.keys())):
             yield Held()
         elif span.stop == len(trace.stream.data) and longest <= SECOND:
             yield trace.not_yet(f"the uids {numbers(unsampled)} aren't sampled yet")
+
+
+def _commands_around(trace: TargetTrace, span: Span, time: int) -> str:
+    """Words for the commands that were sent about when the samples ended."""
+    start, stop = max(time - span.period, span.since), time + span.period
+    sent = [str(each) for each in trace.commands if start <= each.sent <= stop]
+    return f", from about when we sent {' and '.join(sent[-3:])}" if sent else ""
 
 
 @rule("T-ACK-REPEAT")
@@ -99,6 +108,37 @@ def about_the_period(trace: TargetTrace) -> Observations:
         elif len(span.uids) >= len(trace.counters):
             message = f"expected a sample every {seconds(span.period)}, and one came every {seconds(mean)}"
             yield (Breach(message, span.start, window=(span.since, span.until)))
+
+
+@rule("T-CAP-RATE")
+def long_period_is_not_cut_short(trace: TargetTrace) -> Observations:
+    """There is no time to measure a long period, and too many rounds show long before it ends."""
+    captures = trace.stream.captures
+    if not (trace.setting.timed and len(captures) and trace.counters):
+        return
+    sent = {e.replies[ECHO].offset: e.command.sent for e in trace.exchanges if ECHO in e.replies}
+    last_request = max((e.sent for e in trace.commands if e.meant in ("select", "stop")), default=0)
+    for span in spans(trace):
+        # A backend may report several values each time. The target's own counters don't.
+        if span.period < SECOND or len(span.uids) < len(trace.counters):
+            continue
+        # Stale rounds that come with the echo are the business of T-CAP-SELECTED.
+        behind_echo = trace.target.length_at(span.since + 5 * MILLISECOND)
+        later = slice(
+            captures.first[np.searchsorted(captures.offset, behind_echo)],
+            span.samples(captures).stop,
+        )
+        rounds = int(np.bincount(captures.uid[later], minlength=1 << 16)[list(span.uids)].min())
+        asked = sent.get(span.start, span.since)
+        last = trace.target.time_of(int(captures.offset[span.rows[-1]])) if rounds else asked
+        # A stale round and the first take no period, and neither does an early one of the next.
+        at_once = 2 + (asked < last_request)
+        if rounds > at_once + RATE_TOLERANCE * (last - asked) / span.period:
+            got = f"{rounds} rounds came in {seconds(last - asked)}"
+            message = f"expected a sample every {seconds(span.period)}, and {got}"
+            yield Breach(message, span.start, window=(asked, last))
+        else:
+            yield Held(span.until - span.since >= RATE_TIME)
 
 
 def _interval(trace: TargetTrace, span: Span, uid: int) -> float | None:

@@ -1,8 +1,10 @@
 """The echo of a periodic selection."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
+
+import numpy as np
 
 from pipeprof_conformance.judging.observations import (
     Breach,
@@ -11,6 +13,7 @@ from pipeprof_conformance.judging.observations import (
     Observations,
     Undecided,
     check,
+    check_all,
 )
 from pipeprof_conformance.judging.transcript import SECOND
 from pipeprof_conformance.support.text import numbers, seconds
@@ -19,7 +22,7 @@ from pipeprof_conformance.target.trace import TargetTrace
 from pipeprof_conformance.target.trace.alignment import ECHO
 from pipeprof_conformance.target.trace.order import answered_out_of_turn
 from pipeprof_conformance.target.trace.spans import Span, running_spans
-from pipeprof_ref.wire import PacketType, PeriodicCounterSelection
+from pipeprof_ref.wire import PacketType, PeriodicCounterSelection, PerJobCounterSelection, decode
 
 from .registry import rule
 
@@ -50,6 +53,27 @@ def well_formed_echoes(trace: TargetTrace) -> Observations:
 def well_formed_per_job_echoes(trace: TargetTrace) -> Observations:
     for flaw in trace.flaws(PacketType.PER_JOB_COUNTER_SELECTION):
         yield (Breach(f"in the echo, {flaw.reason}", flaw.offset))
+
+
+@rule("T-SEL-PER-JOB")
+def per_job_echo_is_of_a_request(trace: TargetTrace) -> Observations:
+    """An answer is optional, so it can be that of any request for its job."""
+    echoes = trace.stream.all_of(PerJobCounterSelection)
+    requests = [each for each in trace.commands if each.meant == "per_job"] if echoes else []
+    if not requests or any(each.kind == "malformed" for each in requests):
+        return
+    asked: defaultdict[int, set[int]] = defaultdict(set)
+    for request in (decode(each.frame) for each in requests):
+        assert isinstance(request, PerJobCounterSelection)
+        asked[request.object_id or 0].update(request.uids)
+    for each in echoes:
+        job, uids = each.packet.object_id or 0, set(each.packet.uids)
+        if job not in asked and (job or uids):
+            expected = f"the object id of a request, {numbers(sorted(asked))}"
+            yield Breach(f"expected {expected}, and the echo has {job}", each.offset)
+        elif unasked := sorted(uids - asked.get(job, set())):
+            message = f"expected only requested uids, and the echo also has {numbers(unasked)}"
+            yield Breach(message, each.offset)
 
 
 @rule("T-SEL-FILTER")
@@ -105,21 +129,28 @@ def period_or_floor(trace: TargetTrace) -> Observations:
 
 @rule("T-SEL-DISTINCT")
 def each_uid_once(trace: TargetTrace) -> Observations:
-    captures = trace.stream.captures
     for request, echo, offset in _echoed(trace):
         if len(set(echo.uids)) < len(echo.uids):
             message = f"expected each uid once, and the echo has {numbers(echo.uids)}"
             yield (Breach(message, offset, position=offset + 12))
         elif any(count > 1 and uid in echo.uids for uid, count in Counter(request.uids).items()):
-            span = next(
-                (each for each in running_spans(trace) if each.start <= offset < each.stop), None
-            )
-            # The first round may still be one of the selection before.
-            for row in span.rows[-2:] if span else ():
-                uids = captures.uid[captures.first[row] : captures.first[row + 1]].tolist()
-                message = f"expected each uid once, and the capture has {numbers(uids)}"
-                yield check(len(set(uids)) == len(uids), message, int(captures.offset[row]))
             yield Held()
+
+
+@rule("T-SEL-DISTINCT")
+def each_uid_once_in_a_capture(trace: TargetTrace) -> Observations:
+    captures = trace.stream.captures
+    if not trace.setting.timed:
+        return
+    rows = np.repeat(np.arange(len(captures)), np.diff(captures.first))
+    samples = np.sort(rows << 16 | captures.uid, kind="stable")  # They are nearly sorted already.
+
+    def breach(row: int) -> Breach:
+        uids = captures.uid[captures.first[row] : captures.first[row + 1]].tolist()
+        message = f"expected each uid once, and the capture has {numbers(uids)}"
+        return Breach(message, int(captures.offset[row]))
+
+    yield from check_all(0, np.unique(samples[1:][samples[1:] == samples[:-1]] >> 16), breach)
 
 
 @rule("T-SEL-PROMPT")

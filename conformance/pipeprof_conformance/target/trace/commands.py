@@ -58,6 +58,9 @@ def read_commands(
 def _packet_in(frame: wire.Frame) -> wire.Packet:
     """The command, or a RawPacket if it is unknown or malformed."""
     with suppress(wire.MalformedPacket):
-        if frame.header.packet_type in wire.HOST_PACKET_TYPES:
+        if (
+            frame.header.packet_type in wire.HOST_PACKET_TYPES
+            and not frame.header.has_reserved_bits
+        ):
             return wire.decode(frame)
     return wire.RawPacket(frame.header.family, frame.header.packet_id, frame.body)
