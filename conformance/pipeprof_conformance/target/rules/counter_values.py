@@ -5,15 +5,23 @@ done by then, and others surely not begun, so its value has bounds. Once a barri
 nothing is under way, the bounds meet, and the value is known exactly.
 """
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeprof_conformance.judging.observations import Breach, Held, Observations, check_all
+from pipeprof_conformance.judging.observations import (
+    Breach,
+    Held,
+    NotApplicable,
+    Observation,
+    Observations,
+    check_all,
+)
 from pipeprof_conformance.target.trace import TargetTrace
-from pipeprof_conformance.target.trace.actions import Action
+from pipeprof_conformance.target.trace.actions import INFERS, Action
 from pipeprof_conformance.target.trace.alignment import ECHO
 from pipeprof_ref.wire import CounterClass, PacketType
 
@@ -26,7 +34,10 @@ _HIGHEST_START = _U32 // 2 - 1
 _MOST_IN_PASSING = 1 << 20
 """The most that other work, such as loading a network, is taken to add to a counter."""
 
+_SHARED_OUT = "several connections may each have a part of the counts"
+
 _Column: TypeAlias = NDArray[np.int64]
+_Check: TypeAlias = Callable[[TargetTrace, int, list[Action]], Observations]
 
 
 class _Samples(NamedTuple):
@@ -38,6 +49,15 @@ class _Samples(NamedTuple):
     """How many of the actions were surely done when the sample was read."""
     begun: _Column
     """How many of them can have begun by then."""
+
+
+class _Checked(NamedTuple):
+    """What one connection shows of one counter."""
+
+    trace: TargetTrace
+    observations: list[Observation]
+    is_idle: bool
+    """Whether it was sampled there, and was always 0."""
 
 
 def _samples(trace: TargetTrace, uid: int, actions: list[Action]) -> _Samples:
@@ -108,19 +128,39 @@ def _touched(trace: TargetTrace, counter_class: CounterClass) -> Iterator[tuple[
 
 
 def _is_meant_for(trace: TargetTrace, uid: int, action: Action) -> bool:
-    if action.verb == "infer":
+    if action.verb in INFERS:
         return trace.counters[uid].name == INFERENCES_RUN
     return action.verb in ("add", "set") and action.number() == uid
 
 
 def _amount(action: Action) -> int:
-    return action.number(0 if action.verb == "infer" else 1) % _U32
+    return (action.inferences if action.verb in INFERS else action.number(1)) % _U32
+
+
+def _on_whichever_counts(
+    trace: TargetTrace, counter_class: CounterClass, check: _Check
+) -> Observations:
+    """Check each counter on the connection that carries its counts, of those open together."""
+    found: defaultdict[int | str, list[_Checked]] = defaultdict(list)
+    for each in trace.concurrent:
+        captures = each.stream.captures
+        for uid, actions in _touched(each, counter_class):
+            values = captures.value[captures.uid == uid]
+            counter = INFERENCES_RUN if each.counters[uid].name == INFERENCES_RUN else uid
+            is_idle = bool(len(values)) and not values.any()
+            found[counter].append(_Checked(each, list(check(each, uid, actions)), is_idle))
+    for checked in found.values():
+        busy = [each for each in checked if not each.is_idle] or checked[:1]
+        if len(busy) == 1:
+            yield from busy[0].observations if busy[0].trace is trace else ()
+        elif own := next((each for each in busy if each.trace is trace), None):
+            is_right = not any(isinstance(each, Breach) for each in own.observations)
+            yield from own.observations if is_right else [NotApplicable(_SHARED_OUT)]
 
 
 @rule("T-CAP-DELTA")
 def deltas_add_up(trace: TargetTrace) -> Observations:
-    for uid, actions in _touched(trace, CounterClass.DELTA):
-        yield from _check_deltas(trace, uid, actions)
+    yield from _on_whichever_counts(trace, CounterClass.DELTA, _check_deltas)
 
 
 def _check_deltas(trace: TargetTrace, uid: int, actions: list[Action]) -> Observations:
@@ -172,8 +212,7 @@ def _check_deltas(trace: TargetTrace, uid: int, actions: list[Action]) -> Observ
 
 @rule("T-CAP-ABSOLUTE")
 def absolute_values(trace: TargetTrace) -> Observations:
-    for uid, actions in _touched(trace, CounterClass.ABSOLUTE):
-        yield from _check_levels(trace, uid, actions)
+    yield from _on_whichever_counts(trace, CounterClass.ABSOLUTE, _check_levels)
 
 
 def _check_levels(trace: TargetTrace, uid: int, actions: list[Action]) -> Observations:
