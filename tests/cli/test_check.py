@@ -48,7 +48,7 @@ def test_a_file_that_is_no_capture(data, words, tmp_path):
         (
             ["--only", "T-DIR-*", "--only", "T-DIALECT"],
             0,
-            "0 violated, 0 inconclusive, 8 held, 2 not",
+            "0 violated, 0 inconclusive, 9 held, 2 not",
         ),
         (["--require", "T-HANGUP"], 2, "required and not exercised: T-HANGUP"),
         (["--require", "T-HANGUP", "--strict"], 1, "Violated"),

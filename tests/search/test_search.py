@@ -14,7 +14,7 @@ from tests.suite import completed, probed, result, searched, target_run, violate
 
 # The ack, the commands and actions that the fault's description names, and the wait that shows it.
 FEWEST_STEPS = {
-    "split-command-stops-capture": 5,
+    "split-command-stops-capture": 4,
     "unload-clears-a-delta": 6,
     "batch-loses-an-inference": 6,
     "ack-in-a-batch-restarts-the-timeline": 3,
@@ -31,7 +31,7 @@ def search_alone(name, examples, shrink_seconds=3600):
 
 @pytest.mark.parametrize("name", SEQUENCE_FAULTS)
 def test_the_search_finds_a_sequence_and_shrinks_it_to_its_minimum(name):
-    run, (requirement,) = search_alone(name, 40), SEQUENCE_FAULTS[name].violates
+    run, (requirement,) = search_alone(name, 80), SEQUENCE_FAULTS[name].violates
     assert violated(run.report()) == {requirement}
     shown = result(run.report(), requirement).findings[0].steps
     assert 3 <= len(shown) <= FEWEST_STEPS[name], shown

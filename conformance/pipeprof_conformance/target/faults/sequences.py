@@ -19,10 +19,10 @@ from .registry import sequence_fault
 
 @sequence_fault("T-CAP-COMPLETE")
 def split_command_stops_capture(parts: Parts) -> None:
-    """Stops sampling when a command comes in pieces while the timeline is on."""
+    """Stops sampling when a command comes in pieces. A selection that does so starts it again."""
 
     def read(frames: list[Frame], start: int) -> list[Frame]:
-        if parts.service.timeline.is_on and any(each.offset < start for each in frames):
+        if any(each.offset < start for each in frames):
             parts.service.capture.select(PeriodicCounterSelection(0))
         return frames
 
