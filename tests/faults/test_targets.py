@@ -70,4 +70,4 @@ def test_each_case_exercises_all_that_it_aims_at():
         for aim in t.script.aims
         if not t.tries[0].held[aim]
     }
-    assert {each for each in unmet if each[1] != "T-TL-UNLOAD"} == set()  # That takes 20 unloads.
+    assert unmet == set()

@@ -115,7 +115,7 @@ def work_on_both_sides_of_activation(target: TargetCapabilities) -> list[Step]:
     ]
 
 
-@case("T-TL-ACCURATE T-TL-UNLOAD", "timeline", "adapter")
+@case("T-TL-ACCURATE", "timeline", "adapter")
 def unloads_among_other_networks(target: TargetCapabilities) -> list[Step]:
     """Unload the newest of three networks, and then the next: each end must be the right one's."""
     loads = (Tell("load 4"), Tell("load 1"), *_on(target), Tell("load 2"), Tell("infer 1"), _PAUSE)

@@ -12,6 +12,7 @@ from pipeprof_conformance.judging.observations import (
 from pipeprof_conformance.judging.transcript import SECOND
 from pipeprof_conformance.support.text import seconds
 from pipeprof_conformance.target.trace import TargetTrace
+from pipeprof_conformance.target.trace.spans import spans
 from pipeprof_ref.wire import HEADER_SIZE, TARGET_PACKET_TYPES, Header
 
 from .registry import rule
@@ -136,4 +137,5 @@ def prompt_exit(trace: TargetTrace) -> Observations:
         message = f"expected an exit within {seconds(limit)}, and {got} {seconds(stop - told)}"
         yield Breach(message, window=(told, stop))
     elif exit_ and not exit_.status:
-        yield Held()
+        # Only a period that outlasts the limit shows that the target doesn't wait it out.
+        yield Held(spans(trace)[-1].period > limit or not trace.counters)

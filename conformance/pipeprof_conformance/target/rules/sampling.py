@@ -43,7 +43,7 @@ def every_counter_sampled(trace: TargetTrace) -> Observations:
             got = f"none came for {numbers(silent)} in {seconds(span.until - since)}"
             got += _commands_around(trace, span, since) if last else ""
             message = f"expected samples of every echoed counter, and {got}"
-            yield (Breach(message, span.start, window=(since, span.until)))
+            yield Breach(message, span.start, window=(since, span.until))
         elif not (unsampled := sorted(span.uids - last.keys())):
             yield Held()
         elif span.stop == len(trace.stream.data) and longest <= SECOND:
@@ -74,7 +74,7 @@ def capture_outlasts_an_ack(trace: TargetTrace) -> Observations:
             )
             if is_steady and is_alone and abs(rounds[-1] - ack.sent) <= 2 * span.period:
                 message = "expected a further connection_ack to change nothing, and capture stopped"
-                yield (Breach(message, ack.frame.offset, "host", window=(ack.sent, span.until)))
+                yield Breach(message, ack.frame.offset, "host", window=(ack.sent, span.until))
 
 
 def _last_arrivals(trace: TargetTrace, span: Span) -> dict[int, int]:
@@ -107,7 +107,7 @@ def about_the_period(trace: TargetTrace) -> Observations:
             yield Held()
         elif len(span.uids) >= len(trace.counters):
             message = f"expected a sample every {seconds(span.period)}, and one came every {seconds(mean)}"
-            yield (Breach(message, span.start, window=(span.since, span.until)))
+            yield Breach(message, span.start, window=(span.since, span.until))
 
 
 @rule("T-CAP-RATE")

@@ -46,13 +46,13 @@ def _echoed(trace: TargetTrace) -> Iterator[_Echoed]:
 @rule("T-SEL-ECHO")
 def well_formed_echoes(trace: TargetTrace) -> Observations:
     for flaw in trace.flaws(PacketType.PERIODIC_COUNTER_SELECTION):
-        yield (Breach(f"in the echo, {flaw.reason}", flaw.offset))
+        yield Breach(f"in the echo, {flaw.reason}", flaw.offset)
 
 
 @rule("T-SEL-PER-JOB")
 def well_formed_per_job_echoes(trace: TargetTrace) -> Observations:
     for flaw in trace.flaws(PacketType.PER_JOB_COUNTER_SELECTION):
-        yield (Breach(f"in the echo, {flaw.reason}", flaw.offset))
+        yield Breach(f"in the echo, {flaw.reason}", flaw.offset)
 
 
 @rule("T-SEL-PER-JOB")
@@ -124,7 +124,7 @@ def period_or_floor(trace: TargetTrace) -> Observations:
         if got == expected:
             yield Held()
         else:
-            yield (Breach(message, offset, position=offset + 8))
+            yield Breach(message, offset, position=offset + 8)
 
 
 @rule("T-SEL-DISTINCT")
@@ -132,7 +132,7 @@ def each_uid_once(trace: TargetTrace) -> Observations:
     for request, echo, offset in _echoed(trace):
         if len(set(echo.uids)) < len(echo.uids):
             message = f"expected each uid once, and the echo has {numbers(echo.uids)}"
-            yield (Breach(message, offset, position=offset + 12))
+            yield Breach(message, offset, position=offset + 12)
         elif any(count > 1 and uid in echo.uids for uid, count in Counter(request.uids).items()):
             yield Held()
 
@@ -169,9 +169,7 @@ def long_periods_end_promptly(trace: TargetTrace) -> Observations:
                 expected = f"an answer to {command} within {seconds(limit)}"
                 took = seconds(arrived - command.sent)
                 message = f"after a long period, expected {expected}, and it took {took}"
-                yield (
-                    Breach(message, command.frame.offset, "host", window=(command.sent, arrived))
-                )
+                yield Breach(message, command.frame.offset, "host", window=(command.sent, arrived))
                 break
         else:
             start = each.replies[ECHO].offset
@@ -194,6 +192,6 @@ def _check_new_period(trace: TargetTrace, span: Span, asked: int) -> Observation
             f"a period of {seconds(span.period)} to replace the long one within {seconds(limit)}"
         )
         message = f"expected {expected}, and it hadn't after {seconds(second - asked)}"
-        yield (Breach(message, span.start, window=(asked, second)))
+        yield Breach(message, span.start, window=(asked, second))
     else:
         yield Held(len(rounds) > 1)

@@ -42,9 +42,8 @@ class Span:
     def rows_with(self, captures: Captures, uid: int) -> NDArray[np.intp]:
         """The captures that have a sample of this counter."""
         samples = self.samples(captures)
-        return np.unique(
-            captures.rows_of(np.flatnonzero(captures.uid[samples] == uid) + samples.start)
-        )
+        rows = captures.rows_of(np.flatnonzero(captures.uid[samples] == uid) + samples.start)
+        return rows[np.diff(rows, prepend=-1) > 0]
 
     def round_arrivals(self, trace: TargetTrace) -> list[int]:
         """When the first selected counter that was sampled at all came, each time."""

@@ -1,0 +1,9 @@
+"""The bugs keep up with the C target and the requirements. `make bugs` runs them."""
+
+from pipeprof_conformance import requirement_ids
+from tests.bugs import BUGS, SOURCE, planted
+
+
+def test_each_bug_can_be_planted_and_names_requirements():
+    assert len({planted(bug) for bug in BUGS} - {SOURCE.read_text()}) == len(BUGS)
+    assert {each for bug in BUGS for each in bug["fits"]} <= set(requirement_ids("target"))
