@@ -1147,7 +1147,8 @@
   summary: Answers valid metadata with one ack, as its first packet
   wording: >-
     A host MUST answer valid stream metadata with one connection_ack within 3 s. The ack MUST be its
-    first packet. It MAY acknowledge each further copy of the metadata too.
+    first packet. It MAY acknowledge each further copy of the metadata too. Metadata with any minor
+    version, with empty texts, or with unknown packet types in its version table is valid.
   reason: >-
     A target obeys nothing before the ack, and Arm NN holds up its application for 3 s while it
     waits.
@@ -1224,6 +1225,21 @@
   origin: decision
   known: gatord and GatordMock both hang up.
 
+- id: H-READ-LARGE
+  level: MUST
+  role: host
+  needs: live
+  chapter: The host
+  summary: Reads packets above 64 KiB
+  wording: >-
+    A host MUST read a packet whose body is as long as the metadata's maximum body length allows, up
+    to 1 MiB.
+  reason: >-
+    Arm NN's packets have at most 4,096 bytes, but a target with many counters needs a larger
+    directory, and can't split it.
+  origin: gatord
+  known: ""
+
 - id: H-COMMANDS
   level: MUST
   role: host
@@ -1271,10 +1287,58 @@
   summary: Reads any valid counter directory
   wording: >-
     A host MUST read every valid counter directory correctly. This includes an empty one, one with
-    devices and counter sets, and one with per-core counters.
+    devices and counter sets, one with per-core counters, and one whose parts lie in any order.
   reason: The directory is the only description of the counters, and backends use all its parts.
   origin: gatord
   known: GatordMock misreads devices and ignores the max uid.
+
+- id: H-ECHO
+  level: MUST
+  role: host
+  needs: live
+  chapter: The host
+  summary: Goes by the echo, whatever the target has changed
+  wording: >-
+    A host MUST keep serving a target whose echo raises the period, leaves out uids that a counter
+    set has no room for, lists the uids in any order, or is empty where the selection was. It MUST
+    take the period and the counters from the echo.
+  reason: >-
+    The echo says what the target really does. Arm NN raises the period that gatord asks for
+    tenfold.
+  origin: observed
+  known: ""
+
+- id: H-RACES
+  level: MUST
+  role: host
+  needs: live
+  chapter: The host
+  summary: Tolerates captures that cross an echo
+  wording: >-
+    A host MUST keep serving a target that sends one round of captures for a new selection just
+    before its echo, or one for an earlier selection just after it. It MAY drop the samples of
+    counters that the latest echo lacks.
+  reason: >-
+    A target samples on one thread and echoes on another. Both races are rare, so a host that fails
+    on them does so only in long runs.
+  origin: observed
+  known: ""
+
+- id: H-PER-JOB
+  level: MUST
+  role: host
+  needs: live
+  chapter: The host
+  summary: Tolerates per-job captures and echoes
+  wording: >-
+    A host MUST keep serving a target that sends per-job captures, asked for or not, or that echoes
+    a per-job selection which the host sent. It MAY ignore them. If it uses them, it MUST read them
+    correctly.
+  reason: >-
+    A target may send both, though Arm NN sends neither.
+  origin: gatord
+  known: >-
+    GatordMock hangs up on a per-job selection from a target.
 
 - id: H-CAPTURE
   level: MUST
@@ -1284,7 +1348,8 @@
   summary: Reads the samples of the counters that it selected
   wording: >-
     A host MUST read the uid and the value of each sample of a counter that it has selected. Values
-    are unsigned, and the pairs are not aligned.
+    are unsigned, and the pairs are not aligned. A capture can hold only some of those counters, and
+    its time, if the host uses it, is unsigned and ordered only for each counter.
   reason: A pair has 6 bytes, so a reader that maps a padded struct onto it gets wrong values.
   origin: observed
   known: ""
@@ -1297,8 +1362,40 @@
   summary: Reads messages after either directory, with both thread id sizes
   wording: >-
     A host MUST accept the timeline directory both whole and 4 bytes short, and MUST read the
-    messages that follow with thread ids of 4 or of 8 bytes, as the directory says.
+    messages that follow with thread ids of 4 or of 8 bytes, as the directory says. It MUST read each
+    field that it uses over its whole width, as unsigned.
   reason: Arm NN sends the short form, and a conforming target the whole one.
+  origin: observed
+  known: ""
+
+- id: H-TIMELINE-FURTHER
+  level: MUST
+  role: host
+  needs: driven
+  chapter: The host
+  summary: Steps over further declared messages
+  wording: >-
+    A host MUST accept a timeline directory that declares further messages, under any ids and in any
+    order. It MUST step over each such message by the argument types in the latest directory, and
+    read the messages that follow it.
+  reason: >-
+    Messages carry no length, so a host that knows only five loses the rest of the packet.
+  origin: decision
+  known: >-
+    GatordMock aborts on a directory that declares a sixth message.
+
+- id: H-TIMELINE-ORDER
+  level: MUST
+  role: host
+  needs: driven
+  chapter: The host
+  summary: Accepts declarations after their use, and repeated ones
+  wording: >-
+    A host MUST accept a link that comes before the declarations of the GUIDs that it uses, even in
+    an earlier packet, and MUST NOT lose it. It MUST accept a declaration that is repeated
+    identically.
+  reason: >-
+    A target's threads each fill packets of their own, so a use can overtake its declaration.
   origin: observed
   known: ""
 
@@ -1310,10 +1407,11 @@
   summary: Keeps reading a busy target
   wording: >-
     A host MUST keep reading from a target for as long as it is connected, whatever else it is
-    doing: it never leaves waiting bytes unread for 3 s.
+    doing: it never leaves waiting bytes unread for 3 s, even if they are only the header of a
+    packet with an empty body.
   reason: A target has bounded buffers, and Arm NN drops packets when they are full.
   origin: observed
-  known: ""
+  known: GatordMock leaves a lone header unread.
 
 - id: H-SURVIVE
   level: MUST
@@ -1323,12 +1421,27 @@
   summary: Serves the next target after one that misbehaved
   wording: >-
     A host MUST stay alive, and serve the next target, after one has sent rubbish or closed its
-    connection, however abruptly.
+    connection, at any stage and however abruptly. It MUST go on serving its other targets.
   reason: Any local process can connect, and any application can crash.
   origin: decision
   known: >-
     gatord exits when a target closes with commands unread. GatordMock crashes on an undeclared
-    message id.
+    message id, and dies of SIGPIPE if a target closes before the ack.
+
+- id: H-SEPARATE
+  level: MUST
+  role: host
+  needs: driven
+  chapter: The host
+  summary: Keeps each connection's byte order, uids and GUIDs apart
+  wording: >-
+    A host MUST read each connection by its own byte order, directories, uids and GUIDs, whatever an
+    earlier or a simultaneous connection has declared.
+  reason: >-
+    Every Arm NN process counts its uids and GUIDs up from 0, and one program can have several
+    connections.
+  origin: observed
+  known: ""
 
 - id: H-CONCURRENT
   level: SHOULD

@@ -12,8 +12,9 @@ meta:
       false: le
 doc: |
   Whole messages, end to end (T-TL-LAYOUT), as a conforming timeline directory declares them. They
-  carry no length, so an undeclared id makes the rest of the packet unreadable. A message that the
-  directory declares in any other way is read as a `declared_message`.
+  carry no length, so this parser stops at a further declared message (T-TL-DECLARATIONS), and gives
+  the bytes from there on as `rest`. That message, or one that the directory declares in any other
+  way, is read as a `declared_message`. An undeclared id makes the rest of the packet unreadable.
 params:
   - id: big_endian
     type: bool
@@ -40,8 +41,6 @@ types:
       - id: declaration_id
         -orig-id: decl_id
         type: u4
-        valid:
-          max: 4
         doc: The kind of message.
       - id: arguments
         type:
@@ -52,7 +51,13 @@ types:
             2: event_class
             3: relationship
             4: event(len_thread_id)
-        doc: What that kind declares.
+        doc: What one of the five specified kinds declares.
+      - id: rest
+        size-eos: true
+        if: declaration_id > 4
+        doc: |
+          After any other id, the rest of the packet. Only the timeline directory says where this
+          message ends, so a reader goes back to its id and reads it as a `declared_message`.
   label:
     -orig-id: declareLabel
     doc: Id 0 gives a text a GUID. Declaring it again with the same text is normal.

@@ -7,9 +7,24 @@ from pipeprof_conformance.host.faults import HOST_FAULTS, HOST_VARIANTS
 from pipeprof_conformance.host.rules import RULES
 from tests.suite import HOST_IDS, REFERENCE_HOST, completed, having, host_run, result
 
-SELECTS_DIFFERENTLY = ("gatord-capturing", "keeps-to-set-limits")
-SHOWN_BY_PRINTING = {"H-DIRECTORY", "H-CAPTURE", "H-TIMELINE"}
-SHOWN_BY_SELECTING = {"H-READ-SPLIT", "H-READ-UNKNOWN", "H-SELECT-KNOWN"}
+SELECTS_DIFFERENTLY = ("gatord-capturing", "keeps-to-set-limits", "drops-what-it-may")
+SHOWN_BY_PRINTING = {
+    "H-DIRECTORY",
+    "H-CAPTURE",
+    "H-TIMELINE",
+    "H-TIMELINE-FURTHER",
+    "H-TIMELINE-ORDER",
+    "H-SEPARATE",
+}
+SHOWN_BY_SELECTING = {
+    "H-READ-SPLIT",
+    "H-READ-UNKNOWN",
+    "H-SELECT-KNOWN",
+    "H-READ-LARGE",
+    "H-ECHO",
+    "H-RACES",
+    "H-PER-JOB",
+}
 
 
 def test_every_requirement_has_a_rule_a_case_and_a_fault_of_its_own():

@@ -20,11 +20,13 @@ _SOCKET_BUFFER = 200 * 1024
 _LATENCY = 50_000
 
 
-class _HostEnd(Connection):
+class HostEnd(Connection):
+    """The host's end of a connection in memory."""
+
     def __init__(self) -> None:
         self.incoming = bytearray()
         self.outgoing: list[bytes] = []
-        self.is_closed = self.is_left = False
+        self.is_closed = self.is_left = self.is_unheard = False
 
     def receive(self) -> bytes:
         data, self.incoming = bytes(self.incoming), bytearray()
@@ -33,7 +35,7 @@ class _HostEnd(Connection):
         return data
 
     def send(self, data: bytes) -> int:
-        if self.is_left:
+        if self.is_unheard:
             raise BrokenPipeError
         self.outgoing.append(bytes(data))
         return len(data)
@@ -49,7 +51,7 @@ class MemoryHostLink(Link):
         super().__init__(setting)
         self._now = 0
         self._accept = build(self.now, self._print)
-        self._served: list[tuple[_HostEnd, Conversation]] = []
+        self._served: list[tuple[HostEnd, Conversation]] = []
         self._reading = True
 
     def now(self) -> int:
@@ -77,7 +79,7 @@ class MemoryHostLink(Link):
     def connect(self, timeout: int) -> int | None:
         if self.exit:
             return None
-        end = _HostEnd()
+        end = HostEnd()
         self._served.append((end, self._accept(end)))
         self.connections += 1
         self.record(events.Connected, self.connections - 1)
@@ -95,8 +97,9 @@ class MemoryHostLink(Link):
         return len(self._served[connection][0].incoming)
 
     def close(self, connection: int, *, half: bool = False) -> None:
-        self.record(events.Closed, "target", connection)
-        self._served[connection][0].is_left = True
+        self.record(events.Closed, "target", connection, half)
+        end = self._served[connection][0]
+        end.is_unheard, end.is_left = True, not half
         self.pump(self.now())
 
     def set_reading(self, reading: bool) -> None:

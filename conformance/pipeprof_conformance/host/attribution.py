@@ -13,7 +13,7 @@ from pipeprof_conformance.judging.observations import CRASH, Breach
 from pipeprof_conformance.judging.transcript import Exited
 
 from .trace import HostConnection, HostTrace
-from .trace.connection import Stressor
+from .trace.stressors import Stressor
 from .trace.symptoms import Symptom
 
 
@@ -65,13 +65,21 @@ def _final_exit(trace: HostTrace, symptom: Symptom) -> Exited | None:
 
 
 def _stressor_before(trace: HostTrace, symptom: Symptom) -> tuple[HostConnection, Stressor] | None:
-    """The hardest thing that the host had to cope with by then, and on which connection."""
+    """The stressor that is the likeliest cause of a symptom, and the connection that it was on."""
     connection, time = symptom.connection, symptom.time
     earlier = [each for each in trace.connections if each.opened < connection.opened]
-    if bad := next((each for each in (connection, *earlier[::-1]) if each.misbehaviour), None):
+    beside = [each for each in trace.open_beside(connection) if each.opened < time]
+    intruders = [each for each in beside if each.is_answered]
+    suspects = (connection, *earlier[::-1], *intruders)
+    if bad := next((each for each in suspects if each.misbehaviour), None):
         return bad, Stressor(time, "H-SURVIVE", f"a target {bad.misbehaviour}")
-    is_beside = symptom.kind == "refusal" and connection.closed >= time
-    if is_beside or any(each.opened < time for each in trace.open_beside(connection)):
+    if symptom.requirement == "H-DRAIN" and (lone := connection.lone_header_before(time)):
+        return connection, lone
+    shared = trace.shared_uid_sent(connection)
+    if shared and shared < time <= connection.closed:
+        return connection, Stressor(time, "H-SEPARATE", "two targets used the same uids")
+    is_refused_beside = symptom.kind == "refusal" and connection.closed >= time
+    if is_refused_beside or (beside and not connection.stressors):
         return connection, Stressor(time, "H-CONCURRENT", "a second target connected")
     if connection.left and connection.left < time:
         return connection, _departure(connection, time)
@@ -91,7 +99,7 @@ def _stressor_before(trace: HostTrace, symptom: Symptom) -> tuple[HostConnection
 
 
 def _departure(connection: HostConnection, time: int) -> Stressor:
-    """A target has left in good order, and the host is no longer well."""
+    """What to blame when the host fails after a target has closed its connection in good order."""
     if connection.is_plain or not connection.is_good:
         return Stressor(time, "H-SURVIVE", "a target closed its connection")
     cause = connection.stressors[-1] if connection.stressors else connection.content_before(time)

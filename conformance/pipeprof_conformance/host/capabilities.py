@@ -7,7 +7,7 @@ from pipeprof_conformance.harness.cases import Capabilities, ScriptedCase, relie
 from pipeprof_conformance.judging.judgement import Judgement
 from pipeprof_conformance.judging.observations import NotApplicable, Undecided
 
-from .controls import without
+from .controls import has_two_at_once, without
 from .directories import NEXT
 from .steps import CLOSE, CONNECT, SendBulk, SendDirectory, SendMetadata, Step, Wait
 
@@ -15,6 +15,9 @@ _PLAIN_TARGET: tuple[Step, ...] = (SendMetadata(), SendDirectory(NEXT), CLOSE)
 
 GOOD_TARGET = (CLOSE, CONNECT, *_PLAIN_TARGET)
 """How every script ends, to see that the host is still well."""
+
+_BUILDS_ON = {"H-READ-LARGE": {"H-READ-SPLIT", "H-DRAIN"}}
+"""A large packet always comes in pieces, and only to a host that keeps reading."""
 
 
 @dataclass
@@ -37,7 +40,11 @@ class HostCapabilities(Capabilities[Step]):
             return NotApplicable("it is violated already")
         steps = (*case.build(self), *GOOD_TARGET)
         needed = {"H-ACK", "H-DRAIN", *("H-TIMELINE" for e in steps if isinstance(e, SendBulk))}
-        if broken := needed & self.fails_plain_use:
+        needed.update("H-TIMELINE" for aim in case.aims if aim.startswith("H-TIMELINE-"))
+        builds_on = {each for aim in case.aims for each in _BUILDS_ON.get(aim, ())}
+        if has_two_at_once(steps):
+            builds_on.add("H-CONCURRENT")
+        if broken := needed & self.fails_plain_use | builds_on & self.violated:
             return relies_on(min(broken))
         if "H-SURVIVE" in self.fails_plain_use:  # No target may leave.
             steps = (*steps[: steps.index(CLOSE)], Wait(100))

@@ -5,13 +5,22 @@ known to fail, so that one fault doesn't hide the others.
 """
 
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace as with_fields
 
 from msgspec.structs import replace
 
+from pipeprof_ref import wire
+
 from .steps import (
+    CLOSE,
+    CONNECT,
     REPEAT,
+    SWITCH,
+    AnswerSelections,
     SendBulk,
     SendDirectory,
+    SendJob,
+    SendLoneHeader,
     SendMessages,
     SendMetadata,
     SendSamples,
@@ -19,6 +28,10 @@ from .steps import (
     SplitWrites,
     Step,
 )
+from .trace.connection import share_a_uid
+from .trace.stressors import LARGE
+
+_NEEDED_FOR_LARGE_PACKETS = {"H-READ-LARGE", "H-READ-SPLIT", "H-DRAIN"}
 
 
 def without(
@@ -28,32 +41,121 @@ def without(
 
     A simple directory and an ordinary timeline stay, unless their requirement is in `wholly` too.
     """
+    for step in _without_shared_uids(steps) if "H-SEPARATE" in requirements else steps:
+        if not _is_left_out(step, requirements, wholly):
+            yield _plainer(step, requirements, wholly)
+
+
+def _is_left_out(step: Step, requirements: Collection[str], wholly: Collection[str]) -> bool:
+    match step:
+        case SendDirectory(directory):
+            has_parts = directory.devices or directory.counter_sets
+            is_simple = not has_parts and 0 < len(directory.by_uid()) == len(directory.counters)
+            return "H-DIRECTORY" in (wholly if is_simple else requirements)
+        case SendSamples():
+            return "H-CAPTURE" in requirements
+        case SendJob():
+            return "H-PER-JOB" in requirements
+        case SendMessages():
+            return "H-TIMELINE" in wholly
+        case SendBulk() | SendLoneHeader():
+            return "H-TIMELINE" in wholly or "H-DRAIN" in requirements
+        case SplitWrites():
+            return "H-READ-SPLIT" in requirements
+        case SendUnknown(length=length):
+            is_too_large = length >= LARGE and _NEEDED_FOR_LARGE_PACKETS.intersection(requirements)
+            return "H-READ-UNKNOWN" in requirements or bool(is_too_large)
+    return step == REPEAT and "H-META-REPEAT" in requirements
+
+
+def _plainer(step: Step, requirements: Collection[str], wholly: Collection[str]) -> Step:
+    """The step, with the fields that test these requirements at ordinary values."""
+    fields: dict[str, dict[str, object]] = {}
+    match step:
+        case SendMetadata():
+            is_offered = step.thread_id_size and "H-TIMELINE" not in wholly
+            fields = {
+                "H-ACK": {"minor": 0, "patch": 0, "lists_unknown_types": False},
+                "H-BYTE-ORDER": {"byte_order": "little"},
+                "H-META-REPEAT": {"copies": 1},
+                "H-READ-LARGE": {"info_length": None},
+                "H-TIMELINE": {"thread_id_size": 4 if is_offered else 0, "is_short": False},
+            }
+        case SendDirectory(directory):
+            fields = {
+                "H-DIRECTORY": {"is_scattered": False},
+                "H-READ-LARGE": {"directory": _with_short_descriptions(directory)},
+            }
+        case AnswerSelections():
+            fields = {
+                "H-DRAIN": {"may_be_empty": False},
+                "H-ECHO": {"floor": 0, "drops_and_reorders": False, "may_be_empty": False},
+                "H-PER-JOB": {"echoes_per_job": False},
+                "H-RACES": {"has_races": False},
+            }
+        case SendMessages():
+            fields = {
+                "H-TIMELINE-FURTHER": {"has_further": False},
+                "H-TIMELINE-ORDER": {"links_first": False},
+            }
+        case SendBulk():
+            fields = {"H-READ-LARGE": {"is_one_packet": False}}
+        case SendUnknown(length=0):
+            fields = {"H-DRAIN": {"length": 4}}
+    for requirement in fields.keys() & requirements:
+        step = replace(step, **fields[requirement])
+    return step
+
+
+def _with_short_descriptions(directory: wire.CounterDirectory) -> wire.CounterDirectory:
+    def shortened(category: wire.Category) -> wire.Category:
+        counters = (with_fields(e, description=e.description[:60]) for e in category.counters)
+        return wire.Category(category.name, tuple(counters))
+
+    return with_fields(directory, categories=tuple(map(shortened, directory.categories)))
+
+
+def _without_shared_uids(steps: Sequence[Step]) -> Sequence[Step]:
+    """The targets in turn, less each that gives a uid another meaning than a later one does."""
+    targets = _by_target(steps)
+    declared = [[e.directory for e in each if isinstance(e, SendDirectory)] for each in targets]
+    kept = [
+        each
+        for index, each in enumerate(targets)
+        if not any(
+            share_a_uid(own, other)
+            for own in declared[index]
+            for later in declared[index + 1 :]
+            for other in later
+        )
+    ]
+    if len(kept) == len(targets):
+        return steps
+    return [step for each in kept for step in (CONNECT, *each, CLOSE)][1:]
+
+
+def _by_target(steps: Sequence[Step]) -> list[list[Step]]:
+    """The steps that act on each connection, in the order in which those are made."""
+    targets: list[list[Step]] = [[]]
+    still_open = targets.copy()
     for step in steps:
-        is_left_out = False
-        match step:
-            case SendMetadata():
-                if "H-BYTE-ORDER" in requirements:
-                    step = replace(step, byte_order="little")
-                if "H-META-REPEAT" in requirements:
-                    step = replace(step, copies=1)
-                if "H-TIMELINE" in requirements:
-                    is_offered = step.thread_id_size and "H-TIMELINE" not in wholly
-                    step = replace(step, thread_id_size=4 if is_offered else 0, is_short=False)
-            case SendDirectory(directory):
-                has_parts = directory.devices or directory.counter_sets
-                is_simple = not has_parts and 0 < len(directory.by_uid()) == len(directory.counters)
-                is_left_out = "H-DIRECTORY" in (wholly if is_simple else requirements)
-            case SendSamples():
-                is_left_out = "H-CAPTURE" in requirements
-            case SendMessages():
-                is_left_out = "H-TIMELINE" in wholly
-            case SendBulk():
-                is_left_out = "H-TIMELINE" in wholly or "H-DRAIN" in requirements
-            case SplitWrites():
-                is_left_out = "H-READ-SPLIT" in requirements
-            case SendUnknown():
-                is_left_out = "H-READ-UNKNOWN" in requirements
-            case _:
-                is_left_out = step == REPEAT and "H-META-REPEAT" in requirements
-        if not is_left_out:
-            yield step
+        if step == CONNECT:
+            targets.append([])
+            still_open.append(targets[-1])
+        elif still_open and step == CLOSE:
+            still_open.pop()
+        elif still_open and step == SWITCH:
+            still_open.append(still_open.pop(0))
+        elif still_open:
+            still_open[-1].append(step)
+    return targets
+
+
+def has_two_at_once(steps: Sequence[Step]) -> bool:
+    """Whether the script makes a connection while another is open."""
+    still_open = 1
+    for step in steps:
+        still_open = max(still_open + (step == CONNECT) - (step == CLOSE), 0)
+        if still_open > 1:
+            return True
+    return False

@@ -1,5 +1,6 @@
 """Performs steps on a host, and follows just enough of what it does to know when to go on."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from itertools import pairwise
 
@@ -17,10 +18,14 @@ from pipeprof_ref import wire
 
 from .scripted_target import ScriptedTarget
 from .steps import (
+    AnswerSelections,
+    CloseDuringNext,
     Do,
     SendBulk,
     SendBytes,
     SendDirectory,
+    SendJob,
+    SendLoneHeader,
     SendMessages,
     SendMetadata,
     SendSamples,
@@ -29,17 +34,24 @@ from .steps import (
     Step,
     Wait,
 )
-from .trace.printout import item_in, lines_for, must_be_selected
+from .trace.lines import REQUIRED_KINDS, item_in, kind_of
+from .trace.printout import must_be_selected
 
 _REACTION = 100 * MILLISECOND
 """How long a host gets to hang up or die over something that it has read."""
 _CHOICE = 250 * MILLISECOND
 """How long a host that needn't select gets to do so."""
 _GLANCE = 2 * MILLISECOND
+_LONGEST_WRITE = 128 * 1024
+"""A larger packet is written in pieces, so that a slow host has a whole deadline for each."""
 
 
 class _HungUp(Exception):
     """The step is over. The script goes on, to see whether the next target is served."""
+
+
+class _Left(Exception):
+    """The step is over, because we have closed the connection in the middle of it."""
 
 
 class HostPerformer(Performer[Step]):
@@ -48,8 +60,9 @@ class HostPerformer(Performer[Step]):
         self._open = [ScriptedTarget(0, link.now())]
         self._events_read = 0
         self._printable: set[str] = set()
-        self._owed: set[str] = set()
-        """The lines that a driven host has yet to print."""
+        self._unprinted: defaultdict[str, set[str]] = defaultdict(set)
+        """By kind, the lines that a driven host has yet to print, if it prints that kind."""
+        self._printed_kinds = set(REQUIRED_KINDS)
         self._has_misprinted = self._has_misbehaved = self._is_paused = self._selects_nothing = (
             False
         )
@@ -62,8 +75,10 @@ class HostPerformer(Performer[Step]):
                 self._do(step)
             elif self._open:
                 self._act(self._open[-1], step)
+        except _Left:
+            self._unprinted.clear()
         except _HungUp:
-            self._owed.clear()
+            self._unprinted.clear()
             # One that turns a good target away may be dying, and its exit can be slow to show.
             is_turned_away = (
                 isinstance(step, SendMetadata) and step.is_valid and not self._open[-1].received
@@ -75,16 +90,24 @@ class HostPerformer(Performer[Step]):
         match step:
             case SendMetadata():
                 self._greet(target, step)
-            case SendDirectory(directory):
-                self._declare(target, directory)
-            case SendSamples(values):
-                self._send(target, target.capture(values))
+            case SendDirectory():
+                self._declare(target, step)
+            case SendSamples():
+                self._send(target, target.capture(step))
+            case SendJob():
+                self._send(target, target.job(step))
             case SendMessages():
                 self._send(target, target.report(step))
-            case SendBulk(kib):
-                self._send(target, target.bulk(kib * 1024))
-            case SendUnknown(family, packet_id, length):
-                self._send(target, [wire.RawPacket(family, packet_id, b"\xa5" * length)])
+            case SendLoneHeader():
+                self._send(target, target.lone_header())
+            case SendBulk():
+                self._send(target, target.bulk(step))
+            case SendUnknown():
+                self._send(target, target.unknown(step))
+            case AnswerSelections():
+                target.answering = step
+            case CloseDuringNext():
+                target.leaving = step
             case SplitWrites():
                 target.split = step
             case SendBytes():
@@ -105,6 +128,8 @@ class HostPerformer(Performer[Step]):
         elif step.what == "stop reading":
             self._is_paused = self._has_misbehaved = True
             self.link.set_reading(False)
+        elif self._open and step.what == "switch":
+            self._open.append(self._open.pop(0))
         elif self._open and step.what == "repeat the metadata":
             self._send(self._open[-1], [self._open[-1].metadata()])
         elif self._open:
@@ -122,9 +147,9 @@ class HostPerformer(Performer[Step]):
         if step.is_valid and not is_answered:
             raise Abandon("the ack didn't come")
 
-    def _declare(self, target: ScriptedTarget, directory: wire.CounterDirectory) -> None:
-        is_first, target.directory = target.directory is None, directory
-        self._send(target, [directory])
+    def _declare(self, target: ScriptedTarget, step: SendDirectory) -> None:
+        is_first, directory = target.directory is None, step.directory
+        self._send(target, target.declare(step))
         if self._selects_nothing or self._is_paused:
             return
         uids, is_due = directory.by_uid().keys(), is_first and self.link.setting.driven
@@ -154,6 +179,20 @@ class HostPerformer(Performer[Step]):
                 self._is_paused = False
                 self.link.set_reading(True)
 
+    def _leave(self, target: ScriptedTarget, step: CloseDuringNext, data: bytes) -> None:
+        """Write the last bytes, and close with whatever the host has sent unread."""
+        self._has_misbehaved = True
+        self.link.set_reading(False)
+        if step.shuts_reading_first:
+            self.link.close(target.connection, half=True)
+        self.link.write(target.connection, data[: step.length])
+        if step.shuts_reading_first:
+            self.wait(lambda: False, self.scaled(_REACTION))
+        self.link.close(self._open.pop().connection)
+        self.link.set_reading(True)
+        self.wait(lambda: False, self.scaled(_REACTION))
+        raise _Left
+
     def _send(self, target: ScriptedTarget, packets: Iterable[wire.Packet]) -> None:
         self._put(target, packets)
         self._settle(target)
@@ -161,13 +200,17 @@ class HostPerformer(Performer[Step]):
     def _put(self, target: ScriptedTarget, packets: Iterable[wire.Packet]) -> None:
         for packet in packets:
             self._catch_up()
-            lines = set(lines_for(packet)) if self.link.setting.driven else set()
-            self._owed |= {line for line in lines if not line.startswith("traits")}
-            self._printable |= lines
+            for line, is_owed in target.lines.of_packet(packet) if self.link.setting.driven else ():
+                self._printable.add(line)
+                if is_owed:
+                    self._unprinted[kind_of(line)].add(line)
             self._write(target, target.encode(packet))
 
     def _write(self, target: ScriptedTarget, data: bytes) -> None:
+        if target.leaving:
+            self._leave(target, target.leaving, data)
         cuts = {cut % len(data) for cut in target.split.cuts if abs(cut) < len(data)}
+        cuts.update(range(0, len(data), _LONGEST_WRITE))
         for start, stop in pairwise(sorted({0, len(data), *cuts})):
             if start:  # A host may wait for a whole packet before it reads any, so don't insist.
                 self._until(target, lambda: not self.link.unread(target.connection), 10 * _GLANCE)
@@ -185,16 +228,18 @@ class HostPerformer(Performer[Step]):
         self._catch_up()
         self._put(target, target.replies())
         self._let_it_read(target)
-        while (
-            owed := len(self._owed)
-        ) and not self._has_misprinted:  # Each line starts the wait anew.
+        while (owed := self._owed()) and not self._has_misprinted:  # Each line restarts the wait.
             if not self._until(target, self._has_printed_one_of(owed), self.timeout):
                 raise Abandon("a line that the host should print didn't come")
         if self._has_misprinted:
             raise Abandon("the host printed something that it wasn't sent")
 
+    def _owed(self) -> int:
+        """How many lines the host has yet to print."""
+        return sum(len(self._unprinted[kind]) for kind in self._printed_kinds)
+
     def _has_printed_one_of(self, owed: int) -> Callable[[], bool]:
-        return lambda: len(self._owed) < owed or self._has_misprinted
+        return lambda: self._owed() != owed or self._has_misprinted
 
     def _let_it_read(self, target: ScriptedTarget) -> None:
         while unread := self.link.unread(target.connection):
@@ -220,7 +265,10 @@ class HostPerformer(Performer[Step]):
         *,
         answering: bool = False,
     ) -> bool:
-        """Raises _HungUp. That the host reads is no event, so this looks up every so often."""
+        """Wait for `is_done`, and return whether it came true. Raises _HungUp.
+
+        It polls, because no event tells us that the host has read something.
+        """
         started = self.link.now()
         while True:
             self._catch_up()
@@ -245,6 +293,7 @@ class HostPerformer(Performer[Step]):
                     lasted = event.time - targets[event.connection].opened
                     self._longest_served = max(self._longest_served, lasted)
                 case Said() if line := item_in(event.line):
-                    self._owed.discard(line)
+                    self._printed_kinds.add(kind_of(line))
+                    self._unprinted[kind_of(line)].discard(line)
                     self._has_misprinted |= line not in self._printable and not self._has_misbehaved
         self._events_read = len(self.link.events)

@@ -1,9 +1,9 @@
-"""A well-behaved target on one connection, as bytes: it says what a script has it say."""
+"""The target that we play on one connection: it makes the packets that a script's steps ask for."""
 
 import os
 import time
-from collections import deque
-from collections.abc import Iterator
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import count, cycle
 
@@ -11,12 +11,30 @@ from pipeprof_ref import wire
 from pipeprof_ref.timeline import EVENT_CLASSES, STATIC_GUID_BIT, WELL_KNOWN_LABELS
 from pipeprof_ref.wire import PacketType
 
-from .steps import SendMessages, SendMetadata, SplitWrites
+from .directories import simple
+from .encoding import FURTHER_DECLARATIONS, FURTHER_MESSAGES, messages_body, scattered_body
+from .steps import (
+    AnswerSelections,
+    CloseDuringNext,
+    SendBulk,
+    SendDirectory,
+    SendJob,
+    SendMessages,
+    SendMetadata,
+    SendSamples,
+    SendUnknown,
+    SplitWrites,
+)
+from .trace.lines import ExpectedLines
 
 _LABEL_GUIDS = dict(zip(WELL_KNOWN_LABELS, count(STATIC_GUID_BIT + 1)))
 _CLASS_GUIDS = dict(zip(EVENT_CLASSES, count(STATIC_GUID_BIT + 101)))
 _BUSY_GUIDS = 1 << 40
 _LINKS_PER_PACKET = 100
+_LINK_SIZE = 40
+_UNKNOWN_TYPE_WORDS = (0x0063_0000, 0x8001_0000, 0xFFFF_0000)
+_NEVER_SENT = 0xBAD
+"""A value that only the bodies of unknown packets hold."""
 
 
 class ScriptedTarget:
@@ -24,6 +42,9 @@ class ScriptedTarget:
         self.connection, self.opened = connection, opened
         self.metadata_step = SendMetadata()
         self.split = SplitWrites(())
+        self.answering = AnswerSelections()
+        self.leaving: CloseDuringNext | None = None
+        self.lines = ExpectedLines()
         self.directory: wire.CounterDirectory | None = None
         self.selection = wire.PeriodicCounterSelection()
         self.ever_selected: set[int] = set()
@@ -32,9 +53,13 @@ class ScriptedTarget:
         self.commands: deque[wire.Packet] = deque()
         """Those not obeyed yet."""
         self._framer: wire.Framer | None = None
-        self._is_timeline_on = False
+        self._is_timeline_on = self._is_scattered = False
+        self._declarations: tuple[wire.Declaration, ...] = wire.SPECIFIED_DECLARATIONS
+        self._clock_ahead = self._last_time = 0
+        self._busy_guids = count(_BUSY_GUIDS + 2)
 
     def take(self, data: bytes) -> None:
+        """Take in bytes from the host, and queue the commands that they complete."""
         self.received += len(data)
         self._framer = self._framer or wire.Framer(self.metadata_step.byte_order)
         with suppress(wire.LimitExceeded):
@@ -50,76 +75,183 @@ class ScriptedTarget:
                 case wire.RequestCounterDirectory():
                     yield self.directory
                     if self.metadata_step.thread_id_size:
-                        yield wire.TimelineDirectory(self.metadata_step.thread_id_size)
-                case wire.PeriodicCounterSelection(period, uids):
+                        yield self._timeline_directory()
+                case wire.PeriodicCounterSelection() as asked:
+                    yield from self._select(asked, self.directory)
+                case wire.PerJobCounterSelection(job, uids) if self.answering.echoes_per_job:
                     known = tuple(sorted(self.directory.by_uid().keys() & uids))
-                    self.selection = wire.PeriodicCounterSelection(period or 0, known)
-                    self.ever_selected.update(uids)
-                    yield self.selection
+                    yield wire.PerJobCounterSelection(self._first_field(job), known)
                 case wire.ActivateTimeline():
                     yield from self._activation()
 
     def encode(self, packet: wire.Packet) -> bytes:
         order, size = self.metadata_step.byte_order, self.metadata_step.thread_id_size or 4
-        data = wire.encode(packet, order, thread_id_size=size)
-        if isinstance(packet, wire.TimelineDirectory) and self.metadata_step.is_short:
-            body = data[wire.HEADER_SIZE : -4]
-            return wire.Header(PacketType.TIMELINE_DIRECTORY.word, len(body)).to_bytes(order) + body
-        return data
+        match packet:
+            case wire.TimelineMessages(messages):
+                kind, body = PacketType.TIMELINE_MESSAGES, messages_body(messages, order, size)
+            case wire.CounterDirectory() if self._is_scattered:
+                kind, body = PacketType.COUNTER_DIRECTORY, scattered_body(packet, order)
+            case wire.TimelineDirectory() if self.metadata_step.is_short:
+                kind = PacketType.TIMELINE_DIRECTORY
+                body = wire.encode(packet, order)[wire.HEADER_SIZE : -4]
+            case _:
+                return wire.encode(packet, order)
+        return wire.Header(kind.word, len(body)).to_bytes(order) + body
 
     def metadata(self) -> wire.StreamMetadata:
-        metadata_step = self.metadata_step
-        offered = [each for each in PacketType if metadata_step.thread_id_size or each.family != 1]
+        step = self.metadata_step
+        words = [each.word for each in PacketType if step.thread_id_size or each.family != 1]
+        if step.lists_unknown_types:
+            words = [*words, *_UNKNOWN_TYPE_WORDS][::-1]
+        version = wire.Version(1, step.minor, step.patch)
+        name = "" if step.info_length == 0 else "pipeprof"
         return wire.StreamMetadata(
             pid=os.getpid(),
-            info="a scripted target",
-            software_version="pipeprof",
-            process_name="pipeprof",
-            packet_versions=tuple(wire.PacketVersion(each.word) for each in offered),
-            max_body_length=metadata_step.max_body_length,
-            version=wire.Version(metadata_step.major),
-            magic=metadata_step.magic,
+            info="a scripted target" if step.info_length is None else "i" * step.info_length,
+            software_version=name,
+            process_name=name,
+            packet_versions=tuple(wire.PacketVersion(word, version) for word in words),
+            max_body_length=step.max_body_length,
+            version=version._replace(major=step.major),
+            magic=step.magic,
         )
 
-    def capture(self, values: tuple[int, ...]) -> Iterator[wire.Packet]:
+    def declare(self, step: SendDirectory) -> Iterator[wire.Packet]:
+        self.directory, self._is_scattered = step.directory, step.is_scattered
+        yield step.directory
+
+    def capture(self, step: SendSamples) -> Iterator[wire.Packet]:
+        self._clock_ahead = step.ahead or self._clock_ahead
         if self.selection.is_running:
-            samples = tuple(map(wire.Sample, self.selection.uids, cycle(values)))
-            now = time.clock_gettime_ns(time.CLOCK_MONOTONIC_RAW)
-            yield wire.PeriodicCounterCapture(now, samples)
+            samples = _samples(self.selection.uids, step.values)
+            groups = [(each,) for each in samples] if step.one_by_one else [samples]
+            times = [self._now() for _ in groups]
+            yield from map(wire.PeriodicCounterCapture, reversed(times), groups)
+
+    def job(self, step: SendJob) -> Iterator[wire.Packet]:
+        uids = self.directory.by_uid() if self.directory else {}
+        for after, values in ((False, step.values), (True, step.values[::-1])):
+            yield wire.PerJobCounterCapture(
+                self._now(), step.object_id, _samples(uids, values), after
+            )
 
     def report(self, step: SendMessages) -> Iterator[wire.Packet]:
-        if size := self.metadata_step.thread_id_size:
-            yield from self._activation()
-            messages: list[wire.Message] = [*step.labels]
-            for event in step.events:
-                guid, start = event.guid, _CLASS_GUIDS["start_of_life"]
-                messages += [
-                    wire.Entity(guid + 1),
-                    wire.Event(event.timestamp, event.thread_id % (1 << 8 * size), guid),
-                    wire.Relationship(wire.LinkType.EXECUTION, guid + 2, guid + 1, guid, start),
-                ]
-            if messages:
-                yield wire.TimelineMessages(tuple(messages))
+        if not (size := self.metadata_step.thread_id_size):
+            return
+        yield from self._activation()
+        taken = {*(each.guid for each in step.labels), *(each.guid for each in step.events)}
+        ends = dict.fromkeys(guid for link in step.links for guid in (link.head, link.tail))
+        messages: list[wire.Message] = [*step.labels]
+        for event in step.events:
+            guid, start = event.guid, _CLASS_GUIDS["start_of_life"]
+            messages += [
+                wire.Entity(guid + 1),
+                wire.Event(event.timestamp, event.thread_id % (1 << 8 * size), guid),
+                wire.Relationship(wire.LinkType.EXECUTION, guid + 2, guid + 1, guid, start),
+            ]
+        messages += [*(wire.Entity(guid) for guid in ends if guid not in taken), *step.links]
+        packets = [messages]
+        if step.links_first:
+            rest = [each for each in messages if not isinstance(each, wire.Relationship)]
+            again = [each for each in rest if not isinstance(each, wire.Event)]
+            packets = [[each for each in messages if each not in rest], rest, list(again)]
+        if step.has_further:
+            self._declarations = (*FURTHER_DECLARATIONS, *wire.SPECIFIED_DECLARATIONS)
+            yield self._timeline_directory()
+            packets = [[e for one in some for e in (*FURTHER_MESSAGES, one)] for some in packets]
+        yield from (wire.TimelineMessages(tuple(each)) for each in packets if each)
 
-    def bulk(self, size: int) -> Iterator[wire.Packet]:
-        """About `size` bytes of messages for which a driven host prints nothing."""
+    def lone_header(self) -> Iterator[wire.Packet]:
         if self.metadata_step.thread_id_size:
             yield from self._activation()
-            head, tail, guids = _BUSY_GUIDS, _BUSY_GUIDS + 1, count(_BUSY_GUIDS + 2)
-            yield wire.TimelineMessages((wire.Entity(head), wire.Entity(tail)))
-            for _ in range(size // (40 * _LINKS_PER_PACKET) + 1):
-                yield wire.TimelineMessages(
-                    tuple(
-                        wire.Relationship(wire.LinkType.DATA, next(guids), head, tail)
-                        for _ in range(_LINKS_PER_PACKET)
-                    )
-                )
+            yield wire.TimelineMessages()
+
+    def bulk(self, step: SendBulk) -> Iterator[wire.Packet]:
+        """Links, for which a host needn't print anything. A label ends a single large packet."""
+        if not self.metadata_step.thread_id_size:
+            return
+        yield from self._activation()
+        head, tail = _BUSY_GUIDS, _BUSY_GUIDS + 1
+        yield wire.TimelineMessages((wire.Entity(head), wire.Entity(tail)))
+        links = tuple(
+            wire.Relationship(wire.LinkType.DATA, next(self._busy_guids), head, tail)
+            for _ in range(step.kib * 1024 // _LINK_SIZE + 1)
+        )
+        if step.is_one_packet:
+            yield wire.TimelineMessages((*links, wire.Label(STATIC_GUID_BIT + _BUSY_GUIDS, "last")))
+        else:
+            for start in range(0, len(links), _LINKS_PER_PACKET):
+                yield wire.TimelineMessages(links[start : start + _LINKS_PER_PACKET])
+
+    def unknown(self, step: SendUnknown) -> Iterator[wire.Packet]:
+        """A host that takes it for the packet that it is like prints what it was never sent."""
+        known: dict[str, wire.Packet] = {
+            "a directory": simple(min(self.ever_selected, default=0), 1, "Never declared"),
+            "a capture": wire.PeriodicCounterCapture(
+                self._now(), _samples(self.selection.uids, (_NEVER_SENT,))
+            ),
+            "timeline messages": wire.TimelineMessages(
+                (wire.Label(STATIC_GUID_BIT + _NEVER_SENT, "never declared"),)
+            ),
+        }
+        body = self.encode(known[step.like])[wire.HEADER_SIZE :] if step.like else None
+        yield wire.RawPacket(step.family, step.packet_id, body or b"\xa5" * step.length)
+
+    def _select(
+        self, asked: wire.PeriodicCounterSelection, directory: wire.CounterDirectory
+    ) -> Iterator[wire.Packet]:
+        """The echo, and the rounds of captures that cross it."""
+        self.ever_selected.update(asked.uids)
+        uids = sorted(directory.by_uid().keys() & asked.uids)
+        if self.answering.drops_and_reorders:
+            uids = list(within_limits(directory, reversed(uids)))
+        period = asked.period and max(asked.period, self.answering.floor)
+        old, new = (
+            self.selection,
+            wire.PeriodicCounterSelection(self._first_field(period), tuple(uids)),
+        )
+        yield from self._crossing_round(new)
+        self.selection = new
+        yield new
+        yield from self._crossing_round(old)
+
+    def _first_field(self, value: int | None) -> int | None:
+        """An echo's period or object id, which is None only in an empty body."""
+        return value if self.answering.may_be_empty else value or 0
+
+    def _crossing_round(self, selection: wire.PeriodicCounterSelection) -> Iterator[wire.Packet]:
+        if self.answering.has_races and selection.is_running:
+            yield wire.PeriodicCounterCapture(self._now(), _samples(selection.uids, (11, 12)))
+
+    def _now(self) -> int:
+        """The time for a capture: this machine's clock, as gatord expects, and always later."""
+        now = time.clock_gettime_ns(time.CLOCK_MONOTONIC_RAW) + self._clock_ahead
+        self._last_time = max(now, self._last_time + 1)
+        return self._last_time % (1 << 64)
+
+    def _timeline_directory(self) -> wire.TimelineDirectory:
+        return wire.TimelineDirectory(self.metadata_step.thread_id_size, self._declarations)
 
     def _activation(self) -> Iterator[wire.Packet]:
-        """The host can turn the timeline on, and so can the application."""
+        """What starts the timeline, once. The host can turn it on, and so can the application."""
         if self.metadata_step.thread_id_size and not self._is_timeline_on:
             self._is_timeline_on = True
-            yield wire.TimelineDirectory(self.metadata_step.thread_id_size)
+            yield self._timeline_directory()
             labels = [wire.Label(guid, text) for text, guid in _LABEL_GUIDS.items()]
             classes = [wire.EventClass(g, _LABEL_GUIDS[name]) for name, g in _CLASS_GUIDS.items()]
             yield wire.TimelineMessages((*labels, *classes))
+
+
+def within_limits(directory: wire.CounterDirectory, uids: Iterable[int]) -> Iterator[int]:
+    """The uids, without those that come when their counter set is full already."""
+    counters, taken = directory.by_uid(), Counter[int]()
+    limits = {each.uid: each.count for each in directory.counter_sets}
+    for uid in uids:
+        counter_set = counters[uid].counter_set_uid
+        taken[counter_set] += 1
+        if counter_set not in limits or taken[counter_set] <= limits[counter_set]:
+            yield uid
+
+
+def _samples(uids: Iterable[int], values: Iterable[int]) -> tuple[wire.Sample, ...]:
+    return tuple(map(wire.Sample, uids, cycle(values)))

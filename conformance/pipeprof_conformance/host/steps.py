@@ -1,6 +1,7 @@
 """The things that can be done to a host. Cases, the search and saved failures all use these.
 
-A step acts on the newest connection that is still open. A script starts with one.
+A step acts on the newest connection that is still open, unless `Do("switch")` has turned to another.
+A script starts with one connection.
 """
 
 from typing import Annotated, Literal, TypeAlias
@@ -13,10 +14,14 @@ from pipeprof_conformance.support.text import numbers, plural
 from pipeprof_ref import wire
 
 __all__ = [
+    "AnswerSelections",
+    "CloseDuringNext",
     "Do",
     "SendBulk",
     "SendBytes",
     "SendDirectory",
+    "SendJob",
+    "SendLoneHeader",
     "SendMessages",
     "SendMetadata",
     "SendSamples",
@@ -41,6 +46,13 @@ class SendMetadata(StoredStep, frozen=True, tag="greet"):
     max_body_length: int = 4096
     magic: int = wire.MAGIC
     major: int = 1
+    minor: Annotated[int, Meta(ge=0, lt=1 << 10)] = 0
+    """With `patch`, the rest of the stream's version and of each packet type's."""
+    patch: Annotated[int, Meta(ge=0, lt=1 << 12)] = 0
+    info_length: Annotated[int, Meta(ge=0, le=65_535)] | None = None
+    """The length of the info text. With 0, all four texts are empty."""
+    lists_unknown_types: bool = False
+    """Whether the version table also lists types that the specification lacks, and is reversed."""
 
     @property
     def is_valid(self) -> bool:
@@ -50,7 +62,11 @@ class SendMetadata(StoredStep, frozen=True, tag="greet"):
         text = f"send {self.byte_order}-endian metadata"
         text += f" {self.copies} times" * (self.copies > 1)
         text += f" with the magic number {self.magic:#010x}" * (self.magic != wire.MAGIC)
-        text += f" of version {self.major}" * (self.major != 1)
+        version = wire.Version(self.major, self.minor, self.patch)
+        text += f" of version {version}" * (version != wire.Version())
+        if self.info_length is not None:
+            text += f", with {plural(self.info_length, 'character')} of info"
+        text += ", listing unknown packet types" * self.lists_unknown_types
         if self.thread_id_size:
             text += f", offering a timeline with {self.thread_id_size}-byte thread ids"
             text += " and a short directory" * self.is_short
@@ -61,19 +77,65 @@ class SendDirectory(StoredStep, frozen=True, tag="declare"):
     """Send a counter directory. From the first one on, the host's commands are answered."""
 
     directory: wire.CounterDirectory
+    is_scattered: bool = False
+    """Whether its tables, records and strings lie in reverse order, with gaps between them."""
 
     def __str__(self) -> str:
         uids = numbers(list(self.directory.by_uid()))
-        return f"declare {describe(self.directory)}, with the uids {uids}"
+        return f"declare {describe(self.directory)}, with the uids {uids}" + (
+            ", laid out backwards" * self.is_scattered
+        )
+
+
+class AnswerSelections(StoredStep, frozen=True, tag="answer"):
+    """Choose how later selections are answered. By default an echo repeats what was asked for."""
+
+    floor: Annotated[int, Meta(ge=0, lt=1 << 32)] = 0
+    """The shortest period, in microseconds."""
+    drops_and_reorders: bool = False
+    """Whether an echo keeps to the limits of counter sets, and lists the highest uid first."""
+    may_be_empty: bool = False
+    """Whether the echo of an empty selection is empty too."""
+    has_races: bool = False
+    """Whether a round for the new selection precedes each echo, and one for the old follows it."""
+    echoes_per_job: bool = False
+
+    def __str__(self) -> str:
+        ways = {
+            f"raise the period to {self.floor:,} microseconds": self.floor,
+            "keep to the sets' limits and reverse the uids": self.drops_and_reorders,
+            "echo an empty selection with an empty body": self.may_be_empty,
+            "let rounds of captures cross each echo": self.has_races,
+            "echo per-job selections": self.echoes_per_job,
+        }
+        chosen = ", ".join(text for text, is_chosen in ways.items() if is_chosen)
+        return f"from now on, {chosen or 'echo each periodic selection as it is'}"
 
 
 class SendSamples(StoredStep, frozen=True, tag="sample"):
     """Send one capture, in which the selected counters take these values in turn."""
 
     values: Annotated[tuple[int, ...], Meta(min_length=1)]
+    ahead: Annotated[int, Meta(ge=0)] = 0
+    """How many nanoseconds the target's clock is ahead of this machine's, from now on."""
+    one_by_one: bool = False
+    """Whether each sample has a capture of its own, stamped earlier than the one before."""
 
     def __str__(self) -> str:
-        return f"sample the selected counters as {numbers(self.values)}"
+        text = f"sample the selected counters as {numbers(self.values)}"
+        text += ", one to a capture" * self.one_by_one
+        return text + f", with the clock {self.ahead:,} ns ahead" * bool(self.ahead)
+
+
+class SendJob(StoredStep, frozen=True, tag="job"):
+    """Send the per-job captures before and after one job, whether or not the host asked for them."""
+
+    object_id: int
+    values: Annotated[tuple[int, ...], Meta(min_length=1)]
+    """The declared counters take these in turn, and after the job in reverse order."""
+
+    def __str__(self) -> str:
+        return f"sample all counters around the job {self.object_id} as {numbers(self.values)}"
 
 
 class SendMessages(StoredStep, frozen=True, tag="report"):
@@ -82,18 +144,36 @@ class SendMessages(StoredStep, frozen=True, tag="report"):
     labels: tuple[wire.Label, ...] = ()
     events: tuple[wire.Event, ...] = ()
     """The two GUIDs after each one's are taken for its entity and its link."""
+    links: tuple[wire.Relationship, ...] = ()
+    """Each head or tail that is none of the labels or events is declared as an entity."""
+    links_first: bool = False
+    """Whether the links come in a packet ahead of the rest, which is then declared twice."""
+    has_further: bool = False
+    """Whether a new timeline directory declares further messages, which come between these."""
 
     def __str__(self) -> str:
-        return f"report {plural(len(self.labels), 'label')} and {plural(len(self.events), 'event')}"
+        text = f"report {plural(len(self.labels), 'label')} and {plural(len(self.events), 'event')}"
+        text += f", with {plural(len(self.links), 'more link')}" * bool(self.links)
+        text += ", the links first" * self.links_first
+        return text + ", among further declared messages" * self.has_further
+
+
+class SendLoneHeader(StoredStep, frozen=True, tag="lone"):
+    """Send a packet of no timeline messages, and nothing behind it until the host has read it."""
+
+    def __str__(self) -> str:
+        return "send a timeline packet with an empty body"
 
 
 class SendBulk(StoredStep, frozen=True, tag="busy"):
     """Send timeline messages as fast as the host takes them."""
 
     kib: Annotated[int, Meta(ge=1, le=65_536)]
+    is_one_packet: bool = False
 
     def __str__(self) -> str:
-        return f"report {self.kib:,} KiB of timeline messages at once"
+        how = "in one packet" if self.is_one_packet else "at once"
+        return f"report {self.kib:,} KiB of timeline messages {how}"
 
 
 class SendUnknown(StoredStep, frozen=True, tag="unknown"):
@@ -102,8 +182,12 @@ class SendUnknown(StoredStep, frozen=True, tag="unknown"):
     family: int
     packet_id: int
     length: Annotated[int, Meta(ge=0, le=wire.MAX_BODY_LENGTH)] = 0
+    like: Literal["", "a directory", "a capture", "timeline messages"] = ""
+    """A known packet whose body it has, in place of `length` bytes without a meaning."""
 
     def __str__(self) -> str:
+        if self.like:
+            return f"send an unknown {self.family}/{self.packet_id} that looks like {self.like}"
         return f"send an unknown {self.family}/{self.packet_id} of {plural(self.length, 'byte')}"
 
 
@@ -136,10 +220,26 @@ class Wait(StoredStep, frozen=True, tag="wait"):
         return f"wait {self.ms} ms"
 
 
-class Do(StoredStep, frozen=True, tag="do"):
-    """Do something to a connection, or make a new one."""
+class CloseDuringNext(StoredStep, frozen=True, tag="leave"):
+    """Make the next packet the last: write some of it, and close without reading or waiting."""
 
-    what: Literal["connect", "repeat the metadata", "stop reading", "close the connection"]
+    length: Annotated[int, Meta(ge=1)] | None = None
+    """How many of its bytes are written. By default, all."""
+    shuts_reading_first: bool = False
+    """Whether the reading side is shut beforehand, so that the host's answer meets a broken pipe."""
+
+    def __str__(self) -> str:
+        part = f"{plural(self.length, 'byte')} of " if self.length else ""
+        first = "shut the reading side, and " * self.shuts_reading_first
+        return f"{first}close after {part}the next packet"
+
+
+class Do(StoredStep, frozen=True, tag="do"):
+    """Do something to a connection, or make a new one. `switch` turns to the next open one."""
+
+    what: Literal[
+        "connect", "switch", "repeat the metadata", "stop reading", "close the connection"
+    ]
 
     def __str__(self) -> str:
         return self.what
@@ -148,7 +248,11 @@ class Do(StoredStep, frozen=True, tag="do"):
 Step: TypeAlias = (
     SendMetadata
     | SendDirectory
+    | AnswerSelections
     | SendSamples
+    | SendJob
+    | SendLoneHeader
+    | CloseDuringNext
     | SendMessages
     | SendBulk
     | SendUnknown
@@ -160,6 +264,7 @@ Step: TypeAlias = (
 """Any step for a host."""
 
 CONNECT = Do("connect")
+SWITCH = Do("switch")
 REPEAT = Do("repeat the metadata")
 STOP_READING = Do("stop reading")
 CLOSE = Do("close the connection")

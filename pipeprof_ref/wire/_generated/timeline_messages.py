@@ -11,8 +11,9 @@ if getattr(kaitaistruct, 'API_VERSION', (0, 9)) < (0, 11):
 
 class TimelineMessages(KaitaiStruct):
     """Whole messages, end to end (T-TL-LAYOUT), as a conforming timeline directory declares them. They
-    carry no length, so an undeclared id makes the rest of the packet unreadable. A message that the
-    directory declares in any other way is read as a `declared_message`.
+    carry no length, so this parser stops at a further declared message (T-TL-DECLARATIONS), and gives
+    the bytes from there on as `rest`. That message, or one that the directory declares in any other
+    way, is read as a `declared_message`. An undeclared id makes the rest of the packet unreadable.
     """
     def __init__(self, big_endian, len_thread_id, _io, _parent=None, _root=None):
         super(TimelineMessages, self).__init__(_io)
@@ -222,8 +223,6 @@ class TimelineMessages(KaitaiStruct):
 
         def _read_le(self):
             self.declaration_id = self._io.read_u4le()
-            if not self.declaration_id <= 4:
-                raise kaitaistruct.ValidationGreaterThanError(4, self.declaration_id, self._io, u"/types/message/seq/0")
             _on = self.declaration_id
             if _on == 0:
                 pass
@@ -240,11 +239,13 @@ class TimelineMessages(KaitaiStruct):
             elif _on == 4:
                 pass
                 self.arguments = TimelineMessages.Event(self.len_thread_id, self._io, self, self._root, self._is_le)
+            if self.declaration_id > 4:
+                pass
+                self.rest = self._io.read_bytes_full()
+
 
         def _read_be(self):
             self.declaration_id = self._io.read_u4be()
-            if not self.declaration_id <= 4:
-                raise kaitaistruct.ValidationGreaterThanError(4, self.declaration_id, self._io, u"/types/message/seq/0")
             _on = self.declaration_id
             if _on == 0:
                 pass
@@ -261,6 +262,10 @@ class TimelineMessages(KaitaiStruct):
             elif _on == 4:
                 pass
                 self.arguments = TimelineMessages.Event(self.len_thread_id, self._io, self, self._root, self._is_le)
+            if self.declaration_id > 4:
+                pass
+                self.rest = self._io.read_bytes_full()
+
 
 
         def _fetch_instances(self):
@@ -281,6 +286,9 @@ class TimelineMessages(KaitaiStruct):
             elif _on == 4:
                 pass
                 self.arguments._fetch_instances()
+            if self.declaration_id > 4:
+                pass
+
 
 
     class Relationship(KaitaiStruct):

@@ -7,4 +7,4 @@ from .registry import CASES
 __all__ = ["CASES"]
 
 # Plain use comes first, and what can kill a host comes last.
-import_all(__name__, first=("reading", "handshake", "serving"))
+import_all(__name__, first=("reading", "handshake", "packets", "selection", "timeline", "serving"))

@@ -6,13 +6,12 @@ from pipeprof_conformance.host.steps import (
     REPEAT,
     SendDirectory,
     SendMetadata,
-    SendUnknown,
     SplitWrites,
     Step,
     Wait,
 )
 
-from .contents import EVERYTHING, MESSAGES, SAMPLES, WITH_TIMELINE
+from .contents import EVERYTHING, SAMPLES, WITH_TIMELINE
 from .registry import case
 
 
@@ -46,15 +45,10 @@ def slow_pieces(host: HostCapabilities) -> list[Step]:
     return [WITH_TIMELINE, SplitWrites((4, 8, -3), gap_ms=30), *EVERYTHING]
 
 
-@case("H-READ-UNKNOWN")
-def unknown_packets(host: HostCapabilities) -> list[Step]:
-    """Send unknown ids and families, with and without a body: each must be skipped."""
-    return [
-        WITH_TIMELINE,
-        SendUnknown(0, 99),
-        SendUnknown(40, 1, 13),
-        SendDirectory(SIMPLE),
-        SendUnknown(3, 64, 4096),
-        SAMPLES,
-        MESSAGES,
-    ]
+@case("H-ACK")
+def later_minor_version(host: HostCapabilities) -> list[Step]:
+    """Announce version 1.1023.4095, unknown packet types and no texts: the ack must come."""
+    unusual = SendMetadata(
+        max_body_length=1 << 16, minor=1023, patch=4095, info_length=0, lists_unknown_types=True
+    )
+    return [unusual, SendDirectory(SIMPLE), SAMPLES]

@@ -1,7 +1,7 @@
 """What a well-behaved target sends. The first three cases show what the host can do."""
 
 from pipeprof_conformance.host.capabilities import HostCapabilities
-from pipeprof_conformance.host.directories import GROWN, PER_CORE, SIMPLE, WITH_SETS, simple
+from pipeprof_conformance.host.directories import GROWN, PER_CORE, SIMPLE, WIDE, WITH_SETS, simple
 from pipeprof_conformance.host.steps import (
     SendDirectory,
     SendMetadata,
@@ -55,6 +55,31 @@ def empty_directory(host: HostCapabilities) -> list[Step]:
 def large_directory(host: HostCapabilities) -> list[Step]:
     """Declare 200 counters, in more than 4 KiB: all must be read."""
     return [SendMetadata(max_body_length=32_768), SendDirectory(simple(1000, 200))]
+
+
+@case("H-DIRECTORY H-SELECT-KNOWN")
+def wide_directory(host: HostCapabilities) -> list[Step]:
+    """Use every bit of uids, counts and multipliers, and long names: all must be read."""
+    return [SendMetadata(), SendDirectory(WIDE), SAMPLES]
+
+
+@case("H-DIRECTORY")
+def scattered_directory(host: HostCapabilities) -> list[Step]:
+    """Lay a directory out backwards, with gaps: the host must follow its offsets."""
+    return [SendMetadata(), SendDirectory(GROWN, is_scattered=True)]
+
+
+@case("H-CAPTURE")
+def partial_captures(host: HostCapabilities) -> list[Step]:
+    """Send each sample alone, each stamped earlier than the last: all must be read."""
+    return [SendMetadata(), SendDirectory(SIMPLE), SendSamples((4, 5, 6), one_by_one=True), SAMPLES]
+
+
+@case("H-CAPTURE")
+def late_timestamps(host: HostCapabilities) -> list[Step]:
+    """Stamp captures above 2^53 and 2^63, and repeat their values: all must be read."""
+    late = [SendSamples((8, 9), ahead) for ahead in (2**53 + 1, 2**63)]
+    return [SendMetadata(), SendDirectory(SIMPLE), *late]
 
 
 @case("H-CAPTURE")

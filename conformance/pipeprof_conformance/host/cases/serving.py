@@ -1,4 +1,4 @@
-"""Busy, silent and misbehaving targets."""
+"""Several targets, and silent and misbehaving ones."""
 
 from pipeprof_conformance.host.capabilities import HostCapabilities
 from pipeprof_conformance.host.directories import SIMPLE, simple
@@ -6,22 +6,21 @@ from pipeprof_conformance.host.steps import (
     CLOSE,
     CONNECT,
     STOP_READING,
-    SendBulk,
+    SWITCH,
+    CloseDuringNext,
     SendBytes,
     SendDirectory,
+    SendMessages,
     SendMetadata,
+    SendSamples,
     Step,
     Wait,
 )
+from pipeprof_ref.timeline import STATIC_GUID_BIT
+from pipeprof_ref.wire import Event, Label
 
 from .contents import EVERYTHING, MESSAGES, SAMPLES, WITH_TIMELINE
 from .registry import case
-
-
-@case("H-DRAIN")
-def busy_target(host: HostCapabilities) -> list[Step]:
-    """Send more than a socket holds: the host must keep reading."""
-    return [WITH_TIMELINE, SendDirectory(SIMPLE), SendBulk(320), SAMPLES, MESSAGES]
 
 
 @case("H-CONCURRENT")
@@ -51,6 +50,45 @@ def beside_a_silent_connection(host: HostCapabilities) -> list[Step]:
     ]
 
 
+def _profile(name: str, number: int) -> list[Step]:
+    """Counters and messages whose uids and GUIDs are the same for every name and number."""
+    label, event = Label(STATIC_GUID_BIT + 0x3000, name), Event(1000 * number, number, 64)
+    directory = SendDirectory(simple(700, 2 + number, name))
+    return [directory, SendSamples((number,)), SendMessages((label,), (event,))]
+
+
+@case("H-SEPARATE")
+def same_uids_in_turn(host: HostCapabilities) -> list[Step]:
+    """Give a target the uids and GUIDs of the one before, for other things: both must be read."""
+    return [
+        WITH_TIMELINE,
+        *_profile("First", 2),
+        CLOSE,
+        CONNECT,
+        WITH_TIMELINE,
+        *_profile("Second", 1),
+    ]
+
+
+@case("H-SEPARATE")
+def same_uids_at_once(host: HostCapabilities) -> list[Step]:
+    """Alternate two targets that also differ in byte order and thread ids: both must be read."""
+    return [
+        SendMetadata(thread_id_size=8),
+        *_profile("First", 2),
+        CONNECT,
+        SendMetadata("big", 4),
+        *_profile("Second", 1),
+        SWITCH,
+        SendDirectory(simple(700, 5, "First")),
+        SAMPLES,
+        MESSAGES,
+        CLOSE,
+        SendSamples((31, 32)),
+        MESSAGES,
+    ]
+
+
 @case("H-META-REJECT")
 def wrong_version(host: HostCapabilities) -> list[Step]:
     """Announce major version 2: no ack must come."""
@@ -61,6 +99,18 @@ def wrong_version(host: HostCapabilities) -> list[Step]:
 def wrong_magic(host: HostCapabilities) -> list[Step]:
     """Send another magic number: no ack must come."""
     return [SendMetadata(magic=0x45495435)]
+
+
+@case("H-META-REJECT")
+def wrong_in_a_high_bit(host: HostCapabilities) -> list[Step]:
+    """Announce major version 513, and then change the magic number's top bit: no ack must come."""
+    return [SendMetadata(major=513), CLOSE, CONNECT, SendMetadata(magic=0xC5495434)]
+
+
+@case("H-META-REJECT")
+def version_zero(host: HostCapabilities) -> list[Step]:
+    """Announce major version 0: no ack must come."""
+    return [SendMetadata(major=0)]
 
 
 @case("H-SURVIVE")
@@ -97,6 +147,52 @@ def huge_length(host: HostCapabilities) -> list[Step]:
 def undeclared_message(host: HostCapabilities) -> list[Step]:
     """Send a timeline message with an undeclared id: the next target must be served."""
     return [WITH_TIMELINE, *EVERYTHING, SendBytes("00000104 0c000000 63000000 0100000000000000")]
+
+
+@case("H-SURVIVE")
+def cut_metadata(host: HostCapabilities) -> list[Step]:
+    """Close inside the first header, before the magic number, and after it: serve the next."""
+    cuts = [(CONNECT, CloseDuringNext(length), SendMetadata()) for length in (3, 8, 20)]
+    return [step for each in cuts for step in each][1:]
+
+
+@case("H-SURVIVE")
+def cut_while_profiling(host: HostCapabilities) -> list[Step]:
+    """Close inside a header while sampling, with the timeline on: serve the next target."""
+    return [WITH_TIMELINE, *EVERYTHING, CloseDuringNext(5), SendDirectory(SIMPLE)]
+
+
+@case("H-SURVIVE")
+def directory_first(host: HostCapabilities) -> list[Step]:
+    """Send a directory in place of the metadata: the next target must be served."""
+    return [SendBytes("00000200 18000000" + " 00000000 18000000" * 3)]
+
+
+@case("H-SURVIVE")
+def wild_metadata(host: HostCapabilities) -> list[Step]:
+    """Send metadata whose offsets point far outside it: the next target must be served."""
+    start = "00000000 28000000 34544945 00004000 00100000 01000000"
+    return [SendBytes(start + " f0ffff7f" * 5 + " 00000000")]
+
+
+@case("H-SURVIVE")
+def rubbish_beside_a_good_target(host: HostCapabilities) -> list[Step]:
+    """Have a second target send rubbish and leave: the first must still be served."""
+    intruder = (CONNECT, SendMetadata(), SendBytes("00000200 f0ffffff 00000000"), CLOSE)
+    return [SendMetadata(), SendDirectory(SIMPLE), *intruder, SAMPLES]
+
+
+@case("H-SURVIVE")
+def gone_before_the_ack(host: HostCapabilities) -> list[Step]:
+    """Close right behind the metadata: the next target must be served."""
+    return [CloseDuringNext(), SendMetadata()]
+
+
+@case("H-SURVIVE")
+def broken_pipe(host: HostCapabilities) -> list[Step]:
+    """Shut the reading side before the ack, and before a selection: serve the next target."""
+    deaf = CloseDuringNext(shuts_reading_first=True)
+    return [deaf, SendMetadata(), CONNECT, SendMetadata(), deaf, SendDirectory(SIMPLE)]
 
 
 @case("H-SURVIVE")

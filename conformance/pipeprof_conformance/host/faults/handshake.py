@@ -6,7 +6,7 @@ from pipeprof_conformance.judging.transcript import MILLISECOND
 from pipeprof_ref import wire
 from pipeprof_ref.host import Session
 
-from .parts import Wrapper
+from .parts import Withholding, Wrapper
 from .registry import fault
 
 _ACK = wire.encode(wire.ConnectionAck())
@@ -37,6 +37,32 @@ class CommandBeforeAck(Session):
         super().greet(metadata)
         self.request_directory()
         self.outbox.reverse()
+
+
+@fault("H-ACK")
+class AcksLate(Withholding):
+    """Turns to a new target 50 ms after the deadline for its ack."""
+
+    def is_deaf(self) -> bool:
+        return self.clock() < self.opened + 3050 * MILLISECOND
+
+
+@fault("H-ACK")
+class NeedsVersionOneExactly(Session):
+    """Hangs up on any stream version but 1.0.0."""
+
+    def greet(self, metadata: wire.StreamMetadata) -> None:
+        if metadata.version != wire.Version():
+            raise wire.ProtocolError(f"its version is {metadata.version}")
+        super().greet(metadata)
+
+
+@fault("H-META-REJECT")
+class ReadsAnEightBitMajor(Session):
+    """Drops the top two bits of the major version."""
+
+    def greet(self, metadata: wire.StreamMetadata) -> None:
+        super().greet(replace(metadata, version=wire.Version(metadata.version.major & 0xFF)))
 
 
 @fault("H-ACK-WAIT")

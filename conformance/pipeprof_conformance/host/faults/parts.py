@@ -1,6 +1,6 @@
 """The reference host's exchangeable parts, and bases for their replacements."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from pipeprof_conformance.host.reference import host_observer
@@ -48,7 +48,7 @@ class Withholding(Wrapper):
 
 
 class Rewriting(Session):
-    """Believes `rewrite` about what each packet holds."""
+    """A session that misreads: it takes each packet to hold what `rewrite` makes of it."""
 
     def rewrite(self, packet: wire.Packet) -> wire.Packet:
         return packet
@@ -70,22 +70,16 @@ class Parts:
     echo: bool = False
     session: type[Session] = Session
     connection: type[Wrapper] = Wrapper
-    more_lines: Callable[[wire.Packet], Iterable[str]] = lambda _: ()
-    """What it prints for a packet when driven, besides the usual lines."""
+    printed: Callable[[str], str | None] = lambda line: line
+    """What it prints in place of each of the reference's lines, if anything."""
     connections: list[Wrapper] = field(default_factory=list)
 
     def wrap(self, inner: Connection) -> Connection:
         return self.connection(inner, self.clock, self.connections)
 
     def observer(self) -> Observer:
-        return _Talkative(host_observer(driven=self.driven, echo=self.echo, show=self.show), self)
+        return host_observer(driven=self.driven, echo=self.echo, show=self._show)
 
-
-class _Talkative(Observer):
-    def __init__(self, inner: Observer, parts: Parts) -> None:
-        self._inner, self._parts = inner, parts
-
-    def on_packet(self, session: Session, packet: wire.Packet) -> None:
-        self._inner.on_packet(session, packet)
-        for line in self._parts.more_lines(packet) if self._parts.driven else ():
-            self._parts.show(line)
+    def _show(self, text: str) -> None:
+        if lines := list(filter(None, map(self.printed, text.split("\n")))):
+            self.show("\n".join(lines))

@@ -9,7 +9,7 @@ from pipeprof_ref.wire import PacketType
 
 from .parts import Rewriting, Wrapper
 from .registry import fault
-from .variants import KeepsToSetLimits, PrintsTraits
+from .variants import KeepsToSetLimits, PrintsNoOptionalLine, PrintsTraits
 
 
 def _with_counters(
@@ -62,6 +62,58 @@ class HangsUpOnUnknown(Session):
         return super().read(frame)
 
 
+@fault("H-READ-UNKNOWN")
+class ReadsEightBitIds(Session):
+    """Drops the top two bits of a packet's id, and so takes an unknown packet for a known one."""
+
+    def read(self, frame: wire.Frame) -> wire.Packet | None:
+        header = replace(frame.header, type_word=frame.header.type_word & ~0x0300_0000)
+        return super().read(replace(frame, header=header))
+
+
+@fault("H-READ-LARGE")
+class ReadsSixteenBitLengths(Session):
+    """Keeps only as much of a body as the low 16 bits of its length say."""
+
+    def read(self, frame: wire.Frame) -> wire.Packet | None:
+        return super().read(replace(frame, body=frame.body[: len(frame.body) & 0xFFFF]))
+
+
+@fault("H-DIRECTORY")
+class ReadsEightBitDevices(Rewriting):
+    """Drops the high byte of a counter's device uid."""
+
+    def rewrite(self, packet: wire.Packet) -> wire.Packet:
+        return _with_counters(packet, lambda each: replace(each, device_uid=each.device_uid & 0xFF))
+
+
+@fault("H-DIRECTORY")
+class WholeMultipliers(Rewriting):
+    """Keeps a multiplier in an integer."""
+
+    def rewrite(self, packet: wire.Packet) -> wire.Packet:
+        return _with_counters(packet, lambda each: replace(each, multiplier=int(each.multiplier)))
+
+
+@fault("H-DIRECTORY")
+class InventsUnits(Rewriting):
+    """Follows the offset 0, which means that a counter has no units."""
+
+    def rewrite(self, packet: wire.Packet) -> wire.Packet:
+        return _with_counters(packet, lambda each: replace(each, units=each.units or "x"))
+
+
+@fault("H-DIRECTORY")
+class AssumesTheUsualLayout(Session):
+    """Takes the device table to follow the first six words, whatever its offset says."""
+
+    def read(self, frame: wire.Frame) -> wire.Packet | None:
+        if frame.header.packet_type is PacketType.COUNTER_DIRECTORY:
+            offset = (24).to_bytes(4, frame.byte_order)
+            frame = replace(frame, body=frame.body[:4] + offset + frame.body[8:])
+        return super().read(frame)
+
+
 @fault("H-DIRECTORY")
 class IgnoresMaxUid(Rewriting):
     """Sees only the first core of a per-core counter, as GatordMock does."""
@@ -83,7 +135,7 @@ class MisreadsDevices(Rewriting):
 
 
 @fault("H-DIRECTORY")
-class SwapsHalves(Rewriting, KeepsToSetLimits):
+class SwapsHalves(Rewriting, KeepsToSetLimits, PrintsNoOptionalLine):
     """Swaps device with set and class with interpolation, and so keeps to the wrong limits."""
 
     def rewrite(self, packet: wire.Packet) -> wire.Packet:
@@ -128,21 +180,24 @@ class SignedValues(Rewriting):
         return replace(packet, samples=tuple(samples))
 
 
-@fault("H-TIMELINE")
-class NeedsTheWholeDirectory(Rewriting):
-    """Hangs up on Arm NN's short timeline directory."""
+@fault("H-CAPTURE")
+class SignedSampleTimes(Rewriting):
+    """Reads the time of a capture as signed."""
 
     def rewrite(self, packet: wire.Packet) -> wire.Packet:
-        if isinstance(packet, wire.TimelineDirectory) and packet.missing_bytes:
-            raise wire.ProtocolError("its timeline directory is cut short")
-        return packet
+        if not isinstance(packet, wire.PeriodicCounterCapture):
+            return packet
+        return replace(packet, timestamp=(packet.timestamp ^ 2**63) - 2**63)
 
 
-@fault("H-TIMELINE")
-class AssumesShortThreadIds(Session):
-    """Reads 4-byte thread ids, whatever the timeline directory says."""
+@fault("H-CAPTURE")
+class DropsEarlierCaptures(Rewriting):
+    """Drops a capture that is stamped before the last one, though it is of other counters."""
 
-    def read(self, frame: wire.Frame) -> wire.Packet | None:
-        if frame.header.packet_type is PacketType.TIMELINE_DIRECTORY:
-            frame = replace(frame, body=frame.body[:2] + b"\4" + frame.body[3:])
-        return super().read(frame)
+    _latest = 0
+
+    def rewrite(self, packet: wire.Packet) -> wire.Packet:
+        if not isinstance(packet, wire.PeriodicCounterCapture):
+            return packet
+        self._latest = max(self._latest, packet.timestamp)
+        return packet if packet.timestamp == self._latest else replace(packet, samples=())

@@ -25,7 +25,7 @@ class ModifiedHost(Modified[Part]):
         parts = Parts(clock, show)
         if issubclass(self.change, Session):
             parts.session = self.change
-            parts.more_lines = getattr(self.change, "more_lines", parts.more_lines)
+            parts.printed = getattr(self.change, "printed", parts.printed)
         else:
             parts.connection = self.change
         return parts

@@ -1,7 +1,10 @@
 """Faults in how a host keeps serving."""
 
+import fcntl
 import sys
+import termios
 
+from pipeprof_conformance.harness.memory_host import HostEnd
 from pipeprof_ref import wire
 from pipeprof_ref.host import Session
 
@@ -34,6 +37,51 @@ class ReadsOnlyTheMetadata(Withholding):
 
     def is_deaf(self) -> bool:
         return self._has_sent
+
+
+@fault("H-DRAIN")
+class LeavesALoneHeader(Withholding):
+    """Reads only when more than a header is waiting, as GatordMock does."""
+
+    def is_deaf(self) -> bool:
+        if isinstance(self.inner, HostEnd):
+            return len(self.inner.incoming) == wire.HEADER_SIZE
+        descriptor = self.inner.fileno()
+        waiting = fcntl.ioctl(descriptor, termios.FIONREAD, bytes(4)) if descriptor else b""
+        return int.from_bytes(waiting, sys.byteorder) == wire.HEADER_SIZE
+
+
+@fault("H-SURVIVE")
+class DiesOfABrokenPipe(Wrapper):
+    """Dies when it writes to a target that doesn't read any more, as GatordMock does."""
+
+    def send(self, data: bytes) -> int:
+        try:
+            return super().send(data)
+        except BrokenPipeError:
+            _die("broken pipe")
+            raise
+
+
+@fault("H-SURVIVE")
+class HangsUpOnAll(Wrapper):
+    """Ends every connection when it gives up on one target."""
+
+    _has_left = _is_condemned = False
+
+    def receive(self) -> bytes:
+        if self._is_condemned:
+            raise ConnectionError
+        self._has_left = True
+        data = super().receive()  # It raises once the target has left.
+        self._has_left = False
+        return data
+
+    def close(self) -> None:
+        for other in self.connections if not self._has_left else ():
+            if isinstance(other, HangsUpOnAll):
+                other._is_condemned = True
+        super().close()
 
 
 @fault("H-SURVIVE")
@@ -82,3 +130,18 @@ class OneTargetAtATime(Withholding):
 
     def is_deaf(self) -> bool:
         return self is not self.connections[0]
+
+
+@fault("H-SEPARATE")
+class SharesOneByteOrder(Wrapper):
+    """Reads every target in the byte order of the newest, and so gives up on an older one."""
+
+    byte_order: wire.ByteOrder | None = None
+
+    def receive(self) -> bytes:
+        data = super().receive()
+        self.byte_order = self.byte_order or wire.byte_order_of(data)
+        newest = getattr(self.connections[-1], "byte_order", None)
+        if data and newest and self.byte_order not in (None, newest):
+            raise ConnectionError
+        return data

@@ -1,13 +1,15 @@
 """Hosts that are unusual and legal. None may be blamed for anything."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from dataclasses import replace
 
+from pipeprof_conformance.host.scripted_target import within_limits
+from pipeprof_conformance.host.trace.lines import REQUIRED_KINDS, kind_of
 from pipeprof_conformance.judging.transcript import MILLISECOND
 from pipeprof_ref import wire
 from pipeprof_ref.host import Session
 
-from .parts import Withholding
+from .parts import Rewriting, Withholding
 from .registry import variant
 
 _GATORD_PERIOD = 1000
@@ -95,32 +97,69 @@ class KeepsToSetLimits(Session):
     """Selects no more counters of a set than can run at once."""
 
     def select(self, period: int, uids: Iterable[int] | None = None) -> None:
-        sets = self.directory.counter_sets if self.directory else ()
-        limits, taken = {each.uid: each.count for each in sets}, Counter[int]()
-        chosen = []
-        for uid, counter in self.counters.items():
-            taken[counter.counter_set_uid] += 1
-            if taken[counter.counter_set_uid] <= limits.get(counter.counter_set_uid, 1 << 16):
-                chosen.append(uid)
-        super().select(period, chosen)
+        directory = self.directory or wire.CounterDirectory()
+        super().select(period, within_limits(directory, self.counters))
+
+
+@variant()
+class PrintsNoOptionalLine(Session):
+    """Prints only the four lines that every driven host prints."""
+
+    @staticmethod
+    def printed(line: str) -> str | None:
+        return line if kind_of(line) in REQUIRED_KINDS else None
 
 
 @variant()
 class PrintsTraits(Session):
-    """Prints the optional `traits` lines, and a log of its own between the others."""
+    """Prints `traits` and no other optional line, with a log of its own between them."""
 
     @staticmethod
-    def more_lines(packet: wire.Packet) -> Iterator[str]:
-        if isinstance(packet, wire.CounterDirectory):
-            yield "counter directory read"
-            for uid, each in packet.by_uid().items():
-                traits = (
-                    each.device_uid,
-                    each.counter_set_uid,
-                    each.counter_class,
-                    each.interpolation,
-                )
-                yield f"traits {uid} {' '.join(map(str, traits))}"
+    def printed(line: str) -> str | None:
+        if kind_of(line) == "traits":
+            return f"{line}\ncounter record read"
+        return PrintsNoOptionalLine.printed(line)
+
+
+@variant()
+class RoundsMultipliers(Session):
+    """Prints multipliers to six digits with an exponent, as C's `%.5e` does."""
+
+    @staticmethod
+    def printed(line: str) -> str | None:
+        start, _, number = line.rpartition(" ")
+        return f"{start} {float(number):.5e}" if kind_of(line) == "multiplier" else line
+
+
+@variant()
+class DropsWhatItMay(Rewriting):
+    """Drops per-job captures, samples that the latest echo lacks, and repeated declarations."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._declared: set[wire.Message] = set()
+
+    def rewrite(self, packet: wire.Packet) -> wire.Packet:
+        match packet:
+            case wire.PerJobCounterCapture():
+                return replace(packet, samples=())
+            case wire.PeriodicCounterCapture(_, samples):
+                echoed = set(self.selection.uids)
+                return replace(packet, samples=tuple(e for e in samples if e.uid in echoed))
+            case wire.TimelineMessages(messages):
+                new = tuple(each for each in messages if each not in self._declared)
+                self._declared.update(new)
+                return wire.TimelineMessages(new)
+        return packet
+
+
+@variant()
+class SelectsOneThenAll(Session):
+    """Follows each selection with one of a single counter, and then makes it again."""
+
+    def select(self, period: int, uids: Iterable[int] | None = None) -> None:
+        for some in (None, list(self.counters)[:1], None):
+            super().select(period, some)
 
 
 @variant()

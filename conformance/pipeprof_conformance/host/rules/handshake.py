@@ -27,7 +27,7 @@ def acknowledges_once_and_first(trace: HostTrace, connection: HostConnection) ->
     elif extra := acks[max(len(connection.metadata), 1) :]:
         copies = plural(len(connection.metadata), "metadata packet")
         yield (Breach(f"it sent {len(acks)} acks for {copies}", extra[0].frame.offset, "host"))
-    else:
+    elif not connection.is_answer_late:
         yield Held()
 
 

@@ -1,9 +1,10 @@
 """That a host goes on serving."""
 
 from pipeprof_conformance.host.trace import HostConnection, HostTrace
-from pipeprof_conformance.host.trace.connection import BUSY
+from pipeprof_conformance.host.trace.stressors import BUSY
 from pipeprof_conformance.judging.observations import (
     Held,
+    NotApplicable,
     Observations,
 )
 
@@ -12,7 +13,8 @@ from .registry import rule
 
 @rule("H-DRAIN")
 def keeps_reading(trace: HostTrace, connection: HostConnection) -> Observations:
-    if len(connection.target.data) > BUSY and trace.served_well(connection):
+    is_busy = len(connection.target.data) > BUSY and connection.stressor("H-DRAIN")
+    if is_busy and trace.served_well(connection):
         yield Held()
 
 
@@ -33,3 +35,11 @@ def serves_two_at_once(trace: HostTrace, connection: HostConnection) -> Observat
                 for e in company
             )
         )
+
+
+@rule("H-SEPARATE")
+def keeps_targets_apart(trace: HostTrace, connection: HostConnection) -> Observations:
+    if not trace.setting.driven:
+        yield NotApplicable("only a --driven host shows what it has read")
+    elif (since := trace.shared_uid_sent(connection)) and trace.served_well(connection):
+        yield Held(any(item.sent >= since for item in trace.printout.shown(connection)))

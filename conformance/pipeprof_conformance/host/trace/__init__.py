@@ -2,7 +2,7 @@
 
 from pipeprof_conformance.judging.transcript import MILLISECOND, Exited, Transcript
 
-from .connection import HostConnection
+from .connection import HostConnection, share_a_uid
 from .printout import Printout
 from .symptoms import Symptom, symptoms
 
@@ -50,6 +50,18 @@ class HostTrace:
             set(each.uids) - known and set(each.uids) <= connection.declared_before(each.arrived)
             for each in connection.commands
         )
+
+    def shared_uid_sent(self, connection: HostConnection) -> int | None:
+        """When this good target and another had first given one uid to different counters."""
+        times = (
+            max(connection.target.time_of(own.offset), other.target.time_of(theirs.offset))
+            for other in self.connections
+            if other is not connection and other.is_good and connection.is_good
+            for own in connection.directories
+            for theirs in other.directories
+            if share_a_uid(own.packet, theirs.packet)
+        )
+        return min(times, default=None)
 
     def next_good(self, connection: HostConnection) -> HostConnection | None:
         """The first well-behaved target that connected after this connection had ended."""

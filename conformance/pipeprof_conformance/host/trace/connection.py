@@ -1,7 +1,6 @@
 """One connection with a host: what we sent as its target, and what it sent back."""
 
 from functools import cached_property
-from typing import NamedTuple
 
 from pipeprof_conformance.judging.trace import ConnectionTrace
 from pipeprof_conformance.judging.transcript import Paused, Resumed, Transcript
@@ -9,9 +8,7 @@ from pipeprof_ref import wire
 from pipeprof_ref.wire import PacketType
 
 from .commands import Commands
-
-BUSY = 256 * 1024
-"""More bytes than a socket holds, so that only a host that reads gets them all."""
+from .stressors import Stressor, stressors_in
 
 _CONTENT = {
     PacketType.COUNTER_DIRECTORY: ("H-DIRECTORY", "a counter directory"),
@@ -21,16 +18,15 @@ _CONTENT = {
 }
 
 
-class Stressor(NamedTuple):
-    """Something that we did, and the requirement under which a host must cope with it."""
-
-    time: int
-    requirement: str
-    text: str
-    offset: int | None = None
+def share_a_uid(one: wire.CounterDirectory, other: wire.CounterDirectory) -> bool:
+    """Whether two directories give the same uid to different counters."""
+    counters = other.by_uid()
+    return any(counters.get(uid, each) != each for uid, each in one.by_uid().items())
 
 
 class HostConnection(ConnectionTrace):
+    """One target that we played. It is `good` if it did only what the specification allows."""
+
     def __init__(self, transcript: Transcript, number: int) -> None:
         super().__init__(transcript, number)
         self.opened, ending = self.connected.time, self.ending
@@ -101,7 +97,15 @@ class HostConnection(ConnectionTrace):
 
     @property
     def is_answered(self) -> bool:
+        """Whether the host has sent at least a header."""
         return len(self.host.data) >= wire.HEADER_SIZE
+
+    @property
+    def is_answer_late(self) -> bool:
+        """Whether the deadline for the ack passed before a whole header had come."""
+        answered = self.host.time_of(wire.HEADER_SIZE - 1) if self.is_answered else self.closed
+        since = self.metadata_sent
+        return since is not None and answered - since >= self.transcript.deadline
 
     @property
     def spoke_first(self) -> bool:
@@ -111,35 +115,21 @@ class HostConnection(ConnectionTrace):
     @cached_property
     def stressors(self) -> list[Stressor]:
         """The first use of each legal thing that hosts are known to trip over, in order."""
-        stream, side = self.stream, self.target
-        starts = {len(side.data) - len(self._rest), *stream.frames.offset.tolist()}
-        unknown = (
-            int(stream.frames.offset[row])
-            for row in range(len(stream.frames))
-            if stream.frames.header(row).packet_type is None
-        )
-        is_big = bool(self.metadata) and stream.byte_order == "big"
-        offsets = {
-            ("H-BYTE-ORDER", "big-endian packets"): 0 if is_big else None,
-            ("H-READ-SPLIT", "a packet in pieces"): next(
-                (end - 1 for end in side.ends if end not in starts and end < BUSY // 4), None
-            ),
-            ("H-READ-UNKNOWN", "an unknown packet"): next(unknown, None),
-            ("H-META-REPEAT", "repeated metadata"): next(
-                (each.offset for each in self.metadata[1:]), None
-            ),
-            ("H-DRAIN", "a busy stream"): BUSY // 4 if len(side.data) > BUSY // 4 else None,
-        }
-        found = [
-            Stressor(side.time_of(offset), requirement, text, offset)
-            for (requirement, text), offset in offsets.items()
-            if offset is not None and side.data
-        ]
-        return sorted(found, key=lambda each: each.time)
+        return stressors_in(self, self.commands, len(self.target.data) - len(self._rest))
 
     def stressor(self, requirement: str) -> Stressor | None:
+        """The first use of this requirement's stressor, if the target is a good one."""
         found = (each for each in self.stressors if each.requirement == requirement)
         return next(found, None) if self.is_good else None
+
+    def lone_header_before(self, time: int) -> Stressor | None:
+        """The last packet that we had sent by then, if its body is empty."""
+        frames, sent = self.stream.frames, self.target.length_at(time)
+        starts = frames.offset.tolist()
+        offset = sent - wire.HEADER_SIZE
+        if offset not in starts or frames.header(starts.index(offset)).body_length:
+            return None
+        return Stressor(self.target.time_of(offset), "H-DRAIN", "a lone header", offset)
 
     def content_before(self, time: int) -> Stressor:
         """The last thing that we had given the host to read by then."""
@@ -164,6 +154,7 @@ class HostConnection(ConnectionTrace):
         return self.is_good and is_simple and not (self.stressors or has_timeline)
 
     def declared_before(self, time: int) -> set[int]:
+        """The uids of all the directories that we had sent in full by then."""
         sent = self.target.length_at(time)
         return {
             uid for each in self.directories if each.end <= sent for uid in each.packet.by_uid()

@@ -1,24 +1,15 @@
 """What a driven host prints, against what it was sent."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pipeprof_conformance.judging.transcript import Said, Transcript
 from pipeprof_ref import wire
+from pipeprof_ref.stream import Stream
 
 from .connection import HostConnection
-
-READ_UNDER = {
-    "counter": "H-DIRECTORY",
-    "traits": "H-DIRECTORY",
-    "sample": "H-CAPTURE",
-    "label": "H-TIMELINE",
-    "event": "H-TIMELINE",
-}
-
-_LINE = re.compile(r"(counter|label) -?\d+( .*)?|(sample|event)( -?\d+){2}|traits( -?\d+){5}")
+from .lines import REQUIRED_KINDS, ExpectedLines, item_in, kind_of
 
 
 class Item(NamedTuple):
@@ -27,40 +18,13 @@ class Item(NamedTuple):
     line: str
     offset: int
     sent: int
+    """When we wrote that part."""
+    is_owed: bool
+    """Whether a host that prints lines of this kind has to print this one."""
 
     @property
     def kind(self) -> str:
-        return self.line.partition(" ")[0]
-
-    @property
-    def is_optional(self) -> bool:
-        return self.kind == "traits"
-
-
-def item_in(printed: str) -> str | None:
-    """The line without trailing blanks, or None if it is only part of the host's log."""
-    line = printed.rstrip()
-    return line if _LINE.fullmatch(line) else None
-
-
-def lines_for(packet: wire.Packet) -> Iterator[str]:
-    """All that a host may print for a packet."""
-    match packet:
-        case wire.CounterDirectory():
-            for uid, each in packet.by_uid().items():
-                yield f"counter {uid} {each.name}".rstrip()
-                yield (
-                    f"traits {uid} {each.device_uid} {each.counter_set_uid} "
-                    f"{each.counter_class:d} {each.interpolation:d}"
-                )
-        case wire.PeriodicCounterCapture():
-            yield from (f"sample {uid} {value}" for uid, value in packet.samples)
-        case wire.TimelineMessages():
-            for message in packet.messages:
-                if isinstance(message, wire.Label):
-                    yield f"label {message.guid} {message.text}".rstrip()
-                elif isinstance(message, wire.Event):
-                    yield f"event {message.guid} {message.timestamp}"
+        return kind_of(self.line)
 
 
 def must_be_selected(directory: wire.CounterDirectory) -> set[int]:
@@ -72,24 +36,38 @@ def must_be_selected(directory: wire.CounterDirectory) -> set[int]:
 
 
 def items_of(connection: HostConnection) -> list[Item]:
-    stream = connection.stream
-    labels, events, captures = stream.timeline.labels, stream.timeline.events, stream.captures
-    found = [
-        (line, each.offset) for each in connection.directories for line in lines_for(each.packet)
+    """All the lines that a host may print for one target, in the order of its stream."""
+    expected = ExpectedLines()
+    return [
+        Item(line, offset, connection.target.time_of(offset), is_owed)
+        for offset, packet in sorted(_contents(connection.stream), key=lambda each: each[0])
+        for line, is_owed in expected.of_packet(packet)
     ]
+
+
+def _contents(stream: Stream) -> Iterator[tuple[int, wire.Packet]]:
+    """The stream's packets with their offsets. Each timeline message is given as a packet."""
+    yield from ((each.offset, each.packet) for each in stream.packets)
+    captures, timeline = stream.captures, stream.timeline
+    samples = tuple(map(wire.Sample, captures.uid.tolist(), captures.value.tolist()))
     for row, offset in enumerate(captures.offset.tolist()):
-        samples = range(captures.first[row], captures.first[row + 1])
-        found += [(f"sample {captures.uid[i]} {captures.value[i]}", offset) for i in samples]
-    for offset, guid, text in zip(labels.offset, labels.guid, labels.text, strict=True):
-        found.append((f"label {guid} {stream.timeline.texts[text]}".rstrip(), int(offset)))
-    for offset, guid, time in zip(events.offset, events.guid, events.timestamp, strict=True):
-        found.append((f"event {guid} {time}", int(offset)))
-    items = [Item(line, offset, connection.target.time_of(offset)) for line, offset in found]
-    return sorted(items, key=lambda item: item.offset)
+        own = samples[captures.first[row] : captures.first[row + 1]]
+        yield offset, wire.PeriodicCounterCapture(int(captures.timestamp[row]), own)
+    tables: list[tuple[Any, Any, str]] = [
+        (lambda guid, text: wire.Label(guid, timeline.texts[text]), timeline.labels, "guid text"),
+        (wire.Entity, timeline.entities, "guid"),
+        (wire.EventClass, timeline.event_classes, "guid name_guid"),
+        (wire.Relationship, timeline.relationships, "link_type guid head tail attribute"),
+        (wire.Event, timeline.events, "timestamp thread_id guid"),
+    ]
+    for message, table, columns in tables:
+        rows = map(message, *(getattr(table, name).tolist() for name in columns.split()))
+        for offset, each in zip(table.offset.tolist(), rows, strict=True):
+            yield offset, wire.TimelineMessages((each,))
 
 
 class Printout:
-    """Lines don't say which target they are about, so they are matched by content and time."""
+    """A driven host's lines. They name no target, so they are matched by content and time."""
 
     def __init__(self, transcript: Transcript, connections: list[HostConnection]) -> None:
         is_driven = transcript.setting.driven
@@ -101,12 +79,14 @@ class Printout:
         """The first line that tells of something that no target had sent."""
         self.last_progress = 0
         """When something was last printed for the first time."""
+        self._printed_kinds = set(REQUIRED_KINDS)
         due = {item.line for items in self.items.values() for item in items}
         # What a host makes of rubbish is its own affair.
         excused = min((each.opened for each in connections if each.misbehaviour), default=None)
         for event in transcript.events if is_driven else ():
             if isinstance(event, Said) and (line := item_in(event.line)):
                 if line in due:
+                    self._printed_kinds.add(kind_of(line))
                     if not self._times[line]:
                         self.last_progress = event.time
                     self._times[line].append(event.time)
@@ -114,12 +94,16 @@ class Printout:
                     self.stray = event
 
     def shows(self, item: Item) -> bool:
+        """Whether the host printed this line after we had sent what it is about."""
         return any(time > item.sent for time in self._times[item.line][-1:])
 
     def shown(self, connection: HostConnection) -> list[Item]:
         return [item for item in self.items[connection] if self.shows(item)]
 
     def missing(self, connection: HostConnection) -> list[Item]:
+        """The lines that the host owes for this target, and hasn't printed."""
         return [
-            item for item in self.items[connection] if not (item.is_optional or self.shows(item))
+            item
+            for item in self.items[connection]
+            if item.is_owed and item.kind in self._printed_kinds and not self.shows(item)
         ]

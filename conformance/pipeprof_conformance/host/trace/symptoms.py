@@ -9,7 +9,8 @@ from pipeprof_conformance.judging.transcript import Blocked, Exited, Refused, Tr
 from pipeprof_conformance.support.text import numbers, plural, quoted, seconds
 
 from .connection import HostConnection
-from .printout import READ_UNDER, Printout, must_be_selected
+from .lines import READ_UNDER
+from .printout import Printout, must_be_selected
 
 
 @dataclass(frozen=True)
@@ -71,11 +72,9 @@ def _unserved(connection: HostConnection) -> Iterator[Symptom]:
     if connection.hung_up:
         yield Symptom("hang-up", connection, connection.hung_up, "hung up")
     since, deadline = connection.metadata_sent, connection.transcript.deadline
-    if since is not None:
-        answered = connection.host.time_of(0) if connection.is_answered else connection.closed
-        if answered - since >= deadline:
-            text = f"sent no ack within {seconds(deadline)}"
-            yield Symptom("silence", connection, since + deadline, text, since, "H-ACK", 0)
+    if since is not None and connection.is_answer_late:
+        text = f"sent no ack within {seconds(deadline)}"
+        yield Symptom("silence", connection, since + deadline, text, since, "H-ACK", 0)
 
 
 def _unprinted(connection: HostConnection, printout: Printout) -> Iterator[Symptom]:

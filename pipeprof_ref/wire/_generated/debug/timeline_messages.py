@@ -12,8 +12,9 @@ if getattr(kaitaistruct, 'API_VERSION', (0, 9)) < (0, 11):
 
 class TimelineMessages(KaitaiStruct):
     """Whole messages, end to end (T-TL-LAYOUT), as a conforming timeline directory declares them. They
-    carry no length, so an undeclared id makes the rest of the packet unreadable. A message that the
-    directory declares in any other way is read as a `declared_message`.
+    carry no length, so this parser stops at a further declared message (T-TL-DECLARATIONS), and gives
+    the bytes from there on as `rest`. That message, or one that the directory declares in any other
+    way, is read as a `declared_message`. An undeclared id makes the rest of the packet unreadable.
     """
     SEQ_FIELDS = ["messages"]
     def __init__(self, big_endian, len_thread_id, _io, _parent=None, _root=None):
@@ -261,7 +262,7 @@ class TimelineMessages(KaitaiStruct):
 
     class Message(KaitaiStruct):
         """One message."""
-        SEQ_FIELDS = ["declaration_id", "arguments"]
+        SEQ_FIELDS = ["declaration_id", "arguments", "rest"]
         def __init__(self, big_endian, len_thread_id, _io, _parent=None, _root=None, _is_le=None):
             super(TimelineMessages.Message, self).__init__(_io)
             self._parent = _parent
@@ -283,8 +284,6 @@ class TimelineMessages(KaitaiStruct):
             self._debug['declaration_id']['start'] = self._io.pos()
             self.declaration_id = self._io.read_u4le()
             self._debug['declaration_id']['end'] = self._io.pos()
-            if not self.declaration_id <= 4:
-                raise kaitaistruct.ValidationGreaterThanError(4, self.declaration_id, self._io, u"/types/message/seq/0")
             self._debug['arguments']['start'] = self._io.pos()
             _on = self.declaration_id
             if _on == 0:
@@ -308,13 +307,17 @@ class TimelineMessages(KaitaiStruct):
                 self.arguments = TimelineMessages.Event(self.len_thread_id, self._io, self, self._root, self._is_le)
                 self.arguments._read()
             self._debug['arguments']['end'] = self._io.pos()
+            if self.declaration_id > 4:
+                pass
+                self._debug['rest']['start'] = self._io.pos()
+                self.rest = self._io.read_bytes_full()
+                self._debug['rest']['end'] = self._io.pos()
+
 
         def _read_be(self):
             self._debug['declaration_id']['start'] = self._io.pos()
             self.declaration_id = self._io.read_u4be()
             self._debug['declaration_id']['end'] = self._io.pos()
-            if not self.declaration_id <= 4:
-                raise kaitaistruct.ValidationGreaterThanError(4, self.declaration_id, self._io, u"/types/message/seq/0")
             self._debug['arguments']['start'] = self._io.pos()
             _on = self.declaration_id
             if _on == 0:
@@ -338,6 +341,12 @@ class TimelineMessages(KaitaiStruct):
                 self.arguments = TimelineMessages.Event(self.len_thread_id, self._io, self, self._root, self._is_le)
                 self.arguments._read()
             self._debug['arguments']['end'] = self._io.pos()
+            if self.declaration_id > 4:
+                pass
+                self._debug['rest']['start'] = self._io.pos()
+                self.rest = self._io.read_bytes_full()
+                self._debug['rest']['end'] = self._io.pos()
+
 
 
         def _fetch_instances(self):
@@ -358,6 +367,9 @@ class TimelineMessages(KaitaiStruct):
             elif _on == 4:
                 pass
                 self.arguments._fetch_instances()
+            if self.declaration_id > 4:
+                pass
+
 
 
     class Relationship(KaitaiStruct):

@@ -1,0 +1,124 @@
+"""The lines that a driven host prints, and which of them show that it has read a packet."""
+
+import re
+from collections.abc import Container, Iterator
+from typing import NamedTuple
+
+from pipeprof_ref import wire
+
+
+class _Kind(NamedTuple):
+    requirement: str
+    """The requirement that a wrong or missing line of this kind breaks."""
+    fields: str
+    """A regular expression for what follows the first word."""
+
+
+_NUMBER, _TEXT = r" -?\d+", "( .*)?"
+_KINDS = {
+    "counter": _Kind("H-DIRECTORY", _NUMBER + _TEXT),
+    "traits": _Kind("H-DIRECTORY", _NUMBER * 5),
+    "category": _Kind("H-DIRECTORY", _NUMBER + r" \S+"),
+    "units": _Kind("H-DIRECTORY", _NUMBER + r" \S+"),
+    "multiplier": _Kind("H-DIRECTORY", _NUMBER + r" -?(\d+\.?\d*([eE][-+]?\d+)?|inf|nan)"),
+    "device": _Kind("H-DIRECTORY", _NUMBER * 2 + _TEXT),
+    "counter-set": _Kind("H-DIRECTORY", _NUMBER * 2 + _TEXT),
+    "period": _Kind("H-ECHO", _NUMBER),
+    "sample": _Kind("H-CAPTURE", _NUMBER * 2),
+    "sample-time": _Kind("H-CAPTURE", _NUMBER * 2),
+    "job": _Kind("H-PER-JOB", _NUMBER * 4 + " (before|after)"),
+    "label": _Kind("H-TIMELINE", _NUMBER + _TEXT),
+    "entity": _Kind("H-TIMELINE", _NUMBER),
+    "event-class": _Kind("H-TIMELINE", _NUMBER * 2),
+    "link": _Kind("H-TIMELINE", _NUMBER * 5),
+    "event": _Kind("H-TIMELINE", _NUMBER * 2),
+    "thread": _Kind("H-TIMELINE", _NUMBER * 2),
+}
+_FIELDS = {name: re.compile(kind.fields) for name, kind in _KINDS.items()}
+
+READ_UNDER = {name: kind.requirement for name, kind in _KINDS.items()}
+"""By a line's first word, the requirement that it is evidence for."""
+
+REQUIRED_KINDS = frozenset({"counter", "sample", "label", "event"})
+"""The lines that every driven host prints. It owes any other kind only once it has printed one."""
+
+
+def kind_of(line: str) -> str:
+    return line.partition(" ")[0]
+
+
+def item_in(printed: str) -> str | None:
+    """A printed line in the form in which it is compared, or None if it is the host's own log."""
+    line = printed.rstrip()
+    kind = kind_of(line)
+    if kind not in _FIELDS or not _FIELDS[kind].fullmatch(line, len(kind)):
+        return None
+    if kind == "multiplier":
+        start, _, number = line.rpartition(" ")
+        return f"{start} {float(number):.6g}"
+    return line
+
+
+class ExpectedLines:
+    """Follows one target's packets in order, and gives the lines that a host may print for each.
+
+    Each line comes with whether a host that prints its kind has to print it.
+    """
+
+    def __init__(self) -> None:
+        self._echoed: Container[int] = ()
+        self._declared: set[str] = set()
+
+    def of_packet(self, packet: wire.Packet) -> Iterator[tuple[str, bool]]:
+        match packet:
+            case wire.CounterDirectory():
+                yield from ((line.rstrip(), True) for line in _directory_lines(packet))
+            case wire.PeriodicCounterSelection(period, uids):
+                self._echoed = frozenset(uids if period else ())
+                yield f"period {period or 0}", True
+            case wire.PeriodicCounterCapture(time, samples):
+                for uid, value in samples:  # A host may drop the samples of a legal race.
+                    yield f"sample {uid} {value}", uid in self._echoed
+                    yield f"sample-time {uid} {time}", uid in self._echoed
+            case wire.PerJobCounterCapture(time, job, samples, after):
+                for uid, value in samples:  # A host may merge them with the periodic ones.
+                    yield f"sample {uid} {value}", False
+                    yield f"sample-time {uid} {time}", False
+                    when = "after" if after else "before"
+                    yield f"job {job} {time} {uid} {value} {when}", uid in self._echoed
+            case wire.TimelineMessages(messages):
+                for message in messages:
+                    for line in _message_lines(message):  # A host may pass over a repeat.
+                        yield line, line not in self._declared
+                        self._declared.add(line)
+
+
+def _directory_lines(directory: wire.CounterDirectory) -> Iterator[str]:
+    categories = {c.uid: each.name for each in directory.categories for c in each.counters}
+    for uid, each in directory.by_uid().items():
+        yield f"counter {uid} {each.name}"
+        yield (
+            f"traits {uid} {each.device_uid} {each.counter_set_uid} "
+            f"{each.counter_class:d} {each.interpolation:d}"
+        )
+        yield f"category {uid} {categories[each.uid]}"
+        yield f"multiplier {uid} {each.multiplier:.6g}"
+        if each.units:
+            yield f"units {uid} {each.units}"
+    yield from (f"device {each.uid} {each.cores} {each.name}" for each in directory.devices)
+    yield from (f"counter-set {e.uid} {e.count} {e.name}" for e in directory.counter_sets)
+
+
+def _message_lines(message: wire.Message) -> Iterator[str]:
+    match message:
+        case wire.Relationship(link_type, guid, head, tail, attribute):
+            yield f"link {guid} {link_type:d} {head} {tail} {attribute}"
+        case wire.Label(guid, text):
+            yield f"label {guid} {text}".rstrip()
+        case wire.Entity(guid):
+            yield f"entity {guid}"
+        case wire.EventClass(guid, name_guid):
+            yield f"event-class {guid} {name_guid}"
+        case wire.Event(time, thread_id, guid):
+            yield f"event {guid} {time}"
+            yield f"thread {guid} {thread_id}"
