@@ -8,7 +8,7 @@ NODE_MODULES := spec/node_modules/.ready
 # The suite starts itself hundreds of times, and would compile itself each time.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test interop lint spec spec-check soak bench fuzz
+.PHONY: demo test interop lint spec spec-check soak bench fuzz mutants
 
 demo: $(READY)  ## Test the reference target, and print the report.
 	$(BIN)/pipeprof test target --driven
@@ -30,6 +30,10 @@ bench: $(READY)  ## Speed and memory, as ratios within one run.
 fuzz: $(READY)  ## Ten minutes for each fuzzer.
 	$(BIN)/pip install --quiet --editable '.[fuzz]'
 	for name in parsers judge commands; do $(BIN)/python -m tests.fuzz $$name 600 || exit; done
+
+mutants: $(READY)  ## Have the suite kill mutants of the reference. MUTANTS_ARGS=--help says how.
+	$(BIN)/pip install --quiet --editable '.[mutants]'
+	$(BIN)/python -m tests.mutants $(MUTANTS_ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check

@@ -2,11 +2,14 @@
 
 from dataclasses import replace
 from itertools import islice
+from types import SimpleNamespace
 
 import msgspec
 import pytest
 
 from pipeprof_conformance.host.cases import CASES
+from pipeprof_conformance.host.directories import GROWN, WIDE
+from pipeprof_conformance.host.encoding import scattered_body
 from pipeprof_conformance.host.faults import HOST_FAULTS, HOST_VARIANTS, ModifiedHost
 from pipeprof_conformance.host.faults.parts import Rewriting
 from pipeprof_conformance.host.search import search_for
@@ -121,17 +124,21 @@ def test_the_search_does_not_trip_over_a_known_fault_again(name):
 
 
 def test_the_search_blames_no_stimulus_that_the_fault_does_without():
-    class CutsLongLabels(Rewriting):
+    class LowersLabels(Rewriting):
+        """No scripted case has a label with a capital letter and a digit."""
+
         def rewrite(self, packet):
             if not isinstance(packet, wire.TimelineMessages):
                 return packet
-            cut = (
-                replace(m, text=m.text[:18]) if isinstance(m, wire.Label) else m
+            lowered = (
+                replace(m, text=m.text.lower())
+                if isinstance(m, wire.Label) and any(map(str.isdigit, m.text))
+                else m
                 for m in packet.messages
             )
-            return wire.TimelineMessages(tuple(cut))
+            return wire.TimelineMessages(tuple(lowered))
 
-    report = completed(host_run(ModifiedHost(CutsLongLabels)), examples=10)
+    report = completed(host_run(ModifiedHost(LowersLabels)), examples=10)
     assert set(having(report, "violated")) == {"H-TIMELINE"}
     assert result(report, "H-TIMELINE").findings[0].case.startswith("search-")
 
@@ -150,3 +157,50 @@ def test_a_transcript_that_is_cut_anywhere_blames_nobody(case):
     transcript = host_run(REFERENCE_HOST).attempt(SCRIPTS[case]).transcript
     for length in range(0, len(transcript.events), 5):
         assert not judge(replace(transcript, events=transcript.events[:length])).broken
+
+
+def test_a_late_ack_is_not_held():
+    judgement = host_run(HOST_FAULTS["acks-late"]).attempt(SCRIPTS["plain-target"])
+    assert judgement.transcript.writes("host", 0)
+    assert (judgement.broken, judgement.held["H-ACK"]) == ({"H-ACK"}, 0)
+
+
+@pytest.mark.parametrize("order", ["little", "big"])
+def test_a_scattered_directory_has_other_bytes_and_the_same_meaning(order):
+    for directory in (WIDE, GROWN, wire.CounterDirectory()):
+        body = scattered_body(directory, order)
+        header = wire.Header(wire.PacketType.COUNTER_DIRECTORY.word, len(body))
+        assert wire.decode(wire.Frame(header, body, order)) == directory
+        assert body != wire.encode(directory, order)[wire.HEADER_SIZE :]
+
+
+def test_a_host_that_keeps_the_names_of_an_earlier_target_is_seen():
+    def build(clock, show):
+        first = {}
+
+        class KeepsOldNames(Rewriting):
+            def rewrite(self, packet):
+                if not isinstance(packet, wire.CounterDirectory):
+                    return packet
+                counters = tuple(first.setdefault(each.uid, each) for each in packet.counters)
+                return wire.CounterDirectory((wire.Category("Runtime", counters),))
+
+        return ModifiedHost(KeepsOldNames).build(clock, show)
+
+    run = host_run(SimpleNamespace(build=build, can_be_driven=True), only={"H-SEPARATE"})
+    assert violated(completed(run)) == {"H-SEPARATE"}
+
+
+@pytest.mark.parametrize(
+    ("name", "case", "only"),
+    [
+        ("little-endian-only", "same-uids-at-once", "H-BYTE-ORDER"),
+        ("one-target-at-a-time", "same-uids-at-once", "H-CONCURRENT"),
+        ("reverses-links", "further-messages", "H-TIMELINE"),
+        ("leaves-a-lone-header", "unknown-packets", "H-DRAIN"),
+    ],
+)
+def test_a_case_run_alone_blames_what_really_failed(name, case, only):
+    run = host_run(HOST_FAULTS[name])
+    run.perform(SCRIPTS[case])
+    assert violated(run.report()) == {only}

@@ -4,6 +4,8 @@
 const path = require("path");
 const KaitaiStream = require("kaitai-struct/KaitaiStream");
 const { Packet } = require(path.resolve(process.argv[2], "Packet.js"));
+const { DeclaredMessage } = require(path.resolve(process.argv[2], "DeclaredMessage.js"));
+const { TimelineMessages } = require(path.resolve(process.argv[2], "TimelineMessages.js"));
 
 // The runtime's own readers give a double, which can't hold a GUID.
 KaitaiStream.prototype.readU8le = function () {
@@ -44,6 +46,37 @@ const MESSAGES = [
   }),
   (m) => ({ kind: "event", timestamp: m.timestamp, thread_id: BigInt(m.threadId), guid: m.guid }),
 ];
+
+const streamOf = (bytes) => new KaitaiStream(Uint8Array.from(bytes).buffer);
+
+// The argument types that the last timeline directory before a vector gives to a message's id.
+function argumentTypes(vector, id) {
+  const stream = streamOf(Buffer.from(vector.before, "hex"));
+  let declarations = [];
+  while (!stream.isEof()) {
+    const { body } = new Packet(stream, null, null, vector.byte_order === "big", vector.thread_id_size);
+    declarations = body.declarations ?? declarations;
+  }
+  const found = declarations.find((each) => each.declarationId === id);
+  if (!found) throw new RangeError("an undeclared id");
+  return clipped(found.argumentTypes);
+}
+
+// The parser stops at a further message. Read that by its declaration, and go on behind it.
+function messages(body, vector) {
+  const parameters = [null, null, vector.byte_order === "big", vector.thread_id_size];
+  return body.messages.flatMap(({ declarationId, rest, arguments: known }) => {
+    if (known) return MESSAGES[declarationId](known);
+    const stream = body._io;
+    stream.seek(stream.size - rest.length - 4);
+    const further = new DeclaredMessage(stream, ...parameters, argumentTypes(vector, declarationId));
+    const values = further.arguments.map((each) => string(each.text) ?? String(each.word ?? each.longWord));
+    return [
+      { kind: "other_message", declaration_id: declarationId, arguments: values },
+      ...messages(new TimelineMessages(stream, ...parameters), vector),
+    ];
+  });
+}
 
 const BODIES = {
   stream_metadata: (body) => {
@@ -100,21 +133,19 @@ const BODIES = {
       missing_bytes: last ? last.lenPadded - last.padded.length : 0,
     };
   },
-  timeline_messages: (body) => ({
-    messages: body.messages.map((each) => MESSAGES[each.declarationId](each.arguments)),
-  }),
+  timeline_messages: (body, _, vector) => ({ messages: messages(body, vector) }),
   unknown: (body, header) => ({
     family: header.family, id: header.packetId, body: Buffer.from(body).toString("hex"),
   }),
 };
 
 function decode(vector) {
-  const stream = new KaitaiStream(Uint8Array.from(Buffer.from(vector.bytes, "hex")).buffer);
+  const stream = streamOf(Buffer.from(vector.bytes, "hex"));
   try {
     const packet = new Packet(stream, null, null, vector.byte_order === "big", vector.thread_id_size);
     const name = Packet.PacketTypes[packet.packetType] ?? "unknown";
     const type = name.toLowerCase().replace(/_(before|after)$/, "");
-    return { type, ...BODIES[type]?.(packet.body, packet.header) };
+    return { type, ...BODIES[type]?.(packet.body, packet.header, vector) };
   } catch (error) {
     if (error instanceof TypeError) throw error; // A mistake of ours, and not of the packet.
     return null;

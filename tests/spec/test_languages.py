@@ -50,7 +50,7 @@ def test_the_javascript_parser_gives_the_stated_values(tmp_path):
         "node",
         HERE / "read_vectors.js",
         tmp_path,
-        input=json.dumps([each | {"before": None} for each in VECTORS.values()]),
+        input=json.dumps([each | {"before": each["before"].hex()} for each in VECTORS.values()]),
         env=os.environ | {"NODE_PATH": str(SPEC / "node_modules")},
     )
     found = dict(zip(VECTORS, json.loads(output), strict=True))

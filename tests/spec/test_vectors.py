@@ -14,6 +14,7 @@ from tests.spec.vectors import FILES, FOLDER, VECTORS
 from tests.support import ROOT
 
 WIDE = {"timestamp", "object_id", "thread_id", "guid", "name_guid", "head", "tail", "attribute"}
+WIDE |= {"arguments"}
 
 
 def plain(value, name=""):
@@ -38,13 +39,22 @@ def plain(value, name=""):
     return str(value) if name in WIDE and value is not None else value
 
 
+def declared(vector):
+    """The declarations of the last timeline directory before it, or else the specified ones."""
+    frames = wire.Framer(vector["byte_order"]).feed(vector["before"])
+    found = [each for each in frames if each.header.label == "timeline_directory"]
+    return wire.decode(found[-1]).declarations if found else wire.SPECIFIED_DECLARATIONS
+
+
 def decoded(vector):
     frames = list(wire.Framer(vector["byte_order"]).feed(bytes.fromhex(vector["bytes"])))
     if not frames:
         return None
     (frame,) = frames
     try:
-        packet = wire.decode(frame, wire.TimelineDirectory(vector["thread_id_size"]))
+        packet = wire.decode(
+            frame, wire.TimelineDirectory(vector["thread_id_size"], declared(vector))
+        )
     except wire.MalformedPacket:
         return None
     return {"type": "unknown" if frame.header.packet_type is None else frame.header.label} | plain(

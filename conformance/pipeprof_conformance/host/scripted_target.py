@@ -154,7 +154,7 @@ class ScriptedTarget:
         if step.links_first:
             rest = [each for each in messages if not isinstance(each, wire.Relationship)]
             again = [each for each in rest if not isinstance(each, wire.Event)]
-            packets = [[each for each in messages if each not in rest], rest, list(again)]
+            packets = [[each for each in messages if each not in rest], [*rest], [*again]]
         if step.has_further:
             self._declarations = (*FURTHER_DECLARATIONS, *wire.SPECIFIED_DECLARATIONS)
             yield self._timeline_directory()

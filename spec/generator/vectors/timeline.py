@@ -84,6 +84,7 @@ def messages(write: Writer) -> Iterator[Vector]:
         "An event with an 8-byte thread id, and a message after it.",
         write.messages(event(5, 0x7F00_1122_3344_5566, 1), entity(2), thread_id_size=8),
     )
+    yield from _further_messages(write, active)
     scene = declared.after(vocabulary)
     for name, description, values in _valid():
         yield scene.valid(name, description, write.messages(*values))
@@ -108,6 +109,21 @@ def messages(write: Writer) -> Iterator[Vector]:
         ("dirty-padding", "The padding is not zero.", write.with_body(text, text.body[:-1] + b"x")),
     ):
         yield scene.invalid("T-TL-LAYOUT", name, description, packet)
+
+
+def _further_messages(write: Writer, active: Scene) -> Iterator[Vector]:
+    for name, id_, description in (
+        ("further-message", 5, "A sixth kind of message, between two entities."),
+        ("further-message-high-id", 0x8000_0001, "Without its top bit, its id is an entity's."),
+    ):
+        note = declaration(id_, "declareNote", "note", "psI", "guid,text,level")
+        first, last = write.messages(entity(1)), write.messages(entity(2))
+        body = write.pack("IQ", id_, 1) + write.string("hello") + write.pack("I", 3)
+        value = {"kind": "other_message", "declaration_id": id_, "arguments": ["1", "hello", "3"]}
+        packet = write.with_body(first, first.body + body + last.body)
+        yield active.after(write.timeline_directory([*DECLARATIONS, note])).valid(
+            name, description, packet.meaning(first, messages=[entity(1), value, entity(2)])
+        )
 
 
 def _typed(guid: int, type_label: int) -> list[Value]:

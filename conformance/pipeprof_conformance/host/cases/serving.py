@@ -152,8 +152,10 @@ def undeclared_message(host: HostCapabilities) -> list[Step]:
 @case("H-SURVIVE")
 def cut_metadata(host: HostCapabilities) -> list[Step]:
     """Close inside the first header, before the magic number, and after it: serve the next."""
-    cuts = [(CONNECT, CloseDuringNext(length), SendMetadata()) for length in (3, 8, 20)]
-    return [step for each in cuts for step in each][1:]
+    steps: list[Step] = []
+    for length in (3, 8, 20):
+        steps += [CONNECT, CloseDuringNext(length), SendMetadata()]
+    return steps[1:]
 
 
 @case("H-SURVIVE")

@@ -64,6 +64,8 @@ def further_messages_with_long_thread_ids(host: HostCapabilities) -> list[Step]:
 @case("H-TIMELINE-ORDER")
 def declarations_after_use(host: HostCapabilities) -> list[Step]:
     """Send links before what they join, and then declare that twice: all must be read."""
-    first, second = (each.guid for each in MESSAGES.labels[:2])
-    links = (Relationship(LinkType.LABEL, 8, 9, first, second),)
-    return [WITH_TIMELINE, SendDirectory(SIMPLE), replace(MESSAGES, links=links, links_first=True)]
+    text, attribute = Label(_TEXT, "late"), Label(_TEXT + 1, "remark")
+    link = Relationship(LinkType.LABEL, 8, 9, text.guid, attribute.guid)
+    late = SendMessages((text, attribute), (Event(6_000_000_000, 41, 16),), (link,), True)
+    # The ordinary messages come first, to show whether the host prints links at all.
+    return [WITH_TIMELINE, SendDirectory(SIMPLE), MESSAGES, late]

@@ -137,7 +137,7 @@ class DropsWhatItMay(Rewriting):
 
     def __init__(self) -> None:
         super().__init__()
-        self._declared: set[wire.Message] = set()
+        self._seen: set[wire.Message] = set()
 
     def rewrite(self, packet: wire.Packet) -> wire.Packet:
         match packet:
@@ -147,8 +147,8 @@ class DropsWhatItMay(Rewriting):
                 echoed = set(self.selection.uids)
                 return replace(packet, samples=tuple(e for e in samples if e.uid in echoed))
             case wire.TimelineMessages(messages):
-                new = tuple(each for each in messages if each not in self._declared)
-                self._declared.update(new)
+                new = tuple(each for each in messages if each not in self._seen)
+                self._seen.update(new)
                 return wire.TimelineMessages(new)
         return packet
 

@@ -21,7 +21,7 @@ from pipeprof_ref import wire
 
 from .machine import HostMachine
 
-_OUT_OF_REACH = {"H-ACK-WAIT", "H-META-REJECT", "H-DRAIN", "H-CONCURRENT"}
+_OUT_OF_REACH = {"H-ACK-WAIT", "H-META-REJECT", "H-DRAIN", "H-CONCURRENT", "H-READ-LARGE"}
 """The requirements that no generated script bears on."""
 
 _ESSENTIAL = {"H-ACK", "H-DRAIN", "H-SURVIVE"}
@@ -46,12 +46,17 @@ def simpler(step: Step) -> Iterator[Step]:
                 if getattr(step, name) != getattr(plain, name):
                     yield replace(step, **{name: getattr(plain, name)})
         case SendDirectory(directory):
-            yield from map(SendDirectory, _smaller(directory))
+            if step.is_scattered:
+                yield SendDirectory(directory)
+            yield from (replace(step, directory=each) for each in _smaller(directory))
         case SendSamples(values) if len(values) > 1:
-            yield from (SendSamples((value,)) for value in values)
-        case SendMessages(labels, events) if len(labels) + len(events) > 1:
-            yield from (SendMessages(labels=(label,)) for label in labels)
-            yield from (SendMessages(events=(event,)) for event in events)
+            yield from (replace(step, values=(value,)) for value in values)
+        case SendMessages(labels, events):
+            if step.links_first or step.has_further:
+                yield SendMessages(labels, events)
+            if len(labels) + len(events) > 1:
+                yield from (replace(step, labels=(each,), events=()) for each in labels)
+                yield from (replace(step, labels=(), events=(each,)) for each in events)
         case SplitWrites(cuts) if len(cuts) > 1:
             yield from (SplitWrites((cut,)) for cut in cuts)
         case SendUnknown(length=length) if length:

@@ -13,7 +13,9 @@ from pipeprof_conformance.host.steps import (
     CLOSE,
     CONNECT,
     REPEAT,
+    AnswerSelections,
     SendDirectory,
+    SendJob,
     SendMessages,
     SendMetadata,
     SendSamples,
@@ -37,7 +39,19 @@ _GREETINGS = st.builds(
     max_body_length=st.just(32_768),
     magic=st.just(wire.MAGIC),
     major=st.just(1),
+    minor=st.just(0),
+    patch=st.just(0),
+    info_length=st.none(),
 )
+_ANSWERS = st.builds(
+    AnswerSelections,
+    floor=st.sampled_from([0, 100_000]),
+    drops_and_reorders=st.booleans(),
+    may_be_empty=st.booleans(),
+    has_races=st.booleans(),
+    echoes_per_job=st.booleans(),
+)
+_VALUES = st.lists(st.integers(0, 2**32 - 1), min_size=1, max_size=4).map(tuple)
 _UNKNOWN = st.builds(
     SendUnknown, st.sampled_from([0, 2, 3, 63]), st.integers(16, 1023), st.integers(0, 300)
 )
@@ -89,7 +103,7 @@ class HostMachine(ScriptMachine[Step]):
             f"{data.draw(_NAMES)}_{number}", tuple(data.draw(st.permutations(counters)))
         )
         self.directory = wire.CounterDirectory((*old.categories, category), devices, sets)
-        self.steps.append(SendDirectory(self.directory))
+        self.steps.append(SendDirectory(self.directory, data.draw(st.booleans())))
 
     def _counter(
         self,
@@ -114,23 +128,38 @@ class HostMachine(ScriptMachine[Step]):
         )
 
     @precondition(lambda self: self.directory.counters)
-    @rule(values=st.lists(st.integers(0, 2**32 - 1), min_size=1, max_size=4))
-    def sample(self, values: list[int]) -> None:
-        self.steps.append(SendSamples(tuple(values)))
+    @rule(values=_VALUES, one_by_one=st.booleans(), job=st.none() | st.integers(0, 2**64 - 1))
+    def sample(self, values: tuple[int, ...], one_by_one: bool, job: int | None) -> None:
+        self.steps.append(SendSamples(values, one_by_one=one_by_one))
+        if job is not None:
+            self.steps.append(SendJob(job, values))
+
+    @rule(answers=_ANSWERS, data=st.data())
+    def answer_differently(self, answers: AnswerSelections, data: st.DataObject) -> None:
+        self.steps.append(answers)
+        self.register(data)  # A new directory makes a host select again.
 
     @precondition(lambda self: self.metadata_step.thread_id_size)
     @rule(
         texts=st.lists(st.builds(operator.mul, _TEXTS, st.integers(1, 9)), max_size=4),
         moments=st.lists(st.tuples(st.integers(1, 2**50), st.integers(0, 2**64 - 1)), max_size=4),
+        links_first=st.booleans(),
+        has_further=st.booleans(),
     )
-    def report(self, texts: list[str], moments: list[tuple[int, int]]) -> None:
+    def report(
+        self,
+        texts: list[str],
+        moments: list[tuple[int, int]],
+        links_first: bool = False,
+        has_further: bool = False,
+    ) -> None:
         events = []
         for later_by, thread_id in moments:
             self.time += later_by
             events.append(wire.Event(self.time, thread_id, next(self.guids)))
         labels = tuple(wire.Label(next(self.label_guids), text) for text in texts)
         if labels or events:
-            self.steps.append(SendMessages(labels, tuple(events)))
+            self.steps.append(SendMessages(labels, tuple(events), (), links_first, has_further))
 
     @rule(cuts=st.sets(st.integers(-8, 48), max_size=3))
     def split(self, cuts: set[int]) -> None:

@@ -121,7 +121,8 @@ def _misprinted(connections: list[HostConnection], printout: Printout) -> Iterat
             (each for each in connections[::-1] if each.opened < stray.time), connections[0]
         )
         kind, key = stray.line.split()[:2]
-        sent = [item for item in printout.items[connection] if item.sent < stray.time]
+        items = printout.items[connection]
+        sent = [item for item in items if item.sent < stray.time and not printout.shows(item)]
         meant = next((item for item in sent[::-1] if item.line.split()[:2] == [kind, key]), None)
         instead = f"in place of {quoted(meant.line)}" if meant else "which it was never sent"
         text = f"printed {quoted(stray.line)}{'' if meant else ','} {instead}"

@@ -1,0 +1,87 @@
+"""The forms of each reference end under which a mutant is tried.
+
+A mutant's process imports this module afresh, so that these are built from the mutated code.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+
+from pipeprof_conformance.harness.memory_host import MemoryHost
+from pipeprof_conformance.harness.memory_target import MemoryTarget
+from pipeprof_conformance.harness.search import Search
+from pipeprof_conformance.host import search as host_search
+from pipeprof_conformance.host.faults import HOST_VARIANTS, ModifiedHost
+from pipeprof_conformance.host.reference import CommandLine, host_observer
+from pipeprof_conformance.judging.transcript import Setting
+from pipeprof_conformance.target import search as target_search
+from pipeprof_conformance.target.reference import (
+    SimulatedApplication,
+    build_reference,
+    reference_service,
+)
+from pipeprof_conformance.target.search.lifecycle import LifecycleMachine, with_controls
+from pipeprof_ref.host import Conversation, Session
+from pipeprof_ref.target import GuidGenerator, Options
+
+
+@dataclass(frozen=True)
+class Configuration:
+    subject: object
+    aims: str = "*"
+    """Globs of requirements. The cases that aim at one are run, and the probes."""
+    search: Callable | None = None
+    """Gives the search whose generated scripts are run too, from the run so far."""
+
+    def includes(self, case):
+        globs = self.aims.split()
+        return case.is_probe or any(fnmatchcase(aim, each) for aim in case.aims for each in globs)
+
+
+def _target(**options):
+    def build(connect, clock):
+        parts = {"connect": connect, "clock": clock, "guids": GuidGenerator()}
+        service = reference_service(Options(**options), **parts)
+        return service, SimulatedApplication(service)
+
+    return MemoryTarget(build)
+
+
+def _lifecycle_search(run):
+    return Search(lambda: LifecycleMachine(run.capabilities), target_search.simpler, 30)
+
+
+def _host_with_a_command_file(clock, show):
+    verbs = [("LIST",), ("SET", 10_000, (300, 999)), ("ENABLE",), ("WAIT", 50_000), ("DISABLE",)]
+    lines = [CommandLine(*each) for each in verbs]
+    return lambda connection: Conversation(connection, host_observer(lines, show=show))
+
+
+CONFIGURATIONS = {
+    "target": {
+        "reference": Configuration(MemoryTarget(build_reference), search=target_search.search_for),
+        "big-endian, 8-byte thread ids, high uids": Configuration(
+            _target(byte_order="big", thread_id_size=8, first_counter_uid=65_000),
+            "T-READ-SPLIT T-READ-UNKNOWN T-SEL-FILTER T-CAP-DELTA T-TL-COMPLETE T-TL-STRUCTURE",
+        ),
+        "timeline from the ack": Configuration(
+            _target(timeline_enabled=True), "T-ACK-* T-TL-ACTIVATE* T-TL-DEACTIVATE T-TL-COMPLETE"
+        ),
+        "no timeline": Configuration(_target(offer_timeline=False), "T-DIR-REQUEST"),
+        "lifecycle calls": Configuration(
+            MemoryTarget(with_controls(build_reference)), "", _lifecycle_search
+        ),
+    },
+    "host": {
+        "reference": Configuration(
+            MemoryHost(ModifiedHost(Session).build), search=host_search.search_for
+        ),
+        "per-job selection": Configuration(
+            MemoryHost(HOST_VARIANTS["joins-commands"].build), "H-PER-JOB H-BYTE-ORDER"
+        ),
+        "command file": Configuration(
+            MemoryHost(_host_with_a_command_file, Setting(role="host")), "H-BYTE-ORDER"
+        ),
+    },
+}
+"""By role and name. The first of each role is the one that `pipeprof test` runs."""
