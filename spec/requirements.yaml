@@ -1428,6 +1428,17 @@
     gatord exits when a target closes with commands unread. GatordMock crashes on an undeclared
     message id, and dies of SIGPIPE if a target closes before the ack.
 
+- id: H-CLOSE
+  level: SHOULD
+  role: host
+  needs: live
+  chapter: The host
+  summary: Closes its end when a target's stream has ended
+  wording: A host SHOULD close its end of a connection within 3 s of the end of the target's stream.
+  reason: A host that keeps such connections runs out of descriptors, and then serves nobody.
+  origin: decision
+  known: ""
+
 - id: H-SEPARATE
   level: MUST
   role: host

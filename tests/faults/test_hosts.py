@@ -81,7 +81,12 @@ def test_a_filter_does_not_shift_the_blame():
 
 def test_a_bridge_hides_some_requirements():
     report = completed(host_run(REFERENCE_HOST, remote=True, bridged=True))
-    assert set(having(report, "not_exercised")) == {"H-READ-SPLIT", "H-WHOLE-WRITE", "H-DRAIN"}
+    assert set(having(report, "not_exercised")) == {
+        "H-READ-SPLIT",
+        "H-WHOLE-WRITE",
+        "H-DRAIN",
+        "H-CLOSE",
+    }
 
 
 def test_a_hang_up_from_afar_may_be_the_links():

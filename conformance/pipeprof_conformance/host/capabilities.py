@@ -9,7 +9,7 @@ from pipeprof_conformance.judging.observations import NotApplicable, Undecided
 
 from .controls import has_two_at_once, without
 from .directories import NEXT
-from .steps import CLOSE, CONNECT, SendBulk, SendDirectory, SendMetadata, Step, Wait
+from .steps import CLOSE, CONNECT, STOP_WRITING, SendBulk, SendDirectory, SendMetadata, Step, Wait
 
 _PLAIN_TARGET: tuple[Step, ...] = (SendMetadata(), SendDirectory(NEXT), CLOSE)
 
@@ -42,6 +42,8 @@ class HostCapabilities(Capabilities[Step]):
         needed = {"H-ACK", "H-DRAIN", *("H-TIMELINE" for e in steps if isinstance(e, SendBulk))}
         needed.update("H-TIMELINE" for aim in case.aims if aim.startswith("H-TIMELINE-"))
         builds_on = {each for aim in case.aims for each in _BUILDS_ON.get(aim, ())}
+        if STOP_WRITING in steps:
+            needed.add("H-SURVIVE")
         if has_two_at_once(steps):
             builds_on.add("H-CONCURRENT")
         if broken := needed & self.fails_plain_use | builds_on & self.violated:

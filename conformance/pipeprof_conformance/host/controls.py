@@ -15,6 +15,7 @@ from .steps import (
     CLOSE,
     CONNECT,
     REPEAT,
+    STOP_WRITING,
     SWITCH,
     AnswerSelections,
     SendBulk,
@@ -142,7 +143,7 @@ def _by_target(steps: Sequence[Step]) -> list[list[Step]]:
         if step == CONNECT:
             targets.append([])
             still_open.append(targets[-1])
-        elif still_open and step == CLOSE:
+        elif still_open and step in (CLOSE, STOP_WRITING):
             still_open.pop()
         elif still_open and step == SWITCH:
             still_open.append(still_open.pop(0))
@@ -155,7 +156,7 @@ def has_two_at_once(steps: Sequence[Step]) -> bool:
     """Whether the script makes a connection while another is open."""
     still_open = 1
     for step in steps:
-        still_open = max(still_open + (step == CONNECT) - (step == CLOSE), 0)
+        still_open = max(still_open + (step == CONNECT) - (step in (CLOSE, STOP_WRITING)), 0)
         if still_open > 1:
             return True
     return False

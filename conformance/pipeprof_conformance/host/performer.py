@@ -130,6 +130,11 @@ class HostPerformer(Performer[Step]):
             self.link.set_reading(False)
         elif self._open and step.what == "switch":
             self._open.append(self._open.pop(0))
+        elif self._open and step.what == "stop writing":
+            number = self._open.pop().connection
+            self.link.stop_writing(number)
+            self.wait(lambda: number in self.link.closed_by_subject, self.timeout)
+            self.link.close(number)
         elif self._open and step.what == "repeat the metadata":
             self._send(self._open[-1], [self._open[-1].metadata()])
         elif self._open:

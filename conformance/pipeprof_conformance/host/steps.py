@@ -235,10 +235,19 @@ class CloseDuringNext(StoredStep, frozen=True, tag="leave"):
 
 
 class Do(StoredStep, frozen=True, tag="do"):
-    """Do something to a connection, or make a new one. `switch` turns to the next open one."""
+    """Do something to a connection, or make a new one.
+
+    `switch` turns to the next open connection. `stop writing` ends the target's stream, and closes
+    the connection when the host has done so.
+    """
 
     what: Literal[
-        "connect", "switch", "repeat the metadata", "stop reading", "close the connection"
+        "connect",
+        "switch",
+        "repeat the metadata",
+        "stop reading",
+        "stop writing",
+        "close the connection",
     ]
 
     def __str__(self) -> str:
@@ -267,4 +276,5 @@ CONNECT = Do("connect")
 SWITCH = Do("switch")
 REPEAT = Do("repeat the metadata")
 STOP_READING = Do("stop reading")
+STOP_WRITING = Do("stop writing")
 CLOSE = Do("close the connection")

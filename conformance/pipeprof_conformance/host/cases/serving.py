@@ -6,6 +6,7 @@ from pipeprof_conformance.host.steps import (
     CLOSE,
     CONNECT,
     STOP_READING,
+    STOP_WRITING,
     SWITCH,
     CloseDuringNext,
     SendBytes,
@@ -21,6 +22,12 @@ from pipeprof_ref.wire import Event, Label
 
 from .contents import EVERYTHING, MESSAGES, SAMPLES, WITH_TIMELINE
 from .registry import case
+
+
+@case("H-CLOSE")
+def end_of_stream(host: HostCapabilities) -> list[Step]:
+    """End the stream in good order: the host must close its end too."""
+    return [SendMetadata(), SendDirectory(SIMPLE), STOP_WRITING]
 
 
 @case("H-CONCURRENT")
@@ -168,6 +175,12 @@ def cut_while_profiling(host: HostCapabilities) -> list[Step]:
 def directory_first(host: HostCapabilities) -> list[Step]:
     """Send a directory in place of the metadata: the next target must be served."""
     return [SendBytes("00000200 18000000" + " 00000000 18000000" * 3)]
+
+
+@case("H-SURVIVE")
+def magic_in_an_unknown_packet(host: HostCapabilities) -> list[Step]:
+    """Start with an unknown packet that holds the magic number: the next target must be served."""
+    return [SendBytes("00000001 08000000 34544945 00004000")]
 
 
 @case("H-SURVIVE")

@@ -11,6 +11,9 @@ from pipeprof_ref.host import Session
 from .parts import Withholding, Wrapper
 from .registry import fault
 
+_LEAKED: list[object] = []
+"""Keeps connections from the garbage collector, which would close them."""
+
 
 def _die(reason: str) -> None:
     print(f"fatal: {reason}", file=sys.stderr)
@@ -114,6 +117,15 @@ class CrashesOnUndeclaredMessage(Session):
         if packet is None and frame.header.packet_type is wire.PacketType.TIMELINE_MESSAGES:
             _die("no such declaration")
         return packet
+
+
+@fault("H-CLOSE")
+class LeaksConnections(Wrapper):
+    """Forgets a target that has left, and never closes its connection."""
+
+    def close(self) -> None:
+        self.connections.remove(self)
+        _LEAKED.append(self.inner)
 
 
 @fault("H-CONCURRENT")

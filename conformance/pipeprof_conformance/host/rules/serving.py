@@ -3,10 +3,13 @@
 from pipeprof_conformance.host.trace import HostConnection, HostTrace
 from pipeprof_conformance.host.trace.stressors import BUSY
 from pipeprof_conformance.judging.observations import (
+    Breach,
     Held,
     NotApplicable,
     Observations,
 )
+from pipeprof_conformance.judging.transcript import Closed
+from pipeprof_conformance.support.text import seconds
 
 from .registry import rule
 
@@ -43,3 +46,24 @@ def keeps_targets_apart(trace: HostTrace, connection: HostConnection) -> Observa
         yield NotApplicable("only a --driven host shows what it has read")
     elif (since := trace.shared_uid_sent(connection)) and trace.served_well(connection):
         yield Held(any(item.sent >= since for item in trace.printout.shown(connection)))
+
+
+@rule("H-CLOSE")
+def closes_after_the_target(trace: HostTrace, connection: HostConnection) -> Observations:
+    """Only where we closed twice did we end our stream first, and then watch for the host's close."""
+    ours = [
+        each.time
+        for each in trace.transcript.events
+        if isinstance(each, Closed) and (each.by, each.connection) == ("target", connection.number)
+    ]
+    if len(ours) < 2 or not trace.served_well(connection):
+        return
+    theirs = connection.ending.their_close
+    window = (ours[0], theirs.time if theirs else ours[1])
+    if trace.setting.remote:
+        yield NotApplicable("a bridge can close in the host's place, or hold its close back")
+    elif (waited := window[1] - window[0]) >= trace.transcript.deadline:
+        text = f"it still held the connection {seconds(waited)} after the target's stream had ended"
+        yield Breach(text, window=window)
+    elif theirs:
+        yield Held()

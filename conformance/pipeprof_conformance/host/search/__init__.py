@@ -21,7 +21,14 @@ from pipeprof_ref import wire
 
 from .machine import HostMachine
 
-_OUT_OF_REACH = {"H-ACK-WAIT", "H-META-REJECT", "H-DRAIN", "H-CONCURRENT", "H-READ-LARGE"}
+_OUT_OF_REACH = {
+    "H-ACK-WAIT",
+    "H-META-REJECT",
+    "H-DRAIN",
+    "H-CONCURRENT",
+    "H-READ-LARGE",
+    "H-CLOSE",
+}
 """The requirements that no generated script bears on."""
 
 _ESSENTIAL = {"H-ACK", "H-DRAIN", "H-SURVIVE"}
