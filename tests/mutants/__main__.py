@@ -4,6 +4,7 @@ import argparse
 import os
 import random
 import sys
+import warnings
 from collections import Counter
 
 from .labels import KINDS, read_labels, write_labels
@@ -119,6 +120,7 @@ def report(outcomes, labels):
 
 def main():
     arguments = parse_arguments()
+    warnings.simplefilter("ignore", SyntaxWarning)  # Python has its doubts about many a mutant.
     roles = [arguments.role] if arguments.role else ["host", "target"]
     every = [each for role in roles for each in mutants_of(role)]
     in_memory = [each for each in every if each.file not in ON_SOCKETS_ONLY]
@@ -133,6 +135,9 @@ def main():
         f"{len(every)} mutants. Left out: {len(every) - len(in_memory)} in {files}, "
         f"which run only on real sockets. Trying {len(chosen)} of the other {len(in_memory)}."
     )
+    keys = {each.key for each in every}
+    if stale := [key for key in labels if key.partition("/")[0] in roles and key not in keys]:
+        print("These labels belong to no mutant any more:", *stale, sep="\n  ")
     return 0 if report(try_all(chosen, arguments), labels) else 1
 
 

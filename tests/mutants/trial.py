@@ -36,6 +36,7 @@ from pipeprof_conformance.model.requirements import requirement_ids
 from .mutant import PACKAGE
 
 _CONFIGURATIONS = f"{__package__}.configurations"
+_ON_IMPORT = "import"
 _SEARCH_SEED = 1
 _MORE_MEMORY = 1 << 30
 
@@ -58,16 +59,18 @@ class Baseline:
     def __init__(self, role, examples, names=None):
         """`examples` counts the generated scripts of each search. `names` picks configurations."""
         self._role = role
-        self._suite = import_module(f"pipeprof_conformance.{role}.suite").SUITE
         self._judgements = {}
         self._generated = defaultdict(list)
         self._seconds = {}
         """By configuration and script, the CPU time that it took."""
         self._is_changed = False
         """Whether a transcript has come that the unmutated reference didn't give."""
-        self._names = names or list(self._configurations())
         tracer = coverage.Coverage(None, config_file=False, include=[f"{PACKAGE / role}/*"])
         with _repeatable(), tracer.collect():
+            tracer.switch_context(_ON_IMPORT)
+            self._suite = import_module(f"pipeprof_conformance.{role}.suite").SUITE
+            every = list(self._configurations())
+            self._names = names or every
             for name in self._names:
                 self._record(name, examples, tracer)
         self._reach = tracer.get_data()
@@ -141,7 +144,8 @@ class Baseline:
         if (lines := mutant.statement_lines()) is None:
             return set(self._seconds)
         by_line = self._reach.contexts_by_lineno(str(PACKAGE / mutant.file))
-        return {script for line in lines for script in by_line.get(line, ())}
+        scripts = {script for line in lines for script in by_line.get(line, ())}
+        return set(self._seconds) if _ON_IMPORT in scripts else scripts
 
     def _in_child(self, mutant, reached):
         limit = psutil.Process().memory_info().vms + _MORE_MEMORY
@@ -149,8 +153,8 @@ class Baseline:
         self._is_changed = False
         try:
             _allow_cpu_seconds(5)
-            self._import_mutated(mutant)
             with _repeatable():
+                self._import_mutated(mutant)
                 return self._try_scripts(reached)
         except _JudgeFailed:
             return Outcome("error", traceback.format_exc())
