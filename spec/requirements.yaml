@@ -1338,7 +1338,7 @@
     A target may send both, though Arm NN sends neither.
   origin: gatord
   known: >-
-    GatordMock hangs up on a per-job selection from a target.
+    GatordMock hangs up on a per-job capture, and on a per-job selection from a target.
 
 - id: H-CAPTURE
   level: MUST
@@ -1382,7 +1382,7 @@
     Messages carry no length, so a host that knows only five loses the rest of the packet.
   origin: decision
   known: >-
-    GatordMock aborts on a directory that declares a sixth message.
+    GatordMock dies after a directory that declares further messages.
 
 - id: H-TIMELINE-ORDER
   level: MUST
@@ -1437,7 +1437,7 @@
   wording: A host SHOULD close its end of a connection within 3 s of the end of the target's stream.
   reason: A host that keeps such connections runs out of descriptors, and then serves nobody.
   origin: decision
-  known: ""
+  known: GatordMock keeps the connection until its command file ends.
 
 - id: H-SEPARATE
   level: MUST

@@ -10,6 +10,7 @@ from tests.support import ROOT
 
 EXPECTED = [
     ("_session.py", "self.send(ConnectionAck())", "pass", "caught", "H-ACK"),
+    ("_session.py", "self.outbox.append(", "(", "caught", "H-ACK"),  # By silence, in two tries.
     ("_session.py", "self.send(ConnectionAck())", "1 / 0", "crashed", "ZeroDivisionError"),
     ("_session.py", "self._has_skipped = False", "self._has_skipped = 0", "survived", "no transcript"),
     ("_session.py", "self.send(RequestCounterDirectory())", "pass", "survived", "no script"),

@@ -132,12 +132,16 @@ class Baseline:
             raise SystemExit(f"unmutated, the {self._role} ({name}) violates {sorted(violated)}")
 
     def _judge(self, transcript):
-        if (judgement := self._judgements.get(transcript)) is None:
-            self._is_changed = True
-            try:
-                judgement = self._judgements[transcript] = self._suite.judge(transcript)
-            except Exception as error:
-                raise _JudgeFailed from error
+        if known := self._judgements.get(transcript):
+            return known
+        self._is_changed = True
+        try:
+            judgement = self._suite.judge(transcript)
+        except Exception as error:
+            raise _JudgeFailed from error
+        # The policy counts failed tries by their judgements, so each needs one of its own.
+        if not judgement.charges:
+            self._judgements[transcript] = judgement
         return judgement
 
     def _scripts_that_reach(self, mutant):
