@@ -188,7 +188,7 @@ class Baseline:
                     place = f"{name}/{script.name}"
                     # A changed probe can change the later scripts, so then none is left out.
                     if is_probe or place in reached or changed_in:
-                        _allow_cpu_seconds(2 + 10 * self._seconds.get(place, 1))
+                        _allow_cpu_seconds(3 + 10 * self._seconds.get(place, 1))
                         self._is_changed = False
                         run.perform(script, is_probe=is_probe)
                         if violated := run.policy.violated:
@@ -196,7 +196,7 @@ class Baseline:
                         changed_in += [place] * self._is_changed
         if changed_in:
             return Outcome(
-                "survived", f"{len(changed_in)} transcripts differ: {changed_in[0]}, ..."
+                "survived", f"transcripts differ: {len(changed_in)}, first {changed_in[0]}"
             )
         return Outcome("survived", "no transcript differs")
 

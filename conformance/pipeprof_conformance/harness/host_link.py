@@ -41,17 +41,14 @@ class HostLink(SocketLink):
         queued = fcntl.ioctl(self.sockets[connection], termios.TIOCOUTQ, bytes(4))
         return int.from_bytes(queued, sys.byteorder)
 
-    def stop_writing(self, connection: int) -> None:
-        self.record(Closed, self.ours, connection)
-        with suppress(OSError):
-            self.sockets[connection].shutdown(socket.SHUT_WR)
-
     def close(self, connection: int, *, half: bool = False) -> None:
         """While we are reading, the host gets to finish, and nothing is left unread."""
         if half or not self._reading or connection not in self.sockets:
             super().close(connection, half=half)
             return
-        self.stop_writing(connection)
+        self.record(Closed, self.ours, connection)
+        with suppress(OSError):
+            self.sockets[connection].shutdown(socket.SHUT_WR)
         farewell = int(_FAREWELL * self.setting.time_scale)
         self.wait(lambda: connection in self.closed_by_subject or self.exit, farewell)
         self._readable.discard(connection)

@@ -77,10 +77,6 @@ class Link(ABC):
         """Let the subject read the end of our stream, while it can still write."""
         self.record(Closed, self.ours, connection, False, True)
 
-    def stop_writing(self, connection: int) -> None:
-        """End our stream, and go on watching for the subject's close. `close` has to follow."""
-        self.close(connection)
-
     @abstractmethod
     def set_reading(self, reading: bool) -> None:
         """Stop reading the connections, or go on."""

@@ -102,6 +102,10 @@ class MemoryHostLink(Link):
         end.is_unheard, end.is_left = True, not half
         self.pump(self.now())
 
+    def shut_writing(self, connection: int) -> None:
+        super().shut_writing(connection)
+        self._served[connection][0].is_left = True
+
     def set_reading(self, reading: bool) -> None:
         self._reading = reading
         self.record(events.Resumed if reading else events.Paused)

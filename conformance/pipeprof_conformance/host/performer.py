@@ -132,7 +132,7 @@ class HostPerformer(Performer[Step]):
             self._open.append(self._open.pop(0))
         elif self._open and step.what == "stop writing":
             number = self._open.pop().connection
-            self.link.stop_writing(number)
+            self.link.shut_writing(number)
             self.wait(lambda: number in self.link.closed_by_subject, self.timeout)
             self.link.close(number)
         elif self._open and step.what == "repeat the metadata":

@@ -8,7 +8,6 @@ from pipeprof_conformance.judging.observations import (
     NotApplicable,
     Observations,
 )
-from pipeprof_conformance.judging.transcript import Closed
 from pipeprof_conformance.support.text import seconds
 
 from .registry import rule
@@ -50,16 +49,12 @@ def keeps_targets_apart(trace: HostTrace, connection: HostConnection) -> Observa
 
 @rule("H-CLOSE")
 def closes_after_the_target(trace: HostTrace, connection: HostConnection) -> Observations:
-    """Only where we closed twice did we end our stream first, and then watch for the host's close."""
-    ours = [
-        each.time
-        for each in trace.transcript.events
-        if isinstance(each, Closed) and (each.by, each.connection) == ("target", connection.number)
-    ]
-    if len(ours) < 2 or not trace.served_well(connection):
+    ending = connection.ending
+    ours, theirs = ending.our_close, ending.their_close
+    if not (ours and ours.writing_only and trace.served_well(connection)):
         return
-    theirs = connection.ending.their_close
-    window = (ours[0], theirs.time if theirs else ours[1])
+    # We watch from the end of our stream until either end closes the connection.
+    window = (ours.time, next((each.time for each in ending.closes[1:]), ending.end))
     if trace.setting.remote:
         yield NotApplicable("a bridge can close in the host's place, or hold its close back")
     elif (waited := window[1] - window[0]) >= trace.transcript.deadline:
