@@ -125,7 +125,7 @@ class ScriptedTarget:
         if self.selection.is_running:
             samples = _samples(self.selection.uids, step.values)
             groups = [(each,) for each in samples] if step.one_by_one else [samples]
-            times = [self._now() for _ in groups]
+            times = [self._now(self.selection.period), *(self._now() for _ in groups[1:])]
             yield from map(wire.PeriodicCounterCapture, reversed(times), groups)
 
     def job(self, step: SendJob) -> Iterator[wire.Packet]:
@@ -221,12 +221,17 @@ class ScriptedTarget:
 
     def _crossing_round(self, selection: wire.PeriodicCounterSelection) -> Iterator[wire.Packet]:
         if self.answering.has_races and selection.is_running:
-            yield wire.PeriodicCounterCapture(self._now(), _samples(selection.uids, (11, 12)))
+            yield wire.PeriodicCounterCapture(
+                self._now(selection.period), _samples(selection.uids, (11, 12))
+            )
 
-    def _now(self) -> int:
-        """The time for a capture: this machine's clock, as gatord expects, and always later."""
+    def _now(self, period: int | None = None) -> int:
+        """The time for a capture, by this machine's clock, as gatord expects.
+
+        It is later than the one before, and by at least `period` microseconds if that is given.
+        """
         now = time.clock_gettime_ns(time.CLOCK_MONOTONIC_RAW) + self._clock_ahead
-        self._last_time = max(now, self._last_time + 1)
+        self._last_time = max(now, self._last_time + (1000 * (period or 0) or 1))
         return self._last_time % (1 << 64)
 
     def _timeline_directory(self) -> wire.TimelineDirectory:

@@ -3,6 +3,8 @@
 from pipeprof_conformance.host.capabilities import HostCapabilities
 from pipeprof_conformance.host.directories import GROWN, PER_CORE, SIMPLE, WIDE, WITH_SETS, simple
 from pipeprof_conformance.host.steps import (
+    CLOSE,
+    CONNECT,
     SendDirectory,
     SendMetadata,
     SendSamples,
@@ -77,9 +79,9 @@ def partial_captures(host: HostCapabilities) -> list[Step]:
 
 @case("H-CAPTURE")
 def late_timestamps(host: HostCapabilities) -> list[Step]:
-    """Stamp captures above 2^53 and 2^63, and repeat their values: all must be read."""
-    late = [SendSamples((8, 9), ahead) for ahead in (2**53 + 1, 2**63)]
-    return [SendMetadata(), SendDirectory(SIMPLE), *late]
+    """Have one target's clock above 2^53, and the next one's above 2^63: both must be read."""
+    start = (SendMetadata(), SendDirectory(SIMPLE))
+    return [*start, SendSamples((8, 9), 2**53), CLOSE, CONNECT, *start, SendSamples((8, 9), 2**63)]
 
 
 @case("H-CAPTURE")
