@@ -1,8 +1,10 @@
 """What a well-behaved target sends. The first three cases show what the host can do."""
 
 from pipeprof_conformance.host.capabilities import HostCapabilities
-from pipeprof_conformance.host.directories import GROWN, PER_CORE, SIMPLE, WITH_SETS, simple
+from pipeprof_conformance.host.directories import GROWN, PER_CORE, SIMPLE, WIDE, WITH_SETS, simple
 from pipeprof_conformance.host.steps import (
+    CLOSE,
+    CONNECT,
     SendDirectory,
     SendMetadata,
     SendSamples,
@@ -55,6 +57,31 @@ def empty_directory(host: HostCapabilities) -> list[Step]:
 def large_directory(host: HostCapabilities) -> list[Step]:
     """Declare 200 counters, in more than 4 KiB: all must be read."""
     return [SendMetadata(max_body_length=32_768), SendDirectory(simple(1000, 200))]
+
+
+@case("H-DIRECTORY H-SELECT-KNOWN")
+def wide_directory(host: HostCapabilities) -> list[Step]:
+    """Use every bit of uids, counts and multipliers, and long names: all must be read."""
+    return [SendMetadata(), SendDirectory(WIDE), SAMPLES]
+
+
+@case("H-DIRECTORY")
+def scattered_directory(host: HostCapabilities) -> list[Step]:
+    """Lay a directory out backwards, with gaps: the host must follow its offsets."""
+    return [SendMetadata(), SendDirectory(GROWN, is_scattered=True)]
+
+
+@case("H-CAPTURE")
+def partial_captures(host: HostCapabilities) -> list[Step]:
+    """Send each sample alone, each stamped earlier than the last: all must be read."""
+    return [SendMetadata(), SendDirectory(SIMPLE), SendSamples((4, 5, 6), one_by_one=True), SAMPLES]
+
+
+@case("H-CAPTURE")
+def late_timestamps(host: HostCapabilities) -> list[Step]:
+    """Have one target's clock above 2^53, and the next one's above 2^63: both must be read."""
+    start = (SendMetadata(), SendDirectory(SIMPLE))
+    return [*start, SendSamples((8, 9), 2**53), CLOSE, CONNECT, *start, SendSamples((8, 9), 2**63)]
 
 
 @case("H-CAPTURE")

@@ -1,18 +1,22 @@
 """That a host goes on serving."""
 
 from pipeprof_conformance.host.trace import HostConnection, HostTrace
-from pipeprof_conformance.host.trace.connection import BUSY
+from pipeprof_conformance.host.trace.stressors import BUSY
 from pipeprof_conformance.judging.observations import (
+    Breach,
     Held,
+    NotApplicable,
     Observations,
 )
+from pipeprof_conformance.support.text import seconds
 
 from .registry import rule
 
 
 @rule("H-DRAIN")
 def keeps_reading(trace: HostTrace, connection: HostConnection) -> Observations:
-    if len(connection.target.data) > BUSY and trace.served_well(connection):
+    is_busy = len(connection.target.data) > BUSY and connection.stressor("H-DRAIN")
+    if is_busy and trace.served_well(connection):
         yield Held()
 
 
@@ -33,3 +37,28 @@ def serves_two_at_once(trace: HostTrace, connection: HostConnection) -> Observat
                 for e in company
             )
         )
+
+
+@rule("H-SEPARATE")
+def keeps_targets_apart(trace: HostTrace, connection: HostConnection) -> Observations:
+    if not trace.setting.driven:
+        yield NotApplicable("only a --driven host shows what it has read")
+    elif (since := trace.shared_uid_sent(connection)) and trace.served_well(connection):
+        yield Held(any(item.sent >= since for item in trace.printout.shown(connection)))
+
+
+@rule("H-CLOSE")
+def closes_after_the_target(trace: HostTrace, connection: HostConnection) -> Observations:
+    ending = connection.ending
+    ours, theirs = ending.our_close, ending.their_close
+    if not (ours and ours.writing_only and trace.served_well(connection)):
+        return
+    # We watch from the end of our stream until either end closes the connection.
+    window = (ours.time, next((each.time for each in ending.closes[1:]), ending.end))
+    if trace.setting.remote:
+        yield NotApplicable("a bridge can close in the host's place, or hold its close back")
+    elif (waited := window[1] - window[0]) >= trace.transcript.deadline:
+        text = f"it still held the connection {seconds(waited)} after the target's stream had ended"
+        yield Breach(text, window=window)
+    elif theirs:
+        yield Held()
