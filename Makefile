@@ -8,7 +8,7 @@ NODE_MODULES := spec/node_modules/.ready
 # The suite starts itself hundreds of times, and would compile itself each time.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test interop lint spec spec-check soak bench fuzz
+.PHONY: demo test interop lint spec spec-check model soak bench fuzz
 
 demo: $(READY)  ## Test the reference target, and print the report.
 	$(BIN)/pipeprof test target --driven
@@ -42,6 +42,9 @@ spec: $(READY) $(NODE_MODULES)  ## Regenerate all that derives from spec/. Needs
 
 spec-check: $(READY) $(NODE_MODULES)
 	$(BIN)/python -m spec.generator --check
+
+model: $(READY)  ## Have Spin verify the formal model. Needs spin and gcc.
+	$(BIN)/python -m spec.verifier
 
 $(READY): pyproject.toml
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv

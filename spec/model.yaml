@@ -35,8 +35,20 @@ races:
   stale_round: >-
     One round of captures for an earlier selection can follow the echo. When selections come
     fast, it can be more than one selection old.
-  early_round: One round of captures for the new selection can come just before its echo.
-  inference_under_way: An inference that began before deactivation can still be reported.
+  early_round: >-
+    Rounds of captures for a new selection can come before its echo. There can be any number of
+    them, but only once the echoes of all earlier selections have come.
+  directory_crosses_selection: >-
+    An echo can lack a counter that was declared after the host sent the selection, even if that
+    directory comes before the echo.
+  inference_under_way: >-
+    An inference, a load or an unload that began before deactivation can still be reported, even
+    after later replies.
+  work_during_activation: >-
+    Work that begins after the timeline directory has come can still go unreported. The timeline is
+    sure to be on only once a later command has been answered.
+  structure_after_use: >-
+    An inference or an unload can be reported before the structure of its network.
   interleaved_captures: Captures and timeline messages can come between any two replies.
 
 rules:
@@ -68,7 +80,7 @@ rules:
     requirement: T-SEL-ECHO
     next: {capture: true}
     required: [periodic_counter_selection]
-    races: [stale_round, early_round]
+    races: [stale_round, early_round, directory_crosses_selection]
 
   - commands: [stop]
     requirement: T-SEL-ECHO
@@ -85,7 +97,7 @@ rules:
     requirement: T-TL-ACTIVATE
     next: {timeline: true}
     required: [timeline_directory]
-    races: [interleaved_captures]
+    races: [interleaved_captures, work_during_activation, structure_after_use]
 
   - commands: [activate]
     requirement: T-TL-ACTIVATE-REPEAT

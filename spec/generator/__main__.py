@@ -7,7 +7,16 @@ from importlib import import_module
 from . import ROOT, Files
 
 # Imported in turn, because later steps import the packages that earlier ones fill.
-STEPS = ("parsers", "tables", "vectors", "chapters", "trace", "commands", "report_schema")
+STEPS = (
+    "parsers",
+    "tables",
+    "promela",
+    "vectors",
+    "chapters",
+    "trace",
+    "commands",
+    "report_schema",
+)
 
 
 def main() -> int:

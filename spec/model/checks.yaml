@@ -1,0 +1,195 @@
+# What `make model` checks. model.md explains the moves and the bounds.
+#
+#   searches  Each is exhaustive, and must find nothing. `in_flight`, `queue` and `networks` are 1
+#             unless they are given.
+#             The move `commands` stands for all of model.yaml's.
+#   faults    One for each property. With it planted, Spin must find a counterexample. The moves
+#             are few, so that a counterexample holds nothing else that could be to blame.
+
+target:
+  searches:
+    - name: connection
+      moves: [commands, hold_ack, ask_for_timeline, piece, oversize, hang_up, shut_reading]
+    - name: selections
+      moves: [commands, select_more]
+    - name: late counter
+      moves: [ack, request, select_more, stop, register]
+    - name: values
+      moves: [ack, select, stop, add, tick, hang_up]
+    - name: exit
+      moves: [ack, request, select, select_long, stop, exit, hang_up]
+    - name: timeline
+      moves: [ack, stop, activate, deactivate, load, infer, unload, mark, hang_up]
+    - name: slow host
+      moves: [ack, select, activate, load, infer, pause]
+    - name: batches
+      moves: [ack, request, select, stop, activate, unknown, together]
+      in_flight: 2
+      queue: 2
+    - name: bursts
+      moves: [ack, stop, together]
+      in_flight: 6
+    - name: commands beside work
+      moves: [commands, load, infer, unload]
+      liveness: false
+    - name: two networks
+      moves: [ack, ask_for_timeline, stop, activate, deactivate, load, infer, unload]
+      networks: 2
+      queue: 2
+      liveness: false
+
+  faults:
+    target-deadlock:
+      what: Sends nothing while a command is unfinished
+      moves: [ack, request]
+    T-META-FIRST:
+      what: Opens with its counter directory
+      moves: [ack]
+    T-META-REPEAT:
+      what: Sends its metadata only once
+      moves: [ack, hold_ack]
+    T-META-STOP:
+      what: Repeats its metadata after the ack
+      moves: [ack, hold_ack]
+    T-ACK-WAIT:
+      what: Obeys commands before the ack
+      moves: [request]
+    T-ACK-DIRECTORY:
+      what: Ignores the ack
+      moves: [ack]
+    T-ACK-REPEAT:
+      what: Answers every ack
+      moves: [ack]
+    T-DIR-REQUEST:
+      what: Ignores a request
+      moves: [ack, request]
+    T-DIR-STABLE:
+      what: Builds a directory before it waits for room, so that a newer one can overtake it
+      moves: [ack, request, register]
+    T-SEL-ECHO:
+      what: Ignores a selection that stops capture
+      moves: [ack, stop]
+    T-SEL-FILTER:
+      what: Drops declared counters from a selection
+      moves: [ack, select]
+    T-SEL-STOP:
+      what: Queues the echo before the selection takes effect
+      moves: [ack, select, stop]
+    T-SEL-PROMPT:
+      what: Obeys nothing during a long period
+      moves: [ack, select_long, stop]
+    T-SEL-PER-JOB:
+      what: Loses the command after a per-job selection
+      moves: [ack, per_job, request]
+    T-CAP-SELECTED:
+      what: Queues the echo before the selection takes effect
+      moves: [ack, select, select_more]
+    T-CAP-COMPLETE:
+      what: Stops sampling at a deactivation
+      moves: [ack, select, deactivate]
+    T-CAP-ORDER:
+      what: Takes the first round on the reader's thread, which can overtake the sampler's
+      moves: [ack, select, tick]
+    T-CAP-DELTA:
+      what: Doesn't start a delta again when it samples it
+      moves: [ack, select, add]
+    T-TL-DIRECTORY-FIRST:
+      what: Turns the timeline on before it queues the directory
+      moves: [ack, activate, load]
+    T-TL-ACTIVATE:
+      what: Ignores an activation
+      moves: [ack, activate]
+    T-TL-ACTIVATE-REPEAT:
+      what: Answers every activation
+      moves: [ack, activate]
+    T-TL-STRUCTURE:
+      what: Lists no networks on activation
+      moves: [ack, activate, load]
+    T-TL-DEACTIVATE:
+      what: Ignores a deactivation
+      moves: [ack, activate, deactivate, stop, load, infer]
+    T-TL-COMPLETE:
+      what: Drops inferences while it captures
+      moves: [ack, activate, select, load, infer]
+    T-TL-UNLOAD:
+      what: Doesn't report an unload
+      moves: [ack, activate, stop, load, unload]
+    T-TL-REFERENCES:
+      what: Lists the networks before it turns the timeline on, and so misses a load in between
+      moves: [ack, activate, load, infer, mark]
+    T-READ-SPLIT:
+      what: Loses a command that comes in pieces
+      moves: [ack, request, piece]
+    T-READ-BATCH:
+      what: Loses a command that is waiting behind another
+      moves: [ack, stop, together]
+      in_flight: 2
+    T-READ-BURST:
+      what: Loses a command when more than five are waiting
+      moves: [ack, stop, together]
+      in_flight: 6
+    T-READ-UNKNOWN:
+      what: Loses the command after an unknown one
+      moves: [ack, unknown, request]
+    T-READ-MALFORMED:
+      what: Loses the command after a malformed one
+      moves: [ack, malformed, request]
+    T-READ-OVERSIZE:
+      what: Dies of an oversize header
+      moves: [ack, oversize]
+    T-HANGUP:
+      what: Dies when the host hangs up
+      moves: [ack, hang_up]
+    T-HANGUP-HALF:
+      what: Dies when the host shuts its reading side
+      moves: [ack, shut_reading]
+    T-SLOW-HOST:
+      what: Drops a report when the queue is full
+      moves: [ack, activate, stop, load, infer, pause]
+    T-EXIT-PROMPT:
+      what: Waits for the end of a long period before it exits
+      moves: [ack, select_long, exit]
+
+host:
+  searches:
+    - name: commands
+      moves: [request, select, stop, per_job, activate, deactivate, hold_ack, hang_up]
+    - name: late counter
+      moves: [request, select, select_more, register]
+    - name: strangers
+      moves: [select, hold_ack, piece, unknown, hang_up, silence, wrong_metadata, rubbish]
+
+  faults:
+    host-deadlock:
+      what: Reads nothing while a command is unread
+      moves: [request]
+    H-ACK:
+      what: Sends no ack
+      moves: []
+    H-ACK-WAIT:
+      what: Gives commands as soon as a target connects
+      moves: [request]
+    H-META-REPEAT:
+      what: Hangs up on a second copy of the metadata
+      moves: [hold_ack]
+    H-META-REJECT:
+      what: Acknowledges wrong metadata
+      moves: [wrong_metadata]
+    H-READ-SPLIT:
+      what: Hangs up on a piece of a packet
+      moves: [piece]
+    H-READ-UNKNOWN:
+      what: Hangs up on an unknown packet
+      moves: [unknown]
+    H-SELECT-KNOWN:
+      what: Selects without waiting for the directory
+      moves: [select]
+    H-DRAIN:
+      what: Reads nothing after its ack
+      moves: []
+    H-SURVIVE:
+      what: Dies of rubbish
+      moves: [rubbish]
+    H-CONCURRENT:
+      what: Reads nothing while a silent stranger is connected
+      moves: [silence]

@@ -1,0 +1,1 @@
+"""Runs Spin on the model in `spec/model/`. `python -m spec.verifier` is `make model`."""
