@@ -5,6 +5,7 @@ from pipeprof_ref.wire import PeriodicCounterCapture, PeriodicCounterSelection, 
 
 from ._backends import Backends
 from ._counters import Counters
+from ._lifecycle import CAPTURE, Switch
 from ._link import Link
 from ._log import Troubles
 
@@ -17,6 +18,7 @@ class Capture:
     def __init__(self, counters: Counters, backends: Backends, clock: Clock) -> None:
         self.selection = NO_SELECTION
         self.deadline: int | None = None
+        self._switch = Switch.OFF
         self._counters = counters
         self._backends = backends
         self._clock = clock
@@ -24,11 +26,7 @@ class Capture:
 
     def select(self, selection: PeriodicCounterSelection) -> None:
         """Replace the selection. A new one is due at once, and a repeated one keeps its schedule."""
-        if selection != self.selection:
-            self.selection = selection
-            self.deadline = self._clock() if selection.is_running else None
-            sampled = selection.uids if selection.is_running else ()
-            self._backends.select(selection.period or 0, sampled)
+        CAPTURE.events["select"].trigger(self, selection)
 
     def poll(self, link: Link) -> None:
         """Send a round of captures, if one is due."""
@@ -54,3 +52,23 @@ class Capture:
                 with self._troubles.surviving(f"reading counter {uid}"):
                     samples.append(Sample(uid, self._counters.value(uid).sample()))
         return tuple(samples)
+
+    # What the `CAPTURE` machine calls.
+
+    def _is_current(self, selection: PeriodicCounterSelection) -> bool:
+        return selection == self.selection
+
+    def _is_running(self, selection: PeriodicCounterSelection) -> bool:
+        return selection.is_running
+
+    def _take_selection(self, selection: PeriodicCounterSelection) -> None:
+        self.selection = selection
+
+    def _schedule_first_round(self, selection: PeriodicCounterSelection) -> None:
+        self.deadline = self._clock()
+
+    def _cancel_next_round(self, selection: PeriodicCounterSelection) -> None:
+        self.deadline = None
+
+    def _tell_backends(self, selection: PeriodicCounterSelection) -> None:
+        self._backends.select(selection.period or 0, selection.uids if selection.is_running else ())

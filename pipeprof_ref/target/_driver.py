@@ -8,7 +8,8 @@ from pipeprof_ref.transport import Waiter
 
 from ._errors import WrongState
 from ._log import Troubles
-from ._service import RETRY_INTERVAL, Service
+from ._service import Service
+from ._steps import RETRY_INTERVAL
 
 
 @contextmanager

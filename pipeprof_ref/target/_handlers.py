@@ -47,9 +47,8 @@ def acknowledge(service: "Service", packet: Packet) -> None:
         return
     service.become_active()
     service.send_counter_directory()
-    service.backends.enable_profiling(True)
     if service.link.options.timeline_enabled:
-        _turn_timeline_on(service)
+        service.timeline.activate(service.link)
 
 
 def send_directories(service: "Service", packet: Packet) -> None:
@@ -57,7 +56,7 @@ def send_directories(service: "Service", packet: Packet) -> None:
     _expect(service, packet, RequestCounterDirectory)
     service.send_counter_directory()
     if service.link.options.offer_timeline:
-        _send_timeline_directory(service)
+        service.link.send(TimelineDirectory(service.link.options.thread_id_size))
 
 
 def select_counters(service: "Service", packet: Packet) -> None:
@@ -80,26 +79,13 @@ def select_per_job_counters(service: "Service", packet: Packet) -> None:
 def activate_timeline(service: "Service", packet: Packet) -> None:
     """Turn the timeline on, if it is offered and off, and declare what later messages need."""
     _expect(service, packet, ActivateTimeline)
-    if service.link.options.offer_timeline and not service.timeline.is_on:
-        _turn_timeline_on(service)
+    service.timeline.activate(service.link)
 
 
 def deactivate_timeline(service: "Service", packet: Packet) -> None:
     """Deactivation has no reply."""
     _expect(service, packet, DeactivateTimeline)
     service.timeline.turn_off()
-    service.backends.enable_timeline(False)
-
-
-def _turn_timeline_on(service: "Service") -> None:
-    _send_timeline_directory(service)
-    service.timeline.turn_on(service.link)
-    service.timeline.report_structure()
-    service.backends.enable_timeline(True)
-
-
-def _send_timeline_directory(service: "Service") -> None:
-    service.link.send(TimelineDirectory(service.link.options.thread_id_size))
 
 
 def _expect(service: "Service", packet: Packet, kind: type[_Command]) -> _Command:

@@ -1,4 +1,4 @@
-"""The profiling service: the lifecycle, and the loop that serves one host at a time."""
+"""The profiling service: its interface, and the loop that serves one host at a time."""
 
 import threading
 from collections.abc import Callable
@@ -8,22 +8,18 @@ from pipeprof_ref.wire import Frame, PeriodicCounterSelection, ProtocolError, Ra
 
 from ._backends import Backends
 from ._buffers import BufferPool
-from ._capture import NO_SELECTION, Capture
+from ._capture import Capture
 from ._counters import Counters
 from ._errors import WrongState
-from ._files import open_connection
 from ._guids import PROCESS_GUIDS, GuidGenerator
 from ._handlers import standard_handlers
-from ._lifecycle import Lifecycle, State, Trigger
+from ._lifecycle import State, Trigger
 from ._link import Link
-from ._log import Troubles, log
-from ._metadata import metadata_for
+from ._log import log
 from ._options import Options
 from ._registry import HandlerRegistry
+from ._steps import ServiceLifecycle
 from ._timeline import TimelineRecorder
-
-METADATA_INTERVAL = 1_000_000_000
-RETRY_INTERVAL = 100_000_000
 
 
 class Service:
@@ -48,23 +44,17 @@ class Service:
         buffers: Callable[[int], BufferPool] = BufferPool,
     ) -> None:
         self._options = options or Options()
-        self._initialiser = initialiser
-        self._connect = connect or socket_connector()
-        self._new_buffers = buffers
         # Counting and recording have locks of their own, so they never wait for this one.
         self._lock = threading.Condition(threading.RLock())
-        self._link: Link | None = None
-        self._connect_at: int | None = None
-        self._metadata_at: int | None = None
-        self._hosts_served = 0
-        self._troubles = Troubles()
         self.clock = clock
-        self.lifecycle = Lifecycle()
+        self.lifecycle = ServiceLifecycle(
+            self, self._lock, initialiser, connect or socket_connector(), buffers
+        )
         self.handlers = handlers or standard_handlers()
         self.counters = Counters(self._options.first_counter_uid)
         self.backends = Backends(self.counters, self._lock)
         self.capture = Capture(self.counters, self.backends, clock)
-        self.timeline = TimelineRecorder(guids, clock, reporter)
+        self.timeline = TimelineRecorder(guids, clock, reporter, self.backends.enable_timeline)
         self.on_work: Callable[[], None] | None = None
         """Called from any thread when `poll` is needed before the deadline that it gave."""
 
@@ -83,7 +73,7 @@ class Service:
     @property
     def link(self) -> Link:
         """The current connection. Raises WrongState if there is none."""
-        if (link := self._link) is None:
+        if (link := self.lifecycle.link) is None:
             raise WrongState(f"there is no connection in state {self.state.value}")
         return link
 
@@ -108,37 +98,26 @@ class Service:
         From then on, `poll` connects by itself whenever there is no connection.
         """
         with self._lock:
-            if self._options.enabled and self.state is State.UNINITIALISED:
-                if self._initialiser:
-                    self._initialiser(self)
-                self.lifecycle.fire(Trigger.INITIALISE)
-                self._connect_at = self.clock()
-            elif self._options.enabled and self.state is State.NOT_CONNECTED:
-                self._try_to_connect()
-            self._wake()
+            self._fire_first_allowed(Trigger.INITIALISE, Trigger.CONNECT)
+            self.lifecycle.wake_the_driver()
             return self.state
 
     def stop(self) -> State:
         """Send what is buffered, close the connection, and don't reconnect until `update`."""
         with self._lock:
-            if self.lifecycle.allows(Trigger.STOP):
-                self._hang_up(Trigger.STOP)
-            self._connect_at = None
+            self._fire_first_allowed(Trigger.STOP)
+            self.lifecycle.connect_at = None
             return self.state
 
     def disconnect(self) -> State:
         """The same as `stop` if the service is active. In any other state it does nothing."""
         with self._lock:
-            if self.lifecycle.allows(Trigger.DISCONNECT):
-                self._hang_up(Trigger.DISCONNECT)
+            self._fire_first_allowed(Trigger.DISCONNECT)
             return self.state
 
     def reset(self) -> State:
         """Stop, and forget counters and backends. Loaded networks are the application's, and stay."""
         with self._lock:
-            self.stop()
-            self.backends.clear()
-            self.counters.clear()
             self.lifecycle.fire(Trigger.RESET)
             return self.state
 
@@ -159,12 +138,8 @@ class Service:
     # What a handler does.
 
     def become_active(self) -> None:
-        """Enter the active state: stop repeating the metadata, and wake `wait_until_active`."""
-        with self._lock:
-            self.lifecycle.fire(Trigger.ACKNOWLEDGE)
-            self._metadata_at = None
-            self._hosts_served += 1
-            self._lock.notify_all()
+        """Enter the active state: stop the metadata, start the backends, wake `wait_until_active`."""
+        self.lifecycle.fire(Trigger.ACKNOWLEDGE)
 
     # What a driver does.
 
@@ -174,46 +149,30 @@ class Service:
         Poll again at that time, when the connection is ready, and after any other call.
         """
         with self._lock:
-            if self._connect_at is not None and self.clock() >= self._connect_at:
-                self._try_to_connect()
-            if link := self._link:
+            self.lifecycle.connect_if_due()
+            if link := self.lifecycle.link:
                 try:
                     self._serve(link)
                 except (OSError, ProtocolError) as error:
                     self._lose(link, error)
             return earliest(
-                self._connect_at,
-                self._metadata_at,
+                self.lifecycle.connect_at,
+                self.lifecycle.metadata_at,
                 self.capture.deadline,
-                self._link.deadline(self.clock()) if self._link else None,
+                self.lifecycle.link.deadline(self.clock()) if self.lifecycle.link else None,
             )
 
-    def _try_to_connect(self) -> None:
-        options = self._options
-        try:
-            connection = open_connection(options, self._connect, self._hosts_served)
-        except OSError as error:
-            self._troubles.warn("no host", f"waiting for a host ({error})")
-            self._connect_at = self.clock() + RETRY_INTERVAL
-            return
-        self._troubles.over("no host")
-        self._link = Link(connection, options, self._new_buffers(options.buffer_limit), self._wake)
-        self._connect_at = None
-        self.lifecycle.fire(Trigger.CONNECT)
-        self._send_metadata(self._link)
-
-    def _send_metadata(self, link: Link) -> None:
-        link.send(metadata_for(link.options))
-        self._metadata_at = self.clock() + METADATA_INTERVAL
+    def _fire_first_allowed(self, *triggers: Trigger) -> None:
+        if trigger := next(filter(self.lifecycle.allows, triggers), None):
+            self.lifecycle.fire(trigger)
 
     def _serve(self, link: Link) -> None:
         link.flush()
         for frame in link.commands():
             self._obey(link, frame)
-            if self._link is not link:  # The handler has hung up.
+            if self.lifecycle.link is not link:  # The handler has hung up.
                 return
-        if self._metadata_at is not None and self.clock() >= self._metadata_at:
-            self._send_metadata(link)
+        self.lifecycle.repeat_metadata_if_due()
         self.capture.poll(link)
         link.flush()
 
@@ -231,22 +190,6 @@ class Service:
             handler(self, packet)
 
     def _lose(self, link: Link, reason: Exception) -> None:
-        if self._link is link:
+        if self.lifecycle.link is link:
             log.warning("lost the host: %s", reason)
-            self._hang_up(Trigger.LOSE)
-            self._connect_at = self.clock() + RETRY_INTERVAL
-
-    def _hang_up(self, trigger: Trigger) -> None:
-        link = self.link
-        self.timeline.turn_off()
-        self.backends.enable_timeline(False)
-        self.capture.select(NO_SELECTION)
-        self.backends.enable_profiling(False)
-        self._link = self._metadata_at = None
-        self.lifecycle.fire(trigger)
-        link.close(linger=trigger is not Trigger.LOSE)
-        self._wake()
-
-    def _wake(self) -> None:
-        if on_work := self.on_work:
-            on_work()
+            self.lifecycle.fire(Trigger.LOSE)

@@ -6,8 +6,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from pipeprof_ref.transport import Clock
+from pipeprof_ref.wire import TimelineDirectory
 
 from ._guids import GuidGenerator
+from ._lifecycle import TIMELINE, Switch
 from ._link import Link
 from ._log import Troubles
 from ._network import Layer, Network
@@ -34,6 +36,7 @@ class TimelineRecorder:
         guids: GuidGenerator,
         clock: Clock,
         reporter: Callable[["TimelineRecorder"], object] | None = None,
+        tell_backends: Callable[[bool], object] = lambda is_on: None,
     ) -> None:
         self.guids = guids
         self.clock = clock
@@ -44,6 +47,8 @@ class TimelineRecorder:
         self.dropped_inferences = 0
         """The number of inferences that were dropped because the buffer was full."""
         self.troubles = Troubles()
+        self._switch = Switch.OFF
+        self._on_switch = tell_backends
         self._lock = threading.RLock()
         self._networks: dict[Network, None] = {}
 
@@ -110,17 +115,17 @@ class TimelineRecorder:
                 message = f"the buffer is full, and inferences are dropped: {count:,} so far"
                 self.troubles.warn(("dropped", len(str(count))), message)
 
+    def activate(self, link: Link) -> None:
+        """Do all that `activate_timeline` asks for, if the timeline is offered and off."""
+        TIMELINE.events["activate"].trigger(self, link)
+
     def turn_on(self, link: Link) -> None:
         """Declare the well-known labels, and start recording. Send the timeline directory first."""
-        with self._lock:
-            writer = self.writer()
-            writer.declare_well_known()
-            link.send_messages(writer.messages)
-            self.activation = _Activation(link)
+        TIMELINE.events["turn_on"].trigger(self, link)
 
     def turn_off(self) -> None:
-        with self._lock:
-            self.activation = None
+        """Stop recording, and tell the backends."""
+        TIMELINE.events["deactivate"].trigger(self)
 
     def report_structure(self) -> None:
         """Call `reporter` to describe the loaded networks, and log any exception that it raises."""
@@ -141,3 +146,28 @@ class TimelineRecorder:
                 network.describe(writer)
                 self.send(writer)
                 self.activation.described.add(network)
+
+    # What the `TIMELINE` machine calls.
+
+    def _is_offered(self, link: Link) -> bool:
+        return link.options.offer_timeline
+
+    def _send_directory(self, link: Link) -> None:
+        link.send(TimelineDirectory(link.options.thread_id_size))
+
+    def _declare_labels_and_record(self, link: Link) -> None:
+        with self._lock:
+            writer = self.writer()
+            writer.declare_well_known()
+            link.send_messages(writer.messages)
+            self.activation = _Activation(link)
+
+    def _report_structure(self, link: Link) -> None:
+        self.report_structure()
+
+    def _stop_recording(self) -> None:
+        with self._lock:
+            self.activation = None
+
+    def _tell_backends(self, link: Link | None = None) -> None:
+        self._on_switch(self.is_on)

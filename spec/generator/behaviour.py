@@ -1,10 +1,13 @@
 """The behaviour table, from model.yaml, and the state diagram, from the reference target."""
 
+from collections.abc import Callable, Iterator
+from itertools import permutations
 from typing import Any
 
 import yaml
+from transitions import Machine
 
-from pipeprof_ref.target import LIFECYCLE, State
+from pipeprof_ref.target._lifecycle import CAPTURE, CONNECTION, TIMELINE, State
 
 from . import SPEC
 from .markdown import code, fenced, table
@@ -23,12 +26,28 @@ def rules() -> str:
 
 
 def state_diagram() -> str:
-    lines = ["stateDiagram-v2", f"    [*] --> {State.UNINITIALISED.value}"]
-    for source, row in LIFECYCLE.items():
-        for destination in dict.fromkeys(row.steps.values()):
-            triggers = (each.value for each, state in row.steps.items() if state is destination)
-            lines.append(f"    {source.value} --> {destination.value}: {', '.join(triggers)}")
+    """The reference target's three machines, with the two switches inside the state Active."""
+    lines = [
+        "stateDiagram-v2",
+        *_arrows(CONNECTION, "    ", lambda name: State[name].value),
+        f"    state {State.ACTIVE.value} {{",
+        *_arrows(TIMELINE, "        ", lambda name: f"Timeline{name.title()}"),
+        "        --",
+        *_arrows(CAPTURE, "        ", lambda name: f"Capture{name.title()}"),
+        "    }",
+    ]
     return fenced(lines, "mermaid")
+
+
+def _arrows(machine: Machine, indent: str, title: Callable[[str], str]) -> Iterator[str]:
+    """One arrow for each pair of different states, with the triggers that lead along it."""
+    yield f"{indent}[*] --> {title(next(iter(machine.states)))}"
+    for source, destination in permutations(machine.states, 2):
+        triggers = [
+            name for name in machine.events if machine.get_transitions(name, source, destination)
+        ]
+        if triggers:
+            yield f"{indent}{title(source)} --> {title(destination)}: {', '.join(triggers)}"
 
 
 def _model() -> Any:

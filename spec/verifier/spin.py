@@ -63,7 +63,13 @@ class Verifier:
     def __init__(self, source: Path, *, optimised: bool = True) -> None:
         self._source = source
         # Nearly every step touches shared memory, so partial order reduction would save nothing.
-        flags = [f"-O{int(optimised)}", "-w", "-DNFAIR=4", "-DNOREDUCE", f"-DMEMLIM={MAX_MEGABYTES}"]
+        flags = [
+            f"-O{int(optimised)}",
+            "-w",
+            "-DNFAIR=4",
+            "-DNOREDUCE",
+            f"-DMEMLIM={MAX_MEGABYTES}",
+        ]
         self._program = _compiled(source, flags)
 
     def search(
@@ -85,7 +91,9 @@ class Verifier:
             if not (states and errors):
                 raise Unfinished(report)
             if int(errors[1]):
-                trail = _run([self._program, "-S", "-r", f"{self._source.name}.trail"], folder, settings)
+                trail = _run(
+                    [self._program, "-S", "-r", f"{self._source.name}.trail"], folder, settings
+                )
                 names = {f"@{number}": name for name, number in numbers(self._source).items()}
                 trail = re.sub(r"@\d+", lambda found: names[found[0]], trail)
                 return Outcome(int(float(states[1])), _counterexample(report, trail))

@@ -1,0 +1,132 @@
+"""The work that the `CONNECTION` machine has a service do at each step."""
+
+import threading
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from pipeprof_ref.transport import Connector
+
+from ._buffers import BufferPool
+from ._capture import NO_SELECTION
+from ._files import open_connection
+from ._lifecycle import Lifecycle, Trigger
+from ._link import Link
+from ._log import Troubles
+from ._metadata import metadata_for
+
+if TYPE_CHECKING:
+    from ._service import Service
+
+METADATA_INTERVAL = 1_000_000_000
+RETRY_INTERVAL = 100_000_000
+
+
+class ServiceLifecycle(Lifecycle):
+    """A service's lifecycle, with the connection and the timers that its steps start and stop."""
+
+    def __init__(
+        self,
+        service: "Service",
+        lock: threading.Condition,
+        initialiser: Callable[["Service"], object] | None,
+        connect: Connector,
+        buffers: Callable[[int], BufferPool],
+    ) -> None:
+        super().__init__()
+        self.link: Link | None = None
+        self.connect_at: int | None = None
+        """When to try to connect. None while connected, and after the application has stopped."""
+        self.metadata_at: int | None = None
+        """When to repeat the metadata."""
+        self._service = service
+        self._lock = lock
+        self._initialiser = initialiser
+        self._connect = connect
+        self._new_buffers = buffers
+        self._hosts_served = 0
+        self._troubles = Troubles()
+
+    def fire(self, trigger: Trigger) -> None:
+        with self._lock:
+            super().fire(trigger)
+
+    def connect_if_due(self) -> None:
+        if self.connect_at is not None and self._service.clock() >= self.connect_at:
+            self.fire(Trigger.CONNECT)
+
+    def repeat_metadata_if_due(self) -> None:
+        if self.metadata_at is not None and self._service.clock() >= self.metadata_at:
+            self._send_metadata_each_second()
+
+    def wake_the_driver(self) -> None:
+        if on_work := self._service.on_work:
+            on_work()
+
+    def _is_enabled(self) -> bool:
+        return self._service.options.enabled
+
+    def _reaches_a_host(self) -> bool:
+        """Try to connect. If that fails, another try is due a little later."""
+        options = self._service.options
+        try:
+            connection = open_connection(options, self._connect, self._hosts_served)
+        except OSError as error:
+            self._troubles.warn("no host", f"waiting for a host ({error})")
+            self._connect_later()
+            return False
+        self._troubles.over("no host")
+        buffers = self._new_buffers(options.buffer_limit)
+        self.link = Link(connection, options, buffers, self.wake_the_driver)
+        self.connect_at = None
+        return True
+
+    def _run_initialiser(self) -> None:
+        if self._initialiser:
+            self._initialiser(self._service)
+
+    def _forget_counters_and_backends(self) -> None:
+        self._service.backends.clear()
+        self._service.counters.clear()
+
+    def _connect_soon(self) -> None:
+        self.connect_at = self._service.clock()
+
+    def _connect_later(self) -> None:
+        self.connect_at = self._service.clock() + RETRY_INTERVAL
+
+    def _close_at_once(self) -> None:
+        self._close(linger=False)
+
+    def _flush_and_close(self) -> None:
+        self._close(linger=True)
+
+    def _close(self, *, linger: bool) -> None:
+        link, self.link, self.connect_at = self.link, None, None
+        if link:
+            link.close(linger=linger)
+            self.wake_the_driver()
+
+    def _send_metadata_each_second(self) -> None:
+        link = self._service.link
+        link.send(metadata_for(link.options))
+        self.metadata_at = self._service.clock() + METADATA_INTERVAL
+
+    def _stop_sending_metadata(self) -> None:
+        self.metadata_at = None
+
+    def _announce_the_host(self) -> None:
+        """Count it, for the names of capture files, and wake `wait_until_active`."""
+        self._hosts_served += 1
+        self._lock.notify_all()
+
+    def _start_backends(self) -> None:
+        self._service.backends.enable_profiling(True)
+
+    def _stop_backends(self) -> None:
+        self._service.backends.enable_profiling(False)
+
+    def _turn_timeline_off(self) -> None:
+        self._service.timeline.turn_off()
+
+    def _turn_capture_off(self) -> None:
+        self._service.capture.select(NO_SELECTION)
