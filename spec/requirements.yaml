@@ -558,7 +558,8 @@
   summary: Echoes exactly the requested uids that it has
   wording: >-
     An echo MUST hold each requested uid that the target has declared, in any order, and MUST NOT
-    hold any other. It MAY leave out a counter only where the limit of its counter set forces that.
+    hold any other. It MAY leave out a counter only where the limit of its counter set forces that,
+    or where the counter was declared after the host sent the selection.
   reason: A host expects samples of the echoed counters, and of no others.
   origin: observed
   known: ""
@@ -598,7 +599,7 @@
   summary: Stops capturing on period 0 or no uids
   wording: >-
     After an echo with period 0 or with no uids, a target MUST stop sending periodic captures. One
-    round MAY still follow the echo.
+    round MAY still follow the echo, and rounds of the next selection MAY come before its own.
   reason: It is the host's only way to end the cost of sampling.
   origin: observed
   known: ""
@@ -653,8 +654,8 @@
   summary: Samples only the counters of its last echo
   wording: >-
     A periodic capture MUST hold only counters of the target's latest echo. The exceptions are one
-    round for an earlier selection just after an echo, and one round for the new selection just
-    before it.
+    round for an earlier selection just after an echo, and any number of rounds for the next
+    selection, between the host's sending it and its echo.
   reason: gatord discards any other sample, and what a delta counter had counted is lost with it.
   origin: observed
   known: ""
@@ -889,7 +890,7 @@
   wording: >-
     After deactivate_timeline, and until the next activation, a target MUST NOT report any load,
     inference or unload that begins in that time, neither then nor later, but for the structure on
-    activation. It MAY finish reporting an inference that was under way.
+    activation. It MAY finish reporting one that was under way.
   reason: It is the host's only way to end the cost of the timeline.
   origin: observed
   known: ""

@@ -7,7 +7,7 @@ its own. KIND names the function that writes it.
 import re
 from collections.abc import Callable
 
-from . import SPEC, Files, behaviour, examples, layouts, requirements
+from . import SPEC, Files, behaviour, checks, examples, layouts, requirements
 
 _REGION = re.compile(r"^(<!-- generated: ([^\n]+) -->\n).*?^(<!-- end -->)$", re.M | re.S)
 
@@ -19,6 +19,8 @@ _KINDS: dict[str, Callable[..., str]] = {
     "departures": requirements.departures,
     "glossary": behaviour.glossary,
     "rules": behaviour.rules,
+    "properties": checks.properties,
+    "searches": checks.searches,
     "state-diagram": behaviour.state_diagram,
 }
 

@@ -86,7 +86,7 @@ def _next_state(rules: list[dict[str, Any]]) -> str:
         return f"({' || '.join(f'rule == {number}' for number in numbers)})"
 
     sure = [rule.get("next", {}) for rule in rules]
-    optional = [next(iter(rule.get("allowed", {}).values()), {}) for rule in rules]
+    optional: list[dict[str, Any]] = [[*rule.get("allowed", {}).values(), {}][0] for rule in rules]
     activates = any_rule(sure, "connection", "active")
     turns_on, turns_off = (any_rule(sure, "timeline", value) for value in (True, False))
     may_turn_on = any_rule(optional, "timeline", True)

@@ -51,11 +51,11 @@ inline write(peer, command, value) {
 }
 
 inline hang_up(peer, packet) {
+    if :: peer == TARGET -> close(HANG_UP) :: else -> printf("dismissed\n"); stranger = 0 fi;
     require(H_META_REPEAT, peer == STRANGER || packet != STREAM_METADATA);
     require(H_READ_SPLIT, peer == STRANGER || packet != PIECE);
     require(H_READ_UNKNOWN, peer == STRANGER || packet != UNKNOWN);
-    require(H_DRAIN, peer == STRANGER);
-    if :: peer == TARGET -> close(HANG_UP) :: else -> printf("dismissed\n"); stranger = 0 fi
+    require(H_DRAIN, peer == STRANGER)
 }
 
 inline was_read(peer) { WHEN(peer == TARGET, printf("read\n"); WHEN(awaited == H_DRAIN, stop_awaiting())) }
@@ -93,6 +93,7 @@ end:
             fi;
             COUNT_A_MOVE
         }
+    :: !MAY_GO_ON && awaited
     :: MAY_REST && is_up -> atomic { timeout -> require(HOST_DEADLOCK, !HAS_WORK) }
     od
 }

@@ -1,10 +1,11 @@
-# What `make model` checks. model.md explains the moves and the bounds.
+# What `make model` checks. ../formal-model.md explains the moves and the bounds.
 #
 #   searches  Each is exhaustive, and must find nothing. `in_flight`, `queue` and `networks` are 1
 #             unless they are given.
 #             The move `commands` stands for all of model.yaml's.
 #   faults    One for each property. With it planted, Spin must find a counterexample. The moves
 #             are few, so that a counterexample holds nothing else that could be to blame.
+#   races     One for each of model.yaml's. Spin must find a run of the conforming target with it.
 
 target:
   searches:
@@ -23,9 +24,13 @@ target:
     - name: slow host
       moves: [ack, select, activate, load, infer, pause]
     - name: batches
-      moves: [ack, request, select, stop, activate, unknown, together]
+      moves: [ack, select, stop, activate, together]
+      in_flight: 2
+    - name: batches of any commands
+      moves: [commands, together]
       in_flight: 2
       queue: 2
+      liveness: false
     - name: bursts
       moves: [ack, stop, together]
       in_flight: 6
@@ -91,7 +96,7 @@ target:
       what: Takes the first round on the reader's thread, which can overtake the sampler's
       moves: [ack, select, tick]
     T-CAP-DELTA:
-      what: Doesn't start a delta again when it samples it
+      what: Clears a delta when it is selected
       moves: [ack, select, add]
     T-TL-DIRECTORY-FIRST:
       what: Turns the timeline on before it queues the directory
@@ -109,8 +114,8 @@ target:
       what: Ignores a deactivation
       moves: [ack, activate, deactivate, stop, load, infer]
     T-TL-COMPLETE:
-      what: Drops inferences while it captures
-      moves: [ack, activate, select, load, infer]
+      what: Doesn't report an inference
+      moves: [ack, activate, stop, load, infer]
     T-TL-UNLOAD:
       what: Doesn't report an unload
       moves: [ack, activate, stop, load, unload]
@@ -125,7 +130,7 @@ target:
       moves: [ack, stop, together]
       in_flight: 2
     T-READ-BURST:
-      what: Loses a command when more than five are waiting
+      what: Loses the rest of a burst of six commands
       moves: [ack, stop, together]
       in_flight: 6
     T-READ-UNKNOWN:
@@ -149,6 +154,16 @@ target:
     T-EXIT-PROMPT:
       what: Waits for the end of a long period before it exits
       moves: [ack, select_long, exit]
+
+  races:
+    metadata_crosses_ack: {moves: [ack, hold_ack]}
+    stale_round: {moves: [ack, select, stop]}
+    early_round: {moves: [ack, select]}
+    directory_crosses_selection: {moves: [ack, select_more, register]}
+    inference_under_way: {moves: [ack, stop, activate, deactivate, load]}
+    work_during_activation: {moves: [ack, activate, load]}
+    structure_after_use: {moves: [ack, activate, load, infer, mark]}
+    interleaved_captures: {moves: [ack, select, request]}
 
 host:
   searches:

@@ -1,7 +1,7 @@
 /* The words and the settings that all parts of the model share. */
 
 /* The moves that a test can make, besides the table's commands. The first six are lines that an
- * application is told. spec/model.md explains each. */
+ * application is told. ../formal-model.md explains each. */
 mtype = {
     LOAD, INFER, UNLOAD, ADD, REGISTER, EXIT,
     HOLD_ACK, ASK_FOR_TIMELINE, SELECT_MORE, SELECT_LONG, TOGETHER, PIECE, OVERSIZE,
@@ -60,7 +60,8 @@ inline take_settings() {
 #define CHECKED(id) (!plant || plant == id)
 #define MAY(move)   (moves & 1 << move)
 
-#define WHEN(condition, ...) if :: (condition) -> __VA_ARGS__ :: else fi
+/* Without the `skip`, Spin's simulator would join an `atomic` that ends with this to the next. */
+#define WHEN(condition, ...) if :: (condition) -> __VA_ARGS__ :: else fi; skip
 
 /* What a run prints, from which the tests make a transcript. */
 #define TEXT(words) #words
@@ -99,23 +100,26 @@ inline await(id, packet, bits) {
 
 inline stop_awaiting() { awaited = 0; awaited_packet = 0; awaited_bits = 0 }
 
-/* A search goes on for ever, and its host may rest until nothing else can move, to show a deadlock.
- * A random run has RUN_LENGTH moves, and then stops capture, so that all comes to an end. */
-#ifdef RUN_LENGTH
+/* A search goes on for ever. Its test may rest until nothing else can move, to show a deadlock.
+ * A random run has RUN_LENGTH moves and then stops capture, so that all comes to rest. */
+#ifndef RUN_LENGTH
+#define OPTION(guard)   (guard)
+#define COUNT_A_MOVE    skip
+#define MAY_GO_ON       (!(plant && awaited))   /* Further moves only lengthen a counterexample. */
+#define MAY_REST        (!awaited)
+#define IS_TIME_TO_STOP false
+#else
 short moves_made;
+/* Spin's simulator favours an option that follows blocked ones, so here none blocks. */
+#define OPTION(guard)   if :: (guard) :: else -> goto choose fi
 #define COUNT_A_MOVE    moves_made++
 #define MAY_GO_ON       (moves_made < RUN_LENGTH)
-#define IS_TIME_TO_STOP (moves_made == RUN_LENGTH)
 #define MAY_REST        false
-#else
-#define COUNT_A_MOVE    skip
-#define MAY_GO_ON       true
-#define IS_TIME_TO_STOP false
-#define MAY_REST        (!awaited)
+#define IS_TIME_TO_STOP (moves_made == RUN_LENGTH)
 #endif
 
 /* What the two ends and the application share. */
-chan commands = [6] of { mtype, byte, byte };   /* A command stays here until it is obeyed. */
+chan commands = [6] of { byte, byte, byte };   /* A command stays here until it is obeyed. */
 bool is_open;                                   /* the connection */
 mtype ended_by;                                 /* what the host did to it, if it isn't open */
 mtype line;                                     /* what the application is told to do */

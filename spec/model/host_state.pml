@@ -3,7 +3,7 @@
 #define TARGET   0
 #define STRANGER 1      /* another process that connects */
 
-chan socket[2] = [1] of { mtype, byte };    /* what each has written, and the host hasn't read */
+chan socket[2] = [1] of { byte, byte };    /* what each has written, and the host hasn't read */
 mtype stranger;         /* what the stranger has done, or 0 while it isn't connected */
 
 bool is_up = true, is_greeted[2];

@@ -11,12 +11,12 @@
 
 #define NETWORK(number, marked) (number | MARKED * (number == marked))
 
-/* Queue a packet. Threads that find the queue full get room in the order in which they came. */
+/* Queue a packet, unless it is 0. Threads that find the queue full get room in the order in which they came. */
 inline send(packet, value, cause) {
     waiting!_pid;
     waiting?[eval(_pid)] && len(queue) < queue_size;
     waiting?_;
-    WHEN(is_open, SAY(queued, packet, value); queue!packet, value, cause)
+    WHEN(is_open && packet, SAY(queued, packet, value); queue!packet, value, cause)
 }
 
 /* A directory is built in the step that queues it, so that an older one can't overtake it. */
@@ -28,7 +28,7 @@ inline send_directory(counters, cause) {
 inline sample(into) {
     into = selection | (selection & A && is_counted -> COUNTED : 0) | (has_ticked -> LATER : 0);
     printf("sampled %d\n", into);
-    WHEN(selection & A && !FAULT(T_CAP_DELTA), is_counted = false)
+    WHEN(selection & A, is_counted = false)
 }
 
 inline turn_timeline_on() {
@@ -50,11 +50,11 @@ inline turn_timeline_on() {
 #define IS_LOST (is_confused \
     || FAULT(T_ACK_DIRECTORY) && command == ACK || FAULT(T_DIR_REQUEST) && command == REQUEST \
     || FAULT(T_SEL_ECHO) && command == STOP || FAULT(T_TL_ACTIVATE) && command == ACTIVATE \
-    || FAULT(T_TL_DEACTIVATE) && command == DEACTIVATE || FAULT(T_SEL_PROMPT) && selection & LONG \
-    || FAULT(T_READ_BURST) && len(commands) > 5)
+    || FAULT(T_TL_DEACTIVATE) && command == DEACTIVATE || FAULT(T_SEL_PROMPT) && selection & LONG)
 #define CONFUSES (FAULT(T_READ_UNKNOWN) && command == UNKNOWN \
     || FAULT(T_READ_MALFORMED) && command == MALFORMED || FAULT(T_SEL_PER_JOB) && command == PER_JOB \
-    || FAULT(T_READ_SPLIT) && command == PIECE || FAULT(T_READ_BATCH) && len(commands))
+    || FAULT(T_READ_SPLIT) && command == PIECE || FAULT(T_READ_BATCH) && len(commands) \
+    || FAULT(T_READ_BURST) && (len(commands) == 5 || is_confused && len(commands)))
 #define COUNTERS_NOW value | registered * !FAULT(T_DIR_STABLE)
 #define ECHOES_FIRST (FAULT(T_SEL_STOP) || FAULT(T_CAP_SELECTED))
 
@@ -78,7 +78,9 @@ end:
             if :: atomic { send(TIMELINE_DIRECTORY, 0, cause) } :: skip fi
         :: atomic {
                 command == SELECT || command == STOP ->
+                printf("selects %d\n", value);
                 value = (value & declared && !FAULT(T_SEL_FILTER) -> value & (declared | LONG) : 0);
+                WHEN(FAULT(T_CAP_DELTA), is_counted = false);
                 /* It takes effect before its echo is queued. */
                 WHEN(!ECHOES_FIRST, selection = value)
             }
@@ -99,7 +101,7 @@ end:
         :: atomic { command == OVERSIZE -> if :: close(OVERSIZE) :: skip fi }
         :: else     /* Skips an unknown or malformed command, and keeps a piece for the rest. */
         fi;
-        atomic { commands?_, _, _; is_confused = CONFUSES; command = 0; value = 0; cause = 0 }
+        atomic { commands?_, _, _; is_confused = is_active && CONFUSES; command = 0; value = 0; cause = 0 }
     od
 }
 
@@ -122,7 +124,7 @@ inline begin(packet) {
 inline answer() { printf("answered\n"); line = 0; line_cause = 0 }
 inline forget() { is_recording = false; is_interrupted = false; report = 0; network = 0; cause = 0 }
 
-#define IS_DROPPED (FAULT(T_TL_COMPLETE) && report == INFERENCE && selection \
+#define IS_DROPPED (FAULT(T_TL_COMPLETE) && report == INFERENCE \
     || FAULT(T_TL_UNLOAD) && report == UNLOADED || FAULT(T_SLOW_HOST) && len(queue) == queue_size)
 
 /* Does what it is told. It may answer before its report is queued. */
@@ -142,8 +144,9 @@ end:
             atomic { send(report, network, cause); forget() }
         fi
     :: atomic { line == ADD -> began(); is_counted = true; answer() }
-    :: atomic { line == REGISTER -> registered = A | B; is_recording = is_active; line = 0 }
-        atomic { WHEN(is_recording, send_directory(registered, 0)); forget() }
+    :: atomic { line == REGISTER -> registered = A | B; is_recording = (declared != 0); line = 0 }
+        /* It sends a directory unasked only if that still adds a counter. */
+        atomic { WHEN(is_recording, send(COUNTER_DIRECTORY * (declared == A), A | B, 0); declared = A | B); forget() }
     :: atomic { line == EXIT && !(FAULT(T_EXIT_PROMPT) && selection & LONG) -> is_exiting = true }
         atomic { !round && empty(commands) && empty(queue) -> close(EXIT); is_alive = false; exited(0); break }
     od

@@ -2,7 +2,7 @@
 
 /* What the host has sent. The first two are the table's state. */
 bool is_acknowledged, wants_timeline, is_in_command, has_sent_oversize, is_paused;
-chan due = [10] of { mtype, byte, byte };   /* replies, with the counters asked for, and known then */
+chan due = [10] of { byte, byte, byte };   /* replies, with the counters asked for, and known then */
 byte until_barrier;     /* replies that must still come before the timeline is sure to be as wanted */
 
 /* What it has received. */
@@ -21,7 +21,9 @@ hidden byte first, asked, was_known;        /* These last for one step. */
 #define AWAITED   64    /* added to the cause of what is awaited */
 
 #define IS_SURE(state) (!until_barrier && wants_timeline == state)
-#define RACE(name, condition) WHEN(condition, SAY(race, name, 0))
+
+/* A legal race has happened. With its name as PLANT, Spin looks for a run that has it. */
+#define RACE(name, condition) WHEN(condition, SAY(race, name, 0); WHEN(FAULT(name), require(name, false)))
 
 inline connected() { printf("connected\n") }
 
@@ -55,8 +57,8 @@ inline sent(command, value) {
         WHEN(awaited == T_META_REPEAT && is_acknowledged, stop_awaiting());
         WHEN(awaited_packet == CAPTURE && REQUIRED[cause] == ECHO, stop_awaiting());
         WHEN(command == PIECE, UNUSUAL(T_READ_SPLIT));
-        WHEN(REQUIRED[cause] == ECHO && echoed & LONG, UNUSUAL(T_SEL_PROMPT));
-        WHEN(!REQUIRED[cause] && is_acknowledged, UNUSUAL(REQUIREMENT[cause]))
+        WHEN(REQUIRED[cause] == ECHO && echoed & ~value & LONG, UNUSUAL(T_SEL_PROMPT));
+        WHEN(command == PER_JOB || command == UNKNOWN || command == MALFORMED, UNUSUAL(REQUIREMENT[cause]))
     }
     if
     :: REQUIRED[cause] && MAY_AWAIT(REQUIREMENT[cause]) ->

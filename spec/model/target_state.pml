@@ -1,6 +1,6 @@
 /* The memory that a target's threads share. */
 
-chan queue = [3] of { mtype, byte, byte };  /* the send queue */
+chan queue = [3] of { byte, byte, byte };  /* the send queue */
 chan waiting = [4] of { pid };              /* the threads that wait for room in it */
 
 bool is_alive = true, is_active, timeline_is_on, is_exiting;

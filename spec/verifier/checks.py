@@ -40,6 +40,7 @@ class Checks(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     searches: tuple[Search, ...]
     faults: dict[str, Fault]
     """By the property that each one breaks."""
+    races: dict[str, Bounds] = {}
 
 
 CHECKS = msgspec.convert(yaml.safe_load((MODEL / "checks.yaml").read_text()), dict[str, Checks])

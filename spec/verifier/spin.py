@@ -2,11 +2,11 @@
 
 import fcntl
 import hashlib
-import os
 import re
 import shutil
 import subprocess
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -19,7 +19,11 @@ BUILD = MODEL.parent.parent / "build/model"
 
 MAX_DEPTH = 3_000_000
 MAX_MEGABYTES = 2048
-_DEEPEST_COUNTEREXAMPLE = 400
+_SHALLOW = 100_000
+"""A search no deeper than this gets small tables, which are quicker to set up."""
+_COUNTEREXAMPLE_DEPTHS = [*(int(12 * 1.25**step) for step in range(16)), _SHALLOW]
+_ERRORS = {"assertion violated": "safety", "acceptance cycle": "liveness"}
+_CUT_SHORT = "depth too small|out of memory|MEMLIM|Search not completed"
 
 
 class Unfinished(Exception):
@@ -72,55 +76,72 @@ class Verifier:
         ]
         self._program = _compiled(source, flags)
 
-    def search(
-        self,
-        bounds: Bounds,
-        plant: str = "",
-        *,
-        depth: int = MAX_DEPTH,
-        options: Sequence[str] = ("-w22",),
-        environment: Mapping[str, str] = {},
-    ) -> Outcome:
+    def search(self, bounds: Bounds, plant: str = "", depth: int = MAX_DEPTH) -> Outcome:
         """Visit every state, or stop at a counterexample. Raises Unfinished if it does neither."""
-        settings = {**os.environ, **_settings(self._source, bounds, plant), **environment}
-        command = [self._program, "-n", f"-m{depth}", *options, *["-a", "-f"] * bounds.liveness]
+        settings = _settings(self._source, bounds, plant)
         with TemporaryDirectory() as folder:
-            report = _run(command, folder, settings)
-            states = re.search(r"^\s*([\d.e+]+) states, stored", report, re.M)
-            errors = re.search(r"errors: (\d+)", report)
-            if not (states and errors):
-                raise Unfinished(report)
-            if int(errors[1]):
-                trail = _run(
-                    [self._program, "-S", "-r", f"{self._source.name}.trail"], folder, settings
-                )
-                names = {f"@{number}": name for name, number in numbers(self._source).items()}
-                trail = re.sub(r"@\d+", lambda found: names[found[0]], trail)
-                return Outcome(int(float(states[1])), _counterexample(report, trail))
-        if re.search(r"depth too small|out of memory|MEMLIM|Search not completed", report):
-            raise Unfinished(report)
-        return Outcome(int(float(states[1])), None)
+            states, error = self._explore(bounds, depth, folder, settings)
+            if not error:
+                return Outcome(states, None)
+            replay = [str(self._program), "-S", "-r", f"{self._source.name}.trail"]
+            trail = _run(replay, folder, settings)
+        names = {f"@{number}": name for name, number in numbers(self._source).items()}
+        before, _, cycle = re.sub(r"@\d+", lambda at: names[at[0]], trail).partition(
+            "START OF CYCLE"
+        )
+        return Outcome(states, Counterexample(error, _events(before), _events(cycle)))
 
     def short_counterexample(self, bounds: Bounds, plant: str) -> Counterexample | None:
-        """The first that is found as the search is allowed to go deeper and deeper."""
-        for depth in range(4, _DEEPEST_COUNTEREXAMPLE, 2):
-            try:
-                return self.search(bounds, plant, depth=depth, options=("-w14",)).counterexample
-            except Unfinished:
-                continue
-        return None
+        """The first that is found as the search may go deeper and deeper. None if there is none."""
+        for depth in _COUNTEREXAMPLE_DEPTHS:
+            with suppress(Unfinished):
+                return self.search(bounds, plant, depth).counterexample
+        return self.search(bounds, plant).counterexample
+
+    def fails(self, bounds: Bounds, environment: Mapping[str, str]) -> bool:
+        """Whether there is a counterexample, for a model that reads more from its environment."""
+        settings = {**_settings(self._source, bounds, ""), **environment}
+        with TemporaryDirectory() as folder:
+            return bool(self._explore(bounds, _SHALLOW, folder, settings)[1])
+
+    def _explore(
+        self, bounds: Bounds, depth: int, folder: str, settings: Mapping[str, str]
+    ) -> tuple[int, str]:
+        """The number of states visited, and the kind of counterexample if there is one."""
+        table_size = "-w16" if depth <= _SHALLOW else "-w22"
+        mode = ["-a", "-f"] if bounds.liveness else []
+        report = _run([str(self._program), "-n", f"-m{depth}", table_size, *mode], folder, settings)
+        states = re.search(r"^\s*([\d.e+]+) states, stored", report, re.M)
+        error = next((kind for text, kind in _ERRORS.items() if f"pan:1: {text}" in report), "")
+        is_whole = "errors: 0" in report and not re.search(_CUT_SHORT, report)
+        if not (states and (error or is_whole)):
+            raise Unfinished(report)
+        return int(float(states[1])), error
 
 
-def random_run(source: Path, bounds: Bounds, moves: int, seed: int) -> tuple[Event, ...]:
-    """One run in which a test makes so many moves, and that goes on until all is at rest."""
-    settings = {**_settings(source, bounds, ""), "RUN_LENGTH": moves}
-    defines = [f"-D{name}={value}" for name, value in settings.items()]
+def verifier_for(role: str) -> Verifier:
+    return Verifier(MODEL / f"check_{role}.pml")
+
+
+def random_run(source: Path, bounds: Bounds, length: int, seed: int) -> tuple[Event, ...]:
+    """One run in which a test makes `length` moves, and which goes on until all is at rest."""
     with TemporaryDirectory() as folder:
-        return _events(_run(["spin", *defines, "-T", "-B", f"-n{seed}", source], folder))
+        Path(folder, "model.pml").write_text(_preprocessed(source, bounds, length))
+        return _events(_run(["spin", "-Pcat", "-T", "-B", f"-n{seed}", "model.pml"], folder))
+
+
+@cache
+def _preprocessed(source: Path, bounds: Bounds, length: int) -> str:
+    """Preprocessing takes longer than a random run, so it is done once for many."""
+    settings = {**_settings(source, bounds, ""), "LIVENESS": 0, "RUN_LENGTH": length}
+    defines = [f"-D{name}={value}" for name, value in settings.items()]
+    return _run(["gcc", "-std=gnu99", "-E", "-x", "c", *defines, source], str(MODEL))
 
 
 def _compiled(source: Path, flags: list[str]) -> Path:
-    sources = [each.read_bytes() for each in sorted({source, *MODEL.glob("*.pml")})]
+    sources = [
+        each.read_bytes() for each in sorted({*MODEL.glob("*.pml"), *source.parent.glob("*.pml")})
+    ]
     digest = hashlib.sha256(repr([sources, flags]).encode()).hexdigest()[:12]
     program = BUILD / f"{source.stem}-{digest}"
     BUILD.mkdir(parents=True, exist_ok=True)
@@ -128,7 +149,10 @@ def _compiled(source: Path, flags: list[str]) -> Path:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not program.exists():
             shutil.copy(source, folder)  # The verifier names a trail after the source's path.
-            _run(["spin", "-DFROM_ENVIRONMENT", f"-E-I{MODEL}", "-a", source.name], folder)
+            _run(
+                ["spin", "-DFROM_ENVIRONMENT", f"-E-I{MODEL} -I{source.parent}", "-a", source.name],
+                folder,
+            )
             _run(["gcc", *flags, "-o", program, "pan.c"], folder)
     return program
 
@@ -161,15 +185,6 @@ def _run(
     if result.returncode or re.search(r"^spin: .*Error", result.stdout, re.M):
         raise RuntimeError(f"{command[0]} failed:\n{result.stdout[-2000:]}{result.stderr}")
     return result.stdout
-
-
-def _counterexample(report: str, trail: str) -> Counterexample:
-    kinds = {"assertion violated": "safety", "acceptance cycle": "liveness"}
-    kind = next((kind for text, kind in kinds.items() if f"pan:1: {text}" in report), None)
-    if kind is None:
-        raise Unfinished(report)
-    before, _, cycle = trail.partition("START OF CYCLE")
-    return Counterexample(kind, _events(before), _events(cycle))
 
 
 def _events(output: str) -> tuple[Event, ...]:

@@ -8,6 +8,10 @@ import sys
 
 import pytest
 
+from pipeprof_conformance.judging.transcript import Transcript
+from spec.verifier.checks import CHECKS
+from tests.model.recordings import refusal
+from tests.suite import judge
 from tests.support import PIPEPROF, ROOT, need, pipeprof
 
 pytestmark = pytest.mark.interop
@@ -54,11 +58,23 @@ def test_undriven(armnn_adapter, private_network, tmp_path):
 def test_driven_against_the_baseline(armnn_adapter, private_network, tmp_path):
     report = tmp_path / "report.json"
     arguments = ("--driven", "--strict", "--baseline", BASELINE, "--seed", 1, "--json", report)
+    arguments += ("--save-transcripts", tmp_path / "transcripts")
     result = pipeprof("test", "target", *arguments, "--", armnn_adapter, prefix=private_network)
     assert result.returncode == 0, result.stdout + result.stderr
     assert having(report, "violated") == DRIVEN
     # It has no absolute counter, and a long body would only show T-READ-SPLIT again.
     assert having(report, "not_exercised") == {"T-CAP-ABSOLUTE", "T-READ-LONG"}
+    assert_the_model_accepts(tmp_path / "transcripts")
+
+
+def assert_the_model_accepts(folder):
+    """It may refuse a transcript only for a known violation that is about order or state."""
+    need(shutil.which("spin"), "spin is absent")
+    transcripts = [Transcript.parse(path.read_bytes(), path.name) for path in folder.iterdir()]
+    refused = [each for each in transcripts if refusal(each)]
+    assert len(refused) < len(transcripts) / 4
+    modelled = (DRIVEN | {"T-TL-REFERENCES"}) & CHECKS["target"].faults.keys()
+    assert [each.setting.case for each in refused if not judge(each).broken & modelled] == []
 
 
 def test_in_namespaces_of_its_own_behind_the_bridge(armnn_adapter, private_network, tmp_path):

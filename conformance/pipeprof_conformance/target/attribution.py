@@ -213,10 +213,10 @@ def _crash(trace: TargetTrace, failure: UnexpectedEnd, stressors: list[Stressor]
     state = trace.exchanges[-1].after if trace.exchanges else None
     awaits_samples = not (trace.ending.input_ended or len(trace.stream.captures) or busy)
     requirement, occasion = NO_REQUIREMENT, "with nothing under way"
+    if not failure.is_death and any(each.requirement == "T-READ-OVERSIZE" for each in stressors):
+        return  # It may hang up.
     if stressor := suspect(stressors, len(trace.exchanges)):
         requirement, occasion = stressor.requirement, f"after {stressor.text}"
-        if requirement == "T-READ-OVERSIZE" and not failure.is_death:
-            return  # It may hang up.
     elif trace.setting.bridged:  # A target can die of losing its bridge, at any moment.
         occasion = "perhaps because the link to it dropped"
         if unanswered:

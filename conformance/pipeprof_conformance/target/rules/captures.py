@@ -108,17 +108,11 @@ def stops(trace: TargetTrace) -> Observations:
 
 def _check_span(trace: TargetTrace, parts: list[Span], index: int) -> Observations:
     captures, span = trace.stream.captures, parts[index]
-    samples = span.samples(captures)
-    is_selected = np.zeros(1 << 16, np.bool_)
-    is_selected[list(span.uids)] = True
-    if span.uids:
-        strays = np.flatnonzero(~is_selected[captures.uid[samples]]) + samples.start
-        rows = captures.rows_of(strays)
-        rows = rows[np.diff(rows, prepend=-1) > 0]
-    else:
-        rows = np.arange(span.rows.start, span.rows.stop)
+    rows = _rows_beyond(captures, span, span.uids)
     if len(rows):
-        rows = np.setdiff1d(rows, list(_racing_rows(trace, parts, index)), assume_unique=True)
+        rows = np.setdiff1d(rows, _early_rows(trace, parts, index), assume_unique=True)
+    if len(rows):
+        rows = np.setdiff1d(rows, list(_stale_rows(trace, parts, index)), assume_unique=True)
     if len(rows) and (reason := trace.why_unread() or _unknown_selection(trace, span)):
         yield Undecided(reason)
         return
@@ -146,21 +140,46 @@ def _uids(captures: Captures, row: int) -> set[int]:
     return set(captures.uid[captures.first[row] : captures.first[row + 1]].tolist())
 
 
-def _racing_rows(trace: TargetTrace, parts: list[Span], index: int) -> Iterator[int]:
-    """The captures of this span that a legal race with a neighbouring selection accounts for."""
+def _rows_beyond(captures: Captures, span: Span, uids: frozenset[int]) -> NDArray[np.intp]:
+    """The captures of a span that hold a counter besides these. With no uids, all of them."""
+    if not uids:
+        return np.arange(span.rows.start, span.rows.stop)
+    samples = span.samples(captures)
+    is_selected = np.zeros(1 << 16, np.bool_)
+    is_selected[list(uids)] = True
+    rows = captures.rows_of(np.flatnonzero(~is_selected[captures.uid[samples]]) + samples.start)
+    return rows[np.diff(rows, prepend=-1) > 0]
+
+
+def _early_rows(trace: TargetTrace, parts: list[Span], index: int) -> NDArray[np.intp]:
+    """The captures of this span that can be early rounds of the next selection."""
+    captures, span = trace.stream.captures, parts[index]
+    if index + 1 < len(parts):
+        coming = parts[index + 1].uids
+    else:  # The next echo may be on its way.
+        pending = [each.command.selection for each in trace.exchanges if ECHO in each.missing]
+        coming = frozenset(uid for each in pending if each for uid in each.uids)
+    if not coming:
+        return np.zeros(0, np.intp)
+    rows = np.arange(span.rows.start, span.rows.stop)
+    if trace.setting.timed:
+        rows = rows[captures.offset[rows] >= trace.target.length_at(span.until)]
+    else:  # A file doesn't show when the selection was sent, but its echo had a deadline.
+        earliest = max(int(captures.timestamp[rows[-1]]) - trace.transcript.deadline, 0)
+        rows = rows[captures.timestamp[rows] >= earliest]
+    return np.setdiff1d(rows, _rows_beyond(captures, span, span.uids | coming), assume_unique=True)
+
+
+def _stale_rows(trace: TargetTrace, parts: list[Span], index: int) -> Iterator[int]:
+    """The captures of this span that can be the one stale round of an earlier selection."""
     captures, span = trace.stream.captures, parts[index]
     oldest = max(index - 2, 0)
     while oldest and not (parts[oldest].rows or parts[oldest + 1].rows):
         oldest -= 1  # When selections come fast, a round can outlast several.
-    races = [(parts[oldest:index], span.rows), (parts[index + 1 : index + 2], span.rows[::-1])]
-    for neighbours, rows in races:
-        legal = span.uids.union(*(each.uids for each in neighbours))
-        if index == len(parts) - 1 and not neighbours:  # The next echo may be on its way.
-            pending = [each.command.selection for each in trace.exchanges if ECHO in each.missing]
-            legal = legal.union(*(each.uids for each in pending if each))
-        if legal:
-            one_round = _one_round(trace, rows, neighbours, parts)
-            yield from (row for row in one_round if _uids(captures, row) <= legal)
+    earlier = parts[oldest:index]
+    if legal := span.uids.union(*(each.uids for each in earlier)):
+        one_round = _one_round(trace, span.rows, earlier, parts)
+        yield from (row for row in one_round if _uids(captures, row) <= legal)
 
 
 def _one_round(

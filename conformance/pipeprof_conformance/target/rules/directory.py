@@ -168,7 +168,11 @@ def runtime_counters(directory: CounterDirectory) -> Iterator[str]:
 def stable(trace: TargetTrace) -> Observations:
     yield Held(max(len(trace.directories) - 1, 0))
     declared: dict[int, tuple[str, str]] = {}
-    for each in trace.distinct_directories if len(trace.distinct_directories) > 1 else ():
+    previous = b""
+    for each in trace.directories if len(trace.distinct_directories) > 1 else ():
+        if (data := trace.stream.data[each.offset : each.end]) == previous:
+            continue
+        previous = data
         # By their text, in which a multiplier that is NaN equals itself.
         now = {
             counter.uid: (category.name, repr(counter))

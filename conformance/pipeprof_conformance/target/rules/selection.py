@@ -86,19 +86,33 @@ def echoes_what_it_has(trace: TargetTrace) -> Observations:
             trace.why_unread(PacketType.COUNTER_DIRECTORY) or "no counter directory came"
         )
         return
-    # A counter may be there before a directory declares it, and must be there afterwards.
+    # A counter may be there before a directory declares it. It must be there afterwards, unless
+    # that directory crossed the selection.
     first_declared: dict[int, int] = {}
     for directory in reversed(trace.distinct_directories):
         first_declared |= dict.fromkeys(directory.packet.by_uid(), directory.offset)
         first_declared |= {counter.uid: directory.offset for counter in directory.packet.counters}
+    settled = _settled_before(trace)
     for request, echo, offset in echoed:
         known = {uid for uid in request.uids if uid in first_declared}
-        due = {uid for uid in known if first_declared[uid] < offset and uid in trace.counters}
+        limit = min(offset, settled.get(offset, offset))
+        due = {uid for uid in known if first_declared[uid] < limit and uid in trace.counters}
         missing = due - set(echo.uids) - _crowded_out(trace, due, set(echo.uids))
         differences = {"lacks": missing, "also has": set(echo.uids) - known}
         got = " and ".join(f"{how} {numbers(sorted(u))}" for how, u in differences.items() if u)
         expected = f"the requested uids that are declared, {numbers(sorted(due))}"
         yield check(not got, f"expected {expected}, and the echo {got}", offset)
+
+
+def _settled_before(trace: TargetTrace) -> dict[int, int]:
+    """By an echo's offset, the offset before which all was sent when the target took the selection."""
+    settled, replied = {}, 0
+    for each in trace.exchanges:
+        if echo := each.replies.get(ECHO):
+            arrived = trace.target.length_at(each.command.sent) if trace.setting.timed else 0
+            settled[echo.offset] = max(replied, arrived)
+        replied = max([replied, *(reply.offset + 1 for reply in each.replies.values())])
+    return settled
 
 
 def _crowded_out(trace: TargetTrace, wanted: set[int], echoed: set[int]) -> set[int]:
