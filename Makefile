@@ -19,9 +19,9 @@ test: $(READY)  ## Run all tests. Those that need something missing skip, and sa
 interop: $(READY) $(ADAPTER)  ## Build the adapter for real Arm NN, and test against it.
 	CI=true $(BIN)/pytest -n 3 -m interop
 
-soak: $(READY)  ## 100,000 generated steps on the reference, and the exhaustive check.
+soak: $(READY)  ## 100,000 generated steps on the reference, and 10,000 runs of the model.
 	$(BIN)/python -m tests.search.soak
-	$(BIN)/python -m pipeprof_conformance.target.search.exhaustive
+	$(BIN)/python -m tests.model.runs
 
 bench: $(READY)  ## Speed and memory, as ratios within one run.
 	$(BIN)/python -m tests.benchmarks

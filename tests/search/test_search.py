@@ -6,8 +6,6 @@ from pipeprof_conformance.judging.judgement import Script
 from pipeprof_conformance.library.again import FailureStore
 from pipeprof_conformance.target.faults import SEQUENCE_FAULTS, TARGET_FAULTS, TARGET_VARIANTS
 from pipeprof_conformance.target.search import search_for
-from pipeprof_conformance.target.search.exhaustive import explore
-from pipeprof_conformance.target.search.observed import Violation
 from pipeprof_conformance.target.steps import Ack, Raw, Select, Send, Tell, send
 from tests.search.soak import soak
 from tests.suite import completed, probed, result, searched, target_run, violated
@@ -88,25 +86,3 @@ def test_the_whole_service_survives_generated_steps():
 def test_generated_steps_trip_a_faulty_service():
     with pytest.raises(AssertionError, match="to be ignored"):
         soak(4000, seed=1, build=TARGET_FAULTS["second-ack-restarts-the-timeline"].build)
-
-
-def test_the_reference_follows_the_model_in_every_order_of_delivery(record_property):
-    explored = explore()
-    record_property("states", explored.states)
-    print(explored)
-    assert explored.states > 100_000
-
-
-@pytest.mark.parametrize(
-    ("fault", "problem"),
-    [
-        (TARGET_FAULTS["no-echo"], "capture comes with no selection"),
-        (TARGET_FAULTS["echoes-twice"], "deadlock"),
-        (TARGET_FAULTS["deactivation-stops-capture"], "the model says"),
-        (TARGET_FAULTS["second-ack-restarts-the-timeline"], "timeline_directory comes"),
-    ],
-    ids=lambda each: getattr(each, "name", ""),
-)
-def test_the_exhaustive_check_can_fail(fault, problem):
-    with pytest.raises(Violation, match=problem):
-        explore(fault.build, in_flight=2)
