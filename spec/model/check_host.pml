@@ -12,6 +12,7 @@ byte known;
 
 inline connected() { printf("connected\n") }
 inline began()     { printf("began\n") }
+inline answered()  { skip }
 inline exited(status) { skip }
 
 inline closed() {

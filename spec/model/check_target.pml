@@ -55,7 +55,7 @@ choose:     if
             :: OPTION(CAN(SHUT_READING) && is_open) -> close(SHUT_READING)
             :: OPTION(CAN(TICK) && !has_ticked)     -> has_ticked = true
             :: OPTION(CAN(PAUSE) && !has_paused)    ->
-                printf("paused\n"); has_paused = true; is_paused = true; UNUSUAL(T_SLOW_HOST)
+                printf("paused\n"); has_paused = true; is_paused = true
             :: await_what_is_due(); together = 0
             :: together = 0; goto end   /* It may also do nothing, for any time. */
             fi;

@@ -21,6 +21,9 @@ target:
       moves: [ack, request, select, select_long, stop, exit, hang_up]
     - name: timeline
       moves: [ack, stop, activate, deactivate, load, infer, unload, mark, hang_up]
+    - name: timeline from the ack to the exit
+      moves: [ask_for_timeline, stop, load, infer, unload, exit]
+      queue: 2
     - name: slow host
       moves: [ack, select, activate, load, infer, pause]
     - name: batches
@@ -38,9 +41,8 @@ target:
       moves: [commands, load, infer, unload]
       liveness: false
     - name: two networks
-      moves: [ack, ask_for_timeline, stop, activate, deactivate, load, infer, unload]
+      moves: [ack, stop, activate, deactivate, load, infer, unload, mark]
       networks: 2
-      queue: 2
       liveness: false
 
   faults:
@@ -116,6 +118,13 @@ target:
     T-TL-COMPLETE:
       what: Doesn't report an inference
       moves: [ack, activate, stop, load, infer]
+    T-TL-LOAD:
+      what: Doesn't report a load
+      moves: [ack, activate, stop, load]
+    T-TL-ACCURATE:
+      what: Ends the oldest network when the newest is unloaded
+      moves: [ack, activate, load, unload, mark]
+      networks: 2
     T-TL-UNLOAD:
       what: Doesn't report an unload
       moves: [ack, activate, stop, load, unload]

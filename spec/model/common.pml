@@ -41,6 +41,24 @@ mtype = { STREAM_METADATA, CAPTURE, LABELS, STRUCTURE, LOADED, INFERENCE, UNLOAD
 #define NETWORKS 1  /* networks that are loaded at once: at most 15 */
 #endif
 
+/* A search goes on for ever. Its test may rest until nothing else can move, to show a deadlock.
+ * A random run has RUN_LENGTH moves and then stops capture, so that all comes to rest. */
+#ifndef RUN_LENGTH
+#define OPTION(guard)   (guard)
+#define COUNT_A_MOVE    skip
+#define MAY_GO_ON       (!(plant && awaited))   /* Further moves only lengthen a counterexample. */
+#define MAY_REST        (!awaited)
+#define IS_TIME_TO_STOP false
+#else
+short moves_made;
+/* Spin's simulator favours an option that follows blocked ones, so here none blocks. */
+#define OPTION(guard)   if :: (guard) :: else -> goto choose fi
+#define COUNT_A_MOVE    moves_made++
+#define MAY_GO_ON       (moves_made < RUN_LENGTH)
+#define MAY_REST        false
+#define IS_TIME_TO_STOP (moves_made == RUN_LENGTH)
+#endif
+
 hidden int liveness, plant, moves, in_flight, queue_size, most_networks;
 
 inline take_settings() {
@@ -53,6 +71,10 @@ inline take_settings() {
 #else
     plant = PLANT; moves = MOVES; in_flight = IN_FLIGHT; queue_size = QUEUE;
     most_networks = NETWORKS; liveness = LIVENESS
+#endif
+#ifdef RUN_LENGTH   /* Spin 6.5.2's simulator can crash on a message sent in its first 400 steps. */
+    for (moves_made : 1 .. 200) { skip }
+    moves_made = 0
 #endif
 }
 
@@ -99,24 +121,6 @@ inline await(id, packet, bits) {
 }
 
 inline stop_awaiting() { awaited = 0; awaited_packet = 0; awaited_bits = 0 }
-
-/* A search goes on for ever. Its test may rest until nothing else can move, to show a deadlock.
- * A random run has RUN_LENGTH moves and then stops capture, so that all comes to rest. */
-#ifndef RUN_LENGTH
-#define OPTION(guard)   (guard)
-#define COUNT_A_MOVE    skip
-#define MAY_GO_ON       (!(plant && awaited))   /* Further moves only lengthen a counterexample. */
-#define MAY_REST        (!awaited)
-#define IS_TIME_TO_STOP false
-#else
-short moves_made;
-/* Spin's simulator favours an option that follows blocked ones, so here none blocks. */
-#define OPTION(guard)   if :: (guard) :: else -> goto choose fi
-#define COUNT_A_MOVE    moves_made++
-#define MAY_GO_ON       (moves_made < RUN_LENGTH)
-#define MAY_REST        false
-#define IS_TIME_TO_STOP (moves_made == RUN_LENGTH)
-#endif
 
 /* What the two ends and the application share. */
 chan commands = [6] of { byte, byte, byte };   /* A command stays here until it is obeyed. */

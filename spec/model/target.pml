@@ -6,7 +6,7 @@
  * FAULT(id) is false unless that property's fault is planted, so skip it at a first reading.
  * `cause` isn't on the wire: it tells the properties which command or line a packet is due to.
  * The file that includes this one says what lies outside: it defines CAN_DELIVER, `deliver`,
- * `connected`, `closed`, `began` and `exited`.
+ * `connected`, `closed`, `began`, `answered` and `exited`.
  */
 
 #define NETWORK(number, marked) (number | MARKED * (number == marked))
@@ -115,16 +115,18 @@ end:
     od
 }
 
+#define NEWEST (FAULT(T_TL_ACCURATE) && line == UNLOAD -> 1 : networks)
+
 inline begin(packet) {
     began();
     is_recording = timeline_is_on && is_open;
-    WHEN(is_recording, report = packet; network = NETWORK(networks, marked); cause = line_cause)
+    WHEN(is_recording, report = packet; network = NETWORK(NEWEST, marked); cause = line_cause)
 }
 
-inline answer() { printf("answered\n"); line = 0; line_cause = 0 }
+inline answer() { answered(); line = 0; line_cause = 0 }
 inline forget() { is_recording = false; is_interrupted = false; report = 0; network = 0; cause = 0 }
 
-#define IS_DROPPED (FAULT(T_TL_COMPLETE) && report == INFERENCE \
+#define IS_DROPPED (FAULT(T_TL_LOAD) && report == LOADED || FAULT(T_TL_COMPLETE) && report == INFERENCE \
     || FAULT(T_TL_UNLOAD) && report == UNLOADED || FAULT(T_SLOW_HOST) && len(queue) == queue_size)
 
 /* Does what it is told. It may answer before its report is queued. */

@@ -1,7 +1,7 @@
 /* What the specification demands of a target, in terms of what a host sends and receives. */
 
 /* What the host has sent. The first two are the table's state. */
-bool is_acknowledged, wants_timeline, is_in_command, has_sent_oversize, is_paused;
+bool is_acknowledged, wants_timeline, is_in_command, has_sent_oversize, is_paused, turns_on;
 chan due = [10] of { byte, byte, byte };   /* replies, with the counters asked for, and known then */
 byte until_barrier;     /* replies that must still come before the timeline is sure to be as wanted */
 
@@ -13,7 +13,7 @@ byte stale;             /* counters of earlier echoes, of which one more sample 
 bool is_owed_a_count, saw_later;
 bool has_marked, is_used, is_described;     /* about the MARKED network */
 
-hidden byte first, asked, was_known;        /* These last for one step. */
+hidden byte first, asked, was_known;        /* These last for one `d_step`. */
 
 /* A `cause` is 0, or the number of a command's rule in the table, or one of these. */
 #define LINE      32
@@ -28,6 +28,7 @@ hidden byte first, asked, was_known;        /* These last for one step. */
 inline connected() { printf("connected\n") }
 
 inline closed() {
+    require(T_TL_COMPLETE, ended_by != EXIT || awaited != T_TL_COMPLETE);
     do :: due?_, _, _ :: empty(due) -> break od;
     is_acknowledged = false; wants_timeline = false; is_in_command = false; has_sent_oversize = false;
     until_barrier = 0; has_metadata = false; metadata_crossed = false; has_timeline_directory = false;
@@ -37,6 +38,8 @@ inline closed() {
     WHEN(awaited != T_EXIT_PROMPT, stop_awaiting())
 }
 
+#define WILL_WANT_TIMELINE TIMELINE_AFTER(cause, wants_timeline, value == ASK_FOR_TIMELINE)
+
 /* The host sends a command. This sets its `cause`. */
 inline sent(command, value) {
     d_step {
@@ -45,8 +48,9 @@ inline sent(command, value) {
         cause = RULE(command, is_acknowledged, wants_timeline);
         WHEN(REQUIRED[cause], due!REQUIRED[cause], value, value & known);
         is_acknowledged = ACTIVE_AFTER(cause, is_acknowledged);
+        turns_on = !wants_timeline && WILL_WANT_TIMELINE;
         if
-        :: wants_timeline != TIMELINE_AFTER(cause, wants_timeline, value == ASK_FOR_TIMELINE) ->
+        :: wants_timeline != WILL_WANT_TIMELINE ->
             wants_timeline = !wants_timeline;
             WHEN(MAY(LOAD), until_barrier = len(due) + 1);
             /* Work that is under way now may be reported or not. */
@@ -63,12 +67,13 @@ inline sent(command, value) {
     if
     :: REQUIRED[cause] && MAY_AWAIT(REQUIREMENT[cause]) ->
         await(REQUIREMENT[cause], REQUIRED[cause], 0); cause = cause | AWAITED
-    :: REQUIREMENT[cause] == T_TL_ACTIVATE && MAY_AWAIT(T_TL_ACTIVATE) ->
+    :: turns_on && MAY_AWAIT(T_TL_ACTIVATE) ->
         await(T_TL_ACTIVATE, LABELS, 0); cause = cause | AWAITED
-    :: REQUIREMENT[cause] == T_TL_ACTIVATE && networks && line != UNLOAD && MAY_AWAIT(T_TL_STRUCTURE) ->
+    :: turns_on && networks && line != UNLOAD && MAY_AWAIT(T_TL_STRUCTURE) ->
         await(T_TL_STRUCTURE, STRUCTURE, 0); cause = cause | AWAITED
     :: WHEN(REQUIRED[cause], unusual = 0)
-    fi
+    fi;
+    turns_on = false
 }
 
 /* The application is told a line. This sets `line_cause`. */
@@ -76,10 +81,15 @@ inline told(what) {
     SAY(told, what, 0);
     WHEN(what == LOAD || what == INFER || what == UNLOAD, line_cause = LINE + IS_SURE(false));
     WHEN(what == ADD, is_owed_a_count = true);
-    WHEN(what == UNLOAD && awaited == T_TL_STRUCTURE || what == EXIT, stop_awaiting());
+    WHEN(what == UNLOAD && awaited == T_TL_STRUCTURE || what == EXIT && awaited != T_TL_COMPLETE,
+        stop_awaiting());
     if
+    :: what == LOAD && IS_SURE(true) && MAY_AWAIT(T_TL_LOAD) ->
+        await(T_TL_LOAD, LOADED, 0); line_cause = LINE | AWAITED
     :: what == INFER && IS_SURE(true) && MAY_AWAIT(T_TL_COMPLETE) ->
         await(T_TL_COMPLETE, INFERENCE, 0); line_cause = LINE | AWAITED
+    :: what == INFER && IS_SURE(true) && is_paused && MAY_AWAIT(T_SLOW_HOST) ->
+        await(T_SLOW_HOST, INFERENCE, 0); line_cause = LINE | AWAITED
     :: what == UNLOAD && IS_SURE(true) && MAY_AWAIT(T_TL_UNLOAD) ->
         await(T_TL_UNLOAD, UNLOADED, 0); line_cause = LINE | AWAITED
     :: what == EXIT && MAY_AWAIT(T_EXIT_PROMPT) -> await(T_EXIT_PROMPT, 0, 0)
@@ -91,6 +101,11 @@ inline told(what) {
 inline began() {
     printf("began\n");
     RACE(WORK_DURING_ACTIVATION, line != ADD && wants_timeline && !len(due) && !timeline_is_on)
+}
+
+inline answered() {
+    printf("answered\n");
+    WHEN(awaited == T_HANGUP, stop_awaiting())
 }
 
 inline exited(status) {
@@ -110,6 +125,7 @@ inline await_what_is_due() {
     :: MAY_AWAIT(T_CAP_COMPLETE) && IS_SAMPLING(A) -> await(T_CAP_COMPLETE, CAPTURE, A)
     :: MAY_AWAIT(T_CAP_COMPLETE) && IS_SAMPLING(B) -> await(T_CAP_COMPLETE, CAPTURE, B)
     :: MAY_AWAIT(T_CAP_DELTA) && IS_SAMPLING(A) && is_owed_a_count -> await(T_CAP_DELTA, CAPTURE, COUNTED)
+    :: MAY_AWAIT(T_HANGUP) && ended_by == HANG_UP && line_cause -> await(T_HANGUP, 0, 0)
     :: MAY_AWAIT(T_TL_REFERENCES) && is_used && !is_described -> await(T_TL_REFERENCES, 0, 0)
     fi
 }
@@ -149,6 +165,8 @@ inline capture_arrived(value) {
 inline messages_arrived(packet, value, cause) {
     require(T_TL_DIRECTORY_FIRST, has_timeline_directory);
     require(T_TL_DEACTIVATE, cause != FORBIDDEN);
+    /* A counterexample goes on until the host knows the network, since only then can it tell. */
+    require(T_TL_ACCURATE, !(packet == UNLOADED && value & MARKED && marked && (is_described || !plant)));
     RACE(INFERENCE_UNDER_WAY, cause >= LINE && IS_SURE(false));
     if
     :: value & MARKED && (packet == STRUCTURE || packet == LOADED) ->

@@ -7,6 +7,7 @@
 inline connected()    { skip }
 inline closed()       { skip }
 inline began()        { skip }
+inline answered()     { skip }
 inline exited(status) { skip }
 
 /* The recording doesn't say which network a timeline message is about. */

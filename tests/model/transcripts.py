@@ -102,17 +102,20 @@ class _Application:
             writer.start(network.guid, time, 1)
             writer.attach(network.guid, "processId", str(METADATA.pid))
         elif line == "UNLOAD":
-            writer.end(self.networks.pop().guid, time, 1)
+            self.before_unload, self.unloaded_at = self.networks.copy(), time
+            self.networks.pop()
         elif line == "INFER":
             self._infer(writer, self.networks[-1], time)
         self.report = writer.messages
 
     def messages(self, name, value):
-        writer = self.recorder.writer()
+        writer, index = self.recorder.writer(), (value & ~MARKED) - 1
         if name == "LABELS":
             writer.declare_well_known()
         elif name == "STRUCTURE":
-            self.listed[(value & ~MARKED) - 1].describe(writer)
+            self.listed[index].describe(writer)
+        elif name == "UNLOADED":
+            writer.end(self.before_unload[index].guid, self.unloaded_at, 1)
         else:
             return self.report
         return writer.messages
