@@ -8,7 +8,7 @@ NODE_MODULES := spec/node_modules/.ready
 # The suite starts itself hundreds of times, and would compile itself each time.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test interop lint spec spec-check soak bench fuzz mutants
+.PHONY: demo test interop lint spec spec-check model soak bench fuzz mutants bugs
 
 demo: $(READY)  ## Test the reference target, and print the report.
 	$(BIN)/pipeprof test target --driven
@@ -19,9 +19,9 @@ test: $(READY)  ## Run all tests. Those that need something missing skip, and sa
 interop: $(READY) $(ADAPTER)  ## Build the adapter for real Arm NN, and test against it.
 	CI=true $(BIN)/pytest -n 3 -m interop
 
-soak: $(READY)  ## 100,000 generated steps on the reference, and the exhaustive check.
+soak: $(READY)  ## 100,000 generated steps on the reference, and 10,000 runs of the model.
 	$(BIN)/python -m tests.search.soak
-	$(BIN)/python -m pipeprof_conformance.target.search.exhaustive
+	$(BIN)/python -m tests.model.runs
 
 bench: $(READY)  ## Speed and memory, as ratios within one run.
 	$(BIN)/python -m tests.benchmarks
@@ -35,6 +35,9 @@ mutants: $(READY)  ## Have the suite kill mutants of the reference. MUTANTS_ARGS
 	$(BIN)/pip install --quiet --editable '.[mutants]'
 	$(BIN)/python -m tests.mutants $(MUTANTS_ARGS)
 
+bugs: $(READY)  ## Test the C target with each bug of tests/bugs in it.
+	$(BIN)/python -m tests.bugs
+
 lint: $(READY)
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
@@ -46,6 +49,9 @@ spec: $(READY) $(NODE_MODULES)  ## Regenerate all that derives from spec/. Needs
 
 spec-check: $(READY) $(NODE_MODULES)
 	$(BIN)/python -m spec.generator --check
+
+model: $(READY)  ## Have Spin verify the formal model. Needs spin and gcc.
+	$(BIN)/python -m spec.verifier
 
 $(READY): pyproject.toml
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
