@@ -253,7 +253,9 @@
   needs: file
   chapter: Stream metadata
   summary: Starts with stream metadata
-  wording: The first packet that a target sends on a connection MUST be stream metadata.
+  wording: >-
+    The first packet that a target sends on a connection MUST be stream metadata, and MUST begin
+    within 3 s.
   reason: The host can read nothing until the metadata has shown it the byte order.
   origin: gatord
   known: ""
@@ -341,7 +343,8 @@
   chapter: Stream metadata
   summary: Repeats its metadata until acknowledged, every 0.5 to 3 s
   wording: >-
-    Until it is acknowledged, a target SHOULD send its metadata again at intervals of 0.5 to 3 s.
+    Until it is acknowledged, a target SHOULD send its metadata again at intervals of 0.5 to 3 s,
+    whatever other commands come.
   reason: A host that was not ready for the first copy gets another, and is not flooded.
   origin: observed
   known: ""
@@ -875,8 +878,8 @@
   chapter: Timeline
   summary: Reports in full, on activation, a network of 100 layers
   wording: >-
-    A target SHOULD report the structure in full on activation however many packets that takes, and
-    at least for a network of 100 layers.
+    A target SHOULD report the structure in full however many layers, networks and packets that
+    takes, and at least on activation for a network of 100 layers.
   reason: Real networks are that large, and the host can't see that a part is missing.
   origin: decision
   known: Arm NN 20.08 cuts the report short.

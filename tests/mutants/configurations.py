@@ -15,6 +15,7 @@ from pipeprof_conformance.host.faults import HOST_VARIANTS, ModifiedHost
 from pipeprof_conformance.host.reference import CommandLine, host_observer
 from pipeprof_conformance.judging.transcript import Setting
 from pipeprof_conformance.target import search as target_search
+from pipeprof_conformance.target.faults import TARGET_VARIANTS
 from pipeprof_conformance.target.reference import (
     SimulatedApplication,
     build_reference,
@@ -66,6 +67,9 @@ CONFIGURATIONS = {
         ),
         "timeline from the ack": Configuration(
             _target(timeline_enabled=True), "T-ACK-* T-TL-ACTIVATE* T-TL-DEACTIVATE T-TL-COMPLETE"
+        ),
+        "a backend whose values are known": Configuration(
+            MemoryTarget(TARGET_VARIANTS["application-counts-for-a-backend"].build), "T-CAP-DELTA"
         ),
         "no timeline": Configuration(_target(offer_timeline=False), "T-DIR-REQUEST"),
         "lifecycle calls": Configuration(

@@ -13,7 +13,13 @@ from pipeprof_conformance.model.behaviour import MODEL, CommandKind, Row, State
 from pipeprof_ref.wire import HEADER_SIZE
 
 from .steps import Await, Barrier, Command, Do, Select, Send, Step, Tell, encoded, send
-from .stressors import LONG_PERIOD, MAX_BATCH, MAX_ORDINARY_BODY, MAX_ORDINARY_LAYERS
+from .stressors import (
+    LONG_PERIOD,
+    MAX_BATCH,
+    MAX_ORDINARY_BODY,
+    MAX_ORDINARY_LAYERS,
+    MAX_ORDINARY_NETWORKS,
+)
 from .trace.actions import INFERS, LOADS
 
 KindOf: TypeAlias = Callable[[Command], CommandKind]
@@ -30,6 +36,7 @@ _REQUIREMENT_OF_DO = {
     "send half a command": "T-READ-SPLIT",
     "end the adapter's input": "T-EXIT-PROMPT",
 }
+_LARGE = "T-TL-STRUCTURE-LARGE"
 _LOADING = {"T-TL-STRUCTURE", "T-TL-LOAD"}
 _REQUIREMENTS_OF_VERB = {
     **dict.fromkeys(LOADS, _LOADING),
@@ -37,7 +44,7 @@ _REQUIREMENTS_OF_VERB = {
     "unload": _LOADING | {"T-TL-UNLOAD"},
 }
 _ORDINARY_SIZES = {
-    "load": ("T-TL-STRUCTURE-LARGE", MAX_ORDINARY_LAYERS),
+    "load": (_LARGE, MAX_ORDINARY_LAYERS),
     "infer": ("T-SLOW-HOST", 10),
 }
 """The overload that a line is part of, if its number is above this."""
@@ -63,6 +70,7 @@ def without(
     steps: Sequence[Step], requirements: Collection[str], kind_of: KindOf, period: int
 ) -> Iterator[Step]:
     """The steps without what tests these requirements. `period` stands in for a long one."""
+    loaded = 0
     for step, rows in _with_rows(steps, kind_of):
         match step:
             case Send():
@@ -82,6 +90,9 @@ def without(
                 overload, most = _ORDINARY_SIZES.get(verb, ("", 0))
                 if overload in requirements and number.isdecimal() and int(number) > most:
                     step = replace(step, line=f"{verb} 3")
+                if verb in LOADS and loaded >= MAX_ORDINARY_NETWORKS and _LARGE in requirements:
+                    continue
+                loaded += (verb in LOADS) - (verb == "unload")
                 if _REQUIREMENTS_OF_VERB.get(verb, set()).isdisjoint(requirements):
                     yield step
             case Barrier() if _of_a_barrier(step) in requirements:

@@ -8,11 +8,13 @@ from pipeprof_conformance.support.text import seconds
 from pipeprof_ref import wire
 
 from .trace import TargetTrace
+from .trace.actions import LOADS, Action
 from .trace.alignment import ECHO, Exchange
 
 MAX_BATCH = 5
 MAX_ORDINARY_BODY = 8192
 MAX_ORDINARY_LAYERS = 10
+MAX_ORDINARY_NETWORKS = 5
 MAX_ORDINARY_UNLOADS = 3
 LONG_PERIOD = 2 * SECOND
 
@@ -69,6 +71,17 @@ def shortens_long_period(trace: TargetTrace) -> Iterator[tuple[int, Exchange]]:
         echo = each.replies[ECHO].packet if ECHO in each.replies else None
         if isinstance(echo, wire.PeriodicCounterSelection):
             period = (echo.period or 0) if echo.is_running else 0
+
+
+def large_loads(actions: list[Action]) -> Iterator[tuple[Action, str]]:
+    """Each load of a large network, or of one network too many, with words for it."""
+    loaded = 0
+    for action in actions:
+        loaded += (action.verb in LOADS) - (action.verb == "unload")
+        if action.verb == "load" and action.number() > MAX_ORDINARY_LAYERS:
+            yield action, f"`{action.line}`"
+        elif action.verb in LOADS and loaded == MAX_ORDINARY_NETWORKS + 1:
+            yield action, f"loading more than {MAX_ORDINARY_NETWORKS} networks"
 
 
 def _in_commands(trace: TargetTrace) -> Iterator[Stressor]:
@@ -136,9 +149,8 @@ def _elsewhere(trace: TargetTrace) -> Iterator[Stressor]:
     if (paused := trace.ending.paused) is not None and (trace.ending.resumed or not close):
         length = (trace.ending.resumed or trace.ending.end) - paused
         yield stressor("T-SLOW-HOST", f"the host paused for {seconds(length)}", paused)
-    for action in trace.actions:
-        if action.verb == "load" and action.number() > MAX_ORDINARY_LAYERS:
-            yield stressor("T-TL-STRUCTURE-LARGE", f"`{action.line}`", action.told)
+    for action, text in large_loads(trace.actions):
+        yield stressor("T-TL-STRUCTURE-LARGE", text, action.told)
     unloads = [action for action in trace.actions if action.verb == "unload"]
     if len(unloads) > MAX_ORDINARY_UNLOADS:
         yield stressor("T-TL-UNLOAD", f"{len(unloads)} unloads", unloads[MAX_ORDINARY_UNLOADS].told)

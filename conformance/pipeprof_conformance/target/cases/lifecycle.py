@@ -5,6 +5,9 @@ from pipeprof_conformance.target.steps import (
     Ack,
     Activate,
     Await,
+    Deactivate,
+    PerJob,
+    Raw,
     Request,
     Select,
     Step,
@@ -35,6 +38,20 @@ def commands_before_the_ack(target: TargetCapabilities) -> list[Step]:
         step for step in early if step in target.without([send(Ack()), step], target.violated)
     ]
     return [*usable, Wait(300, scaled=True), send(Ack()), Wait(100), target.barrier]
+
+
+@case("T-META-REPEAT")
+def late_ack_among_other_commands(target: TargetCapabilities) -> list[Step]:
+    """Send other commands while the ack is held back: the metadata must be repeated as before."""
+    early = [send(each) for each in (Request(), Select(), PerJob(), Deactivate(), Raw(0, 99, 4))]
+    # One that the target gets wrong, before the ack or after it, would hide what it does here.
+    usable = [
+        step
+        for step in early
+        if "T-ACK-WAIT" not in target.violated
+        and step in target.without([send(Ack()), step], target.violated)
+    ]
+    return [*usable, Await("metadata", 3), send(Ack())]
 
 
 @case("T-ACK-REPEAT")

@@ -21,6 +21,9 @@ _PAUSE = Wait(120)
 _DIAMOND = "build in stem:0 left:1 right_a:1 right_b:3 join:2,4 out:5"
 _TWO_WAYS = f"build x y sum:0,1 {'long_name_' * 7}:2 first:2 second:3"
 
+_ALIKE = "build conv_1 Conv_1:0 conv_2:1 1_conv:2 vonc_1:3 conv_1:4 c:5 layer:6,6 name:7 type:8"
+"""Names that a weak hash confuses, one that is repeated, and some that are well-known labels."""
+
 
 def _on(target: TargetCapabilities) -> list[Step]:
     return [send(Activate()), target.barrier]
@@ -97,6 +100,14 @@ def branched_networks(target: TargetCapabilities) -> list[Step]:
     return [*_start(target), *earlier, *later]
 
 
+@case("T-TL-LOAD T-TL-COMPLETE", "timeline", "adapter")
+def unusual_networks(target: TargetCapabilities) -> list[Step]:
+    """Load layers with names that are much alike, and no inner layer at all: each must be as it is."""
+    long_names = f"build {'block_' * 11}a {'block_' * 11}b:0 out:1"
+    lines = ("load 0", "infer 1", _ALIKE, "infer 1", long_names)
+    return [*_start(target), *_on(target), *(Tell(line, "try") for line in lines)]
+
+
 @case("T-TL-ACCURATE T-TL-STRUCTURE", "timeline", "adapter")
 def work_on_both_sides_of_activation(target: TargetCapabilities) -> list[Step]:
     """Load, run and unload while on and while off: only what is due must come, and on its network."""
@@ -142,6 +153,20 @@ def large_network(target: TargetCapabilities) -> list[Step]:
     """Activate with a network of 100 layers loaded, twice over: all of it must be reported."""
     again = [] if "T-TL-DEACTIVATE" in target.violated else [*_off(target), *_on(target)]
     return [*_start(target), Tell("load 100"), *_on(target), *again, Tell("infer 1", "try")]
+
+
+@case("T-TL-COMPLETE", "timeline", "adapter")
+def more_layers_than_a_byte_counts(target: TargetCapabilities) -> list[Step]:
+    """Load 300 layers with the timeline on, and run them: each execution must be its own layer's."""
+    return [*_start(target), *_on(target), Tell("load 300", "try"), Tell("infer 1", "try")]
+
+
+@case("T-TL-STRUCTURE-LARGE", "timeline", "adapter")
+def many_networks(target: TargetCapabilities) -> list[Step]:
+    """Activate with 19 networks loaded, whose names fill packets unevenly: all must be reported."""
+    builds = (f"build {'i' * n} {'m' * (n + 23)}:0 {'n' * 3 * n}:1 o{n}:2" for n in range(1, 19))
+    loads = [Tell(line, "try") for line in ("load 100", *builds)]
+    return [*_start(target), *loads, *_on(target), Tell("infer 1", "try")]
 
 
 @case("T-TL-UNLOAD", "timeline", "adapter")

@@ -12,6 +12,7 @@ from pipeprof_conformance.target.steps import (
     Select,
     Send,
     Step,
+    encoded,
     send,
 )
 
@@ -47,6 +48,17 @@ def split_commands(target: TargetCapabilities) -> list[Step]:
     ways = [((3,), 40), ((8,), 40), ((10,), 40), (tuple(range(1, 16)), 5), ((5,), 1100)]
     splits = [Send((_selection(target, n),), *way) for n, way in enumerate(ways, 1)]
     return [send(Ack()), send(_selection(target, 0)), *splits]
+
+
+@case("T-READ-SPLIT")
+def split_batches(target: TargetCapabilities) -> list[Step]:
+    """End a write inside the command behind a whole one: the piece must be kept for the next."""
+    steps: list[Step] = [send(Ack()), target.barrier]
+    for number, into_second in enumerate((3, 8, 11)):
+        first, second = Select(target.period + 10 + number), _selection(target, number)
+        cut = len(encoded(first, "little")) + into_second
+        steps.append(Send((first, second, Select(0)), (cut,)))
+    return steps
 
 
 @case("T-READ-UNKNOWN")

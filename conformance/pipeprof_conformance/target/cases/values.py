@@ -1,7 +1,7 @@
 """Counters' exact values, and the periods at which they are sampled."""
 
 from pipeprof_conformance.target.capabilities import TargetCapabilities
-from pipeprof_conformance.target.steps import Ack, Await, Select, Step, Tell, Wait, send
+from pipeprof_conformance.target.steps import Ack, Await, Request, Select, Step, Tell, Wait, send
 from pipeprof_ref.wire import CounterClass
 
 from .registry import case
@@ -84,6 +84,33 @@ def shorter_period(target: TargetCapabilities) -> list[Step]:
     if period < 500_000:  # Cutting a long period short is another requirement's business.
         before = [send(Select(period * 5 // 2, target.uids)), Await("samples")]
     return [send(Ack()), *before, send(Select(period, target.uids)), Wait(18 * period // 1000)]
+
+
+def _busy(target: TargetCapabilities, times: int, ms: int) -> list[Step]:
+    """Wake the target so many times, and so far apart, with commands and with work."""
+    request = [] if "T-DIR-REQUEST" in target.violated else [send(Request())]
+    load, infer = ([Tell(line, "try")] * target.setting.driven for line in ("load 1", "infer 10"))
+    once: list[Step] = [*request, *infer, Wait(ms)]
+    return [Await("samples", 3), *load, *once * times, Await("samples", 2)]
+
+
+@case("T-CAP-RATE", "counters")
+def period_of_a_busy_target(target: TargetCapabilities) -> list[Step]:
+    """Wake the target several times in each period: that must neither bring a round nor put one off."""
+    period = max(target.period, 50_000)
+    return [send(Ack()), send(Select(period, target.uids)), *_busy(target, 45, period // 3000)]
+
+
+@case("T-CAP-COMPLETE", "counters")
+def period_below_the_floor(target: TargetCapabilities) -> list[Step]:
+    """Ask for 1 us: rounds must come, and no faster than was echoed, whatever wakes the target."""
+    return [
+        send(Ack()),
+        send(Select(1, target.uids)),
+        *_busy(target, 20, 0),
+        Wait(100),
+        send(Select(0)),
+    ]
 
 
 def _lengthened(target: TargetCapabilities, period: int, ms: int) -> list[Step]:

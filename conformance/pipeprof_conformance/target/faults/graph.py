@@ -124,6 +124,25 @@ def long_names_cut(parts: Parts) -> None:
     _building(parts, lambda layer: Layer(layer.name[:63], layer.inputs))
 
 
+@fault("T-TL-LOAD")
+def names_lose_their_case(parts: Parts) -> None:
+    """Reports each layer's name in small letters."""
+    _building(parts, lambda layer: Layer(layer.name.lower(), layer.inputs))
+
+
+@fault("T-TL-ACCURATE")
+def layer_index_in_a_byte(parts: Parts) -> None:
+    """Keeps a layer's position in 8 bits, so runs of later layers are charged to earlier ones."""
+
+    class Narrowing(SimulatedApplication):
+        def run_layers(self, network: Network, inference: Inference) -> None:
+            for position in range(len(network.layers)):
+                with inference.span(position % 256):
+                    pass
+
+    parts.application = Narrowing
+
+
 @fault("T-TL-ACCURATE")
 def one_workload_for_all(parts: Parts) -> None:
     """Charges the executions of all inner layers to the first one's workload."""

@@ -115,6 +115,17 @@ def metadata_flood(parts: Parts) -> None:
     repeat_metadata(parts, 100 * MILLISECOND, State.WAITING_FOR_ACK)
 
 
+@fault("T-META-REPEAT")
+def early_command_ends_the_metadata(parts: Parts) -> None:
+    """Stops repeating its metadata when a deactivation comes before the ack."""
+
+    def deactivate(service: Service, packet: Packet, obey: Handler) -> None:
+        service.lifecycle.metadata_at = None
+        obey(service, packet)
+
+    parts.around(PacketType.DEACTIVATE_TIMELINE, deactivate)
+
+
 @fault("T-META-STOP")
 def metadata_for_ever(parts: Parts) -> None:
     """Goes on repeating its metadata after the ack."""

@@ -82,6 +82,17 @@ def structure_cut_short(parts: Parts) -> None:
     parts.reporter = report
 
 
+@fault("T-TL-STRUCTURE-LARGE")
+def eight_networks_at_most(parts: Parts) -> None:
+    """On activation, reports only the first eight networks."""
+
+    def report(timeline: TimelineRecorder) -> None:
+        for network in timeline.networks[:8]:
+            timeline.describe(network)
+
+    parts.reporter = report
+
+
 @fault("T-TL-DEACTIVATE")
 def reports_while_off(parts: Parts) -> None:
     """Notes a deactivation, and goes on reporting."""

@@ -30,6 +30,19 @@ def aborts_on_split_body(parts: Parts) -> None:
     read_with(parts, read)
 
 
+@fault("T-READ-SPLIT")
+def loses_piece_behind_a_command(parts: Parts) -> None:
+    """Keeps a piece of a command for the next read only if no whole one came before it."""
+    ends = parts.per_connection(list[int]())
+
+    def read(frames: list[Frame], start: int) -> list[Frame]:
+        is_lost = bool(frames and ends) and frames[0].offset == ends[0] < start
+        ends[:] = [each.end for each in frames[-1:]]
+        return frames[is_lost:]
+
+    read_with(parts, read)
+
+
 @fault("T-READ-BATCH")
 def discards_behind_ack(parts: Parts) -> None:
     """Throws away whatever came in the same read as the ack."""

@@ -4,13 +4,20 @@ The legal variants here come close to them.
 """
 
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from pipeprof_conformance.judging.transcript import MILLISECOND
 from pipeprof_conformance.target.reference import initialise
-from pipeprof_ref.target import Handler, Service
-from pipeprof_ref.wire import CounterClass, Packet, PacketType, PeriodicCounterCapture, Sample
+from pipeprof_ref.target import Backend, Counters, Handler, Reading, Service
+from pipeprof_ref.wire import (
+    Counter,
+    CounterClass,
+    Packet,
+    PacketType,
+    PeriodicCounterCapture,
+    Sample,
+)
 
 from .connections import delay_by
 from .edits import Selection, change_selection, on_selection, send_round
@@ -147,6 +154,36 @@ def application_counts_per_core(parts: Parts) -> None:
     parts.initialiser = register
 
 
+@variant
+def application_counts_for_a_backend(parts: Parts) -> None:
+    """Has a second backend, whose counters `add` and `set` can change."""
+
+    class Counting(Backend):
+        name = "Counting"
+
+        def register_counters(self, counters: Counters) -> dict[int, Counter]:
+            counters.add_category(self.name)
+            return {
+                10 * each: counters.add_counter(
+                    self.name, each.name, "By core", counter_class=each, cores=2
+                )
+                for each in CounterClass
+            }
+
+        def select(self, period: int, ids: Sequence[int]) -> None:
+            self.uids = {each: parts.service.backends.uid_of(self.name, each) for each in ids}
+
+        def report(self, now: int) -> list[Reading]:
+            value = parts.service.counters.value
+            return [Reading(now, {own: value(uid).sample() for own, uid in self.uids.items()})]
+
+    def register(service: Service) -> None:
+        initialise(service)
+        service.backends.add(Counting())
+
+    parts.initialiser = register
+
+
 @fault(_BOTH_CLASSES)
 def first_cores_swapped(parts: Parts) -> None:
     """Reports the values of a counter's first two cores under each other's uid."""
@@ -180,6 +217,29 @@ def period_overflows_in_nanoseconds(parts: Parts) -> None:
 def period_without_its_seconds(parts: Parts) -> None:
     """Sleeps only for the period's fraction of a second, if it has one."""
     _sample_at(parts, lambda period: period % 1_000_000 or period)
+
+
+@fault("T-CAP-RATE")
+def floor_only_in_the_echo(parts: Parts) -> None:
+    """Echoes its floor for a shorter period, and samples ten times as fast."""
+
+    def faster(request: Selection, granted: Selection) -> Selection:
+        is_raised = granted.period and request.period != granted.period
+        return replace(granted, period=(granted.period or 0) // 10) if is_raised else granted
+
+    change_selection(parts, sample=faster)
+
+
+@fault("T-CAP-RATE")
+def request_puts_off_the_round(parts: Parts) -> None:
+    """Starts its period again whenever the directory is requested."""
+
+    def request(service: Service, packet: Packet, obey: Handler) -> None:
+        obey(service, packet)
+        if service.capture.deadline is not None:
+            service.capture.deadline = service.clock() + 1000 * (service.selection.period or 0)
+
+    parts.around(PacketType.REQUEST_COUNTER_DIRECTORY, request)
 
 
 @fault("T-CAP-RATE")

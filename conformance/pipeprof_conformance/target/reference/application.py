@@ -74,8 +74,8 @@ class SimulatedApplication:
                     self.spend(milliseconds)
                 case "unload", []:
                     self.unload()
-                case (("add" | "set"), [uid, _]) if self.service.backends.owner_of(uid):
-                    return "unsupported"  # A backend's counter counts by itself.
+                case (("add" | "set"), [uid, _]) if self._counts_by_itself(uid):
+                    return "unsupported"
                 case "add", [uid, amount]:
                     self.service.counters.value(uid).add(amount)
                 case "set", [uid, value]:
@@ -127,6 +127,10 @@ class SimulatedApplication:
         self._newest().unload()
         self.networks.pop()
         _count(self.service, "Network unloads")
+
+    def _counts_by_itself(self, uid: int) -> bool:
+        owner = self.service.backends.owner_of(uid)
+        return owner is not None and owner[0] == SimulatedBackend.name
 
     def _newest(self) -> Network:
         if not self.networks:

@@ -41,7 +41,10 @@ def _if_malformed(trace: TargetTrace) -> Observations:
 
 @rule("T-META-FIRST")
 def metadata_first(trace: TargetTrace) -> Observations:
-    if len(trace.stream.frames) and not trace.stream.frames.offset[0]:
+    if trace.target.data and (late := _first_byte_lateness(trace)):
+        message = f"expected stream_metadata, and nothing came for {seconds(late[1] - late[0])}"
+        yield Breach(message, 0, window=late)
+    elif len(trace.stream.frames) and not trace.stream.frames.offset[0]:
         first = trace.stream.frames.header(0)
         is_right = first.packet_type is PacketType.STREAM_METADATA
         yield check(is_right, f"expected stream_metadata first, and got {first.label}", 0)
@@ -51,6 +54,13 @@ def metadata_first(trace: TargetTrace) -> Observations:
             yield Undecided(f"{message}: is the link down?")
         else:
             yield Breach(message, window=window)
+
+
+def _first_byte_lateness(trace: TargetTrace) -> tuple[int, int] | None:
+    """A bridge can connect long before the target behind it does."""
+    if trace.setting.bridged or not trace.setting.timed:
+        return None
+    return trace.lateness(trace.connected.time, trace.target.time_of(0))
 
 
 @rule("T-META-MAGIC")

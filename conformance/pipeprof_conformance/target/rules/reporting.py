@@ -14,7 +14,7 @@ from pipeprof_conformance.judging.observations import (
 )
 from pipeprof_conformance.judging.transcript import SECOND
 from pipeprof_conformance.support.text import numbers, seconds
-from pipeprof_conformance.target.stressors import MAX_ORDINARY_LAYERS
+from pipeprof_conformance.target.stressors import large_loads
 from pipeprof_conformance.target.trace import TargetTrace, once_per_trace
 from pipeprof_conformance.target.trace.activations import activations, timeline_during
 from pipeprof_conformance.target.trace.comparison import Pair, comparison_of
@@ -106,19 +106,18 @@ def _observations(trace: TargetTrace) -> list[tuple[str, Observation]]:
     for pair in comparison.pairs:
         for each in pair.differences:
             if each.due is None or each.topic not in misplaced:
-                found.append(_charge(trace, each, _overload(trace, pair, each.requirement)))
+                found.append(_charge(trace, each, _overload(trace, each.requirement)))
         for requirement, observation in _met(trace, pair):
-            found.append((_overload(trace, pair, requirement) or requirement, observation))
+            found.append((_overload(trace, requirement) or requirement, observation))
     found += (_charge(trace, each, "") for each in comparison.extra)
     if comparison.pairs and not any(id_ == "T-TL-ACCURATE" for id_, _ in found):
         found.append(("T-TL-ACCURATE", Held(sum(bool(e.reported) for e in comparison.pairs))))
     return found
 
 
-def _overload(trace: TargetTrace, pair: Pair, requirement: str) -> str:
+def _overload(trace: TargetTrace, requirement: str) -> str:
     """The requirement that takes this one's place under the load of this case, if any does."""
-    largest = max(len(each.loaded.layers) for each in comparison_of(trace).pairs) - 2
-    if requirement in ("T-TL-STRUCTURE", "T-TL-LOAD") and largest > MAX_ORDINARY_LAYERS + 2:
+    if requirement in ("T-TL-STRUCTURE", "T-TL-LOAD") and any(large_loads(trace.actions)):
         return "T-TL-STRUCTURE-LARGE"
     return "T-SLOW-HOST" if requirement == "T-TL-COMPLETE" and trace.ending.resumed else ""
 
@@ -165,12 +164,8 @@ def _met(trace: TargetTrace, pair: Pair) -> Iterator[tuple[str, Observation]]:
                 LinkType.RETENTION, "child"
             )
             offset = int(members.offset[members.head == reported.guid].max())
-        is_enough = (
-            not _overload(trace, pair, due.requirement) or loaded.load.number() >= LARGE_NETWORK
-        )
-        if is_enough and (
-            due.activation is not None or not _overload(trace, pair, due.requirement)
-        ):
+        is_large_enough = due.activation is not None and loaded.load.number() >= LARGE_NETWORK
+        if is_large_enough or not _overload(trace, due.requirement):
             yield due.requirement, _in_time(trace, f"the structure of {loaded}", due.since, offset)
     runs = with_their_lines(loaded, reported) if topics <= {"end"} else []
     is_slow = (

@@ -22,6 +22,8 @@ from .registry import rule
 RATE_TOLERANCE = 1.5
 RATE_PERIODS, RATE_TIME = 15, 700 * MILLISECOND
 """The rate is judged only over at least this many periods, and this long."""
+ROUNDS_TO_SPARE = 10
+"""At a period below a second, so many rounds more than are due prove nothing yet."""
 
 
 @rule("T-CAP-COMPLETE")
@@ -111,8 +113,8 @@ def about_the_period(trace: TargetTrace) -> Observations:
 
 
 @rule("T-CAP-RATE")
-def long_period_is_not_cut_short(trace: TargetTrace) -> Observations:
-    """There is no time to measure a long period, and too many rounds show long before it ends."""
+def period_is_not_cut_short(trace: TargetTrace) -> Observations:
+    """A period can be too long or too short to measure. Too many rounds show even then."""
     captures = trace.stream.captures
     if not (trace.setting.timed and len(captures) and trace.counters):
         return
@@ -120,7 +122,7 @@ def long_period_is_not_cut_short(trace: TargetTrace) -> Observations:
     last_request = max((e.sent for e in trace.commands if e.meant in ("select", "stop")), default=0)
     for span in spans(trace):
         # A backend may report several values each time. The target's own counters don't.
-        if span.period < SECOND or len(span.uids) < len(trace.counters):
+        if not span.period or len(span.uids) < len(trace.counters):
             continue
         # Stale rounds that come with the echo are the business of T-CAP-SELECTED.
         behind_echo = trace.target.length_at(span.since + 5 * MILLISECOND)
@@ -132,13 +134,13 @@ def long_period_is_not_cut_short(trace: TargetTrace) -> Observations:
         asked = sent.get(span.start, span.since)
         last = trace.target.time_of(int(captures.offset[span.rows[-1]])) if rounds else asked
         # A stale round and the first take no period, and neither does an early one of the next.
-        at_once = 2 + (asked < last_request)
+        at_once = 2 + (asked < last_request) if span.period >= SECOND else ROUNDS_TO_SPARE
         if rounds > at_once + RATE_TOLERANCE * (last - asked) / span.period:
             got = f"{rounds} rounds came in {seconds(last - asked)}"
             message = f"expected a sample every {seconds(span.period)}, and {got}"
             yield Breach(message, span.start, window=(asked, last))
         else:
-            yield Held(span.until - span.since >= RATE_TIME)
+            yield Held(span.period >= SECOND and span.until - span.since >= RATE_TIME)
 
 
 def _interval(trace: TargetTrace, span: Span, uid: int) -> float | None:
