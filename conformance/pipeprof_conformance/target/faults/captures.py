@@ -68,6 +68,20 @@ def backend_silent_after_pause(parts: Parts) -> None:
 
 
 @fault("T-CAP-COMPLETE")
+def backend_slow_to_start(parts: Parts) -> None:
+    """Has a backend whose first report comes 3.1 s after it is first selected."""
+
+    class Slow(SimulatedBackend):
+        ready: int | None = None
+
+        def report(self, now: int) -> Iterable[Reading]:
+            self.ready = self.ready or now + 31 * SECOND // 10
+            return super().report(now) if now >= self.ready else ()
+
+    parts.backend = Slow
+
+
+@fault("T-CAP-COMPLETE")
 def backend_dries_up(parts: Parts) -> None:
     """Has a backend that reports ten rounds after each selection, and then nothing."""
 

@@ -25,6 +25,8 @@ RATE_PERIODS, RATE_TIME = 15, 700 * MILLISECOND
 ROUNDS_TO_SPARE = 10
 """At a period below a second, so many rounds more than are due prove nothing yet."""
 
+_COUNTERS_TIMED = 64
+
 
 @rule("T-CAP-COMPLETE")
 def every_counter_sampled(trace: TargetTrace) -> Observations:
@@ -46,10 +48,29 @@ def every_counter_sampled(trace: TargetTrace) -> Observations:
             got += _commands_around(trace, span, since) if last else ""
             message = f"expected samples of every echoed counter, and {got}"
             yield Breach(message, span.start, window=(since, span.until))
+        elif late := _late_sample(trace, span, start, longest):
+            yield late
         elif not (unsampled := sorted(span.uids - last.keys())):
             yield Held()
         elif span.stop == len(trace.stream.data) and longest <= SECOND:
             yield trace.not_yet(f"the uids {numbers(unsampled)} aren't sampled yet")
+
+
+def _late_sample(trace: TargetTrace, span: Span, start: int, period: int) -> Breach | None:
+    """The first sample that came past its deadline. An adapter may pause while it obeys a line."""
+    captures, limit = trace.stream.captures, trace.transcript.deadline + period
+    for uid in sorted(span.uids)[:_COUNTERS_TIMED] if span.until - start > limit else ():
+        offsets = captures.offset[span.rows_with(captures, uid)].tolist()
+        arrivals = [start, *map(trace.target.time_of, offsets)]
+        for offset, (before, arrived) in zip(offsets, pairwise(arrivals), strict=True):
+            if arrived - before <= limit or arrived > span.until:
+                continue
+            work = (each.answered or arrived for each in trace.actions if each.told < arrived)
+            if arrived - (since := max(start, before, *work)) > limit:
+                got = f"one of counter {uid} took {seconds(arrived - since)}"
+                message = f"expected each sample within {seconds(limit)}, and {got}"
+                return Breach(message, offset, window=(since, arrived))
+    return None
 
 
 def _commands_around(trace: TargetTrace, span: Span, time: int) -> str:
@@ -98,7 +119,9 @@ def about_the_period(trace: TargetTrace) -> Observations:
         if span.period < trace.transcript.scaled(10 * MILLISECOND):
             continue
         intervals = [
-            each for uid in sorted(span.uids)[:64] if (each := _interval(trace, span, uid))
+            each
+            for uid in sorted(span.uids)[:_COUNTERS_TIMED]
+            if (each := _interval(trace, span, uid))
         ]
         if not intervals:
             continue
