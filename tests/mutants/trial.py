@@ -31,6 +31,7 @@ import psutil
 from pipeprof_conformance.harness.link import StartError
 from pipeprof_conformance.harness.run import Run
 from pipeprof_conformance.judging.judgement import Script
+from pipeprof_conformance.judging.observations import Undecided
 from pipeprof_conformance.model.requirements import requirement_ids
 
 from .mutant import PACKAGE
@@ -178,7 +179,7 @@ class Baseline:
         import_module(_CONFIGURATIONS)
 
     def _try_scripts(self, reached):
-        changed_in = []
+        changed_in, undecided = [], ""
         for name in self._names:
             if not any(each.startswith(f"{name}/") for each in reached):
                 continue
@@ -190,15 +191,26 @@ class Baseline:
                     if is_probe or place in reached or changed_in:
                         _allow_cpu_seconds(3 + 10 * self._seconds.get(place, 1))
                         self._is_changed = False
-                        run.perform(script, is_probe=is_probe)
+                        trial = run.perform(script, is_probe=is_probe)
                         if violated := run.policy.violated:
                             return Outcome("caught", " ".join(sorted(violated)))
+                        if self._is_changed and (reason := _why_undecided(trial)):
+                            if script.name == "handshake":
+                                return Outcome("crashed", f"it never connects in full: {reason}")
+                            undecided = undecided or f"{place} is inconclusive: {reason}"
                         changed_in += [place] * self._is_changed
+        if undecided:
+            return Outcome("survived", undecided)
         if changed_in:
             return Outcome(
                 "survived", f"transcripts differ: {len(changed_in)}, first {changed_in[0]}"
             )
         return Outcome("survived", "no transcript differs")
+
+
+def _why_undecided(trial):
+    remarks = (each for aim in trial.script.aims for each in trial.tries[0].remarks.get(aim, ()))
+    return next((each.reason for each in remarks if isinstance(each, Undecided)), "")
 
 
 def _allow_cpu_seconds(seconds):

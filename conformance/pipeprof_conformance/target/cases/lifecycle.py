@@ -1,5 +1,7 @@
 """Before the ack, and just after it."""
 
+from itertools import cycle, islice
+
 from pipeprof_conformance.target.capabilities import TargetCapabilities
 from pipeprof_conformance.target.steps import (
     Ack,
@@ -42,7 +44,7 @@ def commands_before_the_ack(target: TargetCapabilities) -> list[Step]:
 
 @case("T-META-REPEAT")
 def late_ack_among_other_commands(target: TargetCapabilities) -> list[Step]:
-    """Send other commands while the ack is held back: the metadata must be repeated as before."""
+    """Keep sending other commands, and hold the ack back: the metadata must be repeated as before."""
     early = [send(each) for each in (Request(), Select(), PerJob(), Deactivate(), Raw(0, 99, 4))]
     # One that the target gets wrong, before the ack or after it, would hide what it does here.
     usable = [
@@ -51,7 +53,8 @@ def late_ack_among_other_commands(target: TargetCapabilities) -> list[Step]:
         if "T-ACK-WAIT" not in target.violated
         and step in target.without([send(Ack()), step], target.violated)
     ]
-    return [*usable, Await("metadata", 3), send(Ack())]
+    spaced = [step for each in islice(cycle(usable), 7) for step in (each, Wait(480, scaled=True))]
+    return [*spaced, Await("metadata", 3), send(Ack())]
 
 
 @case("T-ACK-REPEAT")

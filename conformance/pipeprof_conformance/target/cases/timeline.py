@@ -1,5 +1,7 @@
 """The timeline."""
 
+from random import Random
+
 from pipeprof_conformance.target.capabilities import TargetCapabilities
 from pipeprof_conformance.target.steps import (
     Ack,
@@ -163,10 +165,15 @@ def more_layers_than_a_byte_counts(target: TargetCapabilities) -> list[Step]:
 
 @case("T-TL-STRUCTURE-LARGE", "timeline", "adapter")
 def many_networks(target: TargetCapabilities) -> list[Step]:
-    """Activate with 19 networks loaded, whose names fill packets unevenly: all must be reported."""
-    builds = (f"build {'i' * n} {'m' * (n + 23)}:0 {'n' * 3 * n}:1 o{n}:2" for n in range(1, 19))
+    """Activate with 25 networks loaded, whose names fill packets unevenly: all must be reported."""
+    lengths = Random(1)
+    builds = (
+        "build in " + " ".join(f"{'n' * lengths.randint(1, 40)}:{n}" for n in range(11))
+        for _ in range(24)
+    )
     loads = [Tell(line, "try") for line in ("load 100", *builds)]
-    return [*_start(target), *loads, *_on(target), Tell("infer 1", "try")]
+    again = [] if "T-TL-DEACTIVATE" in target.violated else [*_off(target), *_on(target)]
+    return [*_start(target), *loads[:13], *_on(target), *loads[13:], *again, Tell("infer 1", "try")]
 
 
 @case("T-TL-UNLOAD", "timeline", "adapter")

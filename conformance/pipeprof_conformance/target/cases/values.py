@@ -121,8 +121,8 @@ def _lengthened(target: TargetCapabilities, period: int, ms: int) -> list[Step]:
 
 @case("T-CAP-RATE T-CAP-COMPLETE", "counters")
 def period_above_a_second(target: TargetCapabilities) -> list[Step]:
-    """Select 1.02 s: rounds must come, and not every 0.02 s."""
-    return [*_lengthened(target, 1_020_000, 400), Await("samples")]
+    """Select 2.15 s, which is negative in 32 bits of nanoseconds: rounds must come, and not early."""
+    return [*_lengthened(target, 2_150_000, 1200), Await("samples")]
 
 
 @case("T-CAP-RATE T-SEL-PERIOD", "counters")

@@ -5,7 +5,7 @@ from pipeprof_ref import wire
 from pipeprof_ref.target import Handler, Service, State
 from pipeprof_ref.wire import Frame, Packet, PacketType, StreamMetadata, Version
 
-from .connections import every
+from .connections import every, read_with
 from .edits import STOPPED, change_metadata
 from .parts import Parts, bytes_of
 from .registry import fault
@@ -124,6 +124,18 @@ def early_command_ends_the_metadata(parts: Parts) -> None:
         obey(service, packet)
 
     parts.around(PacketType.DEACTIVATE_TIMELINE, deactivate)
+
+
+@fault("T-META-REPEAT")
+def early_commands_put_off_the_metadata(parts: Parts) -> None:
+    """Waits a second anew for the ack after each other command."""
+
+    def read(frames: list[Frame], start: int) -> list[Frame]:
+        if frames and parts.service.state is State.WAITING_FOR_ACK:
+            parts.service.lifecycle.metadata_at = parts.clock() + SECOND
+        return frames
+
+    read_with(parts, read)
 
 
 @fault("T-META-STOP")

@@ -213,6 +213,12 @@ def period_overflows_in_nanoseconds(parts: Parts) -> None:
     _sample_at(parts, lambda period: period * 1000 % 2**32 // 1000)
 
 
+@fault("T-CAP-COMPLETE")
+def period_negative_in_nanoseconds(parts: Parts) -> None:
+    """Takes a period of 2.15 to 4.29 s for negative, and then waits for ever."""
+    _sample_at(parts, lambda period: 2**32 - 1 if period * 1000 >> 31 == 1 else period)
+
+
 @fault("T-CAP-RATE")
 def period_without_its_seconds(parts: Parts) -> None:
     """Sleeps only for the period's fraction of a second, if it has one."""
