@@ -24,6 +24,7 @@ from pipeprof_conformance.target.reference import (
 from pipeprof_conformance.target.search.lifecycle import LifecycleMachine, with_controls
 from pipeprof_ref.host import Conversation, Session
 from pipeprof_ref.target import GuidGenerator, Options
+from pipeprof_ref.wire import CounterClass
 
 
 @dataclass(frozen=True)
@@ -39,11 +40,30 @@ class Configuration:
         return case.is_probe or any(fnmatchcase(aim, each) for aim in case.aims for each in globs)
 
 
-def _target(**options):
+class _OtherCalls(SimulatedApplication):
+    """Does the same work through those calls of the service that the reference's doesn't make."""
+
+    def load(self, inner_layers):
+        names = ["input", *(f"layer{index}" for index in range(inner_layers)), "output"]
+        self.networks.append(self.service.timeline.load(names))
+
+    def obey(self, line):
+        verb, *words = line.split()
+        if verb not in ("add", "set") or self.service.backends.owner_of(int(words[0])):
+            return super().obey(line)
+        counters, (uid, amount) = self.service.counters, map(int, words)
+        value = counters.value(uid)
+        if counters.counter(uid).counter_class == CounterClass.ABSOLUTE:
+            value.source = value.read
+        value.subtract(-amount) if verb == "add" else value.set(amount)
+        return "ok"
+
+
+def _target(application=SimulatedApplication, **options):
     def build(connect, clock):
         parts = {"connect": connect, "clock": clock, "guids": GuidGenerator()}
         service = reference_service(Options(**options), **parts)
-        return service, SimulatedApplication(service)
+        return service, application(service)
 
     return MemoryTarget(build)
 
@@ -71,6 +91,7 @@ CONFIGURATIONS = {
         "a backend whose values are known": Configuration(
             MemoryTarget(TARGET_VARIANTS["application-counts-for-a-backend"].build), "T-CAP-DELTA"
         ),
+        "other calls": Configuration(_target(_OtherCalls), "T-CAP-ABSOLUTE T-TL-LOAD"),
         "no timeline": Configuration(_target(offer_timeline=False), "T-DIR-REQUEST"),
         "lifecycle calls": Configuration(
             MemoryTarget(with_controls(build_reference)), "", _lifecycle_search

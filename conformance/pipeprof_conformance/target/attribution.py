@@ -23,7 +23,7 @@ from pipeprof_conformance.support.text import seconds
 
 from .stressors import MAX_BATCH, Stressor, suspect
 from .trace import TargetTrace
-from .trace.actions import ACTION_WITHIN, Action
+from .trace.actions import ACTION_WITHIN, INFERS, LOADS, Action
 from .trace.alignment import ECHO, Reply, UnsolicitedReply
 from .trace.order import answered_out_of_turn
 
@@ -42,6 +42,12 @@ _IGNORED_WHEN = {
     "T-ACK-REPEAT": "after the first",
     "T-READ-UNKNOWN": "as no known command",
     "T-TL-ACTIVATE-REPEAT": "while the timeline is on",
+}
+
+_REPORTED_UNDER = {
+    **dict.fromkeys(LOADS, "T-TL-LOAD"),
+    **dict.fromkeys(INFERS, "T-TL-COMPLETE"),
+    "unload": "T-TL-UNLOAD",
 }
 
 _SHOWN_BY_A_REPLY = (
@@ -211,7 +217,7 @@ def _crash(trace: TargetTrace, failure: UnexpectedEnd, stressors: list[Stressor]
     unanswered = next((e for e in trace.exchanges if e.missing and not e.confirmed), None)
     busy = next((each for each in trace.actions if each.answered is None), None)
     state = trace.exchanges[-1].after if trace.exchanges else None
-    awaits_samples = not (trace.ending.input_ended or len(trace.stream.captures) or busy)
+    awaits_samples = not (trace.ending.input_ended or len(trace.stream.captures))
     requirement, occasion = NO_REQUIREMENT, "with nothing under way"
     if not failure.is_death and any(each.requirement == "T-READ-OVERSIZE" for each in stressors):
         return  # It may hang up.
@@ -223,9 +229,10 @@ def _crash(trace: TargetTrace, failure: UnexpectedEnd, stressors: list[Stressor]
             yield unanswered.row.requirement, Undecided(f"the target {failure.text}, {occasion}")
     elif unanswered:
         requirement, occasion = unanswered.row.requirement, f"after {unanswered.command}"
-    elif busy and state and state.timeline:
-        requirement = "T-TL-UNLOAD" if busy.verb == "unload" else "T-TL-COMPLETE"
-        occasion = f"during `{busy.line}`"
+    elif busy:
+        occasion = f"during `{busy.line[:60]}`"
+        if state and state.timeline:
+            requirement = _REPORTED_UNDER.get(busy.verb, NO_REQUIREMENT)
     elif failure.is_death and state and state.capture and awaits_samples:
         requirement, occasion = "T-CAP-COMPLETE", "when its first samples were due"
     if requirement:

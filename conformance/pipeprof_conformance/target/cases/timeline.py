@@ -165,7 +165,7 @@ def more_layers_than_a_byte_counts(target: TargetCapabilities) -> list[Step]:
 
 @case("T-TL-STRUCTURE-LARGE", "timeline", "adapter")
 def many_networks(target: TargetCapabilities) -> list[Step]:
-    """Activate with 25 networks loaded, whose names fill packets unevenly: all must be reported."""
+    """Load 25 networks, whose names fill packets unevenly, and activate anew: all must be reported."""
     lengths = Random(1)
     builds = (
         "build in " + " ".join(f"{'n' * lengths.randint(1, 40)}:{n}" for n in range(11))
@@ -173,7 +173,7 @@ def many_networks(target: TargetCapabilities) -> list[Step]:
     )
     loads = [Tell(line, "try") for line in ("load 100", *builds)]
     again = [] if "T-TL-DEACTIVATE" in target.violated else [*_off(target), *_on(target)]
-    return [*_start(target), *loads[:13], *_on(target), *loads[13:], *again, Tell("infer 1", "try")]
+    return [*_start(target), *_on(target), *loads, *again, Tell("infer 1", "try")]
 
 
 @case("T-TL-UNLOAD", "timeline", "adapter")
