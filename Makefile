@@ -36,7 +36,7 @@ mutants: $(READY)  ## Have the suite kill mutants of the reference. MUTANTS_ARGS
 	$(BIN)/python -m tests.mutants $(MUTANTS_ARGS)
 
 bugs: $(READY)  ## Test the C target with each bug of tests/bugs in it.
-	$(BIN)/python -m tests.bugs
+	$(BIN)/python -m tests.bugs $(BUGS_ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check

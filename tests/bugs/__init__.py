@@ -6,7 +6,12 @@ from pathlib import Path
 from tests.support import ROOT
 
 SOURCE = ROOT / "conformance/adapters/minimal_target.c"
-BUGS = tomllib.loads(Path(__file__).with_name("bugs.toml").read_text())["bug"]
+BUGS = [
+    bug | {"name": f"{path.stem}-{bug['name']}"}
+    for path in sorted(Path(__file__).parent.glob("set-*.toml"))
+    for bug in tomllib.loads(path.read_text())["bug"]
+]
+"""Each has `old` and `new` text, and the ids that `fits` a report of it, which are model-labelled."""
 
 
 def planted(bug):

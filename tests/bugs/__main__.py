@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from fnmatch import fnmatchcase
 
 from tests.bugs import BUGS, planted
 from tests.support import ROOT
@@ -28,10 +29,10 @@ def violated_with(bug):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", help="only these bugs")
+    parser.add_argument("glob", nargs="?", default="*", help="of names, such as 'set-3-*'")
     parser.add_argument("--jobs", type=int, default=2 * os.cpu_count())
     arguments = parser.parse_args()
-    bugs = [each for each in BUGS if each["name"] in arguments.names or not arguments.names]
+    bugs = [each for each in BUGS if fnmatchcase(each["name"], arguments.glob)]
     OUTPUT.mkdir(parents=True, exist_ok=True)
     caught = 0
     with ThreadPoolExecutor(arguments.jobs) as pool:
@@ -39,7 +40,7 @@ def main():
             fits = not set(ids).isdisjoint(bug["fits"])
             caught += fits
             outcome = "caught" if fits else "other id" if ids else "missed"
-            print(f"{outcome:9}{bug['name']:40}{' '.join(ids)}", flush=True)
+            print(f"{outcome:9}{bug['name']:50} {' '.join(ids)}", flush=True)
     print(f"{caught} of {len(bugs)} were caught under a fitting id. Reports: {OUTPUT}")
 
 

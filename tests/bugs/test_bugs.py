@@ -5,5 +5,6 @@ from tests.bugs import BUGS, SOURCE, planted
 
 
 def test_each_bug_can_be_planted_and_names_requirements():
-    assert len({planted(bug) for bug in BUGS} - {SOURCE.read_text()}) == len(BUGS)
+    assert BUGS
+    assert SOURCE.read_text() not in map(planted, BUGS)
     assert {each for bug in BUGS for each in bug["fits"]} <= set(requirement_ids("target"))

@@ -18,9 +18,9 @@ from .stressors import (
     MAX_BATCH,
     MAX_ORDINARY_BODY,
     MAX_ORDINARY_LAYERS,
-    MAX_ORDINARY_NETWORKS,
+    MAX_ORDINARY_LOADED,
 )
-from .trace.actions import INFERS, LOADS
+from .trace.actions import INFERS, LOADS, Action
 
 KindOf: TypeAlias = Callable[[Command], CommandKind]
 
@@ -70,7 +70,7 @@ def without(
     steps: Sequence[Step], requirements: Collection[str], kind_of: KindOf, period: int
 ) -> Iterator[Step]:
     """The steps without what tests these requirements. `period` stands in for a long one."""
-    loaded = 0
+    loaded: list[int] = []
     for step, rows in _with_rows(steps, kind_of):
         match step:
             case Send():
@@ -90,9 +90,13 @@ def without(
                 overload, most = _ORDINARY_SIZES.get(verb, ("", 0))
                 if overload in requirements and number.isdecimal() and int(number) > most:
                     step = replace(step, line=f"{verb} 3")
-                if verb in LOADS and loaded >= MAX_ORDINARY_NETWORKS and _LARGE in requirements:
-                    continue
-                loaded += (verb in LOADS) - (verb == "unload")
+                if verb == "unload":
+                    del loaded[-1:]
+                elif verb in LOADS and _LARGE in requirements:
+                    layers = Action(step.line, told=0).layers
+                    if sum(loaded) + layers > MAX_ORDINARY_LOADED:
+                        continue
+                    loaded.append(layers)
                 if _REQUIREMENTS_OF_VERB.get(verb, set()).isdisjoint(requirements):
                     yield step
             case Barrier() if _of_a_barrier(step) in requirements:

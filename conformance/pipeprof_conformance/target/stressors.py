@@ -14,7 +14,9 @@ from .trace.alignment import ECHO, Exchange
 MAX_BATCH = 5
 MAX_ORDINARY_BODY = 8192
 MAX_ORDINARY_LAYERS = 10
-MAX_ORDINARY_NETWORKS = 5
+"""The inner layers of one network."""
+MAX_ORDINARY_LOADED = 24
+"""All the layers that are loaded at once."""
 MAX_ORDINARY_UNLOADS = 3
 LONG_PERIOD = 2 * SECOND
 
@@ -74,14 +76,18 @@ def shortens_long_period(trace: TargetTrace) -> Iterator[tuple[int, Exchange]]:
 
 
 def large_loads(actions: list[Action]) -> Iterator[tuple[Action, str]]:
-    """Each load of a large network, or of one network too many, with words for it."""
-    loaded = 0
+    """Each load of a large network, or one that makes the networks large together, in words."""
+    loaded: list[int] = []
     for action in actions:
-        loaded += (action.verb in LOADS) - (action.verb == "unload")
-        if action.verb == "load" and action.number() > MAX_ORDINARY_LAYERS:
-            yield action, f"`{action.line}`"
-        elif action.verb in LOADS and loaded == MAX_ORDINARY_NETWORKS + 1:
-            yield action, f"loading more than {MAX_ORDINARY_NETWORKS} networks"
+        if action.verb == "unload":
+            del loaded[-1:]
+        elif action.verb in LOADS:
+            before = sum(loaded)
+            loaded.append(action.layers)
+            if action.verb == "load" and action.number() > MAX_ORDINARY_LAYERS:
+                yield action, f"`{action.line}`"
+            elif before <= MAX_ORDINARY_LOADED < sum(loaded):
+                yield action, f"loading more than {MAX_ORDINARY_LOADED} layers in all"
 
 
 def _in_commands(trace: TargetTrace) -> Iterator[Stressor]:

@@ -31,6 +31,11 @@ class Action:
         return int(word) if word.isdecimal() and len(word) < 20 else 0
 
     @property
+    def layers(self) -> int:
+        """How many layers a line that loads a network asks for."""
+        return self.number() + 2 if self.verb == "load" else len(self.line.split()) - 1
+
+    @property
     def inferences(self) -> int:
         """How many inferences the line asks for."""
         return self.number() if self.verb == "infer" else int(self.verb == "spend")
