@@ -9,9 +9,9 @@
 
 #define CAN_WRITE (HAS_ROOM && len(due) < 10 && line != EXIT && !has_sent_oversize)
 
-#define CAN_SEND(move) (MAY(move) && CAN_WRITE)
+#define CAN_SEND(move) (MAY(move) && CAN_WRITE && !(MAY(PATIENCE) && line))
 #define CAN(move)      (MAY(move) && !together)
-#define CAN_TELL(move) (CAN(move) && !line)
+#define CAN_TELL(move) (CAN(move) && !line && !(MAY(PATIENCE) && until_barrier))
 
 inline write(what, bits) { command = what; value = bits }
 inline tell(what) { told(what); line = what }

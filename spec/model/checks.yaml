@@ -114,10 +114,10 @@ target:
       moves: [ack, activate, load]
     T-TL-DEACTIVATE:
       what: Ignores a deactivation
-      moves: [ack, activate, deactivate, stop, load, infer]
+      moves: [ack, activate, deactivate, stop, load, infer, patience]
     T-TL-COMPLETE:
       what: Doesn't report an inference
-      moves: [ack, activate, stop, load, infer]
+      moves: [ack, activate, stop, load, infer, patience]
     T-TL-LOAD:
       what: Doesn't report a load
       moves: [ack, activate, stop, load]
@@ -127,7 +127,7 @@ target:
       networks: 2
     T-TL-UNLOAD:
       what: Doesn't report an unload
-      moves: [ack, activate, stop, load, unload]
+      moves: [ack, activate, stop, load, unload, patience]
     T-TL-REFERENCES:
       what: Lists the networks before it turns the timeline on, and so misses a load in between
       moves: [ack, activate, load, infer, mark]
@@ -159,7 +159,7 @@ target:
       moves: [ack, shut_reading]
     T-SLOW-HOST:
       what: Drops a report when the queue is full
-      moves: [ack, activate, stop, load, infer, pause]
+      moves: [ack, activate, stop, load, infer, pause, patience]
     T-EXIT-PROMPT:
       what: Waits for the end of a long period before it exits
       moves: [ack, select_long, exit]

@@ -5,7 +5,7 @@
 mtype = {
     LOAD, INFER, UNLOAD, ADD, REGISTER, EXIT,
     HOLD_ACK, ASK_FOR_TIMELINE, SELECT_MORE, SELECT_LONG, TOGETHER, PIECE, OVERSIZE,
-    HANG_UP, SHUT_READING, PAUSE, TICK, MARK, SILENCE, WRONG_METADATA, RUBBISH
+    HANG_UP, SHUT_READING, PAUSE, TICK, MARK, PATIENCE, SILENCE, WRONG_METADATA, RUBBISH
 };
 #include "table.pml"
 
@@ -21,12 +21,14 @@ mtype = { STREAM_METADATA, CAPTURE, LABELS, STRUCTURE, LOADED, INFERENCE, UNLOAD
 #define LATER   8   /* in a capture: it was stamped after the clock's one tick */
 #define MARKED  16  /* beside a network's number: T-TL-REFERENCES follows this network */
 
+#define BIT(move) (1 << (move - 1))
+
 /* Settings. Give them as in `spin -DPLANT=T_SEL_STOP -run check_target.pml`. */
 #ifndef PLANT
 #define PLANT 0     /* the property whose fault is planted, and which alone is then checked */
 #endif
 #ifndef MOVES
-#define MOVES (1 << ACK | 1 << REQUEST | 1 << SELECT | 1 << STOP)
+#define MOVES (BIT(ACK) | BIT(REQUEST) | BIT(SELECT) | BIT(STOP))
 #endif
 #ifndef LIVENESS
 #define LIVENESS 1
@@ -80,7 +82,7 @@ inline take_settings() {
 
 #define FAULT(id)   (plant == id)
 #define CHECKED(id) (!plant || plant == id)
-#define MAY(move)   (moves & 1 << move)
+#define MAY(move)   (moves & BIT(move))
 
 /* Without the `skip`, Spin's simulator would join an `atomic` that ends with this to the next. */
 #define WHEN(condition, ...) if :: (condition) -> __VA_ARGS__ :: else fi; skip

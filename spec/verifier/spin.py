@@ -170,7 +170,7 @@ def _settings(source: Path, bounds: Bounds, plant: str) -> dict[str, str]:
     number = numbers(source)
     return {
         "PLANT": str(number[symbol(plant)] if plant else 0),
-        "MOVES": str(sum(1 << number[symbol(move)] for move in bounds.single_moves)),
+        "MOVES": str(sum(1 << (number[symbol(move)] - 1) for move in bounds.single_moves)),
         "IN_FLIGHT": str(bounds.in_flight),
         "LIVENESS": str(int(bounds.liveness)),
         "QUEUE": str(bounds.queue),

@@ -63,8 +63,9 @@ def judge_runs(seeds):
         role, run = run_of(seed)
         assert not [each for each in run if each.verb == "violated"], f"seed {seed}"
         tally.races.update({each.name.lower() for each in run if each.verb == "race"})
-        whole = transcript_of(role, run)
-        length = Random(seed).randint(1, len(whole.events))
+        random = Random(seed)
+        whole = transcript_of(role, run, sizes=random.choice([1, 3]))
+        length = random.randint(1, len(whole.events))
         judgements = {"whole": judge(whole), f"cut at {length}": judge(cut_short(whole, length))}
         tally.held.update((+judgements["whole"].held).keys())
         for how, judgement in judgements.items():

@@ -2,6 +2,7 @@
 
 import os
 from collections import deque
+from itertools import cycle
 
 from pipeprof_conformance.judging import transcript as events
 from pipeprof_conformance.judging.transcript import MILLISECOND, SECOND, Setting, Transcript
@@ -42,19 +43,19 @@ STRANGERS = {
     "WRONG_METADATA": wire.encode(wire.StreamMetadata(version=wire.Version(2)), "little"),
     "RUBBISH": wire.encode(wire.RawPacket(0, 0, b"\xff" * 40), "little"),
 }
-LINES = {"LOAD": "load 1", "INFER": "infer 1", "UNLOAD": "unload", "ADD": f"add 0 {AMOUNT}"}
+LINES = {"INFER": "infer 1", "UNLOAD": "unload", "ADD": f"add 0 {AMOUNT}"}
 
 
-def transcript_of(role, run):
-    """A run that has come to rest, and the silence after it."""
-    writer = _Writer(role, pause=0)
+def transcript_of(role, run, sizes=1):
+    """A run that has come to rest, and the silence after it. Networks come in so many `sizes`."""
+    writer = _Writer(role, pause=0, sizes=sizes)
     writer.take(run)
     return writer.finish(SILENCE)
 
 
 def transcript_of_counterexample(role, found):
     """One to safety ends with its last event. Any other goes on as it is, past every deadline."""
-    writer = _Writer(role, pause=2 * SECOND)
+    writer = _Writer(role, pause=2 * SECOND, sizes=3)
     writer.take(found.events)
     if found.kind == "safety" and not found.broken.endswith("DEADLOCK"):
         return writer.finish(0)
@@ -83,9 +84,10 @@ def _selection(value):
 
 
 class _Application:
-    """Writes the timeline messages of the model's networks. Each has one inner layer."""
+    """Writes the timeline messages of the model's networks."""
 
-    def __init__(self):
+    def __init__(self, sizes):
+        self.sizes, self.size = cycle(range(1, sizes + 1)), 0
         self.recorder = TimelineRecorder(GuidGenerator(), lambda: 0)
         self.networks = []
         self.listed = []
@@ -96,7 +98,8 @@ class _Application:
     def begin(self, line, time):
         writer = self.recorder.writer()
         if line == "LOAD":
-            network = Network(self.recorder, ["input", "layer0", "output"], "Backend")
+            names = ["input", *(f"layer{index}" for index in range(self.size)), "output"]
+            network = Network(self.recorder, names, "Backend")
             self.networks.append(network)
             network.describe(writer)
             writer.start(network.guid, time, 1)
@@ -141,10 +144,10 @@ class _Application:
 class _Writer:
     """Has one method for each verb that the model prints."""
 
-    def __init__(self, role, pause):
+    def __init__(self, role, pause, sizes):
         self.setting = Setting(role=role, driven=role == "target", clocks=(UPTIME,))
         self.events, self.now, self.pause = [], 0, pause
-        self.application, self.line = _Application(), ""
+        self.application, self.line = _Application(sizes), ""
         self.connections = 0
         self.connection = self.stranger = None
         self.stamps, self.next_round = {}, 0
@@ -266,6 +269,9 @@ class _Writer:
         self.line = line
         if line == "EXIT":
             self.record(events.InputEnded)
+        elif line == "LOAD":
+            self.application.size = next(self.application.sizes)
+            self.record(events.Told, f"load {self.application.size}")
         elif line in LINES:
             self.record(events.Told, LINES[line])
 

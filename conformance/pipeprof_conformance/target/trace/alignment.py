@@ -22,6 +22,7 @@ ECHO = "periodic_counter_selection"
 # echo is likelier than a wrong one, unless a malformed command must have been echoed in its place.
 # A timeline directory answers an activation rather than the ack before it, if it can do either.
 _UNPROMPTED_CHANGE = 1
+_BEFORE_REQUIRED = 2  # An optional reply follows the required one.
 _LEGAL_CHOICE = 2**-10  # Many of these must cost less than one stray.
 _ECHOED_MALFORMED = 3
 _STILL_DUE = 3
@@ -112,6 +113,7 @@ def align(
                 state = row.allowed.get(reply.label, place.state)
                 answered = later._replace(state=state, expected=place.expected - {reply.label})
                 cost = _UNPROMPTED_CHANGE * (state != place.state)
+                cost += _BEFORE_REQUIRED * bool(answered.expected.intersection(row.required))
                 yield cost if fits(command, reply) else _WRONG_ECHO, "answer", answered
             cost = _STRAY_DIRECTORY if reply.label.endswith("directory") else _STRAY_ECHO
             cost = _LEGAL_CHOICE if reply.is_news else cost

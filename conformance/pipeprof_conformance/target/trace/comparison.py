@@ -101,15 +101,39 @@ def _pair_up(
     def is_owed(network: LoadedNetwork) -> bool:
         return any(any(if_absent(b.trace, network)) for a, b in found if a is network)
 
-    def unlikeness(pair: tuple[LoadedNetwork, ReportedNetwork]) -> tuple[int, bool, int]:
+    def is_overdue(network: LoadedNetwork) -> bool:
+        traces = {b.trace for a, b in found if a is network}
+        return any(not _may_still_come(t, each) for t in traces for each in if_absent(t, network))
+
+    def place_the_rest() -> None:
+        for each in [each for each in loaded if each not in owners.values()]:
+            place(each, set())
+
+    def unlikeness(pair: tuple[LoadedNetwork, ReportedNetwork]) -> tuple[int, int]:
         gap = abs(len(pair[0].layers) - len(pair[1].shape.layers))
-        return gap, pair[0] not in owed, len(found[pair])
+        return gap, len(found[pair])
+
+    def pair_the_most_alike(networks: list[LoadedNetwork]) -> None:
+        for network, partner in sorted(found, key=unlikeness):
+            if partner not in owners and network in networks and network not in owners.values():
+                owners[partner] = network
 
     # A network that needn't be reported differs from nothing, so it chooses last.
     owed = [each for each in loaded if is_owed(each)]
     for each in owed:
         place(each, set())
-    for network, partner in sorted(found, key=unlikeness):
-        if partner not in owners and network not in owners.values():
-            owners[partner] = network
+    # One whose report may still be on its way mustn't take another network's.
+    pair_the_most_alike([each for each in owed if is_overdue(each)])
+    place_the_rest()
+    for (network, partner), some in found.items():
+        if some and all(_may_still_come(partner.trace, each) for each in some):
+            alike[network].append(partner)
+    place_the_rest()
+    pair_the_most_alike(loaded)
     return {network: partner for partner, network in owners.items()}
+
+
+def _may_still_come(trace: TargetTrace, difference: Difference) -> bool:
+    """Whether the difference is only something missing that isn't late yet."""
+    due = difference.due
+    return due is not None and not (trace.ending.is_clean_exit or trace.waited_since(due))

@@ -97,6 +97,10 @@ def _structure(loaded: LoadedNetwork, reported: ReportedNetwork) -> Iterator[Dif
             message = f"expected {_occasion(due)} to report {loaded}, and {got}"
             yield Difference(due.requirement, "structure", message, offset, due.since)
             return
+    # A report that wasn't due may be unfinished, but can't have too much.
+    if loaded.load.done and len(reported.shape.layers) > len(loaded.layers):
+        message = f"expected {loaded}, and {difference(loaded.layers, reported.shape)}"
+        yield Difference("T-TL-ACCURATE", "structure", message, reported.offset)
 
 
 def _life(loaded: LoadedNetwork, reported: ReportedNetwork) -> Iterator[Difference]:
