@@ -1319,8 +1319,8 @@
   chapter: The host
   summary: Tolerates captures that cross an echo
   wording: >-
-    A host MUST keep serving a target that sends one round of captures for a new selection just
-    before its echo, or one for an earlier selection just after it. It MAY drop the samples of
+    A host MUST keep serving a target that sends rounds of captures for a new selection before its
+    echo, or one round for an earlier selection just after it. It MAY drop the samples of
     counters that the latest echo lacks.
   reason: >-
     A target samples on one thread and echoes on another. Both races are rare, so a host that fails

@@ -17,9 +17,9 @@ inline exited(status) { skip }
 
 inline closed() {
     do :: socket[TARGET]?_, _ :: empty(socket[TARGET]) -> break od;
-    is_greeted[TARGET] = false; selectable = 0;
+    is_greeted[TARGET] = false; selectable = 0; has_left = (ended_by == EXIT);
     has_metadata = false; may_ack = false; has_ack = false; is_in_packet = false; known = 0;
-    stop_awaiting()
+    WHEN(awaited != H_CLOSE, stop_awaiting())
 }
 
 #define CAN_DELIVER (len(socket[TARGET]) == 0)
@@ -56,10 +56,15 @@ inline hang_up(peer, packet) {
     require(H_META_REPEAT, peer == STRANGER || packet != STREAM_METADATA);
     require(H_READ_SPLIT, peer == STRANGER || packet != PIECE);
     require(H_READ_UNKNOWN, peer == STRANGER || packet != UNKNOWN);
+    require(H_ECHO, packet != ECHO);
+    require(H_RACES, packet != CAPTURE);
+    require(H_PER_JOB, packet != PER_JOB_COUNTER_SELECTION);
+    require(H_TIMELINE_ORDER, packet != INFERENCE && packet != UNLOADED);
     require(H_DRAIN, peer == STRANGER)
 }
 
 inline was_read(peer) { WHEN(peer == TARGET, printf("read\n"); WHEN(awaited == H_DRAIN, stop_awaiting())) }
+inline released()     { printf("released\n"); WHEN(awaited == H_CLOSE, stop_awaiting()) }
 inline host_exited()  { printf("exited 1\n"); require(H_SURVIVE, false) }
 
 #include "host.pml"
@@ -85,11 +90,14 @@ end:
             :: MAY(RUBBISH) && !stranger        -> strange(RUBBISH)
             :: MAY(PIECE) && CAN_DELIVER && len(queue) && !is_in_packet -> deliver(PIECE, 0, 0)
             :: MAY(UNKNOWN) && CAN_DELIVER && has_metadata && !is_in_packet -> deliver(UNKNOWN, 0, 0)
-            :: MAY(HANG_UP) && is_open          -> close(EXIT)  /* The target leaves. */
-            :: MAY(REGISTER) && registered == A -> line = REGISTER
+            :: MAY(HANG_UP) && is_open && (selectable || !MAY(PATIENCE)) -> close(EXIT)  /* It leaves. */
+            :: MAY(REGISTER) && !line && registered == A -> line = REGISTER
+            :: MAY(LOAD) && !line && !networks  -> line = LOAD; SAY(told, line, 0)
+            :: MAY(INFER) && !line && networks  -> line = INFER; SAY(told, line, 0)
             :: MAY_AWAIT(H_ACK) && IS_ACK_DUE && stranger != SILENCE        -> await(H_ACK, ACK, 0)
             :: MAY_AWAIT(H_CONCURRENT) && IS_ACK_DUE && stranger == SILENCE -> await(H_CONCURRENT, ACK, 0)
             :: MAY_AWAIT(H_DRAIN) && len(socket[TARGET])                    -> await(H_DRAIN, 0, 0)
+            :: MAY_AWAIT(H_CLOSE) && has_left                               -> await(H_CLOSE, 0, 0)
             :: skip
             fi;
             COUNT_A_MOVE

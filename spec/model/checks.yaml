@@ -177,7 +177,9 @@ target:
 host:
   searches:
     - name: commands
-      moves: [request, select, stop, per_job, activate, deactivate, hold_ack, hang_up]
+      moves: [request, select, stop, per_job, activate, deactivate, hold_ack]
+    - name: timeline
+      moves: [activate, deactivate, load, infer]
     - name: late counter
       moves: [request, select, select_more, register]
     - name: strangers
@@ -208,6 +210,21 @@ host:
     H-SELECT-KNOWN:
       what: Selects without waiting for the directory
       moves: [select]
+    H-ECHO:
+      what: Hangs up on an echo, which here has a raised period
+      moves: [select]
+    H-RACES:
+      what: Hangs up on a capture of a counter that the latest echo lacks
+      moves: [select]
+    H-PER-JOB:
+      what: Hangs up on a per-job echo
+      moves: [per_job]
+    H-TIMELINE-ORDER:
+      what: Hangs up on an inference whose network it doesn't know yet
+      moves: [activate, load, infer]
+    H-CLOSE:
+      what: Keeps its end open when the target has left
+      moves: [hang_up, patience]
     H-DRAIN:
       what: Reads nothing after its ack
       moves: []

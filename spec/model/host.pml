@@ -1,12 +1,17 @@
 /* A conforming host. It has one thread for each connection, and one that gives commands.
  *
- * The file that includes this one defines `write`, `hang_up`, `was_read` and `host_exited`.
+ * The file that includes this one defines `write`, `hang_up`, `was_read`, `released` and `host_exited`.
  */
 
 #define IS_DEAF (FAULT(H_DRAIN) && is_greeted[peer] || FAULT(HOST_DEADLOCK) && len(commands) \
     || FAULT(H_CONCURRENT) && stranger == SILENCE)
 #define TRIPS (FAULT(H_READ_UNKNOWN) && packet == UNKNOWN || FAULT(H_READ_SPLIT) && packet == PIECE \
-    || FAULT(H_META_REPEAT) && packet == STREAM_METADATA && is_greeted[peer])
+    || FAULT(H_META_REPEAT) && packet == STREAM_METADATA && is_greeted[peer] \
+    || FAULT(H_ECHO) && packet == ECHO || FAULT(H_PER_JOB) && packet == PER_JOB_COUNTER_SELECTION \
+    || FAULT(H_RACES) && packet == CAPTURE && !(value & remembered) \
+    || FAULT(H_TIMELINE_ORDER) && packet == INFERENCE && !remembered)
+#define REMEMBERS (FAULT(H_RACES) && packet == ECHO \
+    || FAULT(H_TIMELINE_ORDER) && (packet == STRUCTURE || packet == LOADED))
 
 /* Reads one connection, and never waits for anything else. */
 proctype Server(byte peer) {
@@ -33,8 +38,10 @@ end:
                 if :: FAULT(H_SURVIVE) -> is_up = false; host_exited() :: else -> hang_up(peer, packet) fi
             :: else     /* Takes in a packet, skips an unknown one, or keeps a piece for the rest. */
             fi;
+            WHEN(REMEMBERS, remembered = value);
             packet = 0; value = 0
         }
+    :: atomic { is_up && peer == TARGET && has_left && !FAULT(H_CLOSE) -> has_left = false; released() }
     od
 }
 

@@ -11,6 +11,7 @@ inline write(peer, command, value) {
 
 inline hang_up(peer, packet) { write(peer, HANG_UP, 0) }
 inline was_read(peer)        { skip }
+inline released()            { skip }
 inline host_exited()         { skip }
 
 #include "host.pml"

@@ -36,7 +36,7 @@ SCENARIOS = [
     ("target", _bounds(_ANYTHING), 60),
     ("target", _bounds(f"{_ANYTHING} hang_up"), 60),
     ("target", _bounds(f"{_ANYTHING} oversize shut_reading exit"), 40),
-    ("host", _bounds(f"{_HOST} piece unknown"), 30),
+    ("host", _bounds(f"{_HOST} piece unknown load infer"), 60),
     ("host", _bounds(f"{_HOST} hang_up silence wrong_metadata rubbish"), 30),
 ]
 """Each is a role, its bounds, and the number of moves. Seeds take them in turn."""

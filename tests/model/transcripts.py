@@ -2,6 +2,7 @@
 
 import os
 from collections import deque
+from dataclasses import replace
 from itertools import cycle
 
 from pipeprof_conformance.judging import transcript as events
@@ -150,6 +151,7 @@ class _Writer:
         self.application, self.line = _Application(sizes), ""
         self.connections = 0
         self.connection = self.stranger = None
+        self.left = []
         self.stamps, self.next_round = {}, 0
         self.is_unread = False
 
@@ -194,7 +196,9 @@ class _Writer:
 
     def closed(self, how, value):
         by = "host" if how in ("HANG_UP", "SHUT_READING") else "target"
-        self.record(events.Closed, by, self.connection, how == "SHUT_READING")
+        is_left_to_the_host = (self.setting.role, by) == ("host", "target")
+        self.record(events.Closed, by, self.connection, how == "SHUT_READING", is_left_to_the_host)
+        self.left += [self.connection] * is_left_to_the_host
         self.is_unread = False
 
     def exited(self, name, has_crashed):
@@ -205,7 +209,10 @@ class _Writer:
     def sent(self, command, value):
         self.is_acknowledged |= command == "ACK"
         data = PIECE if command == "PIECE" else COMMANDS.get(command)
-        self._write("host", data or wire.encode(_selection(value), "little"))
+        selection = _selection(value)
+        if self.setting.role == "host" and selection.period:  # As gatord, it asks for too much.
+            selection = replace(selection, period=1000)
+        self._write("host", data or wire.encode(selection, "little"))
 
     def together(self, name, value):
         self.joins = True
@@ -217,6 +224,10 @@ class _Writer:
     def resumed(self, name, value):
         self.now = max(self.now, self.resume_at)
         self.record(events.Resumed)
+
+    def released(self, name, value):
+        while self.left:
+            self.record(events.Closed, "host", self.left.pop())
 
     def read(self, name, value):
         self.is_unread = False
@@ -271,9 +282,13 @@ class _Writer:
             self.record(events.InputEnded)
         elif line == "LOAD":
             self.application.size = next(self.application.sizes)
-            self.record(events.Told, f"load {self.application.size}")
+            self._tell(f"load {self.application.size}")
         elif line in LINES:
-            self.record(events.Told, LINES[line])
+            self._tell(LINES[line])
+
+    def _tell(self, line):
+        if self.setting.driven:
+            self.record(events.Told, line)
 
     def began(self, name, value):
         self.application.begin(self.line, UPTIME + self.now)
