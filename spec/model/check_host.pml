@@ -110,6 +110,6 @@ end:
 init {
     atomic {
         take_settings(); start_target();
-        run Server(TARGET); run Server(STRANGER); run Commander(); run World()
+        run Server(TARGET); run Server(STRANGER); run Closer(); run Commander(); run World()
     }
 }

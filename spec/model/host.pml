@@ -41,8 +41,13 @@ end:
             WHEN(REMEMBERS, remembered = value);
             packet = 0; value = 0
         }
-    :: atomic { is_up && peer == TARGET && has_left && !FAULT(H_CLOSE) -> has_left = false; released() }
     od
+}
+
+/* What is left of the thread of a connection whose target has gone. */
+proctype Closer() {
+end:
+    do :: atomic { is_up && has_left && !FAULT(H_CLOSE) -> has_left = false; released() } od
 }
 
 #define MAY_SELECT(counters) (!(counters & ~selectable) || FAULT(H_SELECT_KNOWN))
