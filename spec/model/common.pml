@@ -23,7 +23,8 @@ mtype = { STREAM_METADATA, CAPTURE, LABELS, STRUCTURE, LOADED, INFERENCE, UNLOAD
 
 #define BIT(move) (1 << (move - 1))
 
-/* Settings. Give them as in `spin -DPLANT=T_SEL_STOP -run check_target.pml`. */
+/* Settings. Give them as in
+ * `spin -DPLANT=T_SEL_STOP -run -DNOREDUCE -DNFAIR=4 -a -f check_target.pml`. */
 #ifndef PLANT
 #define PLANT 0     /* the property whose fault is planted, and which alone is then checked */
 #endif

@@ -3,15 +3,18 @@
  * Each `atomic` is a step that no other thread can interrupt, like one under a lock. Between two
  * steps a thread can be delayed for any time, and all the legal races come from that.
  *
- * FAULT(id) is false unless that property's fault is planted, so skip it at a first reading.
+ * FAULT(id) is false unless that property's fault is planted, so skip it at a first reading. So
+ * are IS_LOST, CONFUSES, ECHOES_FIRST, IS_DROPPED and CRASHES.
  * `cause` isn't on the wire: it tells the properties which command or line a packet is due to.
  * The file that includes this one says what lies outside: it defines CAN_DELIVER, `deliver`,
  * `connected`, `closed`, `began`, `answered` and `exited`.
  */
 
+#include "target_faults.pml"
+
 #define NETWORK(number, marked) (number | MARKED * (number == marked))
 
-/* Queue a packet, unless it is 0. Threads that find the queue full get room in the order in which they came. */
+/* Queue a packet, unless it is 0. Threads that find the queue full take turns. */
 inline send(packet, value, cause) {
     waiting!_pid;
     waiting?[eval(_pid)] && len(queue) < queue_size;
@@ -46,17 +49,6 @@ inline turn_timeline_on() {
     :: atomic { !listed -> marked_listed = 0; timeline_is_on = true; break }
     od
 }
-
-#define IS_LOST (is_confused \
-    || FAULT(T_ACK_DIRECTORY) && command == ACK || FAULT(T_DIR_REQUEST) && command == REQUEST \
-    || FAULT(T_SEL_ECHO) && command == STOP || FAULT(T_TL_ACTIVATE) && command == ACTIVATE \
-    || FAULT(T_TL_DEACTIVATE) && command == DEACTIVATE || FAULT(T_SEL_PROMPT) && selection & LONG)
-#define CONFUSES (FAULT(T_READ_UNKNOWN) && command == UNKNOWN \
-    || FAULT(T_READ_MALFORMED) && command == MALFORMED || FAULT(T_SEL_PER_JOB) && command == PER_JOB \
-    || FAULT(T_READ_SPLIT) && command == PIECE || FAULT(T_READ_BATCH) && len(commands) \
-    || FAULT(T_READ_BURST) && (len(commands) == 5 || is_confused && len(commands)))
-#define COUNTERS_NOW value | registered * !FAULT(T_DIR_STABLE)
-#define ECHOES_FIRST (FAULT(T_SEL_STOP) || FAULT(T_CAP_SELECTED))
 
 /* Obeys the commands, one after the other. */
 proctype Reader() {
@@ -115,8 +107,6 @@ end:
     od
 }
 
-#define NEWEST (FAULT(T_TL_ACCURATE) && line == UNLOAD -> 1 : networks)
-
 inline begin(packet) {
     began();
     is_recording = timeline_is_on && is_open;
@@ -125,9 +115,6 @@ inline begin(packet) {
 
 inline answer() { answered(); line = 0; line_cause = 0 }
 inline forget() { is_recording = false; is_interrupted = false; report = 0; network = 0; cause = 0 }
-
-#define IS_DROPPED (FAULT(T_TL_LOAD) && report == LOADED || FAULT(T_TL_COMPLETE) && report == INFERENCE \
-    || FAULT(T_TL_UNLOAD) && report == UNLOADED || FAULT(T_SLOW_HOST) && len(queue) == queue_size)
 
 /* Does what it is told. It may answer before its report is queued. */
 proctype Application() {
@@ -148,7 +135,10 @@ end:
     :: atomic { line == ADD -> began(); is_counted = true; answer() }
     :: atomic { line == REGISTER -> registered = A | B; is_recording = (declared != 0); line = 0 }
         /* It sends a directory unasked only if that still adds a counter. */
-        atomic { WHEN(is_recording, send(COUNTER_DIRECTORY * (declared == A), A | B, 0); declared = A | B); forget() }
+        atomic {
+            WHEN(is_recording, send(COUNTER_DIRECTORY * (declared == A), A | B, 0); declared = A | B);
+            forget()
+        }
     :: atomic { line == EXIT && !(FAULT(T_EXIT_PROMPT) && selection & LONG) -> is_exiting = true }
         atomic { !round && empty(commands) && empty(queue) -> close(EXIT); is_alive = false; exited(0); break }
     od
@@ -168,9 +158,6 @@ end:
         }
     od
 }
-
-#define CRASHES (FAULT(T_HANGUP) && ended_by == HANG_UP || FAULT(T_READ_OVERSIZE) && ended_by == OVERSIZE \
-    || FAULT(T_HANGUP_HALF) && ended_by == SHUT_READING)
 
 /* Connects once nothing is left of the last connection, and repeats the metadata until the ack. */
 proctype Connector() {

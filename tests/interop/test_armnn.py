@@ -74,6 +74,7 @@ def assert_the_model_accepts(folder):
     refused = [each for each in transcripts if refusal(each)]
     assert len(refused) < len(transcripts) / 4
     modelled = (DRIVEN | {"T-TL-REFERENCES"}) & CHECKS["target"].faults.keys()
+    modelled |= {"T-SEL-DISTINCT"}  # The model samples a counter once in a round.
     assert [each.setting.case for each in refused if not judge(each).broken & modelled] == []
 
 

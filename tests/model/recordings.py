@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from pipeprof_conformance.host.trace import HostTrace
 from pipeprof_conformance.target.trace import TargetTrace
+from pipeprof_conformance.target.trace.actions import INFERS, LOADS
 from pipeprof_ref import wire
 from pipeprof_ref.wire import LinkType, PacketType
 from spec.verifier.checks import Bounds
@@ -20,6 +21,7 @@ from tests.model.transcripts import A, B
 
 HERE = Path(__file__).parent
 _ALL = Bounds(moves=("commands", "select_more", "hold_ack"), liveness=False)
+_LINES = dict.fromkeys(LOADS, "LOAD") | dict.fromkeys(INFERS, "INFER") | {"unload": "UNLOAD"}
 _BODILESS = {
     wire.ConnectionAck: "ACK",
     wire.RequestCounterDirectory: "REQUEST",
@@ -98,9 +100,9 @@ def _of_target(trace, uids):
     ]
     lines, answers = [], []
     for action in trace.actions:
-        if action.verb in ("load", "infer", "unload") and action.answer in ("ok", ""):
-            count = action.number() if action.verb == "infer" else 1
-            lines += [Item(action.told, action.verb.upper())] * count
+        if (name := _LINES.get(action.verb)) and (action.done or not action.answer):
+            count = action.inferences if name == "INFER" else 1
+            lines += [Item(action.told, name)] * count
             answers += [action.done] * (count if action.done else 0)
     found = sorted([*_packets(trace, uids), *_timeline_messages(trace)], key=lambda each: each[0])
     outputs = [Item(trace.target.time_of(offset), name, value) for offset, name, value in found]
