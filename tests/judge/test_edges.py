@@ -61,7 +61,8 @@ def exits(status):
         ([select(0), (0,), select(1), (1,), (1,), (0,), (1,)], {"T-CAP-SELECTED"}),
         ([select(0), (0,), select(1), select(2), (0,), (2,)], set()),
         ([select(0), (0,), (1,), select(1), (1,)], set()),
-        ([select(0), (0,), (1,), (1,), select(1)], {"T-CAP-SELECTED"}),
+        ([select(0), (0,), (1,), (1,), select(1)], set()),
+        ([select(0), (0,), (2,), (1,), select(1)], {"T-CAP-SELECTED"}),
         ([select(0), (2,)], {"T-CAP-SELECTED"}),
         ([(0,)], {"T-CAP-SELECTED"}),
         ([select(0), (0,), Selection(0), (0,)], set()),
@@ -70,7 +71,7 @@ def exits(status):
         ([METADATA, METADATA], {"T-META-STOP"}),
     ],
 )
-def test_one_round_may_race_and_two_may_not(packets, expected):
+def test_early_rounds_and_one_stale_round_may_cross_an_echo(packets, expected):
     assert violated(judged(stream(*packets))) == expected
 
 

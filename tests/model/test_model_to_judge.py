@@ -41,6 +41,10 @@ def test_random_runs_give_no_false_alarm():
     assert {"T-CAP-SELECTED", "T-TL-COMPLETE", "T-TL-STRUCTURE", "H-ACK"} <= set(tally.held)
 
 
+def test_runs_with_networks_that_are_hard_to_tell_apart_give_no_false_alarm():
+    assert judge_runs([737, 835, 1045, 1186, 7611, 9653]).false_alarms == []
+
+
 def run_of(text):
     """The handshake, and then these events. A packet that comes is queued just before."""
     events = []

@@ -147,7 +147,7 @@ def _work(trace: TargetTrace) -> list[_Work]:
         return []
     moments = defaultdict(list)
     for loaded, reported, differences in pairs:
-        if reported and not differences:
+        if reported and not differences and reported not in comparison_of(trace).doubtful:
             for action, moment in ((loaded.load, reported.start), (loaded.unload, reported.end)):
                 if action and moment:
                     moments[action].append(moment)

@@ -29,6 +29,8 @@ class Comparison:
     pairs: list[Pair] = field(default_factory=list)
     extra: list[Difference] = field(default_factory=list)
     """About networks that were never loaded."""
+    doubtful: set[ReportedNetwork] = field(default_factory=set)
+    """Those that could just as well be a network that was left without a partner."""
     unknown: str = ""
     """Why nothing could be compared, if so."""
 
@@ -59,6 +61,9 @@ def _compare(first: TargetTrace) -> dict[int, Comparison]:
             result[partner.trace.number].pairs.append(Pair(each, partner, found[each, partner]))
         elif all(absences := [list(if_absent(trace, each)) for trace in traces]):
             result[traces[0].number].pairs.append(Pair(each, None, absences[0]))
+    for (network, candidate), some in found.items():
+        if not some and network not in partners:
+            result[candidate.trace.number].doubtful.add(candidate)
     for other in [each for each in reported if each not in partners.values()][:MAX_NETWORKS]:
         got = f"network {other.guid}, of {plural(len(other.shape.layers), 'layer')}, is one more"
         message = f"expected only the {plural(len(loaded), 'network')} that the application loaded, and {got}"
