@@ -9,12 +9,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from pipeprof_ref.target import Service, register_runtime_counters
 from pipeprof_ref.timeline import STATIC_GUID_BIT
 from pipeprof_ref.wire import (
     HEADER_SIZE,
-    Category,
-    Counter,
-    CounterDirectory,
     Entity,
     Event,
     Label,
@@ -40,7 +38,6 @@ KINDS = {
 }
 
 _INNER_LAYERS = {"small": [3], "large": [100], "mixed": [1, 3, 12, 30, 100], "worst": [3, 30]}
-_COUNTERS = ("Network loads", "Network unloads", "Backends registered", "Backends unregistered")
 _UIDS = (0, 1, 2, 3, 4)
 _PERIOD_NS = 10_000_000
 _MAX_BODY = 4096
@@ -83,10 +80,10 @@ class _Run:
         self._bytes = bytearray()
 
     def opening(self):
-        names = (*_COUNTERS, "Inferences run")
-        counters = tuple(Counter(uid, uid, names[uid], f"{names[uid]} so far") for uid in _UIDS)
+        service = Service()
+        register_runtime_counters(service)
         self._send(StreamMetadata(PID, "ArmNN", "", "Armnn 22.0", "benchmark"))
-        self._send(CounterDirectory((Category("ArmNN_Runtime", counters),)))
+        self._send(service.counters.directory())
         self._send(PeriodicCounterSelection(_PERIOD_NS // 1000, _UIDS))
         if self._kind in _INNER_LAYERS:
             self._send(TimelineDirectory())

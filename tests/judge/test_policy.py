@@ -202,5 +202,6 @@ def test_a_fault_at_every_nth_connection_is_charged_to_its_requirement_alone(nam
     run.subject = SometimesFaultyHost(name, period)
     report = completed(run, examples=3)
     assert violated(report) == {"H-ACK"}
-    # The cases for H-CONCURRENT have three connections, so every third one spoils each try.
-    assert having(report, "inconclusive").keys() <= ({"H-CONCURRENT"} if period == 3 else set())
+    # Some cases have three connections or more, so a missing ack on every third spoils each try.
+    if (name, period) != ("never-acks", 3):
+        assert having(report, "inconclusive") == {}

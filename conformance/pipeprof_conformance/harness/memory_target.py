@@ -94,13 +94,14 @@ class MemoryLink(Link):
         return self._clock.now - _UPTIME
 
     def pump(self, deadline: int) -> None:
-        recorded = len(self.events)
+        recorded, polled = len(self.events), self.now()
         self._run(lambda: None)
         if len(self.events) == recorded:
             pipes = [end.to_target for end in self._ends if not end.to_target.is_broken]
             pipes += [end.to_host for end in self._ends if self._reading]
             times = [pipe.in_flight[0][0] for pipe in pipes if pipe.in_flight]
-            times = [time for time in times if time > self.now()]
+            # A poll takes time, in which more can arrive.
+            times = [max(time, self.now() + 1) for time in times if time > polled]
             if self._deadline is not None:
                 times.append(max(self._deadline - _UPTIME, self.now() + 1))
             self._clock.now = _UPTIME + min([deadline, *times])

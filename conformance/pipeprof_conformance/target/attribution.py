@@ -148,6 +148,8 @@ def _if_in_time(
     """A command has its reply. The deadline runs from when the one before it was `answered`."""
     command, row = trace.exchanges[index].command, trace.exchanges[index].row
     for reply in map(trace.exchanges[index].replies.__getitem__, row.required):
+        if command.kind == "malformed":  # It was owed no answer, so none can be late.
+            return
         if window := trace.lateness(max(command.sent, answered), reply.arrived):
             stressor = suspect(stressors, index)
             expected = f"an answer to {command} within {seconds(trace.transcript.deadline)}"

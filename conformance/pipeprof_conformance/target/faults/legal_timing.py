@@ -66,6 +66,25 @@ def early_round(parts: Parts) -> None:
 
 
 @variant
+def several_early_rounds(parts: Parts) -> None:
+    """Starts on a new selection at once, and echoes it 70 ms later, behind its first rounds."""
+    waiting = parts.per_connection(list[tuple[int, Selection]]())
+
+    def echo_when_due() -> None:
+        while waiting and waiting[0][0] <= parts.clock():
+            parts.service.link.send(waiting.pop(0)[1])
+
+    def obey(service: Service, request: Selection, granted: Selection) -> None:
+        is_shortened = granted.is_running and (service.selection.period or 0) > 1_000_000
+        service.capture.select(granted)
+        waiting.append((parts.clock() + 70 * MILLISECOND * is_shortened, granted))
+        echo_when_due()
+
+    on_selection(parts, obey)
+    every(parts, 35 * MILLISECOND, echo_when_due)
+
+
+@variant
 def metadata_crosses_ack(parts: Parts) -> None:
     """Sends its metadata once more, behind its answer to the ack."""
     metadata = parts.per_connection(list[bytes]())

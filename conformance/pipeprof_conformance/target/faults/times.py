@@ -111,11 +111,12 @@ def samples_stamped_once(parts: Parts) -> None:
 @fault("T-DIR-REQUEST")
 def answers_requests_late(parts: Parts) -> None:
     """Answers a request for the directory, a moment after its 3 s have passed."""
-    sent = parts.per_connection(list[None]())
+    due = parts.per_connection(list[int]())
 
     def delay(frame: Frame) -> int:
         if frame.header.packet_type is PacketType.COUNTER_DIRECTORY:
-            sent.append(None)
-        return 3050 * MILLISECOND * (len(sent) > 1)
+            due.append(parts.clock() + 3050 * MILLISECOND * bool(due))
+        is_held = due[1:] and frame.header.packet_type is not PacketType.PERIODIC_COUNTER_CAPTURE
+        return max(due[-1] - parts.clock() + 1000, 0) if is_held else 0
 
     delay_by(parts, delay)

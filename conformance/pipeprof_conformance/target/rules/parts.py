@@ -69,7 +69,7 @@ def _lacking(trace: TargetTrace) -> Iterator[_Lacking]:
 
 def _if_due(trace: TargetTrace, lacking: _Lacking) -> Observations:
     kind, part, things = lacking
-    is_due = _has_moved_on(trace, things.offset)
+    is_due = _has_moved_on(trace, kind, things.offset)
     if part == "end" and is_due.any():
         is_due &= _is_over(trace, kind, things.head)
     what = "entity" if kind is Kind.UNTYPED else str(kind)
@@ -97,13 +97,33 @@ def _stretch_of(trace: TargetTrace, offsets: NDArray[np.int64]) -> NDArray[np.in
     return np.searchsorted(trace.stream.frames.offsets_of(PacketType.TIMELINE_DIRECTORY), offsets)
 
 
-def _has_moved_on(trace: TargetTrace, offsets: NDArray[np.int64]) -> NDArray[np.bool_]:
-    """Whether a later packet begins an inference, with no timeline directory in between."""
+def _has_moved_on(trace: TargetTrace, kind: Kind, offsets: NDArray[np.int64]) -> NDArray[np.bool_]:
+    """Whether the report at each offset is over, with no timeline directory since.
+
+    One thread ends a report before it begins an inference on that network in a later packet.
+    Several threads can mix their packets, so then the deadline must have passed.
+    """
     packets = trace.stream.frames.offsets_of(PacketType.TIMELINE_MESSAGES)
-    inferences = kinds_of(trace).declarations(Kind.INFERENCE).offset
-    last = np.iinfo(np.int64).max
+    kinds, events, last = kinds_of(trace), trace.stream.timeline.events, np.iinfo(np.int64).max
+    if not len(events.offset):
+        return np.zeros(len(offsets), np.bool_)
     next_packet = np.append(packets, last)[np.searchsorted(packets, offsets)]
-    following = np.append(inferences, last)[np.searchsorted(inferences, next_packet)]
+
+    # The first event that is stamped more than the deadline after the next packet's first.
+    latest = np.maximum.accumulate(events.timestamp.astype(float))
+    then = np.append(latest, np.inf)[np.searchsorted(events.offset, next_packet)]
+    later = np.searchsorted(latest, then + trace.transcript.deadline, "right")
+    following = np.append(events.offset, last)[later]
+    if (events.thread_id == events.thread_id[0]).all():
+        begun = kinds.declarations(Kind.INFERENCE).offset
+        inference = np.append(begun, last)[np.searchsorted(begun, next_packet)]
+        networks = kinds.declarations(Kind.NETWORK)
+        if kind not in _RUNS and len(networks.offset):
+            runs = kinds.links(Kind.NETWORK, "execution_of", Kind.INFERENCE)
+            newest = networks.head[np.maximum(np.searchsorted(networks.offset, offsets) - 1, 0)]
+            last_run, has_run = look_up(newest, runs.head[::-1], runs.offset[::-1])
+            inference[~has_run | (last_run < next_packet)] = last
+        following = np.minimum(following, inference)
     is_same_stretch = np.equal(_stretch_of(trace, following), _stretch_of(trace, offsets))
     has_moved_on: NDArray[np.bool_] = (following != last) & is_same_stretch
     return has_moved_on

@@ -1,6 +1,7 @@
 """That the timestamps of samples are true."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from pipeprof_conformance.judging.observations import (
 from pipeprof_conformance.judging.transcript import MILLISECOND, SECOND
 from pipeprof_conformance.support.text import plural, seconds
 from pipeprof_conformance.target.trace import TargetTrace
-from pipeprof_conformance.target.trace.spans import Span, running_spans
+from pipeprof_conformance.target.trace.spans import Span, running_spans, spans
 
 from .captures import MOST_SAMPLES_IN_A_ROUND, time_order
 from .registry import rule
@@ -28,7 +29,7 @@ DRIFT = 0.02
 _COUNTERS_TRIED = 16
 
 
-def are_samples_mistimed(trace: TargetTrace) -> str:
+def why_sample_times_are_unreliable(trace: TargetTrace) -> str:
     """Says if the samples' own times are wrong, so that no event is blamed for differing."""
     rules = (advance_in_nanoseconds, monotonic_clock, time_order)
     is_wrong = any(isinstance(each, Breach) for check in rules for each in check(trace))
@@ -47,12 +48,15 @@ def advance_in_nanoseconds(trace: TargetTrace) -> Observations:
 
 
 def _in_each_span(trace: TargetTrace) -> Observations:
+    periods = {one.start: other.period for one, other in pairwise(spans(trace)) if other.uids}
     for span in running_spans(trace):
-        if len(span.rows) > 3 and len(span.rows) * span.period > 5 * COARSEST_TICK:
-            yield from _advance(trace, span)
+        # The last rounds before an echo can be early ones, at the next selection's period.
+        period = min(span.period, periods.get(span.start, span.period))
+        if len(span.rows) > 3 and len(span.rows) * period > 5 * COARSEST_TICK:
+            yield from _advance(trace, span, period)
 
 
-def _advance(trace: TargetTrace, span: Span) -> Observations:
+def _advance(trace: TargetTrace, span: Span, period: int) -> Observations:
     """A backend can report old samples, or several at once, so the kindest counter decides."""
     captures, timed = trace.stream.captures, trace.setting.timed
     too_slow, too_fast = [], []
@@ -61,7 +65,7 @@ def _advance(trace: TargetTrace, span: Span) -> Observations:
         if len(rows) < 3:
             continue
         times, (start, stop) = captures.timestamp[rows], captures.offset[rows[[0, -1]]].tolist()
-        stamped, passed = int(times.max()) - int(times.min()), (len(rows) - 1) * span.period
+        stamped, passed = int(times.max()) - int(times.min()), (len(rows) - 1) * period
         if timed:
             passed = min(passed, trace.target.time_of(stop) - trace.target.time_of(start))
         if passed < 5 * COARSEST_TICK:

@@ -142,22 +142,21 @@ def period_is_not_cut_short(trace: TargetTrace) -> Observations:
     if not (trace.setting.timed and len(captures) and trace.counters):
         return
     sent = {e.replies[ECHO].offset: e.command.sent for e in trace.exchanges if ECHO in e.replies}
-    last_request = max((e.sent for e in trace.commands if e.meant in ("select", "stop")), default=0)
     for span in spans(trace):
         # A backend may report several values each time. The target's own counters don't.
         if not span.period or len(span.uids) < len(trace.counters):
             continue
         # Stale rounds that come with the echo are the business of T-CAP-SELECTED.
         behind_echo = trace.target.length_at(span.since + 5 * MILLISECOND)
-        later = slice(
-            captures.first[np.searchsorted(captures.offset, behind_echo)],
-            span.samples(captures).stop,
-        )
+        # Once the next selection is sent, rounds can be early ones of that.
+        limits = (behind_echo, min(span.stop, trace.target.length_at(span.until)))
+        first, stop = np.searchsorted(captures.offset, limits)
+        later = slice(captures.first[first], captures.first[stop])
         rounds = int(np.bincount(captures.uid[later], minlength=1 << 16)[list(span.uids)].min())
         asked = sent.get(span.start, span.since)
-        last = trace.target.time_of(int(captures.offset[span.rows[-1]])) if rounds else asked
-        # A stale round and the first take no period, and neither does an early one of the next.
-        at_once = 2 + (asked < last_request) if span.period >= SECOND else ROUNDS_TO_SPARE
+        last = trace.target.time_of(int(captures.offset[stop - 1])) if rounds else asked
+        # A stale round and the first take no period.
+        at_once = 2 if span.period >= SECOND else ROUNDS_TO_SPARE
         if rounds > at_once + RATE_TOLERANCE * (last - asked) / span.period:
             got = f"{rounds} rounds came in {seconds(last - asked)}"
             message = f"expected a sample every {seconds(span.period)}, and {got}"

@@ -105,7 +105,7 @@ def echoes_what_it_has(trace: TargetTrace) -> Observations:
 
 
 def _settled_before(trace: TargetTrace) -> dict[int, int]:
-    """By an echo's offset, the offset before which all was sent when the target took the selection."""
+    """For each echo, the offset that the target had surely reached before it read the selection."""
     settled, replied = {}, 0
     for each in trace.exchanges:
         if echo := each.replies.get(ECHO):

@@ -26,7 +26,7 @@ from pipeprof_conformance.target.trace.shapes import pairings
 from pipeprof_ref.timeline import Links, is_in, look_up
 
 from .graph import first_broken, graph_rule, named, why_links_are_unreliable
-from .sample_times import COARSEST_TICK, DRIFT, are_samples_mistimed
+from .sample_times import COARSEST_TICK, DRIFT, why_sample_times_are_unreliable
 
 MAX_FEEDERS = 32
 """Of a layer's inputs, this many are checked against it."""
@@ -97,6 +97,10 @@ def a_layer_starts_after_its_inputs(trace: TargetTrace) -> Observations:
     fed, feeders = np.unique(ends.reshape(2, -1)[::-1], axis=1)
     # Each execution, earliest first, under a key that stands for its inference and its layer.
     rows = np.argsort(executions.start, kind="stable")
+    # One that hasn't ended yet may be the earliest of its layer, so its inference is left out.
+    parts = kinds.links(Kind.INFERENCE, "child", Kind.WORKLOAD_EXECUTION)
+    if len(unfinished := parts.head[~is_in(parts.tail, executions.guid)]):
+        rows = rows[~is_in(executions.parent[rows], unfinished)]
     guids, has_layer = look_up(executions.subject[rows], parents.tail, parents.head)
     layer, is_connected = look_up(guids, layers, np.arange(len(layers)))
     rows, layer = rows[has_layer & is_connected], layer[has_layer & is_connected]
@@ -217,7 +221,7 @@ def _too_short(trace: TargetTrace, tick: int) -> Iterator[Breach]:
 
 @graph_rule("T-TL-CLOCK", _why_times_are_unreliable)
 def events_share_the_samples_clock(trace: TargetTrace) -> Observations:
-    """By the ends of inferences that came between two samples."""
+    """Compares the end of each inference with the timestamps of the samples around it."""
     captures, ends = trace.stream.captures, trace.graph.ends
     if not len(captures):
         return
@@ -237,7 +241,7 @@ def events_share_the_samples_clock(trace: TargetTrace) -> Observations:
     else:
         yield Held(len(rows))
         return
-    if reason := are_samples_mistimed(trace) or first_broken(trace, "T-TL-TIME"):
+    if reason := why_sample_times_are_unreliable(trace) or first_broken(trace, "T-TL-TIME"):
         yield Undecided(reason)
     elif trace.setting.driven and not list(events_are_when_the_work_was_done(trace)):
         yield Undecided("the case doesn't show whether the events are even in nanoseconds")

@@ -47,7 +47,7 @@ class Action:
 
 
 def is_ok(line: str) -> bool:
-    return line == "ok" or line.startswith(("ok built ", "ok ran "))
+    return line in ("ok", "ok ran") or line.startswith(("ok built ", "ok ran "))
 
 
 def is_answer(line: str) -> bool:

@@ -65,7 +65,7 @@ def _layers_of(action: Action) -> list[LayerPlan]:
 
 def _runs_of(action: Action, network: LoadedNetwork) -> tuple[int, ...]:
     workloads = sum(len(layer.backends) for layer in network.layers)
-    if not action.answer.startswith("ok ran "):
+    if action.answer.split()[:2] != ["ok", "ran"]:
         return (1,) * workloads
     words = action.answer.split()[2:]
     if len(words) != workloads or not all(word.isdecimal() and len(word) < 10 for word in words):
