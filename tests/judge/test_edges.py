@@ -168,3 +168,16 @@ def test_what_a_bridge_can_mask_is_not_shown_as_held():
     split = (("host", data[:3]), ("host", data[3:]), ("target", select(0)))
     assert live(*split).verdicts["T-READ-SPLIT"] == "held"
     assert live(*split, bridged=True).verdicts["T-READ-SPLIT"] == "not_exercised"
+
+
+def _round_at(ms):
+    return wire.PeriodicCounterCapture(ms * MILLISECOND, tuple(wire.Sample(n, 1) for n in range(3)))
+
+
+def test_several_early_rounds_are_not_timed_by_the_long_period_before_them():
+    long, short = Selection(10_000_000, (0, 1, 2)), Selection(PERIOD, (0, 1, 2))
+    early = [_round_at(200 + 20 * number) for number in range(4)]
+    assert violated(judged(stream(long, _round_at(1), *early, short))) == set()
+    spaced = [each for capture in early for each in (("target", capture), 19)]
+    before = [("host", long), ("target", long), 10, ("target", _round_at(1)), 180]
+    assert violated(live(*before, ("host", short), *spaced, ("target", short))) == set()

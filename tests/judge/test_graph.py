@@ -1,6 +1,7 @@
 """The graph's rules on real Arm NN's recordings, cut and edited, and on adapters' answers."""
 
 from dataclasses import replace
+from itertools import count
 
 import pytest
 
@@ -80,9 +81,9 @@ def test_a_stream_that_ends_after_any_message_lacks_nothing_that_was_due():
         frame = stream.frame(row)
         if frame.header.packet_type is wire.PacketType.TIMELINE_MESSAGES:
             messages = wire.decode(frame, wire.TimelineDirectory()).messages
-            for count in range(1, len(messages) + 1, 3):
-                cut = wire.encode(wire.TimelineMessages(messages[:count]))
-                assert not new_in(RECORDING[: frame.offset] + cut), (row, count)
+            for length in range(1, len(messages) + 1, 3):
+                cut = wire.encode(wire.TimelineMessages(messages[:length]))
+                assert not new_in(RECORDING[: frame.offset] + cut), (row, length)
 
 
 def with_answer(variant, steps, line, answer):
@@ -154,3 +155,73 @@ def test_a_fault_is_found_on_whichever_connection_has_it(variant, name):
 
     fault = replace(TARGET_FAULTS[name], change=both)
     assert violated(completed(target_run(fault.build, fault.violates))) == fault.violates
+
+
+class Continuation:
+    """Writes what can follow the recording: a network of two layers, and inferences of it."""
+
+    def __init__(self):
+        self._guids = count(10**6)
+        self.network, self.structure = self.entity("network")
+        layers, self.workloads = [], []
+        for _ in range(2):
+            (layer, one), (workload, other) = self.entity("layer"), self.entity("workload")
+            self.structure += [*one, *other, self.link(3, layer, GUIDS["name"], "name")]
+            self.structure += [self.link(0, self.network, layer, "child")]
+            self.structure += [self.link(0, layer, workload, "child")]
+            self.structure += [self.link(3, workload, GUIDS["name"], "backendId")]
+            layers.append(layer)
+            self.workloads.append(workload)
+        self.structure.append(self.link(0, *layers, "connection"))
+
+    def link(self, link_type, head, tail, attribute):
+        attribute = GUIDS.get(attribute, attribute)
+        return wire.Relationship(link_type, next(self._guids), head, tail, attribute)
+
+    def entity(self, kind):
+        guid = next(self._guids)
+        return guid, [wire.Entity(guid), self.link(3, guid, GUIDS[kind], "type")]
+
+    def event(self, entity, event_class, time):
+        guid, since = next(self._guids), int(TIMELINE.events.timestamp.max())
+        return [wire.Event(since + time, 1, guid), self.link(1, entity, guid, event_class)]
+
+    def inference(self, *executions):
+        """It hasn't ended. Each execution is its layer's position, its start, and any end."""
+        guid, messages = self.entity("inference")
+        messages += [self.link(0, self.network, guid, "execution_of"), *self.event(guid, START, 1)]
+        for position, start, end in executions:
+            part, declared = self.entity("workload_execution")
+            messages += [*declared, self.link(0, guid, part, "child")]
+            messages += [self.link(0, self.workloads[position], part, "execution_of")]
+            messages += self.event(part, START, start) + (self.event(part, END, end) if end else [])
+        return messages
+
+    def violations(self, *packets):
+        packets = (self.structure, *packets)
+        more = b"".join(wire.encode(wire.TimelineMessages(tuple(each))) for each in packets)
+        return new_in(RECORDING + more)
+
+
+def test_another_threads_inference_doesnt_end_a_report_that_is_cut():
+    more = Continuation()
+    begun = more.entity("network")[1] + more.entity("layer")[1]
+    assert more.violations(begun, more.inference()) == set()
+
+
+@pytest.mark.parametrize(
+    ("first_tile", "expected"), [([(0, 10, None)], set()), ([], {"T-TL-ORDER"})]
+)
+def test_a_feeders_unfinished_tile_counts_as_its_start(first_tile, expected):
+    more = Continuation()
+    assert more.violations(more.inference(*first_tile, (1, 20, 30), (0, 40, 50))) == expected
+
+
+def test_a_network_with_no_workload_ran_none():
+    steps = (Tell("load 0"), Tell("infer 1"))
+    run = target_run()
+    start = (send(Ack()), send(Activate()), Barrier())
+    transcript = run.attempt(Script("case", (), (*start, *steps))).transcript
+    last = max(each.time for each in transcript.events if isinstance(each, Said))
+    said = (Said(last, "ok ran") if each.time == last else each for each in transcript.events)
+    assert "T-TL-COMPLETE" in having(checked(replace(transcript, events=tuple(said))), "held")
