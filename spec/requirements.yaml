@@ -440,7 +440,7 @@
   summary: Gives no two counters, devices or sets the same uid
   wording: >-
     The uid ranges of two counters MUST NOT overlap. Two devices MUST NOT have the same uid, and
-    neither may two counter sets.
+    neither may two counter sets. No device or set may have the uid 0, which means none.
   reason: Selections and samples name a counter by its uid alone, and gatord hangs up on an overlap.
   origin: gatord
   known: ""
@@ -878,8 +878,8 @@
   chapter: Timeline
   summary: Reports in full, on activation, a network of 100 layers
   wording: >-
-    A target SHOULD report the structure in full however many layers, networks and packets that
-    takes, and at least on activation for a network of 100 layers.
+    A target SHOULD report networks and their inferences in full however many layers, networks and
+    packets that takes, and at least the structure of a network of 100 layers on activation.
   reason: Real networks are that large, and the host can't see that a part is missing.
   origin: decision
   known: Arm NN 20.08 cuts the report short.

@@ -141,7 +141,7 @@ if not os.fork():
             pass
     output, _ = run.communicate(timeout=300)
     assert run.returncode == 0, output
-    assert "0 violated, 0 inconclusive, 5 held" in output
+    assert "0 violated, 0 inconclusive, 6 held" in output
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])

@@ -6,6 +6,7 @@ A mutant's process imports this module afresh, so that these are built from the 
 from collections.abc import Callable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from itertools import count
 
 from pipeprof_conformance.harness.memory_host import MemoryHost
 from pipeprof_conformance.harness.memory_target import MemoryTarget
@@ -68,6 +69,36 @@ def _target(application=SimulatedApplication, **options):
     return MemoryTarget(build)
 
 
+def _target_on_a_slow_socket(connect, clock):
+    """Polled only when a real driver would. Writes go byte by byte, and some connects are refused."""
+    ends, attempts, is_woken, deadline = [], count(), True, None
+
+    def connect_slowly():
+        if next(attempts) % 2:
+            raise ConnectionRefusedError
+        ends.append(end := connect())
+        send = end.send
+        end.send = lambda data: send(data[:1] if len(data) < 64 else data[:-32])
+        return end
+
+    def wake():
+        nonlocal is_woken
+        is_woken = True
+
+    def poll_if_needed():
+        nonlocal is_woken, deadline
+        link = service.lifecycle.link
+        is_ready = link and (link.is_blocked or ends[-1].to_target.in_flight)
+        if is_woken or is_ready or (deadline is not None and clock() >= deadline):
+            is_woken = False
+            deadline = poll()
+        return deadline
+
+    service, application = build_reference(connect_slowly, clock)
+    poll, service.poll, service.on_work = service.poll, poll_if_needed, wake
+    return service, application
+
+
 def _lifecycle_search(run):
     return Search(lambda: LifecycleMachine(run.capabilities), target_search.simpler, 30)
 
@@ -92,6 +123,9 @@ CONFIGURATIONS = {
             MemoryTarget(TARGET_VARIANTS["application-counts-for-a-backend"].build), "T-CAP-DELTA"
         ),
         "other calls": Configuration(_target(_OtherCalls), "T-CAP-ABSOLUTE T-TL-LOAD"),
+        "a slow socket": Configuration(
+            MemoryTarget(_target_on_a_slow_socket), "T-HANGUP T-TL-LOAD"
+        ),
         "no timeline": Configuration(_target(offer_timeline=False), "T-DIR-REQUEST"),
         "lifecycle calls": Configuration(
             MemoryTarget(with_controls(build_reference)), "", _lifecycle_search

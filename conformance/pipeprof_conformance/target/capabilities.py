@@ -24,6 +24,8 @@ class TargetCapabilities(Capabilities[Step]):
     has_timeline: bool = False
     floor: int = 0
     """The shortest period that it samples at, in microseconds."""
+    longest_body: int = 0
+    """What its metadata announces."""
     connections: int = 1
     """How many it has at once."""
     race_tries: int = 8
@@ -39,6 +41,8 @@ class TargetCapabilities(Capabilities[Step]):
             self.has_directory = True
         if spoken:
             self.has_timeline = any(each.has_timeline and not each.is_old for each in spoken)
+        announced = (one.packet.max_body_length for each in spoken for one in each.metadata)
+        self.longest_body = max(self.longest_body, *announced, 0)
         self.connections = max(self.connections, sum(not each.ending.closes for each in spoken))
         for each in traces:
             echoes = each.stream.all_of(wire.PeriodicCounterSelection)
@@ -57,6 +61,10 @@ class TargetCapabilities(Capabilities[Step]):
             return NotApplicable("the target has no counters")
         if "T-READ-LONG" in case.aims and "T-READ-SPLIT" in self.violated:
             return NotApplicable("a long body arrives in pieces, and T-READ-SPLIT is violated")
+        if case.aims == ("T-FRAME-LARGE",) and self.longest_body <= 1 << 20:
+            return NotApplicable(
+                "the target announces a lower maximum, which a shorter report tests"
+            )
         steps = tuple(case.build(self))
         broken = relied_on(steps, self.kind_of) & self.violated - set(case.aims)
         return relies_on(min(broken)) if broken else self.without(steps, ())

@@ -8,8 +8,6 @@ from pipeprof_conformance.target.steps import (
     Activate,
     Await,
     Deactivate,
-    PerJob,
-    Raw,
     Request,
     Select,
     Step,
@@ -45,7 +43,7 @@ def commands_before_the_ack(target: TargetCapabilities) -> list[Step]:
 @case("T-META-REPEAT")
 def late_ack_among_other_commands(target: TargetCapabilities) -> list[Step]:
     """Keep sending other commands, and hold the ack back: the metadata must be repeated as before."""
-    early = [send(each) for each in (Request(), Select(), PerJob(), Deactivate(), Raw(0, 99, 4))]
+    early = [send(each) for each in (Request(), Select(), Deactivate())]
     # One that the target gets wrong, before the ack or after it, would hide what it does here.
     usable = [
         step

@@ -176,6 +176,12 @@ def many_networks(target: TargetCapabilities) -> list[Step]:
     return [*_start(target), *_on(target), *loads, *again, Tell("infer 1", "try")]
 
 
+@case("T-FRAME-LARGE", "timeline", "adapter")
+def report_above_a_mebibyte(target: TargetCapabilities) -> list[Step]:
+    """Load 3,500 layers with the timeline on: their report must be split into packets."""
+    return [*_start(target), *_on(target), Tell("load 3500", "try")]
+
+
 @case("T-TL-UNLOAD", "timeline", "adapter")
 def many_unloads(target: TargetCapabilities) -> list[Step]:
     """Load and unload 20 networks: the end of each must be reported."""

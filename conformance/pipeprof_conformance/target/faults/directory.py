@@ -52,6 +52,17 @@ def max_uid_past_the_end(parts: Parts) -> None:
     change_counters(parts, lambda c: replace(c, max_uid=c.max_uid + 1) if len(c.uids) > 1 else c)
 
 
+@fault("T-DIR-UID-UNIQUE")
+def devices_numbered_from_0(parts: Parts) -> None:
+    """Gives its first device the uid 0, so its counters seem to have no device."""
+
+    def renumbered(old: CounterDirectory) -> CounterDirectory:
+        old = with_counters(old, lambda each: [replace(each, device_uid=0)])
+        return replace(old, devices=tuple(replace(each, uid=0) for each in old.devices))
+
+    parts.rewrite(CounterDirectory, renumbered)
+
+
 @fault("T-DIR-NAME-UNIQUE")
 def record_per_core(parts: Parts) -> None:
     """Gives each core of a counter a record of its own, all under one name."""

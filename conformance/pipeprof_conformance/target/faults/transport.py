@@ -166,8 +166,8 @@ def dies_of_sigpipe(parts: Parts) -> None:
 
 @fault("T-SLOW-HOST")
 def small_buffer(parts: Parts) -> None:
-    """Drops inferences once 64 KiB wait for the host."""
-    parts.configure(buffer_limit=64 * 1024)
+    """Drops inferences once 192 KiB wait for the host."""
+    parts.configure(buffer_limit=192 * 1024)
 
 
 @fault("T-EXIT-PROMPT", needs_process=True)

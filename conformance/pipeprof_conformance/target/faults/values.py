@@ -8,8 +8,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from pipeprof_conformance.judging.transcript import MILLISECOND
-from pipeprof_conformance.target.reference import initialise
-from pipeprof_ref.target import Backend, Counters, Handler, Reading, Service
+from pipeprof_conformance.target.reference import SimulatedApplication, initialise
+from pipeprof_ref.target import Backend, Counters, CounterValue, Handler, Reading, Service
 from pipeprof_ref.wire import (
     Counter,
     CounterClass,
@@ -158,30 +158,35 @@ def application_counts_per_core(parts: Parts) -> None:
 def application_counts_for_a_backend(parts: Parts) -> None:
     """Has a second backend, whose counters `add` and `set` can change."""
 
+    values: dict[int, CounterValue] = {}
+
     class Counting(Backend):
         name = "Counting"
 
         def register_counters(self, counters: Counters) -> dict[int, Counter]:
             counters.add_category(self.name)
-            return {
-                10 * each: counters.add_counter(
-                    self.name, each.name, "By core", counter_class=each, cores=2
-                )
+            added = [
+                counters.add_counter(self.name, each.name, "By core", counter_class=each, cores=2)
                 for each in CounterClass
-            }
+            ]
+            values.update((n, CounterValue(n, c.counter_class)) for c in added for n in c.uids)
+            return {each.uid: each for each in added}
 
         def select(self, period: int, ids: Sequence[int]) -> None:
-            self.uids = {each: parts.service.backends.uid_of(self.name, each) for each in ids}
+            self.ids = ids
 
         def report(self, now: int) -> list[Reading]:
-            value = parts.service.counters.value
-            return [Reading(now, {own: value(uid).sample() for own, uid in self.uids.items()})]
+            return [Reading(now, {each: values[each].sample() for each in self.ids})]
+
+    class CountingForIt(SimulatedApplication):
+        def value(self, uid: int) -> CounterValue:
+            return values.get(uid) or super().value(uid)
 
     def register(service: Service) -> None:
         initialise(service)
         service.backends.add(Counting())
 
-    parts.initialiser = register
+    parts.initialiser, parts.application = register, CountingForIt
 
 
 @fault(_BOTH_CLASSES)

@@ -8,6 +8,7 @@ from pipeprof_conformance.model.networks import LayerPlan, parse_layers, with_wo
 from pipeprof_conformance.support.text import quoted
 from pipeprof_ref.target import (
     Backend,
+    CounterValue,
     Inference,
     Layer,
     Network,
@@ -77,14 +78,17 @@ class SimulatedApplication:
                 case (("add" | "set"), [uid, _]) if self._counts_by_itself(uid):
                     return "unsupported"
                 case "add", [uid, amount]:
-                    self.service.counters.value(uid).add(amount)
+                    self.value(uid).add(amount)
                 case "set", [uid, value]:
-                    self.service.counters.value(uid).set(value)
+                    self.value(uid).set(value)
                 case _:
                     return f"error expected `{_USAGE[verb]}`"
         except (_Refused, UnknownCounter) as error:
             return f"error {error}"
         return "ok"
+
+    def value(self, uid: int) -> CounterValue:
+        return self.service.counters.value(uid)
 
     def load(self, inner_layers: int) -> None:
         if inner_layers > _MAX_LAYERS:

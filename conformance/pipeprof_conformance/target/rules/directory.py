@@ -96,6 +96,9 @@ def unique_uids(directory: CounterDirectory) -> Iterator[str]:
         yield f"expected distinct uids, and two devices have {uid}"
     for uid in _repeated(each.uid for each in directory.counter_sets):
         yield f"expected distinct uids, and two counter sets have {uid}"
+    unnumbered = [device.name for device in directory.devices if not device.uid]
+    for name in unnumbered + [each.name for each in directory.counter_sets if not each.uid]:
+        yield f"expected a uid from 1, since 0 means none, and {quoted(name)} has 0"
     furthest = None
     for counter in sorted(directory.counters, key=lambda counter: counter.uid):
         if furthest and counter.uid <= max(furthest.uid, furthest.max_uid):

@@ -106,7 +106,10 @@ def _observations(trace: TargetTrace) -> list[tuple[str, Observation]]:
     for pair in comparison.pairs:
         for each in pair.differences:
             if each.due is None or each.topic not in misplaced:
-                found.append(_charge(trace, each, _overload(trace, each.requirement)))
+                # An inference of a large network is a large report too.
+                is_large = each.requirement == "T-TL-COMPLETE" and any(large_loads(trace.actions))
+                overload = _overload(trace, each.requirement) or "T-TL-STRUCTURE-LARGE" * is_large
+                found.append(_charge(trace, each, overload))
         for requirement, observation in _met(trace, pair):
             found.append((_overload(trace, requirement) or requirement, observation))
     found += (_charge(trace, each, "") for each in comparison.extra)
@@ -124,9 +127,9 @@ def _overload(trace: TargetTrace, requirement: str) -> str:
 
 def _charge(trace: TargetTrace, difference: Difference, overload: str) -> tuple[str, Observation]:
     requirement, _, message, offset, due = difference
-    breach = Breach(
-        message, offset, is_provoked=bool(overload), symptom=requirement * bool(overload)
-    )
+    # A hole in a network's report looks the same, whether a load or an activation brought it.
+    symptom = "T-TL-STRUCTURE" if requirement == "T-TL-LOAD" else requirement
+    breach = Breach(message, offset, is_provoked=bool(overload), symptom=symptom)
     # While something is missing, another network can have been taken for this one.
     dues = [each.due for each in comparison_of(trace).differences if each.due is not None]
     observation = _missing(trace, breach, max(dues)) if dues else breach
