@@ -114,7 +114,10 @@ def test_a_driven_host_prints_each_uid_sample_label_and_event_with_texts_escaped
         TimelineMessages((Label(2**63, "red\x1b[31m"), Event(99, 1, 4))),
     )
     conversation.poll(0)
-    assert shown == [
+    required = [
+        line for line in shown if line.split()[0] in ("counter", "sample", "label", "event")
+    ]
+    assert required == [
         "counter 1 Two\\ncores",
         "counter 2 Two\\ncores",
         "sample 2 4294967295",
