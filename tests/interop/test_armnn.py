@@ -75,6 +75,7 @@ def assert_the_model_accepts(folder):
     assert len(refused) < len(transcripts) / 4
     modelled = (DRIVEN | {"T-TL-REFERENCES"}) & CHECKS["target"].faults.keys()
     modelled |= {"T-SEL-DISTINCT"}  # The model samples a counter once in a round.
+    modelled |= {"T-TL-STRUCTURE-LARGE"}  # To the model, it is a report that was due and is lost.
     assert [each.setting.case for each in refused if not judge(each).broken & modelled] == []
 
 
