@@ -97,7 +97,7 @@ def test_a_driven_host_shows_the_reference_target(address, ending):
         started("host", "--driven", "--address", address) as host,
         started("target", "--address", address),
     ):
-        lines = read_until(host, "event") + read_until(host, "sample 11 ")
+        lines = read_until(host, "event ") + read_until(host, "sample 11 ")
         if ending == "closed output":
             host.stdout.close()
         else:

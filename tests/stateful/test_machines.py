@@ -16,7 +16,7 @@ from tests.stateful.joined import JoinedMachine
 from tests.stateful.service import DELTA, ServiceMachine
 
 SEARCH = settings(
-    max_examples=1000,
+    max_examples=50_000,  # It ends at the first failure, which takes luck in some draws.
     stateful_step_count=25,
     report_multiple_bugs=False,
     phases=[Phase.generate, Phase.shrink],
