@@ -203,5 +203,6 @@ def test_a_fault_at_every_nth_connection_is_charged_to_its_requirement_alone(nam
     report = completed(run, examples=3)
     assert violated(report) == {"H-ACK"}
     # Some cases have three connections or more, so a missing ack on every third spoils each try.
-    if (name, period) != ("never-acks", 3):
-        assert having(report, "inconclusive") == {}
+    is_spoilt = (name, period) == ("never-acks", 3)
+    spoilt = {"H-CONCURRENT", "H-SEPARATE", "H-SURVIVE", "H-CAPTURE"} if is_spoilt else set()
+    assert having(report, "inconclusive").keys() <= spoilt
