@@ -3,6 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 ADAPTER := build/armnn-adapter
+ARMNN_SOURCE := build/armnn-source
 NODE_MODULES := spec/node_modules/.ready
 
 # The suite starts itself hundreds of times, and would compile itself each time.
@@ -66,3 +67,6 @@ $(NODE_MODULES): spec/package.json
 $(ADAPTER): conformance/adapters/armnn_adapter.cpp
 	mkdir -p build
 	$(CXX) -std=c++17 -O1 -Wall $< -larmnn -pthread -o $@
+
+$(ARMNN_SOURCE):
+	tests/interop/debian.sh source bookworm $@ armnn
