@@ -68,5 +68,9 @@ $(ADAPTER): conformance/adapters/armnn_adapter.cpp
 	mkdir -p build
 	$(CXX) -std=c++17 -O1 -Wall $< -larmnn -pthread -o $@
 
+build/busy_app: tests/interop/busy_app.cpp
+	mkdir -p build
+	$(CXX) -std=c++17 $< -larmnn -pthread -o $@
+
 $(ARMNN_SOURCE):
 	tests/interop/debian.sh source bookworm $@ armnn

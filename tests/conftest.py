@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.support import ROOT, need
+from tests.support import ROOT, built_on_armnn, need
 
 settings.register_profile(
     "seeded",
@@ -46,10 +46,12 @@ def private_network():
 
 
 @pytest.fixture(scope="session")
-def armnn_adapter(tmp_path_factory):
+def armnn_adapter():
     """The adapter on real Arm NN. Run it under `private_network`."""
-    need(Path("/usr/include/armnn/ArmNN.hpp").exists(), "Arm NN is absent: install libarmnn-dev")
-    need(shutil.which("g++"), "g++ is absent")
-    lock = tmp_path_factory.getbasetemp().parent / "armnn-adapter.lock"
-    subprocess.run(["flock", lock, "make", "-s", "build/armnn-adapter"], cwd=ROOT, check=True)
-    return ROOT / "build/armnn-adapter"
+    return built_on_armnn("build/armnn-adapter")
+
+
+@pytest.fixture(scope="session")
+def busy_app():
+    """An unmodified Arm NN program: `busy_app LAYERS PAUSE_US [SECONDS]`."""
+    return built_on_armnn("build/busy_app")

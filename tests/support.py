@@ -1,6 +1,7 @@
 """Helpers for all tests."""
 
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -15,6 +16,16 @@ def need(present, reason):
     """Skip a test that needs something absent. CI installs everything, so there it fails."""
     if not present:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def built_on_armnn(target):
+    """The path of one of the Makefile's programs that need Arm NN, which one test at a time builds."""
+    need(Path("/usr/include/armnn/ArmNN.hpp").exists(), "Arm NN is absent: install libarmnn-dev")
+    need(shutil.which("g++"), "g++ is absent")
+    lock = ROOT / "build" / f"{Path(target).name}.lock"
+    lock.parent.mkdir(exist_ok=True)
+    subprocess.run(["flock", lock, "make", "-s", target], cwd=ROOT, check=True)
+    return ROOT / target
 
 
 def pipeprof(*arguments, prefix=(), **options):

@@ -60,7 +60,7 @@ def test_ctrl_c_leaves_a_capture_and_nothing_running(options, path, ctrl_c):
         said(process, "interrupted")
         process.send_signal(ctrl_c)
         assert ending(process)[0] == 0  # They all hold its standard error, so they have all gone.
-    assert len(family) == 2
+    assert len(family) == 3  # With their guardian.
     assert pipeprof("check", path).returncode == 0
 
 

@@ -1,12 +1,15 @@
 """A started program and all its descendants, none of which outlives the test."""
 
 import os
+import select
 import shlex
 import signal
+import socket
 import subprocess
-import uuid
+import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import IO, Self, cast
 
@@ -14,29 +17,49 @@ import psutil
 
 from pipeprof_ref.transport import ADDRESS_VARIABLE, Address
 
+from . import guardian
 from .link import StartError
+from .namespace import Forbidden, enter_private_network
 
-_MARK_VARIABLE = "PIPEPROF_RUN"
 _STDERR_BYTES, _STDERR_LINES = 4096, 12
-_GRACE_SECONDS = 0.3
+_STOP_SECONDS = 10
 
 
 class ProcessTree:
-    """A started command and its descendants. Our Ctrl-C doesn't reach them.
+    """A started command and its descendants, under a guardian. Our Ctrl-C doesn't reach them.
 
-    They share our standard streams, unless `pipe` says otherwise.
+    They share our standard streams, unless `pipe` says otherwise. If `private`, they have a network
+    namespace of their own, in which `listener` listens at the address. Raises StartError.
     """
 
-    def __init__(self, command: Sequence[str], address: Address, pipe: int | None = None) -> None:
+    def __init__(
+        self,
+        command: Sequence[str],
+        address: Address,
+        pipe: int | None = None,
+        *,
+        private: bool = False,
+    ) -> None:
         self.name = shlex.join(command)
-        self._mark = uuid.uuid4().hex
-        environment = os.environ | {ADDRESS_VARIABLE: str(address), _MARK_VARIABLE: self._mark}
-        try:
+        self.listener: socket.socket | None = None
+        self._ended: dict[int, int] = {}
+        self._is_gone = False
+        self._unread = b""
+        self._guardian, theirs = socket.socketpair()
+        with theirs:
             self._process = subprocess.Popen(
-                command, 0, None, pipe, pipe, pipe, env=environment, start_new_session=True
+                [sys.executable, "-IS", guardian.__file__, str(theirs.fileno()), *command],
+                *(0, None, pipe, pipe, pipe),
+                preexec_fn=partial(_listen_in_private, address, theirs) if private else None,
+                env=os.environ | {ADDRESS_VARIABLE: str(address)},
+                start_new_session=True,
+                pass_fds=[theirs.fileno()],
             )
-        except OSError as error:
-            raise StartError(f"can't start {command[0]}: {error.strerror}") from None
+        try:
+            self._pid = self._await_start(command[0])
+        except BaseException:
+            self.stop()
+            raise
 
     def __enter__(self) -> Self:
         return self
@@ -44,57 +67,108 @@ class ProcessTree:
     def __exit__(self, *_: object) -> None:
         self.stop()
 
+    def fileno(self) -> int:
+        """A file descriptor that gets readable when the status may have changed."""
+        return self._guardian.fileno()
+
     def status(self) -> int | None:
         """The exit status, once it has failed, or has finished and left nothing running."""
-        status = self._process.poll()
-        return None if status == 0 and self.family() else status
+        self._hear()
+        if self._is_gone:  # If its guardian was killed, so was the program.
+            return self._ended.get(self._pid, -signal.SIGKILL)
+        return self._ended.get(self._pid) or None
 
     def family(self) -> list[psutil.Process]:
         """The program and its living descendants."""
-        return [
-            each for each in psutil.process_iter() if self.owns(each.pid) and is_alive(each.pid)
-        ]
+        with suppress(psutil.Error):
+            if self._process.poll() is None:
+                descendants = psutil.Process(self._process.pid).children(recursive=True)
+                return [each for each in descendants if is_alive(each.pid)]
+        return []
 
     def owns(self, pid: int) -> bool:
         """Whether a process is the program or descends from it, even as a daemon."""
-        with suppress(psutil.Error, OSError):
-            while pid > 1:
-                if os.getsid(pid) == self._process.pid:
+        ancestor = pid
+        with suppress(psutil.Error):
+            while ancestor > 1:
+                if ancestor in (self._pid, self._process.pid):
                     return True
-                with suppress(PermissionError):
-                    if self._mark.encode() in Path(f"/proc/{pid}/environ").read_bytes():
-                        return True
-                pid = psutil.Process(pid).ppid()
-        return False
+                ancestor = psutil.Process(ancestor).ppid()
+        self._hear()
+        return not self._ended.keys().isdisjoint((pid, ancestor))
 
     def interrupt(self) -> None:
         """Do to them all what Ctrl-C would."""
-        self._signal(self.family(), signal.SIGINT)
+        for process in self.family():
+            with suppress(psutil.Error):
+                process.send_signal(signal.SIGINT)
 
     def stop(self) -> None:
-        """End them all. A second Ctrl-C waits until that is done."""
+        """End them all, and wait until they are gone. A second Ctrl-C waits too."""
+        if self._guardian.fileno() < 0:
+            return
         endings = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, endings)
         try:
-            family = self.family()
-            self._signal(family, signal.SIGTERM)
+            self._guardian.shutdown(socket.SHUT_WR)
             if self._process.stdin:
                 self._process.stdin.close()
-            with suppress(subprocess.TimeoutExpired):
-                self._process.wait(_GRACE_SECONDS)
-            self._signal(family + self.family(), signal.SIGKILL)
-            with suppress(subprocess.TimeoutExpired):
-                self._process.wait(10)
-            for stream in filter(None, (self._process.stdout, self._process.stderr)):
-                stream.close()
+            while not self._is_gone and _is_readable(self._guardian, _STOP_SECONDS):
+                self._hear()
+            if self._is_gone:
+                self._process.wait()
+            self._is_gone = True
+            for each in (self._process.stdout, self._process.stderr, self.listener, self._guardian):
+                if each:
+                    each.close()
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
-    @staticmethod
-    def _signal(processes: list[psutil.Process], number: int) -> None:
-        for process in processes:
-            with suppress(psutil.Error):
-                process.send_signal(number)
+    def _await_start(self, name: str) -> int:
+        """The program's pid."""
+        while b"\n" not in self._unread:
+            data, descriptors, _, _ = socket.recv_fds(self._guardian, 4096, 1)
+            for descriptor in descriptors:
+                self.listener = socket.socket(fileno=descriptor)
+                self.listener.set_inheritable(False)
+                self.listener.setblocking(False)
+            self._unread += data or b"failed its guardian process ended\n"
+        line, _, self._unread = self._unread.lstrip().partition(b"\n")
+        word, _, rest = line.decode().partition(" ")
+        if word != "started":
+            raise StartError(f"can't start {name}: {rest}")
+        return int(rest)
+
+    def _hear(self) -> None:
+        """Take in what the guardian has reported."""
+        while not self._is_gone and _is_readable(self._guardian, 0):
+            data = self._guardian.recv(1 << 16)
+            self._unread += data
+            self._is_gone = not data
+        *lines, self._unread = self._unread.split(b"\n")
+        for _, pid, status in map(bytes.split, lines):
+            self._ended.setdefault(int(pid), int(status))
+
+
+def _is_readable(connection: socket.socket, seconds: float) -> bool:
+    poll = select.poll()
+    poll.register(connection, select.POLLIN)
+    return bool(poll.poll(1000 * seconds))
+
+
+def _listen_in_private(address: Address, suite: socket.socket) -> None:
+    """In what will be the guardian: enter a network namespace, and hand out a listener in it."""
+    try:
+        enter_private_network()
+        with address.listen() as listener:
+            socket.send_fds(suite, [b" "], [listener.fileno()])
+        return
+    except Forbidden as error:
+        reason = str(error)
+    except OSError as error:
+        reason = f"can't listen on {address}: {error.strerror}"
+    suite.sendall(f"failed {reason}\n".encode())
+    os._exit(1)
 
 
 class Program(ProcessTree):
