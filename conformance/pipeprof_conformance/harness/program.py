@@ -28,8 +28,8 @@ _STOP_SECONDS = 10
 class ProcessTree:
     """A started command and its descendants, under a guardian. Our Ctrl-C doesn't reach them.
 
-    They share our standard streams, unless `pipe` says otherwise. If `private`, they have a network
-    namespace of their own, in which `listener` listens at the address. Raises StartError.
+    They share our standard streams, unless `pipe` or `stderr` says otherwise. If `private`, they have
+    a network namespace of their own, in which `listener` listens at the address. Raises StartError.
     """
 
     def __init__(
@@ -38,6 +38,7 @@ class ProcessTree:
         address: Address,
         pipe: int | None = None,
         *,
+        stderr: int | None = None,
         private: bool = False,
     ) -> None:
         self.name = shlex.join(command)
@@ -49,7 +50,7 @@ class ProcessTree:
         with theirs:
             self._process = subprocess.Popen(
                 [sys.executable, "-IS", guardian.__file__, str(theirs.fileno()), *command],
-                *(0, None, pipe, pipe, pipe),
+                *(0, None, pipe, pipe, pipe if stderr is None else stderr),
                 preexec_fn=partial(_listen_in_private, address, theirs) if private else None,
                 env=os.environ | {ADDRESS_VARIABLE: str(address)},
                 start_new_session=True,
