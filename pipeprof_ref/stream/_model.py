@@ -107,6 +107,8 @@ class Flaw:
     reason: str
     position: int
     """The approximate offset of the error in the stream."""
+    kind: str = "malformed"
+    """A stable name for what is wrong, as `MalformedPacket` has it."""
 
 
 @dataclass(frozen=True)

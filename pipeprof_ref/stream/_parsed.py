@@ -109,7 +109,7 @@ class Parsed:
 
     def _note_flaw(self, frame: Frame, error: MalformedPacket) -> None:
         position = frame.body_offset + min(error.position, len(frame.body) - 1)
-        flaw = Flaw(frame.offset, frame.header, str(error), position)
+        flaw = Flaw(frame.offset, frame.header, str(error), position, error.kind)
         self.flaws.insert(bisect_left(self.flaws, flaw.offset, key=lambda each: each.offset), flaw)
         if len(self.flaws) >= MAX_FLAWS:
             last = self.flaws[MAX_FLAWS - 1]

@@ -60,7 +60,9 @@ def decode(frame: Frame, directory: TimelineDirectory | None = None) -> Packet:
             return decode_timeline_directory(body, big_endian)
         case PacketType.TIMELINE_MESSAGES:
             if directory is None:
-                raise MalformedPacket("messages can't be read without a timeline directory")
+                raise MalformedPacket(
+                    "messages can't be read without a timeline directory", kind="no-directory"
+                )
             messages = MessageReader(directory, frame.byte_order).read(body)
             return TimelineMessages(tuple(message for _, message in messages))
         case PacketType.PERIODIC_COUNTER_SELECTION:
@@ -78,7 +80,9 @@ def decode(frame: Frame, directory: TimelineDirectory | None = None) -> Packet:
             after = packet_type is PacketType.PER_JOB_COUNTER_CAPTURE_AFTER
             return PerJobCounterCapture(parsed.timestamp, parsed.object_id, _samples(parsed), after)
         case _ if body:
-            raise MalformedPacket(f"expected an empty body, and got {len(body)} bytes")
+            raise MalformedPacket(
+                f"expected an empty body, and got {len(body)} bytes", kind="wrong-length"
+            )
         case _:
             return _EMPTY_COMMANDS[packet_type]
 
@@ -102,7 +106,7 @@ def _sized(parser: Any, frame: Frame, sizes: str) -> Any:
         return parser(frame.byte_order == "big", stream_of(frame.body))
     except EOFError:
         reason = f"expected a body of {sizes} bytes, and got {len(frame.body)}"
-        raise MalformedPacket(reason) from None
+        raise MalformedPacket(reason, kind="wrong-length") from None
 
 
 def _samples(parsed: Any) -> tuple[Sample, ...]:
@@ -121,7 +125,11 @@ def _metadata(body: bytes, big_endian: bool) -> StreamMetadata:
     def follow(name: str, *, optional: bool) -> Any:
         what, offset = f"the {name.replace('_', ' ')}", getattr(parsed, f"ofs_{name}")
         if offset < METADATA_FIXED_SIZE and (offset or not optional):
-            raise MalformedPacket(f"expected {what} at offset 40 or later, and got {offset}", 16)
+            raise MalformedPacket(
+                f"expected {what} at offset 40 or later, and got {offset}",
+                16,
+                kind="offset-in-fixed-part",
+            )
         with reading(f"{what} at offset {offset}", stream):
             return getattr(parsed, name)
 

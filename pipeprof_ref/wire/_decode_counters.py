@@ -88,7 +88,10 @@ class _Walk:
         self._pointers += pointers
         size = self._stream.size()
         if _FIXED_SIZE + 4 * self._pointers > size:
-            raise MalformedPacket(f"{size} bytes can't hold tables of {self._pointers:,} records")
+            raise MalformedPacket(
+                f"{size} bytes can't hold tables of {self._pointers:,} records",
+                kind="count-too-high",
+            )
         if self._pointers > MAX_DIRECTORY_RECORDS:
             raise LimitExceeded(
                 f"a counter directory has at least {self._pointers:,} records, "
@@ -100,7 +103,10 @@ class _Walk:
         with reading(what, self._stream):
             pointers = getattr(owner, name)
         if pointers and pointers[0].origin < _FIXED_SIZE:
-            raise MalformedPacket(f"{what} is at offset {pointers[0].origin}, in the fixed part")
+            raise MalformedPacket(
+                f"{what} is at offset {pointers[0].origin}, in the fixed part",
+                kind="offset-in-fixed-part",
+            )
         records = []
         for pointer in pointers:
             position = pointer.origin + pointer.ofs_record
@@ -120,6 +126,8 @@ class _Walk:
             with reading(what, self._stream):
                 text = text_of(getattr(record, name).characters)
             if "\0" in text:
-                raise MalformedPacket(f"{what} has a NUL before its end", position)
+                raise MalformedPacket(
+                    f"{what} has a NUL before its end", position, kind="nul-in-string"
+                )
             self._texts[position] = text
         return self._texts[position]

@@ -50,7 +50,9 @@ _KINDS: dict[tuple[str, str], Callable[..., Message]] = {
 def decode_timeline_directory(body: bytes, big_endian: bool) -> TimelineDirectory:
     count = int.from_bytes(body[3:7], "big" if big_endian else "little")
     if count * _SMALLEST_DECLARATION > len(body):
-        raise MalformedPacket(f"{len(body)} bytes can't hold {count:,} declarations", 3)
+        raise MalformedPacket(
+            f"{len(body)} bytes can't hold {count:,} declarations", 3, kind="count-too-high"
+        )
     if count > MAX_DECLARATIONS:
         raise LimitExceeded(
             f"a timeline directory has {count:,} declarations, and the limit is {MAX_DECLARATIONS:,}"
@@ -60,7 +62,9 @@ def decode_timeline_directory(body: bytes, big_endian: bool) -> TimelineDirector
         parsed = timeline_directory.TimelineDirectory(big_endian, stream)
     if not stream.is_eof():
         left = len(body) - stream.pos()
-        raise MalformedPacket(f"{left} bytes follow the last declaration", stream.pos())
+        raise MalformedPacket(
+            f"{left} bytes follow the last declaration", stream.pos(), kind="trailing-bytes"
+        )
     last = parsed.declarations[-1].argument_names if parsed.declarations else None
     return TimelineDirectory(
         stream_version=parsed.stream_version,
@@ -77,7 +81,8 @@ def _declaration(parsed: Any) -> Declaration:
         if any(string.padded[length:]):
             raise MalformedPacket(
                 f"in declaration {parsed.declaration_id}, "
-                "a string doesn't end in a NUL and zero padding"
+                "a string doesn't end in a NUL and zero padding",
+                kind="malformed-string",
             )
         return text_of(string.padded[:length])
 
@@ -106,7 +111,8 @@ class MessageReader:
         if thread_id_size not in (4, 8) or guid_size != 8:
             raise MalformedPacket(
                 f"messages can't be read with {guid_size}-byte GUIDs "
-                f"and {thread_id_size}-byte thread ids"
+                f"and {thread_id_size}-byte thread ids",
+                kind="unreadable-sizes",
             )
         stream = stream_of(body)
         big_endian = self.byte_order == "big"
@@ -120,18 +126,19 @@ class MessageReader:
                 else:
                     message = self._as_declared(declaration_id, stream)
             except PARSE_ERRORS as error:
-                raise MalformedPacket(str(explain(error, "a message", stream)), position) from None
+                cause = explain(error, "a message", stream)
+                raise MalformedPacket(str(cause), position, kind=cause.kind) from None
             yield position, message
 
     def _as_declared(self, declaration_id: int, stream: Any) -> Message:
         declaration = self._declared.get(declaration_id)
         if declaration is None:
             reason = f"a message has id {declaration_id}, which the directory doesn't declare"
-            raise MalformedPacket(reason, stream.pos())
+            raise MalformedPacket(reason, stream.pos(), kind="undeclared-message")
         letters = declaration.argument_types
         if not _TYPE_LETTERS.issuperset(letters):
             reason = f"message {declaration_id} is declared with unknown types {letters[:40]!r}"
-            raise MalformedPacket(reason, stream.pos())
+            raise MalformedPacket(reason, stream.pos(), kind="unknown-argument-type")
         parsed = declared_message.DeclaredMessage(
             self.byte_order == "big", self.directory.thread_id_size, letters, stream
         )

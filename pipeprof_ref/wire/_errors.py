@@ -8,10 +8,12 @@ class ProtocolError(Exception):
 class MalformedPacket(ProtocolError):
     """A body that can't be read as its packet type."""
 
-    def __init__(self, reason: str, position: int = 0) -> None:
+    def __init__(self, reason: str, position: int = 0, *, kind: str = "malformed") -> None:
         super().__init__(reason)
         self.position = position
         """The approximate offset of the error in the body."""
+        self.kind = kind
+        """A stable name for what is wrong, such as `past-the-end`."""
 
 
 class LimitExceeded(ProtocolError):

@@ -29,13 +29,15 @@ def explain(error: Exception, what: str, stream: Any) -> MalformedPacket:
     position, size = stream.pos(), stream.size()
     if isinstance(error, EOFError):
         return MalformedPacket(
-            f"{what} runs past the end of the {size}-byte body", min(position, size)
+            f"{what} runs past the end of the {size}-byte body",
+            min(position, size),
+            kind="past-the-end",
         )
     # The parsers say which field failed, and not in which file. Only padded_string.ksy has
     # constraints on its top-level fields.
     field = str(getattr(error, "src_path", "")).removeprefix("/types").lstrip("/")
     reason = _REASONS.get(field) or _REASONS.get(f"padded_string/{field}") or str(error)
-    return MalformedPacket(f"in {what}, {reason}", position)
+    return MalformedPacket(f"in {what}, {reason}", position, kind="malformed-string")
 
 
 @contextmanager

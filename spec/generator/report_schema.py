@@ -18,7 +18,11 @@ def generate() -> Files:
     records = derived["$defs"]
     for record, field, description in _field_docstrings():
         records[record]["properties"][field]["description"] = description
-    records["Report"]["properties"]["schema"] = {"const": report.SCHEMA_VERSION}
+    records["Report"]["anyOf"] = [
+        {"properties": {"role": {"const": role}, "schema": {"const": version}}}
+        | ({"required": ["role"]} if role != "target" else {})
+        for role, version in report.SCHEMA_VERSIONS.items()
+    ]
     records["Report"]["required"].insert(0, "schema")
     schema = {
         "$schema": "https://json-schema.org/draft/2020-12/schema",

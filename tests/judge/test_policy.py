@@ -29,8 +29,8 @@ from pipeprof_conformance.target.steps import Ack, Barrier, Raw, Request, send
 from tests.suite import REFERENCE_HOST, completed, having, host_run, result, target_run, violated
 
 IDS = ["T-SEL-ECHO", "T-READ-UNKNOWN", "T-SLOW-HOST", "T-TL-COMPLETE", "T-DIALECT"]
-LATE = Breach("late", window=(0, 3 * SECOND))
-WRONG = Breach("wrong")
+LATE = Breach("late", window=(0, 3 * SECOND), kind="late")
+WRONG = Breach("wrong", kind="wrong")
 
 
 def judgement(*observations, stalled=False, overloads=(), **setting):
@@ -53,6 +53,7 @@ def report_on(*trials, is_live=True):
 BREACHES = st.builds(
     Breach,
     st.just("broken"),
+    kind=st.just("broken"),
     window=st.sampled_from([None, LATE.window]),
     is_missing=st.booleans(),
     is_provoked=st.booleans(),
@@ -106,7 +107,7 @@ GOOD = ("T-SEL-ECHO", Held())
         ([[[LATE], [LATE]]], "violated", []),
         ([[[LATE], []], [[LATE], []]], "violated", []),
         ([[[LATE], [], []], [[]]], "inconclusive", []),
-        ([[[Breach("died", symptom=CRASH)], []]], "inconclusive", []),
+        ([[[Breach("died", symptom=CRASH, kind="crash")], []]], "inconclusive", []),
         ([[[LATE, "stalled"], []]], "held", ["stall"]),
         ([[[LATE, "stalled"], [LATE, "stalled"]], [[]]], "inconclusive", ["stall"]),
         ([[[WRONG, "stalled"]]], "violated", []),
@@ -124,9 +125,9 @@ def test_the_verdict_goes_by_what_was_seen_and_how_often(trials, verdict, reason
 @pytest.mark.parametrize(
     ("overload", "other", "verdict"),
     [
-        (WRONG, Breach("lost", is_missing=True), "held"),
+        (WRONG, Breach("lost", is_missing=True, kind="lost"), "held"),
         (WRONG, WRONG, "violated"),
-        (Held(), Breach("lost", is_missing=True), "violated"),
+        (Held(), Breach("lost", is_missing=True, kind="lost"), "violated"),
     ],
 )
 def test_only_a_violated_overload_takes_the_blame_and_only_for_a_loss(overload, other, verdict):

@@ -33,6 +33,7 @@ def attribute(trace: HostTrace, symptom: Symptom) -> Charge:
         is_provoked=is_provoked,
         symptom=symptom.requirement or CRASH,
         stderr=exit_.stderr if exit_ else "",
+        kind="crash" if exit_ else symptom.breach_kind,
     )
     has_worked = connection.is_good and len(connection.commands) > 1 and not trace.setting.driven
     if symptom.is_gone and trace.setting.remote:

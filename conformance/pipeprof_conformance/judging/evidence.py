@@ -51,6 +51,7 @@ def finding_of(breach: Breach, trace: ConnectionTrace) -> Finding:
         tuple(lines[max(centre - _LINES_BEFORE, 0) : centre + _LINES_AFTER + 1]),
         tuple(_dump(stream, breach)),
         breach.stderr,
+        kind=breach.kind,
     )
 
 

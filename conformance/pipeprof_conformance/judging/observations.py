@@ -3,8 +3,8 @@
 Rules only report. `policy.py` decides what the observations of a run amount to.
 """
 
-from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any, Generic, Literal, TypeAlias, TypeVar
 
@@ -15,6 +15,9 @@ MAX_FINDINGS = 5
 
 CRASH = "crash"
 """The symptom of a subject that died, or hung up unasked."""
+
+NO_REPLY = "no-reply"
+"""The kind of breach of a reply that is lost or late. Only our patience tells those apart."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,12 @@ class Breach:
     stderr: str = ""
     times: int = 1
     """More than 1 if it also stands for later breaches of the same kind."""
+    kind: str = field(kw_only=True)
+    """The way in which the requirement was broken, such as `repeated-in-echo`.
+
+    Users' baselines hold these names, so none is ever changed. A name tells nothing of the case,
+    the values or the timing: one bug has the same name however it is reached.
+    """
 
 
 @dataclass(frozen=True)
@@ -78,13 +87,24 @@ Observation: TypeAlias = Held | Breach | Undecided | Pending | NotApplicable
 Observations: TypeAlias = Iterator[Observation]
 
 
-def check(is_right: object, message: str, offset: int | None = None) -> Held | Breach:
+def kind_name(*words: object) -> str:
+    """A kind of breach that is made of the specification's own terms, never of a peer's text."""
+    return "-".join(map(str, words)).lower().replace("_", "-").replace(" ", "-")
+
+
+def check(is_right: object, message: str, offset: int | None = None, *, kind: str) -> Held | Breach:
     """Held, or else a breach with this message."""
-    return Held() if is_right else Breach(message, offset)
+    return Held() if is_right else Breach(message, offset, kind=kind)
+
+
+def check_packet(problems: Mapping[str, str], offset: int) -> Observations:
+    """Held, or else a breach for each of a packet's problems, which are messages by their kind."""
+    yield Held(not problems)
+    yield from (Breach(message, offset, kind=kind) for kind, message in problems.items())
 
 
 def check_all(total: int, wrong: Collection[Any], breach: Callable[[Any], Breach]) -> Observations:
-    """Of `total` things, these are `wrong`. Only the first few are put into words."""
+    """Of `total` things, these are `wrong`, all in one way: only the first few are described."""
     yield Held(max(total - len(wrong), 0))
     if described := [breach(each) for each in islice(wrong, MAX_FINDINGS)]:
         yield from described[:-1]

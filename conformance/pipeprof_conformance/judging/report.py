@@ -4,9 +4,10 @@ from typing import Literal, TypeAlias
 
 import msgspec
 
-from pipeprof_conformance.model.requirements import Role
+from pipeprof_conformance.model.requirements import Role, Scope
 
-SCHEMA_VERSION = 1
+SCHEMA_VERSIONS: dict[Scope, int] = {"target": 1, "host": 1, "both": 2}
+"""By a report's role. A reader of schema 1 expects the results of one end only."""
 
 Verdict: TypeAlias = Literal["violated", "inconclusive", "held", "not_exercised"]
 VERDICTS: tuple[Verdict, ...] = ("violated", "inconclusive", "held", "not_exercised")
@@ -54,6 +55,8 @@ class Finding(msgspec.Struct, frozen=True):
     """The steps that bring it about, shrunk if the search found it."""
     replay: str = ""
     """The command that performs them again."""
+    kind: str = ""
+    """The stable name of the way in which it was broken."""
 
 
 class Discount(msgspec.Struct, frozen=True):
@@ -77,7 +80,7 @@ class Result(msgspec.Struct, frozen=True):
     applied: int
     """How often the rule applied."""
     findings: tuple[Finding, ...] = ()
-    """The first few."""
+    """The first few, with one of each kind among them."""
     violations: int = 0
     """How often it was broken in all."""
     note: str = ""
@@ -92,6 +95,8 @@ class Result(msgspec.Struct, frozen=True):
     intermittent: bool = False
     """Whether the same steps broke it in one try, and not in another."""
     discounted: tuple[Discount, ...] = ()
+    kinds: tuple[str, ...] = ()
+    """The stable name of each way in which it was broken."""
 
 
 class StreamSummary(msgspec.Struct, frozen=True):
@@ -113,9 +118,11 @@ class Coverage(msgspec.Struct, frozen=True):
 class Report(msgspec.Struct, frozen=True, kw_only=True):
     """The verdicts of one run, with the evidence for each."""
 
-    schema: int = SCHEMA_VERSION
+    schema: int = 1
+    """1 for a report on one end, and 2 for one on both."""
     pipeprof_version: str = ""
-    role: Role = "target"
+    role: Scope = "target"
+    """`both` if `requirements` has the results of a target and of its host."""
     subject: str = ""
     """The file, or the command line."""
     software: str = ""

@@ -2,20 +2,19 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
-from itertools import islice
 from typing import TypeAlias
 
 import msgspec
 
 import pipeprof_ref
 from pipeprof_conformance.model.behaviour import MODEL, CommandKind, State
-from pipeprof_conformance.model.requirements import REQUIREMENTS, Role, requirement_ids
+from pipeprof_conformance.model.requirements import REQUIREMENTS, Scope, requirement_ids
 
 from .evidence import finding_of
 from .judgement import NO_REQUIREMENT, Judgement, Trial
 from .observations import MAX_FINDINGS
 from .policy import FURTHER_TRIES, Policy, Ruling, is_intermittent
-from .report import Coverage, Discount, Finding, Report, Result
+from .report import SCHEMA_VERSIONS, Coverage, Discount, Finding, Report, Result
 
 Again: TypeAlias = Callable[[Ruling, int], str]
 """Gives the command that reproduces a breach, if its case is tried so often."""
@@ -23,13 +22,16 @@ Again: TypeAlias = Callable[[Ruling, int], str]
 
 def report_of(
     trials: Sequence[Trial],
-    role: Role,
+    role: Scope,
     selected: Collection[str],
     *,
     is_live: bool,
     again: Again | None = None,
 ) -> Report:
-    """A report on the `selected` requirements, as yet without an exit status."""
+    """A report on the `selected` requirements, as yet without an exit status.
+
+    For the role `both`, give the judgement of each end as a trial of its own.
+    """
     policy = Policy(trials, is_live=is_live)
     judgements = [each for trial in trials for each in trial.tries]
     handled: Counter[tuple[State, CommandKind]] = Counter()
@@ -40,6 +42,7 @@ def report_of(
     for crash in policy.standing[NO_REQUIREMENT]:
         problems.append(f"{crash.breach.message}\n{crash.breach.stderr}")
     return Report(
+        schema=SCHEMA_VERSIONS[role],
         pipeprof_version=pipeprof_ref.__version__,
         role=role,
         software=next((each.software for each in judgements if each.software), ""),
@@ -63,18 +66,19 @@ def _result(id_: str, policy: Policy, judgements: list[Judgement], again: Again 
         REQUIREMENTS[id_].level,
         verdict,
         0 if verdict == "not_exercised" else violations + sum(e.held[id_] for e in judgements),
-        tuple(islice(_findings(standing, again), MAX_FINDINGS)),
+        tuple(_findings(standing, again)),
         violations,
         note,
         tries=sum(each in failed or bool(each.held[id_]) for each in judgements),
         failed_tries=len(failed),
         intermittent=is_intermittent(standing),
         discounted=_discounts([e for e in policy.rulings if e.requirement == id_ and e.reason]),
+        kinds=tuple(sorted({each.breach.kind for each in standing})),
     )
 
 
 def _findings(rulings: list[Ruling], again: Again | None) -> Iterator[Finding]:
-    """The findings of each script's first failed try. A shrunk script comes before the longer ones."""
+    """The first few findings, and the first of each kind. A shrunk script's come before the rest."""
     failed: dict[Trial, dict[Judgement, list[Ruling]]] = {}
     for each in rulings:
         failed.setdefault(each.trial, {}).setdefault(each.judgement, []).append(each)
@@ -84,15 +88,19 @@ def _findings(rulings: list[Ruling], again: Again | None) -> Iterator[Finding]:
         tries = max(FURTHER_TRIES, round(3 * rarest))
     origins = {trial.origin for trial in failed}
     said: set[str] = set()
+    distinct: list[Ruling] = []
     for trial in sorted(failed, key=lambda trial: trial in origins):
         first = next(iter(failed[trial].values()))
-        for each in [each for each in first if each.breach.message not in said]:
-            yield msgspec.structs.replace(
-                finding_of(each.breach, each.charge.trace),
-                steps=tuple(map(str, trial.script.steps)),
-                replay=again(each, tries) if again else "",
-            )
+        distinct += [each for each in first if each.breach.message not in said]
         said.update(each.breach.message for each in first)  # The same words are one finding.
+    one_of_each = {each.breach.kind: each for each in reversed([*distinct, *rulings])}.values()
+    shown = [*dict.fromkeys([*one_of_each, *distinct])][: max(MAX_FINDINGS, len(one_of_each))]
+    for each in dict.fromkeys(e for e in (*distinct, *shown) if e in shown):
+        yield msgspec.structs.replace(
+            finding_of(each.breach, each.charge.trace),
+            steps=tuple(map(str, each.trial.script.steps)),
+            replay=again(each, tries) if again else "",
+        )
 
 
 def _discounts(rulings: list[Ruling]) -> tuple[Discount, ...]:

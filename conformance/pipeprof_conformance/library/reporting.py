@@ -6,7 +6,7 @@ import msgspec
 
 from pipeprof_conformance.judging.conclusion import conclude
 from pipeprof_conformance.judging.report import Report
-from pipeprof_conformance.model.requirements import Role, matching
+from pipeprof_conformance.model.requirements import Scope, matching
 from pipeprof_conformance.support.errors import UsageError
 from pipeprof_conformance.support.files import check_outputs, is_same_file, write_text
 from pipeprof_conformance.support.text import quoted
@@ -35,7 +35,7 @@ def path_of(file: File | None) -> Path | None:
 
 
 class Reporter:
-    def __init__(self, options: ReportOptions, role: Role, *inputs: Path | None) -> None:
+    def __init__(self, options: ReportOptions, role: Scope, *inputs: Path | None) -> None:
         """Raises UsageError. `inputs` are the files that no output may overwrite."""
         self._strict = options.get("strict", False)
         self.selected = matching("--only", listed(options.get("only")) or ["*"], role)

@@ -12,6 +12,8 @@ from pipeprof_conformance.support.errors import UsageError
 from pipeprof_conformance.support.text import quoted
 
 Role: TypeAlias = Literal["target", "host"]
+Scope: TypeAlias = Literal["target", "host", "both"]
+"""The ends that a report is about."""
 
 
 class Requirement(msgspec.Struct, frozen=True):
@@ -43,9 +45,9 @@ REQUIREMENTS = {
 }
 
 
-def requirement_ids(role: Role) -> list[str]:
-    """The id of each requirement of a role, "target" or "host", in the specification's order."""
-    return [each.id for each in REQUIREMENTS.values() if each.role == role]
+def requirement_ids(role: Scope) -> list[str]:
+    """The id of each requirement of a role, "target", "host" or "both", in the specification's order."""
+    return [each.id for each in REQUIREMENTS.values() if role in (each.role, "both")]
 
 
 def nearest(text: str, among: Iterable[str] = REQUIREMENTS) -> str:
@@ -53,14 +55,15 @@ def nearest(text: str, among: Iterable[str] = REQUIREMENTS) -> str:
     return get_close_matches(text.upper(), list(among), n=1, cutoff=0)[0]
 
 
-def matching(option: str, patterns: Iterable[str], role: Role) -> set[str]:
+def matching(option: str, patterns: Iterable[str], role: Scope) -> set[str]:
     """The ids that any of the globs match. One that matches nothing is a mistake."""
     ids, found = requirement_ids(role), set()
     for pattern in patterns:
         matches = {each for each in ids if fnmatchcase(each, pattern.strip().upper())}
         if not matches:
+            whose = "" if role == "both" else f"{role} "
             raise UsageError(
-                f"{option} {quoted(pattern)} matches no {role} requirement. "
+                f"{option} {quoted(pattern)} matches no {whose}requirement. "
                 f"The nearest is {nearest(pattern, ids)}, and `pipeprof explain` lists them all."
             )
         found |= matches

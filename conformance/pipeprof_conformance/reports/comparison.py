@@ -10,7 +10,7 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from pipeprof_conformance.judging.report import SCHEMA_VERSION, VERDICTS, Report, Result
+from pipeprof_conformance.judging.report import SCHEMA_VERSIONS, VERDICTS, Report, Result
 from pipeprof_conformance.model.requirements import REQUIREMENTS
 from pipeprof_conformance.support.errors import UsageError
 from pipeprof_conformance.support.files import read_text
@@ -62,16 +62,17 @@ class Comparison:
 
 class _Versioned(msgspec.Struct):
     schema: int
+    role: str = ""
 
 
 def load_report(path: Path) -> Report:
     text = read_text(path)
     try:
-        version = msgspec.json.decode(text, type=_Versioned).schema
-        if version > SCHEMA_VERSION:
+        head = msgspec.json.decode(text, type=_Versioned)
+        if head.schema > (newest := SCHEMA_VERSIONS["both" if head.role == "both" else "target"]):
             raise UsageError(
-                f"{path} has schema {version}, and this release reads up to schema "
-                f"{SCHEMA_VERSION}. Upgrade pipeprof-ref."
+                f"{path} has schema {head.schema}, and this release reads such a report up to "
+                f"schema {newest}. Upgrade pipeprof-ref."
             )
         return msgspec.json.decode(text, type=Report)
     except (msgspec.DecodeError, RecursionError) as error:

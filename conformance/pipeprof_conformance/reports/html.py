@@ -72,7 +72,7 @@ def _headline(report: Report) -> str:
 
 
 def _facts(report: Report) -> Iterator[tuple[str, str]]:
-    yield "Role", report.role
+    yield "Role", "target and host" if report.role == "both" else report.role
     if report.software:
         yield "Software", report.software
     if stream := report.stream:

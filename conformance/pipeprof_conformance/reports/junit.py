@@ -27,10 +27,9 @@ def render_junit(report: Report) -> str:
             SubElement(properties, "property", name=key, value=printable(str(value)))
 
     for result in report.requirements:
-        chapter = REQUIREMENTS[result.id].chapter.lower().replace(" ", "_")
-        case = SubElement(
-            suite, "testcase", name=result.id, classname=f"{name}.{chapter}", time="0"
-        )
+        requirement = REQUIREMENTS[result.id]
+        group = f"pipeprof.{requirement.role}.{requirement.chapter.lower().replace(' ', '_')}"
+        case = SubElement(suite, "testcase", name=result.id, classname=group, time="0")
         _add_outcome(case, result, report)
         if result.discounted:
             lines = (f"Discounted: {discounted(each)}." for each in result.discounted)

@@ -12,6 +12,7 @@ from pipeprof_conformance.judging.ending import UnexpectedEnd, describe_exit
 from pipeprof_conformance.judging.judgement import NO_REQUIREMENT
 from pipeprof_conformance.judging.observations import (
     CRASH,
+    NO_REPLY,
     Breach,
     Held,
     Observation,
@@ -105,7 +106,7 @@ def _replies(
             expected = f"expected {together} commands in one write to be answered in order"
             message = f"{expected}, and the answer to {each.command} came out of turn"
             requirement = "T-READ-BURST" if together > MAX_BATCH else "T-READ-BATCH"
-            yield requirement, Breach(message, reply.offset)
+            yield requirement, Breach(message, reply.offset, kind="out-of-turn")
             continue
         if not each.missing:
             yield from _if_in_time(trace, index, answered, stressors)
@@ -136,6 +137,7 @@ def _replies(
                 is_missing=True,
                 is_provoked=bool(stressor),
                 symptom=each.row.requirement,
+                kind=NO_REPLY,
             )
             yield requirement, breach
         if window:  # The target has gone silent, which says nothing more about later commands.
@@ -160,6 +162,7 @@ def _if_in_time(
                 window=window,
                 is_provoked=bool(stressor),
                 symptom=row.requirement,
+                kind=NO_REPLY,
             )
             yield stressor.requirement if stressor else row.requirement, breach
         elif row.requirement in _SHOWN_BY_ITS_REPLY:
@@ -186,7 +189,7 @@ def _unsolicited(
     for header in (each for each in stressors if each.requirement == "T-READ-OVERSIZE"):
         if reply.label == ECHO and reply.arrived > header.time:
             message = f"expected no answer to {header.text}, and an echo came"
-            yield header.requirement, Breach(message, reply.offset)
+            yield header.requirement, Breach(message, reply.offset, kind="not-ignored")
             return
     exchanges, first = trace.exchanges, unsolicited.after
     # Commands that were held back until the ack are answered behind the ack's own reply.
@@ -203,14 +206,14 @@ def _unsolicited(
             break
     for requirement, message in suspects.items():
         if len(suspects) == 1:
-            yield requirement, Breach(message, reply.offset)
+            yield requirement, Breach(message, reply.offset, kind="not-ignored")
         else:
             yield requirement, Undecided(f"{message}, perhaps for another command", is_firm=True)
     if not (suspects or reply.label.endswith("directory")):
         message = f"expected one echo for each request, and this {reply.label} answers none"
         yield (
             "T-SEL-ECHO" if reply.label == ECHO else "T-SEL-PER-JOB",
-            Breach(message, reply.offset),
+            Breach(message, reply.offset, kind="unrequested-echo"),
         )
 
 
@@ -243,7 +246,13 @@ def _crash(trace: TargetTrace, failure: UnexpectedEnd, stressors: list[Stressor]
         message = f"the target {failure.text}, {occasion}"
     else:
         return  # An application may end its profiling at any time.
-    breach = Breach(message, is_provoked=bool(stressor), symptom=CRASH, stderr=failure.stderr)
+    breach = Breach(
+        message,
+        is_provoked=bool(stressor),
+        symptom=CRASH,
+        stderr=failure.stderr,
+        kind="crash" if failure.is_death else "hang-up",
+    )
     yield requirement, breach
 
 
@@ -274,4 +283,10 @@ def _stuck(trace: TargetTrace, stressor: Stressor, action: Action) -> Observatio
     else:
         got = f"it didn't answer `{action.line}` in {seconds(stop - start)}"
         message = f"expected the application to run on after {stressor.text}, and {got}"
-        yield Breach(message, window=(start, stop), is_provoked=True, symptom="T-TL-COMPLETE")
+        yield Breach(
+            message,
+            window=(start, stop),
+            is_provoked=True,
+            symptom="T-TL-COMPLETE",
+            kind="application-stuck",
+        )

@@ -34,7 +34,7 @@ def follows_the_byte_order(trace: HostTrace, connection: HostConnection) -> Obse
         yield (connection.commands.flaw)
     elif swapped:
         text = f"it selected {numbers(swapped.uids)}: declared uids with their bytes swapped"
-        yield Breach(text, swapped.frame.offset, "host")
+        yield Breach(text, swapped.frame.offset, "host", kind="swapped-uids")
     elif (
         connection.stressor("H-BYTE-ORDER")
         and connection.commands
@@ -55,7 +55,7 @@ def sends_only_commands(trace: HostTrace, connection: HostConnection) -> Observa
         window = (host.times[-1], connection.closed)
         if (waited := window[1] - window[0]) >= trace.transcript.deadline:
             text = f"it left a packet unfinished for {seconds(waited)}"
-            yield Breach(text, commands.end, "host", window=window)
+            yield Breach(text, commands.end, "host", window=window, kind="unfinished-packet")
 
 
 @rule("H-WHOLE-WRITE")
@@ -68,7 +68,10 @@ def writes_commands_whole(trace: HostTrace, connection: HostConnection) -> Obser
         len(commands),
         [each for each in commands if each.pieces > 1],
         lambda each: Breach(
-            f"its {each.frame.header.label} came in pieces", each.frame.offset, "host"
+            f"its {each.frame.header.label} came in pieces",
+            each.frame.offset,
+            "host",
+            kind="command-in-pieces",
         ),
     )
 
@@ -82,6 +85,6 @@ def selects_declared_counters(trace: HostTrace, connection: HostConnection) -> O
             continue
         if unknown := sorted(set(command.uids) - connection.declared_before(command.arrived)):
             text = f"it selected the uids {numbers(unknown)}, which the target hadn't declared"
-            yield Breach(text, command.frame.offset, "host")
+            yield Breach(text, command.frame.offset, "host", kind="undeclared-uid")
         else:
             yield Held()

@@ -23,10 +23,17 @@ def acknowledges_once_and_first(trace: HostTrace, connection: HostConnection) ->
     acks = [each for each in connection.commands if isinstance(each.packet, wire.ConnectionAck)]
     if (first := connection.commands[0]) not in acks:
         label = first.frame.header.label
-        yield Breach(f"expected connection_ack first, and got {label}", 0, "host")
+        yield Breach(
+            f"expected connection_ack first, and got {label}", 0, "host", kind="other-command-first"
+        )
     elif extra := acks[max(len(connection.metadata), 1) :]:
         copies = plural(len(connection.metadata), "metadata packet")
-        yield Breach(f"it sent {len(acks)} acks for {copies}", extra[0].frame.offset, "host")
+        yield Breach(
+            f"it sent {len(acks)} acks for {copies}",
+            extra[0].frame.offset,
+            "host",
+            kind="extra-ack",
+        )
     elif not connection.is_answer_late:
         yield Held()
 
@@ -36,7 +43,7 @@ def waits_for_the_metadata(trace: HostTrace, connection: HostConnection) -> Obse
     if connection.misbehaviour and connection.stream.data and not connection.wrong_metadata:
         return
     if connection.spoke_first:
-        yield Breach("it wrote before the metadata was complete", 0, "host")
+        yield Breach("it wrote before the metadata was complete", 0, "host", kind="wrote-first")
     elif (
         connection.is_answered
         and (connection.metadata_sent or 0) - connection.opened >= _LONG_ENOUGH_TO_SPEAK
@@ -60,6 +67,11 @@ def refuses_wrong_metadata(trace: HostTrace, connection: HostConnection) -> Obse
         or connection.until - connection.metadata_sent >= trace.transcript.deadline
     )
     if connection.host.data.startswith(_ACKS):
-        yield Breach(f"it acknowledged metadata with {connection.wrong_metadata}", 0, "host")
+        yield Breach(
+            f"it acknowledged metadata with {connection.wrong_metadata}",
+            0,
+            "host",
+            kind="acknowledged",
+        )
     elif is_over and successor and successor.is_answered:  # Else it may acknowledge nobody.
         yield Held()

@@ -59,6 +59,6 @@ def closes_after_the_target(trace: HostTrace, connection: HostConnection) -> Obs
         yield NotApplicable("a bridge can close in the host's place, or hold its close back")
     elif (waited := window[1] - window[0]) >= trace.transcript.deadline:
         text = f"it still held the connection {seconds(waited)} after the target's stream had ended"
-        yield Breach(text, window=window)
+        yield Breach(text, window=window, kind="connection-held")
     elif theirs:
         yield Held()

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from pipeprof_conformance.judging.direction import Direction
-from pipeprof_conformance.judging.observations import Breach
+from pipeprof_conformance.judging.observations import Breach, kind_name
 from pipeprof_ref import wire
 
 
@@ -48,7 +48,12 @@ class Commands(list[Command]):
             try:
                 packet = wire.decode(frame)
             except wire.MalformedPacket as error:
-                self.flaw = Breach(f"its {header.label} is malformed: {error}", self.end, "host")
+                self.flaw = Breach(
+                    f"its {header.label} is malformed: {error}",
+                    self.end,
+                    "host",
+                    kind=kind_name("malformed", header.label),
+                )
                 return
             pieces = host.write_of(frame.end - 1) - host.write_of(frame.offset) + 1
             self.append(Command(frame, packet, host.time_of(frame.offset), pieces))
@@ -59,13 +64,15 @@ class Commands(list[Command]):
         swapped = wire.Header.read(data, other, self.end)
         if is_command(swapped):
             self.is_swapped = True
+            kind = "swapped-header"
             text = (
                 f"expected {byte_order}-endian commands, and got a {other}-endian {swapped.label}"
             )
         elif header.packet_type not in wire.HOST_PACKET_TYPES:
-            text = f"it sent {header.label}, which no host may send"
+            kind, text = "no-command", f"it sent {header.label}, which no host may send"
         elif header.has_reserved_bits:
+            kind = "reserved-bits"
             text = f"its {header.label} has reserved bits set: {header.type_word:#010x}"
         else:
-            text = f"its {header.label} announces {header.body_length:,} bytes"
-        self.flaw = Breach(text, self.end, "host")
+            kind, text = "too-long", f"its {header.label} announces {header.body_length:,} bytes"
+        self.flaw = Breach(text, self.end, "host", kind=kind)

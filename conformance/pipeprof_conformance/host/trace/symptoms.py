@@ -1,7 +1,7 @@
 """The ways in which a host can fail to serve a target. Whose requirement that is comes later."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from pipeprof_conformance.judging.ending import describe_exit
@@ -28,6 +28,8 @@ class Symptom:
     """What it breaks on a plain target, if the symptom itself tells."""
     offset: int | None = None
     """What it is about in our stream, if the symptom itself tells."""
+    breach_kind: str = field(kw_only=True)
+    """The kind of breach that it is, whichever requirement it is charged to."""
 
     @property
     def is_gone(self) -> bool:
@@ -45,22 +47,44 @@ def symptoms(
         )
         match event:
             case Exited():
-                yield Symptom("exit", latest, event.time, describe_exit(event.status))
+                yield Symptom(
+                    "exit", latest, event.time, describe_exit(event.status), breach_kind="crash"
+                )
             case Refused():
-                yield Symptom("refusal", latest, event.time, "accepted no further connection")
+                yield Symptom(
+                    "refusal",
+                    latest,
+                    event.time,
+                    "accepted no further connection",
+                    breach_kind="refusal",
+                )
             case Blocked() if (
                 connection := by_number.get(event.connection)
             ) and connection.is_good:
                 text = f"read nothing for {seconds(event.duration)}"
                 since = event.time - event.duration
-                yield Symptom("silence", connection, event.time, text, since, "H-DRAIN")
+                yield Symptom(
+                    "silence",
+                    connection,
+                    event.time,
+                    text,
+                    since,
+                    "H-DRAIN",
+                    breach_kind="stopped-reading",
+                )
     for connection in connections:
         if connection.is_good:
             yield from _unserved(connection)
             yield from _unprinted(connection, printout)
             yield from _unselected(connection)
         elif connection.hung_up and not connection.stream.data and connection is not connections[0]:
-            yield Symptom("hang-up", connection, connection.hung_up, "hung up before the metadata")
+            yield Symptom(
+                "hang-up",
+                connection,
+                connection.hung_up,
+                "hung up before the metadata",
+                breach_kind="hang-up",
+            )
     yield from _misprinted(connections, printout)
 
 
@@ -70,11 +94,13 @@ def _is_overdue(connection: HostConnection, since: int) -> bool:
 
 def _unserved(connection: HostConnection) -> Iterator[Symptom]:
     if connection.hung_up:
-        yield Symptom("hang-up", connection, connection.hung_up, "hung up")
+        yield Symptom("hang-up", connection, connection.hung_up, "hung up", breach_kind="hang-up")
     since, deadline = connection.metadata_sent, connection.transcript.deadline
     if since is not None and connection.is_answer_late:
         text = f"sent no ack within {seconds(deadline)}"
-        yield Symptom("silence", connection, since + deadline, text, since, "H-ACK", 0)
+        yield Symptom(
+            "silence", connection, since + deadline, text, since, "H-ACK", 0, breach_kind="no-ack"
+        )
 
 
 def _unprinted(connection: HostConnection, printout: Printout) -> Iterator[Symptom]:
@@ -86,7 +112,14 @@ def _unprinted(connection: HostConnection, printout: Printout) -> Iterator[Sympt
             text = f"didn't print and flush {quoted(item.line)}{more}"
             under = READ_UNDER[item.kind]
             yield Symptom(
-                "misreading", connection, connection.closed, text, since, under, item.offset
+                "misreading",
+                connection,
+                connection.closed,
+                text,
+                since,
+                under,
+                item.offset,
+                breach_kind="not-printed",
             )
 
 
@@ -112,6 +145,7 @@ def _unselected(connection: HostConnection) -> Iterator[Symptom]:
                 since,
                 "H-DIRECTORY",
                 first.offset,
+                breach_kind="not-selected",
             )
 
 
@@ -127,4 +161,13 @@ def _misprinted(connections: list[HostConnection], printout: Printout) -> Iterat
         instead = f"in place of {quoted(meant.line)}" if meant else "which it was never sent"
         text = f"printed {quoted(stray.line)}{'' if meant else ','} {instead}"
         offset = meant.offset if meant else None
-        yield Symptom("misreading", connection, stray.time, text, None, READ_UNDER[kind], offset)
+        yield Symptom(
+            "misreading",
+            connection,
+            stray.time,
+            text,
+            None,
+            READ_UNDER[kind],
+            offset,
+            breach_kind=f"misread-{kind}",
+        )

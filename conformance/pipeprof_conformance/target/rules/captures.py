@@ -14,6 +14,7 @@ from pipeprof_conformance.judging.observations import (
     Observations,
     Undecided,
     check_all,
+    kind_name,
 )
 from pipeprof_conformance.support.text import numbers
 from pipeprof_conformance.target.trace import TargetTrace
@@ -40,7 +41,12 @@ _CAPTURES = (
 def layout(trace: TargetTrace) -> Observations:
     yield Held(len(trace.stream.captures) + len(trace.stream.all_of(PerJobCounterCapture)))
     for flaw in trace.flaws(*_CAPTURES):
-        yield Breach(flaw.reason, flaw.offset, position=flaw.offset + 4)
+        yield Breach(
+            flaw.reason,
+            flaw.offset,
+            position=flaw.offset + 4,
+            kind=kind_name(flaw.header.label, flaw.kind),
+        )
 
 
 @rule("T-CAP-ORDER")
@@ -58,7 +64,7 @@ def time_order(trace: TargetTrace) -> Observations:
         uid, before, row = step
         offset = int(captures.offset[row])
         message = f"expected counter {uid} at {times[before]} ns or later, and got {times[row]}"
-        return Breach(message, offset, position=offset + 8)
+        return Breach(message, offset, position=offset + 8, kind="back-in-time")
 
     yield from check_all(repeats, _steps_back(captures), breach)
 
@@ -119,13 +125,16 @@ def _check_span(trace: TargetTrace, parts: list[Span], index: int) -> Observatio
 
     def breach(row: int) -> Breach:
         if span.uids:
+            kind = "unselected-counter"
             expected = f"only the selected uids {numbers(sorted(span.uids))}"
+        elif index:
+            kind, expected = "capture-after-stop", "at most one more round after the stop"
         else:
-            expected = (
-                "at most one more round after the stop" if index else "no capture before an echo"
-            )
+            kind, expected = "capture-before-echo", "no capture before an echo"
         got = numbers(sorted(_uids(captures, row) - span.uids))
-        return Breach(f"expected {expected}, and got samples of {got}", int(captures.offset[row]))
+        return Breach(
+            f"expected {expected}, and got samples of {got}", int(captures.offset[row]), kind=kind
+        )
 
     yield from check_all(len(span.rows) if span.uids else 0, rows, breach)
 

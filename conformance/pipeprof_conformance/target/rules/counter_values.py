@@ -204,7 +204,10 @@ def _check_deltas(trace: TargetTrace, uid: int, actions: list[Action]) -> Observ
             done = f" after `{actions[index - 1].line}`" if (index := samples.begun[row]) else ""
             message = f"expected the deltas of counter {uid} to add up to {words}{done}"
             yield Breach(
-                f"{message}, and they make {got}", int(samples.offset[row]), is_missing=is_short
+                f"{message}, and they make {got}",
+                int(samples.offset[row]),
+                is_missing=is_short,
+                kind="counts-lost" if is_short else "counts-added",
             )
             return
     yield Held(bool((low[samples.done[:known] == samples.begun[:known]] > 0).any()))
@@ -238,7 +241,7 @@ def _check_levels(trace: TargetTrace, uid: int, actions: list[Action]) -> Observ
         message = (
             f"expected counter {uid} at {expected} after `{line}`, and got {samples.value[row]}"
         )
-        return Breach(message, int(samples.offset[row]))
+        return Breach(message, int(samples.offset[row]), kind="wrong-value")
 
     wrong = np.flatnonzero(is_known & (samples.value != old) & (samples.value != new))
     yield from check_all(int((is_known & is_settled).sum()), wrong, breach)

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
@@ -12,6 +12,7 @@ from pipeprof_conformance.judging.observations import (
     Observations,
     Undecided,
     check_all,
+    kind_name,
 )
 from pipeprof_conformance.support.text import quoted
 from pipeprof_conformance.target.trace import TargetTrace
@@ -21,7 +22,9 @@ from pipeprof_ref.wire import CounterDirectory, PacketType
 from .registry import rule
 
 _Key = TypeVar("_Key")
-_Check = Callable[[CounterDirectory], Iterator[str]]
+_Problems = Iterator[tuple[str, str]]
+"""The kind of each breach, and its message."""
+_Check = Callable[[CounterDirectory], _Problems]
 
 _NAME = re.compile(r"[A-Za-z0-9_]+")
 
@@ -45,10 +48,12 @@ def directory_rule(requirement: str) -> Callable[[_Check], _Check]:
             if trace.flaws(PacketType.COUNTER_DIRECTORY):
                 yield Undecided(trace.why_unread(PacketType.COUNTER_DIRECTORY))
             for each in trace.distinct_directories:
-                problems = [Breach(problem, each.offset) for problem in problems_in(each.packet)]
-                yield from check_all(
-                    int(bool(each.packet.counters)), problems, lambda breach: breach
-                )
+                by_kind = defaultdict(list)
+                for kind, message in problems_in(each.packet):
+                    by_kind[kind].append(Breach(message, each.offset, kind=kind))
+                yield Held(bool(each.packet.counters) and not by_kind)
+                for breaches in by_kind.values():
+                    yield from check_all(0, breaches, lambda breach: breach)
 
         check_each.__name__ = problems_in.__name__
         return problems_in
@@ -69,88 +74,115 @@ def _distinct(directory: CounterDirectory) -> list[wire.Counter]:
 def layout(trace: TargetTrace) -> Observations:
     yield Held(len(trace.directories))
     for flaw in trace.flaws(PacketType.COUNTER_DIRECTORY):
-        yield Breach(flaw.reason, flaw.offset, position=flaw.position)
+        yield Breach(flaw.reason, flaw.offset, position=flaw.position, kind=flaw.kind)
 
 
 @directory_rule("T-DIR-STRINGS")
-def strings(directory: CounterDirectory) -> Iterator[str]:
-    texts = {device.name: "a device's name" for device in directory.devices}
-    names = {each.name: "a counter set's name" for each in directory.counter_sets}
-    names |= {each.name: "a category's name" for each in directory.categories}
+def strings(directory: CounterDirectory) -> _Problems:
+    texts = {device.name: ("device-name", "a device's name") for device in directory.devices}
+    names = {each.name: ("set-name", "a counter set's name") for each in directory.counter_sets}
+    names |= {each.name: ("category-name", "a category's name") for each in directory.categories}
     for counter in _distinct(directory):
-        texts[counter.name] = f"the name of counter {counter.uid}"
-        texts[counter.description] = f"the description of counter {counter.uid}"
+        texts[counter.name] = "counter-name", f"the name of counter {counter.uid}"
+        texts[counter.description] = "description", f"the description of counter {counter.uid}"
         if counter.units is not None:
-            names[counter.units] = f"the units of counter {counter.uid}"
-    for text, what in texts.items():
+            names[counter.units] = "units", f"the units of counter {counter.uid}"
+    for text, (field, what) in texts.items():
         if not (text and text.isascii()):
-            yield f"expected non-empty ASCII as {what}, and got {quoted(text)}"
-    for name, what in names.items():
+            yield (
+                kind_name("bad" if text else "empty", field),
+                f"expected non-empty ASCII as {what}, and got {quoted(text)}",
+            )
+    for name, (field, what) in names.items():
         if not _NAME.fullmatch(name):
-            yield f"expected letters, digits and _ as {what}, and got {quoted(name)}"
+            yield (
+                kind_name("bad" if name else "empty", field),
+                f"expected letters, digits and _ as {what}, and got {quoted(name)}",
+            )
 
 
 @directory_rule("T-DIR-UID-UNIQUE")
-def unique_uids(directory: CounterDirectory) -> Iterator[str]:
+def unique_uids(directory: CounterDirectory) -> _Problems:
     for uid in _repeated(device.uid for device in directory.devices):
-        yield f"expected distinct uids, and two devices have {uid}"
+        yield "shared-device-uid", f"expected distinct uids, and two devices have {uid}"
     for uid in _repeated(each.uid for each in directory.counter_sets):
-        yield f"expected distinct uids, and two counter sets have {uid}"
+        yield "shared-set-uid", f"expected distinct uids, and two counter sets have {uid}"
     unnumbered = [device.name for device in directory.devices if not device.uid]
     for name in unnumbered + [each.name for each in directory.counter_sets if not each.uid]:
-        yield f"expected a uid from 1, since 0 means none, and {quoted(name)} has 0"
+        yield "uid-zero", f"expected a uid from 1, since 0 means none, and {quoted(name)} has 0"
     furthest = None
     for counter in sorted(directory.counters, key=lambda counter: counter.uid):
         if furthest and counter.uid <= max(furthest.uid, furthest.max_uid):
             both = f"{quoted(furthest.name)} and {quoted(counter.name)}"
-            yield f"expected distinct uids, and the counters {both} both have {counter.uid}"
+            yield (
+                "shared-counter-uid",
+                f"expected distinct uids, and the counters {both} both have {counter.uid}",
+            )
         if not furthest or max(counter.uid, counter.max_uid) > furthest.max_uid:
             furthest = counter
 
 
 @directory_rule("T-DIR-NAME-UNIQUE")
-def unique_names(directory: CounterDirectory) -> Iterator[str]:
+def unique_names(directory: CounterDirectory) -> _Problems:
     for name in _repeated(category.name for category in directory.categories):
-        yield f"expected distinct names, and two categories are called {quoted(name)}"
+        yield (
+            "shared-category-name",
+            f"expected distinct names, and two categories are called {quoted(name)}",
+        )
     for category in directory.categories:
         for name in _repeated(counter.name for counter in category.counters):
             where = f"category {quoted(category.name)}"
-            yield f"expected distinct names, and two counters of {where} are called {quoted(name)}"
+            yield (
+                "shared-counter-name",
+                f"expected distinct names, and two counters of {where} are called {quoted(name)}",
+            )
 
 
 @directory_rule("T-DIR-REFERENCES")
-def references(directory: CounterDirectory) -> Iterator[str]:
+def references(directory: CounterDirectory) -> _Problems:
     devices = {0, *(device.uid for device in directory.devices)}
     counter_sets = {0, *(each.uid for each in directory.counter_sets)}
     for counter in _distinct(directory):
         if counter.device_uid not in devices:
-            yield f"counter {counter.uid} names device {counter.device_uid}, which isn't declared"
+            yield (
+                "undeclared-device",
+                f"counter {counter.uid} names device {counter.device_uid}, which isn't declared",
+            )
         if counter.counter_set_uid not in counter_sets:
-            yield f"counter {counter.uid} names set {counter.counter_set_uid}, which isn't declared"
+            yield (
+                "undeclared-set",
+                f"counter {counter.uid} names set {counter.counter_set_uid}, which isn't declared",
+            )
 
 
 @directory_rule("T-DIR-CORES")
-def uid_ranges(directory: CounterDirectory) -> Iterator[str]:
+def uid_ranges(directory: CounterDirectory) -> _Problems:
     for counter in _distinct(directory):
         if counter.max_uid < counter.uid:
             got = f"{quoted(counter.name)} has {counter.max_uid}"
-            yield f"expected a max uid of at least {counter.uid}, and {got}"
+            yield "max-uid-too-low", f"expected a max uid of at least {counter.uid}, and {got}"
 
 
 @directory_rule("T-DIR-VALUES")
-def values(directory: CounterDirectory) -> Iterator[str]:
+def values(directory: CounterDirectory) -> _Problems:
     for counter in _distinct(directory):
         has = f"counter {counter.uid} has"
         if counter.counter_class > 1:
-            yield f"expected class 0 or 1, and {has} {counter.counter_class}"
+            yield "bad-class", f"expected class 0 or 1, and {has} {counter.counter_class}"
         if counter.interpolation > 1:
-            yield f"expected interpolation 0 or 1, and {has} {counter.interpolation}"
+            yield (
+                "bad-interpolation",
+                f"expected interpolation 0 or 1, and {has} {counter.interpolation}",
+            )
         if not (counter.multiplier and math.isfinite(counter.multiplier)):
-            yield f"expected a finite multiplier other than 0, and {has} {counter.multiplier}"
+            yield (
+                "bad-multiplier",
+                f"expected a finite multiplier other than 0, and {has} {counter.multiplier}",
+            )
 
 
 @directory_rule("T-DIR-RUNTIME")
-def runtime_counters(directory: CounterDirectory) -> Iterator[str]:
+def runtime_counters(directory: CounterDirectory) -> _Problems:
     categories = (each for each in directory.categories if each.name == RUNTIME_CATEGORY)
     for counter in (counter for each in categories for counter in each.counters):
         if counter.name not in _RUNTIME_COUNTERS or counter.device_uid or counter.counter_set_uid:
@@ -164,7 +196,10 @@ def runtime_counters(directory: CounterDirectory) -> Iterator[str]:
             ("multiplier", 1, counter.multiplier),
         ):
             if got != expected:
-                yield f"expected Arm NN's {what} {expected} for {quoted(counter.name)}, and got {got}"
+                yield (
+                    f"other-{what}",
+                    f"expected Arm NN's {what} {expected} for {quoted(counter.name)}, and got {got}",
+                )
 
 
 @rule("T-DIR-STABLE")
@@ -185,5 +220,7 @@ def stable(trace: TargetTrace) -> Observations:
         for uid in [uid for uid in declared if now.get(uid) != declared[uid]]:
             change = "has changed" if uid in now else "is gone"
             message = f"expected counter {uid} as it was declared before, and it {change}"
-            yield Breach(message, each.offset)
+            yield Breach(
+                message, each.offset, kind="counter-changed" if uid in now else "counter-gone"
+            )
         declared = now

@@ -8,12 +8,13 @@ from pipeprof_conformance.judging.observations import (
     Observations,
     check,
     check_all,
+    kind_name,
 )
 from pipeprof_conformance.judging.transcript import SECOND
 from pipeprof_conformance.support.text import seconds
 from pipeprof_conformance.target.trace import TargetTrace
 from pipeprof_conformance.target.trace.spans import spans
-from pipeprof_ref.wire import HEADER_SIZE, TARGET_PACKET_TYPES, Header
+from pipeprof_ref.wire import HEADER_SIZE, TARGET_PACKET_TYPES, Header, PacketType
 
 from .registry import rule
 
@@ -31,7 +32,9 @@ def dialect(trace: TargetTrace) -> Observations:
         message = (
             f"expected the format of 20.08, and got the dialect {trace.stream.dialect}: its {sign}"
         )
-        yield check(not trace.is_old, message, evidence[0])
+        yield check(
+            not trace.is_old, message, evidence[0], kind=kind_name("dialect", trace.stream.dialect)
+        )
 
 
 @rule("T-FRAME-WHOLE")
@@ -40,13 +43,17 @@ def whole_packets(trace: TargetTrace) -> Observations:
     for gap in trace.stream.gaps:
         if gap.kind == "garbled" or not trace.setting.timed or trace.ending.is_clean_exit:
             lead = "" if gap.reason.startswith("expected") else "expected a whole packet, but "
-            yield Breach(lead + gap.reason, gap.start)
+            yield Breach(
+                lead + gap.reason,
+                gap.start,
+                kind="wrong-length" if gap.kind == "garbled" else "unfinished-packet",
+            )
         # Live, we cut the stream wherever we stop. Only a packet that stays unfinished counts.
         elif window := trace.waited_since(trace.target.time_of(gap.start)):
             message = (
                 f"expected a whole packet within {seconds(window[1] - window[0])}, but {gap.reason}"
             )
-            yield Breach(message, gap.start, window=window)
+            yield Breach(message, gap.start, window=window, kind="unfinished-packet")
         else:
             yield trace.not_yet("the last packet isn't whole yet")
 
@@ -60,9 +67,17 @@ def known_types(trace: TargetTrace) -> Observations:
         got = f"{header.family}/{header.packet_id}"
         if header.packet_type:
             got += f" ({header.label}), which only a host sends"
-        return Breach(f"expected a packet type of a target, and got {got}", int(frames.offset[row]))
+        return Breach(
+            f"expected a packet type of a target, and got {got}",
+            int(frames.offset[row]),
+            kind="host-packet" if header.packet_type else "unknown-type",
+        )
 
-    yield from check_all(len(frames), np.flatnonzero(~_MAY_SEND[frames.type_word >> 16]), breach)
+    wrong = np.flatnonzero(~_MAY_SEND[frames.type_word >> 16])
+    is_command = np.isin(frames.type_word[wrong] >> 16, list(PacketType))
+    yield Held(len(frames) - len(wrong))
+    yield from check_all(0, wrong[is_command], breach)
+    yield from check_all(0, wrong[~is_command], breach)
 
 
 @rule("T-FRAME-RESERVED")
@@ -74,11 +89,18 @@ def reserved_bits(trace: TargetTrace) -> Observations:
         header, offset = frames.header(row), int(frames.offset[row])
         words = f"{header.type_word:#010x} {header.length_word:#010x}"
         message = f"expected zero reserved bits in the header of {header.label}, and got {words}"
-        return Breach(message, offset, position=offset + 4 * (not header.type_word & 0xFFFF))
+        return Breach(
+            message,
+            offset,
+            position=offset + 4 * (not header.type_word & 0xFFFF),
+            kind="in-type-word" if header.type_word & 0xFFFF else "in-length-word",
+        )
 
-    yield from check_all(
-        len(frames), np.flatnonzero((frames.type_word & 0xFFFF != 0) | is_flagged), breach
-    )
+    wrong = np.flatnonzero((frames.type_word & 0xFFFF != 0) | is_flagged)
+    is_in_type_word = frames.type_word[wrong] & 0xFFFF != 0
+    yield Held(len(frames) - len(wrong))
+    yield from check_all(0, wrong[is_in_type_word], breach)
+    yield from check_all(0, wrong[~is_in_type_word], breach)
 
 
 @rule("T-FRAME-MAX-LENGTH")
@@ -94,7 +116,7 @@ def announced_maximum(trace: TargetTrace) -> Observations:
         header, offset = frames.header(row), int(frames.offset[row])
         got = f"{header.label} has {header.body_length:,}"
         message = f"expected at most the announced {maximum:,} bytes, and {got}"
-        return Breach(message, offset, position=offset + 4)
+        return Breach(message, offset, position=offset + 4, kind="over-announced-maximum")
 
     yield from check_all(len(frames), suspects[lengths > maximum], breach)
 
@@ -110,7 +132,12 @@ def _at_most(trace: TargetTrace, limit: int) -> Observations:
 
     def breach(offset: int) -> Breach:
         got = f"{headers[offset].label} has {sizes[offset]:,}"
-        return Breach(f"expected at most {limit:,} bytes, and {got}", offset, position=offset + 4)
+        return Breach(
+            f"expected at most {limit:,} bytes, and {got}",
+            offset,
+            position=offset + 4,
+            kind="too-long",
+        )
 
     too_long = [offset for offset, size in sizes.items() if limit < size <= len(data) - offset]
     yield from check_all(len(frames), too_long, breach)
@@ -135,7 +162,7 @@ def prompt_exit(trace: TargetTrace) -> Observations:
     if stop - told > limit:
         got = "it took" if exit_ else "it was still running after"
         message = f"expected an exit within {seconds(limit)}, and {got} {seconds(stop - told)}"
-        yield Breach(message, window=(told, stop))
+        yield Breach(message, window=(told, stop), kind="late-exit")
     elif exit_ and not exit_.status:
         # Only a period that outlasts the limit shows that the target doesn't wait it out.
         yield Held(spans(trace)[-1].period > limit or not trace.counters)

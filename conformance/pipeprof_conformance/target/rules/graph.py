@@ -82,7 +82,11 @@ def graph_rule(
 
 
 def never_came(
-    trace: TargetTrace, offsets: NDArray[np.int64], breach: Callable[[int], str], symptom: str = ""
+    trace: TargetTrace,
+    offsets: NDArray[np.int64],
+    breach: Callable[[int], str],
+    kind: str,
+    symptom: str = "",
 ) -> Observations:
     """Blame the messages at `offsets` for something that could still have come later, if it didn't."""
     window, due = None, len(offsets)
@@ -100,7 +104,7 @@ def never_came(
         0,
         range(due),
         lambda i: Breach(
-            breach(i), int(offsets[i]), window=window, is_missing=True, symptom=symptom
+            breach(i), int(offsets[i]), window=window, is_missing=True, symptom=symptom, kind=kind
         ),
     )
 
@@ -129,7 +133,9 @@ def references(trace: TargetTrace) -> Observations:
             f"expected a declaration of GUID {shown(int(guids[first[index]]))}, and there is none"
         )
 
-    yield from never_came(trace, offsets[first], message, symptom="T-TL-STRUCTURE")
+    yield from never_came(
+        trace, offsets[first], message, kind="undeclared-guid", symptom="T-TL-STRUCTURE"
+    )
 
 
 @graph_rule("T-TL-GUID-UNIQUE", unread_messages)
@@ -140,30 +146,46 @@ def unique_guids(trace: TargetTrace) -> Observations:
     types = trace.graph.links(LinkType.LABEL, "type")
 
     def report(
-        got: str, offsets: NDArray[np.int64], guids: NDArray[np.uint64], rows: NDArray[np.intp]
+        kind: str,
+        got: str,
+        offsets: NDArray[np.int64],
+        guids: NDArray[np.uint64],
+        rows: NDArray[np.intp],
     ) -> Observations:
         def breach(row: int) -> Breach:
             message = f"expected GUID {shown(int(guids[row]))} to mean one thing, and it {got}"
-            return Breach(message, int(offsets[row]))
+            return Breach(message, int(offsets[row]), kind=kind)
 
         yield from check_all(0, rows, breach)
 
     yield Held(sum(timeline.counts().values()))
     yield from report(
-        "has two texts", labels.offset, labels.guid, conflicts(labels.guid, labels.text)
+        "two-texts",
+        "has two texts",
+        labels.offset,
+        labels.guid,
+        conflicts(labels.guid, labels.text),
     )
     yield from report(
-        "has two names", classes.offset, classes.guid, conflicts(classes.guid, classes.name_guid)
+        "two-names",
+        "has two names",
+        classes.offset,
+        classes.guid,
+        conflicts(classes.guid, classes.name_guid),
     )
-    yield from report("has two types", types.offset, types.head, conflicts(types.head, types.tail))
+    yield from report(
+        "two-types", "has two types", types.offset, types.head, conflicts(types.head, types.tail)
+    )
     rows = conflicts(links.guid, links.link_type, links.head, links.tail, links.attribute)
-    yield from report("is two relationships", links.offset, links.guid, rows)
+    yield from report("two-relationships", "is two relationships", links.offset, links.guid, rows)
     rows = conflicts(events.guid, events.timestamp, events.thread_id)
-    yield from report("is two events", events.offset, events.guid, rows)
+    yield from report("two-events", "is two events", events.offset, events.guid, rows)
     sets = {kind: GuidSet(table.guid) for kind, table in list(tables(timeline).items())[1:]}
     for (kind, table), (other_kind, _) in combinations(tables(timeline).items(), 2):
         rows = np.flatnonzero(sets[other_kind].holds(table.guid))
-        yield from report(f"is both {kind} and {other_kind}", table.offset, table.guid, rows)
+        yield from report(
+            "two-message-types", f"is both {kind} and {other_kind}", table.offset, table.guid, rows
+        )
 
 
 @graph_rule("T-TL-ONE-PARENT", why_links_are_unreliable)
@@ -183,7 +205,7 @@ def one_parent(trace: TargetTrace) -> Observations:
         message = (
             f"expected workload {workload} under one layer, and it is under {len(layers)}: {names}"
         )
-        return Breach(message, int(parents.offset[row]))
+        return Breach(message, int(parents.offset[row]), kind="several-layers")
 
     is_placed = is_in(workloads, parents.tail)
     yield from check_all(int(is_placed.sum()), rows, breach)
@@ -199,5 +221,6 @@ def one_parent(trace: TargetTrace) -> Observations:
             trace,
             orphans.offset,
             lambda i: f"expected workload {orphans.head[i]} under one layer, and it is under none",
+            kind="no-layer",
             symptom="T-TL-STRUCTURE",
         )

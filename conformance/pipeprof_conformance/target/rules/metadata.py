@@ -12,6 +12,8 @@ from pipeprof_conformance.judging.observations import (
     Undecided,
     check,
     check_all,
+    check_packet,
+    kind_name,
 )
 from pipeprof_conformance.judging.transcript import MILLISECOND, SECOND
 from pipeprof_conformance.support.text import quoted, seconds
@@ -43,17 +45,22 @@ def _if_malformed(trace: TargetTrace) -> Observations:
 def metadata_first(trace: TargetTrace) -> Observations:
     if trace.target.data and (late := _first_byte_lateness(trace)):
         message = f"expected stream_metadata, and nothing came for {seconds(late[1] - late[0])}"
-        yield Breach(message, 0, window=late)
+        yield Breach(message, 0, window=late, kind="no-metadata")
     elif len(trace.stream.frames) and not trace.stream.frames.offset[0]:
         first = trace.stream.frames.header(0)
         is_right = first.packet_type is PacketType.STREAM_METADATA
-        yield check(is_right, f"expected stream_metadata first, and got {first.label}", 0)
+        yield check(
+            is_right,
+            f"expected stream_metadata first, and got {first.label}",
+            0,
+            kind="other-packet-first",
+        )
     elif not trace.target.data and (window := trace.waited_since(trace.connected.time)):
         message = f"expected stream_metadata, and nothing came in {seconds(window[1] - window[0])}"
         if trace.setting.bridged:  # It was only the bridge that connected.
             yield Undecided(f"{message}: is the link down?")
         else:
-            yield Breach(message, window=window)
+            yield Breach(message, window=window, kind="no-metadata")
 
 
 def _first_byte_lateness(trace: TargetTrace) -> tuple[int, int] | None:
@@ -68,7 +75,12 @@ def magic_number(trace: TargetTrace) -> Observations:
     offsets = trace.stream.frames.offsets_of(PacketType.STREAM_METADATA)
     for start in (offsets + wire.HEADER_SIZE).tolist():
         magic = int.from_bytes(trace.stream.data[start : start + 4], trace.stream.byte_order)
-        yield check(magic == wire.MAGIC, f"expected {wire.MAGIC:#x}, and got {magic:#x}", start)
+        yield check(
+            magic == wire.MAGIC,
+            f"expected {wire.MAGIC:#x}, and got {magic:#x}",
+            start,
+            kind="wrong-magic",
+        )
 
 
 @rule("T-META-VERSION")
@@ -77,27 +89,38 @@ def major_version(trace: TargetTrace) -> Observations:
     for each in trace.metadata:
         version = each.packet.version
         yield check(
-            version.major == 1, f"expected major version 1, and got {version}", each.offset + 12
+            version.major == 1,
+            f"expected major version 1, and got {version}",
+            each.offset + 12,
+            kind="wrong-major-version",
         )
 
 
 @rule("T-META-LAYOUT")
 def layout(trace: TargetTrace) -> Observations:
     for flaw in trace.flaws(PacketType.STREAM_METADATA):
-        yield Breach(flaw.reason, flaw.offset, position=flaw.position)
+        yield Breach(flaw.reason, flaw.offset, position=flaw.position, kind=flaw.kind)
     for each in trace.metadata:
-        packet, problems = each.packet, []
+        packet, problems = each.packet, {}
         for name in ("info", "hardware_version", "software_version", "process_name"):
             text, what = getattr(packet, name), name.replace("_", " ")
             if text is None:
-                problems.append(f"expected the {what} at offset 40 or later, and got 0")
+                problems[kind_name("no", name)] = (
+                    f"expected the {what} at offset 40 or later, and got 0"
+                )
             elif not text.isascii():
-                problems.append(f"expected ASCII in the {what}, and got {quoted(text)}")
+                problems[kind_name("bad", name)] = (
+                    f"expected ASCII in the {what}, and got {quoted(text)}"
+                )
         if (length := len(packet.process_name or "")) > MAX_PROCESS_NAME:
-            problems.append(f"expected a process name of at most 60 characters, and got {length}")
+            problems["long-process-name"] = (
+                f"expected a process name of at most 60 characters, and got {length}"
+            )
         if any(reserved := trace.stream.data[each.offset + 44 : each.offset + 48]):
-            problems.append(f"expected zero in the tenth word, and got {reserved.hex(' ')}")
-        yield check(not problems, "; ".join(problems), each.offset)
+            problems["reserved-word"] = (
+                f"expected zero in the tenth word, and got {reserved.hex(' ')}"
+            )
+        yield from check_packet(problems, each.offset)
 
 
 @rule("T-META-TABLE")
@@ -113,6 +136,7 @@ def version_table(trace: TargetTrace) -> Observations:
                     f"expected {packet_type.label} in the version table at major version 1, "
                     f"and it is {f'at {version}' if version else 'not there'}",
                     int(offsets[0]),
+                    kind="wrong-major-version" if version else "type-not-listed",
                 )
 
 
@@ -122,10 +146,10 @@ def entries_that_gatord_needs(trace: TargetTrace) -> Observations:
     for metadata in trace.metadata[:1]:
         entries = [(wire.Header(word, 0), its) for word, its in metadata.packet.packet_versions]
         listed = {header.packet_type: version for header, version in entries}
-        problems = [f"{each.label} is not there" for each in _ALWAYS_LISTED if each not in listed]
+        absent = [f"{each.label} is not there" for each in _ALWAYS_LISTED if each not in listed]
         frames = trace.stream.frames
         sent = {each for each in wire.TARGET_PACKET_TYPES if len(frames.offsets_of(each))}
-        problems += [
+        others = [
             f"{header.label} is at {version}"
             for header, version in entries
             # T-META-TABLE judges the last entry for each type that is sent.
@@ -133,8 +157,12 @@ def entries_that_gatord_needs(trace: TargetTrace) -> Observations:
             and not (header.packet_type in sent and listed[header.packet_type] == version)
         ]
         expected = "a version table with 0/1, 0/3, 0/4 and 0/5, and only major version 1"
-        message = f"expected {expected}, and {'; '.join(problems[:4])}"
-        yield check(not problems, message, metadata.offset)
+        problems = {
+            kind: f"expected {expected}, and {'; '.join(found[:4])}"
+            for kind, found in (("type-not-listed", absent), ("wrong-major-version", others))
+            if found
+        }
+        yield from check_packet(problems, metadata.offset)
 
 
 @rule("T-META-PID")
@@ -147,7 +175,10 @@ def own_pid(trace: TargetTrace) -> Observations:
     for each in trace.metadata[:1]:
         pid = each.packet.pid
         yield check(
-            pid in pids, f"expected its own pid {pids[-1]}, and got {pid}", each.offset + 20
+            pid in pids,
+            f"expected its own pid {pids[-1]}, and got {pid}",
+            each.offset + 20,
+            kind="wrong-pid",
         )
 
 
@@ -167,14 +198,14 @@ def repeats_until_acknowledged(trace: TargetTrace) -> Observations:
     for (start, offset), (stop, _) in pairwise([*arrivals, (until, 0)]):
         if stop - start > trace.transcript.scaled(LONGEST_REPEAT):
             message = f"{expected}, and none came for {seconds(stop - start)}"
-            yield Breach(message, offset, window=(start, stop))
+            yield Breach(message, offset, window=(start, stop), kind="too-seldom")
     # Copies that were waiting when we took the connection don't show when they were sent.
     arrivals = arrivals[max(sum(t < trace.connected.time + _AT_ONCE for t, _ in arrivals) - 1, 0) :]
     if len(arrivals) >= 3:
         (first, _), (last, offset) = arrivals[0], arrivals[-1]
         if (mean := (last - first) / (len(arrivals) - 1)) < SHORTEST_REPEAT:
             message = f"{expected}, and it came every {seconds(mean)}"
-            yield Breach(message, offset, window=(trace.connected.time, last))
+            yield Breach(message, offset, window=(trace.connected.time, last), kind="too-often")
         else:
             yield Held(len(arrivals) - 1)
 
@@ -190,7 +221,7 @@ def stops_once_acknowledged(trace: TargetTrace) -> Observations:
     late = [offset for _, offset in arrivals if offset >= active]
     for number, offset in enumerate(late[1:], 2):
         message = f"expected at most one stream_metadata after the ack, and this is number {number}"
-        yield Breach(message, offset)
+        yield Breach(message, offset, kind="metadata-after-ack")
     early = [time for time, offset in arrivals if offset < active]
     interval = (early[-1] - early[0]) // (len(early) - 1) if len(early) > 1 else SECOND
     listened = trace.ending.listened_until - trace.target.time_of(active)
@@ -206,7 +237,7 @@ def nothing_before_the_ack(trace: TargetTrace) -> Observations:
 
     def breach(row: int) -> Breach:
         message = f"expected only metadata before the ack, and got {frames.header(row).label}"
-        return Breach(message, int(frames.offset[row]))
+        return Breach(message, int(frames.offset[row]), kind="packet-before-ack")
 
     yield from check_all(0, np.flatnonzero(early & (frames.type_word >> 16 != 0)), breach)
     yield Held(

@@ -10,7 +10,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeprof_conformance.judging.observations import Breach, Held, Observations, check_all
+from pipeprof_conformance.judging.observations import (
+    Breach,
+    Held,
+    Observations,
+    check_all,
+    kind_name,
+)
 from pipeprof_conformance.target.trace import TargetTrace
 from pipeprof_conformance.target.trace.actions import INFERS, LOADS
 from pipeprof_conformance.target.trace.activations import timeline_during
@@ -87,7 +93,12 @@ def _if_due(trace: TargetTrace, lacking: _Lacking) -> Observations:
         0,
         np.flatnonzero(is_due),
         lambda row: Breach(
-            message(row), int(things.offset[row]), window=window, is_missing=True, symptom=symptom
+            message(row),
+            int(things.offset[row]),
+            window=window,
+            is_missing=True,
+            symptom=symptom,
+            kind=kind_name(what, "without", part),
         ),
     )
 

@@ -34,6 +34,9 @@ from .timeline import unread_messages
 LARGE_NETWORK, UNLOADS = 100, 20
 PAUSE, INFERENCES_IN_PAUSE = 2 * SECOND, 300
 
+_LOST = "timeline-lost"
+"""The one kind of breach for all that an overload spoils, since chance decides what that is."""
+
 
 def _missing(trace: TargetTrace, breach: Breach, since: int) -> Observation:
     """Something that was due at `since` hasn't come. It is lost once the timeline has gone quiet."""
@@ -44,13 +47,16 @@ def _missing(trace: TargetTrace, breach: Breach, since: int) -> Observation:
     return trace.not_yet(f"{breach.message} so far")
 
 
-def _in_time(trace: TargetTrace, what: str, since: int, offset: int) -> Held | Breach:
-    """Something that was due at `since` has come, at `offset`. That mustn't have been late."""
+def _in_time(trace: TargetTrace, what: str, since: int, offset: int, kind: str) -> Held | Breach:
+    """Something that was due at `since` has come, at `offset`. That mustn't have been late.
+
+    The `kind` of breach is the one that it would be if it hadn't come at all.
+    """
     if not (window := trace.lateness(since, trace.target.time_of(offset))):
         return Held()
     took = f"it took {seconds(window[1] - window[0])}"
     message = f"expected {what} within {seconds(trace.transcript.deadline)}, and {took}"
-    return Breach(message, offset, window=window)
+    return Breach(message, offset, window=window, kind=kind)
 
 
 @rule("T-TL-ACTIVATE")
@@ -81,12 +87,16 @@ def well_known_labels(trace: TargetTrace) -> Observations:
         since = exchange.replies["timeline_directory"].arrived
         if not missing:
             yield _in_time(
-                trace, "the well-known labels", since, max(map(sent.__getitem__, WELL_KNOWN_LABELS))
+                trace,
+                "the well-known labels",
+                since,
+                max(map(sent.__getitem__, WELL_KNOWN_LABELS)),
+                "missing-labels",
             )
         elif reason := unread_messages(trace):
             yield Undecided(reason)
         else:
-            breach = Breach(message, start, is_missing=True)
+            breach = Breach(message, start, is_missing=True, kind="missing-labels")
             yield breach if stop else _missing(trace, breach, since)
 
 
@@ -111,7 +121,10 @@ def _observations(trace: TargetTrace) -> list[tuple[str, Observation]]:
                 overload = _overload(trace, each.requirement) or "T-TL-STRUCTURE-LARGE" * is_large
                 found.append(_charge(trace, each, overload))
         for requirement, observation in _met(trace, pair):
-            found.append((_overload(trace, requirement) or requirement, observation))
+            overload = _overload(trace, requirement)
+            if overload and isinstance(observation, Breach):
+                observation = replace(observation, kind=_LOST)
+            found.append((overload or requirement, observation))
     found += (_charge(trace, each, "") for each in comparison.extra)
     if comparison.pairs and not any(id_ == "T-TL-ACCURATE" for id_, _ in found):
         found.append(("T-TL-ACCURATE", Held(sum(bool(e.reported) for e in comparison.pairs))))
@@ -126,10 +139,16 @@ def _overload(trace: TargetTrace, requirement: str) -> str:
 
 
 def _charge(trace: TargetTrace, difference: Difference, overload: str) -> tuple[str, Observation]:
-    requirement, _, message, offset, due = difference
+    requirement, _, kind, message, offset, due = difference
     # A hole in a network's report looks the same, whether a load or an activation brought it.
     symptom = "T-TL-STRUCTURE" if requirement == "T-TL-LOAD" else requirement
-    breach = Breach(message, offset, is_provoked=bool(overload), symptom=symptom)
+    breach = Breach(
+        message,
+        offset,
+        is_provoked=bool(overload),
+        symptom=symptom,
+        kind=_LOST if overload else kind,
+    )
     # While something is missing, another network can have been taken for this one.
     dues = [each.due for each in comparison_of(trace).differences if each.due is not None]
     observation = _missing(trace, breach, max(dues)) if dues else breach
@@ -169,7 +188,10 @@ def _met(trace: TargetTrace, pair: Pair) -> Iterator[tuple[str, Observation]]:
             offset = int(members.offset[members.head == reported.guid].max())
         is_large_enough = due.activation is not None and loaded.load.number() >= LARGE_NETWORK
         if is_large_enough or not _overload(trace, due.requirement):
-            yield due.requirement, _in_time(trace, f"the structure of {loaded}", due.since, offset)
+            yield (
+                due.requirement,
+                _in_time(trace, f"the structure of {loaded}", due.since, offset, "missing-network"),
+            )
     runs = with_their_lines(loaded, reported) if topics <= {"end"} else []
     is_slow = (
         trace.ending.paused is not None and trace.ending.resumed - trace.ending.paused >= PAUSE
@@ -177,10 +199,17 @@ def _met(trace: TargetTrace, pair: Pair) -> Iterator[tuple[str, Observation]]:
     if not trace.ending.resumed or (is_slow and len(runs) >= INFERENCES_IN_PAUSE):
         for inference, action in runs:
             what = f"inference {inference.guid}"
-            yield "T-TL-COMPLETE", _in_time(trace, what, action.done or 0, inference.end.offset)
+            yield (
+                "T-TL-COMPLETE",
+                _in_time(trace, what, action.done or 0, inference.end.offset, "missing-inference"),
+            )
     if loaded.unload and reported.end and timeline_during(trace, loaded.unload):
         ended = _in_time(
-            trace, f"the end of {loaded}", loaded.unload.done or 0, reported.end.offset
+            trace,
+            f"the end of {loaded}",
+            loaded.unload.done or 0,
+            reported.end.offset,
+            "missing-end",
         )
         if isinstance(ended, Breach) or sum(e.verb == "unload" for e in trace.actions) >= UNLOADS:
             yield "T-TL-UNLOAD", ended

@@ -73,7 +73,10 @@ def _advance(trace: TargetTrace, span: Span, period: int) -> Observations:
         samples = f"{plural(len(rows), 'sample')} of counter {uid}"
         expected = f"expected the timestamps of {samples} to advance by about {seconds(passed)}"
         breach = Breach(
-            f"{expected}, and they advance by {seconds(stamped)}", stop, position=stop + 8
+            f"{expected}, and they advance by {seconds(stamped)}",
+            stop,
+            position=stop + 8,
+            kind="clock-too-slow" if stamped < passed else "clock-too-fast",
         )
         # In a file, only the period says how much time passed.
         least = passed / 2 - COARSEST_TICK if timed else passed / MOST_SAMPLES_IN_A_ROUND / 2
@@ -124,6 +127,6 @@ def monotonic_clock(trace: TargetTrace) -> Observations:
     def breach(row: int) -> Breach:
         now, offset = trace.setting.clocks[0] + int(arrived[row]), int(captures.offset[row])
         message = f"expected a monotonic time of about {now} ns, and got {captures.timestamp[row]}"
-        return Breach(message, offset, position=offset + 8)
+        return Breach(message, offset, position=offset + 8, kind="other-clock")
 
     yield from check_all(len(captures), wrong, breach)

@@ -47,7 +47,7 @@ def every_counter_sampled(trace: TargetTrace) -> Observations:
             got = f"none came for {numbers(silent)} in {seconds(span.until - since)}"
             got += _commands_around(trace, span, since) if last else ""
             message = f"expected samples of every echoed counter, and {got}"
-            yield Breach(message, span.start, window=(since, span.until))
+            yield Breach(message, span.start, window=(since, span.until), kind="missing-samples")
         elif late := _late_sample(trace, span, start, longest):
             yield late
         elif not (unsampled := sorted(span.uids - last.keys())):
@@ -69,7 +69,7 @@ def _late_sample(trace: TargetTrace, span: Span, start: int, period: int) -> Bre
             if arrived - (since := max(start, before, *work)) > limit:
                 got = f"one of counter {uid} took {seconds(arrived - since)}"
                 message = f"expected each sample within {seconds(limit)}, and {got}"
-                return Breach(message, offset, window=(since, arrived))
+                return Breach(message, offset, window=(since, arrived), kind="missing-samples")
     return None
 
 
@@ -97,7 +97,13 @@ def capture_outlasts_an_ack(trace: TargetTrace) -> Observations:
             )
             if is_steady and is_alone and abs(rounds[-1] - ack.sent) <= 2 * span.period:
                 message = "expected a further connection_ack to change nothing, and capture stopped"
-                yield Breach(message, ack.frame.offset, "host", window=(ack.sent, span.until))
+                yield Breach(
+                    message,
+                    ack.frame.offset,
+                    "host",
+                    window=(ack.sent, span.until),
+                    kind="capture-stopped",
+                )
 
 
 def _last_arrivals(trace: TargetTrace, span: Span) -> dict[int, int]:
@@ -132,7 +138,12 @@ def about_the_period(trace: TargetTrace) -> Observations:
             yield Held()
         elif len(span.uids) >= len(trace.counters):
             message = f"expected a sample every {seconds(span.period)}, and one came every {seconds(mean)}"
-            yield Breach(message, span.start, window=(span.since, span.until))
+            yield Breach(
+                message,
+                span.start,
+                window=(span.since, span.until),
+                kind="too-slow" if mean > span.period else "too-fast",
+            )
 
 
 @rule("T-CAP-RATE")
@@ -160,7 +171,7 @@ def period_is_not_cut_short(trace: TargetTrace) -> Observations:
         if rounds > at_once + RATE_TOLERANCE * (last - asked) / span.period:
             got = f"{rounds} rounds came in {seconds(last - asked)}"
             message = f"expected a sample every {seconds(span.period)}, and {got}"
-            yield Breach(message, span.start, window=(asked, last))
+            yield Breach(message, span.start, window=(asked, last), kind="too-fast")
         else:
             yield Held(span.period >= SECOND and span.until - span.since >= RATE_TIME)
 

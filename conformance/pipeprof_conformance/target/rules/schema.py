@@ -5,7 +5,13 @@ from graphlib import CycleError, TopologicalSorter
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeprof_conformance.judging.observations import Breach, Held, Observations, check_all
+from pipeprof_conformance.judging.observations import (
+    Breach,
+    Held,
+    Observations,
+    check_all,
+    kind_name,
+)
 from pipeprof_conformance.support.text import quoted
 from pipeprof_conformance.target.trace import TargetTrace
 from pipeprof_conformance.target.trace.kinds import (
@@ -70,7 +76,7 @@ def _joins_its_kinds(trace: TargetTrace, attribute: str) -> Observations:
         head = f"{Kind(heads[row])!s} {named(trace, int(links.head[row]))}"
         tail = f"{Kind(tails[row])!s} {named(trace, int(links.tail[row]))}"
         message = f"expected a `{attribute}` link {allowed}, and got one from {head} to {tail}"
-        return Breach(message, int(links.offset[row]))
+        return Breach(message, int(links.offset[row]), kind=kind_name(attribute, "link-ends"))
 
     yield from check_all(len(heads), np.flatnonzero(is_wrong[heads, tails]), breach)
 
@@ -88,7 +94,7 @@ def _ends_at(
     def breach(row: int) -> Breach:
         got = f"{shown(int(others.tail[row]))} is none"
         message = f"expected {what} as the tail of a `{attribute}` link, and {got}"
-        return Breach(message, int(others.offset[row]))
+        return Breach(message, int(others.offset[row]), kind=kind_name(attribute, "link-tail"))
 
     yield from check_all(len(links.tail), range(len(others.tail)), breach)
 
@@ -100,7 +106,7 @@ def _stays_in_its_network(trace: TargetTrace) -> Observations:
         return
 
     def compare(
-        links: Links, layers: NDArray[np.uint64], networks: Links, what: str
+        links: Links, layers: NDArray[np.uint64], networks: Links, what: str, kind: str
     ) -> Observations:
         """Each link leads from one of `layers` to a thing whose network is in `networks`."""
         ours, is_placed = look_up(layers, members.tail, members.head)
@@ -110,12 +116,18 @@ def _stays_in_its_network(trace: TargetTrace) -> Observations:
             both = (
                 f"{named(trace, int(layers[row]))} is in network {ours[row]}, and not {theirs[row]}"
             )
-            return Breach(f"expected {what}, and layer {both}", int(links.offset[row]))
+            return Breach(f"expected {what}, and layer {both}", int(links.offset[row]), kind=kind)
 
         yield from check_all(0, np.flatnonzero(is_placed & is_known & (ours != theirs)), breach)
 
     connections = kinds.links(Kind.LAYER, "connection", Kind.LAYER)
-    yield from compare(connections, connections.head, members, "a connection within one network")
+    yield from compare(
+        connections,
+        connections.head,
+        members,
+        "a connection within one network",
+        "connection-across-networks",
+    )
     parents = kinds.links(Kind.LAYER, "child", Kind.WORKLOAD)
     parents = parents.where(~is_in(parents.tail, shared_workloads(trace)))
     runs = kinds.links(Kind.WORKLOAD, "execution_of", Kind.WORKLOAD_EXECUTION)
@@ -125,7 +137,9 @@ def _stays_in_its_network(trace: TargetTrace) -> Observations:
     networks, has_network = look_up(parts.head, inferences.tail, inferences.head)
     owners = Links(parts.offset, networks, parts.tail).where(has_network)
     what = "an inference to run the workloads of its own network"
-    yield from compare(runs.where(has_layer), layers[has_layer], owners, what)
+    yield from compare(
+        runs.where(has_layer), layers[has_layer], owners, what, "execution-across-networks"
+    )
 
 
 @graph_rule("T-TL-SINGLE")
@@ -141,7 +155,9 @@ def at_most_one_of_each(trace: TargetTrace) -> Observations:
         def breach(row: int) -> Breach:
             thing = f"{Kind(kinds.of(things[row : row + 1])[0])!s} {named(trace, int(things[row]))}"
             return Breach(
-                f"expected {thing} to have one {what}, and this is another", int(offsets[row])
+                f"expected {thing} to have one {what}, and this is another",
+                int(offsets[row]),
+                kind=kind_name("second", what.strip("`")),
             )
 
         yield from check_all(len(things), conflicts(things, facts), breach)
@@ -170,7 +186,9 @@ def no_layer_feeds_itself(trace: TargetTrace) -> Observations:
         cycle = error.args[1]
         path = " to ".join(named(trace, layer) for layer in cycle[:6]) + " ..." * (len(cycle) > 6)
         offset = links.offset[(links.head == cycle[0]) & (links.tail == cycle[1])][0]
-        yield Breach(f"expected no cycle of connections, and got one from {path}", int(offset))
+        yield Breach(
+            f"expected no cycle of connections, and got one from {path}", int(offset), kind="cycle"
+        )
     else:
         yield Held(len(links.head))
 
@@ -189,7 +207,9 @@ def networks_are_in_this_process(trace: TargetTrace) -> Observations:
 
     def breach(row: int) -> Breach:
         got = f"network {links.head[row]} is in {quoted(timeline.texts[texts[row]])}"
-        return Breach(f"expected the process {pid}, and {got}", int(links.offset[row]))
+        return Breach(
+            f"expected the process {pid}, and {got}", int(links.offset[row]), kind="wrong-process"
+        )
 
     wrong = np.flatnonzero(is_declared & ~np.isin(texts, right))
     yield from check_all(int(is_declared.sum()), wrong, breach)

@@ -7,13 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from pipeprof_conformance.judging.observations import (
+    NO_REPLY,
     Breach,
     Held,
     NotApplicable,
     Observations,
     Undecided,
-    check,
     check_all,
+    check_packet,
 )
 from pipeprof_conformance.judging.transcript import SECOND
 from pipeprof_conformance.support.text import numbers, seconds
@@ -46,13 +47,13 @@ def _echoed(trace: TargetTrace) -> Iterator[_Echoed]:
 @rule("T-SEL-ECHO")
 def well_formed_echoes(trace: TargetTrace) -> Observations:
     for flaw in trace.flaws(PacketType.PERIODIC_COUNTER_SELECTION):
-        yield Breach(f"in the echo, {flaw.reason}", flaw.offset)
+        yield Breach(f"in the echo, {flaw.reason}", flaw.offset, kind="malformed-echo")
 
 
 @rule("T-SEL-PER-JOB")
 def well_formed_per_job_echoes(trace: TargetTrace) -> Observations:
     for flaw in trace.flaws(PacketType.PER_JOB_COUNTER_SELECTION):
-        yield Breach(f"in the echo, {flaw.reason}", flaw.offset)
+        yield Breach(f"in the echo, {flaw.reason}", flaw.offset, kind="malformed-echo")
 
 
 @rule("T-SEL-PER-JOB")
@@ -70,10 +71,12 @@ def per_job_echo_is_of_a_request(trace: TargetTrace) -> Observations:
         job, uids = each.packet.object_id or 0, set(each.packet.uids)
         if job not in asked and (job or uids):
             expected = f"the object id of a request, {numbers(sorted(asked))}"
-            yield Breach(f"expected {expected}, and the echo has {job}", each.offset)
+            yield Breach(
+                f"expected {expected}, and the echo has {job}", each.offset, kind="wrong-object-id"
+            )
         elif unasked := sorted(uids - asked.get(job, set())):
             message = f"expected only requested uids, and the echo also has {numbers(unasked)}"
-            yield Breach(message, each.offset)
+            yield Breach(message, each.offset, kind="unrequested-uid")
 
 
 @rule("T-SEL-FILTER")
@@ -98,10 +101,18 @@ def echoes_what_it_has(trace: TargetTrace) -> Observations:
         limit = min(offset, settled.get(offset, offset))
         due = {uid for uid in known if first_declared[uid] < limit and uid in trace.counters}
         missing = due - set(echo.uids) - _crowded_out(trace, due, set(echo.uids))
-        differences = {"lacks": missing, "also has": set(echo.uids) - known}
-        got = " and ".join(f"{how} {numbers(sorted(u))}" for how, u in differences.items() if u)
+        differences = (
+            ("uid-left-out", "lacks", missing),
+            ("undeclared-uid", "also has", (set(echo.uids) - known) & set(request.uids)),
+            ("unrequested-uid", "also has", set(echo.uids) - set(request.uids)),
+        )
         expected = f"the requested uids that are declared, {numbers(sorted(due))}"
-        yield check(not got, f"expected {expected}, and the echo {got}", offset)
+        problems = {
+            kind: f"expected {expected}, and the echo {how} {numbers(sorted(uids))}"
+            for kind, how, uids in differences
+            if uids
+        }
+        yield from check_packet(problems, offset)
 
 
 def _settled_before(trace: TargetTrace) -> dict[int, int]:
@@ -138,7 +149,8 @@ def period_or_floor(trace: TargetTrace) -> Observations:
         if got == expected:
             yield Held()
         else:
-            yield Breach(message, offset, position=offset + 8)
+            kind = "wrong-period" if asked else "period-in-stop"
+            yield Breach(message, offset, position=offset + 8, kind=kind)
 
 
 @rule("T-SEL-DISTINCT")
@@ -146,7 +158,7 @@ def each_uid_once(trace: TargetTrace) -> Observations:
     for request, echo, offset in _echoed(trace):
         if len(set(echo.uids)) < len(echo.uids):
             message = f"expected each uid once, and the echo has {numbers(echo.uids)}"
-            yield Breach(message, offset, position=offset + 12)
+            yield Breach(message, offset, position=offset + 12, kind="repeated-in-echo")
         elif any(count > 1 and uid in echo.uids for uid, count in Counter(request.uids).items()):
             yield Held()
 
@@ -158,11 +170,15 @@ def each_uid_once_in_a_capture(trace: TargetTrace) -> Observations:
         return
     rows = np.repeat(np.arange(len(captures)), np.diff(captures.first))
     samples = np.sort(rows << 16 | captures.uid, kind="stable")  # They are nearly sorted already.
+    # A target that samples what it has echoed has no second bug.
+    echoes = (each.packet.uids for each in trace.stream.all_of(PeriodicCounterSelection))
+    is_echoed = any(len(set(uids)) < len(uids) for uids in echoes)
+    kind = "repeated-in-echo" if is_echoed else "repeated-in-capture"
 
     def breach(row: int) -> Breach:
         uids = captures.uid[captures.first[row] : captures.first[row + 1]].tolist()
         message = f"expected each uid once, and the capture has {numbers(uids)}"
-        return Breach(message, int(captures.offset[row]))
+        return Breach(message, int(captures.offset[row]), kind=kind)
 
     yield from check_all(0, np.unique(samples[1:][samples[1:] == samples[:-1]] >> 16), breach)
 
@@ -183,7 +199,13 @@ def long_periods_end_promptly(trace: TargetTrace) -> Observations:
                 expected = f"an answer to {command} within {seconds(limit)}"
                 took = seconds(arrived - command.sent)
                 message = f"after a long period, expected {expected}, and it took {took}"
-                yield Breach(message, command.frame.offset, "host", window=(command.sent, arrived))
+                yield Breach(
+                    message,
+                    command.frame.offset,
+                    "host",
+                    window=(command.sent, arrived),
+                    kind=NO_REPLY,
+                )
                 break
         else:
             start = each.replies[ECHO].offset
@@ -206,6 +228,6 @@ def _check_new_period(trace: TargetTrace, span: Span, asked: int) -> Observation
             f"a period of {seconds(span.period)} to replace the long one within {seconds(limit)}"
         )
         message = f"expected {expected}, and it hadn't after {seconds(second - asked)}"
-        yield Breach(message, span.start, window=(asked, second))
+        yield Breach(message, span.start, window=(asked, second), kind="long-period-kept")
     else:
         yield Held(len(rounds) > 1)

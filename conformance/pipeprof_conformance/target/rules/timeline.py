@@ -7,8 +7,9 @@ from pipeprof_conformance.judging.observations import (
     Held,
     Observations,
     Undecided,
-    check,
     check_all,
+    check_packet,
+    kind_name,
 )
 from pipeprof_conformance.support.text import quoted
 from pipeprof_conformance.target.trace import TargetTrace
@@ -51,13 +52,15 @@ def unread_messages(trace: TargetTrace) -> str:
     return "the timeline directory isn't the specified one" if is_misdeclared else ""
 
 
-def _misdeclared(directory: wire.TimelineDirectory) -> list[str]:
-    """What is wrong with a directory in a way that changes how messages are read."""
-    problems = []
+def _misdeclared(directory: wire.TimelineDirectory) -> dict[str, str]:
+    """What is wrong with a directory in a way that changes how messages are read, by its kind."""
+    problems = {}
     if directory.guid_size != 8:
-        problems.append(f"expected 8-byte GUIDs, and got {directory.guid_size}")
+        problems["guid-size"] = f"expected 8-byte GUIDs, and got {directory.guid_size}"
     if directory.thread_id_size not in (4, 8):
-        problems.append(f"expected 4-byte or 8-byte thread ids, and got {directory.thread_id_size}")
+        problems["thread-id-size"] = (
+            f"expected 4-byte or 8-byte thread ids, and got {directory.thread_id_size}"
+        )
     for wanted in wire.SPECIFIED_DECLARATIONS:
         found = [
             f"{each.name}({each.argument_types})"
@@ -66,7 +69,7 @@ def _misdeclared(directory: wire.TimelineDirectory) -> list[str]:
         ]
         if found != [signature := f"{wanted.name}({wanted.argument_types})"]:
             got = " and ".join(map(quoted, found[:2])) or "nothing"
-            problems.append(
+            problems[kind_name("signature-of-message", wanted.declaration_id)] = (
                 f"expected {signature} as message {wanted.declaration_id}, and got {got}"
             )
     return problems
@@ -81,7 +84,11 @@ def directory_first(trace: TargetTrace) -> Observations:
             yield Undecided(trace.why_unread())
         else:
             message = "expected timeline_directory first, and got timeline_messages"
-            yield Held() if is_first else Breach(message, int(messages[0]), is_missing=True)
+            yield (
+                Held()
+                if is_first
+                else Breach(message, int(messages[0]), is_missing=True, kind="messages-first")
+            )
 
 
 @rule("T-TL-DIRECTORY-LENGTH")
@@ -90,7 +97,7 @@ def whole_directory(trace: TargetTrace) -> Observations:
         if missing := each.packet.missing_bytes:
             got = each.end - each.offset - wire.HEADER_SIZE
             message = f"expected a body of {got + missing} bytes, and got {got}: its last string is cut off"
-            yield Breach(message, each.offset, position=each.end - 1)
+            yield Breach(message, each.offset, position=each.end - 1, kind="last-string-cut")
         else:
             yield Held()
 
@@ -99,18 +106,22 @@ def whole_directory(trace: TargetTrace) -> Observations:
 def declarations(trace: TargetTrace) -> Observations:
     for flaw in trace.flaws(PacketType.TIMELINE_DIRECTORY):
         message = f"in a timeline_directory, {flaw.reason}"
-        yield Breach(message, flaw.offset, position=flaw.position)
+        yield Breach(message, flaw.offset, position=flaw.position, kind=flaw.kind)
     specified = {each.declaration_id: each.argument_names for each in wire.SPECIFIED_DECLARATIONS}
     for each in trace.timeline_directories:
         directory = each.packet
         problems = _misdeclared(directory)
         if directory.stream_version != 4:
-            problems.append(f"expected stream version 4, and got {directory.stream_version}")
+            problems["stream-version"] = (
+                f"expected stream version 4, and got {directory.stream_version}"
+            )
         for declaration in directory.declarations:
             got = declaration.argument_names
             if got != (names := specified.get(declaration.declaration_id, got)):
-                problems.append(f"expected the argument names {names}, and got {quoted(got)}")
-        yield check(not problems, "; ".join(problems[:3]), each.offset)
+                problems["argument-names"] = (
+                    f"expected the argument names {names}, and got {quoted(got)}"
+                )
+        yield from check_packet(problems, each.offset)
 
 
 @rule("T-TL-LAYOUT")
@@ -122,7 +133,7 @@ def layout(trace: TargetTrace) -> Observations:
             yield Undecided(unread_messages(trace))
         return
     for flaw in trace.flaws(PacketType.TIMELINE_MESSAGES):
-        yield Breach(flaw.reason, flaw.position)
+        yield Breach(flaw.reason, flaw.position, kind=flaw.kind)
     links, labels = timeline.relationships, timeline.labels
     yield from check_all(
         sum(timeline.counts().values()),
@@ -130,6 +141,7 @@ def layout(trace: TargetTrace) -> Observations:
         lambda row: Breach(
             f"expected a link type from 0 to 3, and got {links.link_type[row]}",
             int(links.offset[row]),
+            kind="bad-link-type",
         ),
     )
     is_bad = np.array([not text.isascii() or "\0" in text for text in timeline.texts], np.bool_)
@@ -139,6 +151,7 @@ def layout(trace: TargetTrace) -> Observations:
         lambda row: Breach(
             f"expected ASCII without NUL in a label, and got {quoted(timeline.texts[labels.text[row]])}",
             int(labels.offset[row]),
+            kind="bad-label-text",
         ),
     )
 
@@ -156,7 +169,9 @@ def guid_ranges(trace: TargetTrace) -> Observations:
             len(table.guid),
             np.flatnonzero((table.guid >= np.uint64(STATIC_GUID_BIT)) != is_static),
             lambda row: Breach(
-                f"{expected}, and got {int(table.guid[row]):#x}", int(table.offset[row])
+                f"{expected}, and got {int(table.guid[row]):#x}",
+                int(table.offset[row]),
+                kind=kind_name(kind.partition(" ")[2], "guid"),
             ),
         )
 

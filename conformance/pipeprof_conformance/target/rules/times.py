@@ -13,6 +13,7 @@ from pipeprof_conformance.judging.observations import (
     Observations,
     Undecided,
     check_all,
+    kind_name,
 )
 from pipeprof_conformance.judging.transcript import MILLISECOND, SECOND
 from pipeprof_conformance.support.text import seconds
@@ -51,7 +52,7 @@ def lifetimes(trace: TargetTrace) -> Observations:
         message = (
             f"expected entity {entity} to end at {started[row]} ns or later, and it ends at {ended}"
         )
-        return Breach(message, int(ends.offset[row]))
+        return Breach(message, int(ends.offset[row]), kind="end-before-start")
 
     wrong = np.flatnonzero(has_start & (ends.timestamp < started))
     yield from check_all(int(has_start.sum()), wrong, breach)
@@ -78,7 +79,11 @@ def _within(trace: TargetTrace, links: Links, whole: Kind, part: Kind, event: st
         expected = f"{part!s} {links.tail[row]} to lie within {whole!s} {links.head[row]}"
         by = seconds(abs(int(inner[row]) - int(outer[row])))
         got = f"{event}s {by} {'earlier' if event == 'start' else 'later'}"
-        return Breach(f"expected {expected}, and it {got}", int(links.offset[row]))
+        return Breach(
+            f"expected {expected}, and it {got}",
+            int(links.offset[row]),
+            kind=kind_name(part, event, "outside"),
+        )
 
     is_outside = inner < outer if event == "start" else inner > outer
     yield from check_all(int(is_timed.sum()), np.flatnonzero(is_timed & is_outside), breach)
@@ -124,7 +129,9 @@ def a_layer_starts_after_its_inputs(trace: TargetTrace) -> Observations:
             guid = executions.guid[rows[row]]
             message = f"expected {expected}, and execution {guid} starts {by} before"
             return Breach(
-                message, int(trace.graph.starts.offset[trace.graph.starts.entity == guid][0])
+                message,
+                int(trace.graph.starts.offset[trace.graph.starts.entity == guid][0]),
+                kind="start-before-input",
             )
 
         yield from check_all(
@@ -189,7 +196,11 @@ def _mistimed(work: list[_Work], tick: int) -> Iterator[Breach]:
         )
         if (stamped := later.last - earlier.first) > most * (1 + DRIFT) + tick:
             expected = f"the events of {lines} within the {seconds(most)} that the work took"
-            yield Breach(f"expected {expected}, and they span {seconds(stamped)}", later.offset)
+            yield Breach(
+                f"expected {expected}, and they span {seconds(stamped)}",
+                later.offset,
+                kind="events-too-far-apart",
+            )
         elif (
             later is not earlier
             and (gap := later.first - earlier.last) < least * (1 - DRIFT) - tick
@@ -198,7 +209,7 @@ def _mistimed(work: list[_Work], tick: int) -> Iterator[Breach]:
             got = (
                 f"they are {seconds(gap)} apart" if gap >= 0 else f"they go back by {seconds(-gap)}"
             )
-            yield Breach(f"expected {expected}, and {got}", later.offset)
+            yield Breach(f"expected {expected}, and {got}", later.offset, kind="events-too-close")
 
 
 def _too_short(trace: TargetTrace, tick: int) -> Iterator[Breach]:
@@ -216,7 +227,11 @@ def _too_short(trace: TargetTrace, tick: int) -> Iterator[Breach]:
                 if workload in working and end - start < least * (1 - DRIFT) - tick:
                     expected = f"each execution of `{action.line}` to last {seconds(least)}"
                     got = f"that of workload {workload} lasts {seconds(end - start)}"
-                    yield Breach(f"expected {expected}, and {got}", inference.start.offset)
+                    yield Breach(
+                        f"expected {expected}, and {got}",
+                        inference.start.offset,
+                        kind="execution-too-short",
+                    )
 
 
 @graph_rule("T-TL-CLOCK", _why_times_are_unreliable)
@@ -235,8 +250,10 @@ def events_share_the_samples_clock(trace: TargetTrace) -> Observations:
     apart = max(first - int(times.max()), int(times.min()) - last)
     went_by = int(before.max()) - int(before.min())
     if apart > trace.transcript.scaled(_OUT_OF_STEP):
+        kind = "other-clock"
         got = f"an inference ends at {times[0]} ns, just after a sample at {before[0]} ns"
     elif len(np.unique(before)) > 2 and went_by > 2 * _APART and times.min() == times.max():
+        kind = "clock-stands-still"
         got = f"inferences all end at {times[0]} ns while the samples advance by {seconds(went_by)}"
     else:
         yield Held(len(rows))
@@ -246,4 +263,6 @@ def events_share_the_samples_clock(trace: TargetTrace) -> Observations:
     elif trace.setting.driven and not list(events_are_when_the_work_was_done(trace)):
         yield Undecided("the case doesn't show whether the events are even in nanoseconds")
     else:
-        yield Breach(f"expected events and samples on one clock, and {got}", int(offsets[0]))
+        yield Breach(
+            f"expected events and samples on one clock, and {got}", int(offsets[0]), kind=kind
+        )

@@ -68,7 +68,7 @@ def _compare(first: TargetTrace) -> dict[int, Comparison]:
         got = f"network {other.guid}, of {plural(len(other.shape.layers), 'layer')}, is one more"
         message = f"expected only the {plural(len(loaded), 'network')} that the application loaded, and {got}"
         result[other.trace.number].extra.append(
-            Difference("T-TL-ACCURATE", "structure", message, other.offset)
+            Difference("T-TL-ACCURATE", "structure", "extra-network", message, other.offset)
         )
     return result
 

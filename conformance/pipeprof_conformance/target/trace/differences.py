@@ -21,6 +21,8 @@ class Difference(NamedTuple):
     requirement: str
     topic: str
     """`structure`, `inference`, `execution` or `end`."""
+    kind: str
+    """The kind of breach that it is."""
     message: str
     offset: int | None = None
     due: int | None = None
@@ -60,11 +62,13 @@ def if_absent(trace: TargetTrace, loaded: LoadedNetwork) -> Iterator[Difference]
     """What is missing if the timeline doesn't have this network at all."""
     for due in islice(structures_due(trace, loaded), 1):
         message = f"expected {_occasion(due)} to report {loaded}, and it didn't come"
-        yield Difference(due.requirement, "structure", message, None, due.since)
+        yield Difference(due.requirement, "structure", "missing-network", message, None, due.since)
         return
     if runs := runs_due(trace, loaded):
         message = f"expected {plural(len(runs), 'inference')} of {loaded}, and none came"
-        yield Difference("T-TL-COMPLETE", "inference", message, None, runs[-1].done)
+        yield Difference(
+            "T-TL-COMPLETE", "inference", "missing-inference", message, None, runs[-1].done
+        )
 
 
 def differences(loaded: LoadedNetwork, reported: ReportedNetwork) -> list[Difference]:
@@ -90,17 +94,20 @@ def _structure(loaded: LoadedNetwork, reported: ReportedNetwork) -> Iterator[Dif
         if due.activation is not None:
             offset = activations(trace)[due.activation].start
             shape = reported_on_activation(trace)[due.activation][1].get(guid)
-        got = difference(loaded.layers, shape) if shape else f"its GUID {guid} didn't come"
+        absent = "missing-network", f"its GUID {guid} didn't come"
+        kind, got = difference(loaded.layers, shape) if shape else absent
         if not got and due.activation is None and not (reported.start and reported.has_process):
-            got = f"it has no {'process' if reported.start else 'start'}"
+            part = "process" if reported.start else "start"
+            kind, got = f"missing-{part}", f"it has no {part}"
         if got:
             message = f"expected {_occasion(due)} to report {loaded}, and {got}"
-            yield Difference(due.requirement, "structure", message, offset, due.since)
+            yield Difference(due.requirement, "structure", kind, message, offset, due.since)
             return
     # A report that wasn't due may be unfinished, but can't have too much.
     if loaded.load.done and len(reported.shape.layers) > len(loaded.layers):
-        message = f"expected {loaded}, and {difference(loaded.layers, reported.shape)}"
-        yield Difference("T-TL-ACCURATE", "structure", message, reported.offset)
+        kind, got = difference(loaded.layers, reported.shape)
+        message = f"expected {loaded}, and {got}"
+        yield Difference("T-TL-ACCURATE", "structure", kind, message, reported.offset)
 
 
 def _life(loaded: LoadedNetwork, reported: ReportedNetwork) -> Iterator[Difference]:
@@ -108,7 +115,7 @@ def _life(loaded: LoadedNetwork, reported: ReportedNetwork) -> Iterator[Differen
     trace, unload, offset = reported.trace, loaded.unload, reported.offset
     if trace.target.time_of(offset) < loaded.load.told:
         message = f"expected {loaded} after its load, and network {reported.guid} came before"
-        yield Difference("T-TL-ACCURATE", "structure", message, offset)
+        yield Difference("T-TL-ACCURATE", "structure", "network-before-load", message, offset)
     later = [e for e in activations(trace) if e.exchange.command.sent > (loaded.load.done or 0)]
     if (
         timeline_during(trace, loaded.load) is False
@@ -116,7 +123,9 @@ def _life(loaded: LoadedNetwork, reported: ReportedNetwork) -> Iterator[Differen
         and _stays_off(trace, loaded.load)
     ):
         message = f"expected nothing of {loaded} until the timeline is on, and it came"
-        yield Difference(_while_off(trace, loaded.load), "structure", message, offset)
+        yield Difference(
+            _while_off(trace, loaded.load), "structure", "network-while-off", message, offset
+        )
     for each, (graph, shapes) in zip(
         activations(trace), reported_on_activation(trace), strict=True
     ):
@@ -124,16 +133,17 @@ def _life(loaded: LoadedNetwork, reported: ReportedNetwork) -> Iterator[Differen
         # With its start, it is the report of its load, which can have been held up.
         if is_gone and reported.guid in shapes and reported.guid not in graph.starts.entity:
             message = f"expected only loaded networks on activation, and {loaded} is unloaded"
-            yield Difference("T-TL-ACCURATE", "structure", message, each.start)
+            yield Difference("T-TL-ACCURATE", "structure", "unloaded-network", message, each.start)
     was_on = timeline_during(trace, unload) if unload else False
     if unload and was_on and not reported.end:
         message = f"expected the end of {loaded} when it was unloaded, and none came"
-        yield Difference("T-TL-UNLOAD", "end", message, None, unload.done)
+        yield Difference("T-TL-UNLOAD", "end", "missing-end", message, None, unload.done)
     elif reported.end and was_on is False:
         why = "was unloaded while the timeline was off" if unload else "is still loaded"
         requirement = _while_off(trace, unload) if unload else "T-TL-ACCURATE"
         message = f"expected no end of {loaded}, which {why}, and one came"
-        yield Difference(requirement, "end", message, reported.end.offset)
+        kind = "end-while-off" if unload else "end-while-loaded"
+        yield Difference(requirement, "end", kind, message, reported.end.offset)
 
 
 def _stays_off(trace: TargetTrace, action: Action) -> bool:
@@ -162,12 +172,15 @@ def _inferences(loaded: LoadedNetwork, reported: ReportedNetwork) -> Iterator[Di
             f"only the {plural(most, 'inference')} that {loaded} ran while the timeline was on"
         )
         offset = reported.inferences[-1].start.offset if whole else reported.offset
+        kind = "inference-while-off" if reported.begun <= all_run else "extra-inference"
         yield Difference(
-            requirement, "inference", f"expected {expected}, and got {reported.begun}", offset
+            requirement, "inference", kind, f"expected {expected}, and got {reported.begun}", offset
         )
     elif whole < len(due):
         message = f"expected {plural(len(due), 'inference')} of {loaded}, and {whole} came whole"
-        yield Difference("T-TL-COMPLETE", "inference", message, None, due[-1].done)
+        yield Difference(
+            "T-TL-COMPLETE", "inference", "missing-inference", message, None, due[-1].done
+        )
 
 
 def with_their_lines(
@@ -214,4 +227,5 @@ def _executions(
             message = f"expected {expected}, and they ran {numbers(got)} times"
             requirement = "T-TL-ACCURATE" if too_many else "T-TL-COMPLETE"
             due = None if too_many else action.done
-            yield Difference(requirement, "execution", message, inference.start.offset, due)
+            kind = "extra-execution" if too_many else "missing-execution"
+            yield Difference(requirement, "execution", kind, message, inference.start.offset, due)

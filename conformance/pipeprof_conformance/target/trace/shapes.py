@@ -47,24 +47,27 @@ def pairings(plan: Sequence[LayerPlan], shape: Shape) -> Iterator[list[Layer]]:
     return _pairings(plan, shape, fits)
 
 
-def difference(plan: Sequence[LayerPlan], shape: Shape) -> str:
-    """How the reported structure differs from the loaded one, or an empty text."""
+def difference(plan: Sequence[LayerPlan], shape: Shape) -> tuple[str, str]:
+    """How the reported structure differs from the loaded one: the kind of breach, and words.
+
+    Both are empty if it doesn't.
+    """
     if any(islice(pairings(plan, shape), 1)):
-        return ""
+        return "", ""
     if len(plan) != len(shape.layers):
-        return f"it has {plural(len(shape.layers), 'layer')} in place of {len(plan)}"
+        kind = "missing-layer" if len(shape.layers) < len(plan) else "extra-layer"
+        return kind, f"it has {plural(len(shape.layers), 'layer')} in place of {len(plan)}"
     named = next(_pairings(plan, shape, lambda n, layer: _same_name(plan[n], layer)), None)
     if not (layers := named or next(_pairings(plan, shape, lambda *_: True), None)):
         names = {each.guid: quoted(each.name or "") for each in shape.layers}
         got = [f"{names.get(i, i)} to {names[e.guid]}" for e in shape.layers for i in e.inputs]
-        return f"its layers are connected otherwise: {numbers(got)}"
+        return "wrong-connections", f"its layers are connected otherwise: {numbers(got)}"
     inner = inner_positions(plan)
     for position, (wanted, layer) in enumerate(zip(plan, layers, strict=True)):
         if not _same_name(wanted, layer):
             name = "no name" if layer.name is None else f"the name {quoted(layer.name)}"
-            return f"layer {position} has {name}" + f" in place of {quoted(wanted.name)}" * (
-                wanted.name != ANY
-            )
+            instead = f" in place of {quoted(wanted.name)}" * (wanted.name != ANY)
+            return "wrong-layer-name", f"layer {position} has {name}{instead}"
         got_backends = shape.backends_under(layer)
         if (
             (position in inner or wanted.backends)
@@ -76,8 +79,11 @@ def difference(plan: Sequence[LayerPlan], shape: Shape) -> str:
             expected += f" on {numbers(wanted.backends)}" * (
                 {*wanted.backends} > {ANY} or ANY not in wanted.backends
             )
-            return f"layer {position} has workloads on {places} in place of {expected}"
-    return "its layers can't be paired with those that were loaded"
+            return (
+                "wrong-workloads",
+                f"layer {position} has workloads on {places} in place of {expected}",
+            )
+    return "wrong-connections", "its layers can't be paired with those that were loaded"
 
 
 def _same_name(wanted: LayerPlan, layer: Layer) -> bool:
