@@ -72,5 +72,18 @@ build/busy_app: tests/interop/busy_app.cpp
 	mkdir -p build
 	$(CXX) -std=c++17 $< -larmnn -pthread -o $@
 
+# Debian 13's Arm NN, which runs on that release's own libc and libstdc++.
+NEWER := $(CURDIR)/build/armnn-23.08
+NEWER_LIBRARIES = $(NEWER)/usr/lib/$(shell $(CXX) -print-multiarch)
+$(ADAPTER)-23.08: conformance/adapters/armnn_adapter.cpp | $(NEWER)
+	$(CXX) -std=c++17 -isystem $(NEWER)/usr/include $< -o $@ -pthread \
+	    -DBACKENDS_PATH='"$(NEWER_LIBRARIES)/armnn33"' $(NEWER_LIBRARIES)/libarmnn.so \
+	    -Wl,--allow-shlib-undefined,--disable-new-dtags,-rpath,$(NEWER_LIBRARIES) \
+	    -Wl,--dynamic-linker,$$(echo $(NEWER_LIBRARIES)/ld-linux*)
+
+$(NEWER):
+	tests/interop/debian.sh binary trixie $@ \
+	    libarmnn33t64 libarmnn-dev libarmnn-cpuref-backend33 libc6 libstdc++6 libgcc-s1
+
 $(ARMNN_SOURCE):
 	tests/interop/debian.sh source bookworm $@ armnn

@@ -943,6 +943,23 @@
     Neither Arm NN 20.08 nor 23.08 reports it, and each unload leaks a buffer until the process
     aborts.
 
+- id: T-TL-BUSY
+  level: SHOULD
+  role: target
+  needs: live
+  chapter: Timeline
+  summary: Neither dies nor loses timeline when its application is busy
+  wording: >-
+    While the timeline is on and the host keeps reading, a target SHOULD stay alive, and SHOULD lose
+    none of its timeline or its replies, however fast its application runs inferences and however
+    large its networks are. It MAY make the application wait.
+  reason: >-
+    Real applications run large networks back to back, and those are the ones that people profile.
+  origin: decision
+  known: >-
+    Arm NN 20.08 and 23.08 both abort, or drop packets, when inferences come less than about 3 ms
+    apart.
+
 - id: T-TL-REFERENCES
   level: MUST
   role: target

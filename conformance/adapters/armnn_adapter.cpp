@@ -31,12 +31,14 @@ public:
         long count = 0;
         words >> verb;
         if (verb == "build") return Build(words);
-        if (verb != "load" && verb != "infer" && verb != "unload") return "unsupported";
+        if (verb != "load" && verb != "infer" && verb != "rush" && verb != "unload") return "unsupported";
         if (verb != "unload" && !(words >> count && count >= 0)) return "error expected a count";
         if (verb != "load" && networks_.empty()) return "error no network is loaded";
+        // An ordinary application doesn't expect its profiler to throw, so this catches nothing.
+        if (verb == "rush") Infer(count, {});
         try {
             if (verb == "load") Load(count);
-            if (verb == "infer") Infer(count);
+            if (verb == "infer") Infer(count, pace_);
             if (verb == "unload") Unload();
         } catch (const std::exception& error) {
             return std::string("error ") + error.what();
@@ -117,23 +119,27 @@ private:
         std::string problem;
         Check(runtime_->LoadNetwork(loaded.id, std::move(optimized), problem), "can't load: " + problem);
         networks_.push_back(loaded);
-        Rest();
+        std::this_thread::sleep_for(pace_);
     }
 
-    void Infer(long count) {
+    void Infer(long count, std::chrono::microseconds pause) {
         const auto [id, input_count, output_count] = networks_.back();
         std::vector<float> input(kElements, 1.0f), output(kElements);
         armnn::InputTensors inputs;
         armnn::OutputTensors outputs;
         for (int n = 0; n < input_count; ++n) {
-            inputs.push_back({n, {runtime_->GetInputTensorInfo(id, n), input.data()}});
+            armnn::TensorInfo info = runtime_->GetInputTensorInfo(id, n);
+#if ARMNN_MAJOR_VERSION >= 27  // From 21.11 on, an input must be marked as constant.
+            info.SetConstant();
+#endif
+            inputs.push_back({n, {info, input.data()}});
         }
         for (int n = 0; n < output_count; ++n) {
             outputs.push_back({n, {runtime_->GetOutputTensorInfo(id, n), output.data()}});
         }
         for (long run = 0; run < count; ++run) {
             Check(runtime_->EnqueueWorkload(id, inputs, outputs), "the inference failed");
-            Rest();
+            if (pause.count()) std::this_thread::sleep_for(pause);
         }
     }
 
@@ -142,14 +148,12 @@ private:
         networks_.pop_back();
     }
 
-    // Arm NN has 15 buffers, and aborts if its sending thread doesn't get to empty them.
-    void Rest() const { std::this_thread::sleep_for(pace_); }
-
     static void Check(armnn::Status status, const std::string& problem) {
         if (status != armnn::Status::Success) throw std::runtime_error(problem);
     }
 
     armnn::IRuntimePtr runtime_;
+    // Arm NN has 15 buffers, and aborts if its sending thread doesn't get to empty them.
     std::chrono::microseconds pace_;
     std::vector<Network> networks_;
 };
@@ -160,6 +164,9 @@ int main(int argc, char** argv) {
     armnn::IRuntime::CreationOptions options;
     auto& profiling = options.m_ProfilingOptions;
     profiling.m_EnableProfiling = true;
+#ifdef BACKENDS_PATH  // For an Arm NN that is unpacked somewhere, and not installed.
+    options.m_DynamicBackendsPath = BACKENDS_PATH;
+#endif
     std::chrono::microseconds pace(8000);
     for (int index = 1; index < argc; ++index) {
         const std::string flag = argv[index];

@@ -467,7 +467,7 @@ static const char *obey_line(char *line) {
         if (numbers != 1 || a > 1000) return "error expected at most 1000 milliseconds";
         if (!newest) return "error no network is loaded";
         infer(newest, (int)a);
-    } else if (strcmp(verb, "infer") == 0) {
+    } else if (strcmp(verb, "infer") == 0 || strcmp(verb, "rush") == 0) {
         if (numbers != 1 || a > UINT32_MAX) return "error expected a count";
         if (!newest) return "error no network is loaded";
         for (; a > 0; a--) {

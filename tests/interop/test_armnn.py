@@ -33,6 +33,7 @@ DRIVEN = UNDRIVEN | {
     "T-TL-UNLOAD",
     "T-TL-STRUCTURE-LARGE",
     "T-TL-ONE-PARENT",
+    "T-TL-BUSY",
 }
 
 
@@ -70,12 +71,13 @@ def test_driven_against_the_baseline(armnn_adapter, private_network, tmp_path):
 def assert_the_model_accepts(folder):
     """It may refuse a transcript only for a known violation that is about order or state."""
     need(shutil.which("spin"), "spin is absent")
-    transcripts = [Transcript.parse(path.read_bytes(), path.name) for path in folder.iterdir()]
+    saved = [judge(Transcript.parse(path.read_bytes(), path.name)) for path in folder.iterdir()]
+    # The model's target never runs out of room, and Arm NN can at any point of an overload.
+    transcripts = [each.transcript for each in saved if not each.overloads]
     refused = [each for each in transcripts if refusal(each)]
     assert len(refused) < len(transcripts) / 4
     modelled = (DRIVEN | {"T-TL-REFERENCES"}) & CHECKS["target"].faults.keys()
     modelled |= {"T-SEL-DISTINCT"}  # The model samples a counter once in a round.
-    modelled |= {"T-TL-STRUCTURE-LARGE"}  # To the model, it is a report that was due and is lost.
     assert [each.setting.case for each in refused if not judge(each).broken & modelled] == []
 
 

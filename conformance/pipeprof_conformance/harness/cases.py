@@ -9,7 +9,7 @@ from pipeprof_conformance.judging.judgement import Judgement, Step
 from pipeprof_conformance.judging.observations import NotApplicable, Undecided
 from pipeprof_conformance.judging.transcript import Setting
 
-Need: TypeAlias = Literal["counters", "timeline", "adapter"]
+Need: TypeAlias = Literal["counters", "timeline", "adapter", "own workload", "busy application"]
 
 _Build = TypeVar("_Build", bound=Callable[[Any], Sequence[Any]])
 
@@ -64,6 +64,10 @@ class Capabilities(ABC, Generic[Step]):
     @abstractmethod
     def without(self, steps: Sequence[Step], requirements: Collection[str]) -> tuple[Step, ...]:
         """The steps without whatever puts these requirements to the test."""
+
+    def generated(self, steps: Sequence[Step], known: Collection[str]) -> tuple[Step, ...]:
+        """A generated script as it is performed: without what is `known` to fail."""
+        return self.without(steps, known)
 
     def control(self, steps: Sequence[Step], stressor: str) -> tuple[Step, ...]:
         """The steps that show how the subject does without the stressor of this requirement."""

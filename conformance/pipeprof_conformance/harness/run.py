@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic
 
+from msgspec.structs import replace
+
 from pipeprof_conformance.judging.judgement import Judgement, Script, Step, Trial
 from pipeprof_conformance.judging.observations import NotApplicable, Undecided
 from pipeprof_conformance.judging.policy import Policy
@@ -89,11 +91,20 @@ class Run(Generic[Step]):
         for _ in range(self.min_tries):
             self.add(trial, self.attempt(script))
         if is_probe:
-            self.capabilities.learn(trial.tries[0])
+            self.learn(trial.tries[0])
         self.follow_up()
         for judgement in trial.tries[1:] if is_probe else ():
-            self.capabilities.learn(judgement)
+            self.learn(judgement)
         return trial
+
+    def learn(self, probe: Judgement) -> None:
+        """Take in what a probe showed. If the subject is busy, so it was in the earlier tries."""
+        self.capabilities.learn(probe)
+        if self.capabilities.setting.busy and not self.subject.setting.busy:
+            self.subject.setting = self.capabilities.setting
+            for trial in self.trials:
+                trial.tries[:] = (self.suite.judge(_as_busy(e.transcript)) for e in trial.tries)
+            self.capabilities.violated = self.policy.always_violated
 
     def attempt(self, script: Script[Step]) -> Judgement:
         """Perform a script once and judge it. It counts only when it is added to a trial."""
@@ -134,3 +145,7 @@ class Run(Generic[Step]):
         return report_of(
             trials, self.subject.setting.role, self.selected, is_live=True, again=again
         )
+
+
+def _as_busy(transcript: Transcript) -> Transcript:
+    return Transcript(replace(transcript.setting, busy=True), transcript.events)

@@ -53,7 +53,7 @@ class Search(Generic[Step]):
         for number, generated in enumerate(islice(self.scripts(first_seed), examples), 1):
             run.announce(f"generated script {number} of {examples}")
             known = run.policy.violated
-            steps = run.capabilities.without(generated, known)
+            steps = run.capabilities.generated(generated, known)
             run.examples += 1
             run.perform(Script(f"search-seed-{first_seed}-script-{number}", (), steps))
             policy = run.policy

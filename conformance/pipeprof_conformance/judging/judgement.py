@@ -43,6 +43,11 @@ class Judgement:
     software: str = ""
     problems: list[str] = field(default_factory=list)
     """What went wrong without being any one requirement's violation."""
+    aims: tuple[str, ...] = field(init=False)
+    """The requirements that are in doubt if this transcript doesn't show that they held."""
+
+    def __post_init__(self) -> None:
+        self.aims = self.transcript.setting.aims
 
     def add(
         self, requirement: str, observations: Iterable[Observation], trace: ConnectionTrace
@@ -59,7 +64,7 @@ class Judgement:
         """If the case was abandoned, observe that for each aim that it hadn't got to."""
         setting, events = self.transcript.setting, self.transcript.events
         if events and isinstance(end := events[-1], Ended) and end.abandoned:
-            for aim in setting.aims:
+            for aim in self.aims:
                 if not (self.held[aim] or aim in self.broken):
                     self.remarks[aim].append(
                         NotApplicable(end.abandoned)

@@ -238,7 +238,7 @@ class Policy:
 
     def _doubts(self, requirement: str, judgement: Judgement) -> Iterator[Undecided]:
         """Why one try doesn't show that the requirement held. The case aimed at it counts most."""
-        is_aim = requirement in judgement.transcript.setting.aims
+        is_aim = requirement in judgement.aims
         for each in self.rulings if judgement.charges else ():
             if each.judgement is judgement and each.requirement == requirement:
                 is_firm = each.reason not in ("overload", "control")

@@ -43,6 +43,8 @@ class Setting(msgspec.Struct, frozen=True, kw_only=True):
     """Whether the subject may have other pids and clocks than ours."""
     bridged: bool = False
     """Whether something in between may join writes, buffer them, or drop the link."""
+    busy: bool = False
+    """Whether a probe has shown that the application is busy by itself."""
     earlier_cases: int = 0
     """How many cases this instance of the subject had been through before."""
     time_scale: float = 1.0

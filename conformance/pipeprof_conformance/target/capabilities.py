@@ -3,6 +3,8 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
+from msgspec.structs import replace
+
 from pipeprof_conformance.harness.cases import Capabilities, ScriptedCase, relies_on
 from pipeprof_conformance.judging.judgement import Judgement
 from pipeprof_conformance.judging.observations import NotApplicable, Undecided
@@ -10,9 +12,11 @@ from pipeprof_conformance.model.behaviour import CommandKind
 from pipeprof_conformance.model.commands import classify
 from pipeprof_ref import wire
 
-from .controls import relied_on, without
+from .controls import relied_on, with_timeline_off, without
 from .judge import traces_of
+from .rules.busy import BUSY
 from .steps import Ack, Await, Barrier, Command, Select, Send, Step, packet_of
+from .trace.pace import INFERENCES_RUN, has_timeline_from_the_ack, is_busy
 
 _MOST_SELECTED = 1000
 
@@ -28,6 +32,7 @@ class TargetCapabilities(Capabilities[Step]):
     """What its metadata announces."""
     connections: int = 1
     """How many it has at once."""
+    is_timeline_on_from_the_ack: bool = False
     race_tries: int = 8
     """How often a case repeats a step that only sometimes brings a race out."""
 
@@ -44,6 +49,9 @@ class TargetCapabilities(Capabilities[Step]):
         announced = (one.packet.max_body_length for each in spoken for one in each.metadata)
         self.longest_body = max(self.longest_body, *announced, 0)
         self.connections = max(self.connections, sum(not each.ending.closes for each in spoken))
+        self.is_timeline_on_from_the_ack |= any(map(has_timeline_from_the_ack, traces))
+        if not self.setting.driven and any(map(is_busy, traces)):
+            self.setting = replace(self.setting, busy=True)
         for each in traces:
             echoes = each.stream.all_of(wire.PeriodicCounterSelection)
             periods = [echo.packet.period for echo in echoes if echo.packet.period]
@@ -53,8 +61,18 @@ class TargetCapabilities(Capabilities[Step]):
         self.has_timeline &= "T-DIALECT" not in self.violated
         if "adapter" in case.needs and not self.setting.driven:
             return NotApplicable("it needs --driven")
+        if "own workload" in case.needs and (
+            self.setting.driven or not self.inference_counter.uids
+        ):
+            return NotApplicable("the application's own inferences can't be counted")
         if "timeline" in case.needs and not self.has_timeline:
             return NotApplicable("the target doesn't offer the specified timeline")
+        if "busy application" in case.needs and not self.setting.busy:
+            return NotApplicable("it needs --driven, or an application that is busy by itself")
+        if "timeline" in case.needs and self.setting.busy and not self.setting.watched:
+            return NotApplicable(
+                "a busy application can die of its timeline, and we didn't start it"
+            )
         if "counters" in case.needs and not self.has_directory:
             return Undecided("no counter directory could be read")
         if "counters" in case.needs and not self.counters:
@@ -67,10 +85,27 @@ class TargetCapabilities(Capabilities[Step]):
             )
         steps = tuple(case.build(self))
         broken = relied_on(steps, self.kind_of) & self.violated - set(case.aims)
-        return relies_on(min(broken)) if broken else self.without(steps, ())
+        if broken:
+            return relies_on(min(broken))
+        if self.setting.driven or "timeline" in case.needs:
+            return self.without(steps, ())
+        # Until the probes are over, the application may yet turn out to be busy.
+        return self.without(steps, {BUSY} if case.is_probe else self._not_borne)
+
+    def generated(self, steps: Sequence[Step], known: Collection[str]) -> tuple[Step, ...]:
+        return self.without(steps, {*known, *self._not_borne})
+
+    @property
+    def _not_borne(self) -> set[str]:
+        """A busy application may not bear its timeline, so only the timeline's cases turn it on."""
+        return {BUSY} if self.setting.busy or BUSY in self.violated else set()
 
     def without(self, steps: Sequence[Step], requirements: Collection[str]) -> tuple[Step, ...]:
         kept = list(without(steps, requirements, self.kind_of, self.period))
+        if BUSY in requirements and not self.setting.driven:
+            kept = list(
+                with_timeline_off(kept, is_on_from_the_ack=self.is_timeline_on_from_the_ack)
+            )
         acks = (
             n for n, step in enumerate(kept, 1) if isinstance(step, Send) and Ack() in step.commands
         )
@@ -103,6 +138,12 @@ class TargetCapabilities(Capabilities[Step]):
     def everything(self) -> Select:
         """The selection of all its counters."""
         return Select(self.period, self.uids)
+
+    @property
+    def inference_counter(self) -> Select:
+        """The selection of the counter `Inferences run`, or of nothing if it has none."""
+        uids = (uid for uid, each in self.counters.items() if each.name == INFERENCES_RUN)
+        return Select(self.period, tuple(uids)[:1])
 
     @property
     def barrier(self) -> Barrier:

@@ -5,6 +5,7 @@ known to fail, so that one fault doesn't use up all its scripts.
 """
 
 from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import pairwise
 from typing import TypeAlias
 
 from msgspec.structs import replace
@@ -12,15 +13,30 @@ from msgspec.structs import replace
 from pipeprof_conformance.model.behaviour import MODEL, CommandKind, Row, State
 from pipeprof_ref.wire import HEADER_SIZE
 
-from .steps import Await, Barrier, Command, Do, Select, Send, Step, Tell, encoded, send
+from .steps import (
+    Ack,
+    Activate,
+    Await,
+    Barrier,
+    Command,
+    Deactivate,
+    Do,
+    Raw,
+    Select,
+    Send,
+    Step,
+    Tell,
+    encoded,
+    send,
+)
 from .stressors import (
     LONG_PERIOD,
     MAX_BATCH,
     MAX_ORDINARY_BODY,
     MAX_ORDINARY_LAYERS,
-    MAX_ORDINARY_LOADED,
 )
 from .trace.actions import INFERS, LOADS, Action
+from .trace.pace import MAX_ORDINARY_LOADED
 
 KindOf: TypeAlias = Callable[[Command], CommandKind]
 
@@ -59,8 +75,8 @@ def relied_on(steps: Sequence[Step], kind_of: KindOf) -> set[str]:
         found |= {row.requirement for row in rows} | _of_the_writing(step)
         if isinstance(step, Barrier):
             found.add(_of_a_barrier(step))
-        elif step == Do("read again"):  # A pause can't be blamed for what is lost without one.
-            found.add("T-TL-COMPLETE")
+        elif step == Do("read again") or (isinstance(step, Tell) and step.line.startswith("rush")):
+            found.add("T-TL-COMPLETE")  # An overload can't be blamed for what is lost without it.
         elif step == Do("send half a command"):
             found.add("T-READ-SPLIT")
     return found - _HARMLESS_TO_RELY_ON
@@ -90,6 +106,8 @@ def without(
                 overload, most = _ORDINARY_SIZES.get(verb, ("", 0))
                 if overload in requirements and number.isdecimal() and int(number) > most:
                     step = replace(step, line=f"{verb} 3")
+                elif verb == "rush" and "T-TL-BUSY" in requirements:
+                    step = replace(step, line="infer 3")
                 if verb == "unload":
                     del loaded[-1:]
                 elif verb in LOADS and _LARGE in requirements:
@@ -109,6 +127,23 @@ def without(
                 pass
             case _:
                 yield step
+
+
+def with_timeline_off(steps: Sequence[Step], *, is_on_from_the_ack: bool) -> Iterator[Step]:
+    """The steps without any activation, and with a deactivation behind the ack if that is needed."""
+    for step, following in pairwise([*steps, None]):
+        if not isinstance(step, Send):
+            yield from filter(None, [step])
+        elif commands := tuple(each for each in step.commands if not _activates(each)):
+            yield replace(step, commands=commands)
+            if is_on_from_the_ack and Ack() in commands and following != send(Deactivate()):
+                yield from (send(Deactivate()), Barrier())
+
+
+def _activates(command: Command) -> bool:
+    """A target may obey a malformed activation."""
+    is_malformed = isinstance(command, Raw) and (command.family, command.packet_id) == (0, 6)
+    return is_malformed or command == Activate()
 
 
 def _with_rows(steps: Sequence[Step], kind_of: KindOf) -> Iterator[tuple[Step, list[Row]]]:

@@ -11,6 +11,7 @@ from pipeprof_conformance.model.requirements import REQUIREMENTS, is_beyond_old_
 
 from .attribution import attribute, why_link_dropped
 from .rules import RULES
+from .rules.busy import BUSY, failures_under_load, is_overloaded
 from .stressors import OVERLOADS, find_stressors
 from .trace import TargetTrace
 
@@ -21,6 +22,11 @@ def judge(transcript: Transcript, progress: Callable[[int], None] | None = None)
     for trace in traces_of(transcript, progress):
         _observe(trace, judgement)
         _describe(trace, judgement)
+        if is_overloaded(trace):
+            judgement.overloads.append(BUSY)
+            judgement.add(BUSY, list(failures_under_load(trace, judgement.charges)), trace)
+            # The other aims have cases with the timeline off, and are left to those.
+            judgement.aims = tuple(each for each in judgement.aims if each.startswith("T-TL-"))
     judgement.add_unreached_aims()
     return judgement
 

@@ -10,13 +10,12 @@ from pipeprof_ref import wire
 from .trace import TargetTrace
 from .trace.actions import LOADS, Action
 from .trace.alignment import ECHO, Exchange
+from .trace.pace import MAX_ORDINARY_LOADED
 
 MAX_BATCH = 5
 MAX_ORDINARY_BODY = 8192
 MAX_ORDINARY_LAYERS = 10
 """The inner layers of one network."""
-MAX_ORDINARY_LOADED = 24
-"""All the layers that are loaded at once."""
 MAX_ORDINARY_UNLOADS = 3
 LONG_PERIOD = 2 * SECOND
 

@@ -3,6 +3,7 @@
 from pipeprof_conformance.target.capabilities import TargetCapabilities
 from pipeprof_conformance.target.steps import (
     Ack,
+    Await,
     Select,
     Step,
     Wait,
@@ -32,3 +33,10 @@ def periods(target: TargetCapabilities) -> list[Step]:
     one = target.uids[:1]
     asked = [Select(period, one) for period in (1000, 9999, 10_000, 33_333)]
     return [send(Ack()), *map(send, asked), send(Select(0, one)), send(Select()), send(Select(0))]
+
+
+@case("", "own workload", harmless=True, probe=True)
+def pace(target: TargetCapabilities) -> list[Step]:
+    """Count its inferences with the timeline off, to see whether the application is busy."""
+    rounds = max(240_000 // target.period, 2)
+    return [send(Ack()), send(target.inference_counter), Await("samples", rounds)]

@@ -159,8 +159,8 @@ def adapter_without_counting(parts: Parts) -> None:
 
 @variant
 def adapter_without_inference(parts: Parts) -> None:
-    """Loads networks, and answers `unsupported` to `infer` and `set`."""
-    _refuse(parts, "infer", "set")
+    """Loads networks, and answers `unsupported` to `infer`, `rush` and `set`."""
+    _refuse(parts, "infer", "rush", "set")
 
 
 @variant

@@ -40,7 +40,7 @@ def tiles_workloads(parts: Parts) -> None:
     class Tiling(SimulatedApplication):
         def obey(self, line: str) -> str:
             answer = super().obey(line)
-            if answer != "ok" or not line.startswith("infer"):
+            if answer != "ok" or not line.startswith(("infer", "rush")):
                 return answer
             tiles = ["3" for layer in self.networks[-1].layers if layer.workload is not None]
             return " ".join(["ok", *["ran"] * bool(tiles), *tiles])

@@ -27,6 +27,7 @@ _USAGE = {
     "load": "load N",
     "build": "build NAME:INPUTS...",
     "infer": "infer N",
+    "rush": "rush N",
     "spend": "spend MILLISECONDS",
     "unload": "unload",
     "add": "add UID N",
@@ -71,6 +72,8 @@ class SimulatedApplication:
                     self.load(inner_layers)
                 case "infer", [count]:
                     self.infer(count)
+                case "rush", [count]:
+                    self.rush(count)
                 case "spend", [milliseconds] if milliseconds <= _MAX_SPENT:
                     self.spend(milliseconds)
                 case "unload", []:
@@ -109,6 +112,10 @@ class SimulatedApplication:
             with network.inference() as inference:
                 self.run_layers(network, inference)
             _count(self.service, "Inferences run")
+
+    def rush(self, count: int) -> None:
+        """This application never rests between inferences anyway."""
+        self.infer(count)
 
     def run_layers(self, network: Network, inference: Inference) -> None:
         """Run each layer once, in order."""

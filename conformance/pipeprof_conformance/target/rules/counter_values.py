@@ -23,11 +23,11 @@ from pipeprof_conformance.judging.observations import (
 from pipeprof_conformance.target.trace import TargetTrace
 from pipeprof_conformance.target.trace.actions import INFERS, Action
 from pipeprof_conformance.target.trace.alignment import ECHO
+from pipeprof_conformance.target.trace.pace import INFERENCES_RUN
 from pipeprof_ref.wire import CounterClass, PacketType
 
 from .registry import rule
 
-INFERENCES_RUN = "Inferences run"
 _U32 = 1 << 32
 _HIGHEST_START = _U32 // 2 - 1
 """The most that an adapter's delta counter holds before it is told anything."""

@@ -8,7 +8,7 @@ ACTION_WITHIN = 20 * SECOND
 """How long an adapter may take over one line, before the time scale is applied."""
 
 LOADS = ("load", "build")
-INFERS = ("infer", "spend")
+INFERS = ("infer", "spend", "rush")
 """The verbs that load a network, and those that run inferences."""
 
 
@@ -38,7 +38,7 @@ class Action:
     @property
     def inferences(self) -> int:
         """How many inferences the line asks for."""
-        return self.number() if self.verb == "infer" else int(self.verb == "spend")
+        return self.number() if self.verb in ("infer", "rush") else int(self.verb == "spend")
 
     @property
     def done(self) -> int | None:

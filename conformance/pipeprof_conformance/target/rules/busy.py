@@ -1,0 +1,122 @@
+"""That a busy application neither dies of its timeline nor loses any of it.
+
+A target that runs out of room can drop any packet, or die at any moment. The other rules see that
+as a hole or a crash of their own. Here it is charged to the overload too, and the policy then lets
+only that charge stand.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from pipeprof_conformance.judging.judgement import Charge
+from pipeprof_conformance.judging.observations import (
+    CRASH,
+    Breach,
+    Held,
+    NotApplicable,
+    Observations,
+)
+from pipeprof_conformance.judging.transcript import MILLISECOND
+from pipeprof_conformance.support.text import quoted
+from pipeprof_conformance.target.trace import TargetTrace
+from pipeprof_conformance.target.trace.activations import activations, timeline_during
+from pipeprof_conformance.target.trace.pace import (
+    INFERENCES_RUN,
+    inferences_counted,
+    is_busy,
+    reports_much,
+    rushes,
+    timeline_on,
+)
+
+from .registry import rule
+
+BUSY = "T-TL-BUSY"
+
+_MIN_WATCH = 900 * MILLISECOND
+_LOST = "lost-timeline"
+
+
+def is_overloaded(trace: TargetTrace) -> bool:
+    """Whether the timeline of a busy application was on."""
+    return is_busy(trace) and bool(timeline_on(trace))
+
+
+def failures_under_load(trace: TargetTrace, charges: Sequence[Charge]) -> Observations:
+    """The crash among these charges, or else the first loss, as a breach of T-TL-BUSY."""
+    suspects = [each for each in charges if _is_under_load(trace, each)]
+    failure = trace.ending.failure
+    if failure and (crash := next((e for e in suspects if e.breach.symptom == CRASH), None)):
+        message = f"the application is busy, and it {failure.text} once its timeline was on"
+        yield replace(crash.breach, message=message, is_provoked=True)
+    elif suspects:
+        requirement, loss, _ = min(suspects, key=lambda each: bool(each.breach.window))
+        yield replace(
+            loss,
+            message=f"the application is busy, and lost data with its timeline on: {loss.message}",
+            is_provoked=True,
+            symptom=loss.symptom or requirement,
+            times=1,
+            kind=_LOST,
+        )
+
+
+def _is_under_load(trace: TargetTrace, charge: Charge) -> bool:
+    """Whether a breach is a loss or a crash, and came while the timeline could have caused it."""
+    requirement, breach, _ = charge
+    if charge.trace is not trace or requirement == BUSY:
+        return False
+    if breach.symptom == CRASH:
+        time = trace.ending.failure.time if trace.ending.failure else trace.ending.end
+    elif not (breach.window or breach.is_missing):
+        return False
+    elif requirement.startswith("T-TL-"):
+        time = None
+    elif breach.window:
+        time = breach.window[1]
+    else:
+        sender = trace.host if breach.sender == "host" else trace.target
+        time = sender.time_of(breach.offset or 0)
+    since = min((each.told for each in rushes(trace)), default=0)
+    return time is None or any(
+        max(start, since) <= time <= (stop or time) for start, stop in timeline_on(trace)
+    )
+
+
+@rule(BUSY)
+def busy_application_keeps_its_timeline(trace: TargetTrace) -> Observations:
+    if trace.setting.driven:
+        for each in (each for each in trace.actions if each.verb == "rush"):
+            if each.answer and not each.done:
+                yield NotApplicable(
+                    f"the adapter answered `{each.line}` with {quoted(each.answer)}"
+                )
+            yield Held(bool(timeline_during(trace, each)))
+    elif is_overloaded(trace) and reports_much(trace):
+        yield from _as_many_as_counted(trace)
+        watched = trace.ending.listened_until - timeline_on(trace)[0][0]
+        yield Held(watched >= _MIN_WATCH)
+
+
+def _as_many_as_counted(trace: TargetTrace) -> Observations:
+    """An inference that is lost whole leaves no hole. Only the target's own counter shows it."""
+    counted, ends = inferences_counted(trace), trace.graph.ends
+    if len(turned_on := activations(trace)) != 1:
+        return
+    is_inference = np.isin(ends.entity, trace.graph.of_type("inference"))
+    times = np.sort(ends.timestamp[is_inference & (ends.offset > turned_on[0].start)])
+    if not len(times):
+        return
+    # Inferences were reported before the first of these samples, and after the last.
+    rows = np.flatnonzero((counted.timestamp > times[0]) & (counted.timestamp < times[-1]))
+    if len(rows) < 3:
+        return
+    expected = int(counted.value[rows[1:]].sum())
+    reported = int(np.ptp(np.searchsorted(times, counted.timestamp[rows[[0, -1]]])))
+    # A counter needn't be read at the very time of its sample, and reports can be under way.
+    if reported < 0.9 * expected - 3 * int(counted.value[rows[1:]].max()):
+        got = f"`{INFERENCES_RUN}` counted {expected:,} while the timeline has {reported:,}"
+        message = f"the application is busy, and lost inferences from its timeline: {got}"
+        yield Breach(message, int(counted.offset[rows[-1]]), is_missing=True, kind=_LOST)

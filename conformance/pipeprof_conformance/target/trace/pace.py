@@ -1,0 +1,106 @@
+"""Whether an application is busy, and when its timeline was on."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pipeprof_conformance.judging.transcript import SECOND
+from pipeprof_ref.wire import CounterClass, PacketType
+
+from . import TargetTrace, once_per_trace
+from .actions import Action
+
+INFERENCES_RUN = "Inferences run"
+
+MAX_ORDINARY_RATE = 100
+"""Inferences in a second."""
+MAX_ORDINARY_LOADED = 24
+"""All the layers that are loaded at once."""
+
+_ENOUGH_FOR_A_RATE = 10
+
+
+class Counted(NamedTuple):
+    """The samples of the counter `Inferences run`, as columns."""
+
+    offset: NDArray[np.int64]
+    timestamp: NDArray[np.uint64]
+    value: NDArray[np.uint32]
+
+
+def rushes(trace: TargetTrace) -> list[Action]:
+    """The lines that had an adapter run inferences back to back."""
+    return [e for e in trace.actions if e.verb == "rush" and e.answer != "unsupported"]
+
+
+@once_per_trace
+def is_busy(trace: TargetTrace) -> bool:
+    """Whether it was told to rush or, with no adapter, does more than ordinary work by itself."""
+    if trace.setting.driven:
+        return bool(rushes(trace))
+    if not trace.setting.timed:
+        return False
+    return trace.setting.busy or _counts_many(trace) or reports_much(trace)
+
+
+def inferences_counted(trace: TargetTrace) -> Counted:
+    uids = [
+        uid
+        for uid, counter in trace.counters.items()
+        if (counter.name, counter.counter_class) == (INFERENCES_RUN, CounterClass.DELTA)
+    ]
+    captures = trace.stream.captures
+    samples = np.flatnonzero(np.isin(captures.uid, uids[:1]))
+    rows = captures.rows_of(samples)
+    return Counted(captures.offset[rows], captures.timestamp[rows], captures.value[samples])
+
+
+def _counts_many(trace: TargetTrace) -> bool:
+    """The first sample is left out, since it holds all that came before the selection."""
+    counted = inferences_counted(trace)
+    if len(counted.value) < 2:
+        return False
+    since = next((each.sent for each in trace.commands if each.kind == "select"), 0)
+    until = trace.target.time_of(int(counted.offset[-1]))
+    return _is_fast(int(counted.value[1:].sum()), until - since)
+
+
+def reports_much(trace: TargetTrace) -> bool:
+    """Whether the timeline itself shows a busy application."""
+    if not (stretches := timeline_on(trace)) or not trace.last_message:
+        return False
+    inferences, layers = (len(trace.graph.of_type(each)) for each in ("inference", "layer"))
+    unloaded = np.isin(trace.graph.of_type("network"), trace.graph.ends.entity).any()
+    is_large = layers > MAX_ORDINARY_LOADED and not unloaded
+    return is_large or _is_fast(inferences, trace.last_message - stretches[0][0])
+
+
+def _is_fast(inferences: int, duration: int) -> bool:
+    return inferences >= _ENOUGH_FOR_A_RATE and inferences * SECOND > MAX_ORDINARY_RATE * duration
+
+
+@once_per_trace
+def timeline_on(trace: TargetTrace) -> list[tuple[int, int | None]]:
+    """The times between which the timeline may have been on. The last may have no end.
+
+    Each begins when a command is sent, since a target can fail before it answers.
+    """
+    stretches: list[tuple[int, int | None]] = []
+    for each in trace.exchanges:
+        is_on = bool(stretches) and stretches[-1][1] is None
+        is_with_ack = each.row.requirement == "T-ACK-DIRECTORY" and has_timeline_from_the_ack(trace)
+        if not is_on and (is_with_ack or each.command.meant == "activate"):
+            stretches.append((each.command.sent, None))
+        elif is_on and each.command.kind == "deactivate" and each.confirmed:
+            stretches[-1] = (stretches[-1][0], each.confirmed)
+    return stretches
+
+
+def has_timeline_from_the_ack(trace: TargetTrace) -> bool:
+    """Whether timeline messages came before any activation."""
+    packets = trace.stream.frames.offsets_of(PacketType.TIMELINE_MESSAGES)
+    activated = next((each.sent for each in trace.commands if each.meant == "activate"), None)
+    return bool(len(packets)) and (
+        activated is None or trace.target.time_of(int(packets[0])) < activated
+    )
