@@ -76,7 +76,7 @@ build/busy_app: tests/interop/busy_app.cpp
 NEWER := $(CURDIR)/build/armnn-23.08
 NEWER_LIBRARIES = $(NEWER)/usr/lib/$(shell $(CXX) -print-multiarch)
 $(ADAPTER)-23.08: conformance/adapters/armnn_adapter.cpp | $(NEWER)
-	$(CXX) -std=c++17 -isystem $(NEWER)/usr/include $< -o $@ -pthread \
+	$(CXX) -std=c++17 -Wno-deprecated-declarations -isystem $(NEWER)/usr/include $< -o $@ -pthread \
 	    -DBACKENDS_PATH='"$(NEWER_LIBRARIES)/armnn33"' $(NEWER_LIBRARIES)/libarmnn.so \
 	    -Wl,--allow-shlib-undefined,--disable-new-dtags,-rpath,$(NEWER_LIBRARIES) \
 	    -Wl,--dynamic-linker,$$(echo $(NEWER_LIBRARIES)/ld-linux*)
