@@ -1,4 +1,4 @@
-"""`pipeprof record`: one target's stream, with all its counters and its timeline on, as a file."""
+"""`pipeprof record`: each target's stream, with all its counters and its timeline on, as a file."""
 
 from .capture import CaptureFile
 from .supervisor import record

@@ -5,8 +5,8 @@ from collections import Counter
 
 from pipeprof_conformance.support.errors import UsageError
 from pipeprof_conformance.support.text import plural
-from pipeprof_ref.host import Profiler, Session
-from pipeprof_ref.wire import PacketType, ProtocolError, StreamMetadata
+from pipeprof_ref.host import Session
+from pipeprof_ref.wire import CounterDirectory, Packet, PacketType, ProtocolError, StreamMetadata
 
 from .capture import CaptureFile
 
@@ -19,20 +19,27 @@ _NEEDS_DECODING = {
     PacketType.COUNTER_DIRECTORY,
     PacketType.PERIODIC_COUNTER_SELECTION,
 }
+_TIMELINE = {PacketType.TIMELINE_DIRECTORY, PacketType.TIMELINE_MESSAGES}
 
 
 class Recorder:
-    def __init__(self, connection: socket.socket, file: CaptureFile, period: int) -> None:
+    """Selects all of a target's counters, turns its timeline on or off, and writes what comes."""
+
+    def __init__(
+        self, connection: socket.socket, file: CaptureFile, period: int, *, timeline: bool = True
+    ) -> None:
         connection.settimeout(TICK_SECONDS)
         self.connection = connection
+        self.file = file
+        self.wants_timeline = timeline
         self.counts: Counter[PacketType | None] = Counter()
         self.is_connected = True
         self.problem = ""
         """Why the rest of the stream is read and thrown away."""
-        self._file = file
+        self._period = period
         self._session = Session()
-        self._profiler = Profiler(lambda *_: None, period)
-        self._unwritten = bytearray()
+        self._unfinished = bytearray()
+        self._last_type: PacketType | None = None
         self._is_heard = True
 
     @property
@@ -40,12 +47,21 @@ class Recorder:
         return self._session.metadata
 
     @property
-    def is_answered(self) -> bool:
-        """Whether the target has obeyed every command so far."""
-        return not self._session.echoes_due
+    def is_armnn(self) -> bool:
+        return bool(self.metadata and (self.metadata.software_version or "").startswith("Armnn"))
+
+    @property
+    def owes_an_echo(self) -> bool:
+        """Whether the target may yet answer a selection of ours."""
+        return self.is_connected and not self.problem and bool(self._session.echoes_due)
+
+    @property
+    def has_left_abruptly(self) -> bool:
+        """Whether it hung up with no sample after its last work. Arm NN's clean exit is slower."""
+        return not self.is_connected and self._last_type is not PacketType.PERIODIC_COUNTER_CAPTURE
 
     def pump(self) -> None:
-        """Record what comes next, waiting at most one tick for it."""
+        """Record what comes next, waiting at most one tick. Raises UsageError if a write fails."""
         try:
             data = self.connection.recv(_READ_SIZE)
         except TimeoutError:
@@ -57,53 +73,68 @@ class Recorder:
             try:
                 self._take(data)
             except ProtocolError as error:
-                self.problem = f"the target can't be recorded: {error}"
+                self.problem = f"a target can't be recorded: {error}"
             except UsageError as error:
                 self.problem = str(error)
+                raise
 
     def switch_off(self) -> None:
         """Ask the target to send no more."""
-        if self.metadata:
+        if self.metadata and self.is_connected:
             self._session.deactivate_timeline()
             self._session.select(0, ())
             self._send()
 
     def received(self) -> str:
-        return (
-            f"{plural(self.counts[PacketType.TIMELINE_MESSAGES], 'timeline packet')} and "
-            f"{plural(self.counts[PacketType.PERIODIC_COUNTER_CAPTURE], 'counter capture')}, "
-            f"{plural(self._file.size, 'byte')}"
-        )
+        timeline = plural(self.counts[PacketType.TIMELINE_MESSAGES], "timeline packet")
+        captures = plural(self.counts[PacketType.PERIODIC_COUNTER_CAPTURE], "counter capture")
+        packets = f"{timeline} and {captures}" if self.wants_timeline else captures
+        return f"{packets}, {plural(self.file.size, 'byte')}"
 
     def gaps(self) -> list[str]:
         """What the capture lacks, and why."""
         gaps = []
-        if self.metadata and not self.metadata.offers_timeline:
+        if not self.wants_timeline:
+            if sent := sum(self.counts[each] for each in _TIMELINE):
+                gaps.append(f"left out {plural(sent, 'timeline packet')}, as --no-timeline asks")
+        elif self.metadata and not self.metadata.offers_timeline:
             gaps.append("no timeline: the target offers none (Arm NN does from release 20.08)")
         elif not self.counts[PacketType.TIMELINE_MESSAGES]:
             gaps.append("no timeline: the target sent none after it was asked to activate it")
         if self._session.directory is None:
             gaps.append("no counters: the target sent no counter directory that could be read")
-        if self._unwritten and not self.problem:
-            gaps.append(f"left out {plural(len(self._unwritten), 'byte')} of an unfinished packet")
+        if self._unfinished and not self.problem:
+            gaps.append(f"left out {plural(len(self._unfinished), 'byte')} of an unfinished packet")
         return gaps
 
     def _take(self, data: bytes) -> None:
-        self._unwritten += data
-        whole = 0
+        self._unfinished += data
+        packets = bytearray()
         try:
             for frame in self._session.frames(data):
                 packet_type = frame.header.packet_type
                 needs_decoding = packet_type in _NEEDS_DECODING or not self.metadata
                 if needs_decoding and (packet := self._session.read(frame)):
-                    self._profiler.on_packet(self._session, packet)
-                    self._send()
+                    self._answer(packet)
                 self.counts[packet_type] += 1
-                whole = frame.end - self._file.size
+                self._last_type = packet_type
+                size = frame.end - frame.offset
+                if self.wants_timeline or packet_type not in _TIMELINE:
+                    packets += self._unfinished[:size]
+                del self._unfinished[:size]
         finally:
-            if whole:
-                self._file.append(self._unwritten[:whole])
-                del self._unwritten[:whole]
+            if packets:
+                self.file.append(packets)
+
+    def _answer(self, packet: Packet) -> None:
+        if isinstance(packet, StreamMetadata) and packet.offers_timeline:
+            if self.wants_timeline:
+                self._session.activate_timeline()
+            else:  # The application may have enabled it.
+                self._session.deactivate_timeline()
+        elif isinstance(packet, CounterDirectory):
+            self._session.select(self._period)
+        self._send()
 
     def _send(self) -> None:
         """One write for all that is due.

@@ -1,170 +1,182 @@
-"""The course of a recording: wait for a target, record it, and part without harming it."""
+"""The course of a recording: wait for targets, record them, and part without harming them."""
 
 import math
-import select
+import shlex
 import socket
 import time
-from collections.abc import Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 
 from pipeprof_conformance.harness.link import StartError
-from pipeprof_conformance.harness.listening import (
-    accept,
-    is_from,
-    is_from_our_user,
-    leave_open,
-    listen,
-)
+from pipeprof_conformance.harness.listening import is_from, is_from_our_user, leave_open, listen
 from pipeprof_conformance.harness.program import ProcessTree
 from pipeprof_conformance.judging.ending import describe_exit
 from pipeprof_conformance.support.errors import UsageError
-from pipeprof_conformance.support.text import quoted
+from pipeprof_conformance.support.text import numbers
 from pipeprof_ref.transport import Address
 
+from .advice import WHY_NO_TARGET, about_buffers
 from .capture import CaptureFile
-from .recorder import TICK_SECONDS, Recorder
+from .recorder import Recorder
+from .standard_error import StandardError
+from .targets import Targets
 from .user import User
 
 _HINT_AFTER_SECONDS = 6
 _GRACE_SECONDS = 5
-_USUAL_CAUSES = """The usual causes:
-  - Profiling isn't enabled in the program (in Arm NN, m_EnableProfiling, without m_FileOnly).
-  - It started first. Arm NN tries to connect only once, when its runtime is created.
-  - It connects elsewhere. Arm NN ignores --address, and can't see into another container."""
 
 
 def record(
-    file: CaptureFile, address: Address, command: Sequence[str], period: int, duration: float | None
+    file: CaptureFile,
+    address: Address,
+    command: Sequence[str],
+    period: int,
+    duration: float | None,
+    *,
+    timeline: bool = True,
 ) -> int:
-    """Record the first target to connect. Returns 1 if the started program failed, and else 0."""
-    with User() as user, closing(file), ExitStack() as connections, ExitStack() as programs:
-        # Once we stop listening, a second target finds no host, and runs on without one.
-        with listen(address) as listener:
-            try:
-                program = programs.enter_context(ProcessTree(command, address)) if command else None
-            except StartError as error:
-                raise UsageError(str(error)) from None
-            supervisor = _Supervisor(user, program, duration or math.inf)
-            connection = connections.enter_context(supervisor.wait_for_target(listener, address))
-        recorder = Recorder(connection, file, period)
-        supervisor.record(recorder)
-        status = supervisor.part(recorder)
-        if file.size:
-            user.say(f"wrote {file.path}: {recorder.received()}")
-            for gap in recorder.gaps():
-                user.say(gap)
-        if status and program:
-            user.say(f"{program.name} {describe_exit(status)}")
-    if recorder.problem or not file.size:
-        raise UsageError(recorder.problem or "the target connected, and sent no whole packet")
+    """Record every target that connects. Returns 1 if the started program failed, and else 0."""
+    program = stderr = None
+
+    def admits(connection: socket.socket) -> bool:
+        if is_from(program, connection) if program else is_from_our_user(connection):
+            return True
+        user.say(f"refused a connection that isn't {'the program' if program else 'this user'}'s")
+        return False
+
+    def new_recorder(connection: socket.socket) -> Recorder:
+        recorder = Recorder(connection, file.another(), period, timeline=timeline)
+        if file.is_special and targets.recorders:
+            recorder.problem = f"a further target isn't recorded: {file.path} is no regular file"
+            user.say(recorder.problem)
+        return recorder
+
+    with User() as user:
+        with ExitStack() as stack:
+            listener = stack.enter_context(listen(address))
+            targets = stack.enter_context(Targets(listener, admits, new_recorder, user.say))
+            if command:
+                stderr = stack.enter_context(StandardError())
+                try:
+                    program = ProcessTree(command, address, stderr=stderr.descriptor)
+                except StartError as error:
+                    raise UsageError(str(error)) from None
+                stack.enter_context(program)
+            status = _Supervisor(user, targets, program, duration or math.inf).run(address)
+        ending = f"{program.name} {describe_exit(status)}" if program and status is not None else ""
+        if not (targets.recorders or targets.failure):
+            raise UsageError(_why_no_target(targets, address, ending))
+        _say_what_was_written(user, targets.recorders, file)
+        if status:
+            user.say(ending)
+        if advice := about_buffers(targets.recorders, stderr, status):
+            user.say(advice)
+    if failure := targets.failure or _why_incomplete(targets.recorders):
+        raise UsageError(failure)
     return int(bool(status))
 
 
 class _Supervisor:
-    def __init__(self, user: User, program: ProcessTree | None, duration: float) -> None:
-        self._user, self._program, self._duration = user, program, duration
+    def __init__(
+        self, user: User, targets: Targets, program: ProcessTree | None, duration: float
+    ) -> None:
+        self._user, self._targets = user, targets
+        self._program, self._duration = program, duration
         self._since = time.monotonic()
 
-    def wait_for_target(self, listener: socket.socket, address: Address) -> socket.socket:
-        """The first connection to send anything, so that a probe isn't taken for the target."""
+    def run(self, address: Address) -> int | None:
+        """Returns the started program's exit status, if it came to its own end."""
         program = self._program
         if not program:
             self._user.say(f"waiting for a target at {address}")
-        silent: list[socket.socket] = []
-        has_hinted = False
-        try:
-            while not self._should_stop():
-                ready = select.select([listener, *silent], [], [], TICK_SECONDS)[0]
-                for each in ready:
-                    if each is listener:
-                        silent += filter(None, [accept(listener, self._admits)])
-                        continue
-                    silent.remove(each)
-                    if _has_spoken(each):
-                        return each
-                    each.close()
-                if program and not ready and (status := program.status()) is not None:
-                    raise UsageError(
-                        f"{program.name} {describe_exit(status)}, and no target connected to "
-                        f"{address}.\n{_USUAL_CAUSES}"
-                    )
-                if not has_hinted and self._elapsed() > _HINT_AFTER_SECONDS:
-                    has_hinted = True
-                    self._user.say(f"still waiting for a target at {address}.\n{_USUAL_CAUSES}")
-        finally:
-            for connection in silent:
-                connection.close()
-        if silent:
-            raise UsageError(f"something connected to {address}, and sent no stream metadata")
-        raise UsageError(f"no target connected to {address}.\n{_USUAL_CAUSES}")
-
-    def record(self, recorder: Recorder) -> None:
-        """Until the target hangs up, or there is a reason to stop."""
-        self._since = time.monotonic()
-        metadata = None
-        while recorder.is_connected and not (recorder.problem or self._should_stop()):
-            recorder.pump()
-            if not metadata and (metadata := recorder.metadata):
-                name, software = metadata.process_name or "", metadata.software_version or ""
-                self._user.say(f"recording {quoted(name)}, pid {metadata.pid}, {quoted(software)}")
-            if self._user.wants_progress():
-                self._user.show_progress(f"{self._elapsed():.0f} s: {recorder.received()}")
-
-    def part(self, recorder: Recorder) -> int | None:
-        """Returns the started program's exit status, if it came to its own end."""
-        program = self._program
-        if program is None:
-            self._let_go(recorder)
-            return None
-        while not (recorder.problem or self._should_stop()):
-            if (status := program.status()) is not None:
-                return status
-            time.sleep(TICK_SECONDS)
-        program.interrupt()
-        self._user.say(f"interrupted {program.name}, which has {_GRACE_SECONDS} s to finish")
-        give_up_at = time.monotonic() + _GRACE_SECONDS
-        while time.monotonic() < give_up_at and self._user.interruptions < 2:
-            if recorder.is_connected:
-                recorder.pump()
-            elif program.family():
-                time.sleep(TICK_SECONDS)
-            else:
-                break
+        if self._record(address):
+            return program.status() if program else None
+        if program:
+            self._interrupt(program)
+        else:
+            self._let_go()
         return None
 
-    def _let_go(self, recorder: Recorder) -> None:
-        """Leave a target that we didn't start quiet, and running."""
-        recorder.switch_off()
-        give_up_at = time.monotonic() + _GRACE_SECONDS
-        while time.monotonic() < give_up_at and self._user.interruptions < 2:
-            if recorder.is_answered or recorder.problem or not recorder.is_connected:
-                break
-            recorder.pump()
-        software = recorder.metadata and recorder.metadata.software_version
-        if recorder.is_connected and software and software.startswith("Armnn"):
-            pid = leave_open(recorder.connection)
-            self._user.say(
-                f"Arm NN can abort on a hang-up, so process {pid} holds its connection until it exits"
-            )
-
-    def _admits(self, connection: socket.socket) -> bool:
-        program = self._program
-        if is_from(program, connection) if program else is_from_our_user(connection):
-            return True
-        self._user.say(
-            f"refused a connection that isn't {'the program' if program else 'this user'}'s"
-        )
+    def _record(self, address: Address) -> bool:
+        """Returns True when there is no more to record, and False at a reason to stop early."""
+        targets, user = self._targets, self._user
+        is_waiting, has_hinted = True, False
+        while not (user.interruptions or targets.failure or self._elapsed() >= self._duration):
+            if self._pump_unless_finished():
+                return True
+            if is_waiting and targets.recorders:
+                is_waiting, self._since = False, time.monotonic()
+            if is_waiting and not has_hinted and self._elapsed() > _HINT_AFTER_SECONDS:
+                has_hinted = True
+                user.say(f"still waiting for a target at {address}.\n{WHY_NO_TARGET}")
+            if not is_waiting and user.wants_progress():
+                user.show_progress(f"{self._elapsed():.0f} s: {targets.progress()}")
         return False
 
-    def _should_stop(self) -> bool:
-        return bool(self._user.interruptions) or self._elapsed() >= self._duration
+    def _pump_unless_finished(self) -> bool:
+        """Whether the program has ended, or without one some target has come, and all have left."""
+        targets, program = self._targets, self._program
+        is_over = not targets.is_recording and (
+            program.status() is not None if program else bool(targets.recorders)
+        )
+        targets.pump()  # Also when it is over: a last target may be waiting to be accepted.
+        return is_over and not (targets.is_recording or targets.has_newcomer)
+
+    def _interrupt(self, program: ProcessTree) -> None:
+        program.interrupt()
+        self._user.say(f"interrupted {program.name}, which has {_GRACE_SECONDS} s to finish")
+        self._record_while(lambda: self._targets.is_recording or bool(program.family()))
+
+    def _let_go(self) -> None:
+        """Leave the targets, which we didn't start, quiet and running."""
+        targets = self._targets
+        targets.stop_listening()
+        for recorder in targets.recorders:
+            recorder.switch_off()
+        self._record_while(lambda: any(each.owes_an_echo for each in targets.recorders))
+        for recorder in targets.recorders:
+            if recorder.is_connected and recorder.is_armnn:
+                pid = leave_open(recorder.connection)
+                self._user.say(
+                    f"Arm NN can abort on a hang-up, so process {pid} holds its connection "
+                    "until it exits"
+                )
+
+    def _record_while(self, condition: Callable[[], bool]) -> None:
+        """For the period of grace at most, which a second Ctrl-C cuts short."""
+        give_up_at = time.monotonic() + _GRACE_SECONDS
+        while time.monotonic() < give_up_at and self._user.interruptions < 2 and condition():
+            self._targets.pump()
 
     def _elapsed(self) -> float:
         return time.monotonic() - self._since
 
 
-def _has_spoken(connection: socket.socket) -> bool:
-    try:
-        return bool(connection.recv(1, socket.MSG_PEEK))
-    except OSError:
-        return False
+def _say_what_was_written(user: User, recorders: list[Recorder], first: CaptureFile) -> None:
+    written = [each for each in recorders if each.file.size]
+    for recorder in written:
+        user.say(f"wrote {recorder.file.path}: {recorder.received()}")
+        for gap in recorder.gaps():
+            user.say(gap)
+    if len(written) > 1:
+        paths = shlex.join(str(each.file.path) for each in written)
+        user.say(f"to see all {len(written):,} targets: pipeprof summary {paths}")
+    if written and (leftovers := first.leftovers()):
+        user.say(f"not of this recording, and left as they were: {numbers(leftovers)}")
+
+
+def _why_no_target(targets: Targets, address: Address, ending: str) -> str:
+    if targets.silent and not ending:
+        return f"something connected to {address}, and sent no stream metadata"
+    return f"{ending}{', and ' if ending else ''}no target connected to {address}.\n{WHY_NO_TARGET}"
+
+
+def _why_incomplete(recorders: list[Recorder]) -> str:
+    written = [each for each in recorders if each.file.size]
+    if broken := next((each for each in written if each.problem), None):
+        return f"{broken.file.path} ends early, at byte {broken.file.size:,}"
+    if written:
+        return ""
+    if any(each.problem for each in recorders):
+        return "nothing was recorded"
+    return "the target connected, and sent no whole packet"
