@@ -1,8 +1,11 @@
 """Recording a program that we start."""
 
 import json
+import os
+import re
 import shlex
 import signal
+import subprocess
 import sys
 from pathlib import Path
 
@@ -11,7 +14,7 @@ import pytest
 
 from pipeprof_ref.transport import Address
 from tests.record.rig import DEADLINE, ending, recording, said
-from tests.support import pipeprof
+from tests.support import PIPEPROF, pipeprof
 
 TARGET = shlex.join([sys.executable, str(Path(__file__).with_name("application.py"))])
 
@@ -90,3 +93,19 @@ def test_bad_usage_is_named(options, path, arguments, complaint):
     ran = pipeprof("record", *options, *arguments)
     assert (ran.returncode, path.exists()) == (2, False)
     assert complaint in ran.stderr
+
+
+def test_targets_that_run_one_after_the_other_are_all_recorded(options, path):
+    script = "; ".join(f"printf 'load 1\\ninfer {count}\\n' | {TARGET}" for count in (2, 3))
+    assert pipeprof("record", *options, "--", "sh", "-c", script).returncode == 0
+    shown = pipeprof("summary", path, f"{path}.2").stdout
+    assert re.findall(r"^(\d+) inferences", shown, re.MULTILINE) == ["2", "3", "5"]
+
+
+def test_a_terminal_stays_one_for_the_program(options):
+    screen, terminal = os.openpty()
+    command = [*PIPEPROF, "record", *options, "--", "sh", "-c", "test -t 2 && echo yes-it-is >&2"]
+    subprocess.run(command, stderr=terminal, timeout=DEADLINE)
+    os.close(terminal)
+    assert os.read(screen, 11) == b"yes-it-is\r\n"
+    os.close(screen)

@@ -4,7 +4,7 @@ import re
 import shutil
 import signal
 import socket
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
 import psutil
 import pytest
@@ -187,3 +187,72 @@ def test_a_file_is_replaced_only_with_force_and_only_by_a_recording(start, path,
     sent = greet(target)
     target.close()
     assert (ending(process)[0], path.read_bytes()) == (0, sent)
+
+
+def test_each_target_has_a_file_and_the_last_to_leave_ends_it(start, path, address):
+    process, first = start()
+    sent = greet(first)
+    with Address.parse(address).connect(DEADLINE) as rubbish:
+        rubbish.sendall(b"GET / HTTP/1.1\r\n\r\n")
+        said(process, "can't be recorded")
+        with Address.parse(address).connect(DEADLINE) as second:
+            also_sent = greet(second, encoded(wire.StreamMetadata(pid=8)))
+            first.sendall(SAMPLE)
+            first.close()
+            second.sendall(SAMPLE * 2)
+        status, log = ending(process)
+    assert (status, f"pipeprof summary {path} {path}.2\n" in log) == (0, True)
+    written = [each.read_bytes() for each in sorted(path.parent.iterdir())]
+    assert written == [sent + SAMPLE, also_sent + SAMPLE * 2]
+
+
+def test_ctrl_c_switches_every_target_off(start, address):
+    process, first = start()
+    with Address.parse(address).connect(DEADLINE) as second:
+        greet(first), greet(second)
+        process.send_signal(signal.SIGINT)
+        for target in (first, second):
+            expect(target, wire.DeactivateTimeline(), stop := wire.PeriodicCounterSelection(0))
+            target.sendall(encoded(stop))
+        assert ending(process)[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("force", "contents", "leftovers"),
+    [
+        (False, [b"a", b"old", b"old", b"b"], []),
+        (True, [b"a", b"b", b"old"], ["run.bin.3"]),
+    ],
+)
+def test_a_further_file_replaces_an_older_one_only_with_force(path, force, contents, leftovers):
+    for name in ("run.bin.2", "run.bin.3"):
+        path.with_name(name).write_bytes(b"old")
+    first = CaptureFile(path, force=force)
+    for data in (b"a", b"b"):
+        with closing(first.another()) as file:
+            file.append(data)
+    assert [each.read_bytes() for each in sorted(path.parent.iterdir())] == contents
+    assert [each.name for each in first.leftovers()] == leftovers
+
+
+def test_no_timeline_turns_off_one_that_the_application_enabled(start, path):
+    process, target = start("--no-timeline")
+    target.sendall(METADATA)
+    expect(target, wire.ConnectionAck(), wire.DeactivateTimeline())
+    timeline = encoded(wire.TimelineDirectory(4), wire.TimelineMessages((wire.Entity(1),)))
+    target.sendall(encoded(COUNTERS) + timeline + SAMPLE)
+    expect(target, wire.PeriodicCounterSelection(10_000, (0, 1, 2)))
+    target.close()
+    status, log = ending(process)
+    assert (status, path.read_bytes()) == (0, METADATA + encoded(COUNTERS) + SAMPLE)
+    assert "left out 2 timeline packets" in log
+    assert "no timeline:" not in log
+
+
+@pytest.mark.parametrize(("last", "is_abrupt"), [(b"", True), (SAMPLE, False)], ids=["abort", "exit"])
+def test_arm_nn_that_leaves_abruptly_may_have_run_out_of_buffers(start, last, is_abrupt):
+    process, target = start()
+    greet(target, encoded(wire.StreamMetadata(software_version="Armnn 22.0")))
+    target.sendall(last)
+    target.close()
+    assert ("if Arm NN aborted with BufferExhaustion" in ending(process)[1]) == is_abrupt

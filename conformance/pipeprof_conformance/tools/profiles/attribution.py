@@ -6,7 +6,9 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeprof_ref.timeline import Graph, Layer, distinct, is_in, look_up
+from pipeprof_ref.timeline import Graph, distinct, is_in, look_up
+
+from .labels import LayerLabel
 
 Attribution = Literal["certain", "ambiguous", "unknown"]
 
@@ -17,34 +19,37 @@ class Owner:
 
     guid: int | None
     name: str
+    label: str
+    place: int | None = None
     attribution: Attribution = "certain"
-    candidates: tuple[Layer, ...] = ()
+    candidates: tuple["Owner", ...] = ()
     """The layers that an ambiguous workload was put under."""
 
+    @classmethod
+    def of_layer(cls, guid: int, layer: LayerLabel) -> "Owner":
+        return cls(guid, layer.name, layer.label, layer.place)
 
-def layer_name(layer: Layer) -> str:
-    return layer.name or f"layer {layer.guid}"
 
-
-def owners_of(workloads: NDArray[np.uint64], graph: Graph) -> tuple[list[Owner], NDArray[np.intp]]:
+def owners_of(
+    workloads: NDArray[np.uint64], graph: Graph, labels: dict[int, LayerLabel]
+) -> tuple[list[Owner], NDArray[np.intp]]:
     """Some owners, and the index of each workload's owner among them."""
     layers = list({each.guid: each for net in graph.networks for each in net.layers}.values())
-    owners = [Owner(layer.guid, layer_name(layer)) for layer in layers]
+    owners = [Owner.of_layer(layer.guid, labels[layer.guid]) for layer in layers]
     children = np.concatenate([workloads[:0], *(layer.workloads for layer in layers)])
     parents = np.repeat(np.arange(len(layers)), [len(layer.workloads) for layer in layers])
     numbers, has_layer = look_up(workloads, children, parents)
     numbers[~has_layer] = len(owners)
-    owners.append(Owner(None, "no layer reported", "unknown"))
+    owners.append(Owner(None, "no layer reported", "no layer reported", None, "unknown"))
 
     ordered = np.sort(children)
     shared = distinct(ordered[1:][ordered[1:] == ordered[:-1]])
-    candidates: dict[int, list[Layer]] = {guid: [] for guid in shared.tolist()}
+    candidates: dict[int, list[Owner]] = {guid: [] for guid in shared.tolist()}
     rows = is_in(children, shared)
     for guid, parent in zip(children[rows].tolist(), parents[rows].tolist(), strict=True):
-        candidates[guid].append(layers[parent])
+        candidates[guid].append(owners[parent])
     own_numbers, is_shared = look_up(workloads, shared, len(owners) + np.arange(len(shared)))
-    owners += [
-        Owner(guid, f"workload {guid} (ambiguous)", "ambiguous", tuple(found))
-        for guid, found in candidates.items()
-    ]
+    for guid, found in candidates.items():
+        name = f"workload {guid} (ambiguous)"
+        owners.append(Owner(guid, name, name, None, "ambiguous", tuple(found)))
     return owners, np.where(is_shared, own_numbers, numbers)

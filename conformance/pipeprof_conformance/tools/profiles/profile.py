@@ -1,5 +1,6 @@
 """What a capture shows of a program's run. The summary and the trace are both made from this."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 
 import numpy as np
@@ -13,6 +14,23 @@ from pipeprof_ref.wire import PacketType, StreamMetadata
 
 from .attribution import Owner, owners_of
 from .counters import Series, read_series
+from .labels import LayerLabel, label_layers
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where a run was read from."""
+
+    file: str = "the capture"
+    offset: int = 0
+    """Above 0 for a recording that was joined to an earlier one."""
+    connection: int | None = None
+    """Its number, in a transcript that has several."""
+
+    def __str__(self) -> str:
+        if self.connection is not None:
+            return f"{self.file}, connection {self.connection}"
+        return f"{self.file} from byte {self.offset}" if self.offset else self.file
 
 
 @dataclass(frozen=True)
@@ -28,9 +46,12 @@ class Part:
 
 @dataclass(frozen=True)
 class Profile:
+    source: Source
     metadata: StreamMetadata | None
     networks: tuple[Network, ...]
     """Those that were reported, and those that only an inference names."""
+    labels: dict[int, LayerLabel]
+    """Of all their layers, by GUID."""
     inferences: Spans
     executions: Spans
     """Only those of `inferences`."""
@@ -39,15 +60,24 @@ class Profile:
     series: list[Series]
     warnings: list[str]
 
+    @property
+    def label(self) -> str:
+        """Such as `my-app, pid 412, in run.bin.2`."""
+        if self.metadata is None:
+            return str(self.source)
+        name = self.metadata.process_name or "target"
+        return f"{name}, pid {self.metadata.pid}, in {self.source}"
 
-def read_profile(stream: Stream) -> Profile:
+
+def read_profile(stream: Stream, source: Source | None = None) -> Profile:
     """Raises UsageError for an old dialect."""
+    source = source or Source()
     if stream.dialect != SPECIFIED_DIALECT:
         raise UsageError(
-            f"this capture is in the old dialect {stream.dialect}, whose timeline and counters "
+            f"{source} is in the old dialect {stream.dialect}, whose timeline and counters "
             "mean other things.\nRecord with Arm NN 20.08 or later. `pipeprof decode` prints this one."
         )
-    graph, warnings = Graph(stream.timeline), _damage(stream)
+    graph, warnings = Graph(stream.timeline), _damage(stream, source.offset)
     inferences = _where(graph.inferences, graph.inferences.start <= graph.inferences.end)
     executions = graph.executions
     is_sound = (executions.start <= executions.end) & is_in(executions.parent, inferences.guid)
@@ -61,25 +91,47 @@ def read_profile(stream: Stream) -> Profile:
     if not len(graph.of_type("inference")):
         warnings.append(f"There is no time per layer, because {_why_no_inference(stream)}")
 
-    parts = _parts(graph, inferences, executions)
+    labels = {guid: each for net in graph.networks for guid, each in label_layers(net).items()}
+    parts = _parts(graph, labels, inferences, executions)
     warnings += _doubts(parts)
     networks = {network.guid: network for network in graph.networks}
     for guid in np.unique(inferences.subject).tolist():
         networks.setdefault(guid, Network(guid, ()))
     series = read_series(stream, warnings)
     metadata = next((each.packet for each in stream.all_of(StreamMetadata)), None)
-    return Profile(metadata, (*networks.values(),), inferences, executions, parts, series, warnings)
+    return Profile(
+        source,
+        metadata,
+        (*networks.values(),),
+        labels,
+        inferences,
+        executions,
+        parts,
+        series,
+        warnings,
+    )
+
+
+def warnings_of(profiles: Sequence[Profile], *, name_files: bool = False) -> list[str]:
+    """All their warnings. Each says which run it is about, if there are several or `name_files`."""
+    return [
+        f"{profile.source}: {warning}" if name_files or len(profiles) > 1 else warning
+        for profile in profiles
+        for warning in profile.warnings
+    ]
 
 
 def _where(spans: Spans, keep: NDArray[np.bool_]) -> Spans:
     return Spans(*(getattr(spans, field.name)[keep] for field in fields(spans)))
 
 
-def _parts(graph: Graph, inferences: Spans, executions: Spans) -> list[Part]:
+def _parts(
+    graph: Graph, labels: dict[int, LayerLabel], inferences: Spans, executions: Spans
+) -> list[Part]:
     if not len(executions.guid):
         return []
     networks, _ = look_up(executions.parent, inferences.guid, inferences.subject)
-    owners, owner_numbers = owners_of(executions.subject, graph)
+    owners, owner_numbers = owners_of(executions.subject, graph, labels)
     backends = graph.text_numbers(executions.subject, "backendId")
     order = np.lexsort((executions.start, backends, owner_numbers, networks))
     changes = [np.diff(column[order]) != 0 for column in (networks, owner_numbers, backends)]
@@ -104,9 +156,10 @@ def _doubts(parts: list[Part]) -> list[str]:
     return doubts
 
 
-def _damage(stream: Stream) -> list[str]:
+def _damage(stream: Stream, base: int) -> list[str]:
+    """`base` is the offset of the stream in its file."""
     warnings = [
-        f"The capture is cut off at byte {gap.start:,}, and is read up to there: {gap.reason}."
+        f"The capture is cut off at byte {base + gap.start:,}, and is read up to there: {gap.reason}."
         for gap in stream.gaps
         if gap.kind == "cut"
     ]
@@ -115,10 +168,10 @@ def _damage(stream: Stream) -> list[str]:
     if places:
         warnings.append(
             f"The capture is unreadable in {plural(len(places), 'place')}, first at byte "
-            f"{min(places):,}, so figures may be too low. `pipeprof check` says more."
+            f"{base + min(places):,}, so figures may be too low. `pipeprof check` says more."
         )
     if refusal := stream.refusal:
-        warnings.append(f"Reading stopped at byte {refusal.offset:,}: {refusal.reason}.")
+        warnings.append(f"Reading stopped at byte {base + refusal.offset:,}: {refusal.reason}.")
     return warnings
 
 

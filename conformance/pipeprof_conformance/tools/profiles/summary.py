@@ -1,29 +1,32 @@
-"""A profile's figures. These records are also the layout of the summary's JSON."""
+"""The figures of one or more profiles. These records are also the layout of the summary's JSON."""
 
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, TypeVar
 
-import numpy as np
-from numpy.typing import NDArray
-
-from pipeprof_ref.timeline import Network
-
-from .attribution import Attribution, layer_name
+from .attribution import Attribution
+from .comparison import Change, NetworkChange, compare
 from .counters import Series
-from .profile import Part, Profile
+from .figures import Figures, figures_of
+from .profile import Profile, warnings_of
+from .times import NetworkTimes, pool, times_of
+
+Order = Literal["order", "mean", "total"]
 
 
 @dataclass(frozen=True)
-class Figures:
-    """Of some values. With no values, only the count is known."""
+class ProcessSummary:
+    """One run of a target. Other records refer to it by its number."""
 
-    count: int = 0
-    total: float | None = None
-    mean: float | None = None
-    median: float | None = None
-    p95: float | None = None
-    """Interpolated between the two nearest values, as the median is."""
-    min: float | None = None
-    max: float | None = None
+    number: int
+    """From 1."""
+    label: str
+    pid: int | None
+    name: str | None
+    file: str
+    offset: int
+    """Where its recording begins in the file."""
 
 
 @dataclass(frozen=True)
@@ -35,9 +38,21 @@ class LayerSummary:
     time_ns: Figures
     share: float | None
     """Of the time in all of the network's layers, from 0 to 1."""
-    attribution: Attribution = "certain"
-    candidates: tuple[str, ...] = ()
+    attribution: Attribution
+    candidates: tuple[str, ...]
     """The layers that an ambiguous workload may belong to."""
+    label: str
+    """The name, with the place added if that is needed to tell it from another layer's."""
+    place: int | None
+
+
+@dataclass(frozen=True)
+class BackendSummary:
+    name: str | None
+    time_ns: Figures
+    """Of the sum of its executions in each inference that used it."""
+    share: float | None
+    """Of the time in all of the network's layers."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +60,15 @@ class NetworkSummary:
     guid: int
     inference_time_ns: Figures
     layers: list[LayerSummary]
+    label: str
+    processes: tuple[int, ...]
+    backends: list[BackendSummary]
+    outside_layers_ns: Figures
+    """Of the part of each inference during which none of its layers ran."""
+    outside_layers_share: float | None
+    """Of the time in its inferences."""
+    layers_left_out: int
+    """How many rows `--top` has cut from `layers`."""
 
 
 @dataclass(frozen=True)
@@ -54,72 +78,135 @@ class CounterSummary:
     units: str | None
     samples: Figures
     """Scaled by the multiplier. Only a delta counter has a total."""
+    process: int
+
+
+@dataclass(frozen=True)
+class BackendTotal:
+    """The time of one backend in all networks and processes."""
+
+    name: str | None
+    total_ns: float
+    share: float | None
 
 
 @dataclass(frozen=True)
 class Summary:
     schema: int
     networks: list[NetworkSummary]
+    """Those of each process in turn."""
     counters: list[CounterSummary]
     warnings: list[str]
+    processes: list[ProcessSummary]
+    pooled: list[NetworkSummary]
+    """Each network that several processes have, with all their inferences. The GUIDs are one's."""
+    backends: list[BackendTotal]
+    changes: list[NetworkChange]
 
 
-def summarise(profile: Profile) -> Summary:
-    parts: dict[int, list[Part]] = {network.guid: [] for network in profile.networks}
-    for part in profile.parts:
-        parts[part.network].append(part)
-    networks = [_network(network, parts[network.guid], profile) for network in profile.networks]
-    return Summary(1, networks, [_counter(series) for series in profile.series], profile.warnings)
+def summarise(
+    *profiles: Profile,
+    sort: Order | None = None,
+    top: int | None = None,
+    skip_first: int = 0,
+    against: Sequence[Profile] = (),
+) -> Summary:
+    """The keywords are the options of `pipeprof summary`. With `top`, the default order is `total`."""
+    order = sort or ("order" if top is None else "total")
+    warnings = warnings_of(profiles, name_files=bool(against))
+    times = _times(profiles, skip_first, warnings)
+    networks = [_network(each, order, top) for each in times]
+    pooled = pool(times)
+    changes = []
+    if against:
+        warnings += warnings_of(against, name_files=True)
+        changes = compare(pooled, pool(_times(against, skip_first, warnings)), warnings)
+    numbered = list(enumerate(profiles, start=1))
+    return Summary(
+        schema=1,
+        networks=networks,
+        counters=[_counter(series, number) for number, each in numbered for series in each.series],
+        warnings=warnings,
+        processes=[_process(each, number) for number, each in numbered],
+        pooled=[_network(each, order, top) for each in pooled if len(each.processes) > 1],
+        backends=_backend_totals(networks),
+        changes=[replace(each, layers=_arranged(each.layers, order, top)) for each in changes],
+    )
 
 
-def _network(network: Network, parts: list[Part], profile: Profile) -> NetworkSummary:
-    inferences, executions = profile.inferences, profile.executions
-    times = [_figures(executions.end[part.rows] - executions.start[part.rows]) for part in parts]
-    whole = sum(time.total or 0 for time in times)
+def _times(profiles: Sequence[Profile], skip_first: int, warnings: list[str]) -> list[NetworkTimes]:
+    times = []
+    for number, profile in enumerate(profiles, start=1):
+        own = times_of(profile, number, skip_first)
+        if len(profile.inferences.guid) and not any(len(each.inferences) for each in own):
+            warnings.append(f"--skip-first {skip_first} leaves no inference of {profile.label}.")
+        times += own
+    return times
+
+
+def _process(profile: Profile, number: int) -> ProcessSummary:
+    metadata, source = profile.metadata, profile.source
+    pid, name = (metadata.pid, metadata.process_name) if metadata else (None, None)
+    return ProcessSummary(number, profile.label, pid, name, source.file, source.offset)
+
+
+def _network(network: NetworkTimes, order: Order, top: int | None) -> NetworkSummary:
+    times = [figures_of(layer.executions) for layer in network.layers]
+    in_layers = sum(time.total or 0 for time in times)
     layers = [
         LayerSummary(
-            part.owner.guid,
-            part.owner.name,
-            part.backend,
+            layer.owner.guid,
+            layer.owner.name,
+            layer.backend,
             time,
-            (time.total or 0) / whole if whole else None,
-            part.owner.attribution,
-            tuple(map(layer_name, part.owner.candidates)),
+            _share(time.total, in_layers),
+            layer.owner.attribution,
+            tuple(each.label for each in layer.owner.candidates),
+            layer.owner.label,
+            layer.owner.place,
         )
-        for part, time in zip(parts, times, strict=True)
+        for layer, time in zip(network.layers, times, strict=True)
     ]
-    may_have_run = {part.owner.guid for part in parts}
-    may_have_run |= {layer.guid for part in parts for layer in part.owner.candidates}
-    layers += [
-        LayerSummary(
-            layer.guid, layer_name(layer), ", ".join(layer.backends) or None, Figures(), None
-        )
-        for layer in network.layers
-        if layer.guid not in may_have_run
-    ]
-    mine = inferences.subject == np.uint64(network.guid)
+    shown = _arranged(layers, order, top)
+    backends = {name: figures_of(each) for name, each in network.backends.items()}
+    inferences, outside = figures_of(network.inferences), figures_of(network.outside)
     return NetworkSummary(
-        network.guid, _figures(inferences.end[mine] - inferences.start[mine]), layers
+        network.guid,
+        inferences,
+        shown,
+        network.label,
+        network.processes,
+        [BackendSummary(name, t, _share(t.total, in_layers)) for name, t in backends.items()],
+        outside,
+        _share(outside.total, inferences.total),
+        len(layers) - len(shown),
     )
 
 
-def _counter(series: Series) -> CounterSummary:
-    figures = _figures(series.values, series.multiplier, adds_up=series.is_delta)
-    return CounterSummary(series.uid, series.name, series.units, figures)
+_Row = TypeVar("_Row", LayerSummary, Change)
 
 
-def _figures(
-    values: NDArray[np.uint32] | NDArray[np.uint64], scale: float = 1, *, adds_up: bool = True
-) -> Figures:
-    if not len(values):
-        return Figures()
-    scale = 1 if scale == 1 else scale  # Whole numbers stay whole.
-    # Summed in halves, which can't overflow.
-    wide = values.astype(np.uint64, copy=False)
-    total = ((int((wide >> 32).sum()) << 32) + int((wide & 0xFFFF_FFFF).sum())) * scale
-    median, p95 = np.percentile(values, [50, 95 if scale > 0 else 5]).tolist()
-    low, high = sorted((int(values.min()) * scale, int(values.max()) * scale))
-    count = len(values)
-    return Figures(
-        count, total if adds_up else None, total / count, median * scale, p95 * scale, low, high
-    )
+def _arranged(rows: list[_Row], order: Order, top: int | None) -> list[_Row]:
+    def size(row: _Row) -> float:
+        is_gone = isinstance(row, Change) and not row.time_ns.count
+        time = row.against_time_ns if isinstance(row, Change) and is_gone else row.time_ns
+        return (time.mean if order == "mean" else time.total) or 0
+
+    return (rows if order == "order" else sorted(rows, key=size, reverse=True))[:top]
+
+
+def _backend_totals(networks: list[NetworkSummary]) -> list[BackendTotal]:
+    totals: Counter[str | None] = Counter()
+    for network in networks:
+        totals.update({each.name: int(each.time_ns.total or 0) for each in network.backends})
+    whole = totals.total()
+    return [BackendTotal(name, each, _share(each, whole)) for name, each in totals.most_common()]
+
+
+def _counter(series: Series, process: int) -> CounterSummary:
+    figures = figures_of(series.values, series.multiplier, adds_up=series.is_delta)
+    return CounterSummary(series.uid, series.name, series.units, figures, process)
+
+
+def _share(part: float | None, whole: float | None) -> float | None:
+    return part / whole if part is not None and whole else None

@@ -1,100 +1,171 @@
-"""A summary for people, for spreadsheets and for programs. A peer's text stays text in each."""
+"""A summary for a person at a terminal.
 
-import csv
-import io
-from collections.abc import Iterable
-from dataclasses import astuple, fields
+The columns are laid out here, because a model has thousands of rows, and Rich's tables take about
+a millisecond for each.
+"""
 
-import msgspec
-from rich import box
+import sys
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from rich.cells import cell_len, chop_cells
 from rich.console import Console
-from rich.table import Column, Table
-from rich.text import Text
+from rich.segment import Segment, Segments
+from rich.style import Style
 
 from pipeprof_conformance.support.text import plural, printable
 
-from .summary import CounterSummary, Figures, NetworkSummary, Summary
+from .comparison import FEWEST_VALUES, Change, NetworkChange
+from .figures import Figures
+from .summary import CounterSummary, NetworkSummary, Summary
 
 _TIME_UNITS = (("s", 1e9), ("ms", 1e6), ("µs", 1e3))
+_BOLD = Style(bold=True)
+_NARROWEST_NAMES = 16
+_ABOUT_SPREAD = (
+    "Times are medians. The spread is the width of the middle 80% of the times, before plus now.",
+    f"A change counts only beyond it, and with {FEWEST_VALUES} times or more on each side.",
+)
 
 
 def print_summary(summary: Summary, console: Console) -> None:
+    page = _Page(console)
+    networks, counters = defaultdict(list), defaultdict(list)
     for network in summary.networks:
-        _print_network(network, console)
-    if summary.counters:
-        console.print(Text("Counters", "bold"))
-        headings = ("Samples", "Total", "Mean", "Min", "Max")
-        console.print(_table(("Counter", "Units"), headings, map(_counter_row, summary.counters)))
-    elif not summary.networks:
-        console.print("The capture has no network and no counter sample.")
+        networks[network.processes[0]].append(network)
+    for counter in summary.counters:
+        counters[counter.process].append(counter)
+    for process in summary.processes:
+        if len(summary.processes) > 1:
+            page.heading(f"Process {process.number}: {process.label}")
+        _add_process(page, networks[process.number], counters[process.number])
+    for network in summary.pooled:
+        _add_network(page, f"In {len(network.processes):,} processes together", network)
+    if len(summary.networks) > 1 and summary.backends:
+        _add_totals(page, summary)
+    for change in summary.changes:
+        _add_changes(page, change)
+    for line in _ABOUT_SPREAD if summary.changes else ():
+        page.line(line)
+    console.print(Segments(page.segments), crop=False)
 
 
-def summary_json(summary: Summary) -> str:
-    return msgspec.json.format(msgspec.json.encode(summary)).decode() + "\n"
+class _Page:
+    """Lines of text. A blank one sets each heading off from what is above it."""
+
+    def __init__(self, console: Console) -> None:
+        self.segments: list[Segment] = []
+        self._width = console.width if console.is_terminal else sys.maxsize
+        self._rule = "-" if console.options.ascii_only else "─"
+
+    def heading(self, text: str) -> None:
+        if self.segments and self.segments[-2].style is None:
+            self.line("")
+        self.line(text, _BOLD)
+
+    def line(self, text: str, style: Style | None = None) -> None:
+        self.segments += [Segment(printable(text).rstrip(), style), Segment.line()]
+
+    def table(self, texts: int, headings: Sequence[str], *groups: Sequence[Sequence[str]]) -> None:
+        """Groups of rows with a rule above each. The first `texts` columns are aligned to the left.
+
+        A name in the first column is folded if the table would be too wide for a terminal.
+        """
+        groups = tuple([[*map(printable, row)] for row in each] for each in groups if each)
+        rows = [headings, *(row for group in groups for row in group)]
+        widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+        others = sum(widths[1:]) + 2 * len(widths)
+        widths[0] = min(widths[0], max(self._width - others, _NARROWEST_NAMES))
+
+        def lines(row: Sequence[str]) -> Iterator[str]:
+            first, *folded = chop_cells(row[0], widths[0]) or [""]
+            cells = [first, *row[1:]]
+            gaps = (" " * (width - cell_len(c)) for c, width in zip(cells, widths, strict=True))
+            yield " " + "  ".join(
+                cell + gap if number < texts else gap + cell
+                for number, (cell, gap) in enumerate(zip(cells, gaps, strict=True))
+            )
+            yield from (f" {each}" for each in folded)
+
+        self.line(next(lines(headings)), _BOLD)
+        for group in groups:
+            self.line(self._rule * (widths[0] + others))
+            for row in group:
+                for line in lines(row):
+                    self.line(line)
 
 
-def summary_csv(summary: Summary) -> str:
-    """One table, with a row for each network's inferences, each layer and each counter."""
-    figures = [field.name for field in fields(Figures)]
-    rows: list[tuple[object, ...]] = [
-        ("kind", "network", "name", "backend", "units", *figures, "share", "attribution")
-    ]
-    for network in summary.networks:
-        times = astuple(network.inference_time_ns)
-        rows.append(("inference", network.guid, None, None, "ns", *times, None, None))
-        for layer in network.layers:
-            names = ("layer", network.guid, layer.name, layer.backend, "ns")
-            rows.append((*names, *astuple(layer.time_ns), layer.share, layer.attribution))
-    for each in summary.counters:
-        rows.append(
-            ("counter", None, each.name, None, each.units, *astuple(each.samples), None, None)
-        )
-    text = io.StringIO()
-    csv.writer(text).writerows(map(_cell, row) for row in rows)
-    return text.getvalue()
+def _add_process(
+    page: _Page, networks: list[NetworkSummary], counters: list[CounterSummary]
+) -> None:
+    for number, network in enumerate(networks, start=1):
+        _add_network(page, f"Network {number}", network)
+    if counters:
+        page.heading("Counters")
+        headings = ("Counter", "Units", "Samples", "Total", "Mean", "Min", "Max")
+        page.table(2, headings, [_counter_row(each) for each in counters])
+    elif not networks:
+        page.line("The capture has no network and no counter sample.")
 
 
-def _cell(value: object) -> object:
-    """A spreadsheet would run a text that starts like a formula."""
-    if not isinstance(value, str):
-        return value
-    text = printable(value)
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
-
-
-def _print_network(network: NetworkSummary, console: Console) -> None:
+def _add_network(page: _Page, title: str, network: NetworkSummary) -> None:
     time = network.inference_time_ns
-    heading = Text.assemble(
-        (f"Network {network.guid}", "bold"), f": {plural(time.count, 'inference')}"
-    )
-    if time.count:
-        heading.append(", mean {}, median {}, p95 {}".format(*_times(time)))
-    console.print(heading)
-    rows = (
-        (
-            layer.name,
-            layer.backend or "",
-            f"{layer.time_ns.count:,}",
-            *_times(layer.time_ns),
-            "" if layer.share is None else f"{layer.share:.1%}",
+    page.heading(f"{title}: {network.label}")
+    figures = ", mean {}, median {}, p95 {}".format(*_times(time)) if time.count else ""
+    page.line(plural(time.count, "inference") + figures)
+    if network.layers:
+        page.table(
+            2,
+            ("Layer", "Backend", "Count", "Mean", "Median", "p95", "Share"),
+            [_row(each.label, each.backend, each.time_ns, each.share) for each in network.layers],
+            [_row("all layers", each.name, each.time_ns, each.share) for each in network.backends],
         )
-        for layer in network.layers
-    )
-    console.print(_table(("Layer", "Backend"), ("Count", "Mean", "Median", "p95", "Share"), rows))
-    console.print()
+    if network.layers_left_out:
+        page.line(f"--top leaves out {plural(network.layers_left_out, 'row')}.")
+    if network.outside_layers_share is not None:
+        page.line(
+            f"Outside all layers: mean {_duration(network.outside_layers_ns.mean)}, "
+            f"{_percent(network.outside_layers_share)} of an inference"
+        )
 
 
-def _table(texts: Iterable[str], numbers: Iterable[str], rows: Iterable[Iterable[str]]) -> Table:
-    table = Table(
-        *(Column(heading, overflow="fold") for heading in texts),
-        *(Column(heading, justify="right", no_wrap=True) for heading in numbers),
-        box=box.SIMPLE_HEAD,
-        show_edge=False,
-        collapse_padding=True,
+def _add_totals(page: _Page, summary: Summary) -> None:
+    inferences = sum(each.inference_time_ns.count for each in summary.networks)
+    page.heading(f"All networks: {plural(inferences, 'inference')}")
+    rows = [
+        (each.name or "none reported", _duration(each.total_ns), _percent(each.share))
+        for each in summary.backends
+    ]
+    page.table(1, ("Backend", "Total", "Share"), rows)
+
+
+def _add_changes(page: _Page, network: NetworkChange) -> None:
+    page.heading(f"Changes: {network.label or network.against_label}")
+    if network.label and network.against_label not in (None, network.label):
+        page.line(f"Before: {network.against_label}")
+    page.table(
+        2,
+        ("Layer", "Backend", "Before", "Now", "Change", "Spread", "Verdict"),
+        [_change_row(each) for each in network.layers],
+        [_change_row(network.outside_layers), _change_row(network.inference)],
     )
-    for row in rows:
-        table.add_row(*(Text(printable(cell)) for cell in row))
-    return table
+
+
+def _row(label: str, backend: str | None, time: Figures, share: float | None) -> tuple[str, ...]:
+    return (label, backend or "", f"{time.count:,}", *_times(time), _percent(share))
+
+
+def _change_row(change: Change) -> tuple[str, ...]:
+    backends = dict.fromkeys(filter(None, (change.against_backend, change.backend)))
+    return (
+        change.label,
+        " > ".join(backends),
+        _duration(change.against_time_ns.median),
+        _duration(change.time_ns.median),
+        "" if change.change is None else f"{change.change:+.1%}",
+        _percent(change.spread),
+        change.verdict,
+    )
 
 
 def _counter_row(counter: CounterSummary) -> tuple[str, ...]:
@@ -109,11 +180,17 @@ def _number(value: float | None) -> str:
     return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:.4g}"
 
 
+def _percent(share: float | None) -> str:
+    return "" if share is None else f"{share:.1%}"
+
+
 def _times(time: Figures) -> list[str]:
-    return ["" if ns is None else _duration(ns) for ns in (time.mean, time.median, time.p95)]
+    return [_duration(each) for each in (time.mean, time.median, time.p95)]
 
 
-def _duration(nanoseconds: float) -> str:
+def _duration(nanoseconds: float | None) -> str:
+    if nanoseconds is None:
+        return ""
     for unit, size in _TIME_UNITS:
         if nanoseconds >= size:
             return f"{nanoseconds / size:,.2f} {unit}"

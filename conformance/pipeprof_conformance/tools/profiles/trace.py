@@ -1,4 +1,4 @@
-"""A profile in Chrome's trace event format, which Perfetto opens.
+"""Profiles in Chrome's trace event format, which Perfetto opens.
 
 Times are the target's own, in microseconds with every nanosecond kept. A trace can have millions
 of events, so it is made in pieces, and what many events share is turned into JSON once.
@@ -6,74 +6,100 @@ of events, so it is made in pieces, and what many events share is turned into JS
 
 import json
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain, count, islice
 
 import numpy as np
 
-from .attribution import layer_name
 from .counters import Series
-from .profile import Part, Profile
+from .labels import label_network
+from .profile import Part, Profile, warnings_of
+from .tracks import Slices, lay_out
 
 _EVENTS_PER_PIECE = 10_000
 _LARGEST_ID = 2**31 - 1  # Of a process or a thread, for trace viewers.
 _CANDIDATES_SHOWN = 10
 
 
-def trace_text(profile: Profile) -> Iterator[str]:
-    """The pieces of the trace's JSON."""
-    metadata, spans = profile.metadata, (profile.inferences, profile.executions)
-    pid = metadata.pid if metadata and 0 < metadata.pid <= _LARGEST_ID else 1
-    tids = _tids(np.unique(np.concatenate([each.thread_id for each in spans])).tolist())
-    process = (metadata and metadata.process_name) or "target"
-    other_data = json.dumps({"warnings": profile.warnings})
-    yield f'{{"displayTimeUnit": "ns", "otherData": {other_data}, "traceEvents": [\n'
-    yield json.dumps({"ph": "M", "name": "process_name", "pid": pid, "args": {"name": process}})
-    threads = (
-        json.dumps(
-            {"ph": "M", "name": "thread_name", "pid": pid, "tid": tid, "args": {"name": name}}
-        )
-        for name, tid in ((f"thread {thread}", tid) for thread, tid in tids.items())
-    )
-    counters = (_samples(series, pid) for series in profile.series)
-    events = chain(threads, _slices(profile, pid, tids), chain.from_iterable(counters))
+def trace_text(*profiles: Profile) -> Iterator[str]:
+    """The pieces of the trace's JSON, with a process for each profile."""
+    other_data = json.dumps({"warnings": warnings_of(profiles)})
+    yield f'{{"displayTimeUnit": "ns", "otherData": {other_data}, "traceEvents": ['
+    ids = _Ids(profiles)
+    events = chain.from_iterable(_events(each, ids, len(profiles) > 1) for each in profiles)
+    separator = "\n"
     while piece := list(islice(events, _EVENTS_PER_PIECE)):
-        yield ",\n" + ",\n".join(piece)
+        yield separator + ",\n".join(piece)
+        separator = ",\n"
     yield "\n]}\n"
 
 
-def _tids(threads: list[int]) -> dict[int, int]:
-    """Each thread's own id if a viewer can hold it, and otherwise a spare one."""
-    used = set(threads)
-    spare = (tid for tid in count(1) if tid not in used)
-    return {each: each if 0 < each <= _LARGEST_ID else next(spare) for each in threads}
+class _Ids:
+    """Gives processes and threads their own ids, or spare ones if those are taken or too wide.
+
+    Runs in containers, or on different days, can have the same ids. A viewer would merge them.
+    """
+
+    def __init__(self, profiles: Sequence[Profile]) -> None:
+        real = {each.metadata.pid for each in profiles if each.metadata}
+        for profile in profiles:
+            for spans in (profile.inferences, profile.executions):
+                real.update(np.unique(spans.thread_id).tolist())
+        self._spare = (number for number in count(1) if number not in real)
+        self._holders: dict[int, Profile] = {}
+
+    def take(self, wanted: int | None, process: Profile) -> int:
+        if (
+            wanted
+            and wanted <= _LARGEST_ID
+            and self._holders.setdefault(wanted, process) is process
+        ):
+            return wanted
+        return next(self._spare)
 
 
-def _slices(profile: Profile, pid: int, tids: dict[int, int]) -> Iterator[str]:
+def _events(profile: Profile, ids: _Ids, is_one_of_several: bool) -> Iterator[str]:
+    metadata, slices = profile.metadata, lay_out(profile)
+    pid = ids.take(metadata.pid if metadata else None, profile)
+    name = profile.label if is_one_of_several else (metadata and metadata.process_name) or "target"
+    yield json.dumps({"ph": "M", "name": "process_name", "pid": pid, "args": {"name": name}})
+    tids = [ids.take(None if number else thread, profile) for thread, number in slices.tracks]
+    for tid, (thread, number) in zip(tids, slices.tracks, strict=True):
+        args = {"name": f"thread {thread}" + (f", track {number + 1}" if number else "")}
+        yield json.dumps({"ph": "M", "name": "thread_name", "pid": pid, "tid": tid, "args": args})
+    yield from _slices(profile, slices, pid, tids)
+    for series in profile.series:
+        yield from _samples(series, pid)
+
+
+def _slices(profile: Profile, slices: Slices, pid: int, tids: list[int]) -> Iterator[str]:
     """Inferences and executions, each before those that lie within it."""
-    inferences, executions = profile.inferences, profile.executions
-    networks, network_numbers = np.unique(inferences.subject, return_inverse=True)
+    labels = {network.guid: label_network(network) for network in profile.networks}
+    networks, network_numbers = np.unique(profile.inferences.subject, return_inverse=True)
+    about_networks = ({"network": guid, "label": labels[guid]} for guid in networks.tolist())
     kinds = [
-        _opening(ph="X", name="inference", cat="inference", pid=pid, args={"network": network})
-        for network in networks.tolist()
+        _opening(ph="X", name="inference", cat="inference", pid=pid, args=about)
+        for about in about_networks
     ]
-    part_numbers = np.empty(len(executions.guid), np.intp)
+    part_numbers = np.empty(len(profile.executions.guid), np.intp)
     for part in profile.parts:
         part_numbers[part.rows] = len(kinds)
         kinds.append(
-            _opening(ph="X", name=part.owner.name, cat="layer", pid=pid, args=_about(part))
+            _opening(ph="X", name=part.owner.label, cat="layer", pid=pid, args=_about(part))
         )
-    numbers = np.concatenate([network_numbers, part_numbers])
-    starts = np.concatenate([inferences.start, executions.start])
-    ends = np.concatenate([inferences.end, executions.end])
-    threads = np.concatenate([inferences.thread_id, executions.thread_id])
-    order = np.lexsort((~ends, starts))
+    table = (
+        np.concatenate([network_numbers, part_numbers]),
+        slices.start,
+        slices.end,
+        slices.track,
+    )
+    order = np.lexsort((~slices.end, slices.start))
     for first in range(0, len(order), _EVENTS_PER_PIECE):
         rows = order[first : first + _EVENTS_PER_PIECE]
-        columns = (column[rows].tolist() for column in (numbers, starts, ends, threads))
-        for number, start, end, thread in zip(*columns, strict=True):
+        columns = (column[rows].tolist() for column in table)
+        for kind, start, end, track in zip(*columns, strict=True):
             times = f'"ts": {_microseconds(start)}, "dur": {_microseconds(end - start)}'
-            yield f'{kinds[number]}, "tid": {tids[thread]}, {times}}}'
+            yield f'{kinds[kind]}, "tid": {tids[track]}, {times}}}'
 
 
 def _about(part: Part) -> dict[str, object]:
@@ -81,7 +107,7 @@ def _about(part: Part) -> dict[str, object]:
     if part.owner.attribution != "certain":
         about["attribution"] = part.owner.attribution
     if candidates := part.owner.candidates:
-        names = ", ".join(map(layer_name, candidates[:_CANDIDATES_SHOWN]))
+        names = ", ".join(each.label for each in candidates[:_CANDIDATES_SHOWN])
         about["candidates"] = names + (", ..." if candidates[_CANDIDATES_SHOWN:] else "")
     return about
 

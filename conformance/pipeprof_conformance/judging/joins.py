@@ -1,0 +1,168 @@
+"""Finds where recordings were joined end to end, as by `cat`.
+
+A capture has no header, so a further recording shows only by its stream metadata. A target may
+also just repeat that packet. So it starts another run only if it has a new pid, or if a whole
+second handshake follows, after which the target carries nothing over from before.
+
+This is for capture files alone. On a live connection, all that comes is the one target's doing.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain, pairwise
+from pathlib import Path
+from shlex import quote
+
+from pipeprof_conformance.support.errors import UsageError
+from pipeprof_ref import wire
+from pipeprof_ref.stream import MAX_FLAWS, Stream
+from pipeprof_ref.timeline import WELL_KNOWN_LABELS
+from pipeprof_ref.wire import PacketType
+
+_MAGIC = re.compile(b"|".join(re.escape(wire.MAGIC.to_bytes(4, end)) for end in ("little", "big")))
+_OPENING_PACKETS = 32
+_DIRECTORIES = {PacketType.COUNTER_DIRECTORY, PacketType.TIMELINE_DIRECTORY}
+_NEEDED_FIRST = {
+    PacketType.PERIODIC_COUNTER_CAPTURE: PacketType.PERIODIC_COUNTER_SELECTION,
+    PacketType.TIMELINE_MESSAGES: PacketType.TIMELINE_DIRECTORY,
+}
+"""The two kinds of data, and what a new connection has before each, besides a counter directory."""
+
+
+def find_joins(stream: Stream) -> Iterator[int]:
+    """The offset at which each recording after the first begins."""
+    data = memoryview(stream.data)
+    places: Iterable[int] = stream.frames.offsets_of(PacketType.STREAM_METADATA).tolist()
+    if stream.gaps or stream.flaws or stream.refusal:
+        # A recording that was cut off, or is in the other byte order, hides the next one's header.
+        places = _places_of_metadata(data)
+    finder = _Finder()
+    return (offset for offset in places if finder.is_join(offset, data[offset:]))
+
+
+def split_at_joins(blocks: Iterable[bytes]) -> Iterator[tuple[int, bytes]]:
+    """A capture's bytes in pieces, each with the offset at which its recording begins."""
+    finder, start, base = _Finder(), 0, 0
+    for block, following in pairwise(chain(blocks, [b""])):
+        data, done = memoryview(block + following), 0
+        for place in _places_of_metadata(data[: len(block) + wire.HEADER_SIZE + 3]):
+            if finder.is_join(base + place, data[place:]):
+                yield start, block[done:place]
+                start, done = base + place, place
+        yield start, block[done:]
+        base += len(block)
+
+
+def refuse_joins(stream: Stream, path: Path) -> None:
+    """Raise UsageError if the capture holds more than one recording."""
+    if (offset := next(find_joins(stream), None)) is not None:
+        raise UsageError(
+            f"{path} holds several recordings, and the second begins at byte {offset:,}. "
+            "A verdict is about one, so split them, and check each:\n"
+            f"  head -c {offset} {quote(str(path))} > first.bin\n"
+            f"  tail -c +{offset + 1} {quote(str(path))} > rest.bin"
+        )
+
+
+@dataclass(frozen=True)
+class _Opening:
+    """The packets from a stream metadata up to the first with samples or timeline messages."""
+
+    types: tuple[PacketType | None, ...]
+    """In order, without the metadata."""
+    end: int
+    """The offset after the last of them."""
+    has_well_known_label: bool
+
+    def starts_afresh(self, before: "_Opening") -> bool:
+        """Whether this is a whole handshake: as the protocol has it, or as the target did before."""
+        if not self.types or self.types[0] not in _DIRECTORIES:
+            return False
+        if (data := self.types[-1]) is None or data not in _NEEDED_FIRST:
+            return False
+        if data is PacketType.TIMELINE_MESSAGES and not self.has_well_known_label:
+            return False
+        is_whole = {PacketType.COUNTER_DIRECTORY, _NEEDED_FIRST[data]} <= set(self.types)
+        return is_whole or self.types == before.types
+
+
+class _Finder:
+    """Is shown the places of a capture's stream metadata, in order."""
+
+    def __init__(self) -> None:
+        self._run: tuple[int, _Opening] | None = None
+        """The pid and the opening of the latest recording."""
+        self._looked_until = 0
+        self._malformed = 0
+
+    def is_join(self, offset: int, rest: memoryview) -> bool:
+        """Whether another recording begins at `offset`. `rest` is the capture from there on."""
+        frame = next(_frames(rest), None) if self._malformed < MAX_FLAWS else None
+        if frame is None or (pid := _pid_in(frame)) is None:
+            self._malformed += 1
+            return False
+        is_same_pid = self._run is not None and pid == self._run[0]
+        if is_same_pid and offset < self._looked_until:
+            return False
+        opening, before = _opening(offset, rest), self._run
+        self._looked_until = opening.end
+        if before and is_same_pid and not opening.starts_afresh(before[1]):
+            return False
+        self._run = (pid, opening)
+        return before is not None
+
+
+def _places_of_metadata(data: memoryview) -> Iterator[int]:
+    for magic in _MAGIC.finditer(data, wire.HEADER_SIZE):
+        place = magic.start() - wire.HEADER_SIZE
+        if not any(data[place : place + 4]):
+            yield place
+
+
+def _frames(data: memoryview) -> Iterator[wire.Frame]:
+    """The first few whole packets of bytes that start with a stream metadata."""
+    byte_order, offset = wire.byte_order_of(bytes(data[: wire.HEADER_SIZE + 4])), 0
+    for _ in range(_OPENING_PACKETS):
+        if byte_order is None or offset + wire.HEADER_SIZE > len(data):
+            return
+        header = wire.Header.read(bytes(data[offset : offset + wire.HEADER_SIZE]), byte_order)
+        start = offset + header.size
+        end = start + header.body_length
+        if end > len(data) or header.body_length > wire.MAX_BODY_LENGTH:
+            return
+        yield wire.Frame(header, bytes(data[start:end]), byte_order, offset)
+        offset = end
+
+
+@lru_cache(maxsize=1)  # Repeats are all alike.
+def _pid_in(frame: wire.Frame) -> int | None:
+    with suppress(wire.ProtocolError):
+        if isinstance(packet := wire.decode(frame), wire.StreamMetadata):
+            return packet.pid
+    return None
+
+
+def _opening(offset: int, data: memoryview) -> _Opening:
+    frames: dict[PacketType | None, wire.Frame] = {}
+    end = offset
+    for frame in _frames(data):
+        packet_type, end = frame.header.packet_type, offset + frame.end
+        if packet_type is not PacketType.STREAM_METADATA:
+            frames[packet_type] = frame
+            if packet_type in _NEEDED_FIRST or _DIRECTORIES.isdisjoint(frames):
+                break
+    return _Opening(tuple(frames), end, _has_well_known_label(frames))
+
+
+def _has_well_known_label(frames: dict[PacketType | None, wire.Frame]) -> bool:
+    """A timeline that begins anew declares these labels again, and one that carries on doesn't."""
+    with suppress(KeyError, wire.ProtocolError):
+        messages, decoder = frames[PacketType.TIMELINE_MESSAGES], wire.Decoder()
+        decoder.decode(frames[PacketType.TIMELINE_DIRECTORY])
+        if isinstance(packet := decoder.decode(messages), wire.TimelineMessages):
+            labels = (each for each in packet.messages if isinstance(each, wire.Label))
+            return any(label.text in WELL_KNOWN_LABELS for label in labels)
+    return False

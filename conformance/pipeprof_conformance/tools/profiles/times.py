@@ -1,0 +1,157 @@
+"""Sorts a profile's times by network, layer and backend, and pools those of several processes."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pipeprof_ref.timeline import Network, look_up
+
+from .attribution import Owner
+from .labels import LayerLabel, label_network
+from .profile import Part, Profile
+
+Durations = NDArray[np.uint64]
+_Key = TypeVar("_Key", bound=Hashable)
+_NEVER_RAN: Durations = np.empty(0, np.uint64)
+
+
+@dataclass(frozen=True)
+class LayerTimes:
+    owner: Owner
+    backend: str | None
+    executions: Durations
+
+
+@dataclass(frozen=True)
+class NetworkTimes:
+    """Every time that was measured of one network, in nanoseconds."""
+
+    guid: int
+    label: str
+    graph: tuple[LayerLabel, ...]
+    processes: tuple[int, ...]
+    """The numbers of the processes that the times are from."""
+    inferences: Durations
+    outside: Durations
+    """The part of each inference during which none of its layers ran."""
+    backends: dict[str | None, Durations]
+    """The sum of a backend's executions, in each inference that used it."""
+    layers: list[LayerTimes]
+    """In the order in which they first ran, and then those that never did."""
+
+
+def times_of(profile: Profile, process: int, skip_first: int = 0) -> list[NetworkTimes]:
+    """The times of each network, without its first `skip_first` inferences."""
+    inferences, executions = profile.inferences, profile.executions
+    parents, _ = look_up(executions.parent, inferences.guid, np.arange(len(inferences.guid)))
+    inference_times, execution_times = (each.end - each.start for each in (inferences, executions))
+    outside = inference_times - _time_in_layers(profile, parents)
+
+    kept: dict[int, NDArray[np.intp]] = {}
+    is_kept = np.zeros(len(inferences.guid), np.bool_)
+    order = np.lexsort((inferences.start, inferences.subject))
+    for rows in np.split(order, _starts_of_runs(inferences.subject[order])[1:]):
+        if len(rows) > skip_first:
+            kept[int(inferences.subject[rows[0]])] = rows[skip_first:]
+            is_kept[rows[skip_first:]] = True
+
+    parts: dict[int, list[Part]] = defaultdict(list)
+    for part in profile.parts:
+        parts[part.network].append(replace(part, rows=part.rows[is_kept[parents[part.rows]]]))
+
+    def of_network(network: Network) -> NetworkTimes:
+        rows, own = kept.get(network.guid, order[:0]), parts[network.guid]
+        ran = [LayerTimes(each.owner, each.backend, execution_times[each.rows]) for each in own]
+        by_backend = _grouped((each.backend, each.rows) for each in own if len(each.rows))
+        return NetworkTimes(
+            network.guid,
+            label_network(network),
+            tuple(profile.labels[layer.guid] for layer in network.layers),
+            (process,),
+            inference_times[rows],
+            outside[rows],
+            {name: _sums(execution_times[each], parents[each]) for name, each in by_backend},
+            [*ran, *_never_ran(network, own, profile)],
+        )
+
+    return [of_network(network) for network in profile.networks]
+
+
+def pool(networks: Iterable[NetworkTimes]) -> list[NetworkTimes]:
+    """Join the times of the same network in different processes: one with the same graph and names.
+
+    If a process has several such, its first goes with the others' first, and so on.
+    """
+    alike: dict[Hashable, list[NetworkTimes]] = defaultdict(list)
+    loaded: Counter[Hashable] = Counter()
+    for network in networks:
+        graph = frozenset(network.graph)
+        loaded[graph, network.processes] += 1
+        alike[graph, loaded[graph, network.processes]].append(network)
+    return [each[0] if len(each) == 1 else _joined(each) for each in alike.values()]
+
+
+def _joined(networks: Sequence[NetworkTimes]) -> NetworkTimes:
+    layers = [layer for network in networks for layer in network.layers]
+    ran = [layer for layer in layers if len(layer.executions)]
+    ran_somewhere = {layer.owner.label for layer in ran}
+    layers = ran + [layer for layer in layers if layer.owner.label not in ran_somewhere]
+    owners = {layer.owner.label: layer.owner for layer in reversed(layers)}
+    times = _grouped(((layer.owner.label, layer.backend), layer.executions) for layer in layers)
+    return replace(
+        max(networks, key=lambda network: bool(network.backends)),  # The first that ran.
+        processes=tuple(number for network in networks for number in network.processes),
+        inferences=np.concatenate([network.inferences for network in networks]),
+        outside=np.concatenate([network.outside for network in networks]),
+        backends=dict(_grouped(each for network in networks for each in network.backends.items())),
+        layers=[LayerTimes(owners[label], backend, each) for (label, backend), each in times],
+    )
+
+
+def _never_ran(network: Network, parts: list[Part], profile: Profile) -> Iterator[LayerTimes]:
+    may_have_run = {part.owner.guid for part in parts}
+    may_have_run |= {layer.guid for part in parts for layer in part.owner.candidates}
+    for layer in network.layers:
+        if layer.guid not in may_have_run:
+            owner = Owner.of_layer(layer.guid, profile.labels[layer.guid])
+            yield LayerTimes(owner, ", ".join(layer.backends) or None, _NEVER_RAN)
+
+
+def _time_in_layers(profile: Profile, parents: NDArray[np.intp]) -> Durations:
+    """For how long, within each inference, at least one of its executions was running."""
+    inferences, executions = profile.inferences, profile.executions
+    bounds = inferences.start[parents], inferences.end[parents]
+    starts, ends = np.clip(executions.start, *bounds), np.clip(executions.end, *bounds)
+    # Pairing the nth start of an inference with its nth end gives intervals that cover the same
+    # time, and of which each can overlap earlier ones only up to the end of the one before.
+    by_start = np.lexsort((starts, parents))
+    starts, ends, parents = starts[by_start], ends[np.lexsort((ends, parents))], parents[by_start]
+    np.maximum(starts[1:], ends[:-1], out=starts[1:], where=parents[1:] == parents[:-1])
+    covered = np.zeros(len(inferences.guid), np.uint64)
+    np.add.at(covered, parents, ends - starts)
+    return covered
+
+
+def _sums(values: Durations, keys: NDArray[np.intp]) -> Durations:
+    """The sum of the values of each key."""
+    order = np.argsort(keys, kind="stable")
+    return np.add.reduceat(values[order], _starts_of_runs(keys[order]))
+
+
+def _starts_of_runs(ordered: NDArray[np.integer]) -> NDArray[np.intp]:
+    return np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1]]))
+
+
+_Item = TypeVar("_Item", bound=np.generic)
+
+
+def _grouped(pairs: Iterable[tuple[_Key, NDArray[_Item]]]) -> list[tuple[_Key, NDArray[_Item]]]:
+    """Each key once, with all its arrays joined."""
+    groups: dict[_Key, list[NDArray[_Item]]] = defaultdict(list)
+    for key, values in pairs:
+        groups[key].append(values)
+    return [(key, np.concatenate(each)) for key, each in groups.items()]
