@@ -249,7 +249,9 @@ def test_no_timeline_turns_off_one_that_the_application_enabled(start, path):
     assert "no timeline:" not in log
 
 
-@pytest.mark.parametrize(("last", "is_abrupt"), [(b"", True), (SAMPLE, False)], ids=["abort", "exit"])
+@pytest.mark.parametrize(
+    ("last", "is_abrupt"), [(b"", True), (SAMPLE, False)], ids=["abort", "exit"]
+)
 def test_arm_nn_that_leaves_abruptly_may_have_run_out_of_buffers(start, last, is_abrupt):
     process, target = start()
     greet(target, encoded(wire.StreamMetadata(software_version="Armnn 22.0")))
