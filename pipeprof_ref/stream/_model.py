@@ -63,7 +63,13 @@ class Frames:
         return found
 
     def offsets_of(self, packet_type: PacketType) -> NDArray[np.int64]:
-        return self.offset[self.are(packet_type)]
+        if packet_type not in self._offsets:
+            self._offsets[packet_type] = self.offset[self.are(packet_type)]
+        return self._offsets[packet_type]
+
+    @cached_property
+    def _offsets(self) -> dict[PacketType, NDArray[np.int64]]:
+        return {}
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,9 @@
 """Timeline messages as NumPy columns, and the graph that they describe."""
 
+from ._building import TimelineBuilder
 from ._columns import Entities, EventClasses, Events, Labels, Relationships, Timeline
 from ._graph import Graph, Layer, Links, Moments, Network, Spans
-from ._lookup import GuidSet, distinct, is_in, look_up
+from ._lookup import GuidMap, GuidSet, distinct, is_in, look_up, rows_in
 from ._vocabulary import EVENT_CLASSES, STATIC_GUID_BIT, WELL_KNOWN_LABELS
 
 __all__ = [
@@ -13,6 +14,7 @@ __all__ = [
     "EventClasses",
     "Events",
     "Graph",
+    "GuidMap",
     "GuidSet",
     "Labels",
     "Layer",
@@ -22,7 +24,9 @@ __all__ = [
     "Relationships",
     "Spans",
     "Timeline",
+    "TimelineBuilder",
     "distinct",
     "is_in",
     "look_up",
+    "rows_in",
 ]

@@ -1,12 +1,13 @@
 """Timeline messages as columns: one table for each kind, and one row for each message.
 
 Rows are in stream order. `offset` is where a message starts in the sender's stream. GUIDs are
-uint64 throughout, because NumPy turns uint64 mixed with int64 into floats.
+unsigned throughout, because NumPy turns uint64 mixed with int64 into floats. The columns have the
+types that are given here, unless the timeline is a compact one: see `TimelineBuilder`.
 """
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields, replace
-from typing import Any, TypeAlias, TypeVar
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,8 +18,35 @@ Guids: TypeAlias = NDArray[np.uint64]
 Offsets: TypeAlias = NDArray[np.int64]
 
 
+class Table:
+    """Columns of one length, whose rows are in stream order."""
+
+    offset: Offsets
+
+    @property
+    def groups(self) -> tuple[Self, ...]:
+        """The tables that together hold the rows. Only compact relationships have several."""
+        return (self,)
+
+    @property
+    def size(self) -> int:
+        """The number of rows."""
+        return sum(len(each.offset) for each in self.groups)
+
+    def take(self, rows: NDArray[np.intp] | slice) -> Self:
+        """Return a table of these rows."""
+        return type(self)(**{name: column[rows] for name, column in vars(self).items()})
+
+    def select(self, test: Callable[[Self], NDArray[np.bool_]]) -> Self:
+        """Return a table of the rows that `test` marks. It is given one group at a time."""
+        return in_stream_order([each.take(test(each).nonzero()[0]) for each in self.groups])
+
+
+_Table = TypeVar("_Table", bound=Table)
+
+
 @dataclass(frozen=True)
-class Labels:
+class Labels(Table):
     """A timeline's label messages as columns, with one row for each message."""
 
     offset: Offsets
@@ -28,7 +56,7 @@ class Labels:
 
 
 @dataclass(frozen=True)
-class Entities:
+class Entities(Table):
     """A timeline's entity messages as columns, with one row for each message."""
 
     offset: Offsets
@@ -36,7 +64,7 @@ class Entities:
 
 
 @dataclass(frozen=True)
-class EventClasses:
+class EventClasses(Table):
     """A timeline's event class messages as columns, with one row for each message."""
 
     offset: Offsets
@@ -45,7 +73,7 @@ class EventClasses:
 
 
 @dataclass(frozen=True)
-class Relationships:
+class Relationships(Table):
     """A timeline's relationship messages as columns, with one row for each message."""
 
     offset: Offsets
@@ -55,18 +83,19 @@ class Relationships:
     tail: Guids
     attribute: Guids
 
+    def groups_with(self, link_type: int, attributes: Guids) -> Iterable["Relationships"]:
+        """Return the groups that can hold a link of this type with one of these attributes."""
+        return self.groups
+
 
 @dataclass(frozen=True)
-class Events:
+class Events(Table):
     """A timeline's event messages as columns, with one row for each message."""
 
     offset: Offsets
     timestamp: NDArray[np.uint64]
     thread_id: NDArray[np.uint64]
     guid: Guids
-
-
-_Table = TypeVar("_Table", Labels, Entities, EventClasses, Relationships, Events)
 
 
 @dataclass(frozen=True)
@@ -122,25 +151,25 @@ class Timeline:
         for part in parts:
             new = np.array([numbers.setdefault(text, len(numbers)) for text in part.texts], "i4")
             renumbered.append(replace(part.labels, text=new[part.labels.text]))
-        labels, texts = _in_stream_order(renumbered), list(numbers)
+        labels, texts = in_stream_order(renumbered), list(numbers)
         by_appearance = np.argsort(np.unique(labels.text, return_index=True)[1])
         return cls(
             replace(labels, text=np.argsort(by_appearance).astype("i4")[labels.text]),
-            _in_stream_order([part.entities for part in parts]),
-            _in_stream_order([part.event_classes for part in parts]),
-            _in_stream_order([part.relationships for part in parts]),
-            _in_stream_order([part.events for part in parts]),
+            in_stream_order([part.entities for part in parts]),
+            in_stream_order([part.event_classes for part in parts]),
+            in_stream_order([part.relationships for part in parts]),
+            in_stream_order([part.events for part in parts]),
             tuple(texts[number] for number in by_appearance.tolist()),
         )
 
     def counts(self) -> dict[str, int]:
         """How many messages there are of each kind that occurs."""
         counts = {
-            "label": len(self.labels.offset),
-            "entity": len(self.entities.offset),
-            "event_class": len(self.event_classes.offset),
-            "relationship": len(self.relationships.offset),
-            "event": len(self.events.offset),
+            "label": self.labels.size,
+            "entity": self.entities.size,
+            "event_class": self.event_classes.size,
+            "relationship": self.relationships.size,
+            "event": self.events.size,
         }
         return {kind: count for kind, count in counts.items() if count}
 
@@ -150,9 +179,14 @@ def _columns(rows: list[tuple[int, ...]], *types: str) -> list[NDArray[Any]]:
     return [table[:, index].astype(dtype) for index, dtype in enumerate(types)]
 
 
-def _in_stream_order(tables: list[_Table]) -> _Table:
+def in_stream_order(tables: Sequence[_Table]) -> _Table:
+    """Merge one or more tables of one kind."""
+    filled = [each for each in tables if len(each.offset)] or tables[:1]
+    if len(filled) == 1:
+        return filled[0]
+
     def joined(name: str) -> NDArray[Any]:
-        return np.concatenate([getattr(table, name) for table in tables])
+        return np.concatenate([getattr(table, name) for table in filled])
 
     order = np.argsort(joined("offset"), kind="stable")
-    return type(tables[0])(*(joined(field.name)[order] for field in fields(tables[0])))
+    return type(filled[0])(**{name: joined(name)[order] for name in vars(filled[0])})

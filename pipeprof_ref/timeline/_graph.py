@@ -1,8 +1,10 @@
 """The networks, layers, workloads and inferences that a timeline describes."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import TypeVar
 
 import numpy as np
@@ -10,7 +12,7 @@ from numpy.typing import NDArray
 
 from pipeprof_ref.wire import LinkType
 
-from ._columns import Guids, Offsets, Timeline
+from ._columns import Guids, Offsets, Relationships, Table, Timeline, in_stream_order
 from ._lookup import distinct, is_in, look_up, rows_in
 from ._search import firsts
 
@@ -18,7 +20,7 @@ _Value = TypeVar("_Value", bound=np.generic)
 
 
 @dataclass(frozen=True)
-class Links:
+class Links(Table):
     """The relationships that `Graph.links` selected, as columns in stream order."""
 
     offset: Offsets
@@ -28,7 +30,7 @@ class Links:
     def where(self, keep: NDArray[np.bool_]) -> "Links":
         if keep.all():
             return self
-        rows = np.flatnonzero(keep)
+        rows = keep.nonzero()[0]
         return Links(self.offset.take(rows), self.head.take(rows), self.tail.take(rows))
 
 
@@ -91,16 +93,17 @@ class Graph:
 
     def __init__(self, timeline: Timeline, start: int = 0, stop: int | None = None) -> None:
         self.timeline = timeline
-        offsets = timeline.relationships.offset
-        last = len(offsets) if stop is None else int(np.searchsorted(offsets, stop))
-        self._rows = slice(int(np.searchsorted(offsets, start)), last)
+        self._start, self._stop = start, stop
+        self._label_guids: dict[str, Guids] = {}
         self._links: dict[tuple[LinkType, str], Links] = {}
 
     def label_guids(self, text: str) -> Guids:
         """The GUIDs that were declared with this text."""
-        texts, labels = self.timeline.texts, self.timeline.labels
-        index = texts.index(text) if text in texts else -1
-        return distinct(labels.guid[labels.text == index])
+        if text not in self._label_guids:
+            texts, labels = self.timeline.texts, self.timeline.labels
+            index = texts.index(text) if text in texts else -1
+            self._label_guids[text] = distinct(labels.guid[labels.text == index])
+        return self._label_guids[text]
 
     def links(self, link_type: LinkType, attribute: str) -> Links:
         """Return the relationships of `link_type` whose attribute is the label with this text.
@@ -108,14 +111,13 @@ class Graph:
         For execution links, the attribute is the event class that the label names.
         """
         if (link_type, attribute) not in self._links:
-            table, rows = self.timeline.relationships, self._rows
             guids = self.label_guids(attribute)
             if link_type is LinkType.EXECUTION:
                 classes = self.timeline.event_classes
                 guids = distinct(classes.guid[is_in(classes.name_guid, guids)])
-            keep = is_in(table.attribute[rows], guids) & (table.link_type[rows] == link_type.value)
-            links = Links(table.offset[rows], table.head[rows], table.tail[rows])
-            self._links[link_type, attribute] = links.where(keep)
+            groups = self.timeline.relationships.groups_with(link_type.value, guids)
+            found = [self._links_in(each, link_type, guids) for each in groups]
+            self._links[link_type, attribute] = in_stream_order(found)
         return self._links[link_type, attribute]
 
     def of_type(self, type_name: str) -> Guids:
@@ -125,8 +127,8 @@ class Graph:
 
     def texts_of(self, entities: Guids, attribute: str) -> list[str | None]:
         """Each entity's `name`, `backendId` or `processId`."""
-        texts = (*self.timeline.texts, None)
-        return [texts[number] for number in self.text_numbers(entities, attribute).tolist()]
+        texts, numbers = self.timeline.texts, self.text_numbers(entities, attribute).tolist()
+        return [texts[number] if number >= 0 else None for number in numbers]
 
     def text_numbers(self, entities: Guids, attribute: str) -> NDArray[np.int32]:
         """Like `texts_of`, but return indexes into `Timeline.texts`, with -1 for none."""
@@ -181,28 +183,35 @@ class Graph:
             for guid in self.of_type("network").tolist()
         )
 
+    def _links_in(self, table: Relationships, link_type: LinkType, attributes: Guids) -> Links:
+        if self._start or self._stop is not None:
+            stop = None if self._stop is None else bisect_left(table.offset, self._stop)
+            table = table.take(slice(bisect_left(table.offset, self._start), stop))
+        keep = is_in(table.attribute, attributes) & (table.link_type == link_type.value)
+        return Links(table.offset, table.head, table.tail).where(keep)
+
     def _moments(self, event_class: str) -> Moments:
         links, events = self.links(LinkType.EXECUTION, event_class), self.timeline.events
         rows = rows_in(links.tail, events.guid)
-        links, rows = links.where(rows >= 0), rows[rows >= 0]
-        return Moments(
-            links.offset, links.head, events.timestamp.take(rows), events.thread_id.take(rows)
-        )
+        if not (is_declared := rows >= 0).all():
+            links, rows = links.where(is_declared), rows[is_declared]
+        return Moments(links.offset, links.head, events.timestamp[rows], events.thread_id[rows])
 
     def _spans(self, type_name: str, parents: Links) -> Spans:
         guid, runs = self.of_type(type_name), self.links(LinkType.RETENTION, "execution_of")
         starts, ends = self.starts, self.ends
         keys = (runs.tail, parents.tail, starts.entity, ends.entity)
-        rows = np.array([rows_in(guid, each) for each in keys])
-        whole = np.flatnonzero((rows >= 0).all(axis=0))
-        run, parent, start, end = rows.take(whole, axis=1)
+        rows = [rows_in(guid, each) for each in keys]
+        if not (is_whole := np.logical_and.reduce([each >= 0 for each in rows])).all():
+            guid, rows = guid[is_whole], [each[is_whole] for each in rows]
+        run, parent, start, end = rows
         return Spans(
-            guid.take(whole),
-            runs.head.take(run),
-            parents.head.take(parent),
-            starts.timestamp.take(start),
-            ends.timestamp.take(end),
-            starts.thread_id.take(start),
+            guid,
+            runs.head[run],
+            parents.head[parent],
+            starts.timestamp[start],
+            ends.timestamp[end],
+            starts.thread_id[start],
         )
 
 
@@ -214,6 +223,7 @@ def _grouped(keys: Guids, values: NDArray[_Value]) -> defaultdict[int, NDArray[_
         rows = np.sort(rows[firsts(keys[rows]) | firsts(values[rows])])
         rows = rows[np.argsort(keys[rows], kind="stable")]
         starts = np.flatnonzero(firsts(keys[rows]))
-        parts = np.split(values[rows], starts[1:])
+        ordered = values[rows]
+        parts = (ordered[start:stop] for start, stop in pairwise([*starts.tolist(), len(rows)]))
         groups.update(zip(keys[rows[starts]].tolist(), parts, strict=True))
     return groups

@@ -1,12 +1,12 @@
-"""Joins on GUID columns."""
+"""Joins on GUID columns, which may be 32 or 64 bits wide."""
 
-from typing import TypeVar
+from typing import Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ._columns import Guids
-from ._search import Numbers, Search, blocks, firsts, static_rows
+from ._search import Numbers, Search, blocks, firsts, pieces
 
 _Value = TypeVar("_Value", bound=np.generic)
 
@@ -17,7 +17,7 @@ def distinct(guids: Guids) -> Guids:
     """Return the distinct GUIDs, sorted. It is several times as fast as `np.unique`."""
     if len(guids) < 2 or (guids[1:] > guids[:-1]).all():
         return guids
-    ordered = np.sort(guids)
+    ordered = np.sort(guids, kind="stable")  # The faster kind on what is nearly in order.
     return ordered[firsts(ordered)]
 
 
@@ -26,27 +26,17 @@ def is_in(guids: Guids, known: Guids) -> NDArray[np.bool_]:
     if len(known) > _FEW and len(guids):
         return GuidSet(known, look_ups=len(guids)).holds(guids)
     found = np.zeros(len(guids), np.bool_)
-    for each in known[:_FEW]:
+    for each in known[:_FEW].tolist():
         found |= guids == each
     return found
 
 
 def rows_in(guids: Guids, keys: Guids) -> NDArray[np.int32]:
-    """For each of `guids`, the row of the first equal key, or -1."""
-    numbers = Numbers.spanned_by([keys], len(guids))
-    if numbers is None:
-        return Search(keys).rows_of(guids)
-    table = np.full(numbers.count + 1, -1, np.int32)
-    for block in reversed(blocks(len(keys))):  # Backwards, so that the first row stays.
-        table[numbers.places(keys[block][::-1])] = np.arange(block.stop - 1, block.start - 1, -1)
-    table[-1] = -1
+    """For each of `guids`, return the row of the first equal key, or -1."""
     found = np.empty(len(guids), np.int32)
-    for block in blocks(len(guids)):
-        found[block] = table.take(numbers.places(guids[block]))
-    if len(static := static_rows(keys)):
-        hashed = static_rows(guids)
-        rows = Search(keys[static]).rows_of(guids[hashed])
-        found[hashed] = np.where(rows < 0, -1, static[rows])
+    for some, near in pieces(guids, keys):
+        rows = np.arange(near.start, near.stop, dtype=np.int32)
+        found[some] = GuidMap(keys[near], rows, -1, look_ups=len(guids[some])).get(guids[some])
     return found
 
 
@@ -63,6 +53,40 @@ def look_up(
     return values[rows], rows >= 0
 
 
+class GuidMap(Generic[_Value]):
+    """Maps each of `keys` to the first of its `values`, and any other GUID to `default`.
+
+    `look_ups` is how many GUIDs are expected to be asked for, and affects only speed and memory.
+    """
+
+    def __init__(
+        self, keys: Guids, values: NDArray[_Value], default: int, *, look_ups: int = 0
+    ) -> None:
+        self._numbers = numbers = Numbers.spanned_by([keys], look_ups)
+        if numbers:
+            self._table = np.full(numbers.count + 1, default, values.dtype)
+            for block in reversed(blocks(len(keys))):  # Backwards, so that the first value stays.
+                self._table[numbers.places(keys[block])[::-1]] = values[block][::-1]
+            self._table[-1] = default
+            keys, values = keys[numbers.left_out[0]], values[numbers.left_out[0]]
+        self._others = Search(keys)
+        self._other_values: NDArray[_Value] = np.concatenate(
+            [values, np.array([default], values.dtype)]
+        )
+
+    def get(self, guids: Guids) -> NDArray[_Value]:
+        """Return the value of each GUID."""
+        if self._numbers is None:
+            return self._other_values[self._others.rows_of(guids)]
+        found: NDArray[_Value] = np.empty(len(guids), self._other_values.dtype)
+        for block in blocks(len(guids)):
+            places = self._numbers.places(guids[block])
+            self._table.take(places, out=found[block], mode="clip")
+            if len(self._others.keys) and len(far := np.flatnonzero(places == self._numbers.count)):
+                found[block][far] = self._other_values[self._others.rows_of(guids[block][far])]
+        return found
+
+
 class GuidSet:
     """A set of the GUIDs in `columns`, whose `holds` tests a whole array for membership.
 
@@ -77,22 +101,22 @@ class GuidSet:
                 for block in blocks(len(column)):
                     self._table[numbers.places(column[block])] = True
             self._table[-1] = False
-            columns = tuple(column[static_rows(column)] for column in columns)
+            columns = tuple(map(np.take, columns, numbers.left_out))
         self._others = Search(distinct(np.concatenate(columns)))
 
     def __len__(self) -> int:
         return int(np.count_nonzero(self._table)) + len(self._others.keys)
 
     def holds(self, guids: Guids) -> NDArray[np.bool_]:
+        if len(guids) > 1 and not guids.strides[0]:  # One GUID throughout, as in a group of links.
+            return np.full(len(guids), self.holds(guids[:1])[0])
         if self._numbers is None:
             return self._others.rows_of(guids) >= 0
         found = np.empty(len(guids), np.bool_)
         for block in blocks(len(guids)):
-            some = guids[block]
-            hashed = static_rows(some) if len(self._others.keys) else np.empty(0, np.intp)
-            if len(hashed) == len(some):
-                found[block] = self._others.rows_of(some) >= 0
-            else:
-                found[block] = self._table.take(self._numbers.places(some))
-                found[block][hashed] = self._others.rows_of(some.take(hashed)) >= 0
+            is_held = found[block]
+            self._table.take(self._numbers.places(guids[block]), out=is_held, mode="clip")
+            if len(self._others.keys) and not is_held.all():
+                rest = np.flatnonzero(~is_held) if is_held.any() else slice(None)
+                is_held[rest] = self._others.rows_of(guids[block][rest]) >= 0
         return found

@@ -1,4 +1,4 @@
-"""Two ways to find a GUID among many.
+"""The parts of a join: two ways to find a GUID among many, and how to cut a long join short.
 
 Most GUIDs count up, so a table with a place for each number finds them in one step. The others,
 such as labels' hashes, are searched for.
@@ -11,64 +11,82 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._columns import Guids
-from ._vocabulary import STATIC_GUID_BIT
 
 _TABLE_FROM = 4096  # Fewer GUIDs than this don't pay for a table.
 _PLACES_PER_GUID = 32  # A table may be this sparse.
 _BLOCK = 32_768  # Rows at a time, so that what lies between steps stays in the processor's cache.
+_SAMPLES = 64
+_ZONES_PER_PIECE = 16
 
 
 class Numbers:
-    """A range of GUIDs that have bit 63 clear, each mapped to an index in a lookup table."""
+    """A range of GUIDs, each mapped to an index in a lookup table."""
 
-    def __init__(self, lowest: int, highest: int) -> None:
+    def __init__(self, lowest: int, highest: int, left_out: list[NDArray[np.intp]]) -> None:
         self._lowest, self.count = np.uint64(lowest), highest - lowest + 1
+        self.left_out = left_out
+        """For each column that the range was made for, the rows that lie outside it."""
 
     @classmethod
     def spanned_by(cls, columns: Sequence[Guids], look_ups: int) -> "Numbers | None":
-        """Return the range that covers `columns`, or None if a table isn't worth building."""
-        uses, filled = look_ups + sum(map(len, columns)), [each for each in columns if len(each)]
-        if uses < _TABLE_FROM or not filled:
+        """Return a range that covers most of `columns`, or None if a table isn't worth building."""
+        total = sum(map(len, columns))
+        if look_ups + total < _TABLE_FROM or not total:
             return None
-        lowest = min(int(each.min()) for each in filled)
-        highest = max(int(each.view(np.int64).max()) for each in filled)  # Bit 63 is the sign.
-        return cls(lowest, highest) if 0 <= highest - lowest < _PLACES_PER_GUID * uses else None
+        samples = np.sort(np.concatenate([each[:: total // _SAMPLES + 1] for each in columns]))
+        middle, reach = int(samples[len(samples) // 2]), _PLACES_PER_GUID * (look_ups + total) // 2
+        lowest = highest = middle
+        left_out = []
+        for column in columns:
+            rows = np.zeros(0, np.intp)
+            low, high = _bounds(column, middle)
+            if low < middle - reach or high > middle + reach:
+                is_far = (column < middle - reach) | (column > middle + reach)
+                rows, (low, high) = np.flatnonzero(is_far), _bounds(column[~is_far], middle)
+            lowest, highest = min(lowest, low), max(highest, high)
+            left_out.append(rows)
+        return cls(lowest, highest, left_out)
 
     def places(self, guids: Guids) -> NDArray[np.int64]:
         """Return each GUID's index in the table. Every GUID outside the range gets `count`."""
         places: Guids = guids - self._lowest
         if places.max() > self.count:
-            places[places > self.count] = self.count
+            np.minimum(places, np.uint64(self.count), out=places)
         return places.view(np.int64)
+
+
+def _bounds(column: Guids, if_empty: int) -> tuple[int, int]:
+    return (int(column.min()), int(column.max())) if len(column) else (if_empty, if_empty)
 
 
 class Search:
     """Finds GUIDs of any value: by their lowest 16 bits if that works, or else by bisection."""
 
     def __init__(self, keys: Guids) -> None:
-        order = np.argsort(keys, kind="stable")
-        self._rows = order[firsts(keys[order])].astype(np.int32)
-        self.keys = keys[self._rows]
+        self._rows = keys.argsort(kind="stable").astype(np.int32)
+        self.keys = keys[self._rows].astype(np.uint64, copy=False)
 
     def rows_of(self, guids: Guids) -> NDArray[np.int32]:
+        """For each GUID, the row of the first equal key, or -1."""
         if not len(self.keys):
             return np.full(len(guids), -1, np.int32)
-        if len(guids) < _TABLE_FROM or len(self.keys) > 1 << 14:
+        guids = guids.astype(np.uint64, copy=False)
+        if len(guids) < _TABLE_FROM or self._by_low_bits is None:
             return self._bisected(guids)
         keys, rows = self._by_low_bits
-        found = np.empty(len(guids), np.int32)
-        for block in blocks(len(guids)):
-            slots = guids[block].view(np.int64) & 0xFFFF
-            missed = np.flatnonzero(keys.take(slots) != guids[block])
-            found[block] = rows.take(slots)
-            found[block][missed] = self._bisected(guids[block][missed])
+        slots = guids.view(np.int64) & 0xFFFF
+        found, missed = rows.take(slots), np.flatnonzero(keys.take(slots) != guids)
+        found[missed] = self._bisected(guids[missed])
         return found
 
     @cached_property
-    def _by_low_bits(self) -> tuple[Guids, NDArray[np.int32]]:
+    def _by_low_bits(self) -> tuple[Guids, NDArray[np.int32]] | None:
         """A key and its row in each slot. Where keys share a slot, one of them has it."""
+        distinct = np.flatnonzero(firsts(self.keys))
+        if len(distinct) > 1 << 14:
+            return None
         places = np.zeros(1 << 16, np.intp)
-        places[self.keys.view(np.int64) & 0xFFFF] = np.arange(len(self.keys))
+        places[self.keys[distinct].view(np.int64) & 0xFFFF] = distinct
         return self.keys[places], self._rows[places]
 
     def _bisected(self, guids: Guids) -> NDArray[np.int32]:
@@ -78,8 +96,27 @@ class Search:
         return rows
 
 
-def static_rows(guids: Guids) -> NDArray[np.intp]:
-    return np.flatnonzero(guids >= STATIC_GUID_BIT)
+def pieces(guids: Guids, keys: Guids) -> list[tuple[slice, slice]]:
+    """Cut a join into slices of `guids`, each with the slice of `keys` that has all its matches.
+
+    A message mostly names GUIDs that were declared near it. Then each piece needs only a small
+    table, however long the stream is. Otherwise there is one piece.
+    """
+    whole = [(slice(0, len(guids)), slice(0, len(keys)))]
+    count = min(max(len(guids), len(keys)) // _BLOCK, len(guids), len(keys))
+    if not count:
+        return whole
+    some, zone = len(guids) // count, max(min(len(keys) // count, _BLOCK) // _ZONES_PER_PIECE, 1)
+    starts, zones = np.arange(0, len(guids), some), np.arange(0, len(keys), zone)
+    highest_so_far = np.maximum.accumulate(np.maximum.reduceat(keys, zones))
+    lowest_from_here = np.minimum.accumulate(np.minimum.reduceat(keys, zones)[::-1])[::-1]
+    first = highest_so_far.searchsorted(np.minimum.reduceat(guids, starts))
+    stop = lowest_from_here.searchsorted(np.maximum.reduceat(guids, starts), "right")
+    first, stop = (np.minimum(each * zone, len(keys)) for each in (first, np.maximum(first, stop)))
+    if (stop - first).sum() > 2 * (len(keys) + len(guids)):
+        return whole
+    limits = zip(starts.tolist(), first.tolist(), stop.tolist(), strict=True)
+    return [(slice(start, start + some), slice(low, high)) for start, low, high in limits]
 
 
 def firsts(ordered: NDArray[np.generic]) -> NDArray[np.bool_]:

@@ -12,7 +12,7 @@ from pipeprof_conformance.judging.observations import (
     kind_name,
 )
 from pipeprof_conformance.support.text import quoted
-from pipeprof_conformance.target.trace import TargetTrace
+from pipeprof_conformance.target.trace import TargetTrace, once_per_trace
 from pipeprof_ref import wire
 from pipeprof_ref.timeline import (
     STATIC_GUID_BIT,
@@ -41,6 +41,7 @@ def tables(timeline: Timeline) -> dict[str, Table]:
     }
 
 
+@once_per_trace
 def unread_messages(trace: TargetTrace) -> str:
     """Why some of the timeline may be missing from the columns, or an empty text."""
     if why_unread := trace.why_unread(PacketType.TIMELINE_DIRECTORY, PacketType.TIMELINE_MESSAGES):

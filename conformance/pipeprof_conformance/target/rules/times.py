@@ -180,6 +180,8 @@ def _tick(trace: TargetTrace) -> int:
 @graph_rule("T-TL-TIME", _why_times_are_unreliable)
 def events_are_when_the_work_was_done(trace: TargetTrace) -> Observations:
     """Only differences between times are compared, which allows the clock any one offset."""
+    if not comparison_of(trace).pairs:
+        return
     work, tick = _work(trace), _tick(trace)
     if wrong := next(_mistimed(work, tick), None) or next(_too_short(trace, tick), None):
         yield wrong
@@ -215,7 +217,7 @@ def _mistimed(work: list[_Work], tick: int) -> Iterator[Breach]:
 def _too_short(trace: TargetTrace, tick: int) -> Iterator[Breach]:
     """The executions that the line `spend` asked for, if they took less time than it said."""
     for loaded, reported, differences in comparison_of(trace).pairs:
-        if differences or not reported:
+        if differences or not reported or not any(each.verb == "spend" for each in loaded.runs):
             continue
         layers = zip(loaded.layers, next(pairings(loaded.layers, reported.shape), ()), strict=False)
         working = {

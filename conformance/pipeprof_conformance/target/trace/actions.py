@@ -1,6 +1,7 @@
 """What a driven application was told to do, and how it answered."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from pipeprof_conformance.judging.transcript import SECOND, Said, Told, Transcript
 
@@ -21,7 +22,7 @@ class Action:
     answered: int | None = None
     answer: str = ""
 
-    @property
+    @cached_property
     def verb(self) -> str:
         return self.line.partition(" ")[0]
 

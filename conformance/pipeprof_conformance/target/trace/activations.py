@@ -31,6 +31,13 @@ def activations(trace: TargetTrace) -> list[Activation]:
 
 def timeline_during(trace: TargetTrace, action: Action) -> bool | None:
     """Whether the timeline was on for the whole of an action. None if that isn't certain."""
+    if action not in trace.derived:
+        trace.derived[action] = _timeline_during(trace, action)
+    state: bool | None = trace.derived[action]
+    return state
+
+
+def _timeline_during(trace: TargetTrace, action: Action) -> bool | None:
     if not action.done or any(close.time < action.done for close in trace.ending.closes):
         return None
     state: bool | None = False

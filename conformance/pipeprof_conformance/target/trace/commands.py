@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Container
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 
 from pipeprof_conformance.judging.describe import describe_frame
 from pipeprof_conformance.judging.direction import Direction
@@ -43,7 +44,7 @@ def read_commands(
     per_write = Counter(host.write_of(frame.end - 1) for frame in frames)
     commands = []
     for frame in frames:
-        packet = _packet_in(frame)
+        packet = _packet_in(frame.header, frame.body, byte_order)
         kind, meant = classify(packet, declared, has_timeline=has_timeline)
         selection = packet if isinstance(packet, wire.PeriodicCounterSelection) else None
         write = host.write_of(frame.end - 1)
@@ -55,12 +56,10 @@ def read_commands(
     return commands
 
 
-def _packet_in(frame: wire.Frame) -> wire.Packet:
+@lru_cache(maxsize=256)  # The same commands come again and again, and some are slow to parse.
+def _packet_in(header: wire.Header, body: bytes, byte_order: wire.ByteOrder) -> wire.Packet:
     """The command, or a RawPacket if it is unknown or malformed."""
     with suppress(wire.MalformedPacket):
-        if (
-            frame.header.packet_type in wire.HOST_PACKET_TYPES
-            and not frame.header.has_reserved_bits
-        ):
-            return wire.decode(frame)
-    return wire.RawPacket(frame.header.family, frame.header.packet_id, frame.body)
+        if header.packet_type in wire.HOST_PACKET_TYPES and not header.has_reserved_bits:
+            return wire.decode(wire.Frame(header, body, byte_order))
+    return wire.RawPacket(header.family, header.packet_id, body)

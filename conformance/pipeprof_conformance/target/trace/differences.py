@@ -78,6 +78,8 @@ def differences(loaded: LoadedNetwork, reported: ReportedNetwork) -> list[Differ
         *_life(loaded, reported),
         *_inferences(loaded, reported),
     ]
+    if not with_their_lines(loaded, reported):
+        return found
     ways = islice(pairings(loaded.layers, reported.shape), _MAX_PAIRINGS)
     wrong_runs = [list(islice(_executions(loaded, reported, layers), 1)) for layers in ways]
     return found + min(wrong_runs, key=len, default=[])

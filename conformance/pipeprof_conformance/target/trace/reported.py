@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from pipeprof_ref.timeline import Graph, Moments
+from pipeprof_ref.timeline import Graph, Moments, is_in
 from pipeprof_ref.wire import LinkType
 
 from . import TargetTrace, once_per_trace
@@ -57,6 +57,8 @@ class ReportedNetwork:
 
 @once_per_trace
 def reported_networks(trace: TargetTrace) -> list[ReportedNetwork]:
+    if not trace.stream.timeline.relationships.size:
+        return []
     graph, kinds = trace.graph, kinds_of(trace)
     starts, ends = _by_entity(graph.starts), _by_entity(graph.ends)
     declared = kinds.declarations(Kind.NETWORK)
@@ -97,8 +99,10 @@ def reported_on_activation(trace: TargetTrace) -> list[tuple[Graph, dict[int, Sh
 
 
 def _shapes(trace: TargetTrace, graph: Graph) -> dict[int, Shape]:
-    shared = shared_workloads(trace).tolist()
-    return {each.guid: Shape.of(each, graph, shared) for each in graph.networks}
+    workloads = graph.of_type("workload")
+    workloads = workloads[~is_in(workloads, shared_workloads(trace))]
+    backends = dict(zip(workloads.tolist(), graph.texts_of(workloads, "backendId"), strict=True))
+    return {each.guid: Shape.of(each, backends) for each in graph.networks}
 
 
 def _by_entity(moments: Moments) -> dict[int, Moment]:

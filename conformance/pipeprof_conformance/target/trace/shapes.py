@@ -1,15 +1,14 @@
 """Compares a network's structure in the timeline with the one that the application loaded."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-import numpy as np
-
 from pipeprof_conformance.model.networks import ANY, LayerPlan, inner_positions
 from pipeprof_conformance.support.text import numbers, plural, quoted
-from pipeprof_ref.timeline import Graph, Layer, Network
+from pipeprof_ref.timeline import Layer, Network
 
 _MAX_BACKTRACKS = 20_000
 
@@ -20,18 +19,22 @@ class Shape(NamedTuple):
     layers: tuple[Layer, ...]
     backends: dict[int, str | None]
     """Of each workload, but for those whose own layer isn't known."""
+    backends_under: dict[int, tuple[str | None, ...] | None]
+    """By a layer's GUID, the backend of each of its workloads, or None if those aren't known."""
+    fed_by: dict[frozenset[int], list[Layer]]
+    """The layers that have each set of inputs."""
 
     @classmethod
-    def of(cls, network: Network, graph: Graph, shared: Sequence[int]) -> "Shape":
-        """`shared` are the workloads that are under several layers."""
-        guids = np.concatenate([np.zeros(0, np.uint64), *(e.workloads for e in network.layers)])
-        backends = dict(zip(guids.tolist(), graph.texts_of(guids, "backendId"), strict=True))
-        return cls(network.layers, {guid: backends[guid] for guid in backends.keys() - {*shared}})
-
-    def backends_under(self, layer: Layer) -> list[str | None] | None:
-        """The backend of each of a layer's workloads, or None if those aren't known."""
-        guids = layer.workloads.tolist()
-        return [self.backends[e] for e in guids] if self.backends.keys() >= {*guids} else None
+    def of(cls, network: Network, backends: Mapping[int, str | None]) -> "Shape":
+        """`backends` has each workload, but for those that are under several layers."""
+        shape = cls(network.layers, {}, {}, {})
+        for layer in network.layers:
+            own = {guid: backends[guid] for guid in layer.workloads.tolist() if guid in backends}
+            shape.backends.update(own)
+            is_known = len(own) == len(layer.workloads)
+            shape.backends_under[layer.guid] = tuple(own.values()) if is_known else None
+            shape.fed_by.setdefault(frozenset(layer.inputs), []).append(layer)
+        return shape
 
 
 def pairings(plan: Sequence[LayerPlan], shape: Shape) -> Iterator[list[Layer]]:
@@ -39,7 +42,7 @@ def pairings(plan: Sequence[LayerPlan], shape: Shape) -> Iterator[list[Layer]]:
     inner = inner_positions(plan)
 
     def fits(position: int, layer: Layer) -> bool:
-        wanted, got = plan[position], shape.backends_under(layer)
+        wanted, got = plan[position], shape.backends_under[layer.guid]
         is_optional = position not in inner and not wanted.backends
         has_workloads = got is None or is_optional or _same_backends(wanted.backends, got)
         return has_workloads and _same_name(wanted, layer)
@@ -52,11 +55,11 @@ def difference(plan: Sequence[LayerPlan], shape: Shape) -> tuple[str, str]:
 
     Both are empty if it doesn't.
     """
-    if any(islice(pairings(plan, shape), 1)):
-        return "", ""
     if len(plan) != len(shape.layers):
         kind = "missing-layer" if len(shape.layers) < len(plan) else "extra-layer"
         return kind, f"it has {plural(len(shape.layers), 'layer')} in place of {len(plan)}"
+    if any(islice(pairings(plan, shape), 1)):
+        return "", ""
     named = next(_pairings(plan, shape, lambda n, layer: _same_name(plan[n], layer)), None)
     if not (layers := named or next(_pairings(plan, shape, lambda *_: True), None)):
         names = {each.guid: quoted(each.name or "") for each in shape.layers}
@@ -68,7 +71,7 @@ def difference(plan: Sequence[LayerPlan], shape: Shape) -> tuple[str, str]:
             name = "no name" if layer.name is None else f"the name {quoted(layer.name)}"
             instead = f" in place of {quoted(wanted.name)}" * (wanted.name != ANY)
             return "wrong-layer-name", f"layer {position} has {name}{instead}"
-        got_backends = shape.backends_under(layer)
+        got_backends = shape.backends_under[layer.guid]
         if (
             (position in inner or wanted.backends)
             and got_backends is not None
@@ -90,7 +93,8 @@ def _same_name(wanted: LayerPlan, layer: Layer) -> bool:
     return layer.name is not None and wanted.name in (ANY, layer.name)
 
 
-def _same_backends(wanted: Sequence[str], got: Sequence[str | None]) -> bool:
+@lru_cache(maxsize=256)
+def _same_backends(wanted: tuple[str, ...], got: tuple[str | None, ...]) -> bool:
     named = Counter[str | None](each for each in wanted if each != ANY)
     return len(wanted) == len(got) and None not in got and not named - Counter(got)
 
@@ -101,12 +105,9 @@ def _pairings(
     """A search in the order of loading, in which each layer's inputs have been paired before it."""
     if len(plan) != len(shape.layers) or not plan:
         return
-    fed_by = defaultdict(list)
-    for layer in shape.layers:
-        fed_by[frozenset(layer.inputs)].append(layer)
     paired: dict[int, Layer] = {}
     guids: list[int] = []
-    choices = [iter(fed_by[frozenset()])]
+    choices = [iter(shape.fed_by.get(frozenset(), ()))]
     for _ in range(_MAX_BACKTRACKS + 2 * len(plan)):
         found = next((e for e in choices[-1] if e.guid not in paired and fits(len(guids), e)), None)
         if found and len(guids) + 1 == len(plan):
@@ -114,7 +115,8 @@ def _pairings(
         elif found:
             paired[found.guid] = found
             guids.append(found.guid)
-            choices.append(iter(fed_by[frozenset(guids[n] for n in plan[len(guids)].inputs)]))
+            inputs = frozenset([guids[n] for n in plan[len(guids)].inputs])
+            choices.append(iter(shape.fed_by.get(inputs, ())))
         elif guids:
             del paired[guids.pop()], choices[-1]
         else:

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeprof_conformance.target.trace import TargetTrace
+from pipeprof_conformance.target.trace import TargetTrace, once_per_trace
 from pipeprof_ref.stream import Captures
 from pipeprof_ref.wire import PeriodicCounterSelection
 
@@ -26,7 +27,7 @@ class Span:
     until: int
     """When the next selection was sent, or we stopped listening."""
 
-    @property
+    @cached_property
     def uids(self) -> frozenset[int]:
         """The counters that are sampled."""
         return frozenset(self.echo.uids if self.echo and self.echo.is_running else ())
@@ -53,6 +54,7 @@ class Span:
         return [trace.target.time_of(offset) for offset in captures.offset[rows].tolist()]
 
 
+@once_per_trace
 def spans(trace: TargetTrace) -> list[Span]:
     """One from the start of the stream, and one from each echo."""
     echoes = [reply for reply in trace.replies if reply.label == ECHO]
@@ -96,5 +98,6 @@ def joined(parts: Iterable[Span]) -> Iterator[Span]:
         yield current
 
 
+@once_per_trace
 def running_spans(trace: TargetTrace) -> list[Span]:
     return [span for span in joined(spans(trace)) if span.uids]
