@@ -23,6 +23,7 @@ from pipeprof_ref.timeline import WELL_KNOWN_LABELS
 from pipeprof_ref.wire import PacketType
 
 _MAGIC = re.compile(b"|".join(re.escape(wire.MAGIC.to_bytes(4, end)) for end in ("little", "big")))
+_MAGIC_END = wire.HEADER_SIZE + 4
 _OPENING_PACKETS = 32
 _DIRECTORIES = {PacketType.COUNTER_DIRECTORY, PacketType.TIMELINE_DIRECTORY}
 _NEEDED_FIRST = {
@@ -48,7 +49,7 @@ def split_at_joins(blocks: Iterable[bytes]) -> Iterator[tuple[int, bytes]]:
     finder, start, base = _Finder(), 0, 0
     for block, following in pairwise(chain(blocks, [b""])):
         data, done = memoryview(block + following), 0
-        for place in _places_of_metadata(data[: len(block) + wire.HEADER_SIZE + 3]):
+        for place in _places_of_metadata(data[: len(block) + _MAGIC_END - 1]):
             if finder.is_join(base + place, data[place:]):
                 yield start, block[done:place]
                 start, done = base + place, place
@@ -124,7 +125,7 @@ def _places_of_metadata(data: memoryview) -> Iterator[int]:
 
 def _frames(data: memoryview) -> Iterator[wire.Frame]:
     """The first few whole packets of bytes that start with a stream metadata."""
-    byte_order, offset = wire.byte_order_of(bytes(data[: wire.HEADER_SIZE + 4])), 0
+    byte_order, offset = wire.byte_order_of(bytes(data[:_MAGIC_END])), 0
     for _ in range(_OPENING_PACKETS):
         if byte_order is None or offset + wire.HEADER_SIZE > len(data):
             return

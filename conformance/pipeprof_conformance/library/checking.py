@@ -1,12 +1,14 @@
 """Judges files."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Unpack
 
 import msgspec
 
 from pipeprof_conformance.judging.inputs import load_transcript
+from pipeprof_conformance.judging.joins import refuse_joins
 from pipeprof_conformance.judging.judgement import Judgement, Trial
 from pipeprof_conformance.judging.report import Report
 from pipeprof_conformance.judging.results import report_of
@@ -35,7 +37,10 @@ def check(
     transcript = load_transcript(path, host_path)
     role = transcript.setting.role
     reporter = Reporter(options, role, path, host_path)
-    judgement = judge(transcript, progress)
+    if role == "target" and not transcript.setting.timed:  # A capture, and no live connection.
+        judgement = judge_target(transcript, progress, partial(refuse_joins, path=path))
+    else:
+        judgement = judge(transcript, progress)
     report = report_of([Trial.of(judgement)], role, reporter.selected, is_live=False)
     return reporter.finish(
         msgspec.structs.replace(report, subject=printable(str(file)), stream=judgement.stream)

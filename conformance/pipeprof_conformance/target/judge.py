@@ -8,6 +8,7 @@ from pipeprof_conformance.judging.observations import Undecided
 from pipeprof_conformance.judging.report import StreamSummary
 from pipeprof_conformance.judging.transcript import Transcript
 from pipeprof_conformance.model.requirements import REQUIREMENTS, is_beyond_old_dialects
+from pipeprof_ref.stream import Stream
 
 from .attribution import attribute, why_link_dropped
 from .rules import RULES
@@ -16,10 +17,19 @@ from .stressors import OVERLOADS, find_stressors
 from .trace import TargetTrace
 
 
-def judge(transcript: Transcript, progress: Callable[[int], None] | None = None) -> Judgement:
-    """`progress` is told how many of the target's bytes have been decoded."""
+def judge(
+    transcript: Transcript,
+    progress: Callable[[int], None] | None = None,
+    vet: Callable[[Stream], None] | None = None,
+) -> Judgement:
+    """`progress` is told how many of the target's bytes have been decoded.
+
+    `vet` is shown each decoded stream before any rule runs, and may refuse it by raising.
+    """
     judgement = Judgement(transcript)
     for trace in traces_of(transcript, progress):
+        if vet:
+            vet(trace.stream)
         _observe(trace, judgement)
         _describe(trace, judgement)
         if is_overloaded(trace):

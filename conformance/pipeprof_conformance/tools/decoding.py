@@ -6,13 +6,15 @@ import math
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import chain
+from itertools import chain, groupby, islice
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from pipeprof_conformance.judging.describe import describe_frame, field_value
 from pipeprof_conformance.judging.direction import Direction
 from pipeprof_conformance.judging.inputs import is_transcript, parse_transcript, sender_of
+from pipeprof_conformance.judging.joins import split_at_joins
 from pipeprof_conformance.judging.transcript import MILLISECOND
 from pipeprof_conformance.model.requirements import Role
 from pipeprof_conformance.support.errors import UsageError
@@ -32,6 +34,8 @@ class Entry(NamedTuple):
     """None for bytes that are no whole packet."""
     directory: wire.TimelineDirectory | None = None
     time: int | None = None
+    is_join: bool = False
+    """Whether a further recording begins with this packet."""
 
 
 def entries_of(path: Path) -> Iterator[Entry]:
@@ -43,9 +47,18 @@ def entries_of(path: Path) -> Iterator[Entry]:
                 yield from _transcript_entries(start + file.read(), path)
             else:
                 blocks = chain([start], iter(partial(file.read, _BLOCK), b""))
-                yield from _entries(blocks, sender_of(start, path), likely_byte_order(start))
+                yield from _capture_entries(blocks, sender_of(start, path))
     except OSError as error:
         raise UsageError(f"can't read {path}: {error.strerror}") from None
+
+
+def _capture_entries(blocks: Iterable[bytes], sender: Role) -> Iterator[Entry]:
+    """Recordings that were joined end to end are each read by themselves."""
+    for base, pieces in groupby(split_at_joins(blocks), itemgetter(0)):
+        own = (piece for _, piece in pieces)
+        start = b"".join(islice(own, 2))  # One piece may be too short to show the byte order.
+        for entry in _entries(chain([start], own), sender, likely_byte_order(start), base):
+            yield entry._replace(is_join=True) if base and entry.offset == base else entry
 
 
 def _transcript_entries(data: bytes, path: Path) -> list[Entry]:
@@ -63,8 +76,10 @@ def _transcript_entries(data: bytes, path: Path) -> list[Entry]:
     return sorted(entries, key=lambda entry: entry.time or 0)
 
 
-def _entries(blocks: Iterable[bytes], sender: Role, byte_order: wire.ByteOrder) -> Iterator[Entry]:
-    data, base, directory = b"", 0, None
+def _entries(
+    blocks: Iterable[bytes], sender: Role, byte_order: wire.ByteOrder, base: int = 0
+) -> Iterator[Entry]:
+    data, directory = b"", None
     for block in chain(filter(None, blocks), [b""]):
         data += block
         stream, done = read_stream(data, byte_order), 0
@@ -97,7 +112,8 @@ def render(entry: Entry, *, as_json: bool, as_hex: bool) -> str:
     if entry.frame is None:
         return f"{place}  {len(entry.data):,} bytes that are no whole packet: {entry.data[:16].hex(' ')}"
     details = _fields(entry, entry.frame) if as_hex else _content(entry, entry.frame)
-    return "\n".join([f"{place}  {describe_frame(entry.frame, entry.directory)}", *details])
+    join = [f"--- Another recording begins at byte {entry.offset} ---"] if entry.is_join else []
+    return "\n".join([*join, f"{place}  {describe_frame(entry.frame, entry.directory)}", *details])
 
 
 def _messages(entry: Entry, frame: wire.Frame) -> list[wire.Message]:
@@ -114,6 +130,8 @@ def _record(entry: Entry) -> dict[str, Any]:
     record: dict[str, Any] = {"offset": entry.offset, "sender": entry.sender}
     if entry.time is not None:
         record["time"] = entry.time
+    if entry.is_join:
+        record["begins_recording"] = True
     if (frame := entry.frame) is None:
         return record | {"type": None, "length": len(entry.data), "error": "no whole packet"}
     header = frame.header
