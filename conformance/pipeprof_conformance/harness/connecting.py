@@ -1,6 +1,7 @@
 """Plays the connecting end to real hosts: programs that we start, and ones that run already."""
 
 import errno
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -17,44 +18,65 @@ from .listening import LAUNCH_WITHIN, START_WITHIN
 from .program import Program
 
 ATTACH_WITHIN = 3 * SECOND
+_SECONDS_BETWEEN_BINDS = 0.01
 
 
-def _require_free(address: Address) -> None:
+class HostGone(StartError):
+    """The host died or stopped listening between two cases. The next case starts it again."""
+
+
+def _is_free(address: Address) -> bool:
     """Binding shows whether somebody else listens, and doesn't disturb them."""
     try:
         address.listen().close()
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
-            raise StartError(why_taken(address)) from None
+            return False
         raise StartError(
             f"no host can listen on {address} here: {error.strerror or error}. "
             "One on another machine needs --remote or --attach."
         ) from None
     address.remove_if_stale()
+    return True
+
+
+def _await_free(address: Address, timeout: int) -> None:
+    deadline = time.monotonic_ns() + timeout
+    while not _is_free(address):
+        if time.monotonic_ns() >= deadline:
+            raise StartError(why_taken(address))
+        time.sleep(_SECONDS_BETWEEN_BINDS)
 
 
 class StartedHost(Subject):
     """A command that serves case after case, and is started again after one that went wrong."""
+
+    serves_many_cases = True
 
     def __init__(self, command: Sequence[str], address: Address, setting: Setting) -> None:
         self.setting = setting
         self._cases_served = 0
         self._command, self._address = command, address
         self._program: Program | None = None
+        self._was_started = False
 
     @contextmanager
     def start(self) -> Iterator[HostLink]:
         remote = self.setting.remote
-        if not self._program or self._program.status() is not None:
-            self.stop()
-            if not remote:
-                _require_free(self._address)
-            self._program, self._cases_served = Program(self._command, self._address), 0
         timeout = int((LAUNCH_WITHIN if remote else START_WITHIN) * self.setting.time_scale)
+        if not self._program:
+            if not remote:  # An earlier instance may have handed its socket to another process.
+                _await_free(self._address, timeout if self._was_started else 0)
+            self._program, self._cases_served = Program(self._command, self._address), 0
+            self._was_started = True
         setting = replace(self.setting, earlier_cases=self._cases_served)
         with HostLink(setting, self._program, self._address) as link:
-            if link.connect(timeout) is None:
-                raise StartError(self._why_not(self._program, link, timeout))
+            if self._cases_served:
+                link.pump(link.now())
+            if link.exit or link.connect(timeout) is None:
+                error = self._why_not(self._program, link, timeout)
+                self.stop()
+                raise error
             self._cases_served += 1
             yield link
             if link.exit or link.sockets:  # The script didn't get to its end.
@@ -66,8 +88,11 @@ class StartedHost(Subject):
             self._program = None
             self._address.remove_if_stale()
 
-    def _why_not(self, program: Program, link: HostLink, waited: int) -> str:
+    def _why_not(self, program: Program, link: HostLink, waited: int) -> StartError:
         who = f"the launcher {program.name}" if self.setting.remote else program.name
+        if self._cases_served:
+            what = describe_exit(link.exit.status) if link.exit else "stopped listening"
+            return HostGone("\n".join([f"{who} {what} between two cases.", *program.last_words()]))
         if link.exit:
             lines = [
                 f"{who} {describe_exit(link.exit.status)} before a host listened on {self._address}."
@@ -80,11 +105,13 @@ class StartedHost(Subject):
                 "  - The socket's name isn't padded with NULs to 108 bytes.",
                 "  - It starts slowly, which needs --time-scale.",
             ]
-        return "\n".join([*lines, *program.last_words()])
+        return StartError("\n".join([*lines, *program.last_words()]))
 
 
 class AttachedHost(Subject):
     """A host that runs already. Each case makes new connections to it."""
+
+    serves_many_cases = True
 
     def __init__(self, address: Address, setting: Setting) -> None:
         self.setting = setting

@@ -94,6 +94,8 @@ class Subject(ABC):
     """An implementation under test."""
 
     setting: Setting
+    serves_many_cases = False
+    """Whether one instance serves case after case."""
 
     def stop(self) -> None:  # noqa: B027 (most subjects keep nothing running)
         """End the instance that serves case after case, if there is one."""

@@ -6,6 +6,7 @@ from typing import Any, Generic
 
 from msgspec.structs import replace
 
+from pipeprof_conformance.judging.ending import describe_exit
 from pipeprof_conformance.judging.judgement import Judgement, Script, Step, Trial
 from pipeprof_conformance.judging.observations import NotApplicable, Undecided
 from pipeprof_conformance.judging.policy import Policy
@@ -14,6 +15,7 @@ from pipeprof_conformance.judging.results import Again, report_of
 from pipeprof_conformance.judging.transcript import Setting, Transcript
 
 from .cases import Capabilities, ScriptedCase
+from .late_failures import LateFailures, Waiting
 from .link import Link, StartError, Subject
 from .performer import Performer
 
@@ -28,6 +30,8 @@ class Suite(Generic[Step]):
     capabilities: Callable[[Setting], Capabilities[Step]]
     performer: Callable[[Link], Performer[Step]]
     judge: Callable[[Transcript], Judgement]
+    waiting: Waiting[Step] | None = None
+    """For a role whose subjects serve case after case."""
 
 
 class Run(Generic[Step]):
@@ -48,6 +52,9 @@ class Run(Generic[Step]):
         self.trials: list[Trial] = []
         self.cases = self.examples = 0
         """How many scripted cases, and how many generated scripts, have been run."""
+        self._late = None
+        if suite.waiting and subject.serves_many_cases:
+            self._late = LateFailures(subject, self._attempt, suite.waiting)
 
     @property
     def policy(self) -> Policy:
@@ -108,10 +115,34 @@ class Run(Generic[Step]):
 
     def attempt(self, script: Script[Step]) -> Judgement:
         """Perform a script once and judge it. It counts only when it is added to a trial."""
+        if not self._late:
+            return self._attempt(script)
+        try:
+            return self._late.attempt(script)
+        finally:
+            self._add_late_failures(self._late)
+
+    def finish(self) -> None:
+        """Wait for a failure that the last scripts may yet bring about. Raises StartError."""
+        if self._late and self.trials:
+            self.announce("waiting for a late failure")
+            try:
+                self._late.finish()
+            finally:
+                self._add_late_failures(self._late)
+            self.follow_up()
+
+    def _add_late_failures(self, late: LateFailures[Step]) -> None:
+        for each in late.take_found():
+            self.add(Trial(each.script), each.tries[0])
+
+    def _attempt(self, script: Script[Step]) -> Judgement:
         with self.subject.start() as link:
             performer = self.suite.performer(link)
             performer.run(script.steps)
             judgement = performer.finish(script, self.suite.judge)
+        if link.exit and self._late:
+            self.announce(f"the host {describe_exit(link.exit.status)}, and will be started again")
         if any(each.breach.symptom for each in judgement.charges):
             self.subject.stop()  # So that a later case isn't blamed for the state that it is in.
         return judgement
@@ -128,7 +159,9 @@ class Run(Generic[Step]):
             trial = self._control(*wanted) if wanted.without else wanted.trial
             if trial:
                 self.announce(f"try {len(trial.tries) + 1} of {trial.script.name}")
-                self.add(trial, self.attempt(trial.script))
+                waiting = self._late and self.suite.waiting
+                script = waiting.for_repeat(trial) if waiting else trial.script
+                self.add(trial, self.attempt(script))
         self.capabilities.violated = policy.always_violated
 
     def _control(self, trial: Trial, stressor: str) -> Trial | None:

@@ -82,6 +82,11 @@ def _stressor_before(trace: HostTrace, symptom: Symptom) -> tuple[HostConnection
     is_refused_beside = symptom.kind == "refusal" and connection.closed >= time
     if is_refused_beside or (beside and not connection.stressors):
         return connection, Stressor(time, "H-CONCURRENT", "a second target connected")
+    if _final_exit(trace, symptom) and (connection.is_plain or not connection.stream.data):
+        # A death can take its time, and the plain target that came meanwhile is no suspect.
+        unusual = [each for each in earlier if each.left and not each.is_plain]
+        if unusual:
+            return unusual[-1], _departure(unusual[-1], time)
     if connection.left and connection.left < time:
         return connection, _departure(connection, time)
     if not (connection.is_answered or connection.stressors):

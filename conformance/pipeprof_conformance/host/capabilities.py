@@ -9,15 +9,34 @@ from pipeprof_conformance.judging.observations import NotApplicable, Undecided
 
 from .controls import has_two_at_once, without
 from .directories import NEXT
-from .steps import CLOSE, CONNECT, STOP_WRITING, SendBulk, SendDirectory, SendMetadata, Step, Wait
+from .steps import (
+    CLOSE,
+    CONNECT,
+    STOP_WRITING,
+    WAIT_OUT,
+    SendBulk,
+    SendDirectory,
+    SendMetadata,
+    Step,
+    Wait,
+)
 
-_PLAIN_TARGET: tuple[Step, ...] = (SendMetadata(), SendDirectory(NEXT), CLOSE)
+PLAIN_TARGET: tuple[Step, ...] = (SendMetadata(), SendDirectory(NEXT), CLOSE)
 
-GOOD_TARGET = (CLOSE, CONNECT, *_PLAIN_TARGET)
+GOOD_TARGET = (CLOSE, CONNECT, *PLAIN_TARGET)
 """How every script ends, to see that the host is still well."""
 
-_BUILDS_ON = {"H-READ-LARGE": {"H-READ-SPLIT", "H-DRAIN"}}
+_LATE_GOOD_TARGET = (WAIT_OUT, CONNECT, *PLAIN_TARGET)
+
+_NEEDED_FOR_LARGE = {"H-READ-SPLIT", "H-DRAIN"}
 """A large packet always comes in pieces, and only to a host that keeps reading."""
+
+
+def with_wait(steps: Sequence[Step]) -> tuple[Step, ...]:
+    """The steps, and then a good target that comes a whole deadline later."""
+    if WAIT_OUT in steps:
+        return tuple(steps)
+    return (*steps, *[CLOSE] * (CLOSE not in steps[-1:]), *_LATE_GOOD_TARGET)
 
 
 @dataclass
@@ -39,13 +58,15 @@ class HostCapabilities(Capabilities[Step]):
         if self.violated.issuperset(case.aims) and not case.is_probe:
             return NotApplicable("it is violated already")
         steps = (*case.build(self), *GOOD_TARGET)
+        if "H-SURVIVE" in case.aims and not self.setting.watched:  # There is no second try.
+            steps = with_wait(case.build(self))
         needed = {"H-ACK", "H-DRAIN", *("H-TIMELINE" for e in steps if isinstance(e, SendBulk))}
         needed.update("H-TIMELINE" for aim in case.aims if aim.startswith("H-TIMELINE-"))
-        builds_on = {each for aim in case.aims for each in _BUILDS_ON.get(aim, ())}
+        if "H-READ-LARGE" in case.aims and (known := _NEEDED_FOR_LARGE & self.violated):
+            return NotApplicable(f"a large packet would only show {min(known)} again")
         if STOP_WRITING in steps:
             needed.add("H-SURVIVE")
-        if has_two_at_once(steps):
-            builds_on.add("H-CONCURRENT")
+        builds_on = {"H-CONCURRENT"} if has_two_at_once(steps) else set()
         if broken := needed & self.fails_plain_use | builds_on & self.violated:
             return relies_on(min(broken))
         if "H-SURVIVE" in self.fails_plain_use:  # No target may leave.
@@ -56,6 +77,8 @@ class HostCapabilities(Capabilities[Step]):
         return tuple(without(steps, requirements, self.fails_plain_use))
 
     def control(self, steps: Sequence[Step], stressor: str) -> tuple[Step, ...]:
+        if tuple(steps[-len(_LATE_GOOD_TARGET) :]) == _LATE_GOOD_TARGET:
+            return with_wait(self.control(steps[: -len(_LATE_GOOD_TARGET)], stressor))
         if stressor in ("H-SURVIVE", "H-CONCURRENT"):  # As many targets, all plain and in turn.
-            return _PLAIN_TARGET + (CONNECT, *_PLAIN_TARGET) * steps.count(CONNECT)
+            return PLAIN_TARGET + (CONNECT, *PLAIN_TARGET) * steps.count(CONNECT)
         return tuple(without(steps, {stressor}, {stressor}))

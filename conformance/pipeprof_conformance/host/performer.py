@@ -16,8 +16,10 @@ from pipeprof_conformance.judging.transcript import (
 )
 from pipeprof_ref import wire
 
+from .directories import NEXT
 from .scripted_target import ScriptedTarget
 from .steps import (
+    CLOSE,
     AnswerSelections,
     CloseDuringNext,
     Do,
@@ -38,7 +40,7 @@ from .trace.lines import REQUIRED_KINDS, item_in, kind_of
 from .trace.printout import must_be_selected
 
 _REACTION = 100 * MILLISECOND
-"""How long a host gets to hang up or die over something that it has read."""
+"""How long a host gets to hang up over something that it has read."""
 _CHOICE = 250 * MILLISECOND
 """How long a host that needn't select gets to do so."""
 _GLANCE = 2 * MILLISECOND
@@ -79,12 +81,14 @@ class HostPerformer(Performer[Step]):
             self._unprinted.clear()
         except _HungUp:
             self._unprinted.clear()
-            # One that turns a good target away may be dying, and its exit can be slow to show.
+            # It may be dying. If it has turned a good target away, its exit can be slow to show.
             is_turned_away = (
                 isinstance(step, SendMetadata) and step.is_valid and not self._open[-1].received
             )
-            if is_turned_away and self.link.setting.watched:
+            if self.link.setting.watched and is_turned_away:
                 self.wait(lambda: False, self.timeout)
+            elif self.link.setting.watched and step == CLOSE and self.link.connections > 1:
+                self.wait(lambda: False, self.scaled(_REACTION))
 
     def _act(self, target: ScriptedTarget, step: Step) -> None:
         match step:
@@ -125,6 +129,8 @@ class HostPerformer(Performer[Step]):
                 self.link.record(Refused, self.link.now() - started)
                 raise Abandon("the host accepted no further connection")
             self._open.append(ScriptedTarget(number, self.link.now()))
+        elif step.what == "wait out the deadline":
+            self.wait(lambda: False, self.timeout)
         elif step.what == "stop reading":
             self._is_paused = self._has_misbehaved = True
             self.link.set_reading(False)
@@ -149,6 +155,8 @@ class HostPerformer(Performer[Step]):
             self._let_it_read(target)
             return
         is_answered = self._until(target, lambda: target.received >= wire.HEADER_SIZE, self.timeout)
+        if is_answered:
+            target.last_read = self.link.now()
         if step.is_valid and not is_answered:
             raise Abandon("the ack didn't come")
 
@@ -172,9 +180,14 @@ class HostPerformer(Performer[Step]):
 
     def _close(self, target: ScriptedTarget) -> None:
         # A host that hangs up when its work is done gets the time to do that to this target too.
-        stay = max(target.opened + self._longest_served - self.link.now(), 0)
+        until = target.last_read + self.scaled(_REACTION)
+        if self._longest_served:
+            until = max(target.opened + self._longest_served, self.link.now())
+            until += self.scaled(3 * _REACTION)
+        elif target.connection and target.directory == NEXT and target.ever_selected:
+            until = 0  # It only came to see whether it is served, which the selection has shown.
         try:
-            self._idle(target, stay + self.scaled(_REACTION * (3 if self._longest_served else 1)))
+            self._idle(target, until - self.link.now())
             if not self._is_paused:
                 self._until(target, lambda: target.framed == target.received, self.timeout)
                 self._settle(target)
@@ -195,7 +208,6 @@ class HostPerformer(Performer[Step]):
             self.wait(lambda: False, self.scaled(_REACTION))
         self.link.close(self._open.pop().connection)
         self.link.set_reading(True)
-        self.wait(lambda: False, self.scaled(_REACTION))
         raise _Left
 
     def _send(self, target: ScriptedTarget, packets: Iterable[wire.Packet]) -> None:
@@ -227,6 +239,7 @@ class HostPerformer(Performer[Step]):
             if sum(len(e.data) for e in writes if e.sender == "target") < stop - start:
                 self._until(target, lambda: False, started + self.timeout - self.link.now())
                 self._blocked(target, started)
+        target.last_read = self.link.now()
 
     def _settle(self, target: ScriptedTarget) -> None:
         """Wait until the host has read all that we wrote, and printed what it should."""
@@ -251,6 +264,7 @@ class HostPerformer(Performer[Step]):
             started = self.link.now()
             if not self._until(target, self._has_read_some_of(unread, target), self.timeout):
                 self._blocked(target, started)
+            target.last_read = self.link.now()
 
     def _has_read_some_of(self, unread: int, target: ScriptedTarget) -> Callable[[], bool]:
         return lambda: self.link.unread(target.connection) < unread

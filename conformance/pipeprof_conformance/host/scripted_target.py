@@ -40,6 +40,8 @@ _NEVER_SENT = 0xBAD
 class ScriptedTarget:
     def __init__(self, connection: int, opened: int) -> None:
         self.connection, self.opened = connection, opened
+        self.last_read = opened
+        """About when the host last read something of ours."""
         self.metadata_step = SendMetadata()
         self.split = SplitWrites(())
         self.answering = AnswerSelections()

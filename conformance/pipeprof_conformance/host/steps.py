@@ -238,7 +238,8 @@ class Do(StoredStep, frozen=True, tag="do"):
     """Do something to a connection, or make a new one.
 
     `switch` turns to the next open connection. `stop writing` ends the target's stream, and closes
-    the connection when the host has done so.
+    the connection when the host has done so. `wait out the deadline` gives a host that is slow to
+    die the time for that.
     """
 
     what: Literal[
@@ -248,6 +249,7 @@ class Do(StoredStep, frozen=True, tag="do"):
         "stop reading",
         "stop writing",
         "close the connection",
+        "wait out the deadline",
     ]
 
     def __str__(self) -> str:
@@ -278,3 +280,4 @@ REPEAT = Do("repeat the metadata")
 STOP_READING = Do("stop reading")
 STOP_WRITING = Do("stop writing")
 CLOSE = Do("close the connection")
+WAIT_OUT = Do("wait out the deadline")

@@ -132,6 +132,7 @@ def _report_on(
         run.keep = _saver(transcripts) if transcripts else run.keep
         try:
             perform(run)
+            run.finish()
         except StartError as error:
             run.notes.problems.append(str(error))
         except KeyboardInterrupt:
