@@ -1,16 +1,19 @@
 """Backends: parts of the application that keep counters of their own, under their own ids."""
 
 import operator
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from pipeprof_ref.transport import Clock, monotonic_raw
 from pipeprof_ref.wire import Counter, PeriodicCounterCapture, Sample
 
 from ._counters import Counters
 from ._errors import RegistrationError, UnknownCounter
+from ._lock import ServiceLock
 from ._log import Troubles
+from ._records import Key
 from ._values import U32_MASK
 
 
@@ -43,7 +46,10 @@ class Backend:
         """Expect the counters `ids` to be read every `period` microseconds. No ids means stop."""
 
     def report(self, now: int) -> Iterable[Reading]:
-        """The readings since the last call. It is called once a period, while any id is selected."""
+        """The readings since the last call.
+
+        While any id is selected, it is called once a period, and once more at the end.
+        """
         return ()
 
     def enable_profiling(self, enabled: bool) -> None:
@@ -60,31 +66,46 @@ class _Entry:
     """The global uid of each of its own ids."""
     selected: tuple[int, ...] = ()
     latest_timestamp: int = 0
+    is_started: bool = False
+    records: set[Key] = field(default_factory=set)
+    """What it has added to the directory."""
 
 
 class Backends:
     """A service's backends, and the two-way map between their ids and the global uids."""
 
-    def __init__(self, counters: Counters, lock: AbstractContextManager[object]) -> None:
+    def __init__(
+        self,
+        counters: Counters,
+        lock: ServiceLock | AbstractContextManager[object],
+        clock: Clock = monotonic_raw,
+    ) -> None:
         self._counters = counters
         self._lock = lock
+        self._clock = clock
         self._entries: dict[str, _Entry] = {}
         self._owners: dict[int, tuple[str, int]] = {}
         self._profiling = self._timeline = False
+        self._period, self._selected = 0, frozenset[int]()
         self._troubles = Troubles()
 
     def add(self, backend: Backend) -> None:
         """Add `backend`, register its counters, and tell it if profiling or the timeline is on."""
-        with self._lock:
-            if backend.name in self._entries:
-                raise RegistrationError(f"there is already a backend called {backend.name!r}")
-            entry = self._entries[backend.name] = _Entry(backend)
-            with self._asking(entry, "register its counters"):
-                self._map_ids(entry, backend.register_counters(self._counters))
-            if self._profiling:
-                self._tell_profiling(entry)
-            if self._timeline:
-                self._tell_timeline(entry)
+        entry = _Entry(backend)
+        if self._entries.setdefault(backend.name, entry) is not entry:
+            raise RegistrationError(f"there is already a backend called {backend.name!r}")
+        self._with_lock(lambda: self._start(entry))
+
+    def remove(self, backend: Backend | str) -> None:
+        """Remove a backend, or the one of this name. It reports once more, and is told to stop.
+
+        A directory never loses a counter, so its counters stay, and are sampled as 0 once their
+        last deltas are sent. A backend that registers the same counters later takes them over.
+        """
+        name = backend if isinstance(backend, str) else backend.name
+        if (entry := self._entries.pop(name, None)) is None:
+            raise RegistrationError(f"there is no backend called {name!r}")
+        self._with_lock(lambda: self._stop(entry))
 
     def __len__(self) -> int:
         return len(self._entries)
@@ -104,42 +125,84 @@ class Backends:
 
     def select(self, period: int, uids: Iterable[int]) -> None:
         """Tell each backend which of its counters are selected, if any are or were."""
-        wanted = set(uids)
+        self._period, self._selected = period, frozenset(uids)
         for entry in self._all():
-            before = entry.selected
-            entry.selected = tuple(own_id for own_id, uid in entry.uids.items() if uid in wanted)
-            if entry.selected or before:
-                with self._asking(entry, "select counters"):
-                    entry.backend.select(period, entry.selected)
+            self._tell_selection(entry, self._selected)
 
     def captures(self, now: int) -> list[PeriodicCounterCapture]:
         """One capture for each timestamp that a backend with selected counters reports."""
-        captures = []
-        for entry in self._all():
-            if entry.selected:
-                with self._asking(entry, "report values"):
-                    for reading in sorted(entry.backend.report(now), key=lambda each: each[0]):
-                        captures.append(_capture(entry, *reading))
-        return [capture for capture in captures if capture.samples]
+        return [capture for entry in self._all() for capture in self._captures(entry, now)]
 
     def enable_profiling(self, enabled: bool) -> None:
         if enabled != self._profiling:
             self._profiling = enabled
             for entry in self._all():
-                self._tell_profiling(entry)
+                self._tell_profiling(entry, enabled)
 
     def enable_timeline(self, enabled: bool) -> None:
         if enabled != self._timeline:
             self._timeline = enabled
             for entry in self._all():
-                self._tell_timeline(entry)
+                self._tell_timeline(entry, enabled)
 
     def clear(self) -> None:
-        with self._lock:
-            self._entries, self._owners = {}, {}
+        self._entries, self._owners = {}, {}
+
+    def forget_the_host(self) -> None:
+        """Take everything to be off, and tell no backend: in a forked child, it is the parent's."""
+        self._profiling = self._timeline = False
+        self._selected = frozenset()
+        for entry in self._all():
+            entry.selected = ()
 
     def _all(self) -> list[_Entry]:
-        return list(self._entries.values())
+        return [entry for entry in list(self._entries.values()) if entry.is_started]
+
+    def _with_lock(self, work: Callable[[], None]) -> None:
+        if isinstance(self._lock, ServiceLock):
+            self._lock.run(work, nests=True)
+        else:
+            with self._lock:
+                work()
+
+    def _start(self, entry: _Entry) -> None:
+        if self._entries.get(entry.backend.name) is not entry:  # It has been removed meanwhile.
+            return
+        records = self._counters.records
+        of_others = records.items().keys() - records.unclaimed
+        with self._asking(entry, "register its counters"):
+            self._map_ids(entry, entry.backend.register_counters(self._counters))
+        entry.records = records.items().keys() - records.unclaimed - of_others
+        entry.is_started = True
+        if self._profiling:
+            self._tell_profiling(entry, True)
+        if self._timeline:
+            self._tell_timeline(entry, True)
+        self._tell_selection(entry, self._selected)
+
+    def _stop(self, entry: _Entry) -> None:
+        if not entry.is_started:
+            return
+        for capture in self._captures(entry, self._clock()):
+            for uid, amount in capture.samples:
+                if (value := self._counters.value(uid)).is_delta:
+                    value.add(amount)
+        for uid in entry.uids.values():
+            self._owners.pop(uid, None)
+        self._counters.records.unclaimed |= entry.records
+        self._tell_selection(entry, frozenset())
+        if self._timeline:
+            self._tell_timeline(entry, False)
+        if self._profiling:
+            self._tell_profiling(entry, False)
+
+    def _captures(self, entry: _Entry, now: int) -> list[PeriodicCounterCapture]:
+        captures = []
+        if entry.selected:
+            with self._asking(entry, "report values"):
+                for reading in sorted(entry.backend.report(now), key=lambda each: each[0]):
+                    captures.append(_capture(entry, *reading))
+        return [capture for capture in captures if capture.samples]
 
     def _map_ids(self, entry: _Entry, counters: Mapping[int, Counter]) -> None:
         for first_id, counter in counters.items():
@@ -149,13 +212,20 @@ class Backends:
                 entry.uids[own_id] = uid
                 self._owners[uid] = entry.backend.name, own_id
 
-    def _tell_profiling(self, entry: _Entry) -> None:
-        with self._asking(entry, "switch profiling"):
-            entry.backend.enable_profiling(self._profiling)
+    def _tell_selection(self, entry: _Entry, uids: frozenset[int]) -> None:
+        before = entry.selected
+        entry.selected = tuple(own_id for own_id, uid in entry.uids.items() if uid in uids)
+        if entry.selected or before:
+            with self._asking(entry, "select counters"):
+                entry.backend.select(self._period, entry.selected)
 
-    def _tell_timeline(self, entry: _Entry) -> None:
+    def _tell_profiling(self, entry: _Entry, enabled: bool) -> None:
+        with self._asking(entry, "switch profiling"):
+            entry.backend.enable_profiling(enabled)
+
+    def _tell_timeline(self, entry: _Entry, enabled: bool) -> None:
         with self._asking(entry, "switch the timeline"):
-            entry.backend.enable_timeline(self._timeline)
+            entry.backend.enable_timeline(enabled)
 
     def _asking(self, entry: _Entry, what: str) -> AbstractContextManager[None, bool]:
         return self._troubles.surviving(f"asking backend {entry.backend.name} to {what}")

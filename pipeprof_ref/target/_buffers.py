@@ -1,12 +1,12 @@
 """The bytes that wait between their producers and the connection."""
 
-import threading
+from ._total import Total
 
 _READ_SIZE = 256 * 1024
 
 
 class BufferPool:
-    """A bounded queue of bytes. Any thread may produce, and one thread sends.
+    """A bounded queue of bytes. Any thread may produce, and one thread sends. None ever waits.
 
     A producer calls `reserve`, and then `commit` or `release`. The sender calls `read`, and then
     `mark_read` for as much as the connection took.
@@ -14,9 +14,8 @@ class BufferPool:
 
     def __init__(self, limit: int) -> None:
         self.limit = limit
-        self._lock = threading.Lock()
         self._committed = bytearray()
-        self._reserved = 0
+        self._reserved = Total()
 
     @property
     def backlog(self) -> int:
@@ -25,34 +24,29 @@ class BufferPool:
 
     @property
     def is_full(self) -> bool:
-        return self.backlog + self._reserved > self.limit
+        return self.backlog + self._reserved.total() > self.limit
 
     def reserve(self, size: int, *, essential: bool = False) -> bool:
         """Reserve `size` bytes, and return whether they fit. `essential` ignores the limit."""
-        with self._lock:
-            granted = essential or self.backlog + self._reserved + size <= self.limit
-            if granted:
-                self._reserved += size
-            return granted
+        granted = essential or self.backlog + self._reserved.total() + size <= self.limit
+        if granted:
+            self._reserved.add(size)
+        return granted
 
     def release(self, size: int) -> None:
         """Give back reserved room unused."""
-        with self._lock:
-            self._reserved -= size
+        self._reserved.add(-size)
 
     def commit(self, packets: bytes) -> bool:
         """Fill reserved room with whole packets. Say whether the sender may need waking."""
-        with self._lock:
-            was_empty = not self._committed
-            self._reserved -= len(packets)
-            self._committed += packets
-            return was_empty
+        was_empty = not self._committed
+        self._reserved.add(-len(packets))
+        self._committed.extend(packets)
+        return was_empty or len(self._committed) <= len(packets)  # It may have emptied meanwhile.
 
     def read(self) -> bytes:
         """Return the oldest committed bytes. They stay queued until `mark_read`."""
-        with self._lock:
-            return bytes(self._committed[:_READ_SIZE])
+        return bytes(self._committed[:_READ_SIZE])
 
     def mark_read(self, size: int) -> None:
-        with self._lock:
-            del self._committed[:size]
+        del self._committed[:size]

@@ -40,6 +40,14 @@ class Capture:
             self._troubles.warn("full", "the buffer is full, so capture waits for the host")
             return
         self._troubles.over("full")
+        self._send_round(link, now)
+
+    def send_last_round(self, link: Link) -> None:
+        """If capture is on, send a round at once, so that what was counted since the last is sent."""
+        if self.selection.is_running:
+            self._send_round(link, self._clock())
+
+    def _send_round(self, link: Link, now: int) -> None:
         if samples := self._own_samples():
             link.send(PeriodicCounterCapture(now, samples))
         for capture in self._backends.captures(now):

@@ -4,6 +4,8 @@ Every handler first checks its packet and the state, and raises if either is wro
 the service's public interface, so a replacement can do all that they do.
 """
 
+from collections import Counter as Tally
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, TypeVar
 
 from pipeprof_ref.wire import (
@@ -19,6 +21,7 @@ from pipeprof_ref.wire import (
 )
 
 from ._errors import WrongPacket
+from ._jobs import JobSelection
 from ._lifecycle import State
 from ._registry import HandlerRegistry
 
@@ -65,15 +68,35 @@ def select_counters(service: "Service", packet: Packet) -> None:
     link = service.link
     granted = PeriodicCounterSelection(
         period=max(request.period, link.options.min_period) if request.period else 0,
-        uids=tuple(sorted(link.declared_uids.intersection(request.uids))),
+        uids=_granted_uids(service, request.uids),
     )
+    if not granted.is_running:
+        service.capture.send_last_round(link)
     service.capture.select(granted)
     link.send(granted)
 
 
 def select_per_job_counters(service: "Service", packet: Packet) -> None:
-    """Per-job capture is optional. Like Arm NN, this target takes the command and does nothing."""
-    _expect(service, packet, PerJobCounterSelection)
+    """Per-job capture is optional. Without the option, the command is ignored, as Arm NN does.
+
+    A job is sampled on the application's thread, so the echo leaves out the counters that only the
+    service's thread may read: a backend's, and those with a `source`.
+    """
+    request = _expect(service, packet, PerJobCounterSelection)
+    link, counters = service.link, service.counters
+    if not link.options.per_job_capture:
+        return
+    readable = (
+        uid
+        for uid in link.declared_uids.intersection(request.uids)
+        if not (service.backends.owner_of(uid) or counters.value(uid).source)
+    )
+    uids = _granted_uids(service, readable)
+    service.timeline.job_selection = None
+    link.send(PerJobCounterSelection(request.object_id, uids))
+    if uids:
+        values = [counters.value(uid) for uid in uids]
+        service.timeline.job_selection = JobSelection(link, request.object_id or 0, values)
 
 
 def activate_timeline(service: "Service", packet: Packet) -> None:
@@ -86,6 +109,21 @@ def deactivate_timeline(service: "Service", packet: Packet) -> None:
     """Deactivation has no reply."""
     _expect(service, packet, DeactivateTimeline)
     service.timeline.turn_off()
+
+
+def _granted_uids(service: "Service", requested: Iterable[int]) -> tuple[int, ...]:
+    """The uids that are declared. If limits are enforced, the lowest that each set has room for."""
+    uids = sorted(service.link.declared_uids.intersection(requested))
+    if not service.link.options.enforce_set_limits:
+        return tuple(uids)
+    limits = {each.uid: each.count for each in service.counters.directory().counter_sets}
+    granted, wanted = [], Tally[int]()
+    for uid in uids:
+        its_set = service.counters.counter(uid).counter_set_uid
+        wanted[its_set] += 1
+        if not limits.get(its_set) or wanted[its_set] <= limits[its_set]:
+            granted.append(uid)
+    return tuple(granted)
 
 
 def _expect(service: "Service", packet: Packet, kind: type[_Command]) -> _Command:

@@ -93,7 +93,7 @@ CONNECTION = _machine(
         },
         {
             "name": State.ACTIVE,
-            "on_enter": ["_announce_the_host", "_start_backends"],
+            "on_enter": ["_count_the_host", "_start_backends"],
             "on_exit": ["_turn_timeline_off", "_turn_capture_off", "_stop_backends"],
         },
     ],
@@ -122,18 +122,21 @@ CONNECTION = _machine(
         {
             "trigger": "stop",
             "source": _CONNECTED,
+            "before": ["_send_last_round"],
             "dest": State.NOT_CONNECTED,
             "after": ["_flush_and_close"],
         },
         {
             "trigger": "disconnect",
             "source": State.ACTIVE,
+            "before": ["_send_last_round"],
             "dest": State.NOT_CONNECTED,
             "after": ["_flush_and_close"],
         },
         {
             "trigger": "reset",
             "source": "*",
+            "before": ["_send_last_round"],
             "dest": State.UNINITIALISED,
             "after": ["_flush_and_close"],
         },
@@ -249,5 +252,6 @@ class Lifecycle:
     _is_enabled = _reaches_a_host = _holds
     _run_initialiser = _forget_counters_and_backends = _do_nothing
     _connect_soon = _connect_later = _close_at_once = _flush_and_close = _do_nothing
-    _send_metadata_each_second = _stop_sending_metadata = _announce_the_host = _do_nothing
+    _send_metadata_each_second = _stop_sending_metadata = _count_the_host = _do_nothing
     _start_backends = _stop_backends = _turn_timeline_off = _turn_capture_off = _do_nothing
+    _send_last_round = _do_nothing

@@ -52,24 +52,30 @@ class Link:
         self._wake = wake
         self._framer = Framer(options.byte_order)
         self._has_more_input = False
+        self._is_sending = False
+
+    def encode(self, packet: Packet) -> bytes:
+        return encode(packet, self.options.byte_order, thread_id_size=self.options.thread_id_size)
+
+    def encode_messages(self, messages: Iterable[Message]) -> bytes:
+        """Return `messages` in as many packets as they need."""
+        order, thread_id_size = self.options.byte_order, self.options.thread_id_size
+        bodies = _bodies(encode_message(m, order, thread_id_size=thread_id_size) for m in messages)
+        word = PacketType.TIMELINE_MESSAGES.word
+        return b"".join(Header(word, len(body)).to_bytes(order) + body for body in bodies)
 
     def send(self, packet: Packet) -> None:
         """Queue a packet, however full the buffer is."""
-        options = self.options
-        self.send_bytes(encode(packet, options.byte_order, thread_id_size=options.thread_id_size))
+        self.send_bytes(self.encode(packet))
         if isinstance(packet, CounterDirectory):
             self.declared_uids = frozenset(uid for each in packet.counters for uid in each.uids)
 
     def send_messages(self, messages: Iterable[Message], *, essential: bool = True) -> bool:
-        """Queue all of `messages` in as many packets as they need, or none if there is no room.
+        """Queue all of `messages`, or none if there is no room.
 
         Returns whether they were queued. Essential messages are queued even past the buffer limit.
         """
-        order, thread_id_size = self.options.byte_order, self.options.thread_id_size
-        bodies = _bodies(encode_message(m, order, thread_id_size=thread_id_size) for m in messages)
-        word = PacketType.TIMELINE_MESSAGES.word
-        packets = b"".join(Header(word, len(body)).to_bytes(order) + body for body in bodies)
-        return self.send_bytes(packets, essential=essential)
+        return self.send_bytes(self.encode_messages(messages), essential=essential)
 
     def send_bytes(self, packets: bytes, *, essential: bool = True) -> bool:
         """Queue packets that are already encoded, and say whether there was room."""
@@ -94,11 +100,15 @@ class Link:
 
     def flush(self) -> None:
         """Send what is buffered now, as far as the connection has room."""
+        if self._is_sending:
+            raise ConnectionError("a write was interrupted, so it isn't known how much was sent")
         self.is_blocked = False
         left = self.buffers.backlog
         while left > 0 and not self.is_blocked:
+            self._is_sending = True
             sent = self.connection.send(self.buffers.read())
             self.buffers.mark_read(sent)
+            self._is_sending = False
             left -= sent
             self.is_blocked = sent == 0
         self._check_backlog()
@@ -109,13 +119,15 @@ class Link:
 
     def close(self, *, linger: bool) -> None:
         """Send what can be sent, with `linger` waiting a little for a slow host, and hang up."""
-        with suppress(OSError, LimitExceeded):
-            self.flush()
-            while linger and self.buffers.backlog and self.connection.linger():
+        try:
+            with suppress(OSError, LimitExceeded):
                 self.flush()
-        if linger and (lost := self.buffers.backlog):
-            self.troubles.warn("unsent", f"the host didn't take the last {lost:,} bytes")
-        self.connection.close()
+                while linger and self.buffers.backlog and self.connection.linger():
+                    self.flush()
+            if linger and (lost := self.buffers.backlog):
+                self.troubles.warn("unsent", f"the host didn't take the last {lost:,} bytes")
+        finally:
+            self.connection.close()
 
     def _check_backlog(self) -> None:
         if self.buffers.backlog > self.buffers.limit + _MAX_EXCESS:

@@ -1,5 +1,6 @@
 """Builds the stream metadata, and escapes strings to printable ASCII."""
 
+import codecs
 import os
 import sys
 from pathlib import PurePath
@@ -28,10 +29,17 @@ TIMELINE_PACKET_TYPES = frozenset(
 
 _MAX_PROCESS_NAME = 60
 
+# Its first use would import a module, which a fork or a signal handler could find half done.
+_escape = codecs.getencoder("unicode_escape")
+
+
+def as_text(name: object) -> str:
+    return name if isinstance(name, str) else str(name)
+
 
 def escaped(text: str, limit: int = MAX_STRING_LENGTH) -> str:
     """`text` in printable ASCII, with Python's escapes for the rest, cut to `limit` characters."""
-    return text.encode("unicode_escape").decode("ascii")[:limit]
+    return _escape(as_text(text))[0].decode("ascii")[:limit]
 
 
 def metadata_for(options: Options) -> StreamMetadata:

@@ -1,16 +1,18 @@
 """Networks and their inferences, and how each appears in the timeline's graph."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from threading import get_native_id
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from ._errors import RegistrationError
+from ._jobs import Job
+from ._metadata import as_text
 from ._writer import TimelineWriter
 
 if TYPE_CHECKING:
-    from ._timeline import TimelineRecorder
+    from ._timeline import Activation, TimelineRecorder
 
 
 @dataclass(frozen=True)
@@ -47,15 +49,20 @@ class Network:
 
     def inference(self) -> "Inference":
         """A `with` block that times one run of the network."""
-        activation = self._recorder.activation
-        return _UNRECORDED if activation is None else _Recorded(self._recorder, self, activation)
+        recorder = self._recorder
+        if recorder.activation is None and recorder.job_selection is None:
+            return _UNRECORDED
+        return _Recorded(recorder, self)
 
     def unload(self) -> None:
         self._recorder.unload(self)
 
     def layer(self, name_or_position: str | int) -> LoadedLayer | None:
         """Return the layer at this position, or the first with this name, or None."""
-        position = self._positions.get(name_or_position)
+        try:
+            position = self._positions.get(name_or_position)
+        except TypeError:  # It isn't hashable.
+            return None
         return None if position is None else self.layers[position]
 
     def describe(self, writer: TimelineWriter) -> None:
@@ -88,8 +95,8 @@ class Network:
         return tuple(
             LoadedLayer(
                 guids[position],
-                layer.name,
-                layer.backend or backend,
+                as_text(layer.name),
+                as_text(layer.backend or backend),
                 inputs=tuple(guids[source] for source in sources[position]),
                 workload=new_guid() if layer.inputs and position in feeding else None,
             )
@@ -98,7 +105,10 @@ class Network:
 
 
 class Inference:
-    """A context manager that records one run of a network, if the timeline is on."""
+    """A context manager that records one run of a network, if a host has asked for that.
+
+    Whatever works with this one, which does nothing, must also work with the ones that record.
+    """
 
     __slots__ = ()
 
@@ -126,40 +136,72 @@ class _Execution(NamedTuple):
 class _Recorded(Inference):
     """An inference that collects times as it runs and is sent at its end, whole or not at all."""
 
-    def __init__(self, recorder: "TimelineRecorder", network: Network, activation: object) -> None:
-        self._recorder = recorder
+    __slots__ = ("_activation", "_job", "_network", "_start", "executions", "recorder")
+
+    def __init__(self, recorder: "TimelineRecorder", network: Network) -> None:
+        self.recorder = recorder
+        self.executions: list[_Execution] = []
         self._network = network
-        self._activation = activation
-        self._executions: list[_Execution] = []
-        self._start = recorder.clock()
+        self._activation: Activation | None = None
+        self._job: Job | None = None
+        self._start = 0
+        self._begin()
+
+    def __enter__(self) -> Self:
+        if not (self._activation or self._job):  # It is used for a second run.
+            self._begin()
+        return self
 
     def __exit__(self, kind: object, error: object, traceback: object) -> None:
-        executions = self._executions.copy()
-        end, thread_id = self._recorder.clock(), get_native_id()
-        writer = self._recorder.writer()
-        inference = writer.entity("inference")
-        writer.retain(self._network.guid, inference, "execution_of")
-        writer.start(inference, self._start, thread_id)
-        for each in executions:
-            _describe_execution(writer, inference, each)
-        writer.end(inference, end, thread_id)
-        self._recorder.send_inference(self._network, writer, self._activation)
+        activation, job, executions = self._activation, self._job, self.executions
+        self._activation, self._job, self.executions = None, None, []
+        end = self.recorder.clock()
+        if job:
+            self.recorder.send_job(job)
+        if activation:
+            writer, thread_id = self.recorder.writer(), get_native_id()
+            inference = writer.entity("inference")
+            writer.retain(self._network.guid, inference, "execution_of")
+            writer.start(inference, self._start, thread_id)
+            for each in executions:
+                if self._start <= each.start and each.end <= end:
+                    _describe_execution(writer, inference, each)
+            writer.end(inference, end, thread_id)
+            self.recorder.send_inference(self._network, writer, activation)
 
     def span(self, layer: str | int) -> AbstractContextManager[object]:
         if found := self._network.layer(layer):
-            return self._timing(found)
+            return _Span(self, found)
         # Raising would break the application only while somebody profiles it.
-        self._recorder.troubles.warn("span", f"a span is left out: there is no layer {layer!r}")
+        self.recorder.troubles.warn("span", f"a span is left out: there is no layer {layer!r}")
         return _UNRECORDED
 
-    @contextmanager
-    def _timing(self, layer: LoadedLayer) -> Iterator[None]:
-        clock = self._recorder.clock
-        start = clock()
-        try:
-            yield
-        finally:
-            self._executions.append(_Execution(layer, start, clock(), get_native_id()))
+    def _begin(self) -> None:
+        recorder = self.recorder
+        self._activation, selection = recorder.activation, recorder.job_selection
+        self._job = Job(selection, recorder.clock) if selection else None
+        self._start = recorder.clock()
+
+
+class _Span(Inference):
+    __slots__ = ("_inference", "_layer", "_starts")
+
+    def __init__(self, inference: _Recorded, layer: LoadedLayer) -> None:
+        self._inference = inference
+        self._layer = layer
+        self._starts: list[int] = []
+
+    def __enter__(self) -> Self:
+        self._starts.append(self._inference.recorder.clock())
+        return self
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        if self._starts:
+            start, end = self._starts.pop(), self._inference.recorder.clock()
+            self._inference.executions.append(_Execution(self._layer, start, end, get_native_id()))
+
+    def span(self, layer: str | int) -> AbstractContextManager[object]:
+        return self._inference.span(layer)
 
 
 def _describe_workload(writer: TimelineWriter, layer: LoadedLayer) -> int:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from os import PathLike
+from os import PathLike, fsencode
 
 from pipeprof_ref import __version__
 from pipeprof_ref.wire import ByteOrder, Packet
@@ -20,6 +20,10 @@ class Options:
     """Turn the timeline on with the ack, without waiting for the host to ask."""
     offer_timeline: bool = True
     """Whether to offer the timeline. If not, its packets aren't listed, sent or obeyed."""
+    per_job_capture: bool = False
+    """Echo per-job selections, and sample their counters before and after each inference."""
+    enforce_set_limits: bool = False
+    """Grant no more uids of a counter set than its count. A count of 0 is no limit."""
 
     outgoing_capture_file: str | PathLike[str] | None = None
     """A file for a copy of the bytes sent. For a second host, `.2` is appended, and so on."""
@@ -62,6 +66,9 @@ class Options:
         for name, allowed in choices.items():
             if (value := getattr(self, name)) not in allowed:
                 raise OptionError(f"{name} is {' or '.join(map(repr, allowed))}, not {value!r}")
+        for name in ("outgoing_capture_file", "incoming_capture_file"):
+            if (value := getattr(self, name)) and not _is_path(value):
+                raise OptionError(f"{name} is a path, unlike {value!r}")
         ranges = {
             "capture_period": (0, 2**32 - 1),
             "min_period": (1, 2**32 - 1),
@@ -71,3 +78,10 @@ class Options:
         for name, (least, most) in ranges.items():
             if not (isinstance(value := getattr(self, name), int) and least <= value <= most):
                 raise OptionError(f"{name} is a whole number from {least} to {most}, not {value!r}")
+
+
+def _is_path(value: str | PathLike[str]) -> bool:
+    try:
+        return b"\0" not in fsencode(value)
+    except (TypeError, UnicodeError):
+        return False

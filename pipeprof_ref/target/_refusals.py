@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections.abc import Container
 
 from pipeprof_ref.wire import MAX_STRING_LENGTH
 
@@ -36,11 +35,6 @@ def check_multiplier(multiplier: float) -> None:
         raise RegistrationError(f"a multiplier is finite and not 0, unlike {multiplier!r}")
 
 
-def check_new(what: str, name: str, taken: Container[str]) -> None:
-    if name in taken:
-        raise RegistrationError(f"there is already a {what} called {name!r}")
-
-
-def check_known(what: str, name: str | None, known: Container[str]) -> None:
-    if name is not None and name not in known:
+def check_known(what: str, name: str | None, found: object) -> None:
+    if name is not None and found is None:
         raise RegistrationError(f"there is no {what} called {name!r}: add it first")

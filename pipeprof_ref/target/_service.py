@@ -1,25 +1,29 @@
 """The profiling service: its interface, and the loop that serves one host at a time."""
 
-import threading
+import os
 from collections.abc import Callable
+from weakref import WeakSet
 
 from pipeprof_ref.transport import Clock, Connector, earliest, monotonic_raw, socket_connector
 from pipeprof_ref.wire import Frame, PeriodicCounterSelection, ProtocolError, RawPacket, decode
 
 from ._backends import Backends
 from ._buffers import BufferPool
-from ._capture import Capture
+from ._capture import NO_SELECTION, Capture
 from ._counters import Counters
 from ._errors import WrongState
 from ._guids import PROCESS_GUIDS, GuidGenerator
 from ._handlers import standard_handlers
 from ._lifecycle import State, Trigger
 from ._link import Link
+from ._lock import ServiceLock, Sleepers
 from ._log import log
 from ._options import Options
 from ._registry import HandlerRegistry
 from ._steps import ServiceLifecycle
 from ._timeline import TimelineRecorder
+
+_services: "WeakSet[Service]" = WeakSet()
 
 
 class Service:
@@ -28,7 +32,9 @@ class Service:
     It has no thread of its own, and uses `connect` to reach a host and `clock` to read the time.
 
     Nothing happens until `update` or `configure` starts it, and then only within `poll`. Use
-    `running` to have a thread do both. Every method is safe to call from any thread.
+    `running` to have a thread do both. Any thread, signal handler or finaliser may call any method.
+    A call that changes the state, and interrupts another on its own thread, takes effect when that
+    one is done. In a forked child, the service is stopped until it is started again.
     """
 
     def __init__(
@@ -44,19 +50,23 @@ class Service:
         buffers: Callable[[int], BufferPool] = BufferPool,
     ) -> None:
         self._options = options or Options()
-        # Counting and recording have locks of their own, so they never wait for this one.
-        self._lock = threading.Condition(threading.RLock())
+        self._is_active: bool | None = False
+        """Whether it was active at the end of the last call. None in a child, until started."""
+        self._awaiting_a_host = Sleepers()
+        self.lock = ServiceLock(after=self._tell_if_active)
+        """Held for the lifecycle and for `poll`. Counting and recording never wait for it."""
         self.clock = clock
         self.lifecycle = ServiceLifecycle(
-            self, self._lock, initialiser, connect or socket_connector(), buffers
+            self, self.lock, initialiser, connect or socket_connector(), buffers
         )
         self.handlers = handlers or standard_handlers()
         self.counters = Counters(self._options.first_counter_uid)
-        self.backends = Backends(self.counters, self._lock)
+        self.backends = Backends(self.counters, self.lock, clock)
         self.capture = Capture(self.counters, self.backends, clock)
         self.timeline = TimelineRecorder(guids, clock, reporter, self.backends.enable_timeline)
         self.on_work: Callable[[], None] | None = None
         """Called from any thread when `poll` is needed before the deadline that it gave."""
+        _services.add(self)
 
     @property
     def options(self) -> Options:
@@ -81,59 +91,60 @@ class Service:
 
     def configure(self, options: Options, *, reset: bool = False) -> State:
         """Take new options. If they enable profiling, initialise and connect; if not, stop."""
-        with self._lock:
+
+        def take_options() -> None:
             if reset:
-                self.reset()
+                self.lifecycle.fire(Trigger.RESET)
             self._options = options
             self.counters.first_uid = options.first_counter_uid
             if not options.enabled:
-                return self.stop()
+                return self._stop()
             if self.state is State.UNINITIALISED:
-                self.update()
-            return self.update()
+                self._update()
+            return self._update()
+
+        return self._state_after(take_options)
 
     def update(self) -> State:
         """Take the next step, if profiling is enabled: run the initialiser, or else connect.
 
         From then on, `poll` connects by itself whenever there is no connection.
         """
-        with self._lock:
-            self._fire_first_allowed(Trigger.INITIALISE, Trigger.CONNECT)
-            self.lifecycle.wake_the_driver()
-            return self.state
+        return self._state_after(self._update)
 
     def stop(self) -> State:
-        """Send what is buffered, close the connection, and don't reconnect until `update`."""
-        with self._lock:
-            self._fire_first_allowed(Trigger.STOP)
-            self.lifecycle.connect_at = None
-            return self.state
+        """Send a last round and what is buffered, hang up, and don't reconnect until `update`."""
+        return self._state_after(self._stop)
 
     def disconnect(self) -> State:
         """The same as `stop` if the service is active. In any other state it does nothing."""
-        with self._lock:
-            self._fire_first_allowed(Trigger.DISCONNECT)
-            return self.state
+        return self._state_after(lambda: self._fire_first_allowed(Trigger.DISCONNECT))
 
     def reset(self) -> State:
         """Stop, and forget counters and backends. Loaded networks are the application's, and stay."""
-        with self._lock:
-            self.lifecycle.fire(Trigger.RESET)
-            return self.state
+        return self._state_after(lambda: self.lifecycle.fire(Trigger.RESET))
 
     def wait_until_active(self, timeout: float | None = None) -> bool:
-        """Block until a host has acknowledged, for at most `timeout` seconds. Say whether one has."""
-        with self._lock:
-            return self._lock.wait_for(lambda: self.state is State.ACTIVE, timeout)
+        """Block until a host has acknowledged, for at most `timeout` seconds. Say whether one has.
+
+        It doesn't block where no ack could be read: within another call, or in a forked child that
+        hasn't started the service.
+        """
+        if self.lock.is_held_here or self._is_active is None:
+            return self.state is State.ACTIVE
+        return self._awaiting_a_host.wait(lambda: self._is_active, timeout)
 
     def send_counter_directory(self) -> None:
         """Send the counter directory, if the service is active.
 
         A host learns of counters registered after the ack only from this, or by its own request.
         """
-        with self._lock:
+
+        def send() -> None:
             if self.state is State.ACTIVE:
                 self.link.send(self.counters.directory())
+
+        self.lock.run(send)
 
     # What a handler does.
 
@@ -148,19 +159,43 @@ class Service:
 
         Poll again at that time, when the connection is ready, and after any other call.
         """
-        with self._lock:
-            self.lifecycle.connect_if_due()
-            if link := self.lifecycle.link:
-                try:
-                    self._serve(link)
-                except (OSError, ProtocolError) as error:
-                    self._lose(link, error)
-            return earliest(
-                self.lifecycle.connect_at,
-                self.lifecycle.metadata_at,
-                self.capture.deadline,
-                self.lifecycle.link.deadline(self.clock()) if self.lifecycle.link else None,
-            )
+        if not self.lock.is_held_here:
+            self.lock.run(self._poll)
+        link = self.lifecycle.link
+        return earliest(
+            self.lifecycle.connect_at,
+            self.lifecycle.metadata_at,
+            self.capture.deadline,
+            link.deadline(self.clock()) if link else None,
+        )
+
+    def _state_after(self, work: Callable[[], None]) -> State:
+        def work_and_look() -> State:
+            work()
+            return self.state
+
+        return self.lock.run(work_and_look) or self.state
+
+    def _update(self) -> None:
+        self._is_active = bool(self._is_active)
+        self._fire_first_allowed(Trigger.INITIALISE, Trigger.CONNECT)
+        self.lifecycle.wake_the_driver()
+
+    def _stop(self) -> None:
+        self._fire_first_allowed(Trigger.STOP)
+        self.lifecycle.connect_at = None
+
+    def _poll(self) -> None:
+        self.lifecycle.connect_if_due()
+        self.lock.catch_up()
+        if link := self.lifecycle.link:
+            try:
+                self._serve(link)
+            except (OSError, ProtocolError) as error:
+                self._lose(link, error)
+            except BaseException:
+                self.lock.put_off(self.lifecycle.recover)
+                raise
 
     def _fire_first_allowed(self, *triggers: Trigger) -> None:
         if trigger := next(filter(self.lifecycle.allows, triggers), None):
@@ -170,7 +205,12 @@ class Service:
         link.flush()
         for frame in link.commands():
             self._obey(link, frame)
-            if self.lifecycle.link is not link:  # The handler has hung up.
+            self.lock.catch_up()
+            if self.lifecycle.link is not link:
+                # It was told to hang up, perhaps halfway through a handler that then went on.
+                self.timeline.turn_off()
+                self.timeline.job_selection = None
+                self.capture.select(NO_SELECTION)
                 return
         self.lifecycle.repeat_metadata_if_due()
         self.capture.poll(link)
@@ -187,9 +227,35 @@ class Service:
             packet = decode(frame)
             if isinstance(packet, RawPacket):
                 self.lifecycle.admit(packet)
-            handler(self, packet)
+            self.lock.admitting_calls(lambda: handler(self, packet))
 
     def _lose(self, link: Link, reason: Exception) -> None:
         if self.lifecycle.link is link:
             log.warning("lost the host: %s", reason)
             self.lifecycle.fire(Trigger.LOSE)
+
+    def _tell_if_active(self) -> None:
+        """Only at the end of a call, when the commands that came with the ack are obeyed too."""
+        if self._is_active is not None:
+            self._is_active = self.state is State.ACTIVE
+        if self._is_active:
+            self._awaiting_a_host.wake()
+
+    def _after_fork(self) -> None:
+        is_within_a_call = self.lock.is_held_here
+        self.lock.renew()
+        self._is_active = None
+        for _, value in list(self.counters.records.by_uid.values()):
+            if value.is_delta:  # What was counted so far is the parent's to report.
+                value.set(0)
+        self.lifecycle.become_inert()
+        if is_within_a_call:  # That call may go on, and connect.
+            self.lock.put_off(self.lifecycle.become_inert)
+
+
+def _after_fork() -> None:
+    for service in list(_services):
+        service._after_fork()
+
+
+os.register_at_fork(after_in_child=_after_fork)

@@ -1,6 +1,5 @@
 """The work that the `CONNECTION` machine has a service do at each step."""
 
-import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -8,9 +7,10 @@ from pipeprof_ref.transport import Connector
 
 from ._buffers import BufferPool
 from ._capture import NO_SELECTION
-from ._files import open_connection
-from ._lifecycle import Lifecycle, Trigger
+from ._files import leave_to_the_parent, open_connection
+from ._lifecycle import Lifecycle, State, Trigger
 from ._link import Link
+from ._lock import ServiceLock
 from ._log import Troubles
 from ._metadata import metadata_for
 
@@ -27,7 +27,7 @@ class ServiceLifecycle(Lifecycle):
     def __init__(
         self,
         service: "Service",
-        lock: threading.Condition,
+        lock: ServiceLock,
         initialiser: Callable[["Service"], object] | None,
         connect: Connector,
         buffers: Callable[[int], BufferPool],
@@ -47,8 +47,31 @@ class ServiceLifecycle(Lifecycle):
         self._troubles = Troubles()
 
     def fire(self, trigger: Trigger) -> None:
-        with self._lock:
+        self._lock.run(lambda: self._fire_or_recover(trigger), nests=True)
+
+    def recover(self, trigger: Trigger | None = None) -> None:
+        """Hang up, after a step or a poll was cut short, as by KeyboardInterrupt.
+
+        The host may have been sent half an answer, so only a new connection is sure to be right.
+        """
+        was_started = self.link is not None or self.connect_at is not None
+        self._send_last_round()
+        self._switch_everything_off()
+        self._flush_and_close()
+        if trigger is Trigger.RESET:
             super().fire(trigger)
+        elif was_started and trigger not in (Trigger.STOP, Trigger.DISCONNECT):
+            self._connect_later()
+
+    def become_inert(self) -> None:
+        """In a forked child, be as if stopped, and run none of the application's code to get there."""
+        link, self.link, self.connect_at = self.link, None, None
+        self._hosts_served = 0
+        self._service.backends.forget_the_host()
+        self._switch_everything_off()
+        leave_to_the_parent(self._service.options, None)
+        if link:
+            leave_to_the_parent(link.options, link.connection)
 
     def connect_if_due(self) -> None:
         if self.connect_at is not None and self._service.clock() >= self.connect_at:
@@ -61,6 +84,23 @@ class ServiceLifecycle(Lifecycle):
     def wake_the_driver(self) -> None:
         if on_work := self._service.on_work:
             on_work()
+
+    def _fire_or_recover(self, trigger: Trigger) -> None:
+        is_legal = self.allows(trigger)
+        try:
+            super().fire(trigger)
+        except BaseException:
+            if is_legal:
+                self._lock.put_off(lambda: self.recover(trigger))
+            raise
+
+    def _switch_everything_off(self) -> None:
+        self._stop_sending_metadata()
+        self._turn_timeline_off()
+        self._turn_capture_off()
+        self._stop_backends()
+        if self.state is not State.UNINITIALISED:
+            self.state = State.NOT_CONNECTED
 
     def _is_enabled(self) -> bool:
         return self._service.options.enabled
@@ -101,9 +141,10 @@ class ServiceLifecycle(Lifecycle):
         self._close(linger=True)
 
     def _close(self, *, linger: bool) -> None:
-        link, self.link, self.connect_at = self.link, None, None
-        if link:
+        self.connect_at = None
+        if link := self.link:
             link.close(linger=linger)
+            self.link = None
             self.wake_the_driver()
 
     def _send_metadata_each_second(self) -> None:
@@ -114,10 +155,13 @@ class ServiceLifecycle(Lifecycle):
     def _stop_sending_metadata(self) -> None:
         self.metadata_at = None
 
-    def _announce_the_host(self) -> None:
-        """Count it, for the names of capture files, and wake `wait_until_active`."""
+    def _count_the_host(self) -> None:
+        """For the names of capture files."""
         self._hosts_served += 1
-        self._lock.notify_all()
+
+    def _send_last_round(self) -> None:
+        if self.link:
+            self._service.capture.send_last_round(self.link)
 
     def _start_backends(self) -> None:
         self._service.backends.enable_profiling(True)
@@ -129,4 +173,5 @@ class ServiceLifecycle(Lifecycle):
         self._service.timeline.turn_off()
 
     def _turn_capture_off(self) -> None:
+        self._service.timeline.job_selection = None
         self._service.capture.select(NO_SELECTION)

@@ -2,7 +2,7 @@
 
 import logging
 from contextlib import suppress
-from io import BufferedWriter
+from io import FileIO
 from pathlib import Path
 
 from ._connection import Connection, ConnectionWrapper
@@ -33,6 +33,10 @@ class RecordingConnection(ConnectionWrapper):
 
     def close(self) -> None:
         self.inner.close()
+        self.stop_recording()
+
+    def stop_recording(self) -> None:
+        """Close the files, and leave the connection open."""
         self._outgoing.close()
         self._incoming.close()
 
@@ -40,17 +44,17 @@ class RecordingConnection(ConnectionWrapper):
 class _CaptureFile:
     def __init__(self, path: Path | None) -> None:
         self._path = path
-        self._file: BufferedWriter | None = None
+        self._file: FileIO | None = None
         try:
-            self._file = path.open("wb") if path else None
+            # With a buffer, a forked child would write its copy of what was in it.
+            self._file = path.open("wb", buffering=0) if path else None
         except OSError as error:
             self._give_up(error)
 
     def write(self, data: bytes) -> None:
-        if self._file and data:
+        while data and (file := self._file):
             try:
-                self._file.write(data)
-                self._file.flush()
+                data = data[file.write(data) :]
             except OSError as error:
                 self._give_up(error)
 

@@ -2,8 +2,8 @@
 
 import os
 import select
-import threading
 import time
+import weakref
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import TypeAlias
@@ -24,39 +24,43 @@ def earliest(*deadlines: int | None) -> int | None:
     return min((each for each in deadlines if each is not None), default=None)
 
 
-class Waiter:
-    """A wait on file descriptors by one thread, which any other thread can interrupt."""
+class _Alarm:
+    """An eventfd that is closed when nobody refers to it, so no `wake` can write to a closed one."""
 
     def __init__(self) -> None:
-        self._alarm = os.eventfd(0, os.EFD_NONBLOCK | os.EFD_CLOEXEC)
-        self._is_open = True
-        self._lock = threading.RLock()  # Reentrant, so that a signal handler can call `wake`.
+        self.descriptor = os.eventfd(0, os.EFD_NONBLOCK | os.EFD_CLOEXEC)
+        weakref.finalize(self, os.close, self.descriptor).atexit = False
+
+
+class Waiter:
+    """A wait on file descriptors by one thread, which any thread or signal handler can end."""
+
+    def __init__(self) -> None:
+        self._alarm: _Alarm | None = _Alarm()
 
     def wait(self, descriptors: Mapping[int, bool], nanoseconds: int | None) -> set[int]:
         """Sleep until a descriptor is ready, the time is up, or `wake` has been called.
 
         Each descriptor is watched for input and, if it maps to True, for room to write as well.
-        Returns those that are ready.
+        Returns those that are ready. After `close`, it returns none at once.
         """
+        if (alarm := self._alarm) is None:
+            return set()
         poller = select.poll()
-        poller.register(self._alarm, select.POLLIN)
+        poller.register(alarm.descriptor, select.POLLIN)
         for descriptor, wants_room in descriptors.items():
             poller.register(descriptor, select.POLLIN | (select.POLLOUT if wants_room else 0))
         timeout = None if nanoseconds is None else min(max(nanoseconds, 0), _LONGEST_WAIT_NS) / 1e6
         ready = {descriptor for descriptor, _ in poller.poll(timeout)}
-        if self._alarm in ready:
+        if alarm.descriptor in ready:
             with suppress(BlockingIOError):
-                os.eventfd_read(self._alarm)
-        return ready - {self._alarm}
+                os.eventfd_read(alarm.descriptor)
+        return ready - {alarm.descriptor}
 
     def wake(self) -> None:
         """End the current wait, or else the next one. After `close`, this does nothing."""
-        with self._lock:
-            if self._is_open:
-                os.eventfd_write(self._alarm, 1)
+        if alarm := self._alarm:
+            os.eventfd_write(alarm.descriptor, 1)
 
     def close(self) -> None:
-        with self._lock:
-            if self._is_open:
-                self._is_open = False
-                os.close(self._alarm)
+        self._alarm = None

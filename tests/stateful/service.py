@@ -122,6 +122,11 @@ class ServiceMachine(RuleBasedStateMachine):
         self.lifecycle, self.connect_at = lifecycle, connect_at
         self._expect_no_connection()
 
+    def _expect_a_last_round(self):
+        for uid in self.selection.uids if self.selection.is_running else ():
+            self.samples.append((self.clock(), uid, self.values[uid]))
+            self.values[uid] *= uid != DELTA
+
     def _expect_an_update(self):
         if self.options.enabled and self.lifecycle is State.UNINITIALISED:
             self.lifecycle = State.NOT_CONNECTED
@@ -145,7 +150,7 @@ class ServiceMachine(RuleBasedStateMachine):
                 self.samples.append((self.round_at, uid, self.values[uid]))
                 self.values[uid] *= uid != DELTA
             self.round_at += self.selection.period * 1000
-        if is_connected(self):
+        if self.connector.connections:
             data = bytes(self.connector.latest.sent[self.read :])
             self.read += len(data)
             self.sent += decoded(data)
@@ -192,6 +197,8 @@ class ServiceMachine(RuleBasedStateMachine):
             period = packet.period and max(packet.period, FLOOR)
             uids = tuple(sorted(self.declared & set(packet.uids)))
             self.echo = wire.PeriodicCounterSelection(period or 0, uids)
+            if not self.echo.is_running:
+                self._expect_a_last_round()
             if self.echo != self.selection:
                 self.selection = self.echo
                 self.round_at = self.clock() if self.model.capture else None
@@ -237,6 +244,8 @@ class ServiceMachine(RuleBasedStateMachine):
             call = "nothing" if self.options.enabled else "stop"
         else:
             getattr(self.service, call)()
+        if call != "nothing":
+            self._expect_a_last_round()
         if call == "reset":
             self._expect_to_leave(State.UNINITIALISED)
             self.values = {}

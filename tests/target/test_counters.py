@@ -16,7 +16,7 @@ from pipeprof_ref.target import (
 from pipeprof_ref.testing import FakeBackend
 from pipeprof_ref.wire import ActivateTimeline, DeactivateTimeline, Framer
 from pipeprof_ref.wire import PeriodicCounterSelection as Selection
-from tests.target.rig import CYCLES, MEMORY, MS, REQUESTS, Rig, captures, values_of
+from tests.target.rig import CYCLES, MEMORY, MS, REQUESTS, Rig, captures, kinds, values_of
 
 
 @pytest.fixture
@@ -150,7 +150,7 @@ def test_a_selection_is_obeyed_at_once_whatever_the_period(stop):
     rig = Rig().active()
     rig.command(Selection(2**32 - 1, (0,)))
     assert len(captures(rig.command(Selection(10_000, (0,))))) == 1
-    assert not captures(rig.command(stop))
+    assert kinds(rig.command(stop)) == ["PeriodicCounterCapture", "PeriodicCounterSelection"]
     assert rig.service.poll() is None
 
 
@@ -198,6 +198,7 @@ def test_a_backend_hears_of_everything_under_its_own_ids():
         ("enable_timeline", True),
         ("enable_timeline", False),
         ("select", 20_000, (40,)),
+        ("report", rig.clock()),
         ("report", rig.clock()),
         ("select", 0, ()),
         ("enable_profiling", False),

@@ -42,10 +42,11 @@ def test_file_only_mode_needs_no_host(tmp_path, caplog):
     rig = Rig(options).connected()
     rig.do("load 1", "infer 2", f"add {REQUESTS} 7")
     rig.wait(10)
+    rig.do(f"add {REQUESTS} 2")
     rig.service.stop()
     assert rig.connector.attempts == 0
     assert kinds(seen[:3]) == ["StreamMetadata", "CounterDirectory", "TimelineDirectory"]
-    assert values_of(REQUESTS, seen) == [0, 7]
+    assert values_of(REQUESTS, seen) == [0, 7, 2]
     assert len(graph_of(path.read_bytes()).inferences.guid) == 2
     assert not violations(path.read_bytes())
     assert caplog.text.count("local packet handler 0 failed") == 1

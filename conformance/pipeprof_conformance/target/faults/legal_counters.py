@@ -7,7 +7,6 @@ from pipeprof_conformance.target.reference import SimulatedBackend, initialise
 from pipeprof_ref.target import Handler, Reading, Service
 from pipeprof_ref.wire import CounterDirectory, Packet, PacketType, PeriodicCounterCapture
 
-from .edits import Selection, change_grant
 from .parts import Parts
 from .registry import variant
 
@@ -71,19 +70,7 @@ def late_counter(parts: Parts) -> None:
 @variant
 def tight_counter_set(parts: Parts) -> None:
     """Has a counter set of which only two can run at once, and so echoes fewer uids."""
-    room = 2
-
-    def fitting(request: Selection, granted: Selection) -> Selection:
-        counters = parts.service.counters
-        in_set = [uid for uid in granted.uids if counters.counter(uid).counter_set_uid]
-        return replace(granted, uids=tuple(u for u in granted.uids if u not in in_set[room:]))
-
-    def declared(directory: CounterDirectory) -> CounterDirectory:
-        sets = tuple(replace(each, count=room) for each in directory.counter_sets)
-        return replace(directory, counter_sets=sets)
-
-    change_grant(parts, fitting)
-    parts.rewrite(CounterDirectory, declared)
+    parts.configure(enforce_set_limits=True)
 
 
 @variant

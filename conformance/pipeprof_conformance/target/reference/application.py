@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from pipeprof_conformance.model.networks import LayerPlan, parse_layers, with_workloads
@@ -20,6 +21,8 @@ from pipeprof_ref.target import (
 
 from .backend import SimulatedBackend
 
+_TIGHT_LIMIT = 2
+"""The count of the backend's set where limits are enforced, so that a host can exceed it."""
 _MAX_LAYERS = 100_000
 _MAX_SPENT = 10_000
 _MAX_NUMBER = 2**32 - 1
@@ -37,6 +40,8 @@ _USAGE = {
 
 def initialise(service: Service, backend: Callable[[], Backend] = SimulatedBackend) -> None:
     """Register Arm NN's five counters, two that only `add` and `set` change, and a backend."""
+    if backend is SimulatedBackend and service.options.enforce_set_limits:
+        backend = partial(SimulatedBackend, _TIGHT_LIMIT)
     register_runtime_counters(service)
     service.counters.publish("Requests", "Requests that were served", units="requests")
     service.counters.publish("Memory in use", "Memory that is held", units="bytes", absolute=True)

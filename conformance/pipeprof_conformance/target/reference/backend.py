@@ -11,18 +11,22 @@ _QUEUE_ID = _CYCLES_ID + _CORES
 
 
 class SimulatedBackend(Backend):
-    """A device with per-core counters in a set. Its values follow from the selections alone."""
+    """A device with per-core counters in a set. Its values follow from the selections alone.
+
+    `limit` is the set's count. By default there is room for all five uids.
+    """
 
     name = "SimulatedNpu"
 
-    def __init__(self) -> None:
+    def __init__(self, limit: int = _CORES + 1) -> None:
+        self._limit = limit
         self._period = 0
         self._rounds = 0
 
     def register_counters(self, counters: Counters) -> Mapping[int, Counter]:
         counters.add_category(self.name)
         device = counters.add_device("Simulated NPU", cores=_CORES)
-        monitor = counters.add_counter_set("PMU", count=_CORES + 1)
+        monitor = counters.add_counter_set("PMU", count=self._limit)
         cycles = counters.add_counter(
             self.name,
             "Active cycles",
