@@ -149,7 +149,7 @@ types:
         doc: From 1, and distinct among sets (T-DIR-UID-UNIQUE).
       count:
         value: uid_count_word & 0xffff
-        doc: How many of the set's counters can run at once (T-SEL-FILTER).
+        doc: How many of the set's uids can be selected at once, or 0 for no limit (T-SEL-FILTER).
       name:
         pos: origin + ofs_name
         type: padded_string(_root.big_endian)

@@ -106,7 +106,7 @@ class Bench:
         bare = costs.pop("bare locked increment")
         for name, cost in costs.items():
             times = f"{cost * 1e9:,.0f} ns against {bare * 1e9:.0f}"
-            limit = 3 if name == "span, timeline off" else None
+            limit = {"counter increment": 1.5, "span, timeline off": 3}.get(name)
             yield Figure(name, cost / bare, "× a locked increment", times, at_most=limit)
 
     def _best(self, runs):

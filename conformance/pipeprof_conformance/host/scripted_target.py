@@ -252,7 +252,7 @@ class ScriptedTarget:
 def within_limits(directory: wire.CounterDirectory, uids: Iterable[int]) -> Iterator[int]:
     """The uids, without those that come when their counter set is full already."""
     counters, taken = directory.by_uid(), Counter[int]()
-    limits = {each.uid: each.count for each in directory.counter_sets}
+    limits = {each.uid: each.count for each in directory.counter_sets if each.count}
     for uid in uids:
         counter_set = counters[uid].counter_set_uid
         taken[counter_set] += 1

@@ -465,7 +465,7 @@ class CounterDirectory(KaitaiStruct):
 
         @property
         def count(self):
-            """How many of the set's counters can run at once (T-SEL-FILTER)."""
+            """How many of the set's uids can be selected at once, or 0 for no limit (T-SEL-FILTER)."""
             if hasattr(self, '_m_count'):
                 return self._m_count
 

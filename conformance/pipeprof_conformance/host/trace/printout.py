@@ -31,7 +31,7 @@ def must_be_selected(directory: wire.CounterDirectory) -> set[int]:
     """A driven host selects every counter, but may keep to the limit of a set that is too full."""
     counters = directory.by_uid()
     members = Counter(each.counter_set_uid for each in counters.values())
-    too_full = {each.uid for each in directory.counter_sets if members[each.uid] > each.count}
+    too_full = {each.uid for each in directory.counter_sets if 0 < each.count < members[each.uid]}
     return {uid for uid, each in counters.items() if each.counter_set_uid not in too_full}
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from pipeprof_conformance.target.reference import SimulatedBackend
 from pipeprof_ref.target import Service
 from pipeprof_ref.transport import ConnectionWrapper, earliest
 from pipeprof_ref.wire import Packet, PacketType, RawPacket
@@ -50,6 +51,13 @@ def drops_backend_uids(parts: Parts) -> None:
         return replace(granted, uids=tuple(uid for uid in granted.uids if not owner_of(uid)))
 
     change_grant(parts, own_only)
+
+
+@fault("T-SEL-FILTER")
+def no_limit_taken_as_no_room(parts: Parts) -> None:
+    """Declares a counter set with the count 0, which is no limit, and grants none of its counters."""
+    parts.backend = lambda: SimulatedBackend(limit=0)
+    drops_backend_uids(parts)
 
 
 @fault("T-SEL-FILTER T-CAP-COMPLETE")

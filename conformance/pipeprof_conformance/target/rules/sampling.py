@@ -166,8 +166,11 @@ def period_is_not_cut_short(trace: TargetTrace) -> Observations:
         rounds = int(np.bincount(captures.uid[later], minlength=1 << 16)[list(span.uids)].min())
         asked = sent.get(span.start, span.since)
         last = trace.target.time_of(int(captures.offset[stop - 1])) if rounds else asked
-        # A stale round and the first take no period.
-        at_once = 2 if span.period >= SECOND else ROUNDS_TO_SPARE
+        # A stale round, the first, and the last before the target hangs up take no period.
+        hangs_up = span.stop == len(trace.stream.data) and any(
+            each.by == "target" for each in trace.ending.closes
+        )
+        at_once = 2 + hangs_up if span.period >= SECOND else ROUNDS_TO_SPARE
         if rounds > at_once + RATE_TOLERANCE * (last - asked) / span.period:
             got = f"{rounds} rounds came in {seconds(last - asked)}"
             message = f"expected a sample every {seconds(span.period)}, and {got}"

@@ -127,8 +127,9 @@ def _settled_before(trace: TargetTrace) -> dict[int, int]:
 
 
 def _crowded_out(trace: TargetTrace, wanted: set[int], echoed: set[int]) -> set[int]:
-    """The wanted uids of counter sets that are already full."""
-    limits = {each.uid: each.count for each in trace.directories[-1].packet.counter_sets}
+    """The wanted uids of counter sets that are already full. A count of 0 is no limit."""
+    sets = trace.directories[-1].packet.counter_sets
+    limits = {each.uid: each.count for each in sets if each.count}
     set_of = {uid: trace.counters[uid].counter_set_uid for uid in wanted}
     running = Counter(set_of[uid] for uid in wanted & echoed)
     return {uid for uid, its in set_of.items() if its in limits and running[its] >= limits[its]}

@@ -22,9 +22,22 @@ from .console import input_lines, log_to_stderr, say
 _SECONDS_BETWEEN_INFERENCES = 0.05
 
 
-def main(address: str | None, fault: str | None, order: ByteOrder | None, *, driven: bool) -> None:
+def main(
+    address: str | None,
+    fault: str | None,
+    order: ByteOrder | None,
+    *,
+    driven: bool,
+    per_job: bool = False,
+    set_limits: bool = False,
+) -> None:
     """Run the reference target, as it is or with a planted `fault`."""
-    options = Options(byte_order=order or "little", process_name="pipeprof")
+    options = Options(
+        byte_order=order or "little",
+        process_name="pipeprof",
+        per_job_capture=per_job,
+        enforce_set_limits=set_limits,
+    )
     connect = socket_connector(parse_address(address))
     if fault is None:
         service = reference_service(options, connect=connect)
