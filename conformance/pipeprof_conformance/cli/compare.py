@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from pipeprof_conformance.support.console import rich_console
 from pipeprof_conformance.support.files import check_outputs, write_text
 
 from .app import app
@@ -24,8 +25,6 @@ def compare(
     ] = None,
 ) -> None:
     """Show JSON reports side by side."""
-    from rich.console import Console
-
     from pipeprof_conformance.reports import comparison
 
     check_outputs([markdown, html], reports)
@@ -34,7 +33,4 @@ def compare(
         write_text(markdown, comparison.render_markdown(compared))
     if html:
         write_text(html, comparison.render_comparison_html(compared))
-    console = Console(highlight=False)
-    if not console.is_terminal:  # A file or a pipe has no edge to fold at.
-        console.width = 10_000
-    console.print(comparison.terminal_table(compared), "", compared.conclusion, sep="\n")
+    rich_console().print(comparison.terminal_table(compared), "", compared.conclusion, sep="\n")

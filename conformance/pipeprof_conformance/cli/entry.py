@@ -8,8 +8,8 @@ import traceback
 from importlib import import_module
 from typing import NoReturn
 
+from pipeprof_conformance.support.console import abandon_stdout, complain, prepare_streams
 from pipeprof_conformance.support.errors import UsageError
-from pipeprof_conformance.support.files import abandon_stdout, complain
 
 from .app import app
 
@@ -21,6 +21,7 @@ for _module in ("judging", "reading", "target", "host", "record", "profile", "co
 
 
 def main() -> None:
+    prepare_streams()
     # A last garbage collection of all that was imported would take a tenth of a short run.
     atexit.register(gc.freeze)
     # Being told to end unwinds as Ctrl-C does, so that started programs are stopped.
@@ -33,10 +34,9 @@ def main() -> None:
         complain(str(error))
     except MemoryError:
         complain("out of memory. A capture takes about 3 times its size.")
-    except OSError as error:  # Such as a full disk, under standard output or a saved transcript.
+    except OSError as error:  # Such as a full disk under standard output.
         abandon_stdout()
-        if not isinstance(error, BrokenPipeError):
-            complain(str(error))
+        complain(str(error))
     except Exception:  # Python would exit with 1, which says that a requirement is violated.
         traceback.print_exc()
     sys.exit(2)
@@ -45,7 +45,13 @@ def main() -> None:
 def _run() -> NoReturn:
     try:
         app(prog_name="pipeprof")
-        sys.exit(0)
+    except SystemExit as ending:
+        # Typer and rich answer a closed pipe with status 1, which here means a violation.
+        if not isinstance(ending.__context__, BrokenPipeError):
+            raise
     finally:
-        if sys.stdout:
+        try:
             sys.stdout.flush()
+        except BrokenPipeError:
+            abandon_stdout()
+    sys.exit(0)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from pipeprof_conformance.support.console import rich_console
 from pipeprof_conformance.support.errors import UsageError
 from pipeprof_conformance.support.files import check_outputs, write_text
 from pipeprof_conformance.support.text import plural, printable
@@ -59,8 +60,6 @@ def summary(
     ] = None,
 ) -> None:
     """Show the time per layer and backend, and the counters' totals."""
-    from rich.console import Console
-
     from pipeprof_conformance.tools import profiles
 
     check_outputs([csv, json], [*files, *(against or [])])
@@ -75,7 +74,7 @@ def summary(
         write_text(csv, profiles.summary_csv(result))
     if json:
         write_text(json, profiles.summary_json(result))
-    profiles.print_summary(result, Console(highlight=False))
+    profiles.print_summary(result, rich_console())
     _warn(result.warnings, [*files, *(against or [])])
 
 

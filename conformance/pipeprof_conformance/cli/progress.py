@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from pipeprof_conformance.support.console import rich_console
 from pipeprof_conformance.support.text import printable
 
 LONG_FILE = 20 * 1024 * 1024
@@ -17,10 +18,9 @@ def announcing() -> Iterator[Callable[[str], None]]:
     if not sys.stderr.isatty():
         yield lambda text: print(printable(text), file=sys.stderr, flush=True)
         return
-    from rich.console import Console
     from rich.text import Text
 
-    with Console(stderr=True).status("starting", refresh_per_second=4) as status:
+    with rich_console(stderr=True).status("starting", refresh_per_second=4) as status:
         yield lambda text: status.update(Text(printable(text)))
 
 
@@ -31,9 +31,8 @@ def reading_progress(path: Path) -> Iterator[Callable[[int], None] | None]:
     if size < LONG_FILE or not sys.stderr.isatty():
         yield None
         return
-    from rich.console import Console
     from rich.progress import Progress
 
-    with Progress(console=Console(stderr=True), transient=True) as bar:
+    with Progress(console=rich_console(stderr=True), transient=True) as bar:
         task = bar.add_task("reading", total=size)
         yield lambda done: bar.update(task, completed=done)

@@ -9,10 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
 import typer
 
-from pipeprof_conformance.support.files import (
-    abandon_stdout,
-    complain,
-)
+from pipeprof_conformance.support.console import abandon_stdout, complain
 
 if TYPE_CHECKING:
     from pipeprof_conformance.judging.report import Report

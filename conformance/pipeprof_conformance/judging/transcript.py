@@ -11,6 +11,7 @@ import msgspec
 
 from pipeprof_conformance.model.requirements import Role
 from pipeprof_conformance.support.errors import UsageError
+from pipeprof_conformance.support.files import write_file
 
 FORMAT = "pipeprof-transcript"
 VERSION = 1
@@ -187,7 +188,7 @@ class Transcript:
         ]
 
     def save(self, path: Path) -> None:
-        path.write_bytes(msgspec.json.Encoder().encode_lines([self.setting, *self.events]))
+        write_file(path, [msgspec.json.Encoder().encode_lines([self.setting, *self.events])])
 
     @classmethod
     def parse(cls, data: bytes, name: str) -> "Transcript":

@@ -3,7 +3,8 @@
 import os
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 from pipeprof_conformance.harness.failures import save_failure
@@ -17,8 +18,16 @@ from .reporting import path_of
 class FailureStore:
     """Saves each violation's steps if that is wanted, and gives the command that repeats them."""
 
-    def __init__(self, command: list[str], options: RunOptions, replayed: Path | None) -> None:
+    def __init__(
+        self,
+        command: list[str],
+        options: RunOptions,
+        replayed: Path | None,
+        writing: Callable[[], AbstractContextManager[None]] = nullcontext,
+    ) -> None:
+        """`writing` is the block within which a file is saved."""
         self._command, self._options, self._replayed = command, options, replayed
+        self._writing = writing
         self._saved: set[str] = set()
 
     def again(self, ruling: Ruling, tries: int) -> str:
@@ -35,9 +44,11 @@ class FailureStore:
         if folder := path_of(self._options.get("save_failures")):
             path = folder / f"{requirement}.json"
             if requirement not in self._saved:  # One way to break it is enough.
-                self._saved.add(requirement)
-                save_failure(ruling, path)
-            return ["replay", _file(path)]
+                with self._writing():
+                    save_failure(ruling, path)
+                    self._saved.add(requirement)
+            if requirement in self._saved:
+                return ["replay", _file(path)]
         if self._replayed:
             return ["replay", _file(self._replayed)]
         while trial.origin:

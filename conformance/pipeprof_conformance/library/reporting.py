@@ -1,5 +1,7 @@
 """Applies the report options: checks them before any work is done, and writes the files after it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import msgspec
@@ -9,7 +11,7 @@ from pipeprof_conformance.judging.report import Report
 from pipeprof_conformance.model.requirements import Scope, matching
 from pipeprof_conformance.support.errors import UsageError
 from pipeprof_conformance.support.files import check_outputs, is_same_file, write_text
-from pipeprof_conformance.support.text import quoted
+from pipeprof_conformance.support.text import plural, quoted
 
 from .options import File, ReportOptions, listed
 
@@ -23,7 +25,7 @@ class ErrorWithReport(BaseException):
 
 
 class NotWritten(ErrorWithReport, UsageError):
-    """A file of the report couldn't be written."""
+    """A file that was asked for couldn't be written. All the others have been."""
 
 
 class Interrupted(ErrorWithReport, KeyboardInterrupt):
@@ -54,36 +56,49 @@ class Reporter:
         check_outputs(
             [self._json, self._junit, self._html, new], [*inputs, None if is_update else old]
         )
+        self._unwritten: list[str] = []
         self._new_baseline, self._baseline = new, None
         if old:
             from pipeprof_conformance.reports.baseline import load_baseline
 
             self._baseline = load_baseline(old)
 
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """If a file can't be written in this block, all else goes on, and `finish` tells of it."""
+        try:
+            yield
+        except UsageError as error:
+            self._unwritten.append(str(error))
+
     def finish(self, report: Report) -> Report:
         """The report with the baseline applied and its exit status, after its files are written."""
         if self._baseline is not None:
             report = self._baseline.applied_to(report)
         report = conclude(report, strict=self._strict, required=self._required)
-        try:
-            self._write_files(report)
-        except UsageError as error:
-            raise NotWritten(str(error), report) from None
+        earlier, self._unwritten = self._unwritten, []
+        for path, text in self._files(report):
+            with self.writing():
+                write_text(path, text)
+        if others := earlier[1:]:  # A full disk refuses every transcript.
+            earlier = [f"{earlier[0]} (and {plural(len(others), 'more file')})"]
+        if messages := earlier + self._unwritten:
+            raise NotWritten("\n".join(messages), report)
         return report
 
-    def _write_files(self, report: Report) -> None:
+    def _files(self, report: Report) -> Iterator[tuple[Path, str]]:
         """Each format is loaded only if it is wanted, since that takes longer than a short check."""
         if self._json:
-            write_text(self._json, msgspec.json.format(msgspec.json.encode(report)).decode() + "\n")
+            yield self._json, msgspec.json.format(msgspec.json.encode(report)).decode() + "\n"
         if self._junit:
             from pipeprof_conformance.reports.junit import render_junit
 
-            write_text(self._junit, render_junit(report))
+            yield self._junit, render_junit(report)
         if self._html:
             from pipeprof_conformance.reports.html import render_html
 
-            write_text(self._html, render_html(report))
+            yield self._html, render_html(report)
         if self._new_baseline:
             from pipeprof_conformance.reports.baseline import render_baseline
 
-            write_text(self._new_baseline, render_baseline(report, self._baseline))
+            yield self._new_baseline, render_baseline(report, self._baseline)

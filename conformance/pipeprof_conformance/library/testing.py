@@ -129,7 +129,7 @@ def _report_on(
         run = Run(_SUITES[role], subject, reporter.selected)
         run.announce = options.get("progress") or run.announce
         run.min_tries = options.get("tries", 1)
-        run.keep = _saver(transcripts) if transcripts else run.keep
+        run.keep = _saver(transcripts, reporter) if transcripts else run.keep
         try:
             perform(run)
             run.finish()
@@ -139,7 +139,7 @@ def _report_on(
             is_interrupted = True
             run.notes.problems.append("the run was interrupted")
     report = msgspec.structs.replace(
-        run.report(FailureStore(words, options, replayed).again),
+        run.report(FailureStore(words, options, replayed, reporter.writing).again),
         subject=printable(plan.name),
         cases=run.cases,
         examples=run.examples,
@@ -151,12 +151,13 @@ def _report_on(
     return report
 
 
-def _saver(folder: Path) -> Callable[[Transcript], None]:
+def _saver(folder: Path, reporter: Reporter) -> Callable[[Transcript], None]:
     numbers = count(1)
 
     def save(transcript: Transcript) -> None:
         name = re.sub(r"[^\w-]", "_", transcript.setting.case)[:80]
-        transcript.save(folder / f"{next(numbers):03}-{name}.jsonl")
+        with reporter.writing():
+            transcript.save(folder / f"{next(numbers):03}-{name}.jsonl")
 
     return save
 

@@ -8,6 +8,7 @@ import typer
 
 from pipeprof_conformance.judging.report import VERDICTS, Finding, Report, Result
 from pipeprof_conformance.model.requirements import REQUIREMENTS
+from pipeprof_conformance.support.console import wants_colour
 from pipeprof_conformance.support.text import plural, printable, quoted
 
 from .wording import discounted, how_often, place_of, why_undecided
@@ -20,7 +21,7 @@ _ARROWS = {"target": "target >", "host": "< host  ", "adapter": "process "}
 
 def show(report: Report) -> None:
     """Print the report, in colour on a terminal."""
-    typer.echo("\n".join(_lines(report)))
+    typer.echo("\n".join(_lines(report)), color=wants_colour())
 
 
 def _lines(report: Report) -> Iterator[str]:

@@ -53,7 +53,7 @@ def whole_packets(trace: TargetTrace) -> Observations:
             message = (
                 f"expected a whole packet within {seconds(window[1] - window[0])}, but {gap.reason}"
             )
-            yield Breach(message, gap.start, window=window, kind="unfinished-packet")
+            yield Breach(message, gap.start, window=window, kind="wrong-length")
         else:
             yield trace.not_yet("the last packet isn't whole yet")
 

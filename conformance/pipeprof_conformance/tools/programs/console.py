@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 
-from pipeprof_conformance.support.files import abandon_stdout
+from pipeprof_conformance.support.console import abandon_stdout
 from pipeprof_conformance.support.text import printable
 
 
