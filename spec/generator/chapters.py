@@ -7,7 +7,7 @@ its own. KIND names the function that writes it.
 import re
 from collections.abc import Callable
 
-from . import SPEC, Files, behaviour, checks, examples, layouts, requirements
+from . import SPEC, Files, behaviour, checks, conformance, examples, layouts, requirements
 
 _REGION = re.compile(r"^(<!-- generated: ([^\n]+) -->\n).*?^(<!-- end -->)$", re.M | re.S)
 
@@ -17,6 +17,10 @@ _KINDS: dict[str, Callable[..., str]] = {
     "encoded": examples.encoded,
     "requirements": requirements.wording,
     "departures": requirements.departures,
+    "version": conformance.version,
+    "classes": conformance.classes,
+    "options": conformance.options,
+    "limits": conformance.limits,
     "glossary": behaviour.glossary,
     "rules": behaviour.rules,
     "properties": checks.properties,

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import msgspec
 
-from pipeprof_conformance.judging import report
+from pipeprof_conformance.judging import provenance, report
 
 from . import ROOT, Files
 
@@ -35,7 +35,7 @@ def generate() -> Files:
 
 def _field_docstrings() -> Iterator[tuple[str, str, str]]:
     """Python drops the string after a field, so it has to be read from the source."""
-    for record in ast.parse(inspect.getsource(report)).body:
+    for record in ast.parse(inspect.getsource(report) + inspect.getsource(provenance)).body:
         if isinstance(record, ast.ClassDef):
             for pair in pairwise(record.body):
                 match pair:

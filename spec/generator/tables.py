@@ -5,7 +5,7 @@ from typing import Any
 
 import yaml
 
-from . import ROOT, SPEC, Files
+from . import ROOT, SPEC, Files, conformance
 
 PACKAGE = ROOT / "conformance/pipeprof_conformance/model/generated"
 
@@ -20,6 +20,7 @@ def generate() -> Files:
     ]
     return {
         PACKAGE / "requirements.json": json.dumps(requirements, indent=1) + "\n",
+        PACKAGE / "conformance.json": json.dumps(conformance.resolved(), indent=1) + "\n",
         PACKAGE / "model.json": json.dumps(table, indent=1) + "\n",
     }
 

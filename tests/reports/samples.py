@@ -3,7 +3,9 @@
 import msgspec
 
 from pipeprof_conformance.judging.conclusion import conclude
+from pipeprof_conformance.judging.provenance import FileDigest, Metadata, Provenance
 from pipeprof_conformance.judging.report import DumpLine, ExchangeLine, Finding, Report, Result
+from pipeprof_conformance.judging.statement import with_statement
 from pipeprof_conformance.model.requirements import REQUIREMENTS
 from tests.fixtures import FIXTURES
 
@@ -22,7 +24,9 @@ def result(id_, verdict, **more):
 
 
 def report(*results, strict=False, required=(), **more):
-    return conclude(Report(requirements=results, **more), strict=strict, required=required)
+    return conclude(
+        with_statement(Report(requirements=results, **more)), strict=strict, required=required
+    )
 
 
 def hostile_report():
@@ -43,6 +47,13 @@ def hostile_report():
         subject=HOSTILE,
         software=HOSTILE,
         problems=(HOSTILE,),
+        run=Provenance(
+            started="2027-01-02T03:04:05Z",
+            options={"only": [HOSTILE]},
+            command=(HOSTILE,),
+            files=(FileDigest(HOSTILE, ""),),
+            metadata=Metadata(*[HOSTILE] * 5),
+        ),
     )
 
 

@@ -8,6 +8,7 @@ import pytest
 
 from pipeprof_conformance.host.faults import HOST_FAULTS
 from pipeprof_conformance.judging.results import report_of
+from pipeprof_conformance.library.provenance import Origin
 from pipeprof_conformance.library.reporting import Reporter
 from pipeprof_conformance.reports import terminal
 from pipeprof_conformance.reports.comparison import load_report
@@ -24,7 +25,7 @@ def trials():
 
 
 def finished(trials, **options):
-    reporter = Reporter(options, "both")
+    reporter = Reporter(options, "both", origin=Origin("check", options))
     return reporter.finish(report_of(trials, "both", reporter.selected, is_live=True))
 
 
@@ -37,6 +38,7 @@ def test_every_format_has_both_ends(trials, tmp_path, capsys):
         assert all(id_ in text for id_ in violated(report))
     written = json.loads(files["json"].read_text())
     assert (written["schema"], written["role"]) == (2, "both")
+    assert list(written["statement"]) == ["counters", "timeline", "host"]
     jsonschema.validate(written, json.loads((ROOT / "docs/report.schema.json").read_text()))
     assert load_report(files["json"]) == report
     groups = {case.get("classname") for case in ElementTree.parse(files["junit"]).iter("testcase")}

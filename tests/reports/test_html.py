@@ -42,7 +42,7 @@ def written(tmp_path):
 
 def test_the_verdict_comes_first_and_violations_lead(browser, checked):
     with opened(browser, checked) as page:
-        assert page.inner_text("h1") == "Failed"
+        assert page.inner_text("h1") == "Does not conform"
         assert "Armnn 22.0" in page.inner_text("header")
         assert page.inner_text(".counts .violated b") == "2"
         assert page.locator("h3").first.inner_text() == "Timeline"
@@ -139,14 +139,16 @@ def test_a_comparison_filters_to_the_differences(browser, written, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("made", "headline"),
+    ("made", "outcome"),
     [
-        (report(result("T-HANGUP", "held")), "Passed"),
-        (report(result("T-HANGUP", "not_exercised")), "No verdict"),
-        (report(result("T-HANGUP", "inconclusive")), "No verdict"),
-        (report(result("T-SLOW-HOST", "violated")), "Passed, with 1 tolerated violation"),
-        (report(result("T-HANGUP", "held", baseline="stale")), "Failed"),
+        (report(result("T-HANGUP", "held")), "The run passed, with exit"),
+        (report(result("T-HANGUP", "not_exercised")), "The run has no verdict"),
+        (report(result("T-HANGUP", "inconclusive")), "The run has no verdict"),
+        (report(result("T-SLOW-HOST", "violated")), "The run passed, with 1 tolerated violation"),
+        (report(result("T-HANGUP", "held", baseline="stale")), "The run failed"),
     ],
 )
-def test_the_headline_claims_no_more_than_the_run_showed(made, headline):
-    assert f"<h1>{headline}</h1>" in render_html(made)
+def test_the_headline_claims_no_more_than_the_run_showed(made, outcome):
+    text = render_html(made)
+    assert "<h1>Partial: conformance is not shown</h1>" in text
+    assert outcome in text

@@ -60,7 +60,8 @@ def test_every_requirement_is_worded_in_its_chapter():
 
 def test_every_cited_requirement_exists():
     sources = [*PAGES, *SPEC.glob("*.yaml"), *SPEC.glob("formats/*"), *SPEC.glob("vectors/*.json")]
-    cited = {name for path in sources for name in requirements.ID.findall(path.read_text())}
+    without_globs = (re.sub(r"[A-Z-]+-\*", "", path.read_text()) for path in sources)
+    cited = {name for text in without_globs for name in requirements.ID.findall(text)}
     assert cited == set(requirements.by_id())
 
 

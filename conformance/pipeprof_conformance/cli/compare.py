@@ -1,5 +1,6 @@
 """`pipeprof compare`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -7,6 +8,7 @@ import typer
 
 from pipeprof_conformance.support.console import rich_console
 from pipeprof_conformance.support.files import check_outputs, write_text
+from pipeprof_conformance.support.text import printable
 
 from .app import app
 
@@ -34,3 +36,5 @@ def compare(
     if html:
         write_text(html, comparison.render_comparison_html(compared))
     rich_console().print(comparison.terminal_table(compared), "", compared.conclusion, sep="\n")
+    for warning in compared.warnings:
+        print(f"warning: {printable(warning)}", file=sys.stderr)

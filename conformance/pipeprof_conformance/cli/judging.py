@@ -93,7 +93,8 @@ def check(
 
     def judge() -> "suite.Report":
         with reading_progress(file) as progress:
-            return suite.check(file, host_file, progress=progress, **asdict(options))
+            hashes = bool(options.json or options.junit or options.html)  # Only these show them.
+            return suite.check(file, host_file, progress=progress, hashes=hashes, **asdict(options))
 
     print_and_exit(judge)
 

@@ -25,6 +25,10 @@ def _globs(flag: str, help_: str) -> Any:
 
 @dataclass
 class ReportOptions:
+    name: Annotated[
+        str | None,
+        typer.Option("--name", metavar="TEXT", help="What the report calls the subject."),
+    ] = None
     json: Annotated[Path | None, _file("--json", "Write the report as JSON.")] = None
     junit: Annotated[Path | None, _file("--junit", "Write the report as JUnit XML.")] = None
     html: Annotated[Path | None, _file("--html", "Write the report as one HTML file.")] = None

@@ -6,14 +6,14 @@ import msgspec
 
 from pipeprof_conformance.support.text import plural
 
-from .report import Report
+from .report import Report, Result
 
 
 def conclude(report: Report, *, strict: bool, required: Collection[str] = ()) -> Report:
     """The report with its exit status, and the reason for that."""
     results = report.requirements
     violated = [each for each in results if each.verdict == "violated" and each.baseline != "known"]
-    failing = [each.id for each in violated if strict or each.level == "MUST"]
+    failing = [_with_new_kinds(each) for each in violated if strict or each.level == "MUST"]
     stale = [each.id for each in results if each.baseline == "stale"]
     unsure = [
         each.id
@@ -47,6 +47,14 @@ def conclude(report: Report, *, strict: bool, required: Collection[str] = ()) ->
     else:
         status, reason = 0, "Nothing that was exercised is violated."
     return msgspec.structs.replace(report, exit_status=status, conclusion=reason, strict=strict)
+
+
+def _with_new_kinds(result: Result) -> str:
+    return (
+        f"{result.id} (in a new way: {', '.join(result.new_kinds)})"
+        if result.new_kinds
+        else result.id
+    )
 
 
 def _listed(ids: list[str], most: int = 6) -> str:

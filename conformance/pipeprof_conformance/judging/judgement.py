@@ -8,6 +8,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from pipeprof_conformance.model.behaviour import CommandKind, State
 
 from .observations import Breach, Held, NotApplicable, Observation, Pending, Undecided
+from .provenance import Capabilities, Metadata
 from .report import StreamSummary
 from .trace import ConnectionTrace
 from .transcript import Ended, Transcript
@@ -40,7 +41,9 @@ class Judgement:
     """The requirements about overload that the case put to the test."""
     coverage: Counter[tuple[State, CommandKind]] = field(default_factory=Counter)
     stream: StreamSummary | None = None
-    software: str = ""
+    metadata: Metadata | None = None
+    capabilities: list[Capabilities] = field(default_factory=list)
+    """Of each of the target's connections."""
     problems: list[str] = field(default_factory=list)
     """What went wrong without being any one requirement's violation."""
     aims: tuple[str, ...] = field(init=False)

@@ -179,6 +179,16 @@ class Policy:
             return any(self._controls_owed(each) <= 0 for each in rulings)
         return any(each.symptom == CRASH and len(each.trial.tries) == 1 for each in rulings)
 
+    def unconfirmed_kinds(self, requirement: str) -> set[str]:
+        """The kinds of breach that wouldn't make it violated by themselves, having come only once."""
+        rulings = self.standing[requirement] if self._is_live else []
+        sure = {
+            each.breach.kind
+            for each in rulings
+            if each.is_shown_by_bytes or (each.symptom == CRASH and len(each.trial.tries) == 1)
+        }
+        return {kind for kind, tries in _tries_by_kind(rulings).items() if tries == 1} - sure
+
     def _has_recurred(self, requirement: str) -> bool:
         return _failed_tries(self.standing[requirement]).total() > 1
 
@@ -256,7 +266,7 @@ class Policy:
         if sum(len(each.tries) - 1 for each in self._trials) >= _MAX_REPEATS + planned:
             return None
         always = self.always_violated
-        one_of_each = {(each.trial, each.requirement, each.reason): each for each in self.rulings}
+        one_of_each = {(e.trial, e.requirement, e.breach.kind, e.reason): e for e in self.rulings}
         needed = (self._needed_for(ruling, always) for ruling in one_of_each.values())
         return next(filter(None, needed), None)
 
@@ -267,8 +277,10 @@ class Policy:
         if ruling.reason == "stall":
             is_spoilt = any(e.judgement is trial.tries[-1] and e.reason == "stall" for e in same)
             return again if is_spoilt and tries < _MAX_TRIES_AFTER_STALL else None
-        if ruling.reason or (tries == 1 and requirement in always_violated):
+        if ruling.reason:
             return None
+        if tries == 1 and requirement in always_violated:  # Only a new kind of breach is news.
+            return again if self._is_first_of_its_kind(ruling) else None
         if tries == 1 or not (ruling.is_shown_by_bytes or self._has_recurred(requirement)):
             return again if tries <= FURTHER_TRIES else None
         # The controls come in one unbroken row, so that a periodic fault can't dodge them.
@@ -281,6 +293,11 @@ class Policy:
             else _tries_for_always(ruling)
         )
         return again if fails_always and tries < enough else None
+
+    def _is_first_of_its_kind(self, ruling: Ruling) -> bool:
+        """Whether it takes a second try to confirm that the requirement is broken in this way."""
+        tries = _tries_by_kind(self.standing[ruling.requirement])[ruling.breach.kind]
+        return tries == 1 and not ruling.is_shown_by_bytes
 
 
 def _tries_for_always(ruling: Ruling) -> int:
@@ -301,6 +318,11 @@ def _stall_during(breach: Breach, judgement: Judgement) -> int:
 def _failed_tries(rulings: Iterable[Ruling]) -> Counter[Trial]:
     """In how many tries of each script these breaches came."""
     return Counter({each.judgement: each.trial for each in rulings}.values())
+
+
+def _tries_by_kind(rulings: Iterable[Ruling]) -> Counter[str]:
+    """In how many tries each kind of breach came."""
+    return Counter(kind for kind, _ in {(each.breach.kind, each.judgement) for each in rulings})
 
 
 def is_intermittent(rulings: Iterable[Ruling]) -> bool:

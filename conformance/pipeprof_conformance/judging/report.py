@@ -6,11 +6,15 @@ import msgspec
 
 from pipeprof_conformance.model.requirements import Role, Scope
 
+from .provenance import Provenance
+
 SCHEMA_VERSIONS: dict[Scope, int] = {"target": 1, "host": 1, "both": 2}
 """By a report's role. A reader of schema 1 expects the results of one end only."""
 
 Verdict: TypeAlias = Literal["violated", "inconclusive", "held", "not_exercised"]
 VERDICTS: tuple[Verdict, ...] = ("violated", "inconclusive", "held", "not_exercised")
+
+Conformance: TypeAlias = Literal["conforms", "does_not_conform", "partial", "not_offered"]
 
 DiscountReason: TypeAlias = Literal[
     "stall", "overload", "control", "link", "finished", "old_dialect"
@@ -71,6 +75,15 @@ class Discount(msgspec.Struct, frozen=True):
     count: int = 1
 
 
+class Tried(msgspec.Struct, frozen=True):
+    """How one requirement fared in one case."""
+
+    case: str
+    tries: int
+    """In how many tries of the case the rule applied."""
+    failed_tries: int = 0
+
+
 class Result(msgspec.Struct, frozen=True):
     """The verdict on one requirement."""
 
@@ -97,6 +110,42 @@ class Result(msgspec.Struct, frozen=True):
     discounted: tuple[Discount, ...] = ()
     kinds: tuple[str, ...] = ()
     """The stable name of each way in which it was broken."""
+    unconfirmed_kinds: tuple[str, ...] = ()
+    """Those of the kinds that are silence, lateness or a crash, and didn't come in a second try."""
+    new_kinds: tuple[str, ...] = ()
+    """Those of the kinds that the baseline's entry for this requirement doesn't list."""
+    tried: tuple[Tried, ...] = ()
+    """The cases that aimed at it or broke it. The rest of its `tries` were in other cases."""
+
+
+class Performed(msgspec.Struct, frozen=True):
+    """A case that some result names, and what was done in it."""
+
+    case: str
+    steps: tuple[str, ...]
+    """The first few."""
+    more_steps: int = 0
+
+
+class Gap(msgspec.Struct, frozen=True):
+    """MUSTs that the run left undecided for one reason. With none, it is about the whole run."""
+
+    requirements: tuple[str, ...]
+    reason: str
+    remedy: str = ""
+    """How to get them decided."""
+
+
+class Grounds(msgspec.Struct, frozen=True):
+    """What the statement on one conformance class rests on."""
+
+    musts: int
+    """How many MUSTs the class has."""
+    held: int
+    violated: tuple[str, ...] = ()
+    missing: tuple[Gap, ...] = ()
+    excused: tuple[Gap, ...] = ()
+    """The MUSTs about an option that the subject lacks."""
 
 
 class StreamSummary(msgspec.Struct, frozen=True):
@@ -120,11 +169,17 @@ class Report(msgspec.Struct, frozen=True, kw_only=True):
 
     schema: int = 1
     """1 for a report on one end, and 2 for one on both."""
+    statement: dict[str, Conformance] = {}
+    """By conformance class: `counters` and `timeline` for a target, and `host` for a host."""
+    grounds: dict[str, Grounds] = {}
+    """For each class of the statement."""
+    run: Provenance | None = None
+    """How the report came about. Early releases wrote neither this nor a statement."""
     pipeprof_version: str = ""
     role: Scope = "target"
     """`both` if `requirements` has the results of a target and of its host."""
     subject: str = ""
-    """The file, or the command line."""
+    """What `--name` gives, or else the file or the command line."""
     software: str = ""
     """The software version in the target's metadata."""
     exit_status: int = 0
@@ -138,6 +193,7 @@ class Report(msgspec.Struct, frozen=True, kw_only=True):
     """How many scripted cases were run."""
     stream: StreamSummary | None = None
     requirements: tuple[Result, ...]
+    performed: tuple[Performed, ...] = ()
     coverage: tuple[Coverage, ...] = ()
     problems: tuple[str, ...] = ()
     """What kept the run from being whole."""

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
+from textwrap import shorten
 from typing import TypeAlias
 
 import msgspec
@@ -14,7 +15,10 @@ from .evidence import finding_of
 from .judgement import NO_REQUIREMENT, Judgement, Trial
 from .observations import MAX_FINDINGS
 from .policy import FURTHER_TRIES, Policy, Ruling, is_intermittent
-from .report import SCHEMA_VERSIONS, Coverage, Discount, Finding, Report, Result
+from .provenance import Provenance, combined
+from .report import SCHEMA_VERSIONS, Coverage, Discount, Finding, Performed, Report, Result, Tried
+
+_STEPS_SHOWN, _STEP_WIDTH = 16, 120
 
 Again: TypeAlias = Callable[[Ruling, int], str]
 """Gives the command that reproduces a breach, if its case is tried so often."""
@@ -41,22 +45,29 @@ def report_of(
     problems = [text for each in judgements for text in each.problems]
     for crash in policy.standing[NO_REQUIREMENT]:
         problems.append(f"{crash.breach.message}\n{crash.breach.stderr}")
+    metadata = next((each.metadata for each in judgements if each.metadata), None)
+    results = tuple(
+        _result(id_, policy, trials, again) for id_ in requirement_ids(role) if id_ in selected
+    )
     return Report(
         schema=SCHEMA_VERSIONS[role],
         pipeprof_version=pipeprof_ref.__version__,
         role=role,
-        software=next((each.software for each in judgements if each.software), ""),
-        requirements=tuple(
-            _result(id_, policy, judgements, again)
-            for id_ in requirement_ids(role)
-            if id_ in selected
+        software=metadata.software_version if metadata else "",
+        run=Provenance(
+            bridged=any(each.transcript.setting.bridged for each in judgements),
+            metadata=metadata,
+            capabilities=combined([one for each in judgements for one in each.capabilities]),
         ),
+        requirements=results,
+        performed=_performed(trials, results),
         coverage=tuple(coverage) if handled else (),
         problems=tuple(dict.fromkeys(text.strip() for text in problems)),
     )
 
 
-def _result(id_: str, policy: Policy, judgements: list[Judgement], again: Again | None) -> Result:
+def _result(id_: str, policy: Policy, trials: Sequence[Trial], again: Again | None) -> Result:
+    judgements = [each for trial in trials for each in trial.tries]
     verdict, note = policy.verdict(id_)
     standing = policy.standing[id_]
     violations = sum(each.breach.times for each in standing)
@@ -74,6 +85,31 @@ def _result(id_: str, policy: Policy, judgements: list[Judgement], again: Again 
         intermittent=is_intermittent(standing),
         discounted=_discounts([e for e in policy.rulings if e.requirement == id_ and e.reason]),
         kinds=tuple(sorted({each.breach.kind for each in standing})),
+        unconfirmed_kinds=tuple(sorted(policy.unconfirmed_kinds(id_))),
+        tried=tuple(_tried(id_, trials, failed)),
+    )
+
+
+def _tried(id_: str, trials: Sequence[Trial], failed: set[Judgement]) -> Iterator[Tried]:
+    applied, broken = Counter[str](), Counter[str]()
+    for trial in trials:
+        if trial.script.steps and (id_ in trial.script.aims or failed.intersection(trial.tries)):
+            applied[trial.script.name] += sum(e in failed or bool(e.held[id_]) for e in trial.tries)
+            broken[trial.script.name] += len(failed.intersection(trial.tries))
+    return (Tried(case, tries, broken[case]) for case, tries in applied.items())
+
+
+def _performed(trials: Sequence[Trial], results: Sequence[Result]) -> tuple[Performed, ...]:
+    named = {each.case for result in results for each in result.tried}
+    scripts = {trial.script.name: trial.script.steps for trial in trials}
+    return tuple(
+        Performed(
+            name,
+            tuple(shorten(str(step), _STEP_WIDTH) for step in steps[:_STEPS_SHOWN]),
+            len(steps[_STEPS_SHOWN:]),
+        )
+        for name, steps in scripts.items()
+        if name in named
     )
 
 

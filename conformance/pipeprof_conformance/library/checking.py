@@ -17,6 +17,7 @@ from pipeprof_conformance.support.text import printable
 from pipeprof_conformance.target.judge import judge as judge_target
 
 from .options import File, ReportOptions, refuse_unknown
+from .provenance import Origin
 from .reporting import Reporter, path_of
 
 
@@ -25,18 +26,23 @@ def check(
     host_file: File | None = None,
     *,
     progress: Callable[[int], None] | None = None,
+    hashes: bool = True,
     **options: Unpack[ReportOptions],
 ) -> Report:
     """Judge a target's capture file or a transcript, as `pipeprof check` does.
 
     `host_file` is what the host sent in the same session. `progress` is told how many bytes have
-    been decoded. Raises UsageError if a file can't be read, or an option is wrong.
+    been decoded. Without `hashes`, the report lacks the files' SHA-256, and takes less time.
+    Raises UsageError if a file can't be read, or an option is wrong.
     """
     refuse_unknown(options, ReportOptions)
     path, host_path = Path(file), path_of(host_file)
+    origin = Origin("check", options)
     transcript = load_transcript(path, host_path)
+    if hashes:
+        origin.add_judged(transcript, path, host_path)
     role = transcript.setting.role
-    reporter = Reporter(options, role, path, host_path)
+    reporter = Reporter(options, role, path, host_path, origin=origin)
     if role == "target" and not transcript.setting.timed:  # A capture, and no live connection.
         judgement = judge_target(transcript, progress, partial(refuse_joins, path=path))
     else:

@@ -25,6 +25,7 @@ class Case:
 class ReportOptions(TypedDict, total=False):
     """Which verdicts count, and which files are written."""
 
+    name: str | None
     only: Globs | None
     skip: Globs | None
     require: Globs | None

@@ -8,12 +8,14 @@ import msgspec
 
 from pipeprof_conformance.judging.conclusion import conclude
 from pipeprof_conformance.judging.report import Report
+from pipeprof_conformance.judging.statement import with_statement
 from pipeprof_conformance.model.requirements import Scope, matching
 from pipeprof_conformance.support.errors import UsageError
 from pipeprof_conformance.support.files import check_outputs, is_same_file, write_text
 from pipeprof_conformance.support.text import plural, quoted
 
 from .options import File, ReportOptions, listed
+from .provenance import Origin
 
 
 class ErrorWithReport(BaseException):
@@ -37,8 +39,11 @@ def path_of(file: File | None) -> Path | None:
 
 
 class Reporter:
-    def __init__(self, options: ReportOptions, role: Scope, *inputs: Path | None) -> None:
+    def __init__(
+        self, options: ReportOptions, role: Scope, *inputs: Path | None, origin: Origin
+    ) -> None:
         """Raises UsageError. `inputs` are the files that no output may overwrite."""
+        self._origin = origin
         self._strict = options.get("strict", False)
         self.selected = matching("--only", listed(options.get("only")) or ["*"], role)
         self.selected -= matching("--skip", listed(options.get("skip")), role)
@@ -62,6 +67,7 @@ class Reporter:
             from pipeprof_conformance.reports.baseline import load_baseline
 
             self._baseline = load_baseline(old)
+            origin.add_files([old])
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -72,9 +78,10 @@ class Reporter:
             self._unwritten.append(str(error))
 
     def finish(self, report: Report) -> Report:
-        """The report with the baseline applied and its exit status, after its files are written."""
+        """The report with its baseline, statement and exit status, after its files are written."""
         if self._baseline is not None:
             report = self._baseline.applied_to(report)
+        report = with_statement(self._origin.recorded_in(report))
         report = conclude(report, strict=self._strict, required=self._required)
         earlier, self._unwritten = self._unwritten, []
         for path, text in self._files(report):

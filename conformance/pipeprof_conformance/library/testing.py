@@ -39,6 +39,7 @@ from .options import (
     listed,
     refuse_unknown,
 )
+from .provenance import Origin
 from .reporting import Interrupted, Reporter, path_of
 from .subjects import SubjectPlan
 
@@ -102,7 +103,8 @@ def _test(role: Role, command: Command, options: RunOptions) -> Report:
             if search:
                 search.explore(run, seed, examples, options.get("shrink_seconds", SHRINK_SECONDS))
 
-    return _report_on(role, command, options, perform, seed=seed)
+    settled = cast(RunOptions, {**options, "examples": examples, "seed": seed})
+    return _report_on(role, command, settled, perform, seed=seed)
 
 
 def _report_on(
@@ -120,7 +122,9 @@ def _report_on(
     if options.get("tries", 1) < 1:
         raise UsageError(f"--tries is 1 or more, not {options['tries']}")
     plan = SubjectPlan(role, words, options, driven=options.get("driven", False))
-    reporter = Reporter(options, role, replayed)
+    origin = Origin("replay" if replayed else "test", options, words)
+    origin.add_files([replayed])
+    reporter = Reporter(options, role, replayed, origin=origin)
     transcripts = path_of(options.get("save_transcripts"))
     for folder in filter(None, (path_of(options.get("save_failures")), transcripts)):
         make_folder(folder)

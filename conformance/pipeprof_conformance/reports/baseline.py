@@ -19,7 +19,7 @@ VERSION = 1
 
 _HEADING = """\
 # Known violations, for `pipeprof --baseline FILE`. An entry that now holds fails the run,
-# unless it has `intermittent = true`.
+# unless it has `intermittent = true`. So does a kind of breach that its `kinds` don't list.
 
 """
 _EXAMPLE = 'An entry looks like this:\n  [violations.T-HANGUP]\n  reason = "It aborts."'
@@ -29,6 +29,8 @@ class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaul
     reason: str
     intermittent: bool = False
     """Whether it may hold in some runs."""
+    kinds: tuple[str, ...] = ()
+    """The known ways of violating it. With none, the entry covers every way."""
 
 
 @dataclass(frozen=True)
@@ -46,8 +48,18 @@ class Baseline:
             is_broken = result.verdict == "violated" or result.violations
             if entry is None or not (is_broken or result.id in stale):
                 return result
-            mark = "stale" if result.id in stale else "known"
-            return msgspec.structs.replace(result, baseline=mark, baseline_reason=entry.reason)
+            new = tuple(kind for kind in result.kinds if entry.kinds and kind not in entry.kinds)
+            # A busy machine can bring about a new kind once. That is shown, and fails nothing.
+            is_news = set(new) - set(
+                result.unconfirmed_kinds if result.verdict == "violated" else ()
+            )
+            return msgspec.structs.replace(
+                result,
+                baseline="stale" if result.id in stale else "" if is_news else "known",
+                baseline_reason=entry.reason,
+                new_kinds=new,
+                findings=tuple(sorted(result.findings, key=lambda each: each.kind not in new)),
+            )
 
         return msgspec.structs.replace(report, requirements=tuple(map(marked, report.requirements)))
 
@@ -64,13 +76,15 @@ class Baseline:
 def render_baseline(report: Report, old: Baseline | None = None) -> str:
     """This run's violations, and every entry of `old` that the run doesn't prove wrong."""
     entries = {
-        result.id: Entry(_first_reason(result), intermittent=result.intermittent)
+        result.id: Entry(_first_reason(result), result.intermittent, result.kinds)
         for result in report.requirements
         if result.verdict == "violated"
     }
     if old:
         stale = old.stale_in(report)
-        entries |= {id_: entry for id_, entry in old.entries.items() if id_ not in stale}
+        for id_ in old.entries.keys() - stale:
+            kinds = {*old.entries[id_].kinds, *(entries[id_].kinds if id_ in entries else ())}
+            entries[id_] = msgspec.structs.replace(old.entries[id_], kinds=tuple(sorted(kinds)))
     ordered = {id_: msgspec.to_builtins(entries[id_]) for id_ in REQUIREMENTS if id_ in entries}
     return _HEADING + tomli_w.dumps({"version": VERSION, "violations": ordered})
 
@@ -115,13 +129,19 @@ def _parse(document: dict[str, Any]) -> Baseline:
 
 
 def _entry(id_: str, table: object) -> Entry:
+    fields = dict(_in_any_case(table, id_))
+    if isinstance(fields.get("kinds"), str):
+        fields["kinds"] = fields["kinds"].split(",")
     try:
-        entry = msgspec.convert(dict(_in_any_case(table, id_)), Entry)
+        entry = msgspec.convert(fields, Entry)
     except msgspec.ValidationError as error:
         raise _Mistake(f"{id_}: {error}.\n{_EXAMPLE}") from None
     if not entry.reason.strip():
         raise _Mistake(f"{id_} has an empty reason: say why it is violated")
-    return msgspec.structs.replace(entry, reason=" ".join(entry.reason.split()))
+    kinds = tuple(kind.strip().lower() for kind in entry.kinds)
+    if "kinds" in fields and not (kinds and all(kinds)):
+        raise _Mistake(f"{id_} has an empty `kinds`: name some, or leave it out to cover them all")
+    return Entry(" ".join(entry.reason.split()), entry.intermittent, kinds)
 
 
 def _in_any_case(table: object, place: str) -> Iterator[tuple[str, Any]]:

@@ -1,7 +1,7 @@
 """Several JSON reports side by side. They may come from other releases, with other ids."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
+from pipeprof_conformance.judging.provenance import Provenance
 from pipeprof_conformance.judging.report import SCHEMA_VERSIONS, VERDICTS, Report, Result
 from pipeprof_conformance.model.requirements import REQUIREMENTS
 from pipeprof_conformance.support.errors import UsageError
@@ -17,12 +18,15 @@ from pipeprof_conformance.support.files import read_text
 from pipeprof_conformance.support.text import printable
 
 from .pages import render_page
+from .statement import as_option
 
 _STYLES = {
     "violated": "bold red",
     "inconclusive": "yellow",
     "held": "green",
-    "not_exercised": "dim",
+    "conforms": "bold green",
+    "does_not_conform": "bold red",
+    "partial": "bold yellow",
 }
 
 
@@ -45,6 +49,14 @@ class Comparison:
     """By the name of each one's column."""
     rows: list[Row]
     conclusion: str
+    warnings: list[str]
+    """Why the reports may differ though their subjects don't."""
+
+    def statements(self) -> list[tuple[str, list[str]]]:
+        """Each conformance class, with its value in each report."""
+        reports = self.reports.values()
+        names = dict.fromkeys(name for each in reports for name in each.statement)
+        return [(name, [e.statement.get(name, "not_stated") for e in reports]) for name in names]
 
     def facts(self) -> list[tuple[str, list[str]]]:
         """The lines that describe each report as a whole."""
@@ -52,6 +64,8 @@ class Comparison:
         return [
             ("Subject", [each.subject for each in reports]),
             ("Software", [each.software for each in reports]),
+            ("Started", [each.run.started if each.run else "" for each in reports]),
+            ("Seed", ["" if each.seed is None else str(each.seed) for each in reports]),
             ("Exit status", [str(each.exit_status) for each in reports]),
             *(
                 (verdict.replace("_", " ").capitalize(), [str(r.count(verdict)) for r in reports])
@@ -102,7 +116,40 @@ def compare(paths: Sequence[Path], *, differences_only: bool = False) -> Compari
     ]
     differing = [row for row in rows if row.differs]
     conclusion = f"The verdicts differ on {len(differing)} of {len(rows)} requirements."
-    return Comparison(reports, differing if differences_only else rows, conclusion)
+    warnings = list(_unlike_settings(reports))
+    return Comparison(reports, differing if differences_only else rows, conclusion, warnings)
+
+
+def _unlike_settings(reports: dict[str, Report]) -> Iterator[str]:
+    runs = {name: each.run for name, each in reports.items() if each.run}
+    if len(reports) > 1:
+        for name in [name for name in reports if name not in runs]:
+            yield f"{name} doesn't record its settings, so they may differ."
+    settings = {name: _settings(run) for name, run in runs.items()}
+    # A check has no --driven, and that it is a check says so already.
+    for key in [
+        key for key in next(iter(settings.values()), ()) if all(key in e for e in settings.values())
+    ]:
+        if len({each[key] for each in settings.values()}) > 1:
+            values = "; ".join(f"{name} has {each[key]}" for name, each in settings.items())
+            yield f"The runs' settings differ: {values}."
+
+
+def _settings(run: Provenance) -> dict[str, str]:
+    """In words. Two runs are alike though each has a seed and an address of its own."""
+    settings = {
+        "action": f"the command {run.action}",
+        "suite": f"pipeprof {run.suite_version}",
+        "specification": f"specification {run.spec_version}",
+        "bridged": "a bridge" if run.bridged else "no bridge",
+    }
+    for name, value in run.options.items():
+        if name not in ("seed", "address"):
+            value = (
+                sorted({str(each).strip() for each in value}) if isinstance(value, list) else value
+            )
+            settings[f"--{name}"] = as_option(name, value) or f"no {as_option(name, True)}"
+    return settings
 
 
 def _cell(result: Result | None) -> str:
@@ -118,10 +165,14 @@ def terminal_table(comparison: Comparison) -> Table:
         table.add_column(Text(printable(name)), overflow="fold")
     for row in comparison.rows:
         cells = (
-            Text(_cell(each), _STYLES[each.verdict] if each else "dim") for each in row.results
+            Text(_cell(each), _STYLES.get(each.verdict, "dim") if each else "dim")
+            for each in row.results
         )
         table.add_row(Text(f"{'*' if row.differs else ' '} {printable(row.id)}"), row.level, *cells)
     table.add_section()
+    for name, values in comparison.statements():
+        stated = (Text(each.replace("_", " "), _STYLES.get(each, "dim")) for each in values)
+        table.add_row(Text(f"Class {printable(name)}"), "", *stated)
     for name, values in comparison.facts():
         table.add_row(name, "", *(Text(printable(value)) for value in values))
     return table
@@ -131,11 +182,16 @@ def render_markdown(comparison: Comparison) -> str:
     """A table in GitHub's dialect. The ids whose verdicts differ are bold."""
     lines = [["Requirement", "Level", *map(_literal, comparison.reports)]]
     lines.append(["---"] * len(lines[0]))
+    for name, values in comparison.statements():
+        lines.append(
+            [f"**Class {_literal(name)}**", "", *(each.replace("_", " ") for each in values)]
+        )
     lines += [[f"*{name}*", "", *map(_literal, values)] for name, values in comparison.facts()]
     for row in comparison.rows:
         id_ = f"**{_literal(row.id)}**" if row.differs else _literal(row.id)
         lines.append([id_, row.level, *map(_cell, row.results)])
-    return f"{comparison.conclusion}\n\n" + "".join(f"| {' | '.join(line)} |\n" for line in lines)
+    opening = [comparison.conclusion, *(f"**Warning:** {_literal(e)}" for e in comparison.warnings)]
+    return "\n\n".join([*opening, ""]) + "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
 
 def _literal(text: str) -> str:

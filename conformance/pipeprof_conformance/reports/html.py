@@ -6,11 +6,19 @@ from dataclasses import dataclass
 from typing import Literal
 
 from pipeprof_conformance.judging.report import VERDICTS, ExchangeLine, Finding, Report, Result
+from pipeprof_conformance.model.conformance import SPECIFICATION
 from pipeprof_conformance.model.requirements import ORIGINS, REQUIREMENTS, Role
 from pipeprof_conformance.support.text import plural
 
 from .pages import render_page
-from .wording import discounted, fails_the_run, how_often, place_of, why_undecided
+from .statement import facts_of_run, facts_of_target, grounds_of, overall
+from .wording import against_baseline, discounted, fails_the_run, how_often, place_of, why_undecided
+
+_HEADLINES = {
+    "conforms": "Conforms",
+    "does_not_conform": "Does not conform",
+    "partial": "Partial: conformance is not shown",
+}
 
 
 @dataclass(frozen=True)
@@ -37,8 +45,15 @@ def render_html(report: Report) -> str:
         "report.html",
         "report.css",
         report=report,
-        headline=_headline(report),
-        facts=list(_facts(report)),
+        overall=overall(report),
+        headline=_HEADLINES[overall(report)],
+        outcome=_outcome(report),
+        specification=SPECIFICATION,
+        class_of={id_: each.name for each in SPECIFICATION.classes for id_ in each.requirements},
+        grounds_of=grounds_of,
+        run_facts=[*(facts_of_run(report.run) if report.run else ()), *_extent(report)],
+        target_facts=list(facts_of_target(report.run)) if report.run else [],
+        against_baseline=against_baseline,
         to_look_at=[each for each in results if _needs_a_look(each)],
         chapters=chapters,
         coverage=coverage,
@@ -63,28 +78,23 @@ def _urgency(result: Result, report: Report) -> tuple[bool, int, bool]:
     return not fails_the_run(result, report), VERDICTS.index(result.verdict), is_known
 
 
-def _headline(report: Report) -> str:
+def _outcome(report: Report) -> str:
+    """What the exit status says, which is not whether the subject conforms."""
     if report.exit_status:
-        return "Failed" if report.exit_status == 1 else "No verdict"
+        return "The run failed" if report.exit_status == 1 else "The run has no verdict"
     if violated := report.count("violated"):
-        return f"Passed, with {plural(violated, 'tolerated violation')}"
-    return "Passed"
+        return f"The run passed, with {plural(violated, 'tolerated violation')}"
+    return "The run passed"
 
 
-def _facts(report: Report) -> Iterator[tuple[str, str]]:
-    yield "Role", "target and host" if report.role == "both" else report.role
-    if report.software:
-        yield "Software", report.software
+def _extent(report: Report) -> Iterator[tuple[str, str]]:
+    """How much was judged."""
     if stream := report.stream:
-        yield "Dialect", stream.dialect
         yield "Packets", f"{sum(stream.packets.values()):,}"
         yield "Timeline messages", f"{sum(stream.messages.values()):,}"
-    else:
+    elif report.cases:
         yield "Scripted cases", f"{report.cases:,}"
         yield "Generated scripts", f"{report.examples:,}"
-        yield "Seed", "none" if report.seed is None else str(report.seed)
-    yield "Fails on", "MUST and SHOULD" if report.strict else "MUST"
-    yield "Judged by", f"pipeprof {report.pipeprof_version}"
 
 
 def _strokes_of(finding: Finding, subject: Role) -> list[Stroke]:

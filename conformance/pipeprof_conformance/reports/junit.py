@@ -4,27 +4,40 @@ Each requirement is a test case, and only one that held passes. The file has a f
 exactly when the exit status isn't 0.
 """
 
+import shlex
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from pipeprof_conformance.judging.provenance import Provenance
 from pipeprof_conformance.judging.report import Report, Result
 from pipeprof_conformance.model.requirements import REQUIREMENTS
 from pipeprof_conformance.support.text import printable, printable_lines
 
-from .wording import discounted, fails_the_run, how_often, place_of, sentence, why_undecided
+from .statement import grounds_of, settings_of
+from .wording import (
+    against_baseline,
+    discounted,
+    fails_the_run,
+    how_often,
+    place_of,
+    sentence,
+    why_undecided,
+)
 
 
 def render_junit(report: Report) -> str:
     name = f"pipeprof.{report.role}"
     root = Element("testsuites")
-    suite = SubElement(root, "testsuite", name=name, package="pipeprof", id="0", time="0")
-    suite.set("timestamp", datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S"))
+    suite = SubElement(root, "testsuite", name=name, package="pipeprof", id="0")
+    run = report.run or Provenance(started=datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"))
+    suite.set("time", f"{run.duration_s:.3f}")
+    suite.set("timestamp", run.started.removesuffix("Z"))
     suite.set("hostname", "localhost")
     properties = SubElement(suite, "properties")
-    for key in ("subject", "software", "pipeprof_version", "seed", "exit_status"):
-        if (value := getattr(report, key)) not in ("", None):
-            SubElement(properties, "property", name=key, value=printable(str(value)))
+    for key, value in _properties(report, run):
+        if value not in ("", None):
+            SubElement(properties, "property", name=printable(key), value=printable(str(value)))
 
     for result in report.requirements:
         requirement = REQUIREMENTS[result.id]
@@ -46,6 +59,19 @@ def render_junit(report: Report) -> str:
     SubElement(suite, "system-err").text = _text(report.problems)
     indent(root)
     return '<?xml version="1.0" encoding="UTF-8"?>\n' + tostring(root, "unicode") + "\n"
+
+
+def _properties(report: Report, run: Provenance) -> Iterator[tuple[str, object]]:
+    for name, value in report.statement.items():
+        yield f"statement.{name}", value
+        yield f"grounds.{name}", " ".join(grounds_of(report, name))
+    for key in ("subject", "software", "pipeprof_version", "seed", "exit_status"):
+        yield key, getattr(report, key)
+    for key in ("spec_version", "system", "architecture"):
+        yield key, getattr(run, key)
+    yield "options", settings_of(run)
+    yield "command", shlex.join(run.command)
+    yield from ((f"sha256.{each.path}", each.sha256) for each in run.files)
 
 
 def _add_outcome(case: Element, result: Result, report: Report) -> None:
@@ -73,6 +99,7 @@ def _add_outcome(case: Element, result: Result, report: Report) -> None:
 def _evidence(result: Result) -> Iterator[str]:
     yield REQUIREMENTS[result.id].wording
     yield f"It was {how_often(result)}."
+    yield from filter(None, [against_baseline(result)])
     for finding in result.findings:
         yield f"\n{sentence(finding.message)}"
         if place := place_of(finding):

@@ -1,6 +1,8 @@
 """Fills in an HTML template, giving one file that can load and run nothing but what it holds."""
 
+import re
 from base64 import b64encode
+from collections.abc import Container
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
@@ -41,6 +43,7 @@ def _environment() -> Environment:
         plural=plural,
         sentence=sentence,
         prose=_prose,
+        linked=_linked,
         words=_words,
         breakable=_breakable,
         number="{:,}".format,
@@ -65,6 +68,20 @@ def _prose(text: str) -> Markup:
     """Our own text, with its `code` marked up."""
     parts = enumerate(map(escape, printable(text).split("`")))
     return Markup().join(Markup("<code>%s</code>") % each if n % 2 else each for n, each in parts)
+
+
+def _linked(text: Markup, ids: Container[str]) -> Markup:
+    """Escaped text, in which each of these ids leads to its requirement on the page."""
+
+    def link(found: re.Match[str]) -> str:
+        id_ = found[0]
+        return (
+            f'<a class="id" href="#{id_}">{id_}</a>'
+            if id_ in ids
+            else f'<span class="id">{id_}</span>'
+        )
+
+    return Markup(re.sub(r"\b[TH](?:-[A-Z]+)+\b", link, text))
 
 
 def _breakable(path: str) -> Markup:

@@ -1,4 +1,4 @@
-"""The report for the terminal. What matters most comes last, where the eye ends up."""
+"""The report for the terminal. The statement opens it, and what matters most comes again last."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -11,11 +11,19 @@ from pipeprof_conformance.model.requirements import REQUIREMENTS
 from pipeprof_conformance.support.console import wants_colour
 from pipeprof_conformance.support.text import plural, printable, quoted
 
-from .wording import discounted, how_often, place_of, why_undecided
+from .statement import grounds_of, overall
+from .wording import against_baseline, discounted, how_often, place_of, why_undecided
 
 _WIDTH = 100
 _MESSAGES_SHOWN = 3
-_COLOURS = {"violated": "red", "inconclusive": "yellow", "held": "green", "not_exercised": None}
+_IDS_SHOWN = 6
+_COLOURS = {
+    "violated": "red",
+    "inconclusive": "yellow",
+    "does_not_conform": "red",
+    "partial": "yellow",
+    "conforms": "green",
+}
 _ARROWS = {"target": "target >", "host": "< host  ", "adapter": "process "}
 
 
@@ -29,6 +37,7 @@ def _lines(report: Report) -> Iterator[str]:
     yield typer.style(printable(report.subject), bold=True)
     if facts := list(_facts(report)):
         yield ", ".join(facts)
+    yield from _statement(report)
     if by_verdict["held"]:
         yield _heading("held", len(by_verdict["held"]))
         yield _wrapped(" ".join(each.id for each in by_verdict["held"]), 2)
@@ -50,9 +59,23 @@ def _lines(report: Report) -> Iterator[str]:
     for result in by_verdict["violated"]:
         yield from _violation(result)
     yield ""
+    yield ", ".join(f"{name}: {_coloured(each)}" for name, each in report.statement.items())
     yield ", ".join(f"{len(by_verdict[each])} {each.replace('_', ' ')}" for each in VERDICTS)
-    colour = {0: "green", 1: "red"}.get(report.exit_status, "yellow")
+    passed = "green" if overall(report) == "conforms" else None
+    colour = {0: passed, 1: "red"}.get(report.exit_status, "yellow")
     yield typer.style(report.conclusion, fg=colour, bold=True)
+
+
+def _statement(report: Report) -> Iterator[str]:
+    version = f" {report.run.spec_version}" if report.run else ""
+    yield "\n" + typer.style(f"Conformance to the specification{version}", bold=True)
+    for name, value in report.statement.items():
+        yield f"  {name}: {_coloured(value)}"
+        yield from (_wrapped(printable(e), 4) for e in grounds_of(report, name, _IDS_SHOWN))
+
+
+def _coloured(value: str) -> str:
+    return typer.style(value.replace("_", " "), fg=_COLOURS.get(value), bold=True)
 
 
 def _facts(report: Report) -> Iterator[str]:
@@ -73,7 +96,7 @@ def _facts(report: Report) -> Iterator[str]:
 
 def _heading(verdict: str, count: int) -> str:
     title = f"{verdict.replace('_', ' ').capitalize()} ({count})"
-    return "\n" + typer.style(title, fg=_COLOURS[verdict], bold=True)
+    return "\n" + typer.style(title, fg=_COLOURS.get(verdict), bold=True)
 
 
 def _wrapped(text: str, indent: int, hanging: int = 0) -> str:
@@ -98,6 +121,8 @@ def _discounts(report: Report) -> Iterator[str]:
 def _violation(result: Result) -> Iterator[str]:
     name = typer.style(f"{result.id} ({result.level})", fg="red", bold=True)
     yield f"\n  {name}  {REQUIREMENTS[result.id].summary}"
+    if news := against_baseline(result):
+        yield _wrapped(news, 4)
     if result.baseline == "known":
         yield _wrapped(f"Known from the baseline: {printable(result.baseline_reason)}", 4)
         yield f"    It was {how_often(result)}."

@@ -41,6 +41,16 @@ def how_often(result: Result) -> str:
     )
 
 
+def against_baseline(result: Result) -> str:
+    """What the baseline's entry doesn't cover, if anything."""
+    if not result.new_kinds:
+        return ""
+    kinds = ", ".join(result.new_kinds)
+    if result.baseline == "known":
+        return f"It was also broken in a new way, but only once, which fails nothing: {kinds}."
+    return f"The baseline lists it, but not broken in this way: {kinds}."
+
+
 def discounted(discount: Discount) -> str:
     """What was seen, where, and why it doesn't count."""
     where = f" in case {discount.case}" if discount.case else ""

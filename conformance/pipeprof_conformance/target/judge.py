@@ -11,6 +11,7 @@ from pipeprof_conformance.model.requirements import REQUIREMENTS, is_beyond_old_
 from pipeprof_ref.stream import Stream
 
 from .attribution import attribute, why_link_dropped
+from .description import capabilities_of, metadata_of
 from .rules import RULES
 from .rules.busy import BUSY, failures_under_load, is_overloaded
 from .stressors import OVERLOADS, find_stressors
@@ -85,6 +86,7 @@ def _describe(trace: TargetTrace, judgement: Judgement) -> None:
             stream.dialect, stream.packet_counts(), stream.timeline.counts()
         )
     if trace.metadata:
-        judgement.software = trace.metadata[0].packet.software_version or ""
+        judgement.metadata = judgement.metadata or metadata_of(trace)
+        judgement.capabilities.append(capabilities_of(trace))
     if stream.refusal:
         judgement.problems.append(trace.why_unread())

@@ -25,7 +25,8 @@ function reveal(hash) {
     form.reset();
     applyFilter();
   }
-  item?.querySelectorAll(":scope > details, .finding:first-of-type").forEach((each) => {
+  if (!item?.matches("[data-item]")) return;
+  item.querySelectorAll(":scope > details, .finding:first-of-type").forEach((each) => {
     each.open = true;
   });
 }
@@ -36,5 +37,12 @@ form.addEventListener("submit", (event) => event.preventDefault());
 for (const link of document.querySelectorAll("a[href^='#']")) {
   link.addEventListener("click", () => reveal(link.hash));
 }
+// Not every browser lets a style sheet unfold what is printed.
+addEventListener("beforeprint", () => {
+  const folded = document.querySelectorAll("[data-item] > details:not([open]), .finding:first-of-type:not([open])");
+  const unfold = (open) => folded.forEach((each) => { each.open = open; });
+  unfold(true);
+  addEventListener("afterprint", () => unfold(false), { once: true });
+});
 applyFilter();
 reveal(location.hash);

@@ -1,0 +1,84 @@
+"""How a report came about: its `run`. Nothing here comes from the environment, or names a user."""
+
+from collections.abc import Sequence
+from typing import Any, Literal, TypeAlias
+
+import msgspec
+
+Action: TypeAlias = Literal["check", "test", "replay", "watch"]
+
+
+class FileDigest(msgspec.Struct, frozen=True):
+    """A file that the verdicts depend on."""
+
+    path: str
+    """As it was given."""
+    sha256: str
+    """Empty if the file couldn't be read."""
+
+
+class Metadata(msgspec.Struct, frozen=True):
+    """What a target's stream metadata says of it."""
+
+    info: str
+    hardware_version: str
+    software_version: str
+    process_name: str
+    stream_version: str
+
+
+class Capabilities(msgspec.Struct, frozen=True):
+    """What a target was seen to have. Null stands for what the run didn't show."""
+
+    byte_order: Literal["little", "big"]
+    dialect: str
+    max_body_length: int
+    """As its metadata announces."""
+    timeline: bool | None = None
+    """Whether it offers the timeline."""
+    thread_id_size: int | None = None
+    period_floor_us: int | None = None
+    """The period to which it raised a shorter one."""
+    counters: int | None = None
+    """How many uids its counter directory has."""
+    delta_counters: int | None = None
+    absolute_counters: int | None = None
+    per_core_counters: int | None = None
+    devices: int | None = None
+    counter_sets: int | None = None
+
+
+class Provenance(msgspec.Struct, frozen=True, kw_only=True):
+    """When, where, on what and with which settings a report was made."""
+
+    action: Action = "check"
+    name: str = ""
+    """What `--name` calls the subject."""
+    started: str = ""
+    """In ISO 8601, in UTC."""
+    duration_s: float = 0
+    suite_version: str = ""
+    spec_version: str = ""
+    system: str = ""
+    """Of the machine that ran the suite, as is the architecture."""
+    architecture: str = ""
+    options: dict[str, Any] = {}
+    """Every option that bears on a verdict or the exit status, under the library's name for it."""
+    bridged: bool = False
+    """Whether the subject was reached through a bridge or over TCP."""
+    command: tuple[str, ...] = ()
+    """The subject's. It is empty for a file, the reference, and a subject that was running already."""
+    files: tuple[FileDigest, ...] = ()
+    """The files that were judged, the program, its arguments that are files, and the baseline."""
+    metadata: Metadata | None = None
+    """The target's first. A host says nothing of itself."""
+    capabilities: Capabilities | None = None
+
+
+def combined(seen: Sequence[Capabilities]) -> Capabilities | None:
+    """What several connections show together: the most that any of them had of each thing."""
+    if not seen:
+        return None
+    columns = zip(*map(msgspec.structs.astuple, seen), strict=True)
+    most: list[Any] = [max((e for e in each if e is not None), default=None) for each in columns]
+    return Capabilities(*most)

@@ -1,0 +1,37 @@
+"""The specification's version and its conformance classes, as `make spec` packaged them."""
+
+from pathlib import Path
+
+import msgspec
+
+from .requirements import Role
+
+
+class ConformanceClass(msgspec.Struct, frozen=True):
+    name: str
+    role: Role
+    summary: str
+    requirements: tuple[str, ...]
+
+
+class Option(msgspec.Struct, frozen=True):
+    """Something that a target may lack, and the MUSTs that then have nothing to apply to."""
+
+    name: str
+    """That of the capability which counts it."""
+    lack: str
+    """Completes `the target ...`."""
+    requirements: tuple[str, ...]
+
+
+class Specification(msgspec.Struct, frozen=True):
+    version: str
+    classes: tuple[ConformanceClass, ...]
+    options: tuple[Option, ...]
+    limits: tuple[str, ...]
+    """What no run can show."""
+
+
+SPECIFICATION = msgspec.json.decode(
+    (Path(__file__).parent / "generated/conformance.json").read_bytes(), type=Specification
+)

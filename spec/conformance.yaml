@@ -1,0 +1,52 @@
+# What it means to conform. `make spec` copies this into conformance.md and the suite.
+
+# Raise the second number when a requirement is added or reworded, and the first when the wire changes.
+version: "1.0"
+
+# A requirement belongs to the first class that has a glob for its id.
+classes:
+  - name: timeline
+    role: target
+    requirements: [T-TL-*, T-SLOW-HOST]
+    summary: What a target that offers the timeline must do besides
+  - name: counters
+    role: target
+    requirements: [T-*]
+    summary: All that a target without a timeline must do
+  - name: host
+    role: host
+    requirements: [H-*]
+    summary: What a profiler must do
+
+# What a target may lack, and the MUSTs that then have nothing to apply to.
+options:
+  - name: absolute_counters
+    lack: declares no absolute counter
+    requirements: [T-CAP-ABSOLUTE]
+  - name: delta_counters
+    lack: declares no delta counter
+    requirements: [T-CAP-DELTA]
+  - name: counters
+    lack: declares no counter
+    requirements:
+      [T-DIR-STRINGS, T-DIR-UID-UNIQUE, T-DIR-NAME-UNIQUE, T-DIR-REFERENCES, T-DIR-CORES, T-DIR-VALUES,
+       T-SEL-FILTER, T-SEL-STOP, T-CAP-*, T-TL-CLOCK]
+
+# What no run can show. Every HTML report carries these.
+limits:
+  - >-
+    That there is no bug. A requirement that held was met in every try of this run, on this build and
+    this machine. A rare race, or an input that no case sends, can still break it.
+  - >-
+    That it works with Streamline. The specification is derived from Arm NN, gatord and GatordMock, and
+    Arm has neither reviewed nor endorsed it. Streamline itself is untested.
+  - >-
+    That the figures mean what their names say. Counters and the timeline are compared with what an
+    adapter says that it did, and the adapter is trusted.
+  - >-
+    What a host does with what it has read, beyond the lines that it prints.
+  - >-
+    What profiling costs the application, or that either end is secure against a hostile peer.
+  - >-
+    Who made the report. It isn't signed. Its hashes cover the files that the command names, and not
+    the libraries that they load or a program that a launcher starts elsewhere.
