@@ -28,6 +28,12 @@ class Capture:
         """Replace the selection. A new one is due at once, and a repeated one keeps its schedule."""
         CAPTURE.events["select"].trigger(self, selection)
 
+    def turn_off(self) -> None:
+        """Select nothing, even if a `select` was interrupted halfway."""
+        self.select(NO_SELECTION)
+        self._cancel_next_round(NO_SELECTION)
+        self._tell_backends(NO_SELECTION)
+
     def poll(self, link: Link) -> None:
         """Send a round of captures, if one is due."""
         now, period = self._clock(), (self.selection.period or 0) * 1000
@@ -44,7 +50,7 @@ class Capture:
 
     def send_last_round(self, link: Link) -> None:
         """If capture is on, send a round at once, so that what was counted since the last is sent."""
-        if self.selection.is_running:
+        if self.selection.is_running and not link.is_in_a_write:
             self._send_round(link, self._clock())
 
     def _send_round(self, link: Link, now: int) -> None:

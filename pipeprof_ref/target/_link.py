@@ -48,11 +48,12 @@ class Link:
         """The counters in the latest directory that this host was sent."""
         self.is_blocked = False
         """Whether the connection had no room at the last flush."""
+        self.is_in_a_write = False
+        """It stays True after a write that was cut short, behind which nothing more can be sent."""
         self.troubles = Troubles()
         self._wake = wake
         self._framer = Framer(options.byte_order)
         self._has_more_input = False
-        self._is_sending = False
 
     def encode(self, packet: Packet) -> bytes:
         return encode(packet, self.options.byte_order, thread_id_size=self.options.thread_id_size)
@@ -100,15 +101,15 @@ class Link:
 
     def flush(self) -> None:
         """Send what is buffered now, as far as the connection has room."""
-        if self._is_sending:
+        if self.is_in_a_write:
             raise ConnectionError("a write was interrupted, so it isn't known how much was sent")
         self.is_blocked = False
         left = self.buffers.backlog
         while left > 0 and not self.is_blocked:
-            self._is_sending = True
+            self.is_in_a_write = True
             sent = self.connection.send(self.buffers.read())
             self.buffers.mark_read(sent)
-            self._is_sending = False
+            self.is_in_a_write = False
             left -= sent
             self.is_blocked = sent == 0
         self._check_backlog()

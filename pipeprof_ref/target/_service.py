@@ -9,7 +9,7 @@ from pipeprof_ref.wire import Frame, PeriodicCounterSelection, ProtocolError, Ra
 
 from ._backends import Backends
 from ._buffers import BufferPool
-from ._capture import NO_SELECTION, Capture
+from ._capture import Capture
 from ._counters import Counters
 from ._errors import WrongState
 from ._guids import PROCESS_GUIDS, GuidGenerator
@@ -52,6 +52,7 @@ class Service:
         self._options = options or Options()
         self._is_active: bool | None = False
         """Whether it was active at the end of the last call. None in a child, until started."""
+        self._is_sending_a_directory = False
         self._awaiting_a_host = Sleepers()
         self.lock = ServiceLock(after=self._tell_if_active)
         """Held for the lifecycle and for `poll`. Counting and recording never wait for it."""
@@ -139,12 +140,8 @@ class Service:
 
         A host learns of counters registered after the ack only from this, or by its own request.
         """
-
-        def send() -> None:
-            if self.state is State.ACTIVE:
-                self.link.send(self.counters.directory())
-
-        self.lock.run(send)
+        # One that is half sent may lack a counter, and mustn't come after a newer one.
+        self.lock.run(self._send_counter_directory, nests=not self._is_sending_a_directory)
 
     # What a handler does.
 
@@ -185,6 +182,14 @@ class Service:
         self._fire_first_allowed(Trigger.STOP)
         self.lifecycle.connect_at = None
 
+    def _send_counter_directory(self) -> None:
+        if self.state is State.ACTIVE:
+            try:
+                self._is_sending_a_directory = True
+                self.link.send(self.counters.directory())
+            finally:
+                self._is_sending_a_directory = False
+
     def _poll(self) -> None:
         self.lifecycle.connect_if_due()
         self.lock.catch_up()
@@ -210,7 +215,7 @@ class Service:
                 # It was told to hang up, perhaps halfway through a handler that then went on.
                 self.timeline.turn_off()
                 self.timeline.job_selection = None
-                self.capture.select(NO_SELECTION)
+                self.capture.turn_off()
                 return
         self.lifecycle.repeat_metadata_if_due()
         self.capture.poll(link)
@@ -244,7 +249,7 @@ class Service:
     def _after_fork(self) -> None:
         is_within_a_call = self.lock.is_held_here
         self.lock.renew()
-        self._is_active = None
+        self._is_active, self._is_sending_a_directory = None, False
         for _, value in list(self.counters.records.by_uid.values()):
             if value.is_delta:  # What was counted so far is the parent's to report.
                 value.set(0)

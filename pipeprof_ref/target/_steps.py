@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 from pipeprof_ref.transport import Connector
 
 from ._buffers import BufferPool
-from ._capture import NO_SELECTION
 from ._files import leave_to_the_parent, open_connection
 from ._lifecycle import Lifecycle, State, Trigger
 from ._link import Link
@@ -174,4 +173,4 @@ class ServiceLifecycle(Lifecycle):
 
     def _turn_capture_off(self) -> None:
         self._service.timeline.job_selection = None
-        self._service.capture.select(NO_SELECTION)
+        self._service.capture.turn_off()

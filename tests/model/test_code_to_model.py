@@ -6,6 +6,7 @@ from pipeprof_conformance.host.faults import HOST_FAULTS
 from pipeprof_conformance.target.faults import TARGET_FAULTS, TARGET_VARIANTS
 from tests.model.recordings import refusal
 from tests.suite import completed, host_run, target_run
+from tests.target.rig import with_both_options
 
 
 def refusals(run, uids, examples=0):
@@ -22,6 +23,14 @@ def test_the_reference_target_is_accepted(uids):
     refused, count = refusals(target_run(), uids, examples=10)
     assert refused == {}
     assert count > 40
+
+
+def test_the_reference_target_is_accepted_with_its_options_on():
+    """The uid 7 is the lowest of its set, so no limit crowds it out."""
+    run = target_run(with_both_options, only={"T-SEL-PER-JOB", "T-SEL-FILTER", "T-SEL-STOP"})
+    refused, count = refusals(run, (5, 7))
+    assert refused == {}
+    assert count > 5
 
 
 def test_the_reference_host_is_accepted():

@@ -14,6 +14,8 @@ from pipeprof_ref.wire import (
     ActivateTimeline,
     ConnectionAck,
     PeriodicCounterSelection,
+    PerJobCounterCapture,
+    PerJobCounterSelection,
     byte_order_of,
 )
 from tests.support import PIPEPROF, pipeprof
@@ -83,6 +85,18 @@ def test_a_plain_target_works_until_it_is_stopped(address, ending):
         assert ends_cleanly(target)
     assert len(graph_of(wire.received).inferences.guid) > 0
     assert not violations(wire.received, wire.sent)
+
+
+def test_a_target_takes_the_options_that_hosts_are_tested_against(address):
+    options = ("--per-job", "--enforce-set-limits", "--address", address)
+    with (
+        Address.parse(address).listen() as listener,
+        started("target", *options),
+        Wire(listener) as wire,
+    ):
+        asked = (PeriodicCounterSelection(0, (7, 8, 9)), PerJobCounterSelection(3, (4,)))
+        wire.ask(ConnectionAck(), *asked, reply=PerJobCounterCapture)
+    assert PeriodicCounterSelection(0, (7, 8)) in wire.packets and asked[1] in wire.packets
 
 
 @pytest.mark.parametrize("program", ["target", "host"])

@@ -62,6 +62,13 @@ class Rig:
         return violations(self.connection.sent, self.connection.received)
 
 
+def with_both_options(connect, clock):
+    """Build the reference for the suite, with per-job capture and the limits of sets on."""
+    options = Options(per_job_capture=True, enforce_set_limits=True)
+    service = reference_service(options, connect=connect, clock=clock, guids=GuidGenerator())
+    return service, SimulatedApplication(service)
+
+
 def graph_of(sent):
     return Graph(read_stream(bytes(sent)).timeline)
 

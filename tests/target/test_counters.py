@@ -4,6 +4,7 @@ import math
 
 import pytest
 
+from pipeprof_conformance.target.reference import SimulatedBackend
 from pipeprof_ref.target import (
     Counters,
     CounterValue,
@@ -241,3 +242,68 @@ def test_a_backends_readings_are_made_valid():
     rig.wait(10)
     assert values_of(12, rig.connection.packets()) == [2, 2**32 - 1] * 2
     assert not rig.violations()
+
+
+@pytest.mark.parametrize("period", [10_000, 2**32 - 1])
+@pytest.mark.parametrize(
+    "end",
+    [
+        lambda rig: rig.service.stop(),
+        lambda rig: rig.service.disconnect(),
+        lambda rig: rig.service.reset(),
+        lambda rig: rig.service.configure(Options(enabled=False)),
+        lambda rig: rig.command(Selection()),
+    ],
+    ids=["stop", "disconnect", "reset", "configure", "the host"],
+)
+def test_a_stop_sends_a_last_round_even_past_a_full_buffer(end, period):
+    rig = Rig().active()
+    rig.command(Selection(period, (REQUESTS, MEMORY, CYCLES)))
+    rig.service.link.buffers.limit = -1
+    rig.do(f"add {REQUESTS} 3", f"set {MEMORY} 40")
+    rig.wait(1)
+    end(rig)
+    packets = rig.connection.packets()
+    assert (values_of(REQUESTS, packets), values_of(MEMORY, packets)) == ([0, 3], [0, 40])
+    assert len(values_of(CYCLES, packets)) == 2
+    assert not rig.violations()
+
+
+def test_a_removed_backend_reports_once_more_and_its_counters_go_on_as_0():
+    backend = FakeBackend(values={0: 5})
+    rig = rig_with(backend)
+    directory = rig.service.counters.directory()
+    rig.command(ActivateTimeline(), Selection(10_000, (12,)))
+    backend.calls.clear()
+    rig.service.backends.remove(backend)
+    rig.wait(20)
+    assert backend.calls[1:] == [
+        ("select", 10_000, ()),
+        ("enable_timeline", False),
+        ("enable_profiling", False),
+    ]
+    assert values_of(12, rig.connection.packets()) == [5, 5, 0]
+    assert (len(rig.service.backends), rig.service.counters.directory()) == (1, directory)
+    assert not rig.violations()
+    with pytest.raises(RegistrationError, match="no backend called 'Fake'"):
+        rig.service.backends.remove("Fake")
+
+
+def test_a_backend_that_comes_back_takes_its_counters_over(caplog):
+    rig = Rig().active()
+    directory = rig.service.counters.directory()
+    rig.command(Selection(10_000, (CYCLES,)))
+    for _ in range(2):
+        rig.service.backends.remove(SimulatedBackend.name)
+        rig.wait(20)
+        rig.service.backends.add(SimulatedBackend())
+        rig.wait(10)
+    assert values_of(CYCLES, rig.connection.packets()) == [10_000, *[10_000, 0, 10_000] * 2]
+    assert (rig.service.counters.directory(), caplog.text) == (directory, "")
+
+
+def test_a_removed_backends_counter_cannot_come_back_as_another():
+    rig = rig_with(FakeBackend())
+    rig.service.backends.remove("Fake")
+    with pytest.raises(RegistrationError, match="already a counter in Fake called 'Counter 0'"):
+        rig.service.counters.add_counter("Fake", "Counter 0", "Something else")

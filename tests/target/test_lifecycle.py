@@ -184,6 +184,8 @@ def test_reset_forgets_counters_and_backends_and_initialises_again():
         {"first_counter_uid": 65536},
         {"buffer_limit": -1},
         {"capture_period": 0.5},
+        {"outgoing_capture_file": 5},
+        {"incoming_capture_file": "nul\0"},
     ],
 )
 def test_wrong_options_are_refused_by_name(wrong):

@@ -214,3 +214,45 @@ def test_every_interleaving_gives_each_connection_a_valid_stream(steps):
         rig.wait(1)
     for connection in rig.connector.connections:
         assert not violations(connection.sent, connection.received)
+
+
+def names_that_are_no_strings(timeline):
+    network = timeline.load([1, 2, None, b"x", Layer(2.5, [0], backend=7)], backend=8)
+    with network.inference() as inference, inference.span(None), inference.span(4):
+        pass
+    network.unload()
+
+
+def spans_used_in_odd_ways(timeline):
+    inference = timeline.load(["a", "b"]).inference()
+    span = inference.span("a")
+    for _ in range(2):
+        with inference, span as entered, span, entered.span("b"), inference.span(["a"]):
+            pass
+    with span:
+        pass
+
+
+def values_that_do_not_fit(timeline):
+    writer = timeline.writer()
+    writer.start(writer.entity("mine", guid=-1), timestamp=0.5, thread_id=2**70)
+    assert not timeline.send(writer)
+
+
+@pytest.mark.parametrize("is_on", [False, True])
+@pytest.mark.parametrize(
+    "calls", [names_that_are_no_strings, spans_used_in_odd_ways, values_that_do_not_fit]
+)
+def test_what_works_with_the_timeline_off_works_with_it_on(calls, is_on):
+    rig = Rig(Options(timeline_enabled=is_on)).active()
+    calls(rig.service.timeline)
+    rig.command(ActivateTimeline())
+    assert rig.service.timeline.is_on
+    assert not rig.violations()
+
+
+def test_a_name_that_is_no_string_is_reported_as_its_text():
+    rig = Rig().active()
+    rig.service.timeline.load([1, 2])
+    rig.command(ActivateTimeline())
+    assert [layer.name for layer in rig.graph().networks[0].layers] == ["1", "2"]

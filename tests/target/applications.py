@@ -1,0 +1,179 @@
+"""Applications that embed the service, for test_processes.py. The argument names the one to run."""
+
+import gc
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import time
+
+from pipeprof_ref.target import Options, Service, State, running
+
+DEADLINE = 60
+
+service = Service()
+items = service.counters.publish("Items")
+network = service.timeline.load(["work"])
+forking = multiprocessing.get_context("fork")
+
+
+def infer(count):
+    for _ in range(count):
+        with network.inference() as inference, inference.span("work"):
+            items.add(1)
+
+
+def wait_for(condition):
+    """For what has no event of its own."""
+    while not condition():
+        time.sleep(0.005)
+
+
+def wait_for_the_host():
+    assert service.wait_until_active(DEADLINE)
+    wait_for(lambda: service.timeline.is_on and service.selection.is_running)
+
+
+def succeeds(child):
+    return os.waitpid(child, 0)[1] == 0
+
+
+def last_counts():
+    for _ in range(100):
+        items.add(1)
+
+
+def fork_and_count():
+    """Other threads are counting, recording, registering and polling when each child is forked."""
+
+    def keep_busy(work):
+        threading.Thread(
+            target=lambda: all(work() or True for _ in iter(int, 1)), daemon=True
+        ).start()
+
+    sys.setswitchinterval(1e-4)
+    keep_busy(lambda: items.add(1))
+    keep_busy(lambda: (infer(1), service.send_counter_directory(), time.sleep(0.005)))
+    for _ in range(40):
+        if (child := os.fork()) == 0:
+            signal.alarm(DEADLINE)
+            infer(1)
+            service.counters.publish("In the child")
+            is_inert = service.stop() is State.NOT_CONNECTED and not service.wait_until_active()
+            os._exit(0 if is_inert and items.read() == 1 else 1)
+        assert succeeds(child)
+
+
+def fork_and_exit():
+    """A child leaves the `running` block."""
+    infer(10)
+    if (child := os.fork()) == 0:
+        infer(5)
+        sys.exit()
+    assert succeeds(child)
+    infer(10)
+
+
+def count_in_a_signal_handler():
+    """It prints how much it counted."""
+    signals = []
+    signal.signal(signal.SIGALRM, lambda *_: signals.append(items.add(1)))
+    signal.setitimer(signal.ITIMER_REAL, 0.001, 0.001)
+    counted = 0
+    while len(signals) < 100:
+        items.add(1)
+        counted += 1
+    signal.signal(signal.SIGALRM, signal.SIG_IGN)
+    print(counted + len(signals))
+
+
+def record_in_finalisers():
+    """The collector runs them at almost every allocation, on both threads."""
+
+    class Cycle:
+        def __init__(self):
+            self.itself = self
+
+        def __del__(self):
+            infer(1)
+            service.send_counter_directory()
+
+    gc.set_threshold(1)
+    for _ in range(50):
+        Cycle()
+        infer(1)
+    gc.collect()
+
+
+def work_in_a_block(count):
+    with running(service):
+        wait_for_the_host()
+        infer(count)
+
+
+def start_for_good(barrier):
+    global all_have_a_task
+    all_have_a_task = barrier
+    running(service).__enter__()
+    wait_for_the_host()
+
+
+def work_in_a_started_worker(count):
+    all_have_a_task.wait(DEADLINE)
+    infer(count)
+
+
+def pool_with_a_block_for_each_task():
+    with forking.Pool(4) as pool:
+        pool.map(work_in_a_block, [25] * 4)
+
+
+def pool_that_is_terminated():
+    with forking.Pool(4, start_for_good, [forking.Barrier(4)]) as pool:
+        pool.map(work_in_a_started_worker, [25] * 4, chunksize=1)
+
+
+def pool_that_is_joined():
+    items.add(1000)  # The workers inherit this count, and must leave it to their parent.
+    pool = forking.Pool(4, start_for_good, [forking.Barrier(4)])
+    pool.map(work_in_a_started_worker, [25] * 4, chunksize=1)
+    pool.close()
+    pool.join()
+
+
+def children_with_capture_files():
+    """One starts the service that it inherited, and the other makes a new one. It prints their pids."""
+    options = Options(file_only=True, timeline_enabled=True, outgoing_capture_file="own.bin")
+    inherited = Service(options)
+
+    def run(its_service, count):
+        its_network = its_service.timeline.load(["work"])
+        for _ in range(count):
+            with its_network.inference():
+                pass
+
+    with running(inherited):
+        run(inherited, 1)
+        for count in (2, 3):
+            if (child := os.fork()) == 0:
+                with running(inherited if count == 2 else Service(options)) as its_service:
+                    run(its_service, count)
+                sys.exit()
+            assert succeeds(child)
+            print(child, flush=True)
+        run(inherited, 4)
+
+
+if __name__ == "__main__":
+    name = sys.argv[1]
+    if name == "children_with_capture_files":
+        children_with_capture_files()
+    elif name == "block_that_is_never_left":
+        running(service).__enter__()
+        wait_for_the_host()
+        infer(100)
+    else:
+        with running(service):
+            wait_for_the_host()
+            globals()[name]()
