@@ -5,11 +5,12 @@ READY := .venv/.ready
 ADAPTER := build/armnn-adapter
 ARMNN_SOURCE := build/armnn-source
 NODE_MODULES := spec/node_modules/.ready
+SITE_MODULES := docs/site/node_modules/.ready
 
 # The suite starts itself hundreds of times, and would compile itself each time.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test interop lint spec spec-check model soak bench fuzz mutants bugs
+.PHONY: demo test interop lint spec spec-check site model soak bench fuzz mutants bugs
 
 demo: $(READY)  ## Test the reference target, and print the report.
 	$(BIN)/pipeprof test target --driven
@@ -52,6 +53,10 @@ spec: $(READY) $(NODE_MODULES)  ## Regenerate all that derives from spec/. Needs
 spec-check: $(READY) $(NODE_MODULES)
 	$(BIN)/python -m spec.generator --check
 
+# The specification and the manual as a site that works offline. A broken link fails. Needs Node.js.
+site build/site/index.html: $(READY) $(SITE_MODULES) $(wildcard *.md spec/*.md docs/*.md docs/site/*.*)
+	$(BIN)/mkdocs build --config-file docs/site/mkdocs.yml
+
 model: $(READY)  ## Have Spin verify the formal model. Needs spin and gcc.
 	$(BIN)/python -m spec.verifier
 
@@ -60,8 +65,8 @@ $(READY): pyproject.toml
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	touch $@
 
-$(NODE_MODULES): spec/package.json
-	cd spec && npm install --no-audit --no-fund
+%/node_modules/.ready: %/package.json
+	cd $* && npm install --no-audit --no-fund
 	touch $@
 
 $(ADAPTER): conformance/adapters/armnn_adapter.cpp
