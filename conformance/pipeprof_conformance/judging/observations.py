@@ -19,6 +19,9 @@ CRASH = "crash"
 NO_REPLY = "no-reply"
 """The kind of breach of a reply that is lost or late. Only our patience tells those apart."""
 
+DATA_LOST = "data-lost"
+"""The kind of breach of whatever an overload spoils, since chance decides which packets those are."""
+
 
 @dataclass(frozen=True)
 class Held:

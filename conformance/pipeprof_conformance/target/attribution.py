@@ -12,6 +12,7 @@ from pipeprof_conformance.judging.ending import UnexpectedEnd, describe_exit
 from pipeprof_conformance.judging.judgement import NO_REQUIREMENT
 from pipeprof_conformance.judging.observations import (
     CRASH,
+    DATA_LOST,
     NO_REPLY,
     Breach,
     Held,
@@ -22,7 +23,7 @@ from pipeprof_conformance.judging.observations import (
 from pipeprof_conformance.judging.transcript import MILLISECOND
 from pipeprof_conformance.support.text import seconds
 
-from .stressors import MAX_BATCH, Stressor, suspect
+from .stressors import MAX_BATCH, OVERLOADS, Stressor, suspect
 from .trace import TargetTrace
 from .trace.actions import ACTION_WITHIN, INFERS, LOADS, Action
 from .trace.alignment import ECHO, Reply, UnsolicitedReply
@@ -137,7 +138,7 @@ def _replies(
                 is_missing=True,
                 is_provoked=bool(stressor),
                 symptom=each.row.requirement,
-                kind=NO_REPLY,
+                kind=_kind_of_loss(stressor),
             )
             yield requirement, breach
         if window:  # The target has gone silent, which says nothing more about later commands.
@@ -162,11 +163,15 @@ def _if_in_time(
                 window=window,
                 is_provoked=bool(stressor),
                 symptom=row.requirement,
-                kind=NO_REPLY,
+                kind=_kind_of_loss(stressor),
             )
             yield stressor.requirement if stressor else row.requirement, breach
         elif row.requirement in _SHOWN_BY_ITS_REPLY:
             yield row.requirement, Held()
+
+
+def _kind_of_loss(stressor: Stressor | None) -> str:
+    return DATA_LOST if stressor and stressor.requirement in OVERLOADS else NO_REPLY
 
 
 def _unfinished_packet(trace: TargetTrace) -> str:

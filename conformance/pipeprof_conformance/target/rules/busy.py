@@ -13,6 +13,7 @@ import numpy as np
 from pipeprof_conformance.judging.judgement import Charge
 from pipeprof_conformance.judging.observations import (
     CRASH,
+    DATA_LOST,
     Breach,
     Held,
     NotApplicable,
@@ -36,7 +37,6 @@ from .registry import rule
 BUSY = "T-TL-BUSY"
 
 _MIN_WATCH = 900 * MILLISECOND
-_LOST = "lost-timeline"
 
 
 def is_overloaded(trace: TargetTrace) -> bool:
@@ -59,7 +59,7 @@ def failures_under_load(trace: TargetTrace, charges: Sequence[Charge]) -> Observ
             is_provoked=True,
             symptom=loss.symptom or requirement,
             times=1,
-            kind=_LOST,
+            kind=DATA_LOST,
         )
 
 
@@ -119,4 +119,4 @@ def _as_many_as_counted(trace: TargetTrace) -> Observations:
     if reported < 0.9 * expected - 3 * int(counted.value[rows[1:]].max()):
         got = f"`{INFERENCES_RUN}` counted {expected:,} while the timeline has {reported:,}"
         message = f"the application is busy, and lost inferences from its timeline: {got}"
-        yield Breach(message, int(counted.offset[rows[-1]]), is_missing=True, kind=_LOST)
+        yield Breach(message, int(counted.offset[rows[-1]]), is_missing=True, kind=DATA_LOST)

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from pipeprof_conformance.judging.observations import (
+    DATA_LOST,
     Breach,
     Held,
     Observation,
@@ -33,9 +34,6 @@ from .timeline import unread_messages
 
 LARGE_NETWORK, UNLOADS = 100, 20
 PAUSE, INFERENCES_IN_PAUSE = 2 * SECOND, 300
-
-_LOST = "timeline-lost"
-"""The one kind of breach for all that an overload spoils, since chance decides what that is."""
 
 
 def _missing(trace: TargetTrace, breach: Breach, since: int) -> Observation:
@@ -123,7 +121,7 @@ def _observations(trace: TargetTrace) -> list[tuple[str, Observation]]:
         for requirement, observation in _met(trace, pair):
             overload = _overload(trace, requirement)
             if overload and isinstance(observation, Breach):
-                observation = replace(observation, kind=_LOST)
+                observation = replace(observation, kind=DATA_LOST)
             found.append((overload or requirement, observation))
     found += (_charge(trace, each, "") for each in comparison.extra)
     if comparison.pairs and not any(id_ == "T-TL-ACCURATE" for id_, _ in found):
@@ -147,7 +145,7 @@ def _charge(trace: TargetTrace, difference: Difference, overload: str) -> tuple[
         offset,
         is_provoked=bool(overload),
         symptom=symptom,
-        kind=_LOST if overload else kind,
+        kind=DATA_LOST if overload else kind,
     )
     # While something is missing, another network can have been taken for this one.
     dues = [each.due for each in comparison_of(trace).differences if each.due is not None]
