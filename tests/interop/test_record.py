@@ -1,16 +1,20 @@
 """From a program on real Arm NN to a summary and a trace."""
 
 import json
+import re
+import shlex
 import signal
 import subprocess
 from collections import defaultdict
+from pathlib import Path
 from subprocess import PIPE
 
 import pytest
 
 from pipeprof_ref import wire
+from tests.fixtures import FIXTURES
 from tests.record.rig import DEADLINE, ending, recording, said
-from tests.support import pipeprof
+from tests.support import ROOT, need, pipeprof
 
 pytestmark = pytest.mark.interop
 
@@ -77,3 +81,75 @@ def test_arm_nn_outlives_a_recording_that_is_stopped(private_network, armnn_adap
             assert armnn.communicate("infer 30\n", DEADLINE)[0] == "ok\n"
     assert armnn.returncode == 0
     assert "3 inferences" in pipeprof("summary", tmp_path / "run.bin").stdout
+
+
+@pytest.fixture
+def record(private_network, tmp_path):
+    def record(*arguments):
+        return pipeprof("record", "-o", "run.bin", *arguments, prefix=private_network, cwd=tmp_path)
+
+    return record
+
+
+def summary_in(folder):
+    pipeprof("summary", *sorted(folder.glob("run.bin*")), "--json", folder / "summary.json")
+    return json.loads((folder / "summary.json").read_text())
+
+
+def test_an_abort_for_want_of_buffers_is_explained(record, busy_app):
+    # The shell hides the abort from the exit status.
+    ran = record("--", "sh", "-c", f"{shlex.quote(str(busy_app))} 30 0; true")
+    assert "No free buffers left" in ran.stderr
+    assert "it ran out of profiling buffers" in ran.stderr
+    assert "--no-timeline" in ran.stderr
+
+
+def test_without_the_timeline_it_is_recorded_and_another_abort_is_not_blamed_on_buffers(
+    record, busy_app, tmp_path
+):
+    script = f"{shlex.quote(str(busy_app))} 30 0 0.2 && echo assertion failed >&2 && kill -ABRT $$"
+    ran = record("--no-timeline", "--", "sh", "-c", script)
+    assert (ran.returncode, "assertion failed" in ran.stderr) == (1, True)
+    assert "buffers" not in ran.stderr
+    summary = summary_in(tmp_path)
+    totals = {counter["name"]: counter["samples"]["total"] for counter in summary["counters"]}
+    assert (summary["networks"], totals["Inferences run"] > 0) == ([], True)
+
+
+def test_two_programs_are_recorded_and_their_unnamed_layers_told_apart(record, busy_app, tmp_path):
+    one = f"{shlex.quote(str(busy_app))} 2 100000 0.5"
+    assert record("--", "sh", "-c", f"{one} & {one}; wait").returncode == 0
+    summary = summary_in(tmp_path)
+    assert len({process["pid"] for process in summary["processes"]}) == 2
+    assert [network["processes"] for network in summary["networks"]] == [[1], [2]]
+    for network in summary["networks"]:
+        names = {layer["name"] for layer in network["layers"]}
+        assert len(names) == len(network["layers"]) >= 4
+        assert {"#1 (start)", "#4 (end, after #3)"} <= names
+
+
+@pytest.fixture
+def pyarmnn(tmp_path):
+    """The command of the manual's program in Python. It needs `model.tflite` beside it."""
+    package = Path("/usr/lib/python3/dist-packages/pyarmnn")
+    need(package.exists(), "pyarmnn is absent: install python3-pyarmnn")
+    manual = (ROOT / "docs/profiling.md").read_text()
+    (tmp_path / "infer.py").write_text(re.search(r"```python skip\n(.*?)```", manual, re.DOTALL)[1])
+    return re.search(r"pipeprof record -o run.bin (-- .*infer.py)", manual)[1].split()
+
+
+def test_the_manuals_recording_through_pyarmnn(record, pyarmnn, tmp_path):
+    (tmp_path / "model.tflite").symlink_to(FIXTURES / "model.tflite")
+    ran = record(*pyarmnn)
+    assert ran.returncode == 0, ran.stderr
+    [network] = summary_in(tmp_path)["networks"]
+    assert network["label"] == "image > Activation:RELU:0:0 > ... > scores, 5 layers"
+    assert [layer["time_ns"]["count"] for layer in network["layers"]] == [20] * 5
+
+
+def test_a_name_that_is_not_ascii_fails_the_load_as_the_manual_says(record, pyarmnn, tmp_path):
+    model = (FIXTURES / "model.tflite").read_bytes()
+    (tmp_path / "model.tflite").write_bytes(model.replace(b"image", "imäg".encode()))
+    ran = record(*pyarmnn)
+    assert (ran.returncode, "in LoadNetwork" in ran.stderr) == (1, True)
+    assert "a layer's name isn't ASCII" in ran.stderr

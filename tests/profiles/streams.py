@@ -46,3 +46,20 @@ def counting(counters, *rounds):
         for number, values in enumerate(rounds, start=1)
     )
     return encoded(directory, *captures)
+
+
+def scheduled(inferences):
+    """Inferences of a chain, each a list of (start, end, thread): its own, and then each layer's."""
+    application = Application()
+    network, loaded = application.load(len(inferences[0]) - 3)
+    groups = [*application.well_known(), *loaded]
+    for (start, end, thread), *layers in inferences:
+        *workloads, messages = application.infer(network)
+        inner = [(time, layer[2]) for layer in layers for time in layer[:2]]
+        moments = iter([(start, thread), *inner, (end, thread)])
+        for index, each in enumerate(messages):
+            if isinstance(each, wire.Event):
+                timestamp, thread_id = next(moments)
+                messages[index] = replace(each, timestamp=timestamp, thread_id=thread_id)
+        groups += [*workloads, messages]
+    return timeline(groups)

@@ -10,8 +10,11 @@ import numpy as np
 from .figures import Figures, figures_of, percentiles
 from .times import Durations, LayerTimes, NetworkTimes
 
-FEWEST_VALUES = 10
-"""With fewer than this on either side, the spread is unknown."""
+FEWEST_VALUES = 5
+"""With fewer than this on either side, the spread says too little for a verdict."""
+
+ENOUGH_VALUES = 40
+"""A shorter run sees too little of the machine's noise, so its spread is widened in proportion."""
 
 LEAST_SPREAD = 0.05
 """However steady each run is within itself, two runs differ by some percent."""
@@ -33,7 +36,11 @@ class Change:
     change: float | None
     """Of the median, as a fraction of the earlier median. Below 0 is faster."""
     spread: float | None
-    """The width from the 10th to the 90th percentile before, plus that now, as the same fraction."""
+    """How large a change may be noise, as the same fraction.
+
+    It is the width from the 10th to the 90th percentile before, plus that now. A standard error
+    would be far narrower, and wrong: the times within one run aren't independent of each other.
+    """
     verdict: Verdict
 
 
@@ -87,14 +94,18 @@ def _change(
     change = spread = None
     verdict: Verdict = "only before" if new.median is None else "only now"
     if new.median is not None and old.median is not None:
-        difference, verdict = new.median - old.median, "too few"
-        change = difference / old.median if old.median else None
-        if min(new.count, old.count) >= FEWEST_VALUES:
-            noise = max(_width(now) + _width(before), LEAST_SPREAD * old.median)
-            spread = noise / old.median if old.median else None
+        difference, fewest = new.median - old.median, min(new.count, old.count)
+        noise = max(_width(now) + _width(before), LEAST_SPREAD * old.median)
+        noise *= max(ENOUGH_VALUES / fewest, 1)
+        if old.median:
+            change = difference / old.median
+            spread = noise / old.median if fewest > 1 else None
+        if fewest < FEWEST_VALUES:
+            verdict = "too few"
+        elif abs(difference) <= noise:
+            verdict = "within spread"
+        else:
             verdict = "faster" if difference < 0 else "slower"
-            if abs(difference) <= noise:
-                verdict = "within spread"
     return Change(label, backend, against_backend, new, old, change, spread, verdict)
 
 
@@ -138,7 +149,7 @@ def _match_layers(
         return [owner.label] if has_own_name or owner.attribution == "unknown" else []
 
     def place(layer: LayerTimes) -> list[Hashable]:
-        return [layer.owner.place] if is_same_shape and layer.owner.place else []
+        return [layer.owner.place or layer.owner.label] if is_same_shape else []
 
     own_names = {each.name for each in (*new.graph, *old.graph) if each.is_unique}
     matching = _Matching(*([e for e in side.layers if len(e.executions)] for side in (new, old)))

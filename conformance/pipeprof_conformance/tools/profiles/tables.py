@@ -15,7 +15,7 @@ from rich.style import Style
 
 from pipeprof_conformance.support.text import plural, printable
 
-from .comparison import FEWEST_VALUES, Change, NetworkChange
+from .comparison import ENOUGH_VALUES, Change, NetworkChange
 from .figures import Figures
 from .summary import CounterSummary, NetworkSummary, Summary
 
@@ -23,8 +23,8 @@ _TIME_UNITS = (("s", 1e9), ("ms", 1e6), ("µs", 1e3))
 _BOLD = Style(bold=True)
 _NARROWEST_NAMES = 16
 _ABOUT_SPREAD = (
-    "Times are medians. The spread is the width of the middle 80% of the times, before plus now.",
-    f"A change counts only beyond it, and with {FEWEST_VALUES} times or more on each side.",
+    "Times are medians. A change counts only beyond the spread: the width of the",
+    f"middle 80% of the times, before plus now, and more with fewer than {ENOUGH_VALUES} times.",
 )
 
 

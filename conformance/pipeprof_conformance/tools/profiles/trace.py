@@ -19,19 +19,44 @@ from .tracks import Slices, lay_out
 _EVENTS_PER_PIECE = 10_000
 _LARGEST_ID = 2**31 - 1  # Of a process or a thread, for trace viewers.
 _CANDIDATES_SHOWN = 10
+_EXACT_BELOW = 1000 << 42
+"""About 50 days. Perfetto reads a time as a float, so beyond this it rounds, and drops slices."""
 
 
 def trace_text(*profiles: Profile) -> Iterator[str]:
     """The pieces of the trace's JSON, with a process for each profile."""
-    other_data = json.dumps({"warnings": warnings_of(profiles)})
+    origins = _origins(profiles)
+    other_data = json.dumps({"warnings": warnings_of(profiles), "origins_ns": origins})
     yield f'{{"displayTimeUnit": "ns", "otherData": {other_data}, "traceEvents": ['
     ids = _Ids(profiles)
-    events = chain.from_iterable(_events(each, ids, len(profiles) > 1) for each in profiles)
+    events = chain.from_iterable(
+        _events(profile, origin, ids, len(profiles) > 1)
+        for profile, origin in zip(profiles, origins, strict=True)
+    )
     separator = "\n"
     while piece := list(islice(events, _EVENTS_PER_PIECE)):
         yield separator + ",\n".join(piece)
         separator = ",\n"
     yield "\n]}\n"
+
+
+def _origins(profiles: Sequence[Profile]) -> list[int]:
+    """What to take from each profile's times: 0, unless they are too large to be read exactly.
+
+    Processes that ran at about the same time get the same origin, and so stay aligned.
+    """
+
+    def extent(profile: Profile) -> tuple[int, int]:
+        spans = (profile.inferences, profile.executions)
+        columns = [column for each in spans for column in (each.start, each.end)]
+        columns += [series.timestamps for series in profile.series]
+        edges = [int(edge) for each in columns if len(each) for edge in (each.min(), each.max())]
+        return min(edges, default=0), max(edges, default=0)
+
+    origins, origin = [0] * len(profiles), 0
+    for (first, last), number in sorted(zip(map(extent, profiles), count())):
+        origins[number] = origin = origin if last - origin < _EXACT_BELOW else first
+    return origins
 
 
 class _Ids:
@@ -58,7 +83,7 @@ class _Ids:
         return next(self._spare)
 
 
-def _events(profile: Profile, ids: _Ids, is_one_of_several: bool) -> Iterator[str]:
+def _events(profile: Profile, origin: int, ids: _Ids, is_one_of_several: bool) -> Iterator[str]:
     metadata, slices = profile.metadata, lay_out(profile)
     pid = ids.take(metadata.pid if metadata else None, profile)
     name = profile.label if is_one_of_several else (metadata and metadata.process_name) or "target"
@@ -67,12 +92,14 @@ def _events(profile: Profile, ids: _Ids, is_one_of_several: bool) -> Iterator[st
     for tid, (thread, number) in zip(tids, slices.tracks, strict=True):
         args = {"name": f"thread {thread}" + (f", track {number + 1}" if number else "")}
         yield json.dumps({"ph": "M", "name": "thread_name", "pid": pid, "tid": tid, "args": args})
-    yield from _slices(profile, slices, pid, tids)
+    yield from _slices(profile, slices, origin, pid, tids)
     for series in profile.series:
-        yield from _samples(series, pid)
+        yield from _samples(series, origin, pid)
 
 
-def _slices(profile: Profile, slices: Slices, pid: int, tids: list[int]) -> Iterator[str]:
+def _slices(
+    profile: Profile, slices: Slices, origin: int, pid: int, tids: list[int]
+) -> Iterator[str]:
     """Inferences and executions, each before those that lie within it."""
     labels = {network.guid: label_network(network) for network in profile.networks}
     networks, network_numbers = np.unique(profile.inferences.subject, return_inverse=True)
@@ -98,7 +125,7 @@ def _slices(profile: Profile, slices: Slices, pid: int, tids: list[int]) -> Iter
         rows = order[first : first + _EVENTS_PER_PIECE]
         columns = (column[rows].tolist() for column in table)
         for kind, start, end, track in zip(*columns, strict=True):
-            times = f'"ts": {_microseconds(start)}, "dur": {_microseconds(end - start)}'
+            times = f'"ts": {_microseconds(start - origin)}, "dur": {_microseconds(end - start)}'
             yield f'{kinds[kind]}, "tid": {tids[track]}, {times}}}'
 
 
@@ -112,7 +139,7 @@ def _about(part: Part) -> dict[str, object]:
     return about
 
 
-def _samples(series: Series, pid: int) -> Iterator[str]:
+def _samples(series: Series, origin: int, pid: int) -> Iterator[str]:
     opening = _opening(ph="C", name=series.name, pid=pid)
     key = json.dumps(series.units or "value")
     scale = 1 if series.multiplier == 1 else series.multiplier
@@ -121,7 +148,8 @@ def _samples(series: Series, pid: int) -> Iterator[str]:
         times, values = series.timestamps[rows].tolist(), series.values[rows].tolist()
         for time, value in zip(times, values, strict=True):
             if math.isfinite(scaled := value * scale):  # JSON has no infinity.
-                yield f'{opening}, "ts": {_microseconds(time)}, "args": {{{key}: {scaled}}}}}'
+                ts = _microseconds(time - origin)
+                yield f'{opening}, "ts": {ts}, "args": {{{key}: {scaled}}}}}'
 
 
 def _opening(**members: object) -> str:

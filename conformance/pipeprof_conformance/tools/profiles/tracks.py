@@ -34,15 +34,17 @@ def lay_out(profile: Profile) -> Slices:
     count = len(inferences.guid)
     start = np.concatenate([inferences.start, executions.start])
     end = np.concatenate([inferences.end, executions.end])
+    # One that takes no time would pass for the child of any other that starts with it.
+    occupied = np.maximum(end, start + 1)
     thread = np.concatenate([inferences.thread_id, executions.thread_id])
     parents, _ = look_up(executions.parent, inferences.guid, np.arange(count))
-    is_nested = _which_are_nested(profile, parents)
+    is_nested = _which_are_nested(profile, parents, occupied[count:])
 
     outermost = np.flatnonzero(np.concatenate([np.ones(count, np.bool_), ~is_nested]))
     outermost = outermost[np.lexsort((~end[outermost], start[outermost]))]
     threads: dict[int, _Tracks] = defaultdict(_Tracks)
     tracks: dict[tuple[int, int], int] = {}
-    columns = (column[outermost].tolist() for column in (thread, start, end))
+    columns = (column[outermost].tolist() for column in (thread, start, occupied))
     track = np.empty(len(start), np.intp)
     track[outermost] = [
         tracks.setdefault((thread_id, threads[thread_id].take(begins, ends)), len(tracks))
@@ -52,15 +54,17 @@ def lay_out(profile: Profile) -> Slices:
     return Slices(start, end, track, list(tracks))
 
 
-def _which_are_nested(profile: Profile, parents: NDArray[np.intp]) -> NDArray[np.bool_]:
+def _which_are_nested(
+    profile: Profile, parents: NDArray[np.intp], ends: NDArray[np.uint64]
+) -> NDArray[np.bool_]:
     """Which executions lie within their inference, on its thread, and after the one before."""
     inferences, executions = profile.inferences, profile.executions
     is_nested: NDArray[np.bool_] = executions.thread_id == inferences.thread_id[parents]
     is_nested &= executions.start >= inferences.start[parents]
-    is_nested &= executions.end <= inferences.end[parents]
+    is_nested &= ends <= inferences.end[parents]
     rows = np.flatnonzero(is_nested)
-    rows = rows[np.lexsort((executions.end[rows], executions.start[rows], parents[rows]))]
-    starts, ends, parents = executions.start[rows], executions.end[rows], parents[rows]
+    rows = rows[np.lexsort((~ends[rows], executions.start[rows], parents[rows]))]
+    starts, ends, parents = executions.start[rows], ends[rows], parents[rows]
     overlaps = (parents[1:] == parents[:-1]) & (starts[1:] < ends[:-1])
     doubtful = np.isin(parents, parents[1:][overlaps])
     busy_until: dict[int, int] = {}

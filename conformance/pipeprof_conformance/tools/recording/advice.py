@@ -11,6 +11,11 @@ WHY_NO_TARGET = """The usual causes:
   - It started first. Arm NN tries to connect only once, when its runtime is created.
   - It connects elsewhere. Arm NN ignores --address, and can't see into another container."""
 
+_NO_BUFFERS = b"No free buffers left"
+_BAD_LABEL = b"Error processing while sending TimelineBinaryPacket"
+ARMNN_MESSAGES = (_NO_BUFFERS, _BAD_LABEL)
+"""What Arm NN's exceptions say when its timeline fails."""
+
 _ABORTED = (-signal.SIGABRT, 128 + signal.SIGABRT)  # The second is how a shell passes it on.
 _CAUSE = (
     "it ran out of profiling buffers. It has 15, and its timeline can fill them faster than its "
@@ -21,10 +26,10 @@ _COUNTERS_ONLY = "  - Give --no-timeline, which records the counters, and no tim
 _START_WITHOUT = "  - Turn m_TimelineEnabled off: the timeline is on until --no-timeline is obeyed."
 
 
-def about_buffers(
+def about_armnn(
     recorders: Sequence[Recorder], stderr: StandardError | None, status: int | None
 ) -> str:
-    """Why Arm NN aborted and what to do, if it ran out of buffers or may have. Otherwise empty.
+    """Why Arm NN failed and what to do, if its timeline is the cause or may be. Otherwise empty.
 
     Only its standard error says so for certain. `stderr` is None if we didn't start it.
     """
@@ -33,7 +38,12 @@ def about_buffers(
         return ""
     wants_timeline = armnn[0].wants_timeline
     cures = [_PAUSE, _COUNTERS_ONLY if wants_timeline else _START_WITHOUT]
-    if stderr and stderr.shows_buffer_exhaustion:
+    if stderr and _BAD_LABEL in stderr.found:
+        return (
+            "Arm NN couldn't put a name in its timeline, which happens if a layer's name isn't "
+            "ASCII. Rename the layer, or give --no-timeline."
+        )
+    if stderr and _NO_BUFFERS in stderr.found:
         return "\n".join([f"Arm NN threw BufferExhaustion: {_CAUSE}", *cures])
     if stderr:
         may_have = stderr.is_empty and status in _ABORTED

@@ -1,15 +1,14 @@
-"""Passes a program's standard error on to ours, and looks in it for the cause of an abort."""
+"""Passes a program's standard error on to ours, and looks in it for known messages."""
 
 import os
 import termios
 import threading
 import tty
+from collections.abc import Collection
 from contextlib import suppress
 from typing import Self
 
 _STDERR = 2
-_NO_BUFFERS = b"No free buffers left"
-"""The message of Arm NN's exception `BufferExhaustion`."""
 _LAST_WORDS_SECONDS = 5
 
 
@@ -20,9 +19,11 @@ class StandardError:
     Leave the `with` block after the program has ended.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, messages: Collection[bytes]) -> None:
         self.is_empty = True
-        self.shows_buffer_exhaustion = False
+        self.found: set[bytes] = set()
+        """Those of `messages` that the program has written."""
+        self._messages = messages
         if os.isatty(_STDERR):
             self._ours, self.descriptor = os.openpty()
             tty.setraw(self.descriptor)
@@ -40,12 +41,12 @@ class StandardError:
         self._thread.join(_LAST_WORDS_SECONDS)
 
     def _copy(self) -> None:
-        recent = b""
+        recent, longest = b"", max(map(len, self._messages))
         with suppress(OSError):  # Which is how a terminal's input ends.
             while data := os.read(self._ours, 1 << 16):
-                recent = recent[-len(_NO_BUFFERS) :] + data
+                recent = recent[-longest:] + data
                 self.is_empty = False
-                self.shows_buffer_exhaustion |= _NO_BUFFERS in recent
+                self.found.update(each for each in self._messages if each in recent)
                 with suppress(OSError):  # A closed terminal is no reason to lose the recording.
                     while data:
                         data = data[os.write(_STDERR, data) :]

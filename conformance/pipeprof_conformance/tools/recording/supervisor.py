@@ -15,7 +15,7 @@ from pipeprof_conformance.support.errors import UsageError
 from pipeprof_conformance.support.text import numbers
 from pipeprof_ref.transport import Address
 
-from .advice import WHY_NO_TARGET, about_buffers
+from .advice import ARMNN_MESSAGES, WHY_NO_TARGET, about_armnn
 from .capture import CaptureFile
 from .recorder import Recorder
 from .standard_error import StandardError
@@ -56,7 +56,7 @@ def record(
             listener = stack.enter_context(listen(address))
             targets = stack.enter_context(Targets(listener, admits, new_recorder, user.say))
             if command:
-                stderr = stack.enter_context(StandardError())
+                stderr = stack.enter_context(StandardError(ARMNN_MESSAGES))
                 try:
                     program = ProcessTree(command, address, stderr=stderr.descriptor)
                 except StartError as error:
@@ -69,7 +69,7 @@ def record(
         _say_what_was_written(user, targets.recorders, file)
         if status:
             user.say(ending)
-        if advice := about_buffers(targets.recorders, stderr, status):
+        if advice := about_armnn(targets.recorders, stderr, status):
             user.say(advice)
     if failure := targets.failure or _why_incomplete(targets.recorders):
         raise UsageError(failure)
