@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+import shutil
 import signal
 import subprocess
 from collections import defaultdict
@@ -126,6 +127,17 @@ def test_two_programs_are_recorded_and_their_unnamed_layers_told_apart(record, b
         names = {layer["name"] for layer in network["layers"]}
         assert len(names) == len(network["layers"]) >= 4
         assert {"#1 (start)", "#4 (end, after #3)"} <= names
+
+
+def test_a_recording_through_the_bridge(armnn_adapter, private_network, tmp_path):
+    need(shutil.which("socat") and shutil.which("ip"), "socat or iproute2 is absent")
+    with_loopback = [*private_network, "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
+    bridge = [ROOT / "conformance/adapters/bridge.sh", "TCP:127.0.0.1:7001,nodelay"]
+    command = ["record", "-o", "run.bin", "--address", "tcp:127.0.0.1:7001", "--", *bridge]
+    command += [armnn_adapter, "--timeline", "--pace", 20_000]
+    ran = pipeprof(*command, prefix=with_loopback, input="load 1\ninfer 3\n", cwd=tmp_path)
+    assert ran.returncode == 0, ran.stderr
+    assert summary_in(tmp_path)["networks"][0]["inference_time_ns"]["count"] == 3
 
 
 @pytest.fixture

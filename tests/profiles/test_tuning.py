@@ -152,18 +152,20 @@ def test_networks_of_one_process_are_never_pooled():
         ([600, 800, 1000] * 14, [700, 1000, 1300] * 14, "within spread"),
         ([980] * 40, [1000] * 40, "within spread"),
         (STEADY, [10**5, *STEADY], "within spread"),
+        ([500] * 40, STEADY + [9000] * 10, "faster"),
         ([850] * 10, STEADY, "within spread"),
         ([500] * 4, STEADY, "too few"),
     ],
-    ids=["gain", "loss", "noise", "drift", "a slow first run", "short", "few"],
+    ids=["gain", "loss", "noise", "drift", "a slow first run", "a long tail", "short", "few"],
 )
 def test_a_change_counts_only_beyond_the_spread(now, before, verdict):
     change = changes(profile(now), profile(before))["conv"]
     assert change.verdict == verdict
     assert change.change == pytest.approx(np.median(now) / np.median(before) - 1)
-    widths = sum(np.ptp(np.percentile(each, [10, 90])) for each in (now, before))
+    faster, slower = sorted((now, before), key=np.median)
+    reach = np.ptp(np.percentile(faster, [50, 90])) + np.ptp(np.percentile(slower, [10, 50]))
     widening = max(40 / len(now), 1)
-    assert change.spread == pytest.approx(max(widths / np.median(before), 0.05) * widening)
+    assert change.spread == pytest.approx(max(2 * reach / np.median(before), 0.05) * widening)
 
 
 def test_a_layer_is_matched_on_another_backend_and_under_another_name():

@@ -38,8 +38,8 @@ class Change:
     spread: float | None
     """How large a change may be noise, as the same fraction.
 
-    It is the width from the 10th to the 90th percentile before, plus that now. A standard error
-    would be far narrower, and wrong: the times within one run aren't independent of each other.
+    It is twice as far as the two sides reach toward each other. A standard error would be far
+    narrower, and wrong: the times within one run aren't independent of each other.
     """
     verdict: Verdict
 
@@ -95,7 +95,10 @@ def _change(
     verdict: Verdict = "only before" if new.median is None else "only now"
     if new.median is not None and old.median is not None:
         difference, fewest = new.median - old.median, min(new.count, old.count)
-        noise = max(_width(now) + _width(before), LEAST_SPREAD * old.median)
+        noise = max(
+            2 * _reach(*((now, before) if difference < 0 else (before, now))),
+            LEAST_SPREAD * old.median,
+        )
         noise *= max(ENOUGH_VALUES / fewest, 1)
         if old.median:
             change = difference / old.median
@@ -109,9 +112,10 @@ def _change(
     return Change(label, backend, against_backend, new, old, change, spread, verdict)
 
 
-def _width(values: Durations) -> float:
-    low, high = percentiles(values, 10, 90)
-    return high - low
+def _reach(faster: Durations, slower: Durations) -> float:
+    """How far the sides reach toward each other, from their medians, without their outermost tenth."""
+    (median, high), (low, other_median) = percentiles(faster, 50, 90), percentiles(slower, 10, 50)
+    return high - median + other_median - low
 
 
 def _layer_change(new: LayerTimes | None, old: LayerTimes | None) -> Change:

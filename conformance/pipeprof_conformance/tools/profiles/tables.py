@@ -4,7 +4,6 @@ The columns are laid out here, because a model has thousands of rows, and Rich's
 a millisecond for each.
 """
 
-import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -15,17 +14,14 @@ from rich.style import Style
 
 from pipeprof_conformance.support.text import plural, printable
 
-from .comparison import ENOUGH_VALUES, Change, NetworkChange
+from .comparison import Change, NetworkChange
 from .figures import Figures
 from .summary import CounterSummary, NetworkSummary, Summary
 
 _TIME_UNITS = (("s", 1e9), ("ms", 1e6), ("µs", 1e3))
 _BOLD = Style(bold=True)
 _NARROWEST_NAMES = 16
-_ABOUT_SPREAD = (
-    "Times are medians. A change counts only beyond the spread: the width of the",
-    f"middle 80% of the times, before plus now, and more with fewer than {ENOUGH_VALUES} times.",
-)
+_ABOUT_SPREAD = "Times are medians. A change within the spread of the times may be only noise."
 
 
 def print_summary(summary: Summary, console: Console) -> None:
@@ -45,8 +41,8 @@ def print_summary(summary: Summary, console: Console) -> None:
         _add_totals(page, summary)
     for change in summary.changes:
         _add_changes(page, change)
-    for line in _ABOUT_SPREAD if summary.changes else ():
-        page.line(line)
+    if summary.changes:
+        page.line(_ABOUT_SPREAD)
     console.print(Segments(page.segments), crop=False)
 
 
@@ -55,7 +51,7 @@ class _Page:
 
     def __init__(self, console: Console) -> None:
         self.segments: list[Segment] = []
-        self._width = console.width if console.is_terminal else sys.maxsize
+        self._width = console.width
         self._rule = "-" if console.options.ascii_only else "─"
 
     def heading(self, text: str) -> None:
