@@ -17,8 +17,7 @@ from subprocess import DEVNULL, PIPE
 
 import psutil
 
-from pipeprof_conformance.judging.inputs import load_stream
-from pipeprof_conformance.tools.profiles import read_profile, summarise
+from pipeprof_conformance.tools.profiles import read_profiles, summarise
 from pipeprof_ref import wire
 from pipeprof_ref.transport import DEFAULT_ADDRESS, Address
 from tests.support import PIPEPROF, ROOT
@@ -91,7 +90,7 @@ def measure(host, path, pace, options):
 
 def whole_inferences(path):
     """The count of the layer that has the fewest."""
-    networks = summarise(read_profile(load_stream(path))).networks
+    networks = summarise(*read_profiles(path)).networks
     return min((layer.time_ns.count for each in networks for layer in each.layers), default=0)
 
 

@@ -10,7 +10,6 @@ from tempfile import NamedTemporaryFile
 
 from rich.console import Console
 
-from pipeprof_conformance.judging.inputs import load_stream
 from pipeprof_conformance.support.errors import UsageError
 from pipeprof_conformance.tools import profiles
 from pipeprof_conformance.tools.decoding import entries_of, render
@@ -78,13 +77,13 @@ def decode(path, *, as_json, as_hex):
 
 def summarise_and_export(path):
     with suppress(UsageError):
-        profile = profiles.read_profile(load_stream(path))
-        summary, shown = profiles.summarise(profile), io.StringIO()
+        runs = profiles.read_profiles(path)
+        summary, shown = profiles.summarise(*runs, against=runs[:1]), io.StringIO()
         profiles.print_summary(summary, Console(file=shown, color_system=None))
         assert_printable(shown.getvalue())
         assert_printable(profiles.summary_csv(summary).replace("\r\n", "\n"))
         strict_json(profiles.summary_json(summary))
-        strict_json("".join(profiles.trace_text(profile)))
+        strict_json("".join(profiles.trace_text(*runs)))
 
 
 def assert_printable(text):

@@ -1,14 +1,14 @@
 """Opens captures and transcripts, and says what a file looks like when it is neither."""
 
 import codecs
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
 from pipeprof_conformance.model.requirements import Role
 from pipeprof_conformance.support.errors import UsageError
 from pipeprof_conformance.support.files import read_file
-from pipeprof_ref.stream import Stream, likely_byte_order, read_stream
+from pipeprof_ref.stream import likely_byte_order
 from pipeprof_ref.wire import (
     HEADER_SIZE,
     HOST_PACKET_TYPES,
@@ -89,11 +89,6 @@ def load_target_bytes(path: Path) -> bytes:
     transcript = load_transcript(path)
     first = next(iter(transcript.connections()), 0)
     return b"".join(write.data for write in transcript.writes("target", first))
-
-
-def load_stream(path: Path, progress: Callable[[int], None] | None = None) -> Stream:
-    """The same, decoded. `progress` is told how many bytes are done."""
-    return read_stream(load_target_bytes(path), progress=progress)
 
 
 def _headers(data: bytes, byte_order: ByteOrder) -> Iterator[Header]:
