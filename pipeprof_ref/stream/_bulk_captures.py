@@ -6,55 +6,77 @@ from numpy.typing import NDArray
 from pipeprof_ref.wire import HEADER_SIZE, ByteOrder, PacketType
 
 from ._fields import Offsets, at_every_byte, blocks, records_at
-from ._model import Captures, Frames
+from ._model import PER_JOB_CAPTURES, Captures, Frames
 
-_TIMESTAMP_SIZE = 8
+_TIMESTAMP_SIZE = _OBJECT_ID_SIZE = 8
 _SAMPLE = np.dtype([("uid", "u2"), ("value", "u4")])
-_BLOCK_SAMPLES = 65_536
 
 
 def well_formed_captures(frames: Frames) -> NDArray[np.bool_]:
     """Which packets are periodic captures of a possible size. Nothing else in one can be wrong."""
-    lengths = frames.length_word
-    found = frames.are(PacketType.PERIODIC_COUNTER_CAPTURE) & (lengths >= _TIMESTAMP_SIZE)
-    for rows in blocks(len(frames)):
+    return _have_whole_samples(
+        frames, frames.are(PacketType.PERIODIC_COUNTER_CAPTURE), _TIMESTAMP_SIZE
+    )
+
+
+def well_formed_per_job_captures(frames: Frames) -> NDArray[np.bool_]:
+    """The same for per-job captures."""
+    before, after = map(frames.are, PER_JOB_CAPTURES)
+    return _have_whole_samples(frames, before | after, _TIMESTAMP_SIZE + _OBJECT_ID_SIZE)
+
+
+def _have_whole_samples(frames: Frames, among: NDArray[np.bool_], fixed: int) -> NDArray[np.bool_]:
+    found = among & (frames.length_word >= fixed)
+    for rows in blocks(len(frames)) if found.any() else ():
         # NumPy divides by a constant much faster than it takes a remainder.
-        samples = lengths[rows] - _TIMESTAMP_SIZE
+        samples = frames.length_word[rows] - fixed
         found[rows] &= samples // _SAMPLE.itemsize * _SAMPLE.itemsize == samples
     return found
 
 
-def capture_columns(
-    data: bytes, offsets: Offsets, lengths: NDArray[np.uint32], byte_order: ByteOrder
-) -> Captures:
-    """The well-formed captures that have these offsets and body lengths."""
-    counts = (lengths - _TIMESTAMP_SIZE) // _SAMPLE.itemsize
-    first = np.zeros(len(offsets) + 1, np.int64)
-    first[1:] = counts
-    np.cumsum(first, out=first)
-    total = int(first[-1])
-    timestamp = np.empty(len(offsets), np.uint64)
-    uid, value = np.empty(total, np.uint16), np.empty(total, np.uint32)
-    times = at_every_byte(data, np.uint64, byte_order)
-    for rows in blocks(
-        len(offsets), _BLOCK_SAMPLES * len(offsets) // (total + len(offsets) + 1) + 1
-    ):
-        bodies = offsets[rows] + HEADER_SIZE
-        timestamp[rows] = times[bodies]
-        into = slice(first[rows.start], first[rows.stop])
-        if into.start < into.stop:
-            samples = _samples(data, bodies + _TIMESTAMP_SIZE, counts[rows], byte_order)
-            uid[into], value[into] = samples["uid"], samples["value"]
-    return Captures(offsets, timestamp, first, uid, value)
+class BulkCaptures:
+    """The columns of the `wanted` packets, which are well-formed captures, while they are filled."""
+
+    def __init__(self, frames: Frames, wanted: NDArray[np.bool_], byte_order: ByteOrder) -> None:
+        self._byte_order: ByteOrder = byte_order
+        offsets = frames.offset[wanted]
+        first = np.zeros(len(offsets) + 1, np.int64)
+        first[1:] = (frames.length_word[wanted] - _TIMESTAMP_SIZE) // _SAMPLE.itemsize
+        np.cumsum(first, out=first)
+        samples = np.empty(first[-1], np.uint16), np.empty(first[-1], np.uint32)
+        self._all = Captures(offsets, np.empty(len(offsets), np.uint64), first, *samples)
+
+    def fill(self, data: bytes, base: int) -> None:
+        """Decode the captures in `data`, which is whole packets from byte `base` of the stream."""
+        captures = self._all
+        start, stop = captures.offset.searchsorted([base, base + len(data)])
+        if start == stop:
+            return
+        bodies = captures.offset[start:stop] + (HEADER_SIZE - base)
+        captures.timestamp[start:stop] = at_every_byte(data, np.uint64, self._byte_order)[bodies]
+        first = captures.first[start : stop + 1]
+        if first[0] < first[-1]:
+            samples = _samples(data, bodies + _TIMESTAMP_SIZE, np.diff(first), self._byte_order)
+            captures.uid[first[0] : first[-1]] = samples["uid"]
+            captures.value[first[0] : first[-1]] = samples["value"]
+
+    def before(self, stop: int) -> Captures:
+        """Return the captures that start before byte `stop`."""
+        offset, timestamp, first, uid, value = vars(self._all).values()
+        rows = offset.searchsorted(stop)
+        samples = first[rows]
+        return Captures(
+            offset[:rows], timestamp[:rows], first[: rows + 1], uid[:samples], value[:samples]
+        )
 
 
 def _samples(
-    data: bytes, starts: Offsets, counts: NDArray[np.uint32], byte_order: ByteOrder
+    data: bytes, starts: Offsets, counts: NDArray[np.int64], byte_order: ByteOrder
 ) -> NDArray[np.void]:
     if counts.min() == counts.max():
         layout = np.dtype([("samples", _SAMPLE, (int(counts[0]),))])
         return records_at(data, starts, layout, byte_order)["samples"].reshape(-1)
-    before = np.cumsum(counts, dtype=np.int64) - counts
+    before = np.cumsum(counts) - counts
     places = np.repeat(starts - _SAMPLE.itemsize * before, counts)
     places += np.arange(0, _SAMPLE.itemsize * len(places), _SAMPLE.itemsize)
     return records_at(data, places, _SAMPLE, byte_order)

@@ -31,3 +31,13 @@ def records_at(
     """The record at each offset. Whole records are copied faster as plain bytes than by field."""
     plain = at_every_byte(data, f"V{layout.itemsize}", byte_order)[offsets]
     return plain.view(layout.newbyteorder(">" if byte_order == "big" else "<"))
+
+
+def equal_rows(values: NDArray[np.integer], at_least: int) -> list[NDArray[np.intp]]:
+    """For each value that occurs at least so often, the rows that have it."""
+    if len(values) < at_least:
+        return []
+    order = values.argsort(kind="stable")
+    limits = np.flatnonzero(np.diff(values[order].astype(np.int64), prepend=-1, append=-1))
+    common = np.flatnonzero(np.diff(limits) >= at_least).tolist()
+    return [order[limits[each] : limits[each + 1]] for each in common]

@@ -4,4 +4,4 @@ MAX_FLAWS = 1000
 """The number of malformed packets, or of gaps, at which `read_stream` stops reading."""
 
 MAX_OTHER_PACKETS = 500_000
-"""The most packets read from one stream, besides timeline messages and periodic captures."""
+"""The most packets read from one stream, besides timeline messages and captures."""

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,11 +22,24 @@ from pipeprof_ref.wire import (
 SPECIFIED_DIALECT = "20.08"
 """The value of `Stream.dialect` for the specified format, which Arm NN 20.08 and 23.08 share."""
 
-COLUMN_TYPES = (PacketType.TIMELINE_MESSAGES, PacketType.PERIODIC_COUNTER_CAPTURE)
-"""The packets that are held as columns. They are nearly all of a long stream."""
+PER_JOB_CAPTURES = (
+    PacketType.PER_JOB_COUNTER_CAPTURE_BEFORE,
+    PacketType.PER_JOB_COUNTER_CAPTURE_AFTER,
+)
+
+BULK_TYPES = (PacketType.TIMELINE_MESSAGES, PacketType.PERIODIC_COUNTER_CAPTURE, *PER_JOB_CAPTURES)
+"""The packets that are nearly all of a long stream, so that their number has no limit."""
 
 _Packet = TypeVar("_Packet", bound=Packet, covariant=True)
 _OLD_SIGNATURES = {("declareEventClass", "p"), ("declareRelationship", "Ippp")}
+
+
+class Bytes(Protocol):
+    """A stream's bytes: `bytes`, or anything with a length that gives `bytes` for a slice."""
+
+    def __len__(self) -> int: ...
+
+    def __getitem__(self, span: slice, /) -> bytes: ...
 
 
 @dataclass(frozen=True)
@@ -48,7 +61,7 @@ class Frames:
     def header(self, row: int) -> Header:
         return Header(int(self.type_word[row]), int(self.length_word[row]))
 
-    def frame(self, row: int, data: bytes, byte_order: ByteOrder) -> Frame:
+    def frame(self, row: int, data: Bytes, byte_order: ByteOrder) -> Frame:
         header, offset = self.header(row), int(self.offset[row])
         start = offset + header.size
         return Frame(header, data[start : start + header.body_length], byte_order, offset)
@@ -140,7 +153,7 @@ class Refusal:
 class Stream:
     """All that one end sent on one connection, as `read_stream` decoded it."""
 
-    data: bytes
+    data: Bytes
     byte_order: ByteOrder
     frames: Frames
     packets: tuple[Placed[Packet], ...]
@@ -153,7 +166,13 @@ class Stream:
     refusal: Refusal | None
 
     def all_of(self, kind: type[_Packet]) -> list[Placed[_Packet]]:
-        return [each for each in self.packets if isinstance(each.packet, kind)]  # type: ignore[misc]
+        if kind not in self._by_kind:
+            self._by_kind[kind] = [each for each in self.packets if isinstance(each.packet, kind)]
+        return self._by_kind[kind].copy()
+
+    @cached_property
+    def _by_kind(self) -> dict[type, list[Placed[Any]]]:
+        return {}
 
     def frame(self, row: int) -> Frame:
         return self.frames.frame(row, self.data, self.byte_order)
@@ -161,12 +180,12 @@ class Stream:
     def packet_counts(self) -> dict[str, int]:
         """Return the number of packets of each type that occurs, keyed by `Header.label`."""
         counts: Counter[str] = Counter()
-        codes, numbers = np.unique(self.frames.type_code, return_counts=True)
-        for code, number in zip(codes.tolist(), numbers.tolist(), strict=True):
-            counts[Header(code << 16, 0).label] += number
+        numbers = np.bincount(self.frames.type_code)
+        for code in np.flatnonzero(numbers).tolist():
+            counts[Header(code << 16, 0).label] += int(numbers[code])
         return dict(counts)
 
-    @property
+    @cached_property
     def dialect(self) -> str:
         """`20.08`, the specified format, unless the structure shows an older one."""
         directories = [each.packet for each in self.all_of(CounterDirectory)]

@@ -2,7 +2,6 @@
 
 from bisect import bisect_left
 from collections.abc import Callable
-from dataclasses import replace
 from functools import lru_cache
 from itertools import accumulate
 
@@ -13,6 +12,7 @@ from pipeprof_ref.timeline import Timeline
 from pipeprof_ref.wire import (
     ByteOrder,
     Frame,
+    Header,
     LimitExceeded,
     MalformedPacket,
     Message,
@@ -25,23 +25,30 @@ from pipeprof_ref.wire import (
 )
 
 from ._limits import MAX_FLAWS
-from ._model import Captures, Flaw, Frames, Placed, Refusal
+from ._model import Bytes, Captures, Flaw, Frames, Placed, Refusal
 
-_LOOSE_MESSAGES = 100_000  # More than this many are turned into columns, which take less room.
+_REPEATED = {
+    PacketType.STREAM_METADATA,
+    PacketType.COUNTER_DIRECTORY,
+    PacketType.TIMELINE_DIRECTORY,
+    PacketType.PERIODIC_COUNTER_SELECTION,
+}
 
-_remembered = lru_cache(maxsize=64)(decode)
+
+@lru_cache(maxsize=256)
+def _remembered(header: Header, body: bytes, byte_order: ByteOrder) -> Packet:
+    return decode(Frame(header, body, byte_order))
 
 
 def _repeats(frame: Frame) -> bool:
-    """Whether this is a directory of a usual size. They are slow to parse, and come many times."""
-    directories = (PacketType.COUNTER_DIRECTORY, PacketType.TIMELINE_DIRECTORY)
-    return frame.header.packet_type in directories and len(frame.body) <= 4096
+    """Whether this is of a kind that is slow to parse and comes many times, and of a usual size."""
+    return frame.header.packet_type in _REPEATED and len(frame.body) <= 4096
 
 
 class Parsed:
     """The packets, messages and flaws that the Kaitai parsers have decoded from a stream."""
 
-    def __init__(self, data: bytes, frames: Frames, byte_order: ByteOrder) -> None:
+    def __init__(self, data: Bytes, frames: Frames, byte_order: ByteOrder) -> None:
         self._data, self._frames = data, frames
         self._byte_order: ByteOrder = byte_order
         self.packets: list[Placed[Packet]] = []
@@ -54,11 +61,10 @@ class Parsed:
         """A message reader for each timeline directory."""
         self._captures: list[tuple[int, PeriodicCounterCapture]] = []
         self._messages: list[tuple[int, Message]] = []
-        self._timelines: list[Timeline] = []
 
-    def read(self, wanted: NDArray[np.bool_], progress: Callable[[int], None]) -> None:
-        """Decode the `wanted` packets. Timeline directories must not come in a later call."""
-        for count, row in enumerate(map(int, np.flatnonzero(wanted))):
+    def read(self, rows: NDArray[np.intp], progress: Callable[[int], None]) -> None:
+        """Decode the packets in these rows. Timeline directories must not come in a later call."""
+        for count, row in enumerate(map(int, rows)):
             frame = self._frames.frame(row, self._data, self._byte_order)
             if frame.offset >= self.stop:
                 break
@@ -71,8 +77,10 @@ class Parsed:
             if count % 256 == 255:
                 progress(frame.end)
 
-    def timelines(self) -> list[Timeline]:
-        return [*self._timelines, Timeline.from_messages(self._messages)]
+    def take_timeline(self) -> Timeline:
+        """Return the messages that were decoded since the last call."""
+        messages, self._messages = self._messages, []
+        return Timeline.from_messages(messages)
 
     def captures(self) -> Captures:
         captures = [capture for _, capture in self._captures]
@@ -90,7 +98,10 @@ class Parsed:
         if frame.header.packet_type is PacketType.TIMELINE_MESSAGES:
             self._decode_messages(frame)
         elif frame.header.packet_type is not None:
-            packet = _remembered(replace(frame, offset=0)) if _repeats(frame) else decode(frame)
+            if _repeats(frame):
+                packet = _remembered(frame.header, frame.body, frame.byte_order)
+            else:
+                packet = decode(frame)
             if isinstance(packet, PeriodicCounterCapture):
                 self._captures.append((frame.offset, packet))
                 return
@@ -100,8 +111,6 @@ class Parsed:
                 self.readers.append(MessageReader(packet, frame.byte_order))
 
     def _decode_messages(self, frame: Frame) -> None:
-        if len(self._messages) > _LOOSE_MESSAGES:
-            self._timelines, self._messages = self.timelines(), []
         if self.readers:
             reader = self.readers[max(bisect_left(self.directory_offsets, frame.offset) - 1, 0)]
             start = frame.body_offset

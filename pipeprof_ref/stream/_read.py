@@ -1,28 +1,42 @@
-"""Decodes a whole stream, and carries on past what is malformed."""
+"""Decodes a whole stream, and carries on past what is malformed.
 
-from collections.abc import Callable
+The stream is gone through twice: once to find its packets, and once to decode them, a batch at a
+time. Neither holds more than a few megabytes of its bytes.
+"""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeprof_ref.timeline import Timeline
+from pipeprof_ref.timeline import Timeline, TimelineBuilder
 from pipeprof_ref.wire import HEADER_SIZE, SPECIFIED_DECLARATIONS, ByteOrder, PacketType
 
-from ._bulk_captures import capture_columns, well_formed_captures
-from ._bulk_messages import BulkMessages
-from ._model import Frames, Stream
+from ._bulk_captures import BulkCaptures, well_formed_captures, well_formed_per_job_captures
+from ._bulk_messages import read_messages
+from ._model import Bytes, Frames, Stream
 from ._parsed import Parsed
 from ._scan import likely_byte_order, scan
 
+_Result = TypeVar("_Result")
+
+BATCH_BYTES = 4 * 1024 * 1024
+"""The packets that start within this many bytes are decoded together."""
+
 _BULK_FROM = 3000  # Below this many bytes, setting up costs more than the parsers take.
-_PASSES = 4
+_THREADS = 2
+_PASSES = 3
 
 
 def read_stream(
-    data: bytes,
+    data: Bytes,
     byte_order: ByteOrder | None = None,
     *,
     bulk: bool | None = None,
+    compact: bool = False,
     progress: Callable[[int], None] | None = None,
 ) -> Stream:
     """Decode a whole stream. Malformed input never raises: it is reported in the result.
@@ -30,6 +44,9 @@ def read_stream(
     With `bulk`, NumPy decodes the well-formed timeline messages and periodic captures, and the
     Kaitai parsers get the rest. Without it they get everything. The result is the same, and by
     default the size decides. `progress` gets a count of bytes done, which rises to `len(data)`.
+
+    `compact` saves memory in two ways. Well-formed per-job captures are only in `frames`, and not in
+    `packets`. And the timeline of a long stream is a compact one, as `TimelineBuilder` describes.
     """
 
     def in_pass(number: int) -> Callable[[int], None]:
@@ -41,38 +58,22 @@ def read_stream(
     found = scan(data, byte_order, bulk, in_pass(0))
     frames = found.frames
     messages = frames.are(PacketType.TIMELINE_MESSAGES)
-    left = messages | frames.are(PacketType.PERIODIC_COUNTER_CAPTURE)
+    columns = messages | frames.are(PacketType.PERIODIC_COUNTER_CAPTURE)
     parsed = Parsed(data, frames, byte_order)
-    parsed.read(~left, in_pass(1))
+    skipped = columns | well_formed_per_job_captures(frames) if compact else columns
+    parsed.read(np.flatnonzero(~skipped), in_pass(1))
     if not parsed.readers:
-        left &= ~messages
+        columns &= ~messages
 
-    bulk_messages = None
-    if bulk:
-        bulk_captures = well_formed_captures(frames)
-        left &= ~bulk_captures
-        thread_id_size, rows = _as_specified(frames, messages, parsed)
-        if len(rows):
-            bulk_messages = BulkMessages(data, byte_order, thread_id_size)
-            starts = frames.offset[rows] + HEADER_SIZE
-            left[rows] = ~bulk_messages.take(starts, starts + frames.length_word[rows], in_pass(2))
-    parsed.read(left, in_pass(3))
-
-    timelines = [bulk_messages.timeline(parsed.stop)] if bulk_messages else []
-    timeline = Timeline.merged([*timelines, *parsed.timelines()])
-    if bulk:
-        bulk_captures[frames.row_at(parsed.stop - 1) + 1 :] = False
-        offsets, lengths = frames.offset[bulk_captures], frames.length_word[bulk_captures]
-        captures = capture_columns(data, offsets, lengths, byte_order)
-    else:
-        captures = parsed.captures()
+    batches = _Batches(data, frames, byte_order, columns, parsed, bulk)
+    timeline = _joined(batches.timelines(in_pass(2)), len(data), compact)
     in_pass(_PASSES)(0)
     return Stream(
         data,
         byte_order,
         frames,
         tuple(parsed.packets),
-        captures,
+        batches.captures.before(parsed.stop) if bulk else parsed.captures(),
         timeline,
         tuple(parsed.flaws),
         found.gaps,
@@ -80,10 +81,87 @@ def read_stream(
     )
 
 
-def _as_specified(
-    frames: Frames, messages: NDArray[np.bool_], parsed: Parsed
-) -> tuple[int, NDArray[np.intp]]:
-    """Return a thread id size, and the rows of the message packets that NumPy can decode.
+def _joined(parts: Iterator[tuple[Timeline, int]], size: int, compact: bool) -> Timeline:
+    """Join the batches' timelines, each of which comes with the offset at which it ends."""
+    if size <= BATCH_BYTES:
+        return next((part for part, _ in parts), None) or Timeline.from_messages([])
+    builder = TimelineBuilder(compact=compact)
+    for part, end in parts:
+        builder.add(part, end / size)
+    return builder.timeline()
+
+
+class _Batches:
+    """Decodes the `wanted` packets: in bulk where that is possible, and else by the parsers."""
+
+    def __init__(
+        self,
+        data: Bytes,
+        frames: Frames,
+        byte_order: ByteOrder,
+        wanted: NDArray[np.bool_],
+        parsed: Parsed,
+        bulk: bool,
+    ) -> None:
+        self._data, self._frames, self._parsed = data, frames, parsed
+        self._byte_order: ByteOrder = byte_order
+        is_capture = well_formed_captures(frames) & bulk
+        self.captures = BulkCaptures(frames, is_capture, byte_order)
+        self._wanted = wanted & ~is_capture
+        self._thread_id_size, self._is_specified = _as_specified(frames, parsed)
+        self._is_specified &= bulk
+
+    def timelines(self, progress: Callable[[int], None]) -> Iterator[tuple[Timeline, int]]:
+        """Yield each batch's timeline and the offset at which it ends, and fill `captures`."""
+        offsets, parsed = self._frames.offset, self._parsed
+        starts = offsets.searchsorted(range(0, len(self._data) + BATCH_BYTES, BATCH_BYTES)).tolist()
+        batches = [slice(first, stop) for first, stop in pairwise(starts) if first < stop]
+        for rows, (timeline, left) in zip(batches, _ahead(self._in_bulk, batches), strict=True):
+            if offsets[rows.start] >= parsed.stop:
+                return
+            parsed.read(left, progress)
+            if offsets[rows.stop - 1] >= parsed.stop:  # A limit was reached within this batch.
+                timeline, _ = self._in_bulk(slice(rows.start, offsets.searchsorted(parsed.stop)))
+            progress(end := self._end_of(rows))
+            yield Timeline.merged([*timeline, parsed.take_timeline()]), end
+
+    def _in_bulk(self, rows: slice) -> tuple[list[Timeline], NDArray[np.intp]]:
+        """Return the timeline that NumPy can decode, if any, and the rows that it leaves."""
+        frames, base = self._frames, int(self._frames.offset[rows.start])
+        data, left = self._data[base : self._end_of(rows)], self._wanted[rows].copy()
+        self.captures.fill(data, base)
+        timelines = []
+        if len(some := np.flatnonzero(self._is_specified[rows])):
+            starts = frames.offset[rows][some] + (HEADER_SIZE - base)
+            ends = starts + frames.length_word[rows][some]
+            timeline, is_taken = read_messages(
+                data, base, starts, ends, self._byte_order, self._thread_id_size
+            )
+            timelines, left[some] = [timeline], ~is_taken
+        return timelines, np.flatnonzero(left) + rows.start
+
+    def _end_of(self, rows: slice) -> int:
+        last = self._frames.header(rows.stop - 1)
+        return int(self._frames.offset[rows.stop - 1]) + last.size + last.body_length
+
+
+def _ahead(work: Callable[[slice], _Result], batches: list[slice]) -> Iterator[_Result]:
+    """Like `map`, with threads at work on the next few. NumPy lets them run side by side."""
+    if len(batches) < 2:
+        yield from map(work, batches)
+        return
+    from concurrent.futures import ThreadPoolExecutor  # A short stream doesn't wait for this.
+
+    with ThreadPoolExecutor(_THREADS) as threads:
+        pending = deque(threads.submit(work, each) for each in batches[:_THREADS])
+        for each in batches[_THREADS:]:
+            pending.append(threads.submit(work, each))
+            yield pending.popleft().result()
+        yield from (each.result() for each in pending)
+
+
+def _as_specified(frames: Frames, parsed: Parsed) -> tuple[int, NDArray[np.bool_]]:
+    """Return a thread id size, and a mask of the message packets that NumPy can decode.
 
     Those packets have no header flags, and their directory is the specified one with that size.
     """
@@ -95,9 +173,9 @@ def _as_specified(
         for reader in parsed.readers
     ]
     size = next((size for size in sizes if size in (4, 8)), None)
-    rows = np.flatnonzero(messages)
     if size is None:
-        return 0, rows[:0]
-    directories = np.searchsorted(parsed.directory_offsets[1:], frames.offset[rows])
-    has_no_flags = frames.length_word[rows] >> 24 == 0
-    return size, rows[(np.array(sizes) == size)[directories] & has_no_flags]
+        return 0, np.zeros(len(frames), np.bool_)
+    firsts = [0, *frames.offset.searchsorted(parsed.directory_offsets[1:]), len(frames)]
+    has_size = np.repeat(np.array(sizes) == size, np.diff(firsts))
+    has_no_flags = frames.length_word < 1 << 24
+    return size, frames.are(PacketType.TIMELINE_MESSAGES) & has_size & has_no_flags

@@ -1,10 +1,12 @@
 """Finds the packets again after a wrong length."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pipeprof_ref.wire import HEADER_SIZE, MAGIC, TARGET_PACKET_TYPES, ByteOrder
 
-from ._fields import Offsets, at_every_byte
+from ._fields import Offsets, at_every_byte, equal_rows
+from ._model import Bytes
 
 _FIRST_WINDOW, _LARGEST_WINDOW = 4096, 512 * 1024
 
@@ -13,7 +15,7 @@ _IS_TARGET_TYPE = np.zeros(1 << 16, np.bool_)
 _IS_TARGET_TYPE[[each.value for each in TARGET_PACKET_TYPES if each]] = True
 
 
-def next_packets(data: bytes, start: int, byte_order: ByteOrder, *, or_last: bool) -> int | None:
+def next_packets(data: Bytes, start: int, byte_order: ByteOrder, *, or_last: bool) -> int | None:
     """Return the first offset from `start` at which two plausible packets follow in a row.
 
     With `or_last`, one packet that ends the stream is enough. Returns None if there is no such
@@ -32,14 +34,15 @@ def next_packets(data: bytes, start: int, byte_order: ByteOrder, *, or_last: boo
     return None
 
 
-def _candidates(data: bytes, start: int, stop: int, byte_order: ByteOrder) -> Offsets:
+def _candidates(data: Bytes, start: int, stop: int, byte_order: ByteOrder) -> Offsets:
     """Return the offsets of possible headers.
 
     Their reserved bits are zero, and they have a nonzero type or the magic number's first byte.
     """
+    window = data[start : stop + HEADER_SIZE]
 
     def byte(index: int) -> np.ndarray[tuple[int], np.dtype[np.uint8]]:
-        return np.frombuffer(data, np.uint8, stop - start, start + index)
+        return np.frombuffer(window, np.uint8, stop - start, index)
 
     low, high = (2, 0) if byte_order == "big" else (0, 2)
     is_typed = (byte(high) | byte(high + 1)) != 0
@@ -47,11 +50,21 @@ def _candidates(data: bytes, start: int, stop: int, byte_order: ByteOrder) -> Of
     return np.flatnonzero(is_typed & ((byte(low) | byte(low + 1)) == 0)) + start
 
 
-def _ends(data: bytes, places: Offsets, byte_order: ByteOrder) -> Offsets:
+def _ends(data: Bytes, places: Offsets, byte_order: ByteOrder) -> Offsets:
     """Where the likely packet at each place ends, or 0 where there is none."""
-    words = at_every_byte(data, np.uint32, byte_order)
-    type_word, length, magic = (words[np.minimum(places + at, len(words) - 1)] for at in (0, 4, 8))
+    type_word, length, magic = _three_words_at(data, places, byte_order)
     is_metadata = (type_word == 0) & (magic == MAGIC) & (places + 12 <= len(data))
     is_typed = (type_word & 0xFFFF == 0) & _IS_TARGET_TYPE[type_word >> 16]
     ends = places + HEADER_SIZE + length
     return np.where((is_typed | is_metadata) & (length > 0) & (ends <= len(data)), ends, 0)
+
+
+def _three_words_at(data: Bytes, places: Offsets, byte_order: ByteOrder) -> NDArray[np.uint32]:
+    """Return a row for each word. Places that lie near each other are read together."""
+    found = np.empty((3, len(places)), np.uint32)
+    for rows in equal_rows(places // _LARGEST_WINDOW, at_least=1):
+        near = places[rows]
+        start, stop = int(near.min()), int(near.max()) + 12
+        words = at_every_byte(data[start:stop].ljust(stop - start, b"\0"), np.uint32, byte_order)
+        found[:, rows] = [words[near + (at - start)] for at in (0, 4, 8)]
+    return found

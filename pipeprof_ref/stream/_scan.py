@@ -17,9 +17,11 @@ from pipeprof_ref.wire import (
 )
 
 from ._limits import MAX_FLAWS, MAX_OTHER_PACKETS
-from ._model import COLUMN_TYPES, Frames, Gap, Refusal
+from ._model import BULK_TYPES, Bytes, Frames, Gap, Refusal
 from ._resync import next_packets
 from ._runs import RunFinder
+
+_RUN_FROM = 6  # Up to this many packets in a row are framed faster one by one than as a run.
 
 
 @dataclass(frozen=True)
@@ -29,36 +31,37 @@ class Scan:
     refusal: Refusal | None
 
 
-def likely_byte_order(data: bytes) -> ByteOrder:
+def likely_byte_order(data: Bytes) -> ByteOrder:
     """Return a stream's byte order, from its magic number or else guessed from its first header."""
-    if order := byte_order_of(data):
+    if order := byte_order_of(data[: HEADER_SIZE + 4]):
         return order
     if len(data) < HEADER_SIZE:
         return "little"
 
     def doubt(order: ByteOrder) -> tuple[bool, int]:
-        header = Header.read(data, order)
+        header = _header_at(data, 0, order)
         return header.packet_type is None or header.has_reserved_bits, header.body_length
 
     return "big" if doubt("big") < doubt("little") else "little"
 
 
-def scan(data: bytes, byte_order: ByteOrder, bulk: bool, progress: Callable[[int], None]) -> Scan:
+def scan(data: Bytes, byte_order: ByteOrder, bulk: bool, progress: Callable[[int], None]) -> Scan:
     rows = _Rows()
     gaps: list[Gap] = []
     runs = RunFinder(data, byte_order) if bulk else None
     reason = None
-    offset = others = 0
+    offset = others = in_a_row = 0
     while offset < len(data) and reason is None:
         left = len(data) - offset
         if left < HEADER_SIZE:
             cut = f"the stream ends {left} bytes into a header"
             gaps.append(Gap("cut", offset, len(data), cut))
             break
-        header = Header.read(data, byte_order, offset)
+        header = _header_at(data, offset, byte_order)
         end = offset + header.size + header.body_length
-        is_other = header.packet_type not in COLUMN_TYPES
-        if runs and not is_other and (run := runs.run_at(offset)):
+        is_other = header.packet_type not in BULK_TYPES
+        in_a_row = 0 if is_other else in_a_row + 1
+        if runs and in_a_row > _RUN_FROM and (run := runs.run_at(offset)):
             rows.extend(run)
             offset = int(run.offset[-1]) + HEADER_SIZE + int(run.length_word[-1])
             progress(offset)
@@ -76,7 +79,7 @@ def scan(data: bytes, byte_order: ByteOrder, bulk: bool, progress: Callable[[int
         elif is_other and others == MAX_OTHER_PACKETS:
             reason = (
                 f"{MAX_OTHER_PACKETS:,} packets are neither timeline messages "
-                "nor periodic captures, which is the limit"
+                "nor captures, which is the limit"
             )
         else:
             rows.append(offset, header)
@@ -119,7 +122,11 @@ class _Rows:
         )
 
 
-def _is_noise(data: bytes, offset: int, header: Header, byte_order: ByteOrder) -> bool:
+def _header_at(data: Bytes, offset: int, byte_order: ByteOrder) -> Header:
+    return Header.read(data[offset : offset + HEADER_SIZE], byte_order)
+
+
+def _is_noise(data: Bytes, offset: int, header: Header, byte_order: ByteOrder) -> bool:
     """Whether these bytes are wrong in two ways at once, and so more likely no header at all."""
     if header.packet_type is None:
         return header.has_reserved_bits
@@ -129,9 +136,9 @@ def _is_noise(data: bytes, offset: int, header: Header, byte_order: ByteOrder) -
     return False
 
 
-def _gap_at(data: bytes, offset: int, previous: int | None, byte_order: ByteOrder) -> Gap:
+def _gap_at(data: Bytes, offset: int, previous: int | None, byte_order: ByteOrder) -> Gap:
     """Return the gap around a header at `offset` that doesn't start a whole packet."""
-    header = Header.read(data, byte_order, offset)
+    header = _header_at(data, offset, byte_order)
     got = max(len(data) - offset - header.size, 0)
     announces = f"{header.label} announces a body of {header.body_length:,} bytes"
     body_start = data[offset + HEADER_SIZE : offset + HEADER_SIZE + 4]
@@ -140,7 +147,7 @@ def _gap_at(data: bytes, offset: int, previous: int | None, byte_order: ByteOrde
     )
     found = f"{data[offset : offset + HEADER_SIZE].hex(' ')} at byte {offset} is no header"
     if previous is not None and (not is_header or header.has_reserved_bits):
-        before = Header.read(data, byte_order, previous)
+        before = _header_at(data, previous, byte_order)
         resumed = next_packets(data, previous + HEADER_SIZE, byte_order, or_last=True)
         if resumed is not None and resumed < offset:
             true_length = resumed - previous - before.size

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from pipeprof_ref.wire import ByteOrder
 
-from ._fields import Offsets, at_every_byte, blocks
+from ._fields import Offsets, at_every_byte, blocks, equal_rows
 
 LABEL, UNDECLARED = 0, 5
 ID_BITS = 3
@@ -21,9 +21,10 @@ TEXT_LENGTH_AT = 12
 FEW_BODIES = 24
 """The number of bodies up to which walking them one at a time is faster than NumPy."""
 
-MANY_ALIKE = 24
+MANY_ALIKE = 8
 """The number of bodies of one length from which it is faster to compare their layouts."""
 
+_COMMON_SHAPE = 0.2  # If this share of the bodies had one shape, the next shape is tried too.
 _BLOCK_BYTES = 256 * 1024
 
 _Keys = NDArray[np.uint32]
@@ -43,34 +44,32 @@ class Walker:
         # An undeclared id leads past the end of any packet, which is how it is noticed.
         self._sizes = [*sizes, 1 << 32]
 
-    def walk(self, at: Offsets, ends: Offsets, base: int) -> tuple[_Keys, Offsets]:
+    def walk(self, at: Offsets, ends: Offsets) -> tuple[_Keys, Offsets]:
         """Return a sorted key for each message, and the ends of the bodies that a message overran.
 
-        A key is the message's offset from `base`, shifted left by `ID_BITS`, plus its declaration
-        id.
+        A key is the message's offset, shifted left by `ID_BITS`, plus its declaration id.
 
         The bodies from `at` to `ends` are whole words, and not empty.
         """
         keys: list[_Keys] = []
         lengths, left = ends - at, np.ones(len(at), np.bool_)
-        values, counts = np.unique(lengths, return_counts=True)
-        for length in values[counts >= MANY_ALIKE].tolist():
-            rows = np.flatnonzero(lengths == length)
-            left[rows] = ~self._walk_alike(at[rows], length, base, keys)
-        overruns = self._walk_side_by_side(at[left], ends[left], base, keys)
-        found = np.concatenate(keys)
-        found.sort()
-        return found, np.array(overruns, np.int64)
+        for rows in equal_rows(lengths, MANY_ALIKE):
+            while len(rows) >= MANY_ALIKE:
+                is_alike = self._walk_alike(at[rows], int(lengths[rows[0]]), keys)
+                left[rows], rows = ~is_alike, rows[~is_alike]
+                if is_alike.mean() < _COMMON_SHAPE:
+                    break
+        overruns = self._walk_side_by_side(at[left], ends[left], keys)
+        # Each part of `keys` is in order, so a stable sort only has to merge them.
+        return np.sort(np.concatenate(keys), kind="stable"), np.array(overruns, np.int64)
 
-    def _walk_alike(
-        self, at: Offsets, length: int, base: int, keys: list[_Keys]
-    ) -> NDArray[np.bool_]:
+    def _walk_alike(self, at: Offsets, length: int, keys: list[_Keys]) -> NDArray[np.bool_]:
         """Add to `keys` the bodies that have the shape of the middle one, and say which those are."""
         start, alike = int(at[len(at) // 2]), np.zeros(len(at), np.bool_)
         found: list[int] = []
-        if self._walk_one(start, start + length, start, found) > start + length:
+        if self._walk_one(start, start + length, found) > start + length:
             return alike
-        shape = np.array(found, np.uint32)
+        shape = np.array(found, np.uint32) - (start << ID_BITS)
         places = shape >> ID_BITS
         labels = places[shape == places << ID_BITS | LABEL]
         # The ids and the texts' lengths decide where everything is.
@@ -80,18 +79,17 @@ class Walker:
         for rows in blocks(len(at), _BLOCK_BYTES // length + 1):
             words = bodies[at[rows]].view(np.uint32).reshape(-1, length // 4)
             alike[rows] = (words.take(deciding, axis=1) == expected).all(axis=1)
-        keys.append(np.add.outer((at[alike] - base).astype(np.uint32) << ID_BITS, shape).ravel())
+        keys.append(np.add.outer(at[alike].astype(np.uint32) << ID_BITS, shape).ravel())
         return alike
 
-    def _walk_side_by_side(
-        self, at: Offsets, ends: Offsets, base: int, keys: list[_Keys]
-    ) -> list[int]:
+    def _walk_side_by_side(self, at: Offsets, ends: Offsets, keys: list[_Keys]) -> list[int]:
         """Add these bodies to `keys`, and say which ends were overrun."""
         words, sizes = self._words, np.array(self._sizes, np.int64)
-        overruns = []
+        bodies, counts = np.arange(len(at)), np.zeros(len(at), np.intp)
+        steps, overruns = [], []
         while len(at) > FEW_BODIES:
             ids = np.minimum(words[at], UNDECLARED)
-            keys.append((at - base).astype(np.uint32) << ID_BITS | ids)
+            steps.append((bodies, at.astype(np.uint32) << ID_BITS | ids))
             after = at + sizes.take(ids)
             if not ids.all():
                 labels = np.flatnonzero(ids == LABEL)
@@ -100,20 +98,25 @@ class Walker:
             at, going = after, after < ends
             if not going.all():
                 overruns += ends[at > ends].tolist()
-                at, ends = at[going], ends[going]
+                counts[bodies] = len(steps)
+                at, ends, bodies = at[going], ends[going], bodies[going]
+        counts[bodies] = len(steps)
+        firsts, in_order = np.cumsum(counts) - counts, np.empty(counts.sum(), np.uint32)
+        for number, (walked, found) in enumerate(steps):
+            in_order[number:][firsts[walked]] = found
         last_keys: list[int] = []
         for start, end in zip(at.tolist(), ends.tolist(), strict=True):
-            if self._walk_one(start, end, base, last_keys) > end:
+            if self._walk_one(start, end, last_keys) > end:
                 overruns.append(end)
-        keys.append(np.array(last_keys, np.uint32))
+        keys += [in_order, np.array(last_keys, np.uint32)]
         return overruns
 
-    def _walk_one(self, at: int, end: int, base: int, keys: list[int]) -> int:
+    def _walk_one(self, at: int, end: int, keys: list[int]) -> int:
         """Add one body's messages to `keys`, and say where the last one ends."""
         data, unpack_word, sizes = self._data, self._unpack_word, self._sizes
         while at < end:
             declaration_id = min(unpack_word(data, at)[0], UNDECLARED)
-            keys.append(at - base << ID_BITS | declaration_id)
+            keys.append(at << ID_BITS | declaration_id)
             if declaration_id == LABEL and at + sizes[LABEL] <= end:
                 at += unpack_word(data, at + TEXT_LENGTH_AT)[0] + 3 & ~3
             at += sizes[declaration_id]

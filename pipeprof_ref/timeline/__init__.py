@@ -3,7 +3,7 @@
 from ._building import TimelineBuilder
 from ._columns import Entities, EventClasses, Events, Labels, Relationships, Timeline
 from ._graph import Graph, Layer, Links, Moments, Network, Spans
-from ._lookup import GuidMap, GuidSet, distinct, is_in, look_up, rows_in
+from ._lookup import GuidMap, GuidSet, distinct, is_in, look_up, repeated, rows_in
 from ._vocabulary import EVENT_CLASSES, STATIC_GUID_BIT, WELL_KNOWN_LABELS
 
 __all__ = [
@@ -28,5 +28,6 @@ __all__ = [
     "distinct",
     "is_in",
     "look_up",
+    "repeated",
     "rows_in",
 ]

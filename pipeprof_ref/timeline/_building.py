@@ -134,6 +134,9 @@ class _GroupedRelationships(Relationships):
         keys = ((link_type, each) for each in attributes.tolist())
         return [*(self._groups[key] for key in keys if key in self._groups), self._ungrouped]
 
+    def take(self, rows: NDArray[np.intp] | slice) -> Self:
+        return cast(Self, self._whole.take(rows))
+
     @cached_property
     def _whole(self) -> Relationships:
         return in_stream_order(self.groups)

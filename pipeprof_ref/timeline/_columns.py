@@ -181,7 +181,7 @@ def _columns(rows: list[tuple[int, ...]], *types: str) -> list[NDArray[Any]]:
 
 def in_stream_order(tables: Sequence[_Table]) -> _Table:
     """Merge one or more tables of one kind."""
-    filled = [each for each in tables if len(each.offset)] or tables[:1]
+    filled = [each for table in tables for each in table.groups if len(each.offset)] or tables[:1]
     if len(filled) == 1:
         return filled[0]
 

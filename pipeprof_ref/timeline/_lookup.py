@@ -21,9 +21,30 @@ def distinct(guids: Guids) -> Guids:
     return ordered[firsts(ordered)]
 
 
+def repeated(*columns: Guids) -> Guids:
+    """Return the GUIDs that occur more than once in all the `columns` together, sorted."""
+    numbers = Numbers.spanned_by(columns, 0)
+    found = [np.zeros(0, np.uint64)]
+    if numbers:
+        is_seen = np.zeros(numbers.count + 1, np.bool_)
+        for guids in (column[block] for column in columns for block in blocks(len(column))):
+            places = numbers.places(guids)
+            found += [guids[is_seen.take(places)], _repeated_in(guids)]
+            is_seen[places], is_seen[-1] = True, False
+        columns = tuple(map(np.take, columns, numbers.left_out))
+    return distinct(np.concatenate([*found, _repeated_in(np.concatenate(columns))]))
+
+
+def _repeated_in(guids: Guids) -> Guids:
+    ordered = np.sort(guids, kind="stable")
+    return ordered[~firsts(ordered)]
+
+
 def is_in(guids: Guids, known: Guids) -> NDArray[np.bool_]:
     """Return a mask of which `guids` are among `known`."""
     if len(known) > _FEW and len(guids):
+        if _are_same(guids, known):
+            return np.ones(len(guids), np.bool_)
         return GuidSet(known, look_ups=len(guids)).holds(guids)
     found = np.zeros(len(guids), np.bool_)
     for each in known[:_FEW].tolist():
@@ -33,11 +54,18 @@ def is_in(guids: Guids, known: Guids) -> NDArray[np.bool_]:
 
 def rows_in(guids: Guids, keys: Guids) -> NDArray[np.int32]:
     """For each of `guids`, return the row of the first equal key, or -1."""
+    if _are_same(guids, keys) and (keys[1:] > keys[:-1]).all():
+        return np.arange(len(keys), dtype=np.int32)
     found = np.empty(len(guids), np.int32)
     for some, near in pieces(guids, keys):
         rows = np.arange(near.start, near.stop, dtype=np.int32)
         found[some] = GuidMap(keys[near], rows, -1, look_ups=len(guids[some])).get(guids[some])
     return found
+
+
+def _are_same(one: Guids, other: Guids) -> bool:
+    """In a sound timeline, many columns list the same things in the same order."""
+    return len(one) == len(other) and bool((one == other).all())
 
 
 def look_up(
@@ -66,7 +94,7 @@ class GuidMap(Generic[_Value]):
         if numbers:
             self._table = np.full(numbers.count + 1, default, values.dtype)
             for block in reversed(blocks(len(keys))):  # Backwards, so that the first value stays.
-                self._table[numbers.places(keys[block])[::-1]] = values[block][::-1]
+                self._table[numbers.places(keys[block][::-1])] = values[block][::-1].copy()
             self._table[-1] = default
             keys, values = keys[numbers.left_out[0]], values[numbers.left_out[0]]
         self._others = Search(keys)

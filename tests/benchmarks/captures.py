@@ -121,20 +121,26 @@ class _Run:
         self._bytes += encode(packet, self._byte_order)
 
     def _send_messages(self, groups):
-        for messages in groups:
-            body = bytearray()
-            for message in messages:
-                encoded = encode_message(message, self._byte_order)
-                if HEADER_SIZE + len(body) + len(encoded) > _MAX_BODY:
-                    self._send_body(body)
-                    body = bytearray()
-                place = len(self._bytes) + HEADER_SIZE + len(body)
-                self.guid_places += [place + at for at in _GUID_FIELDS.get(type(message), ())]
-                if isinstance(message, Event):
-                    self.time_places.append(place + 4)
-                body += encoded
-            self._send_body(body)
+        def note(message, place):
+            place += len(self._bytes)
+            self.guid_places += [place + at for at in _GUID_FIELDS.get(type(message), ())]
+            if isinstance(message, Event):
+                self.time_places.append(place + 4)
 
-    def _send_body(self, body):
-        type_word = encode(TimelineMessages(), self._byte_order)[:4]
-        self._bytes += type_word + len(body).to_bytes(4, self._byte_order) + body
+        for packet in message_packets(groups, self._byte_order, note):
+            self._bytes += packet
+
+
+def message_packets(groups, byte_order="little", note=lambda message, place: None):
+    """Lists of messages in Arm NN's packets. `note` is told each message's place in its packet."""
+    type_word = encode(TimelineMessages(), byte_order)[:4]
+    for messages in groups:
+        body = bytearray()
+        for message in messages:
+            encoded = encode_message(message, byte_order)
+            if HEADER_SIZE + len(body) + len(encoded) > _MAX_BODY:
+                yield type_word + len(body).to_bytes(4, byte_order) + body
+                body = bytearray()
+            note(message, HEADER_SIZE + len(body))
+            body += encoded
+        yield type_word + len(body).to_bytes(4, byte_order) + body

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pipeprof_ref import wire
-from pipeprof_ref.stream import _bulk_messages, _fields, _parsed, _runs, _walk, read_stream
+from pipeprof_ref.stream import _fields, _parsed, _read, _runs, _scan, _walk, read_stream
 from tests import strategies
 from tests.benchmarks.captures import KINDS, capture
 from tests.fixtures import recorded
@@ -30,12 +30,12 @@ def assert_same_in_bulk(data, window=None):
     """A small `window` puts the edges of every unit of work within a small stream."""
     expected = plain(read_stream(data, bulk=False))
     with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(_scan, "_RUN_FROM", 0)
         if window:
             patch.setattr(_runs, "WINDOW", window)
             patch.setattr(_runs, "STEPS", 1)
-            patch.setattr(_bulk_messages, "BATCH_BYTES", 2 * window)
+            patch.setattr(_read, "BATCH_BYTES", 2 * window)
             patch.setattr(_fields, "BLOCK_ROWS", 3)
-            patch.setattr(_parsed, "_LOOSE_MESSAGES", 2)
         assert plain(read_stream(data, bulk=True)) == expected
         for way, value in (("FEW_BODIES", 1 if window else 0), ("MANY_ALIKE", 1)):
             patch.setattr(_walk, way, value)
@@ -92,7 +92,7 @@ def test_the_parsers_get_no_message_or_capture_of_a_sound_stream(kind, byte_orde
         _parsed, "decode", lambda frame: decoded.append(frame) or wire.decode(frame)
     )
     assert len(read_stream(data).captures)
-    assert {frame.header.label for frame in decoded} == {
+    assert {frame.header.label for frame in decoded} <= {
         "stream_metadata",
         "periodic_counter_selection",
     }

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from itertools import accumulate
 
 from pipeprof_conformance.model.requirements import Role
+from pipeprof_ref.stream import Bytes
 
 from .transcript import Transcript
 
@@ -12,9 +13,11 @@ class Direction:
     def __init__(self, transcript: Transcript, sender: Role, connection: int) -> None:
         writes = transcript.writes(sender, connection)
         self.sender = sender
-        self.data = b"".join(write.data for write in writes)
+        pieces = [write.data for write in writes]
+        # A capture is one write, whose bytes may still be in its file.
+        self.data: Bytes = pieces[0] if len(pieces) == 1 else b"".join(pieces)
         self.times = [write.time for write in writes]
-        self.ends = list(accumulate(len(write.data) for write in writes))
+        self.ends = list(accumulate(map(len, pieces)))
 
     def write_of(self, offset: int) -> int:
         """The number of the write that held the byte at `offset`."""

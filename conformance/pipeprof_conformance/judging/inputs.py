@@ -8,7 +8,7 @@ from pathlib import Path
 from pipeprof_conformance.model.requirements import Role
 from pipeprof_conformance.support.errors import UsageError
 from pipeprof_conformance.support.files import read_file
-from pipeprof_ref.stream import likely_byte_order
+from pipeprof_ref.stream import Bytes, likely_byte_order
 from pipeprof_ref.wire import (
     HEADER_SIZE,
     HOST_PACKET_TYPES,
@@ -19,6 +19,8 @@ from pipeprof_ref.wire import (
     byte_order_of,
 )
 
+from .direction import Direction
+from .file_bytes import open_bytes
 from .transcript import FORMAT, Transcript
 
 _LONGEST_SETTING = 64 * 1024
@@ -28,7 +30,7 @@ _HOW_TO_RECORD = (
 )
 
 
-def is_transcript(data: bytes) -> bool:
+def is_transcript(data: Bytes) -> bool:
     """Whether the file starts with a JSON object that names the format, among keys in any order."""
     start = data[:_LONGEST_SETTING].removeprefix(codecs.BOM_UTF8).lstrip()
     return start.startswith(b"{") and f'"{FORMAT}"'.encode() in start
@@ -38,14 +40,14 @@ def parse_transcript(data: bytes, path: Path) -> Transcript:
     return Transcript.parse(data.removeprefix(codecs.BOM_UTF8), str(path))
 
 
-def sender_of(data: bytes, path: Path) -> Role:
+def sender_of(data: Bytes, path: Path) -> Role:
     """Which end wrote this capture. Raises UsageError if it is none."""
     if not data:
         raise UsageError(
             f"{path} is empty. Nothing was recorded: was profiling enabled, and did a host "
             f"acknowledge the target?\n{_HOW_TO_RECORD}"
         )
-    if byte_order_of(data):
+    if byte_order_of(data[: HEADER_SIZE + 4]):
         return "target"
     headers = list(islice(_headers(data, likely_byte_order(data)), 50))
     types = {header.packet_type for header in headers}
@@ -65,11 +67,11 @@ def sender_of(data: bytes, path: Path) -> Role:
 
 def load_transcript(path: Path, host_path: Path | None = None) -> Transcript:
     """A saved transcript, or the one that a target's capture and its host's amount to."""
-    data = read_file(path)
+    data = open_bytes(path)
     if is_transcript(data):
         if host_path:
             raise UsageError(f"{path} is a transcript, with both directions: leave out --host-file")
-        return parse_transcript(data, path)
+        return parse_transcript(data[:], path)
     if sender_of(data, path) == "host":
         raise UsageError(
             f"{path} looks like a host's capture: it holds only commands. Give the target's capture "
@@ -88,21 +90,21 @@ def load_target_bytes(path: Path) -> bytes:
     """What the target sent, from its capture or from a transcript's first connection."""
     transcript = load_transcript(path)
     first = next(iter(transcript.connections()), 0)
-    return b"".join(write.data for write in transcript.writes("target", first))
+    return Direction(transcript, "target", first).data[:]
 
 
-def _headers(data: bytes, byte_order: ByteOrder) -> Iterator[Header]:
+def _headers(data: Bytes, byte_order: ByteOrder) -> Iterator[Header]:
     """The headers of the whole packets at the start."""
     offset = 0
     while offset + HEADER_SIZE <= len(data):
-        header = Header.read(data, byte_order, offset)
+        header = Header.read(data[offset : offset + HEADER_SIZE], byte_order)
         offset += header.size + header.body_length
         if offset > len(data) or header.has_reserved_bits:
             return
         yield header
 
 
-def _looks(data: bytes) -> str:
+def _looks(data: Bytes) -> str:
     start = data[:512]
     if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return "it looks like UTF-16 text"

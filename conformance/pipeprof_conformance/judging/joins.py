@@ -7,7 +7,6 @@ second handshake follows, after which the target carries nothing over from befor
 This is for capture files alone. On a live connection, all that comes is the one target's doing.
 """
 
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -16,13 +15,16 @@ from itertools import chain, pairwise
 from pathlib import Path
 from shlex import quote
 
+import numpy as np
+
 from pipeprof_conformance.support.errors import UsageError
 from pipeprof_ref import wire
-from pipeprof_ref.stream import MAX_FLAWS, Stream
+from pipeprof_ref.stream import MAX_FLAWS, Bytes, Stream
 from pipeprof_ref.timeline import WELL_KNOWN_LABELS
 from pipeprof_ref.wire import PacketType
 
-_MAGIC = re.compile(b"|".join(re.escape(wire.MAGIC.to_bytes(4, end)) for end in ("little", "big")))
+_METADATA_MAGICS = [wire.MAGIC.to_bytes(4, order) for order in ("little", "big")]
+_WINDOW = 256 * 1024
 _MAGIC_END = wire.HEADER_SIZE + 4
 _OPENING_PACKETS = 32
 _DIRECTORIES = {PacketType.COUNTER_DIRECTORY, PacketType.TIMELINE_DIRECTORY}
@@ -35,22 +37,21 @@ _NEEDED_FIRST = {
 
 def find_joins(stream: Stream) -> Iterator[int]:
     """The offset at which each recording after the first begins."""
-    data = memoryview(stream.data)
     places: Iterable[int] = stream.frames.offsets_of(PacketType.STREAM_METADATA).tolist()
     if stream.gaps or stream.flaws or stream.refusal:
         # A recording that was cut off, or is in the other byte order, hides the next one's header.
-        places = _places_of_metadata(data)
+        places = _places_of_metadata(stream.data)
     finder = _Finder()
-    return (offset for offset in places if finder.is_join(offset, data[offset:]))
+    return (offset for offset in places if finder.is_join(offset, stream.data, offset))
 
 
 def split_at_joins(blocks: Iterable[bytes]) -> Iterator[tuple[int, bytes]]:
     """A capture's bytes in pieces, each with the offset at which its recording begins."""
     finder, start, base = _Finder(), 0, 0
     for block, following in pairwise(chain(blocks, [b""])):
-        data, done = memoryview(block + following), 0
+        data, done = block + following, 0
         for place in _places_of_metadata(data[: len(block) + _MAGIC_END - 1]):
-            if finder.is_join(base + place, data[place:]):
+            if finder.is_join(base + place, data, place):
                 yield start, block[done:place]
                 start, done = base + place, place
         yield start, block[done:]
@@ -99,16 +100,16 @@ class _Finder:
         self._looked_until = 0
         self._malformed = 0
 
-    def is_join(self, offset: int, rest: memoryview) -> bool:
-        """Whether another recording begins at `offset`. `rest` is the capture from there on."""
-        frame = next(_frames(rest), None) if self._malformed < MAX_FLAWS else None
+    def is_join(self, offset: int, data: Bytes, place: int) -> bool:
+        """Whether another recording begins at `offset`. That byte is at `place` in `data`."""
+        frame = next(_frames(data, place), None) if self._malformed < MAX_FLAWS else None
         if frame is None or (pid := _pid_in(frame)) is None:
             self._malformed += 1
             return False
         is_same_pid = self._run is not None and pid == self._run[0]
         if is_same_pid and offset < self._looked_until:
             return False
-        opening, before = _opening(offset, rest), self._run
+        opening, before = _opening(offset, _frames(data, place)), self._run
         self._looked_until = opening.end
         if before and is_same_pid and not opening.starts_afresh(before[1]):
             return False
@@ -116,25 +117,30 @@ class _Finder:
         return before is not None
 
 
-def _places_of_metadata(data: memoryview) -> Iterator[int]:
-    for magic in _MAGIC.finditer(data, wire.HEADER_SIZE):
-        place = magic.start() - wire.HEADER_SIZE
-        if not any(data[place : place + 4]):
-            yield place
+def _places_of_metadata(data: Bytes) -> Iterator[int]:
+    for start in range(0, len(data), _WINDOW):
+        window = data[start : start + _WINDOW + _MAGIC_END - 1]
+        # The middle two bytes of the magic number, in either order, rule out nearly all places.
+        middles = np.frombuffer(window, np.uint8)[wire.HEADER_SIZE + 1 : -1]
+        one, other = (middles == each for each in _METADATA_MAGICS[0][1:3])
+        for place in np.flatnonzero(one[:-1] & other[1:] | other[:-1] & one[1:]).tolist():
+            header = window[place : place + _MAGIC_END]
+            if header[wire.HEADER_SIZE :] in _METADATA_MAGICS and not any(header[:4]):
+                yield start + place
 
 
-def _frames(data: memoryview) -> Iterator[wire.Frame]:
-    """The first few whole packets of bytes that start with a stream metadata."""
-    byte_order, offset = wire.byte_order_of(bytes(data[:_MAGIC_END])), 0
+def _frames(data: Bytes, place: int) -> Iterator[wire.Frame]:
+    """The first few whole packets from the stream metadata at `place`, with offsets from there."""
+    byte_order, offset = wire.byte_order_of(data[place : place + _MAGIC_END]), place
     for _ in range(_OPENING_PACKETS):
         if byte_order is None or offset + wire.HEADER_SIZE > len(data):
             return
-        header = wire.Header.read(bytes(data[offset : offset + wire.HEADER_SIZE]), byte_order)
+        header = wire.Header.read(data[offset : offset + wire.HEADER_SIZE], byte_order)
         start = offset + header.size
         end = start + header.body_length
         if end > len(data) or header.body_length > wire.MAX_BODY_LENGTH:
             return
-        yield wire.Frame(header, bytes(data[start:end]), byte_order, offset)
+        yield wire.Frame(header, data[start:end], byte_order, offset - place)
         offset = end
 
 
@@ -146,10 +152,10 @@ def _pid_in(frame: wire.Frame) -> int | None:
     return None
 
 
-def _opening(offset: int, data: memoryview) -> _Opening:
+def _opening(offset: int, packets: Iterable[wire.Frame]) -> _Opening:
     frames: dict[PacketType | None, wire.Frame] = {}
     end = offset
-    for frame in _frames(data):
+    for frame in packets:
         packet_type, end = frame.header.packet_type, offset + frame.end
         if packet_type is not PacketType.STREAM_METADATA:
             frames[packet_type] = frame

@@ -25,7 +25,9 @@ class ConnectionTrace:
         self.target = Direction(transcript, "target", number)
         self.host = Direction(transcript, "host", number)
         self.ending = Ending(transcript, number)
-        self.stream = read_stream(self.target.data, progress=progress)
+        # Only a live host is judged by what it prints of each packet.
+        is_compact = self.setting.role == "target" or not self.setting.driven
+        self.stream = read_stream(self.target.data, compact=is_compact, progress=progress)
         """What the target sent."""
         self.metadata = self.stream.all_of(wire.StreamMetadata)
         self.directories = self.stream.all_of(wire.CounterDirectory)

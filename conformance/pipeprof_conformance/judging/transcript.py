@@ -5,13 +5,16 @@ On disk it is JSON Lines: the setting, then one event a line.
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias, cast
 
 import msgspec
 
 from pipeprof_conformance.model.requirements import Role
 from pipeprof_conformance.support.errors import UsageError
 from pipeprof_conformance.support.files import write_file
+
+if TYPE_CHECKING:
+    from pipeprof_ref.stream import Bytes
 
 FORMAT = "pipeprof-transcript"
 VERSION = 1
@@ -165,9 +168,10 @@ class Transcript:
     events: tuple[Event, ...]
 
     @classmethod
-    def of_capture(cls, target: bytes, host: bytes | None = None) -> "Transcript":
+    def of_capture(cls, target: "Bytes", host: bytes | None = None) -> "Transcript":
         """The transcript that a target's capture file amounts to, with its host's if there is one."""
-        events = (Connected(0), Wrote(1, "host", host or b""), Wrote(2, "target", target))
+        sent = cast(bytes, target)  # It is only ever read through a Direction.
+        events = (Connected(0), Wrote(1, "host", host or b""), Wrote(2, "target", sent))
         return cls(Setting(timed=False, watched=False), events)
 
     @property

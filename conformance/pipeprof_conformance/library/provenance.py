@@ -12,6 +12,7 @@ from typing import Any
 import msgspec
 
 import pipeprof_ref
+from pipeprof_conformance.judging.direction import Direction
 from pipeprof_conformance.judging.provenance import Action, FileDigest, Provenance
 from pipeprof_conformance.judging.report import Report
 from pipeprof_conformance.judging.transcript import Transcript
@@ -56,7 +57,7 @@ class Origin:
         senders: dict[Role, Path | None] = {"target": path, "host": host_path}
         for sender, source in senders.items():
             if source:
-                data = b"".join(each.data for each in transcript.writes(sender, 0))
+                data = Direction(transcript, sender, 0).data[:]
                 self._files.append(
                     FileDigest(printable(str(source)), hashlib.sha256(data).hexdigest())
                 )

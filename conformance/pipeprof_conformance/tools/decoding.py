@@ -69,7 +69,7 @@ def _transcript_entries(data: bytes, path: Path) -> list[Entry]:
             Direction(transcript, "host", connection),
         ]
         for side in sides:
-            for entry in _entries([side.data], side.sender, likely_byte_order(sides[0].data)):
+            for entry in _entries([side.data[:]], side.sender, likely_byte_order(sides[0].data)):
                 entries.append(
                     entry._replace(time=side.time_of(entry.offset + len(entry.data) - 1))
                 )

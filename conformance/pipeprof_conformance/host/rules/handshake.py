@@ -66,7 +66,7 @@ def refuses_wrong_metadata(trace: HostTrace, connection: HostConnection) -> Obse
         connection.hung_up
         or connection.until - connection.metadata_sent >= trace.transcript.deadline
     )
-    if connection.host.data.startswith(_ACKS):
+    if connection.host.data[:].startswith(_ACKS):
         yield Breach(
             f"it acknowledged metadata with {connection.wrong_metadata}",
             0,

@@ -33,7 +33,7 @@ class Commands(list[Command]):
         self.flaw: Breach | None = None
         self.is_swapped = False
         """Whether the flaw is a header in the other byte order."""
-        data = host.data
+        data = host.data[:]
         while len(data) - self.end >= wire.HEADER_SIZE:
             header = wire.Header.read(data, byte_order, self.end)
             start = self.end + wire.HEADER_SIZE

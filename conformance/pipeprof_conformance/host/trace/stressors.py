@@ -34,7 +34,7 @@ def stressors_in(trace: ConnectionTrace, commands: Commands, whole: int) -> list
     headers = [(offset, stream.frames.header(row)) for row, offset in enumerate(offsets)]
     starts = {whole, *offsets}
     if whole + wire.HEADER_SIZE <= len(side.data):  # The host may have cut a large packet short.
-        headers.append((whole, wire.Header.read(side.data, stream.byte_order, whole)))
+        headers.append((whole, wire.Header.read(side.data[whole:], stream.byte_order)))
     large = [(offset, header) for offset, header in headers if header.body_length >= LARGE]
     is_big = bool(trace.metadata) and stream.byte_order == "big"
     places = {

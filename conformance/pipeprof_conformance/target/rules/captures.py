@@ -21,7 +21,7 @@ from pipeprof_conformance.target.trace import TargetTrace
 from pipeprof_conformance.target.trace.alignment import ECHO
 from pipeprof_conformance.target.trace.spans import Span, spans
 from pipeprof_ref.stream import Captures
-from pipeprof_ref.wire import PacketType, PerJobCounterCapture
+from pipeprof_ref.wire import PacketType
 
 from .registry import rule
 
@@ -39,7 +39,10 @@ _CAPTURES = (
 
 @rule("T-CAP-LAYOUT")
 def layout(trace: TargetTrace) -> Observations:
-    yield Held(len(trace.stream.captures) + len(trace.stream.all_of(PerJobCounterCapture)))
+    stream, per_job = trace.stream, _CAPTURES[1:]
+    last = stream.refusal.offset if stream.refusal else len(stream.data)
+    read = sum(int(stream.frames.offsets_of(each).searchsorted(last, "right")) for each in per_job)
+    yield Held(len(stream.captures) + read - len(trace.flaws(*per_job)))
     for flaw in trace.flaws(*_CAPTURES):
         yield Breach(
             flaw.reason,

@@ -73,7 +73,7 @@ def known_types(trace: TargetTrace) -> Observations:
             kind="host-packet" if header.packet_type else "unknown-type",
         )
 
-    wrong = np.flatnonzero(~_MAY_SEND[frames.type_word >> 16])
+    wrong = np.flatnonzero(~_MAY_SEND[frames.type_code])
     is_command = np.isin(frames.type_word[wrong] >> 16, list(PacketType))
     yield Held(len(frames) - len(wrong))
     yield from check_all(0, wrong[is_command], breach)
@@ -127,7 +127,9 @@ def _at_most(trace: TargetTrace, limit: int) -> Observations:
     suspects = frames.offset[frames.length_word > limit - HEADER_SIZE].tolist()
     if refusal and refusal.offset + HEADER_SIZE <= len(data):
         suspects.append(refusal.offset)
-    headers = {offset: Header.read(data, trace.stream.byte_order, offset) for offset in suspects}
+    headers = {
+        at: Header.read(data[at : at + HEADER_SIZE], trace.stream.byte_order) for at in suspects
+    }
     sizes = {offset: each.size + each.body_length for offset, each in headers.items()}
 
     def breach(offset: int) -> Breach:

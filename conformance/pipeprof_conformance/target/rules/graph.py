@@ -19,11 +19,11 @@ from pipeprof_conformance.judging.observations import (
 from pipeprof_conformance.support.text import quoted
 from pipeprof_conformance.target.trace import TargetTrace, once_per_trace
 from pipeprof_conformance.target.trace.kinds import Kind, conflicts, kinds_of
-from pipeprof_ref.timeline import STATIC_GUID_BIT, GuidSet, is_in
+from pipeprof_ref.timeline import STATIC_GUID_BIT, GuidSet, Timeline, distinct, is_in, repeated
 from pipeprof_ref.wire import LinkType, PacketType
 
 from .registry import Rule, rule
-from .timeline import tables, unread_messages
+from .timeline import Table, links_of_no_type, tables, unread_messages
 
 _GRAPH_RULES: dict[str, Callable[[TargetTrace], list[Observation]]] = {}
 
@@ -57,7 +57,7 @@ def why_graph_is_unreliable(trace: TargetTrace) -> str:
 @once_per_trace
 def why_links_are_unreliable(trace: TargetTrace) -> str:
     """The same, or why a link that seems to be missing may only be drawn wrongly."""
-    if (trace.stream.timeline.relationships.link_type > max(LinkType)).any():
+    if links_of_no_type(trace).size:
         return "a link has a type that doesn't exist"
     return why_graph_is_unreliable(trace) or first_broken(trace, "T-TL-LINKS", "T-TL-SINGLE")
 
@@ -109,24 +109,54 @@ def never_came(
     )
 
 
+@once_per_trace
+def _declared(trace: TargetTrace) -> GuidSet:
+    kinds = tables(trace.stream.timeline).values()
+    return GuidSet(*(group.guid for table in kinds for group in table.groups))
+
+
+def _with_reused_guids(trace: TargetTrace) -> Timeline:
+    """The messages whose GUID is also that of a relationship, an event or another kind of message."""
+    timeline = trace.stream.timeline
+    repeatable = (timeline.labels.guid, timeline.entities.guid, timeline.event_classes.guid)
+    columns = [*map(distinct, repeatable), timeline.events.guid]
+    columns += [each.guid for each in timeline.relationships.groups]
+    is_all_distinct = len(_declared(trace)) == sum(map(len, columns))
+    reused = timeline.labels.guid[:0] if is_all_distinct else repeated(*columns)
+
+    def is_reused(table: Table) -> NDArray[np.bool_]:
+        return is_in(table.guid, reused)
+
+    return Timeline(
+        timeline.labels.select(is_reused),
+        timeline.entities.select(is_reused),
+        timeline.event_classes.select(is_reused),
+        timeline.relationships.select(is_reused),
+        timeline.events.select(is_reused),
+        timeline.texts,
+    )
+
+
 @graph_rule("T-TL-REFERENCES", unread_messages)
 def references(trace: TargetTrace) -> Observations:
     timeline = trace.stream.timeline
-    links, classes = timeline.relationships, timeline.event_classes
-    declared = GuidSet(*(table.guid for table in tables(timeline).values()))
-    uses = (
-        (links.offset, links.head, ~declared.holds(links.head)),
-        (links.offset, links.tail, ~declared.holds(links.tail)),
-        (links.offset, links.attribute, ~declared.holds(links.attribute) & (links.attribute != 0)),
-        (classes.offset, classes.name_guid, ~declared.holds(classes.name_guid)),
-    )
-    offsets = np.concatenate([offsets[is_wrong] for offsets, _, is_wrong in uses])
-    guids = np.concatenate([guids[is_wrong] for _, guids, is_wrong in uses])
+    classes, declared = timeline.event_classes, _declared(trace)
+    uses = [(classes.offset, classes.name_guid, np.flatnonzero(~declared.holds(classes.name_guid)))]
+    for links in timeline.relationships.groups:
+        is_unknown = ~declared.holds(links.attribute)
+        is_unknown[is_unknown] = links.attribute[is_unknown] != 0
+        uses += [
+            (links.offset, links.head, np.flatnonzero(~declared.holds(links.head))),
+            (links.offset, links.tail, np.flatnonzero(~declared.holds(links.tail))),
+            (links.offset, links.attribute, np.flatnonzero(is_unknown)),
+        ]
+    offsets = np.concatenate([offsets[rows] for offsets, _, rows in uses])
+    guids = np.concatenate([guids[rows] for _, guids, rows in uses])
     # One finding for each GUID, at its first use.
     order = np.argsort(offsets, kind="stable")
     first = order[np.sort(np.unique(guids[order], return_index=True)[1])]
     if not len(first):
-        yield Held(len(links.guid) + len(classes.guid))
+        yield Held(timeline.relationships.size + classes.size)
 
     def message(index: int) -> str:
         return (
@@ -142,7 +172,8 @@ def references(trace: TargetTrace) -> Observations:
 def unique_guids(trace: TargetTrace) -> Observations:
     timeline = trace.stream.timeline
     labels, classes = timeline.labels, timeline.event_classes
-    links, events = timeline.relationships, timeline.events
+    reused = _with_reused_guids(trace)
+    links, events = reused.relationships, reused.events
     types = trace.graph.links(LinkType.LABEL, "type")
 
     def report(
@@ -180,9 +211,8 @@ def unique_guids(trace: TargetTrace) -> Observations:
     yield from report("two-relationships", "is two relationships", links.offset, links.guid, rows)
     rows = conflicts(events.guid, events.timestamp, events.thread_id)
     yield from report("two-events", "is two events", events.offset, events.guid, rows)
-    sets = {kind: GuidSet(table.guid) for kind, table in list(tables(timeline).items())[1:]}
-    for (kind, table), (other_kind, _) in combinations(tables(timeline).items(), 2):
-        rows = np.flatnonzero(sets[other_kind].holds(table.guid))
+    for (kind, table), (other_kind, other) in combinations(tables(reused).items(), 2):
+        rows = np.flatnonzero(is_in(table.guid, other.guid))
         yield from report(
             "two-message-types", f"is both {kind} and {other_kind}", table.offset, table.guid, rows
         )

@@ -78,7 +78,9 @@ def _joins_its_kinds(trace: TargetTrace, attribute: str) -> Observations:
         message = f"expected a `{attribute}` link {allowed}, and got one from {head} to {tail}"
         return Breach(message, int(links.offset[row]), kind=kind_name(attribute, "link-ends"))
 
-    yield from check_all(len(heads), np.flatnonzero(is_wrong[heads, tails]), breach)
+    yield from check_all(
+        len(heads), np.flatnonzero(is_wrong.ravel()[heads * len(Kind) + tails]), breach
+    )
 
 
 def _ends_at(

@@ -53,6 +53,14 @@ def unread_messages(trace: TargetTrace) -> str:
     return "the timeline directory isn't the specified one" if is_misdeclared else ""
 
 
+@once_per_trace
+def links_of_no_type(trace: TargetTrace) -> Relationships:
+    """The relationships whose link type doesn't exist."""
+    return trace.stream.timeline.relationships.select(
+        lambda each: each.link_type > max(LinkType).value
+    )
+
+
 def _misdeclared(directory: wire.TimelineDirectory) -> dict[str, str]:
     """What is wrong with a directory in a way that changes how messages are read, by its kind."""
     problems = {}
@@ -135,10 +143,10 @@ def layout(trace: TargetTrace) -> Observations:
         return
     for flaw in trace.flaws(PacketType.TIMELINE_MESSAGES):
         yield Breach(flaw.reason, flaw.position, kind=flaw.kind)
-    links, labels = timeline.relationships, timeline.labels
+    links, labels = links_of_no_type(trace), timeline.labels
     yield from check_all(
         sum(timeline.counts().values()),
-        np.flatnonzero(links.link_type > max(LinkType)),
+        range(links.size),
         lambda row: Breach(
             f"expected a link type from 0 to 3, and got {links.link_type[row]}",
             int(links.offset[row]),
@@ -166,12 +174,13 @@ def guid_ranges(trace: TargetTrace) -> Observations:
 
     def check_table(kind: str, table: Table, is_static: bool) -> Observations:
         expected = f"expected bit 63 {'set' if is_static else 'clear'} in the GUID of {kind}"
+        wrong = table.select(lambda each: (each.guid >= STATIC_GUID_BIT) != is_static)
         yield from check_all(
-            len(table.guid),
-            np.flatnonzero((table.guid >= np.uint64(STATIC_GUID_BIT)) != is_static),
+            table.size,
+            range(wrong.size),
             lambda row: Breach(
-                f"{expected}, and got {int(table.guid[row]):#x}",
-                int(table.offset[row]),
+                f"{expected}, and got {int(wrong.guid[row]):#x}",
+                int(wrong.offset[row]),
                 kind=kind_name(kind.partition(" ")[2], "guid"),
             ),
         )

@@ -24,7 +24,7 @@ from pipeprof_conformance.target.trace.comparison import comparison_of
 from pipeprof_conformance.target.trace.differences import with_their_lines
 from pipeprof_conformance.target.trace.kinds import Kind, kinds_of, shared_workloads
 from pipeprof_conformance.target.trace.shapes import pairings
-from pipeprof_ref.timeline import Links, is_in, look_up
+from pipeprof_ref.timeline import GuidMap, Links, distinct, is_in, look_up, rows_in
 
 from .graph import first_broken, graph_rule, named, why_links_are_unreliable
 from .sample_times import COARSEST_TICK, DRIFT, why_sample_times_are_unreliable
@@ -55,7 +55,7 @@ def lifetimes(trace: TargetTrace) -> Observations:
         return Breach(message, int(ends.offset[row]), kind="end-before-start")
 
     wrong = np.flatnonzero(has_start & (ends.timestamp < started))
-    yield from check_all(int(has_start.sum()), wrong, breach)
+    yield from check_all(int(np.count_nonzero(has_start)), wrong, breach)
 
 
 @graph_rule("T-TL-NESTING", _why_times_are_unreliable)
@@ -86,7 +86,9 @@ def _within(trace: TargetTrace, links: Links, whole: Kind, part: Kind, event: st
         )
 
     is_outside = inner < outer if event == "start" else inner > outer
-    yield from check_all(int(is_timed.sum()), np.flatnonzero(is_timed & is_outside), breach)
+    yield from check_all(
+        int(np.count_nonzero(is_timed)), np.flatnonzero(is_timed & is_outside), breach
+    )
 
 
 @graph_rule(
@@ -98,45 +100,45 @@ def a_layer_starts_after_its_inputs(trace: TargetTrace) -> Observations:
     parents = kinds.links(Kind.LAYER, "child", Kind.WORKLOAD)
     parents = parents.where(~is_in(parents.tail, shared_workloads(trace)))
     links = kinds.links(Kind.LAYER, "connection", Kind.LAYER)
-    layers, ends = np.unique(np.stack([links.head, links.tail]), return_inverse=True)
-    fed, feeders = np.unique(ends.reshape(2, -1)[::-1], axis=1)
-    # Each execution, earliest first, under a key that stands for its inference and its layer.
-    rows = np.argsort(executions.start, kind="stable")
+    layers = distinct(np.concatenate([links.head, links.tail]))
+    # Each connection once, in the order of the layer that it feeds.
+    pairs = rows_in(links.tail, layers).astype(np.uint64) * len(layers)
+    pairs = distinct(pairs + rows_in(links.head, layers).astype(np.uint64))
+    fed, feeders = np.divmod(pairs.astype(np.int64), max(len(layers), 1))
+    first, last = (np.searchsorted(fed, np.arange(len(layers)), side) for side in ("left", "right"))
+
+    layer = GuidMap(parents.tail, rows_in(parents.head, layers), -1).get(executions.subject)
     # One that hasn't ended yet may be the earliest of its layer, so its inference is left out.
     parts = kinds.links(Kind.INFERENCE, "child", Kind.WORKLOAD_EXECUTION)
-    if len(unfinished := parts.head[~is_in(parts.tail, executions.guid)]):
-        rows = rows[~is_in(executions.parent[rows], unfinished)]
-    guids, has_layer = look_up(executions.subject[rows], parents.tail, parents.head)
-    layer, is_connected = look_up(guids, layers, np.arange(len(layers)))
-    rows, layer = rows[has_layer & is_connected], layer[has_layer & is_connected]
-    inference, _ = look_up(executions.parent[rows], executions.parent[rows], np.arange(len(rows)))
-    inference = (np.cumsum(inference == np.arange(len(rows))) - 1)[inference] * len(layers)
-    keys, starts = (inference + layer).astype(np.uint64), executions.start[rows]
-    first, last = (np.searchsorted(fed, np.arange(len(layers)), side) for side in ("left", "right"))
+    unfinished = parts.head[~is_in(parts.tail, executions.guid)]
+    rows = np.flatnonzero((layer >= 0) & ~is_in(executions.parent, unfinished))
+    # Each execution, earliest first, under a key that stands for its inference and its layer.
+    if (executions.start[1:] < executions.start[:-1]).any():
+        rows = rows[np.argsort(executions.start[rows], kind="stable")]
+    inferences, layer = executions.parent[rows], layer[rows]
+    keys = rows_in(inferences, distinct(inferences)).astype(np.int64) * len(layers) + layer
 
     def against_input(number: int) -> Observations:
         some = np.flatnonzero((last - first > number)[layer])
-        feeder = feeders[first[layer[some]] + number]
-        earliest, has_run = look_up((inference[some] + feeder).astype(np.uint64), keys, starts)
+        feeder = feeders.take(first + number, mode="clip")
+        wanted = keys[some]
+        wanted += (feeder - np.arange(len(layers)))[layer[some]]
+        earliest = rows_in(wanted.view(np.uint64), keys.view(np.uint64))
+        later = np.flatnonzero(earliest > some)
+        early, source = rows[some[later]], rows[earliest[later]]
 
         def breach(index: int) -> Breach:
-            row = some[index]
-            early, source = (
-                named(trace, int(layers[each])) for each in (layer[row], feeder[index])
-            )
-            by = seconds(int(earliest[index]) - int(starts[row]))
-            expected = f"layer {early} to start after {source}, which feeds it"
-            guid = executions.guid[rows[row]]
+            own = layer[some[later[index]]]
+            names = [named(trace, int(layers[each])) for each in (own, feeder[own])]
+            by = seconds(int(executions.start[source[index]] - executions.start[early[index]]))
+            expected = f"layer {names[0]} to start after {names[1]}, which feeds it"
+            guid, starts = executions.guid[early[index]], trace.graph.starts
             message = f"expected {expected}, and execution {guid} starts {by} before"
-            return Breach(
-                message,
-                int(trace.graph.starts.offset[trace.graph.starts.entity == guid][0]),
-                kind="start-before-input",
-            )
+            offset = int(starts.offset[starts.entity == guid][0])
+            return Breach(message, offset, kind="start-before-input")
 
-        yield from check_all(
-            int(has_run.sum()), np.flatnonzero(has_run & (starts[some] < earliest)), breach
-        )
+        wrong = np.flatnonzero(executions.start[early] < executions.start[source])
+        yield from check_all(int(np.count_nonzero(earliest >= 0)), wrong, breach)
 
     for number in range(min(int((last - first).max(initial=0)), MAX_FEEDERS)):
         yield from against_input(number)
@@ -254,7 +256,7 @@ def events_share_the_samples_clock(trace: TargetTrace) -> Observations:
     if apart > trace.transcript.scaled(_OUT_OF_STEP):
         kind = "other-clock"
         got = f"an inference ends at {times[0]} ns, just after a sample at {before[0]} ns"
-    elif len(np.unique(before)) > 2 and went_by > 2 * _APART and times.min() == times.max():
+    elif times.min() == times.max() and went_by > 2 * _APART and len(distinct(before)) > 2:
         kind = "clock-stands-still"
         got = f"inferences all end at {times[0]} ns while the samples advance by {seconds(went_by)}"
     else:

@@ -40,7 +40,7 @@ def read_commands(
 ) -> list[Command]:
     frames: list[wire.Frame] = []
     with suppress(wire.LimitExceeded):  # An oversize header, after which nothing is a command.
-        frames.extend(wire.Framer(byte_order).feed(host.data))
+        frames.extend(wire.Framer(byte_order).feed(host.data[:]))
     per_write = Counter(host.write_of(frame.end - 1) for frame in frames)
     commands = []
     for frame in frames:

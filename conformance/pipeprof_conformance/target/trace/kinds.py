@@ -5,7 +5,7 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeprof_ref.timeline import Graph, Links, is_in, look_up
+from pipeprof_ref.timeline import Graph, GuidMap, Links, distinct, is_in, rows_in
 from pipeprof_ref.wire import LinkType
 
 from . import TargetTrace, once_per_trace
@@ -37,17 +37,20 @@ class Kinds:
         self._kinds = np.full(len(self._types.head), Kind.OTHER, np.uint8)
         for kind in SPECIFIED:
             self._kinds[is_in(self._types.tail, graph.label_guids(str(kind)))] = kind
+        self._by_guid = GuidMap(self._types.head, self._kinds, Kind.UNTYPED)
+        self._declarations: dict[Kind, Links] = {}
+        self._links: dict[tuple[Kind, str, Kind], Links] = {}
         self._ends: dict[str, tuple[NDArray[np.uint8], NDArray[np.uint8]]] = {}
 
     def of(self, guids: NDArray[np.uint64]) -> NDArray[np.uint8]:
         """The Kind of each GUID."""
-        kinds, is_typed = look_up(guids, self._types.head, self._kinds)
-        kinds[~is_typed] = Kind.UNTYPED
-        return kinds
+        return self._by_guid.get(guids)
 
     def declarations(self, kind: Kind) -> Links:
         """The links that give things this type. The things are their heads."""
-        return self._types.where(self._kinds == kind)
+        if kind not in self._declarations:
+            self._declarations[kind] = self._types.where(self._kinds == kind.value)
+        return self._declarations[kind]
 
     def ends_of(self, attribute: str) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
         """The Kind of the head, and of the tail, of each retention link with this attribute."""
@@ -58,9 +61,11 @@ class Kinds:
 
     def links(self, head: Kind, attribute: str, tail: Kind) -> Links:
         """The retention links with this attribute between things of these kinds."""
-        heads, tails = self.ends_of(attribute)
-        links = self._graph.links(LinkType.RETENTION, attribute)
-        return links.where((heads == head) & (tails == tail))
+        if (key := (head, attribute, tail)) not in self._links:
+            heads, tails = self.ends_of(attribute)
+            links = self._graph.links(LinkType.RETENTION, attribute)
+            self._links[key] = links.where((heads == head.value) & (tails == tail.value))
+        return self._links[key]
 
 
 @once_per_trace
@@ -72,8 +77,8 @@ def conflicts(guids: NDArray[np.uint64], *facts: NDArray[np.generic]) -> NDArray
     """The rows that repeat an earlier row's GUID with other facts."""
     if (guids[1:] > guids[:-1]).all():
         return np.zeros(0, np.intp)
-    first, _ = look_up(guids, guids, np.arange(len(guids)))
-    repeats = np.flatnonzero(first != np.arange(len(guids)))
+    first = rows_in(guids, guids)
+    repeats = np.flatnonzero(first != np.arange(len(guids), dtype=first.dtype))
     differs = np.zeros(len(repeats), np.bool_)
     for column in facts:
         differs |= column[repeats] != column[first[repeats]]
@@ -84,4 +89,4 @@ def conflicts(guids: NDArray[np.uint64], *facts: NDArray[np.generic]) -> NDArray
 def shared_workloads(trace: TargetTrace) -> NDArray[np.uint64]:
     """The workloads that are under several layers, so that their own layer isn't known."""
     parents = kinds_of(trace).links(Kind.LAYER, "child", Kind.WORKLOAD)
-    return np.unique(parents.tail[conflicts(parents.tail, parents.head)])
+    return distinct(parents.tail[conflicts(parents.tail, parents.head)])

@@ -4,11 +4,12 @@ from collections.abc import Callable
 from itertools import islice, pairwise
 from pathlib import Path
 
+from pipeprof_conformance.judging.direction import Direction
 from pipeprof_conformance.judging.inputs import load_transcript
 from pipeprof_conformance.judging.joins import find_joins
 from pipeprof_conformance.support.errors import UsageError
 from pipeprof_conformance.support.text import numbers
-from pipeprof_ref.stream import read_stream
+from pipeprof_ref.stream import Bytes, read_stream
 
 from .profile import Profile, Source, read_profile
 
@@ -24,8 +25,8 @@ def read_profiles(path: Path, progress: Callable[[int], None] | None = None) -> 
     connections = transcript.connections() or [0]
     profiles = []
     for number in connections:
-        data = b"".join(write.data for write in transcript.writes("target", number))
-        stream = read_stream(data, progress=progress)
+        data = Direction(transcript, "target", number).data
+        stream = read_stream(data, compact=True, progress=progress)
         joins = [] if transcript.setting.timed else list(islice(find_joins(stream), MAX_RECORDINGS))
         if joins:
             del stream  # It has the recordings mixed up, and may be large.
@@ -36,14 +37,14 @@ def read_profiles(path: Path, progress: Callable[[int], None] | None = None) -> 
     return profiles
 
 
-def _read_joined(path: Path, data: bytes, joins: list[int]) -> list[Profile]:
+def _read_joined(path: Path, data: Bytes, joins: list[int]) -> list[Profile]:
     if len(joins) == MAX_RECORDINGS:
         raise UsageError(
             f"{path} holds more than {MAX_RECORDINGS:,} recordings, which is the limit. "
             f"The second begins at byte {joins[0]:,}."
         )
     profiles = [
-        read_profile(read_stream(data[start:end]), Source(str(path), start))
+        read_profile(read_stream(data[start:end], compact=True), Source(str(path), start))
         for start, end in pairwise([0, *joins, len(data)])
     ]
     where = f"byte {joins[0]:,}" if len(joins) == 1 else f"the bytes {numbers(joins)}"
