@@ -69,6 +69,10 @@ class Capabilities(ABC, Generic[Step]):
         """A generated script as it is performed: without what is `known` to fail."""
         return self.without(steps, known)
 
+    def is_overload(self, steps: Sequence[Step]) -> bool:
+        """Whether the steps can keep the subject so busy that it starves other processes."""
+        return False
+
     def control(self, steps: Sequence[Step], stressor: str) -> tuple[Step, ...]:
         """The steps that show how the subject does without the stressor of this requirement."""
         return self.without(steps, {stressor})

@@ -69,7 +69,8 @@ def _start(suite: int, program: list[str] | Callable[[], int]) -> int:
             os.setsid()
             die_with_parent()
             if callable(program):
-                os.closerange(3, os.sysconf("SC_OPEN_MAX"))
+                for descriptor in (suite, errors, error):
+                    os.close(descriptor)
                 status = program()
             else:
                 for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):

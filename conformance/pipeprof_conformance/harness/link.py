@@ -13,6 +13,10 @@ class StartError(Exception):
     """The subject couldn't be started or reached. The message says why."""
 
 
+class Flood(Exception):
+    """The subject sent more in one case than is recorded. The message names the limit."""
+
+
 class Link(ABC):
     """Does what it is asked, and records that and all that the subject does as events."""
 
@@ -38,13 +42,24 @@ class Link(ABC):
         return max(self.now(), self.events[-1].time + 1 if self.events else 0)
 
     def wait(self, is_done: Callable[[], object], timeout: int) -> bool:
-        """Keep recording until `is_done`, or for `timeout` nanoseconds. Returns whether it is done."""
-        deadline = self.next_time() + timeout
+        """Keep recording until `is_done`, or for `timeout` nanoseconds. Returns whether it is done.
+
+        The time for which the machine stalls doesn't count.
+        """
+        end = timeout - self.time_stalled() + self.next_time()
         while not is_done():
-            if self.now() >= deadline:
+            now = self.now()  # First, so that a stall right after it doesn't end the wait.
+            if now >= (deadline := end + self.time_stalled()):
                 return False
             self.pump(deadline)
         return True
+
+    def time_stalled(self) -> int:
+        """For how long in all the machine hasn't run us."""
+        return 0
+
+    def share_the_machine(self, *, gives_way: bool) -> None:  # noqa: B027 (only real links do)
+        """Other cases are running too. If it `gives_way`, the subject mustn't starve them."""
 
     def unread(self, connection: int) -> int:
         """About how much of what we wrote the subject has yet to read. 0 if that isn't known."""

@@ -10,8 +10,7 @@ from pipeprof_conformance.judging.ending import describe_exit
 from pipeprof_conformance.judging.judgement import Judgement, Script, Step
 from pipeprof_conformance.judging.transcript import DEADLINE, MILLISECOND, Ended, Transcript
 
-from .link import Link
-from .socket_link import Flood
+from .link import Flood, Link
 
 
 class Abandon(Exception):
@@ -30,6 +29,7 @@ class Performer(ABC, Generic[Step]):
         self.timeout = self.scaled(DEADLINE) + 100 * MILLISECOND
         """A little more than the deadline, so that a wait in vain is long enough to count."""
         self.abandoned: Abandon | None = None
+        self._is_flooded = False
 
     @abstractmethod
     def perform(self, step: Step) -> None:
@@ -56,25 +56,27 @@ class Performer(ABC, Generic[Step]):
         except Abandon as abandoned:
             self.abandoned = abandoned
         except Flood as flood:
-            self.abandoned = Abandon(str(flood))
+            self.abandoned, self._is_flooded = Abandon(str(flood)), True
 
     def snapshot(self, script: Script[Step]) -> Transcript:
         """The transcript so far."""
+        self.link.time_stalled()  # One that has only just ended must be on the record too.
         setting = msgspec.structs.replace(self.link.setting, case=script.name, aims=script.aims)
         abandoned = self.abandoned or Abandon("")
-        ended = Ended(self.link.next_time(), str(abandoned), abandoned.unsupported)
+        ended = Ended(self.link.next_time(), str(abandoned), abandoned.unsupported, self._is_flooded)
         return Transcript(setting, (*self.link.events, ended))
 
     def finish(self, script: Script[Step], judge: Callable[[Transcript], Judgement]) -> Judgement:
         """Judge what happened. While something that is due isn't late yet, listen on."""
-        deadline = self.link.now() + 2 * self.timeout
+        end = 2 * self.timeout - self.link.time_stalled() + self.link.now()
         pause = 10 * MILLISECOND
         while True:
             judgement = judge(self.snapshot(script))
-            if not judgement.is_pending or self.link.now() >= deadline:
+            is_over = self._is_flooded or self.link.now() >= end + self.link.time_stalled()
+            if is_over or not judgement.is_pending:
                 return judgement
             try:
                 self.link.wait(lambda: self.link.exit, pause)
             except Flood as flood:
-                self.abandoned, deadline = Abandon(str(flood)), 0
+                self.abandoned, self._is_flooded = Abandon(str(flood)), True
             pause = min(3 * pause, self.timeout // 4)

@@ -7,7 +7,8 @@ import signal
 import socket
 import subprocess
 import sys
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -20,9 +21,11 @@ from pipeprof_ref.transport import ADDRESS_VARIABLE, Address
 from . import guardian
 from .link import StartError
 from .namespace import Forbidden, enter_private_network
+from .preloaded import Preloaded
 
 _STDERR_BYTES, _STDERR_LINES = 4096, 12
 _STOP_SECONDS = 10
+_LOW_PRIORITY = 5
 
 
 class ProcessTree:
@@ -42,16 +45,22 @@ class ProcessTree:
         private: bool = False,
     ) -> None:
         self.name = shlex.join(command)
+        self.started = time.monotonic_ns()
         self.listener: socket.socket | None = None
         self._ended: dict[int, int] = {}
         self._is_gone = False
         self._unread = b""
         self._guardian, theirs = socket.socketpair()
+        prepare: Callable[[], None] | None = None
+        if private:
+            prepare = partial(_listen_in_private, address, theirs)
+        elif isinstance(command, Preloaded):
+            prepare = partial(command.run_under_guardian, str(address), theirs.fileno())
         with theirs:
             self._process = subprocess.Popen(
                 [sys.executable, "-IS", guardian.__file__, str(theirs.fileno()), *command],
                 *(0, None, pipe, pipe, pipe if stderr is None else stderr),
-                preexec_fn=partial(_listen_in_private, address, theirs) if private else None,
+                preexec_fn=prepare,
                 env=os.environ | {ADDRESS_VARIABLE: str(address)},
                 start_new_session=True,
                 pass_fds=[theirs.fileno()],
@@ -103,6 +112,13 @@ class ProcessTree:
         for process in self.family():
             with suppress(psutil.Error):
                 process.send_signal(signal.SIGINT)
+
+    def lower_priority(self) -> None:
+        """Have them all give way to other processes."""
+        with suppress(OSError):
+            os.setpriority(os.PRIO_PGRP, self._pid, _LOW_PRIORITY)
+            # Where the system shares the cores between sessions, only this has an effect.
+            Path(f"/proc/{self._pid}/autogroup").write_text(str(_LOW_PRIORITY))
 
     def stop(self) -> None:
         """End them all, and wait until they are gone. A second Ctrl-C waits too."""

@@ -13,20 +13,19 @@ from pipeprof_conformance.judging import transcript as events
 from pipeprof_conformance.judging.transcript import MILLISECOND, SECOND, Setting
 from pipeprof_ref.transport import peer_of
 
-from .link import Link
+from .link import Flood, Link
 from .program import Program, is_alive, pids_of
+from .shortage import CpuShortage
 
 MAX_RECORDED = 256 * 1024 * 1024
 """Bytes from the subject in one case. Past that, the case is abandoned."""
 
 _SLICE = 20 * MILLISECOND
 _STALL = 50 * MILLISECOND
+_LONG_STALL = 500 * MILLISECOND
+_SHORTAGE_EVERY = 100 * MILLISECOND
 _MAX_LINE = 64 * 1024
 _CLOCKS = (time.CLOCK_MONOTONIC_RAW, time.CLOCK_MONOTONIC, time.CLOCK_BOOTTIME)
-
-
-class Flood(Exception):
-    """The subject sent more than is recorded."""
 
 
 class SocketLink(Link):
@@ -52,6 +51,11 @@ class SocketLink(Link):
         self._peers: list[int] = []
         self._peer_gone: int | None = None
         self._awake, self._worked = 0, time.thread_time_ns()
+        self._stalled = 0
+        self._shortage: CpuShortage | None = None
+        self._shortage_measured = 0
+        if program and setting.role == "target" and self._start - program.started > _LONG_STALL:
+            self._awake = program.started - self._start
 
     def __enter__(self) -> Self:
         return self
@@ -65,10 +69,20 @@ class SocketLink(Link):
     def now(self) -> int:
         return time.monotonic_ns() - self._start
 
+    def time_stalled(self) -> int:
+        self._notice_stall()
+        return self._stalled
+
+    def share_the_machine(self, *, gives_way: bool) -> None:
+        self._shortage = CpuShortage()
+        self._shortage.since_last_time(self._peers)
+        if gives_way and self._program:
+            self._program.lower_priority()
+
     def connect(self, timeout: int) -> int | None:
-        deadline = self.now() + timeout
+        end = timeout - self.time_stalled() + self.now()
         while (connection := self._open_socket()) is None:
-            if self.exit or self.now() >= deadline:
+            if self.exit or not timeout or self.now() >= end + self.time_stalled():
                 return None
             self.pump(self.now() + 2 * MILLISECOND)
         connection.setblocking(False)
@@ -84,8 +98,8 @@ class SocketLink(Link):
     def write(self, connection: int, data: bytes) -> None:
         """What the subject doesn't take within the deadline isn't sent, and isn't recorded."""
         timeout = int(events.DEADLINE * self.setting.time_scale)
-        deadline = self.now() + timeout
-        while data and connection in self.sockets and self.now() < deadline:
+        end = timeout - self.time_stalled() + self.now()
+        while data and connection in self.sockets and self.now() < end + self.time_stalled():
             before = self.next_time()
             try:
                 sent = self.sockets[connection].send(data, socket.MSG_NOSIGNAL)
@@ -95,7 +109,7 @@ class SocketLink(Link):
             except OSError:  # It has closed, which reading will show.
                 return
             self.events.append(events.Wrote(before, self.ours, data[:sent], connection))
-            data, deadline = data[sent:], self.now() + timeout
+            data, end = data[sent:], timeout - self.time_stalled() + self.now()
 
     def close(self, connection: int, *, half: bool = False) -> None:
         self._readable.discard(connection)
@@ -138,11 +152,7 @@ class SocketLink(Link):
         connections = {self.sockets[n]: n for n in sorted(self._readable) if self._reading}
         sources: list[socket.socket | IO[bytes]] = [*connections, *self._pipes]
         ready, _, _ = select.select(sources, [], [], timeout / SECOND)
-        # Our own work since the last call, even with only a share of a core, is no stall.
-        own_work = 4 * (time.thread_time_ns() - self._worked)
-        if (late := self.now() - self._awake - timeout - own_work) > _STALL:
-            self.record(events.Stalled, late)
-        self._awake, self._worked = self.now(), time.thread_time_ns()
+        self._notice_stall(timeout)
         for source in ready:
             if isinstance(source, socket.socket):
                 self._receive(connections[source])
@@ -155,6 +165,23 @@ class SocketLink(Link):
         if self._recorded > MAX_RECORDED:
             raise Flood(f"the subject sent more than the limit of {MAX_RECORDED >> 20} MiB")
         return any(self._program is None or source is not self._program.stderr for source in ready)
+
+    def _notice_stall(self, slept: int = 0) -> None:
+        """Record the time since the last call in which we neither worked nor meant to sleep.
+
+        Among other cases, the time for which the subject found no core counts as well.
+        """
+        now, worked = self.now(), time.thread_time_ns()
+        # Our own work, even with only a share of a core, is no stall.
+        late = now - self._awake - slept - 4 * (worked - self._worked)
+        self._awake, self._worked = now, worked
+        if late > _STALL:
+            self._stalled += late
+            self.record(events.Stalled, late)
+        if self._shortage and now - self._shortage_measured > _SHORTAGE_EVERY:
+            self._shortage_measured = now
+            if (waited := self._shortage.since_last_time(self._peers)) > _SLICE:
+                self.record(events.Stalled, waited)
 
     def _receive(self, connection: int) -> None:
         try:

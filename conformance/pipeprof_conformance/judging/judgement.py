@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from pipeprof_conformance.model.behaviour import CommandKind, State
@@ -11,7 +12,7 @@ from .observations import Breach, Held, NotApplicable, Observation, Pending, Und
 from .provenance import Capabilities, Metadata
 from .report import StreamSummary
 from .trace import ConnectionTrace
-from .transcript import Ended, Transcript
+from .transcript import Ended, Stalled, Transcript
 
 Step = TypeVar("Step")
 
@@ -84,6 +85,11 @@ class Judgement:
     def is_whole(self) -> bool:
         """Whether the script was performed to its last step."""
         return not any(isinstance(e, Ended) and e.abandoned for e in self.transcript.events[-1:])
+
+    @cached_property
+    def longest_stall(self) -> int:
+        stalls = (each for each in self.transcript.events if isinstance(each, Stalled))
+        return max((each.duration for each in stalls), default=0)
 
     @property
     def is_pending(self) -> bool:

@@ -14,6 +14,7 @@ it needs next, so that a run gathers enough evidence and no more.
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 from pipeprof_conformance.model.requirements import is_beyond_old_dialects
@@ -22,16 +23,17 @@ from pipeprof_conformance.support.text import plural, seconds
 from .judgement import NO_REQUIREMENT, Charge, Judgement, Trial
 from .observations import CRASH, Breach, NotApplicable, Pending, Undecided
 from .report import DiscountReason, Verdict
-from .transcript import Stalled
+from .transcript import MILLISECOND, Stalled
 
 FURTHER_TRIES = 13
 """How often a script is tried again, at most, to see whether a rare failure comes again."""
 
-_TRIES_FOR_ALWAYS = 3
+TRIES_FOR_ALWAYS = 3
 """A script that fails this often, and never passes, is taken to fail every time."""
 _CONTROLS_PER_TRY = 3
 """A control gets this many tries for each of a script that fails only now and then."""
 _MAX_TRIES_AFTER_STALL = 4
+_STALL, _LONG_STALL = 75 * MILLISECOND, 300 * MILLISECOND
 _MAX_REPEATS = 200
 """In a whole run, of scripts and controls that were tried before."""
 
@@ -74,8 +76,7 @@ class Ruling:
 
     @property
     def is_shown_by_bytes(self) -> bool:
-        """Whether the bytes alone show it, so that once is enough."""
-        return not (self.breach.window or self.symptom == CRASH)
+        return is_shown_by_bytes(self.breach)
 
 
 class NextTry(NamedTuple):
@@ -268,7 +269,21 @@ class Policy:
         always = self.always_violated
         one_of_each = {(e.trial, e.requirement, e.breach.kind, e.reason): e for e in self.rulings}
         needed = (self._needed_for(ruling, always) for ruling in one_of_each.values())
-        return next(filter(None, needed), None)
+        spoilt = (
+            NextTry(trial)
+            for trial in self._trials
+            if 0 < len(trial.tries) < _MAX_TRIES_AFTER_STALL and all(map(_is_spoilt, trial.tries))
+        )
+        return next(filter(None, chain(needed, spoilt)), None)
+
+    def needs_the_machine(self, trial: Trial) -> bool:
+        """Whether further tries must run alone, since a stall or a want of CPU may have failed one."""
+        return any(map(_is_spoilt, trial.tries)) or any(
+            each.reason == "stall"
+            or (each.symptom == CRASH and each.judgement.longest_stall > _STALL)
+            for each in self.rulings
+            if each.trial is trial
+        )
 
     def _needed_for(self, ruling: Ruling, always_violated: set[str]) -> NextTry | None:
         """First a repeat, then further tries until the breach recurs, and then its control."""
@@ -300,9 +315,20 @@ class Policy:
         return tries == 1 and not ruling.is_shown_by_bytes
 
 
+def is_shown_by_bytes(breach: Breach) -> bool:
+    """Whether the bytes alone show it, so that once is enough."""
+    return not (breach.window or breach.symptom == CRASH)
+
+
+def _is_spoilt(judgement: Judgement) -> bool:
+    """Whether a long stall may have kept a try from showing what it was meant to."""
+    unshown = [e for e in judgement.aims if not (judgement.held[e] or e in judgement.broken)]
+    return bool(unshown or not judgement.is_whole) and judgement.longest_stall > _LONG_STALL
+
+
 def _tries_for_always(ruling: Ruling) -> int:
     """Wrong bytes need one try less, since no busy machine brings them about."""
-    return _TRIES_FOR_ALWAYS - (ruling.is_shown_by_bytes and not ruling.breach.is_provoked)
+    return TRIES_FOR_ALWAYS - (ruling.is_shown_by_bytes and not ruling.breach.is_provoked)
 
 
 def _stall_during(breach: Breach, judgement: Judgement) -> int:

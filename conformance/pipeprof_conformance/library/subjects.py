@@ -4,16 +4,19 @@ import math
 import shlex
 import sys
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from pipeprof_conformance.harness.address import parse_address
 from pipeprof_conformance.harness.connecting import AttachedHost, StartedHost
 from pipeprof_conformance.harness.link import Subject
 from pipeprof_conformance.harness.listening import AttachedTarget, StartedTarget, listen
+from pipeprof_conformance.harness.preloaded import Preloaded
 from pipeprof_conformance.judging.transcript import Setting
 from pipeprof_conformance.model.requirements import Role
 from pipeprof_conformance.support.errors import UsageError
+from pipeprof_conformance.tools.programs import host as reference_host
+from pipeprof_conformance.tools.programs import target as reference_target
 
 from .options import SubjectOptions
 
@@ -39,8 +42,7 @@ class SubjectPlan:
             raise UsageError("--reconnects goes with --attach, on a target")
         if not (math.isfinite(time_scale) and 0.1 <= time_scale <= 1000):
             raise UsageError(f"--time-scale is from 0.1 to 1000, not {time_scale}")
-        reference = [sys.executable, "-m", "pipeprof_conformance", role, *["--driven"] * driven]
-        self._command = command or reference
+        self._command = command or _reference(role, driven=driven)
         # The reference reads its address, so it needn't compete for the protocol's own.
         private = None if command or attach else f"pipeprof-{uuid.uuid4().hex}"
         given = options.get("address")
@@ -79,3 +81,14 @@ class SubjectPlan:
                 yield AttachedTarget(address, listener, setting, announce, reconnects=reconnects)
             else:
                 yield StartedTarget(self._command, address, listener, setting)
+
+
+def _reference(role: Role, *, driven: bool) -> Sequence[str]:
+    def main(address: str) -> None:
+        if role == "target":
+            reference_target.main(address, None, None, driven=driven)
+        else:
+            reference_host.main(address, None, None, driven=driven, echo=False)
+
+    words = [sys.executable, "-m", "pipeprof_conformance", role, *["--driven"] * driven]
+    return Preloaded(words, main)

@@ -12,7 +12,7 @@ from pipeprof_conformance.model.behaviour import CommandKind
 from pipeprof_conformance.model.commands import classify
 from pipeprof_ref import wire
 
-from .controls import relied_on, with_timeline_off, without
+from .controls import is_overload, relied_on, with_timeline_off, without
 from .judge import traces_of
 from .rules.busy import BUSY
 from .steps import Ack, Await, Barrier, Command, Select, Send, Step, packet_of
@@ -99,6 +99,9 @@ class TargetCapabilities(Capabilities[Step]):
     def _not_borne(self) -> set[str]:
         """A busy application may not bear its timeline, so only the timeline's cases turn it on."""
         return {BUSY} if self.setting.busy or BUSY in self.violated else set()
+
+    def is_overload(self, steps: Sequence[Step]) -> bool:
+        return any(map(is_overload, steps))
 
     def without(self, steps: Sequence[Step], requirements: Collection[str]) -> tuple[Step, ...]:
         kept = list(without(steps, requirements, self.kind_of, self.period))

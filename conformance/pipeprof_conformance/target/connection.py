@@ -3,6 +3,7 @@
 from collections import Counter, deque
 from contextlib import suppress
 
+from pipeprof_conformance.harness.link import Flood
 from pipeprof_conformance.judging.transcript import Wrote
 from pipeprof_conformance.model.behaviour import MODEL, State
 from pipeprof_conformance.model.commands import classify
@@ -11,6 +12,18 @@ from pipeprof_ref.stream import likely_byte_order
 from pipeprof_ref.wire import PacketType
 
 from .steps import Command, packet_of
+
+MAX_UNASKED = 500
+"""Packets on one connection that neither answer a command nor are samples or timeline messages."""
+MAX_UNDUE = 20_000
+"""Periodic captures on one connection, beyond twice what its selections call for."""
+
+_STREAMED = {
+    PacketType.PERIODIC_COUNTER_CAPTURE,
+    PacketType.TIMELINE_MESSAGES,
+    PacketType.PER_JOB_COUNTER_CAPTURE_BEFORE,
+    PacketType.PER_JOB_COUNTER_CAPTURE_AFTER,
+}
 
 
 class Connection:
@@ -27,6 +40,8 @@ class Connection:
         self.optional_replies = 0
         self.behind: deque[Command] = deque()
         """The commands that it has yet to be sent, because it connected after the others."""
+        self._commands = self._heard = 0
+        self._samples_due = 0.0
         self._start = b""
         self._framer: wire.Framer | None = None
 
@@ -43,6 +58,7 @@ class Connection:
     def expect_replies_to(self, commands: tuple[Command, ...]) -> None:
         """Note what is owed. A timeline directory isn't, since the timeline may be on already."""
         replies: Counter[PacketType] = Counter()
+        self._commands += len(commands)
         for command in commands:
             kind, meant = classify(packet_of(command), (), has_timeline=False)
             if self.state.connection == "active":
@@ -53,7 +69,7 @@ class Connection:
         self.expected = Counter({reply: self.packets[reply] + n for reply, n in replies.items()})
 
     def take(self, write: Wrote) -> None:
-        """Count the packets that these bytes of the target's complete."""
+        """Count the packets that these bytes of the target's complete. Raises Flood."""
         data = write.data
         if self._framer is None:
             data = self._start = self._start + data
@@ -64,6 +80,21 @@ class Connection:
         with suppress(wire.LimitExceeded):
             for frame in self._framer.feed(data):
                 self._count(frame, write.time)
+        self._refuse_a_flood(write.time)
+
+    def _refuse_a_flood(self, now: int) -> None:
+        if self.echo.is_running and self.echo.period:
+            self._samples_due += len(self.echo.uids) * (now - self._heard) / (1000 * self.echo.period)
+        self._heard = now
+        if self.packets[PacketType.PERIODIC_COUNTER_CAPTURE] > MAX_UNDUE + 2 * self._samples_due:
+            raise Flood(f"the target sent more than the limit of {MAX_UNDUE:,} unasked captures")
+        others = sum(count for kind, count in self.packets.items() if kind not in _STREAMED)
+        if others > MAX_UNASKED + 2 * self._commands:
+            kind = max(self.packets.keys() - _STREAMED, key=self.packets.__getitem__)
+            what = kind.label if kind else "unknown"
+            raise Flood(
+                f"the target sent more than the limit of {MAX_UNASKED:,} unasked packets ({what})"
+            )
 
     def _count(self, frame: wire.Frame, time: int) -> None:
         packet_type = frame.header.packet_type

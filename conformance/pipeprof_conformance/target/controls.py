@@ -129,6 +129,14 @@ def without(
                 yield step
 
 
+def is_overload(step: Step) -> bool:
+    """Whether it is a burst, a large network, or a long run of inferences."""
+    if isinstance(step, Tell):
+        action = Action(step.line, told=0)
+        return (action.layers if action.verb in LOADS else action.inferences) > MAX_ORDINARY_LOADED
+    return "T-READ-BURST" in _of_the_writing(step)
+
+
 def with_timeline_off(steps: Sequence[Step], *, is_on_from_the_ack: bool) -> Iterator[Step]:
     """The steps without any activation, and with a deactivation behind the ack if that is needed."""
     for step, following in pairwise([*steps, None]):

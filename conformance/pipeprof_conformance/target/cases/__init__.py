@@ -13,6 +13,7 @@ import_all(
         "opening",
         "lifecycle",
         "counters",
+        "busy",
         "timeline",
         "transport",
         "endings",
