@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 import pipeprof_conformance as suite
-from pipeprof_conformance.library.options import EXAMPLES, SHRINK_SECONDS
+from pipeprof_conformance.library.options import EXAMPLES, REFERENCE_JOBS, SHRINK_SECONDS
 
 from .app import AddressOption, app
 from .progress import announcing, reading_progress
@@ -57,6 +57,16 @@ class TestOptions:
     cases: Annotated[
         list[str] | None,
         typer.Option("--cases", metavar="GLOB", help="Run only these scripted cases. Repeatable."),
+    ] = None
+    jobs: Annotated[
+        int | None,
+        typer.Option(
+            "--jobs",
+            "-j",
+            metavar="N",
+            help="Run N cases at once, each on an instance of its own. "
+            f"By default 1, or {REFERENCE_JOBS} for the reference.",
+        ),
     ] = None
     seed: Annotated[
         int | None, typer.Option(metavar="N", help="The search's seed. Random by default.")

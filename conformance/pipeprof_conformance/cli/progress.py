@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from pipeprof_conformance.support.console import rich_console
+from pipeprof_conformance.support.stage import Stage
 from pipeprof_conformance.support.text import printable
 
 LONG_FILE = 20 * 1024 * 1024
@@ -14,14 +15,24 @@ LONG_FILE = 20 * 1024 * 1024
 
 @contextmanager
 def announcing() -> Iterator[Callable[[str], None]]:
-    """A way to say what is being done: one line that changes on a terminal, else a line each."""
+    """A way to say what is being done: one bar on a terminal, and elsewhere a line for each stage."""
     if not sys.stderr.isatty():
         yield lambda text: print(printable(text), file=sys.stderr, flush=True)
         return
-    from rich.text import Text
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
-    with rich_console(stderr=True).status("starting", refresh_per_second=4) as status:
-        yield lambda text: status.update(Text(printable(text)))
+    columns = (BarColumn(24), TimeElapsedColumn(), TextColumn("{task.description}", markup=False))
+    console = rich_console(stderr=True)
+    with Progress(*columns, console=console, transient=True, refresh_per_second=4) as bar:
+        task = bar.add_task("starting", total=1)
+
+        def announce(text: str) -> None:
+            if isinstance(text, Stage):
+                bar.update(task, completed=min(text.done, 0.99), description=printable(text))
+            else:
+                console.print(printable(text), markup=False, highlight=False, emoji=False)
+
+        yield announce
 
 
 @contextmanager

@@ -99,11 +99,11 @@ class StartedTarget(Subject):
         self, command: Sequence[str], address: Address, listener: socket.socket, setting: Setting
     ) -> None:
         self.setting = setting
-        self._command, self._address, self._listener = command, address, listener
+        self._command, self._address, self.listener = command, address, listener
 
     @contextmanager
     def start(self) -> Iterator[SocketLink]:
-        accept(self._listener, lambda _: False)  # What an earlier instance left waiting.
+        accept(self.listener, lambda _: False)  # What an earlier instance left waiting.
         remote = self.setting.remote
         with Program(self._command, self._address) as program:
 
@@ -111,7 +111,7 @@ class StartedTarget(Subject):
                 return is_from_our_user(connection) if remote else is_from(program, connection)
 
             with SocketLink(
-                self.setting, program, lambda: accept(self._listener, is_wanted)
+                self.setting, program, lambda: accept(self.listener, is_wanted)
             ) as link:
                 timeout = int((LAUNCH_WITHIN if remote else START_WITHIN) * self.setting.time_scale)
                 if link.connect(timeout) is None:

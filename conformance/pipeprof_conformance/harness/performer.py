@@ -63,7 +63,9 @@ class Performer(ABC, Generic[Step]):
         self.link.time_stalled()  # One that has only just ended must be on the record too.
         setting = msgspec.structs.replace(self.link.setting, case=script.name, aims=script.aims)
         abandoned = self.abandoned or Abandon("")
-        ended = Ended(self.link.next_time(), str(abandoned), abandoned.unsupported, self._is_flooded)
+        ended = Ended(
+            self.link.next_time(), str(abandoned), abandoned.unsupported, self._is_flooded
+        )
         return Transcript(setting, (*self.link.events, ended))
 
     def finish(self, script: Script[Step], judge: Callable[[Transcript], Judgement]) -> Judgement:

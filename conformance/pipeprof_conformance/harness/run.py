@@ -1,47 +1,46 @@
 """One run of the suite on a subject of either role: its cases, their repeats and controls."""
 
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any, Generic
+from copy import copy
+from typing import Generic
 
 from msgspec.structs import replace
 
-from pipeprof_conformance.judging.ending import describe_exit
 from pipeprof_conformance.judging.judgement import Judgement, Script, Step, Trial
 from pipeprof_conformance.judging.observations import NotApplicable, Undecided
 from pipeprof_conformance.judging.policy import Policy
 from pipeprof_conformance.judging.report import Report
 from pipeprof_conformance.judging.results import Again, report_of
-from pipeprof_conformance.judging.transcript import Setting, Transcript
+from pipeprof_conformance.judging.transcript import Ended, Transcript
+from pipeprof_conformance.support.stage import Stage
 
-from .cases import Capabilities, ScriptedCase
-from .late_failures import LateFailures, Waiting
-from .link import Link, StartError, Subject
-from .performer import Performer
+from .attempts import Attempts, Suite
+from .cases import ScriptedCase
+from .link import StartError, Subject
 
-
-@dataclass(frozen=True)
-class Suite(Generic[Step]):
-    """The parts of a run that differ between testing a target and testing a host."""
-
-    step_type: Any
-    """The union of the steps' classes, by which saved steps are read."""
-    cases: Sequence[ScriptedCase]
-    capabilities: Callable[[Setting], Capabilities[Step]]
-    performer: Callable[[Link], Performer[Step]]
-    judge: Callable[[Transcript], Judgement]
-    waiting: Waiting[Step] | None = None
-    """For a role whose subjects serve case after case."""
+_UNREACHABLE = "the subject couldn't be reached any more"
+_MAX_FLOODS = 3
+"""A subject that has flooded so many tries is tested no further."""
 
 
 class Run(Generic[Step]):
-    def __init__(self, suite: Suite[Step], subject: Subject, selected: set[str]) -> None:
+    def __init__(
+        self,
+        suite: Suite[Step],
+        subject: Subject,
+        selected: set[str],
+        announce: Callable[[str], object] | None = None,
+    ) -> None:
         self.suite, self.subject = suite, subject
         self.selected = selected
         """The requirements that the filters leave."""
         self.capabilities = suite.capabilities(subject.setting)
-        self.announce: Callable[[str], object] = lambda _: None
-        """Is told what is being done now."""
+        self.probed = self.capabilities
+        """What was known at the end of the latest probe. The search builds on that alone."""
+        self.announce = announce or (lambda _: None)
+        """Is told each stage, and anything else that the user should know at once."""
+        self.attempts = Attempts(suite, subject, self.announce)
         self.keep: Callable[[Transcript], object] = lambda _: None
         """Is given the transcript of each try, as soon as it is made."""
         self._planned_repeats = 0
@@ -52,9 +51,14 @@ class Run(Generic[Step]):
         self.trials: list[Trial] = []
         self.cases = self.examples = 0
         """How many scripted cases, and how many generated scripts, have been run."""
-        self._late = None
-        if suite.waiting and subject.serves_many_cases:
-            self._late = LateFailures(subject, self._attempt, suite.waiting)
+        self.under_way: Trial | None = None
+        self.is_probing = False
+        self.cases_to_come: deque[ScriptedCase] = deque()
+        self.scripts_to_come: Iterator[Script[Step]] = iter(())
+        """The generated ones, with all their stressors still in them."""
+        self.examples_planned = 0
+        self._cases_planned = self._floods = 0
+        self._flood = ""
 
     @property
     def policy(self) -> Policy:
@@ -67,8 +71,9 @@ class Run(Generic[Step]):
             try:
                 self.perform(script, is_probe=case.is_probe)
             except StartError:
-                for left in cases[cases.index(case) :] if self.trials else ():
-                    self.remark(left.aims, Undecided("the subject couldn't be reached any more"))
+                why = self._flood if self._floods >= _MAX_FLOODS else _UNREACHABLE
+                for left in (case, *self.cases_to_come) if self.trials else ():
+                    self.remark(left.aims, Undecided(why))
                 raise
 
     def cases_for_selected(self) -> list[ScriptedCase]:
@@ -77,14 +82,21 @@ class Run(Generic[Step]):
 
     def scripts(self, cases: Sequence[ScriptedCase]) -> Iterator[tuple[ScriptedCase, Script[Step]]]:
         """The cases that can be run, each built from what is known by then."""
-        for number, case in enumerate(cases, 1):
+        self.cases_to_come, self._cases_planned = deque(cases), len(cases)
+        for number in range(1, len(cases) + 1):
+            case = self.cases_to_come.popleft()
             steps = self.capabilities.steps_of(case)
             if isinstance(steps, tuple):
-                self.announce(f"case {number} of {len(cases)}: {case.name}")
+                self.begin(f"case {number} of {len(cases)}: {case.name}")
                 self.cases += 1
                 yield case, Script(case.name, case.aims, steps)
             else:
                 self.remark(case.aims, steps)
+
+    def begin(self, stage: str) -> None:
+        """Say what is being done now."""
+        left = len(self.cases_to_come) + self.examples_planned - self.examples
+        self.announce(Stage(stage, 1 - left / (self._cases_planned + self.examples_planned or 1)))
 
     def remark(self, aims: Sequence[str], why: NotApplicable | Undecided) -> None:
         """Note why a case wasn't run."""
@@ -93,7 +105,7 @@ class Run(Generic[Step]):
 
     def perform(self, script: Script[Step], *, is_probe: bool = False) -> Trial:
         """Try a script, and then make every further try that the policy asks for."""
-        trial = Trial(script)
+        self.under_way, self.is_probing = (trial := Trial(script)), is_probe
         self._planned_repeats += self.min_tries - 1
         for _ in range(self.min_tries):
             self.add(trial, self.attempt(script))
@@ -102,50 +114,45 @@ class Run(Generic[Step]):
         self.follow_up()
         for judgement in trial.tries[1:] if is_probe else ():
             self.learn(judgement)
+        self.under_way, self.is_probing = None, False
         return trial
 
     def learn(self, probe: Judgement) -> None:
         """Take in what a probe showed. If the subject is busy, so it was in the earlier tries."""
         self.capabilities.learn(probe)
+        self.probed = copy(self.capabilities)
         if self.capabilities.setting.busy and not self.subject.setting.busy:
             self.subject.setting = self.capabilities.setting
             for trial in self.trials:
                 trial.tries[:] = (self.suite.judge(_as_busy(e.transcript)) for e in trial.tries)
             self.capabilities.violated = self.policy.always_violated
 
-    def attempt(self, script: Script[Step]) -> Judgement:
+    def attempt(self, script: Script[Step], *, alone: bool = False) -> Judgement:
         """Perform a script once and judge it. It counts only when it is added to a trial."""
-        if not self._late:
-            return self._attempt(script)
+        if self._floods >= _MAX_FLOODS:
+            raise StartError(f"the run was given up, because {self._flood} in {_MAX_FLOODS} tries")
         try:
-            return self._late.attempt(script)
+            judgement = self.attempts.attempt(script, alone=alone)
         finally:
-            self._add_late_failures(self._late)
+            self._add_late_failures()
+        end = judgement.transcript.events[-1]
+        if isinstance(end, Ended) and end.flooded and not self.subject.setting.busy:
+            self._floods, self._flood = self._floods + 1, end.abandoned
+        return judgement
 
     def finish(self) -> None:
         """Wait for a failure that the last scripts may yet bring about. Raises StartError."""
-        if self._late and self.trials:
-            self.announce("waiting for a late failure")
+        if self.attempts.has_late_failures and self.trials:
+            self.begin("waiting for a late failure")
             try:
-                self._late.finish()
+                self.attempts.finish()
             finally:
-                self._add_late_failures(self._late)
+                self._add_late_failures()
             self.follow_up()
 
-    def _add_late_failures(self, late: LateFailures[Step]) -> None:
-        for each in late.take_found():
+    def _add_late_failures(self) -> None:
+        for each in self.attempts.take_late_failures():
             self.add(Trial(each.script), each.tries[0])
-
-    def _attempt(self, script: Script[Step]) -> Judgement:
-        with self.subject.start() as link:
-            performer = self.suite.performer(link)
-            performer.run(script.steps)
-            judgement = performer.finish(script, self.suite.judge)
-        if link.exit and self._late:
-            self.announce(f"the host {describe_exit(link.exit.status)}, and will be started again")
-        if any(each.breach.symptom for each in judgement.charges):
-            self.subject.stop()  # So that a later case isn't blamed for the state that it is in.
-        return judgement
 
     def add(self, trial: Trial, judgement: Judgement) -> None:
         if not trial.tries:
@@ -158,18 +165,21 @@ class Run(Generic[Step]):
         while wanted := (policy := self.policy).next_try(self._planned_repeats):
             trial = self._control(*wanted) if wanted.without else wanted.trial
             if trial:
-                self.announce(f"try {len(trial.tries) + 1} of {trial.script.name}")
-                waiting = self._late and self.suite.waiting
-                script = waiting.for_repeat(trial) if waiting else trial.script
-                self.add(trial, self.attempt(script))
+                self.begin(f"try {len(trial.tries) + 1} of {trial.script.name}")
+                alone = policy.needs_the_machine(trial)
+                self.add(trial, self.attempt(self.attempts.repeat_of(trial), alone=alone))
         self.capabilities.violated = policy.always_violated
+
+    def control_of(self, script: Script[Step], stressor: str) -> Script[Step] | None:
+        """The script without a stressor, unless it can't do without."""
+        steps = self.capabilities.control(script.steps, stressor)
+        control = Script(f"{script.name}-without-{stressor}", (), steps)
+        return control if steps != script.steps else None
 
     def _control(self, trial: Trial, stressor: str) -> Trial | None:
         if stressor not in trial.controls:
-            steps = self.capabilities.control(trial.script.steps, stressor)
-            script = Script(f"{trial.script.name}-without-{stressor}", (), steps)
-            differs = steps != trial.script.steps
-            trial.controls[stressor] = Trial(script, origin=trial) if differs else None
+            script = self.control_of(trial.script, stressor)
+            trial.controls[stressor] = Trial(script, origin=trial) if script else None
         return trial.controls[stressor]
 
     def report(self, again: Again | None = None) -> Report:

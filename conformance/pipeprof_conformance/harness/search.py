@@ -46,19 +46,23 @@ class Search(Generic[Step]):
     """What the shrinker may put in a step's place."""
     rules_per_script: int = 14
 
-    def explore(
-        self, run: Run[Step], first_seed: int, examples: int, shrink_seconds: float
-    ) -> None:
-        """Add so many generated scripts to the run, and a shrunk form of each that fails anew."""
-        for number, generated in enumerate(islice(self.scripts(first_seed), examples), 1):
-            run.announce(f"generated script {number} of {examples}")
+    def named(self, first_seed: int, examples: int) -> Iterator[Script[Step]]:
+        """So many generated scripts, each named after the seed and its place."""
+        for number, steps in enumerate(islice(self.scripts(first_seed), examples), 1):
+            yield Script(f"search-seed-{first_seed}-script-{number}", (), steps)
+
+    def explore(self, run: Run[Step], shrink_seconds: float) -> None:
+        """Perform the run's generated scripts, and add a shrunk form of each that fails anew."""
+        while generated := next(run.scripts_to_come, None):
+            run.begin(f"generated script {run.examples + 1} of {run.examples_planned}")
             known = run.policy.violated
-            steps = run.capabilities.generated(generated, known)
             run.examples += 1
-            run.perform(Script(f"search-seed-{first_seed}-script-{number}", (), steps))
+            run.perform(
+                Script(generated.name, (), run.capabilities.generated(generated.steps, known))
+            )
             policy = run.policy
             for requirement in sorted(policy.always_violated & run.selected - known):
-                run.announce(f"shrinking a violation of {requirement}")
+                run.begin(f"shrinking a violation of {requirement}")
                 trial, started = policy.standing[requirement][-1].trial, time.monotonic()
                 # Half of what is left, so that later failures get their turn.
                 self._shrink(run, trial, requirement, started + shrink_seconds / 2)

@@ -1,7 +1,7 @@
 """The parts with which a run tests a host."""
 
+from pipeprof_conformance.harness.attempts import Suite
 from pipeprof_conformance.harness.late_failures import Waiting
-from pipeprof_conformance.harness.run import Suite
 from pipeprof_conformance.judging.judgement import Script
 
 from .capabilities import PLAIN_TARGET, HostCapabilities, with_wait

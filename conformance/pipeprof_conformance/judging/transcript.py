@@ -143,6 +143,8 @@ class Ended(_Event, frozen=True, tag="ended"):
     """Why the case couldn't go on to its last step, if it couldn't."""
     unsupported: bool = False
     """The reason is only that the adapter doesn't offer something."""
+    flooded: bool = False
+    """The reason is that the subject sent more than is recorded."""
 
 
 Event: TypeAlias = (

@@ -10,6 +10,9 @@ Globs: TypeAlias = str | Sequence[str]
 
 EXAMPLES = 20
 SHRINK_SECONDS = 30
+MAX_JOBS = 64
+REFERENCE_JOBS = 24
+"""The reference's cases do little but wait, so this doesn't depend on the cores."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,8 @@ class RunOptions(SubjectOptions, total=False):
     driven: bool
     cases: str | Sequence[str | Case] | None
     """Globs of the suite's cases, and cases of your own. Only these are run, with no search."""
+    jobs: int | None
+    """How many cases run at once. By default 1 for a command, and many for the reference."""
     seed: int | None
     examples: int | None
     shrink_seconds: float

@@ -17,6 +17,7 @@ from pipeprof_conformance.model.requirements import Role
 from pipeprof_conformance.support.errors import UsageError
 from pipeprof_conformance.tools.programs import host as reference_host
 from pipeprof_conformance.tools.programs import target as reference_target
+from pipeprof_ref.transport import Address
 
 from .options import SubjectOptions
 
@@ -42,32 +43,33 @@ class SubjectPlan:
             raise UsageError("--reconnects goes with --attach, on a target")
         if not (math.isfinite(time_scale) and 0.1 <= time_scale <= 1000):
             raise UsageError(f"--time-scale is from 0.1 to 1000, not {time_scale}")
-        self._command = command or _reference(role, driven=driven)
+        self.command = command or _reference(role, driven=driven)
         # The reference reads its address, so it needn't compete for the protocol's own.
         private = None if command or attach else f"pipeprof-{uuid.uuid4().hex}"
         given = options.get("address")
-        self._address = parse_address(private if given is None else given)
+        self.address = parse_address(private if given is None else given)
         self.setting = Setting(
             role=role,
             driven=driven,
             watched=not attach,
-            remote=remote or (attach and self._address.kind == "tcp"),
-            bridged=remote or self._address.kind == "tcp",
+            remote=remote or (attach and self.address.kind == "tcp"),
+            bridged=remote or self.address.kind == "tcp",
             time_scale=time_scale,
         )
         self.name = shlex.join(command) or (
-            f"the {role} at {self._address}" if attach else f"the reference {role}"
+            f"the {role} at {self.address}" if attach else f"the reference {role}"
         )
 
     @contextmanager
-    def subject(self) -> Iterator[Subject]:
-        """The subject. Nothing that it starts outlives the block."""
-        address, setting, is_attached = self._address, self.setting, not self.setting.watched
+    def subject(self, address: Address | None = None) -> Iterator[Subject]:
+        """The subject, at another address if one is given. Nothing that it starts outlives the block."""
+        address, setting = address or self.address, self.setting
+        is_attached = not setting.watched
         if setting.role == "host":
             host = (
                 AttachedHost(address, setting)
                 if is_attached
-                else StartedHost(self._command, address, setting)
+                else StartedHost(self.command, address, setting)
             )
             try:
                 yield host
@@ -80,7 +82,7 @@ class SubjectPlan:
                 reconnects = self._options.get("reconnects", False)
                 yield AttachedTarget(address, listener, setting, announce, reconnects=reconnects)
             else:
-                yield StartedTarget(self._command, address, listener, setting)
+                yield StartedTarget(self.command, address, listener, setting)
 
 
 def _reference(role: Role, *, driven: bool) -> Sequence[str]:

@@ -3,7 +3,7 @@
 import os
 import random
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from importlib import import_module
 from itertools import count
@@ -12,10 +12,11 @@ from typing import Any, Unpack, cast
 
 import msgspec
 
+from pipeprof_conformance.harness.attempts import Suite
 from pipeprof_conformance.harness.cases import ScriptedCase
 from pipeprof_conformance.harness.failures import load_failure
 from pipeprof_conformance.harness.link import StartError
-from pipeprof_conformance.harness.run import Run, Suite
+from pipeprof_conformance.harness.run import Run
 from pipeprof_conformance.host import suite as host
 from pipeprof_conformance.judging.judgement import Script
 from pipeprof_conformance.judging.report import Report
@@ -29,8 +30,10 @@ from pipeprof_conformance.target.attached import run_on_one_connection
 from pipeprof_ref.wire import EncodingError
 
 from .again import FailureStore
+from .jobs import side_by_side
 from .options import (
     EXAMPLES,
+    MAX_JOBS,
     SHRINK_SECONDS,
     Case,
     File,
@@ -88,20 +91,29 @@ def _test(role: Role, command: Command, options: RunOptions) -> Report:
     seed = options.get("seed")
     seed = None if not examples else random.randrange(1_000_000) if seed is None else seed
 
+    def search_for(run: Run[Any]) -> Any:
+        """Only now is Hypothesis loaded."""
+        return import_module(f"pipeprof_conformance.{role}.search").search_for(run)
+
+    def generated(run: Run[Any], seed: int) -> Iterator[Script[Any]]:
+        if search := search_for(run):
+            yield from search.named(seed, examples)
+
     def perform(run: Run[Any]) -> None:
         cases = run.cases_for_selected()
         if wanted:
             needs_probes = bool(named or examples)
             cases = [e for e in run.suite.cases if e in named or (e.is_probe and needs_probes)]
+        run.examples_planned = examples
         if cases and run_on_one_connection(run, cases):
             return
+        if seed is not None:
+            run.scripts_to_come = generated(run, seed)
         run.run_cases(cases)
         for script in own:
             _perform_given(run, script, f"the case {quoted(script.name)}")
-        if seed is not None:  # Only now is Hypothesis loaded.
-            search = import_module(f"pipeprof_conformance.{role}.search").search_for(run)
-            if search:
-                search.explore(run, seed, examples, options.get("shrink_seconds", SHRINK_SECONDS))
+        if seed is not None and (search := search_for(run)):
+            search.explore(run, options.get("shrink_seconds", SHRINK_SECONDS))
 
     settled = cast(RunOptions, {**options, "examples": examples, "seed": seed})
     return _report_on(role, command, settled, perform, seed=seed)
@@ -121,6 +133,8 @@ def _report_on(
         raise UsageError("the command is empty, or has a NUL in it. For the reference, give None.")
     if options.get("tries", 1) < 1:
         raise UsageError(f"--tries is 1 or more, not {options['tries']}")
+    if (jobs := options.get("jobs")) is not None and not 1 <= jobs <= MAX_JOBS:
+        raise UsageError(f"--jobs is from 1 to {MAX_JOBS}, not {jobs}")
     plan = SubjectPlan(role, words, options, driven=options.get("driven", False))
     origin = Origin("replay" if replayed else "test", options, words)
     origin.add_files([replayed])
@@ -130,13 +144,13 @@ def _report_on(
         make_folder(folder)
     is_interrupted = False
     with plan.subject() as subject:
-        run = Run(_SUITES[role], subject, reporter.selected)
-        run.announce = options.get("progress") or run.announce
+        run = Run(_SUITES[role], subject, reporter.selected, options.get("progress"))
         run.min_tries = options.get("tries", 1)
         run.keep = _saver(transcripts, reporter) if transcripts else run.keep
         try:
-            perform(run)
-            run.finish()
+            with side_by_side(run, plan, 1 if replayed else options.get("jobs")):
+                perform(run)
+                run.finish()
         except StartError as error:
             run.notes.problems.append(str(error))
         except KeyboardInterrupt:
@@ -196,7 +210,7 @@ def _script_of(case: Case, role: Role) -> Script[Any]:
 
 def _perform_given(run: Run[Any], script: Script[Any], source: str) -> None:
     """Perform steps that a user gave, on a subject of which nothing may be known yet."""
-    run.announce(f"performing {source}")
+    run.begin(f"performing {source}")
     run.cases += 1
     try:
         run.perform(script, is_probe=not run.trials)

@@ -84,7 +84,9 @@ class Connection:
 
     def _refuse_a_flood(self, now: int) -> None:
         if self.echo.is_running and self.echo.period:
-            self._samples_due += len(self.echo.uids) * (now - self._heard) / (1000 * self.echo.period)
+            self._samples_due += (
+                len(self.echo.uids) * (now - self._heard) / (1000 * self.echo.period)
+            )
         self._heard = now
         if self.packets[PacketType.PERIODIC_COUNTER_CAPTURE] > MAX_UNDUE + 2 * self._samples_due:
             raise Flood(f"the target sent more than the limit of {MAX_UNDUE:,} unasked captures")

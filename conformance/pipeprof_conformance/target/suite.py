@@ -1,6 +1,6 @@
 """The parts with which a run tests a target."""
 
-from pipeprof_conformance.harness.run import Suite
+from pipeprof_conformance.harness.attempts import Suite
 
 from .capabilities import TargetCapabilities
 from .cases import CASES

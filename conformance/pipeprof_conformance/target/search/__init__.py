@@ -31,7 +31,7 @@ _ESSENTIAL = {"T-FRAME-WHOLE", "T-ACK-DIRECTORY"}
 
 def search_for(run: Run[Step]) -> Search[Step] | None:
     """The search for this run's target, unless it couldn't show anything that is selected."""
-    target = run.capabilities
+    target = run.probed
     assert isinstance(target, TargetCapabilities)
     is_needed = any(fnmatchcase(id_, pattern) for id_ in run.selected for pattern in _WITHIN_REACH)
     if is_needed and target.has_directory and not _ESSENTIAL & run.policy.violated:

@@ -1,0 +1,100 @@
+"""Guesses which scripts a run will ask for, so that workers can try them ahead of time."""
+
+from collections.abc import Callable, Iterator
+from copy import copy
+from itertools import islice, tee
+from typing import Generic
+
+from pipeprof_conformance.judging.judgement import Judgement, Script, Step
+from pipeprof_conformance.judging.policy import TRIES_FOR_ALWAYS, is_shown_by_bytes
+
+from .cases import ScriptedCase
+from .run import Run
+
+_SCRIPTS_PER_JOB = 8
+"""How far to look ahead among the generated scripts."""
+
+
+class Forecast(Generic[Step]):
+    """`judged` gives the tries of a script that are done, and that the run hasn't asked for."""
+
+    def __init__(self, run: Run[Step], judged: Callable[[Script[Step]], list[Judgement]]) -> None:
+        self._run, self._judged = run, judged
+        self._probed = run.probed
+        self._built: dict[object, Script[Step] | None] = {}
+
+    def scripts(self, needed: Script[Step], jobs: int) -> Iterator[Script[Step]]:
+        """The script that is `needed` now, and then the likely ones, once for each try."""
+        run = self._run
+        tries = [e for trial in run.trials if trial.script is needed for e in trial.tries]
+        # What has been repeated often is a rare failure or its control, and will be again.
+        yield from [needed] * max(run.min_tries - len(tries), 1 + len(tries) // 3 * 3)
+        if not run.trials:
+            return  # Nothing is known of the subject yet.
+        if self._probed is not run.probed:
+            self._probed, self._built = run.probed, {}
+        violated = set(run.capabilities.violated)
+        if run.under_way:
+            script = run.under_way.script
+            tries = [*run.under_way.tries, *self._judged(script)]
+            further = self._repeats_and_controls(script, tries, violated)
+            done = [script] * (len(run.under_way.tries) - 1)
+            done += [e.script for e in run.under_way.controls.values() if e and e.tries]
+            for each in [*done, needed]:
+                if each in further:
+                    further.remove(each)
+            yield from further
+        for case in run.cases_to_come:
+            yield from self._tries_of(self._of_case(case, frozenset(violated)), violated)
+        if not any(case.is_probe for case in run.cases_to_come) and not run.is_probing:
+            known = run.policy.violated
+            run.scripts_to_come, ahead = tee(run.scripts_to_come)
+            for generated in islice(ahead, _SCRIPTS_PER_JOB * jobs):
+                script_ = self._of_generated(generated, frozenset(known | violated))
+                yield from self._tries_of(script_, violated)
+
+    def _tries_of(self, script: Script[Step] | None, violated: set[str]) -> Iterator[Script[Step]]:
+        if script:
+            yield from [script] * self._run.min_tries
+            yield from self._repeats_and_controls(script, self._judged(script), violated)
+
+    def _repeats_and_controls(
+        self, script: Script[Step], tries: list[Judgement], violated: set[str]
+    ) -> list[Script[Step]]:
+        """What follows if the first try failed anew. Adds to `violated` what failed every time."""
+        first = tries[0].charges if tries else []
+        overloads = [each for each in first if each.requirement in tries[0].overloads]
+        new = [
+            each
+            for each in first
+            if each.requirement not in violated
+            and (not overloads or each in overloads or is_shown_by_bytes(each.breach))
+            and not (overloads and each.breach.is_missing and each not in overloads)
+        ]
+        if not new:
+            return []
+        violated |= {e.requirement for e in new}.intersection(*(each.broken for each in tries))
+        stressors = sorted({each.requirement for each in new if each.breach.is_provoked})
+        is_plain = not stressors and all(is_shown_by_bytes(each.breach) for each in new)
+        controls = (self._control(script, each) for each in stressors)
+        return [*[script] * (TRIES_FOR_ALWAYS - 1 - is_plain), *filter(None, controls)]
+
+    def _of_case(self, case: ScriptedCase, violated: frozenset[str]) -> Script[Step] | None:
+        if (key := (case.name, violated)) not in self._built:
+            capabilities = copy(self._run.capabilities)
+            capabilities.violated = set(violated)
+            steps = capabilities.steps_of(case)
+            is_run = isinstance(steps, tuple)
+            self._built[key] = Script(case.name, case.aims, steps) if is_run else None  # type: ignore[arg-type]
+        return self._built[key]
+
+    def _of_generated(self, script: Script[Step], known: frozenset[str]) -> Script[Step] | None:
+        if (key := (script.name, known)) not in self._built:
+            steps = self._run.capabilities.generated(script.steps, known)
+            self._built[key] = Script(script.name, (), steps)
+        return self._built[key]
+
+    def _control(self, script: Script[Step], stressor: str) -> Script[Step] | None:
+        if (key := (script, stressor)) not in self._built:
+            self._built[key] = self._run.control_of(script, stressor)
+        return self._built[key]

@@ -1,0 +1,125 @@
+"""A forked process that tries scripts on instances of its own, and the run's handle on it."""
+
+import gc
+import os
+import signal
+from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
+from dataclasses import dataclass, field
+from multiprocessing.connection import Connection, Pipe
+from typing import Any, Generic, NoReturn, TypeAlias
+
+from pipeprof_conformance.judging.judgement import Judgement, Script, Step, Trial
+from pipeprof_conformance.judging.transcript import Setting, Transcript
+
+from .attempts import Attempts, Priority, Suite
+from .guardian import die_with_parent
+from .link import StartError, Subject
+
+OwnSubject: TypeAlias = Callable[[], AbstractContextManager[Subject]]
+"""Called in a worker's process, it gives a subject whose instances meet no other worker's."""
+
+_ENDINGS = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
+
+
+@dataclass(frozen=True)
+class Job(Generic[Step]):
+    script: Script[Step] | None
+    """None stands for the wait for late failures."""
+    setting: Setting
+    priority: Priority
+
+
+@dataclass
+class Outcome:
+    judgement: Judgement | None = None
+    error: Exception | None = None
+    late_failures: list[Trial] = field(default_factory=list)
+    announcements: list[str] = field(default_factory=list)
+
+
+class Worker(Generic[Step]):
+    def __init__(self, suite: Suite[Step], subject: OwnSubject) -> None:
+        self.job: Job[Step] | None = None
+        """What it is doing."""
+        self._judge = suite.judge
+        self._connection, theirs = Pipe()
+        with theirs:
+            mask = signal.pthread_sigmask(signal.SIG_BLOCK, _ENDINGS)
+            try:
+                self._pid = os.fork()
+                if not self._pid:
+                    _serve(suite, subject, theirs)
+            finally:
+                signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+    def fileno(self) -> int:
+        """A file descriptor that gets readable when its job is done."""
+        return self._connection.fileno()
+
+    def begin(self, job: Job[Step]) -> None:
+        self.job = job
+        with suppress(OSError):  # It has died, which the outcome will say.
+            self._connection.send(job)
+
+    def outcome(self) -> Outcome:
+        """Wait until its job is done."""
+        self.job = None
+        try:
+            result, error, late, announcements = self._connection.recv()
+        except (EOFError, OSError):
+            return Outcome(error=StartError("a worker's process was killed"))
+        late_failures = [Trial(script, [self._unpacked(each)]) for script, each in late]
+        return Outcome(result and self._unpacked(result), error, late_failures, announcements)
+
+    def interrupt(self) -> None:
+        """Have it stop its instance, and exit."""
+        with suppress(ProcessLookupError):
+            os.kill(self._pid, signal.SIGTERM)
+
+    def join(self) -> None:
+        with suppress(ChildProcessError), self._connection:
+            os.waitpid(self._pid, 0)
+
+    def _unpacked(self, packed: Judgement | Transcript) -> Judgement:
+        return packed if isinstance(packed, Judgement) else self._judge(packed)
+
+
+def _packed(judgement: Judgement) -> Judgement | Transcript:
+    """A breach holds on to all that was decoded, so it is cheaper to find it again than to send it."""
+    return judgement.transcript if judgement.charges else judgement
+
+
+def _serve(suite: Suite[Any], own_subject: OwnSubject, run: Connection) -> NoReturn:
+    """The life of a worker's process. Only the run ends it, or the death of the run's process."""
+    try:
+        os.setsid()
+        die_with_parent()
+        gc.freeze()
+        signal.set_wakeup_fd(-1)
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, _ENDINGS)
+        announcements: list[str] = []
+        try:
+            with own_subject() as subject:
+                attempts = Attempts(suite, subject, announcements.append)
+                while True:
+                    run.send((*_do(attempts, run.recv()), announcements))
+                    announcements.clear()
+        except Exception as error:
+            run.send((None, StartError(str(error)), [], []))
+    finally:
+        os._exit(0)
+
+
+def _do(attempts: Attempts[Step], job: Job[Step]) -> tuple[object, Exception | None, object]:
+    attempts.subject.setting, attempts.priority = job.setting, job.priority
+    result = error = None
+    try:
+        if job.script:
+            result = _packed(attempts.attempt(job.script))
+        else:
+            attempts.finish()
+    except Exception as failure:
+        error = failure
+    return result, error, [(e.script, _packed(e.tries[0])) for e in attempts.take_late_failures()]
