@@ -14,6 +14,7 @@ from pipeprof_conformance.harness.program import is_alive
 from pipeprof_conformance.model.requirements import requirement_ids
 from pipeprof_ref import wire
 from pipeprof_ref.transport import Address
+from tests.reports.browser import assert_it_stands_alone
 from tests.support import PIPEPROF, pipeprof
 
 REFERENCE = [*PIPEPROF, "target"]
@@ -49,10 +50,13 @@ def started(*arguments):
 
 
 def test_with_no_command_the_reference_holds_everything(tmp_path):
-    result, results = run_test(tmp_path, "--driven", "--strict", "--require", "T-*", "--seed", 1)
+    options = ("--driven", "--strict", "--require", "T-*", "--seed", 1)
+    result, results = run_test(tmp_path, *options, "--html", tmp_path / "report.html")
     assert result.returncode == 0, result.stdout
     assert having(results, "held") == set(requirement_ids("target"))
     assert "case 1 of" in result.stderr
+    assert "counters: conforms, timeline: conforms" in result.stdout
+    assert_it_stands_alone(tmp_path / "report.html", "Conforms")
 
 
 def test_the_plain_big_endian_reference_passes(tmp_path, address):
@@ -63,6 +67,7 @@ def test_the_plain_big_endian_reference_passes(tmp_path, address):
     assert all(
         results[id_]["note"] == "it needs --driven" for id_ in having(results, "not_exercised")
     )
+    assert "counters: partial, timeline: partial" in result.stdout
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,10 @@
 """The scripted cases report exactly what each planted fault violates, and blame no legal variant."""
 
+import re
+
 import pytest
 
+from pipeprof_conformance.judging.statement import with_statement
 from pipeprof_conformance.target.faults import TARGET_FAULTS, TARGET_VARIANTS
 from pipeprof_conformance.target.reference import build_reference
 from tests.suite import TARGET_IDS, completed, having, target_run
@@ -40,6 +43,7 @@ def test_a_fault_gives_exactly_its_violations(name):
     found = having(report, "violated")
     assert found.keys() == (set() if fault.needs_process else fault.violates), found
     assert all(found.values())
+    assert all(re.fullmatch(r"[a-z0-9.-]+", kind) for e in report.requirements for kind in e.kinds)
     assert not report.problems
 
 
@@ -51,6 +55,9 @@ def test_a_legal_variant_is_not_blamed(name):
     unexercised = having(report, "not_exercised")
     assert bool(unexercised) == (name in LACKING), unexercised
     assert all(id_.startswith(LACKING[name]) for id_ in unexercised), unexercised
+    stated = set(with_statement(report).statement.values())
+    assert ("partial" in stated) == name.startswith("adapter-without"), stated
+    assert ("not_offered" in stated) == (name == "no-timeline")
 
 
 @pytest.mark.parametrize("name", ["timeline-from-ack", "lazy-timeline", "slow-replies"])

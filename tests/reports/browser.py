@@ -5,7 +5,12 @@ from contextlib import contextmanager
 
 from playwright.sync_api import sync_playwright
 
+from pipeprof_conformance.model.conformance import SPECIFICATION
+from pipeprof_conformance.model.requirements import REQUIREMENTS
 from tests.support import need
+
+A4_TEXT_WIDTH = 688
+"""182 mm, in CSS pixels."""
 
 
 @contextmanager
@@ -36,3 +41,35 @@ def shown_ids(page):
 
 def fits_its_width(page):
     return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def assert_it_stands_alone(path, headline):
+    """A report as its reader meets it: on a phone, by keyboard, and on paper. Returns its opening."""
+    with chromium() as browser, opened(browser, path, width=360) as page:
+        assert page.inner_text("h1") == headline
+        assert fits_its_width(page)
+        ids = shown_ids(page)
+        in_words = page.locator("[data-item] summary > .verdict").all_inner_texts()
+        assert len(list(filter(None, in_words))) == len(ids) > 0
+        links = (
+            "all => all.map(each => each.hash).filter(to => !document.getElementById(to.slice(1)))"
+        )
+        assert page.eval_on_selector_all("a", links) == []
+
+        page.focus("[name=level]")
+        page.keyboard.press("Tab")
+        first = page.locator("[data-item] > details").first
+        was_open = first.evaluate("each => each.open")
+        page.keyboard.press("Enter")
+        assert first.evaluate("each => each.open") != was_open
+
+        page.set_viewport_size({"width": A4_TEXT_WIDTH, "height": 900})
+        page.emulate_media(media="print")
+        assert fits_its_width(page)
+        printed = page.inner_text("main")
+        for each in map(REQUIREMENTS.get, ids):
+            assert each.wording.replace("`", "") in printed
+            assert each.reason.replace("`", "") in printed
+        assert all(map(str.strip, page.locator(".tried").all_inner_texts()))
+        assert all(each in printed for each in SPECIFICATION.limits)
+        return page.inner_text("header")

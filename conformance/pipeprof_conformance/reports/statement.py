@@ -66,8 +66,8 @@ def as_option(name: str, value: Any) -> str:
     return " ".join(f"{flag} {shlex.quote(each)}" for each in texts)
 
 
-def settings_of(run: Provenance) -> str:
-    return " ".join(filter(None, (as_option(*each) for each in run.options.items()))) or "none"
+def settings_of(run: Provenance, between: str = " ") -> str:
+    return between.join(filter(None, (as_option(*each) for each in run.options.items()))) or "none"
 
 
 def facts_of_run(run: Provenance) -> Facts:
@@ -77,7 +77,7 @@ def facts_of_run(run: Provenance) -> Facts:
     yield "Specification", f"version {run.spec_version}"
     yield "Suite", f"pipeprof {run.suite_version}"
     yield "Suite's machine", f"{run.system}, {run.architecture}"
-    yield "Options", settings_of(run)
+    yield "Options", settings_of(run, "\n")
     if run.command:
         yield "Command", shlex.join(run.command)
 
