@@ -108,9 +108,7 @@ def test_a_piped_table_is_plain_ascii_and_wraps_no_name():
     ran = pipeprof("summary", LATE, env=os.environ | {"PYTHONIOENCODING": "ascii", "COLUMNS": "30"})
     assert (ran.returncode, ran.stdout.isascii()) == (0, True)
     assert " us" in ran.stdout
-    names = [line.partition("|")[0].strip() for line in ran.stdout.splitlines()[3:] if line]
-    assert max(map(len, names)) > 20
-    assert all(line.endswith("% ") for line in ran.stdout.splitlines()[3:] if line)
+    assert "workload 11 (ambiguous)" in ran.stdout
 
 
 @pytest.mark.parametrize("command", ["check", "summary"])

@@ -11,6 +11,7 @@ import pytest
 from pipeprof_conformance.judging.transcript import Transcript
 from spec.verifier.checks import CHECKS
 from tests.model.recordings import refusal
+from tests.reports.browser import assert_it_stands_alone
 from tests.suite import judge
 from tests.support import PIPEPROF, ROOT, need, pipeprof
 
@@ -59,12 +60,20 @@ def test_undriven(armnn_adapter, private_network, tmp_path):
 def test_driven_against_the_baseline(armnn_adapter, private_network, tmp_path):
     report = tmp_path / "report.json"
     arguments = ("--driven", "--strict", "--baseline", BASELINE, "--seed", 1, "--json", report)
-    arguments += ("--save-transcripts", tmp_path / "transcripts")
+    arguments += (
+        "--save-transcripts",
+        tmp_path / "transcripts",
+        "--html",
+        tmp_path / "report.html",
+    )
     result = pipeprof("test", "target", *arguments, "--", armnn_adapter, prefix=private_network)
     assert result.returncode == 0, result.stdout + result.stderr
     assert having(report, "violated") == DRIVEN
     # It has no absolute counter, and a long body would only show T-READ-SPLIT again.
     assert having(report, "not_exercised") == {"T-CAP-ABSOLUTE", "T-READ-LONG"}
+    opening = assert_it_stands_alone(tmp_path / "report.html", "Does not conform")
+    assert "It violates T-READ-SPLIT, T-HANGUP." in opening
+    assert "It violates T-TL-ONE-PARENT" in opening
     assert_the_model_accepts(tmp_path / "transcripts")
 
 

@@ -33,7 +33,9 @@ def test_check_gives_what_the_command_gives_and_prints_nothing(tmp_path, capfd):
     assert isinstance(report, suite.Report)
     assert report.exit_status == command.returncode == 1
     theirs = json.loads((tmp_path / "theirs.json").read_text())
-    assert json.loads((tmp_path / "ours.json").read_text()) == theirs
+    ours = json.loads((tmp_path / "ours.json").read_text())
+    ours["run"] |= {name: theirs["run"][name] for name in ("started", "duration_s")}
+    assert ours == theirs
     assert report.verdicts == {each["id"]: each["verdict"] for each in theirs["requirements"]}
     assert report.verdicts["T-TL-ONE-PARENT"] == "violated"
     assert "T-TL-LAYOUT" not in report.verdicts

@@ -52,8 +52,8 @@ def test_a_new_kind_behind_many_known_breaches_is_shown_first():
 
 
 def test_a_new_kind_of_lateness_is_tried_again_and_counts_if_it_comes_again():
-    known = tries(WRONG, WRONG)
-    assert Policy([known, once := tries(LATE)], is_live=True).next_try().trial is once
+    known, once = tries(WRONG, WRONG), tries(LATE)
+    assert Policy([known, once], is_live=True).next_try().trial is once
     once.tries.append(judgement())
     shown = held_to(report_on(known, once), "wrong")
     assert (shown.exit_status, result(shown, ID).new_kinds) == (0, ("late",))

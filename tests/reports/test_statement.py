@@ -4,8 +4,8 @@ import hashlib
 import json
 import os
 import re
+import shlex
 import socket
-import sys
 from xml.etree import ElementTree
 
 import msgspec
@@ -20,7 +20,7 @@ from pipeprof_conformance.reports.comparison import compare, render_markdown
 from pipeprof_conformance.reports.junit import render_junit
 from pipeprof_conformance.reports.statement import grounds_of
 from tests.reports.samples import LATE, report, result, saved
-from tests.support import ROOT, pipeprof
+from tests.support import PIPEPROF, ROOT, pipeprof
 
 
 def full_test(*changed, role="target", lacks=None, options=None, without=(), **more):
@@ -114,7 +114,7 @@ def test_a_live_run_records_its_program_and_nothing_of_its_surroundings(
 ):
     (tmp_path / "bin").mkdir()
     (program := tmp_path / "bin/my-target").write_text(
-        f"#!/bin/sh\necho changed > model\nexec {sys.executable} -m pipeprof_conformance target --byte-order big\n"
+        f"#!/bin/sh\necho changed > model\nexec {shlex.join(PIPEPROF)} target --byte-order big\n"
     )
     program.chmod(0o755)
     (tmp_path / "model").write_text("weights")
