@@ -15,7 +15,7 @@ import pytest
 from pipeprof_ref import wire
 from tests.fixtures import FIXTURES
 from tests.record.rig import DEADLINE, ending, recording, said
-from tests.support import ROOT, need, pipeprof
+from tests.support import PIPEPROF, ROOT, need, pipeprof
 
 pytestmark = pytest.mark.interop
 
@@ -159,9 +159,10 @@ def test_the_manuals_recording_through_pyarmnn(record, pyarmnn, tmp_path):
     assert [layer["time_ns"]["count"] for layer in network["layers"]] == [20] * 5
 
 
-def test_a_name_that_is_not_ascii_fails_the_load_as_the_manual_says(record, pyarmnn, tmp_path):
+def test_a_name_that_is_not_ascii_fails_the_load(private_network, pyarmnn, tmp_path):
     model = (FIXTURES / "model.tflite").read_bytes()
     (tmp_path / "model.tflite").write_bytes(model.replace(b"image", "imäg".encode()))
-    ran = record(*pyarmnn)
+    command = [*private_network, *PIPEPROF, "record", "-o", "run.bin", *pyarmnn]
+    ran = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=DEADLINE)
     assert (ran.returncode, "in LoadNetwork" in ran.stderr) == (1, True)
     assert "a layer's name isn't ASCII" in ran.stderr

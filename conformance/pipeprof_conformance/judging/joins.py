@@ -9,11 +9,11 @@ This is for capture files alone. On a live connection, all that comes is the one
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise
 from pathlib import Path
 from shlex import quote
+from typing import NamedTuple
 
 import numpy as np
 
@@ -69,79 +69,99 @@ def refuse_joins(stream: Stream, path: Path) -> None:
         )
 
 
-@dataclass(frozen=True)
-class _Opening:
-    """The packets from a stream metadata up to the first with samples or timeline messages."""
-
-    types: tuple[PacketType | None, ...]
-    """In order, without the metadata."""
-    end: int
-    """The offset after the last of them."""
-    has_well_known_label: bool
-
-    def starts_afresh(self, before: "_Opening") -> bool:
-        """Whether this is a whole handshake: as the protocol has it, or as the target did before."""
-        if not self.types or self.types[0] not in _DIRECTORIES:
-            return False
-        if (data := self.types[-1]) is None or data not in _NEEDED_FIRST:
-            return False
-        if data is PacketType.TIMELINE_MESSAGES and not self.has_well_known_label:
-            return False
-        is_whole = {PacketType.COUNTER_DIRECTORY, _NEEDED_FIRST[data]} <= set(self.types)
-        return is_whole or self.types == before.types
-
-
 class _Finder:
     """Is shown the places of a capture's stream metadata, in order."""
 
     def __init__(self) -> None:
         self._run: tuple[int, _Opening] | None = None
         """The pid and the opening of the latest recording."""
-        self._looked_until = 0
-        self._malformed = 0
+        self._metadata_end = self._opening_end = self._malformed = 0
 
-    def is_join(self, offset: int, data: Bytes, place: int) -> bool:
-        """Whether another recording begins at `offset`. That byte is at `place` in `data`."""
-        frame = next(_frames(data, place), None) if self._malformed < MAX_FLAWS else None
-        if frame is None or (pid := _pid_in(frame)) is None:
+    def is_join(self, offset: int, rest: memoryview) -> bool:
+        """Whether another recording begins at `offset`. `rest` is the capture from there on."""
+        if offset < self._metadata_end or self._malformed == MAX_FLAWS:
+            return False
+        metadata = next(_packets(rest), None)
+        if metadata is None or (pid := _pid_in(metadata.frame())) is None:
             self._malformed += 1
             return False
+        self._metadata_end = offset + metadata.end
         is_same_pid = self._run is not None and pid == self._run[0]
-        if is_same_pid and offset < self._looked_until:
+        if is_same_pid and offset < self._opening_end:
             return False
-        opening, before = _opening(offset, _frames(data, place)), self._run
-        self._looked_until = opening.end
+        opening, before = _Opening(rest), self._run
+        self._opening_end = offset + opening.size
         if before and is_same_pid and not opening.starts_afresh(before[1]):
             return False
         self._run = (pid, opening)
         return before is not None
 
 
-def _places_of_metadata(data: Bytes) -> Iterator[int]:
-    for start in range(0, len(data), _WINDOW):
-        window = data[start : start + _WINDOW + _MAGIC_END - 1]
-        # The middle two bytes of the magic number, in either order, rule out nearly all places.
-        middles = np.frombuffer(window, np.uint8)[wire.HEADER_SIZE + 1 : -1]
-        one, other = (middles == each for each in _METADATA_MAGICS[0][1:3])
-        for place in np.flatnonzero(one[:-1] & other[1:] | other[:-1] & one[1:]).tolist():
-            header = window[place : place + _MAGIC_END]
-            if header[wire.HEADER_SIZE :] in _METADATA_MAGICS and not any(header[:4]):
-                yield start + place
+class _Opening:
+    """The packets from a stream metadata up to the first with samples or timeline messages."""
+
+    def __init__(self, data: memoryview) -> None:
+        self.packets: dict[PacketType | None, _Packet] = {}
+        """One of each type but the metadata, in order."""
+        self.size = 0
+        for packet in islice(_packets(data), _OPENING_PACKETS):
+            packet_type, self.size = packet.header.packet_type, packet.end
+            if packet_type is not PacketType.STREAM_METADATA:
+                self.packets[packet_type] = packet
+                if packet_type in _NEEDED_FIRST or _DIRECTORIES.isdisjoint(self.packets):
+                    break
+
+    def starts_afresh(self, before: "_Opening") -> bool:
+        """Whether this is a whole handshake: as the protocol has it, or as the target did before."""
+        types = list(self.packets)
+        if len(types) < 2 or (last := types[-1]) is None or last not in _NEEDED_FIRST:
+            return False
+        is_whole = {PacketType.COUNTER_DIRECTORY, _NEEDED_FIRST[last]} <= set(types)
+        if not (is_whole or types == list(before.packets)):
+            return False
+        return last is not PacketType.TIMELINE_MESSAGES or self._has_well_known_label()
+
+    def _has_well_known_label(self) -> bool:
+        """A timeline that begins anew declares these again, and one that carries on doesn't."""
+        with suppress(KeyError, wire.ProtocolError):
+            decoder = wire.Decoder()
+            decoder.decode(self.packets[PacketType.TIMELINE_DIRECTORY].frame())
+            packet = decoder.decode(self.packets[PacketType.TIMELINE_MESSAGES].frame())
+            if isinstance(packet, wire.TimelineMessages):
+                labels = (each for each in packet.messages if isinstance(each, wire.Label))
+                return any(label.text in WELL_KNOWN_LABELS for label in labels)
+        return False
 
 
-def _frames(data: Bytes, place: int) -> Iterator[wire.Frame]:
-    """The first few whole packets from the stream metadata at `place`, with offsets from there."""
-    byte_order, offset = wire.byte_order_of(data[place : place + _MAGIC_END]), place
-    for _ in range(_OPENING_PACKETS):
-        if byte_order is None or offset + wire.HEADER_SIZE > len(data):
-            return
-        header = wire.Header.read(data[offset : offset + wire.HEADER_SIZE], byte_order)
+class _Packet(NamedTuple):
+    """A frame whose body isn't copied until it is needed."""
+
+    header: wire.Header
+    body: memoryview
+    byte_order: wire.ByteOrder
+    end: int
+
+    def frame(self) -> wire.Frame:
+        return wire.Frame(self.header, bytes(self.body), self.byte_order)
+
+
+def _packets(data: memoryview) -> Iterator[_Packet]:
+    """The whole packets at the start of bytes that begin with a stream metadata."""
+    byte_order, offset = wire.byte_order_of(bytes(data[:_MAGIC_END])), 0
+    while byte_order and offset + wire.HEADER_SIZE <= len(data):
+        header = wire.Header.read(bytes(data[offset : offset + wire.HEADER_SIZE]), byte_order)
         start = offset + header.size
-        end = start + header.body_length
-        if end > len(data) or header.body_length > wire.MAX_BODY_LENGTH:
+        offset = start + header.body_length
+        if offset > len(data) or header.body_length > wire.MAX_BODY_LENGTH:
             return
-        yield wire.Frame(header, data[start:end], byte_order, offset - place)
-        offset = end
+        yield _Packet(header, data[start:offset], byte_order, offset)
+
+
+def _places_of_metadata(data: memoryview) -> Iterator[int]:
+    for magic in _MAGIC.finditer(data, wire.HEADER_SIZE):
+        place = magic.start() - wire.HEADER_SIZE
+        if not any(data[place : place + 4]):
+            yield place
 
 
 @lru_cache(maxsize=1)  # Repeats are all alike.
@@ -150,26 +170,3 @@ def _pid_in(frame: wire.Frame) -> int | None:
         if isinstance(packet := wire.decode(frame), wire.StreamMetadata):
             return packet.pid
     return None
-
-
-def _opening(offset: int, packets: Iterable[wire.Frame]) -> _Opening:
-    frames: dict[PacketType | None, wire.Frame] = {}
-    end = offset
-    for frame in packets:
-        packet_type, end = frame.header.packet_type, offset + frame.end
-        if packet_type is not PacketType.STREAM_METADATA:
-            frames[packet_type] = frame
-            if packet_type in _NEEDED_FIRST or _DIRECTORIES.isdisjoint(frames):
-                break
-    return _Opening(tuple(frames), end, _has_well_known_label(frames))
-
-
-def _has_well_known_label(frames: dict[PacketType | None, wire.Frame]) -> bool:
-    """A timeline that begins anew declares these labels again, and one that carries on doesn't."""
-    with suppress(KeyError, wire.ProtocolError):
-        messages, decoder = frames[PacketType.TIMELINE_MESSAGES], wire.Decoder()
-        decoder.decode(frames[PacketType.TIMELINE_DIRECTORY])
-        if isinstance(packet := decoder.decode(messages), wire.TimelineMessages):
-            labels = (each for each in packet.messages if isinstance(each, wire.Label))
-            return any(label.text in WELL_KNOWN_LABELS for label in labels)
-    return False
