@@ -111,6 +111,11 @@ def test_a_piped_table_is_plain_ascii_and_wraps_no_name():
     assert "workload 11 (ambiguous)" in ran.stdout
 
 
+def test_a_report_on_an_ascii_terminal_is_ascii():
+    ran = pipeprof("check", LATE, "--name", "Größe", env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert (ran.returncode, ran.stdout.partition("\n")[0]) == (1, r"Gr\xf6\xdfe")
+
+
 @pytest.mark.parametrize("command", ["check", "summary"])
 @pytest.mark.parametrize("no_color", ["", "1"])
 def test_no_color_is_honoured_on_a_terminal(command, no_color):

@@ -126,19 +126,18 @@ def _unlike_settings(reports: dict[str, Report]) -> Iterator[str]:
         for name in [name for name in reports if name not in runs]:
             yield f"{name} doesn't record its settings, so they may differ."
     settings = {name: _settings(run) for name, run in runs.items()}
-    # A check has no --driven, and that it is a check says so already.
-    for key in [
-        key for key in next(iter(settings.values()), ()) if all(key in e for e in settings.values())
-    ]:
-        if len({each[key] for each in settings.values()}) > 1:
-            values = "; ".join(f"{name} has {each[key]}" for name, each in settings.items())
+    for key in dict.fromkeys(key for each in settings.values() for key in each):
+        # A check has no --driven, and that it is a check says so already.
+        having = {name: each[key] for name, each in settings.items() if key in each}
+        if len(set(having.values())) > 1:
+            values = "; ".join(f"{name} has {value}" for name, value in having.items())
             yield f"The runs' settings differ: {values}."
 
 
 def _settings(run: Provenance) -> dict[str, str]:
     """In words. Two runs are alike though each has a seed and an address of its own."""
     settings = {
-        "action": f"the command {run.action}",
+        "action": f"the subcommand {run.action}",
         "suite": f"pipeprof {run.suite_version}",
         "specification": f"specification {run.spec_version}",
         "bridged": "a bridge" if run.bridged else "no bridge",

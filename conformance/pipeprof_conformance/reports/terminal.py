@@ -1,5 +1,6 @@
 """The report for the terminal. The statement opens it, and what matters most comes again last."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from textwrap import fill
@@ -29,7 +30,8 @@ _ARROWS = {"target": "target >", "host": "< host  ", "adapter": "process "}
 
 def show(report: Report) -> None:
     """Print the report, in colour on a terminal."""
-    typer.echo("\n".join(_lines(report)), color=wants_colour())
+    text = "\n".join(_lines(report))
+    print(text if wants_colour() else re.sub(r"\x1b\[\d+m", "", text), flush=True)
 
 
 def _lines(report: Report) -> Iterator[str]:
