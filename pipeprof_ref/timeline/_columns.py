@@ -5,6 +5,7 @@ unsigned throughout, because NumPy turns uint64 mixed with int64 into floats. Th
 types that are given here, unless the timeline is a compact one: see `TimelineBuilder`.
 """
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self, TypeAlias, TypeVar
@@ -32,6 +33,12 @@ class Table:
     def size(self) -> int:
         """The number of rows."""
         return sum(len(each.offset) for each in self.groups)
+
+    def rows_between(self, start: int, stop: int | None) -> slice:
+        """Return the rows whose offsets are from `start` up to `stop`."""
+        # `searchsorted` would first convert all of a narrow column.
+        last = None if stop is None else bisect_left(self.offset, stop)
+        return slice(bisect_left(self.offset, start), last)
 
     def take(self, rows: NDArray[np.intp] | slice) -> Self:
         """Return a table of these rows."""

@@ -1,6 +1,5 @@
 """The networks, layers, workloads and inferences that a timeline describes."""
 
-from bisect import bisect_left
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,7 +12,7 @@ from numpy.typing import NDArray
 from pipeprof_ref.wire import LinkType
 
 from ._columns import Guids, Offsets, Relationships, Table, Timeline, in_stream_order
-from ._lookup import distinct, is_in, look_up, rows_in
+from ._lookup import GuidMap, distinct, is_in, look_up, rows_in
 from ._search import firsts
 
 _Value = TypeVar("_Value", bound=np.generic)
@@ -84,6 +83,32 @@ class Network:
     """The network's layers, in the order in which the target reported them."""
 
 
+class _LabelIndex:
+    """Finds a timeline's labels and event classes by their texts, and texts by their GUIDs."""
+
+    def __init__(self, timeline: Timeline) -> None:
+        self._timeline = timeline
+        self._guids: dict[str, Guids] = {}
+        self._classes: dict[str, Guids] = {}
+
+    def guids(self, text: str) -> Guids:
+        if text not in self._guids:
+            texts, labels = self._timeline.texts, self._timeline.labels
+            index = texts.index(text) if text in texts else -1
+            self._guids[text] = distinct(labels.guid[labels.text == index])
+        return self._guids[text]
+
+    def event_classes(self, name: str) -> Guids:
+        if name not in self._classes:
+            classes = self._timeline.event_classes
+            self._classes[name] = distinct(classes.guid[is_in(classes.name_guid, self.guids(name))])
+        return self._classes[name]
+
+    @cached_property
+    def text_numbers(self) -> GuidMap[np.int32]:
+        return GuidMap(self._timeline.labels.guid, self._timeline.labels.text, -1)
+
+
 class Graph:
     """The networks, layers, workloads and inferences that a timeline describes.
 
@@ -94,16 +119,18 @@ class Graph:
     def __init__(self, timeline: Timeline, start: int = 0, stop: int | None = None) -> None:
         self.timeline = timeline
         self._start, self._stop = start, stop
-        self._label_guids: dict[str, Guids] = {}
+        self._labels = _LabelIndex(timeline)
         self._links: dict[tuple[LinkType, str], Links] = {}
+
+    def between(self, start: int, stop: int | None) -> "Graph":
+        """Return the graph of another range of offsets, without indexing the labels again."""
+        graph = Graph(self.timeline, start, stop)
+        graph._labels = self._labels
+        return graph
 
     def label_guids(self, text: str) -> Guids:
         """The GUIDs that were declared with this text."""
-        if text not in self._label_guids:
-            texts, labels = self.timeline.texts, self.timeline.labels
-            index = texts.index(text) if text in texts else -1
-            self._label_guids[text] = distinct(labels.guid[labels.text == index])
-        return self._label_guids[text]
+        return self._labels.guids(text)
 
     def links(self, link_type: LinkType, attribute: str) -> Links:
         """Return the relationships of `link_type` whose attribute is the label with this text.
@@ -111,10 +138,8 @@ class Graph:
         For execution links, the attribute is the event class that the label names.
         """
         if (link_type, attribute) not in self._links:
-            guids = self.label_guids(attribute)
-            if link_type is LinkType.EXECUTION:
-                classes = self.timeline.event_classes
-                guids = distinct(classes.guid[is_in(classes.name_guid, guids)])
+            is_event = link_type is LinkType.EXECUTION
+            guids = (self._labels.event_classes if is_event else self._labels.guids)(attribute)
             groups = self.timeline.relationships.groups_with(link_type.value, guids)
             found = [self._links_in(each, link_type, guids) for each in groups]
             self._links[link_type, attribute] = in_stream_order(found)
@@ -132,8 +157,9 @@ class Graph:
 
     def text_numbers(self, entities: Guids, attribute: str) -> NDArray[np.int32]:
         """Like `texts_of`, but return indexes into `Timeline.texts`, with -1 for none."""
-        links, labels = self.links(LinkType.LABEL, attribute), self.timeline.labels
-        link_texts, is_declared = look_up(links.tail, labels.guid, labels.text)
+        links = self.links(LinkType.LABEL, attribute)
+        link_texts = self._labels.text_numbers.get(links.tail)
+        is_declared = link_texts >= 0
         numbers, found = look_up(entities, links.head[is_declared], link_texts[is_declared])
         numbers[~found] = -1
         return numbers
@@ -185,8 +211,7 @@ class Graph:
 
     def _links_in(self, table: Relationships, link_type: LinkType, attributes: Guids) -> Links:
         if self._start or self._stop is not None:
-            stop = None if self._stop is None else bisect_left(table.offset, self._stop)
-            table = table.take(slice(bisect_left(table.offset, self._start), stop))
+            table = table.take(table.rows_between(self._start, self._stop))
         keep = is_in(table.attribute, attributes) & (table.link_type == link_type.value)
         return Links(table.offset, table.head, table.tail).where(keep)
 

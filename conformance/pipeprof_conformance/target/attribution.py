@@ -23,7 +23,7 @@ from pipeprof_conformance.judging.observations import (
 from pipeprof_conformance.judging.transcript import MILLISECOND
 from pipeprof_conformance.support.text import seconds
 
-from .stressors import MAX_BATCH, OVERLOADS, Stressor, suspect
+from .stressors import MAX_BATCH, OVERLOADS, Stressor, Stressors, suspect
 from .trace import TargetTrace
 from .trace.actions import ACTION_WITHIN, INFERS, LOADS, Action
 from .trace.alignment import ECHO, Reply, UnsolicitedReply
@@ -68,7 +68,7 @@ _SHOWN_BY_ITS_REPLY = ("T-ACK-DIRECTORY", "T-DIR-REQUEST", "T-SEL-ECHO")
 JUDGED_HERE = (*_SHOWN_BY_A_REPLY, *_SHOWN_BY_LIVING, *_SHOWN_BY_ITS_REPLY, "T-READ-BURST")
 
 
-def attribute(trace: TargetTrace, stressors: list[Stressor]) -> Attributed:
+def attribute(trace: TargetTrace, stressors: Stressors) -> Attributed:
     """All that the replies, and the target's survival, show."""
     if trace.alignment is None:
         return
@@ -87,10 +87,10 @@ def attribute(trace: TargetTrace, stressors: list[Stressor]) -> Attributed:
             yield stressor.requirement, Undecided("the link to the target dropped")
 
 
-def why_link_dropped(trace: TargetTrace, stressors: list[Stressor]) -> str:
+def why_link_dropped(trace: TargetTrace, stressors: Stressors) -> str:
     """What shows that a launcher or a bridge ended the connection, or an empty text."""
     exit_ = trace.ending.exit
-    may_hang_up = not exit_ and any(each.requirement == "T-READ-OVERSIZE" for each in stressors)
+    may_hang_up = not exit_ and stressors.oversize
     if may_hang_up or not trace.ending.link_dropped:
         return ""
     cause = f": the launcher {describe_exit(exit_.status)}\n{exit_.stderr}" if exit_ else ""
@@ -98,7 +98,7 @@ def why_link_dropped(trace: TargetTrace, stressors: list[Stressor]) -> str:
 
 
 def _replies(
-    trace: TargetTrace, stressors: list[Stressor], out_of_turn: Mapping[int, Reply]
+    trace: TargetTrace, stressors: Stressors, out_of_turn: Mapping[int, Reply]
 ) -> Attributed:
     answered = 0
     for index, each in enumerate(trace.exchanges):
@@ -145,9 +145,7 @@ def _replies(
             return
 
 
-def _if_in_time(
-    trace: TargetTrace, index: int, answered: int, stressors: list[Stressor]
-) -> Attributed:
+def _if_in_time(trace: TargetTrace, index: int, answered: int, stressors: Stressors) -> Attributed:
     """A command has its reply. The deadline runs from when the one before it was `answered`."""
     command, row = trace.exchanges[index].command, trace.exchanges[index].row
     for reply in map(trace.exchanges[index].replies.__getitem__, row.required):
@@ -181,7 +179,7 @@ def _unfinished_packet(trace: TargetTrace) -> str:
 
 
 def _unsolicited(
-    trace: TargetTrace, unsolicited: UnsolicitedReply, stressors: list[Stressor]
+    trace: TargetTrace, unsolicited: UnsolicitedReply, stressors: Stressors
 ) -> Attributed:
     """Charge a reply that answers nothing to the command that should have been ignored."""
     reply = unsolicited.reply
@@ -191,7 +189,7 @@ def _unsolicited(
         return
     if reply.packet is None and reply.label.endswith("directory"):
         return  # It is blamed for its form, and may not have been meant as a directory at all.
-    for header in (each for each in stressors if each.requirement == "T-READ-OVERSIZE"):
+    for header in stressors.oversize:
         if reply.label == ECHO and reply.arrived > header.time:
             message = f"expected no answer to {header.text}, and an echo came"
             yield header.requirement, Breach(message, reply.offset, kind="not-ignored")
@@ -200,7 +198,9 @@ def _unsolicited(
     # Commands that were held back until the ack are answered behind the ack's own reply.
     only_ack_answered = first and exchanges[first - 1].row.requirement == "T-ACK-DIRECTORY"
     suspects: dict[str, str] = {}
-    for each in exchanges[0 if only_ack_answered else first :]:
+    for each in map(
+        exchanges.__getitem__, range(0 if only_ack_answered else first, len(exchanges))
+    ):
         if each.command.sent > reply.arrived:
             break
         if reply.label in each.row.forbidden:
@@ -222,14 +222,14 @@ def _unsolicited(
         )
 
 
-def _crash(trace: TargetTrace, failure: UnexpectedEnd, stressors: list[Stressor]) -> Attributed:
+def _crash(trace: TargetTrace, failure: UnexpectedEnd, stressors: Stressors) -> Attributed:
     """Charge a death or a hang-up to what was under way."""
     unanswered = next((e for e in trace.exchanges if e.missing and not e.confirmed), None)
     busy = next((each for each in trace.actions if each.answered is None), None)
     state = trace.exchanges[-1].after if trace.exchanges else None
     awaits_samples = not (trace.ending.input_ended or len(trace.stream.captures))
     requirement, occasion = NO_REQUIREMENT, "with nothing under way"
-    if not failure.is_death and any(each.requirement == "T-READ-OVERSIZE" for each in stressors):
+    if not failure.is_death and stressors.oversize:
         return  # It may hang up.
     if stressor := suspect(stressors, len(trace.exchanges)):
         requirement, occasion = stressor.requirement, f"after {stressor.text}"

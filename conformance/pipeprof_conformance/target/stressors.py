@@ -1,6 +1,6 @@
 """Stressors: the unusual things done to a target, which are suspected when it then fails."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from pipeprof_conformance.judging.transcript import SECOND
@@ -40,18 +40,34 @@ class Stressor:
     """The command whose reply shows that the target came through it."""
 
 
-def find_stressors(trace: TargetTrace) -> list[Stressor]:
+class Stressors(list[Stressor]):
     """In the order in which they happened."""
-    return sorted([*_in_commands(trace), *_elsewhere(trace)], key=lambda stressor: stressor.time)
+
+    def __init__(self, stressors: Iterable[Stressor]) -> None:
+        super().__init__(sorted(stressors, key=lambda stressor: stressor.time))
+        self.oversize = [each for each in self if each.requirement == "T-READ-OVERSIZE"]
+        self._to_come = sorted(enumerate(self), key=lambda each: -each[1].first)
+        self._open: list[tuple[int, Stressor]] = []
+
+    def open_at(self, command: int) -> list[Stressor]:
+        """Those that can have cost this command its reply. Ask about commands in their order."""
+        while self._to_come and self._to_come[-1][1].first <= command:
+            self._open.append(self._to_come.pop())
+        self._open = sorted(
+            (number, each)
+            for number, each in self._open
+            if each.survived is None or each.survived > command
+        )
+        return [each for _, each in self._open]
 
 
-def suspect(stressors: list[Stressor], command: int) -> Stressor | None:
+def find_stressors(trace: TargetTrace) -> Stressors:
+    return Stressors([*_in_commands(trace), *_elsewhere(trace)])
+
+
+def suspect(stressors: Stressors, command: int) -> Stressor | None:
     """The last stressor before this command that no reply has shown to be harmless."""
-    open_ones = [
-        each
-        for each in stressors
-        if each.first <= command and (each.survived is None or each.survived > command)
-    ]
+    open_ones = stressors.open_at(command)
     if overload := next((each for each in open_ones if each.requirement in OVERLOADS), None):
         return overload
     batches = {each.time: each for each in open_ones if each.requirement == "T-READ-BATCH"}

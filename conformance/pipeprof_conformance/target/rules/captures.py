@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice, pairwise
 
 import numpy as np
@@ -17,7 +17,7 @@ from pipeprof_conformance.judging.observations import (
     kind_name,
 )
 from pipeprof_conformance.support.text import numbers
-from pipeprof_conformance.target.trace import TargetTrace
+from pipeprof_conformance.target.trace import TargetTrace, once_per_trace
 from pipeprof_conformance.target.trace.alignment import ECHO
 from pipeprof_conformance.target.trace.spans import Span, spans
 from pipeprof_ref.stream import Captures
@@ -119,9 +119,9 @@ def _check_span(trace: TargetTrace, parts: list[Span], index: int) -> Observatio
     captures, span = trace.stream.captures, parts[index]
     rows = _rows_beyond(captures, span, span.uids)
     if len(rows):
-        rows = np.setdiff1d(rows, _early_rows(trace, parts, index), assume_unique=True)
+        rows = _without(rows, np.fromiter(_stale_rows(trace, parts, index, rows[-1]), np.intp))
     if len(rows):
-        rows = np.setdiff1d(rows, list(_stale_rows(trace, parts, index)), assume_unique=True)
+        rows = _without(rows, _early_rows(trace, parts, index))
     if len(rows) and (reason := trace.why_unread() or _unknown_selection(trace, span)):
         yield Undecided(reason)
         return
@@ -142,10 +142,21 @@ def _check_span(trace: TargetTrace, parts: list[Span], index: int) -> Observatio
     yield from check_all(len(span.rows) if span.uids else 0, rows, breach)
 
 
+def _without(rows: NDArray[np.intp], others: NDArray[np.intp]) -> NDArray[np.intp]:
+    """The `rows` that aren't among `others`. Both are in order."""
+    return (
+        rows[others.take(others.searchsorted(rows), mode="clip") != rows] if len(others) else rows
+    )
+
+
 def _unknown_selection(trace: TargetTrace, span: Span) -> str:
+    return "an echo is missing or malformed" if span.echo is None or _lost_an_echo(trace) else ""
+
+
+@once_per_trace
+def _lost_an_echo(trace: TargetTrace) -> bool:
     unanswered = (each for each in trace.exchanges if ECHO in each.missing)
-    is_lost = any(each.confirmed or trace.is_overdue(each.command) for each in unanswered)
-    return "an echo is missing or malformed" if is_lost or span.echo is None else ""
+    return any(each.confirmed or trace.is_overdue(each.command) for each in unanswered)
 
 
 def _uids(captures: Captures, row: int) -> set[int]:
@@ -156,11 +167,15 @@ def _rows_beyond(captures: Captures, span: Span, uids: frozenset[int]) -> NDArra
     """The captures of a span that hold a counter besides these. With no uids, all of them."""
     if not uids:
         return np.arange(span.rows.start, span.rows.stop)
-    samples = span.samples(captures)
-    is_selected = np.zeros(1 << 16, np.bool_)
-    is_selected[list(uids)] = True
-    rows = captures.rows_of(np.flatnonzero(~is_selected[captures.uid[samples]]) + samples.start)
-    return rows[np.diff(rows, prepend=-1) > 0]
+    return span.rows_where(captures, _all_but(uids)[captures.uid[span.samples(captures)]])
+
+
+@lru_cache(maxsize=32)
+def _all_but(uids: frozenset[int]) -> NDArray[np.bool_]:
+    """By uid, whether it is none of these."""
+    is_other = np.ones(1 << 16, np.bool_)
+    is_other[list(uids)] = False
+    return is_other
 
 
 def _early_rows(trace: TargetTrace, parts: list[Span], index: int) -> NDArray[np.intp]:
@@ -179,18 +194,18 @@ def _early_rows(trace: TargetTrace, parts: list[Span], index: int) -> NDArray[np
     else:  # A file doesn't show when the selection was sent, but its echo had a deadline.
         earliest = max(int(captures.timestamp[rows[-1]]) - trace.transcript.deadline, 0)
         rows = rows[captures.timestamp[rows] >= earliest]
-    return np.setdiff1d(rows, _rows_beyond(captures, span, span.uids | coming), assume_unique=True)
+    return _without(rows, _rows_beyond(captures, span, span.uids | coming))
 
 
-def _stale_rows(trace: TargetTrace, parts: list[Span], index: int) -> Iterator[int]:
-    """The captures of this span that can be the one stale round of an earlier selection."""
+def _stale_rows(trace: TargetTrace, parts: list[Span], index: int, last: int) -> Iterator[int]:
+    """This span's captures up to `last` that can be the one stale round of an earlier selection."""
     captures, span = trace.stream.captures, parts[index]
     oldest = max(index - 2, 0)
     while oldest and not (parts[oldest].rows or parts[oldest + 1].rows):
         oldest -= 1  # When selections come fast, a round can outlast several.
     earlier = parts[oldest:index]
     if legal := span.uids.union(*(each.uids for each in earlier)):
-        one_round = _one_round(trace, span.rows, earlier, parts)
+        one_round = _one_round(trace, range(span.rows.start, last + 1), earlier, parts)
         yield from (row for row in one_round if _uids(captures, row) <= legal)
 
 

@@ -61,19 +61,19 @@ def _in_time(trace: TargetTrace, what: str, since: int, offset: int, kind: str) 
 def well_known_labels(trace: TargetTrace) -> Observations:
     timeline = trace.stream.timeline
     labels, classes = timeline.labels, timeline.event_classes
+    is_well_known = np.array([text in WELL_KNOWN_LABELS for text in timeline.texts], np.bool_)
     for exchange, start, stop in activations(trace):
         if exchange.command.meant != "activate" and not _timeline_came_with_the_ack(
             trace, start, stop
         ):
             continue
-        limits = (start, stop or len(trace.stream.data))
-        rows = slice(*np.searchsorted(labels.offset, limits))
-        texts, firsts = np.unique(labels.text[rows], return_index=True)
-        sent = {
-            timeline.texts[text]: int(labels.offset[rows][n])
-            for text, n in zip(texts, firsts, strict=True)
-        }
-        names = classes.name_guid[slice(*np.searchsorted(classes.offset, limits))]
+        end = stop or len(trace.stream.data)
+        own = labels.take(labels.rows_between(start, end))
+        # Backwards, so that the first label with each text stays.
+        rows = np.flatnonzero(is_well_known[own.text])[::-1]
+        texts = (timeline.texts[number] for number in own.text[rows].tolist())
+        sent = dict(zip(texts, own.offset[rows].tolist(), strict=True))
+        names = classes.name_guid[classes.rows_between(start, end)]
         missing = [text for text in WELL_KNOWN_LABELS if text not in sent] or [
             f"the event class {text}"
             for text in EVENT_CLASSES
@@ -101,7 +101,8 @@ def well_known_labels(trace: TargetTrace) -> Observations:
 def _timeline_came_with_the_ack(trace: TargetTrace, start: int, stop: int | None) -> bool:
     """Whether messages follow the ack's timeline directory. A directory alone promises nothing."""
     packets = trace.stream.frames.offsets_of(PacketType.TIMELINE_MESSAGES)
-    return bool(((packets > start) & (packets < (stop or len(trace.stream.data)))).any())
+    first, last = packets.searchsorted([start, stop or len(trace.stream.data)])
+    return bool(first < last)
 
 
 @once_per_trace

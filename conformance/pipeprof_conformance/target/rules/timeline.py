@@ -1,5 +1,7 @@
 """The timeline's directory, and the form of its messages."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from pipeprof_conformance.judging.observations import (
@@ -61,6 +63,7 @@ def links_of_no_type(trace: TargetTrace) -> Relationships:
     )
 
 
+@lru_cache(maxsize=8)  # Each activation brings the same directory.
 def _misdeclared(directory: wire.TimelineDirectory) -> dict[str, str]:
     """What is wrong with a directory in a way that changes how messages are read, by its kind."""
     problems = {}
@@ -119,7 +122,7 @@ def declarations(trace: TargetTrace) -> Observations:
     specified = {each.declaration_id: each.argument_names for each in wire.SPECIFIED_DECLARATIONS}
     for each in trace.timeline_directories:
         directory = each.packet
-        problems = _misdeclared(directory)
+        problems = dict(_misdeclared(directory))
         if directory.stream_version != 4:
             problems["stream-version"] = (
                 f"expected stream version 4, and got {directory.stream_version}"

@@ -18,7 +18,12 @@ from .commands import Command, read_commands
 
 _Derived = TypeVar("_Derived")
 
-_REPLY_LABELS = ("counter_directory", "timeline_directory", ECHO, "per_job_counter_selection")
+_REPLY_TYPES = (
+    PacketType.COUNTER_DIRECTORY,
+    PacketType.TIMELINE_DIRECTORY,
+    PacketType.PERIODIC_COUNTER_SELECTION,
+    PacketType.PER_JOB_COUNTER_SELECTION,
+)
 _MANY_WRONG_ECHOES = 50
 
 
@@ -79,14 +84,17 @@ class TargetTrace(ConnectionTrace):
     @cached_property
     def replies(self) -> list[Reply]:
         """The packets that can answer a command, the malformed ones too."""
-        frames, time_of = self.stream.frames, self.target.time_of
+        found: list[tuple[int, wire.Packet | None]]
         found = [(each.offset, each.packet) for each in self.stream.packets]
+        found += [(flaw.offset, None) for flaw in self.stream.flaws]
+        offsets_of, time_of = self.stream.frames.offsets_of, self.target.time_of
+        labels = {at: each.label for each in _REPLY_TYPES for at in offsets_of(each).tolist()}
         news = {each.offset for each in self.distinct_directories[1:]}
-        replies = []
-        for offset, packet in [*found, *((flaw.offset, None) for flaw in self.stream.flaws)]:
-            label = frames.header(frames.row_at(offset)).label
-            if label in _REPLY_LABELS:
-                replies.append(Reply(label, offset, time_of(offset), packet, offset in news))
+        replies = [
+            Reply(labels[offset], offset, time_of(offset), packet, offset in news)
+            for offset, packet in found
+            if offset in labels
+        ]
         return sorted(replies, key=lambda reply: reply.offset)
 
     @cached_property

@@ -7,6 +7,7 @@ to the target, as a cheapest path: a fault is reported only if no reading is fre
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from heapq import heappop, heappush
 from itertools import count
 from typing import NamedTuple
@@ -41,7 +42,7 @@ Otherwise each fault in a long exchange has every earlier place tried again.
 """
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Reply:
     label: str
     offset: int
@@ -52,7 +53,7 @@ class Reply:
     """Whether it is a counter directory unlike any before, which a target may send unasked."""
 
 
-@dataclass
+@dataclass(slots=True)
 class Exchange:
     """A command, and what became of it."""
 
@@ -94,6 +95,17 @@ class _Place(NamedTuple):
     """The replies that the open command can still get."""
 
 
+# A long session has a great many places, so they share these few keys and sets.
+_OPENINGS = {
+    key: (row, key, frozenset((*row.required, *row.allowed))) for key, row in MODEL.items()
+}
+
+
+@cache
+def _without(labels: frozenset[str], label: str) -> frozenset[str]:
+    return labels - {label}
+
+
 def align(
     commands: Sequence[Command],
     replies: Sequence[Reply],
@@ -104,34 +116,32 @@ def align(
 
     def moves(place: _Place) -> Iterator[tuple[float, str, _Place]]:
         cost: float
-        row = MODEL[place.obeyed_in] if place.obeyed_in else None
-        command = commands[place.commands - 1] if place.commands else None
-        reply = replies[place.replies] if place.replies < len(replies) else None
+        opened, passed, state, key, expected = place
+        row = MODEL[key] if key else None
+        command = commands[opened - 1] if opened else None
+        reply = replies[passed] if passed < len(replies) else None
         if reply:
-            later = place._replace(replies=place.replies + 1)
-            if row and command and reply.label in place.expected and reply.arrived > command.sent:
-                state = row.allowed.get(reply.label, place.state)
-                answered = later._replace(state=state, expected=place.expected - {reply.label})
-                cost = _UNPROMPTED_CHANGE * (state != place.state)
-                cost += _BEFORE_REQUIRED * bool(answered.expected.intersection(row.required))
+            if row and command and reply.label in expected and reply.arrived > command.sent:
+                after, rest = row.allowed.get(reply.label, state), _without(expected, reply.label)
+                cost = _UNPROMPTED_CHANGE * (after != state)
+                cost += _BEFORE_REQUIRED * (not rest.isdisjoint(row.required))
+                answered = _Place(opened, passed + 1, after, key, rest)
                 yield cost if fits(command, reply) else _WRONG_ECHO, "answer", answered
             cost = _STRAY_DIRECTORY if reply.label.endswith("directory") else _STRAY_ECHO
             cost = _LEGAL_CHOICE if reply.is_news else cost
             # Of two like replies, the stray is the one that a wrongly obeyed command accounts for.
-            yield cost - _TIE_BREAK * bool(row and reply.label in row.forbidden), "stray", later
-        unanswered = len(place.expected.intersection(row.required)) if row else 0
+            cost -= _TIE_BREAK * bool(row and reply.label in row.forbidden)
+            yield cost, "stray", _Place(opened, passed + 1, state, key, expected)
+        unanswered = len(expected.intersection(row.required)) if row else 0
         is_lost = unanswered and command and (reply or is_overdue(command))
         cost = unanswered * (_MISSING if is_lost else _STILL_DUE)
-        if place.commands < len(commands):
-            following = commands[place.commands]
+        if opened < len(commands):
+            following = commands[opened]
             for kind in dict.fromkeys((following.kind, following.meant)):
-                row = MODEL[place.state, kind]
-                expected = frozenset((*row.required, *row.allowed))
-                opened = _Place(
-                    place.commands + 1, place.replies, row.next, (place.state, kind), expected
-                )
+                row, its_key, its_replies = _OPENINGS[state, kind]
                 obeying = _ECHOED_MALFORMED if ECHO in row.required else _LEGAL_CHOICE
-                yield cost + obeying * (kind != following.kind), "open", opened
+                next_place = _Place(opened + 1, passed, row.next, its_key, its_replies)
+                yield cost + obeying * (kind != following.kind), "open", next_place
         elif not reply:
             yield cost, "end", place._replace(commands=len(commands) + 1)
 
@@ -139,7 +149,8 @@ def align(
     came_from: dict[_Place, tuple[_Place, str]] = {}
     order, furthest = count(), 0
     queue = [(0.0, next(order), start, start, "")]
-    while len(came_from) < _MAX_DETOURS + 10 * (len(commands) + len(replies)):
+    most_places = _MAX_DETOURS + 10 * (len(commands) + len(replies))
+    while len(came_from) < most_places:
         cost, _, place, previous, move = heappop(queue)
         progress = place.commands + place.replies
         if place in came_from or (cost >= _MISSING and progress < furthest - _MAX_LAG):

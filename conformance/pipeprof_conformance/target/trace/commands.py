@@ -13,7 +13,7 @@ from pipeprof_conformance.model.commands import classify
 from pipeprof_ref import wire
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Command:
     """One packet from the host, with when and how it was written."""
 

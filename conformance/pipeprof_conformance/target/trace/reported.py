@@ -94,7 +94,7 @@ def reported_networks(trace: TargetTrace) -> list[ReportedNetwork]:
 @once_per_trace
 def reported_on_activation(trace: TargetTrace) -> list[tuple[Graph, dict[int, Shape]]]:
     """For each activation, the graph up to the next one, and the networks in it by their GUIDs."""
-    graphs = (Graph(trace.stream.timeline, each.start, each.stop) for each in activations(trace))
+    graphs = (trace.graph.between(each.start, each.stop) for each in activations(trace))
     return [(graph, _shapes(trace, graph)) for graph in graphs]
 
 

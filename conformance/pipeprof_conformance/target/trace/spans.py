@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from pipeprof_conformance.target.trace import TargetTrace, once_per_trace
 from pipeprof_ref.stream import Captures
+from pipeprof_ref.timeline import distinct
 from pipeprof_ref.wire import PeriodicCounterSelection
 
 from .alignment import ECHO
@@ -42,9 +43,13 @@ class Span:
 
     def rows_with(self, captures: Captures, uid: int) -> NDArray[np.intp]:
         """The captures that have a sample of this counter."""
-        samples = self.samples(captures)
-        rows = captures.rows_of(np.flatnonzero(captures.uid[samples] == uid) + samples.start)
-        return rows[np.diff(rows, prepend=-1) > 0]
+        return self.rows_where(captures, captures.uid[self.samples(captures)] == uid)
+
+    def rows_where(self, captures: Captures, marked: NDArray[np.bool_]) -> NDArray[np.intp]:
+        """The captures that have a marked sample. There is a mark for each sample of the span."""
+        first = captures.first[self.rows.start : self.rows.stop + 1]
+        rows = first.searchsorted(marked.nonzero()[0] + first[0], "right") + (self.rows.start - 1)
+        return distinct(rows.view(np.uint64)).view(np.intp)
 
     def round_arrivals(self, trace: TargetTrace) -> list[int]:
         """When the first selected counter that was sampled at all came, each time."""
