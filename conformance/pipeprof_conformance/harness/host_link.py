@@ -36,10 +36,7 @@ class HostLink(SocketLink):
             SocketConnection(connection).close()
 
     def unread(self, connection: int) -> int:
-        if connection not in self.sockets:
-            return 0
-        queued = fcntl.ioctl(self.sockets[connection], termios.TIOCOUTQ, bytes(4))
-        return int.from_bytes(queued, sys.byteorder)
+        return unread_by_peer(self.sockets[connection]) if connection in self.sockets else 0
 
     def close(self, connection: int, *, half: bool = False) -> None:
         """While we are reading, the host gets to finish, and nothing is left unread."""
@@ -82,6 +79,11 @@ class HostLink(SocketLink):
             return bool(ready[0]) and not connection.recv(1, socket.MSG_PEEK)
         except OSError:
             return True
+
+
+def unread_by_peer(connection: socket.socket) -> int:
+    """About how much of what we wrote the peer has yet to read. Over TCP, to receive."""
+    return int.from_bytes(fcntl.ioctl(connection, termios.TIOCOUTQ, bytes(4)), sys.byteorder)
 
 
 def _is_to(program: Program, connection: socket.socket) -> bool:

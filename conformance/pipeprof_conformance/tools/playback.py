@@ -1,5 +1,6 @@
 """Sends a recorded target's stream to a host, as `pipeprof target --play` does."""
 
+import os
 import time
 from contextlib import closing, suppress
 from dataclasses import dataclass
@@ -8,10 +9,14 @@ from select import POLLIN, POLLOUT, poll
 from socket import SHUT_WR
 
 from pipeprof_conformance.harness.address import parse_address
+from pipeprof_conformance.harness.host_link import unread_by_peer
+from pipeprof_conformance.harness.program import is_alive
+from pipeprof_conformance.judging.ending import describe_exit
 from pipeprof_conformance.judging.inputs import load_target_bytes
+from pipeprof_conformance.support.console import complain
 from pipeprof_conformance.support.errors import UsageError
 from pipeprof_ref.stream import likely_byte_order
-from pipeprof_ref.transport import Address, SocketConnection
+from pipeprof_ref.transport import Address, SocketConnection, peer_of
 from pipeprof_ref.wire import HEADER_SIZE, ByteOrder, Framer, Header, PacketType, ProtocolError
 
 PATIENCE = 5.0
@@ -20,7 +25,10 @@ PATIENCE = 5.0
 _STALL_FACTOR = 6
 """A host may stop reading for this many times as long."""
 _SECONDS_BETWEEN_TRIES = 0.1
+_SECONDS_TO_REACT = 1.0
+"""How long the stream stays open after the host has read its last byte."""
 _SECONDS_FOR_GOODBYE = 2.0
+_GLANCE_SECONDS = 0.005
 _WRITE_SIZE = 256 * 1024
 
 
@@ -62,22 +70,52 @@ def play_file(path: Path, address: str | None, byte_order: ByteOrder | None) -> 
 
 
 def play(recording: Recording, address: Address, patience: float = PATIENCE) -> None:
-    """Send it as fast as the host reads. The host's commands are read, and not obeyed."""
+    """Send it as fast as the host reads. The host's commands are read, and not obeyed.
+
+    Raises UsageError if the host hangs up before the stream has ended, or dies soon after that.
+    """
     with closing(_connect(address, patience)) as connection:
+        peer = peer_of(connection.socket)
+        pid = peer.pid if peer and peer.pid != os.getpid() and is_alive(peer.pid) else None
         player = _Player(recording, connection, patience)
         try:
             player.send_up_to(recording.opening)
             player.await_ack()
             player.send_up_to(len(recording.data))
+            player.await_reading()
         except OSError as error:
             place = "without acknowledging the metadata"
             if player.is_acknowledged:
-                place = f"after {player.sent:,} of {len(recording.data):,} bytes"
-            what = error if isinstance(error, TimeoutError) else "closed the connection"
+                place = f"when {player.sent:,} of {len(recording.data):,} bytes had been sent"
+            what = str(error) if isinstance(error, TimeoutError) else "closed the connection"
+            if pid and _await_end(pid, time.monotonic() + _SECONDS_BETWEEN_TRIES):
+                what = "died" if (status := _exit_status(pid)) is None else describe_exit(status)
             raise UsageError(f"the host at {address} {what} {place}") from None
         except ProtocolError as error:
             raise UsageError(f"the host at {address} sent no ack: {error}") from None
-        player.take_leave()
+        deadline = time.monotonic() + _SECONDS_FOR_GOODBYE
+        player.take_leave(deadline)
+    if pid and _await_end(pid, deadline):
+        # A host may have been waiting for just one target, so only its status tells.
+        if status := _exit_status(pid):
+            raise UsageError(f"the host at {address} {describe_exit(status)} after the last byte")
+        if status is None:
+            complain(f"the host at {address} ended after the last byte, with an unknown status")
+
+
+def _await_end(pid: int, deadline: float) -> bool:
+    while is_alive(pid):
+        if time.monotonic() >= deadline:
+            return False
+        time.sleep(_GLANCE_SECONDS)
+    return True
+
+
+def _exit_status(pid: int) -> int | None:
+    """The status of a process that has ended, until its parent collects it."""
+    with suppress(OSError, ValueError):
+        return os.waitstatus_to_exitcode(int(Path(f"/proc/{pid}/stat").read_bytes().split()[-1]))
+    return None
 
 
 def _connect(address: Address, patience: float) -> SocketConnection:
@@ -122,9 +160,19 @@ class _Player:
                 raise TimeoutError(f"let {self._patience:g} s pass")
             self._read()
 
-    def take_leave(self) -> None:
+    def await_reading(self) -> None:
+        """A short recording fits in the socket, so having sent it shows nothing of the host."""
+        limit, unread, since = _STALL_FACTOR * self._patience, -1, 0.0
+        while unread or time.monotonic() - since < _SECONDS_TO_REACT:
+            if (left := unread_by_peer(self._connection.socket)) != unread:
+                unread, since = left, time.monotonic()
+            elif unread and time.monotonic() - since > limit:
+                raise TimeoutError(f"read nothing for {limit:g} s")
+            if self._wait(POLLIN, time.monotonic() + _GLANCE_SECONDS):
+                self._read()
+
+    def take_leave(self, deadline: float) -> None:
         """End the stream, and read on until the host closes: unread commands make gatord exit."""
-        deadline = time.monotonic() + _SECONDS_FOR_GOODBYE
         with suppress(OSError):
             self._connection.socket.shutdown(SHUT_WR)
             while self._wait(POLLIN, deadline):

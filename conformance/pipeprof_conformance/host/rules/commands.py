@@ -18,9 +18,10 @@ _ATOMIC_WRITE = 4096
 
 
 def _has_swapped_uids(connection: HostConnection, command: Command) -> bool:
-    declared = connection.declared_before(command.arrived)
-    swapped = {uid >> 8 | uid << 8 & 0xFF00 for uid in command.uids}
-    return swapped <= declared and not set(command.uids) <= declared
+    if not connection.undeclared(command.uids, command.arrived):
+        return False
+    swapped = (uid >> 8 | uid << 8 & 0xFF00 for uid in command.uids)
+    return not connection.undeclared(swapped, command.arrived)
 
 
 @rule("H-BYTE-ORDER")
@@ -31,7 +32,7 @@ def follows_the_byte_order(trace: HostTrace, connection: HostConnection) -> Obse
         (each for each in connection.commands if _has_swapped_uids(connection, each)), None
     )
     if connection.commands.flaw and connection.commands.is_swapped:
-        yield (connection.commands.flaw)
+        yield connection.commands.flaw
     elif swapped:
         text = f"it selected {numbers(swapped.uids)}: declared uids with their bytes swapped"
         yield Breach(text, swapped.frame.offset, "host", kind="swapped-uids")
@@ -50,7 +51,7 @@ def sends_only_commands(trace: HostTrace, connection: HostConnection) -> Observa
     commands, host = connection.commands, connection.host
     yield Held(len(commands))
     if commands.flaw and not commands.is_swapped:
-        yield (commands.flaw)
+        yield commands.flaw
     elif not commands.flaw and commands.end < len(host.data) and connection.is_answered:
         window = (host.times[-1], connection.closed)
         if (waited := window[1] - window[0]) >= trace.transcript.deadline:
@@ -80,11 +81,16 @@ def writes_commands_whole(trace: HostTrace, connection: HostConnection) -> Obser
 def selects_declared_counters(trace: HostTrace, connection: HostConnection) -> Observations:
     if not any(command.uids for command in connection.commands):
         yield NotApplicable("the host selected no counter")
-    for command in connection.commands if connection.is_good else ():
-        if not command.uids or _has_swapped_uids(connection, command):
-            continue
-        if unknown := sorted(set(command.uids) - connection.declared_before(command.arrived)):
-            text = f"it selected the uids {numbers(unknown)}, which the target hadn't declared"
-            yield Breach(text, command.frame.offset, "host", kind="undeclared-uid")
-        else:
-            yield Held()
+    if not connection.is_good:
+        return
+
+    def undeclared(command: Command) -> list[int]:
+        return sorted(connection.undeclared(command.uids, command.arrived))
+
+    def breach(command: Command) -> Breach:
+        uids = numbers(undeclared(command))
+        text = f"it selected the uids {uids}, which the target hadn't declared"
+        return Breach(text, command.frame.offset, "host", kind="undeclared-uid")
+
+    selections = [e for e in connection.commands if e.uids and not _has_swapped_uids(connection, e)]
+    yield from check_all(len(selections), list(filter(undeclared, selections)), breach)

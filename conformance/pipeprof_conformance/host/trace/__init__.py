@@ -40,14 +40,9 @@ class HostTrace:
         start = connection.stream.frames.offset[connection.stream.frames.row_at(offset)]
         if any(item.offset >= start for item in self.printout.shown(connection)):
             return True
-        known = {
-            uid
-            for each in connection.directories
-            if each.offset < start
-            for uid in each.packet.by_uid()
-        }
-        return any(
-            set(each.uids) - known and set(each.uids) <= connection.declared_before(each.arrived)
+        later = {uid for uid, first in connection.declarations.items() if first.offset >= start}
+        return bool(later) and any(
+            not later.isdisjoint(each.uids) and not connection.undeclared(each.uids, each.arrived)
             for each in connection.commands
         )
 

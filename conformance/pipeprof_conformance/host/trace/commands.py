@@ -6,8 +6,10 @@ from pipeprof_conformance.judging.direction import Direction
 from pipeprof_conformance.judging.observations import Breach, kind_name
 from pipeprof_ref import wire
 
+_SELECTIONS = (wire.PeriodicCounterSelection, wire.PerJobCounterSelection)
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, slots=True)
 class Command:
     frame: wire.Frame
     packet: wire.Packet
@@ -18,8 +20,7 @@ class Command:
 
     @property
     def uids(self) -> tuple[int, ...]:
-        selections = wire.PeriodicCounterSelection | wire.PerJobCounterSelection
-        return self.packet.uids if isinstance(self.packet, selections) else ()
+        return self.packet.uids if isinstance(self.packet, _SELECTIONS) else ()
 
 
 def is_command(header: wire.Header) -> bool:
@@ -34,6 +35,7 @@ class Commands(list[Command]):
         self.is_swapped = False
         """Whether the flaw is a header in the other byte order."""
         data = host.data[:]
+        decoded: dict[tuple[int, bytes], wire.Packet] = {}  # A host repeats itself.
         while len(data) - self.end >= wire.HEADER_SIZE:
             header = wire.Header.read(data, byte_order, self.end)
             start = self.end + wire.HEADER_SIZE
@@ -46,7 +48,8 @@ class Commands(list[Command]):
                 header, data[start : start + header.body_length], byte_order, self.end
             )
             try:
-                packet = wire.decode(frame)
+                if (key := (header.type_word, frame.body)) not in decoded:
+                    decoded[key] = wire.decode(frame)
             except wire.MalformedPacket as error:
                 self.flaw = Breach(
                     f"its {header.label} is malformed: {error}",
@@ -56,7 +59,7 @@ class Commands(list[Command]):
                 )
                 return
             pieces = host.write_of(frame.end - 1) - host.write_of(frame.offset) + 1
-            self.append(Command(frame, packet, host.time_of(frame.offset), pieces))
+            self.append(Command(frame, decoded[key], host.time_of(frame.offset), pieces))
             self.end = frame.end
 
     def _refuse(self, header: wire.Header, data: bytes, byte_order: wire.ByteOrder) -> None:

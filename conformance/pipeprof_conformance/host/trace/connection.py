@@ -1,14 +1,16 @@
 """One connection with a host: what we sent as its target, and what it sent back."""
 
+from collections.abc import Iterable
 from functools import cached_property
 
 from pipeprof_conformance.judging.trace import ConnectionTrace
 from pipeprof_conformance.judging.transcript import Paused, Resumed, Transcript
 from pipeprof_ref import wire
+from pipeprof_ref.stream import Placed
 from pipeprof_ref.wire import PacketType
 
 from .commands import Commands
-from .stressors import Stressor, stressors_in
+from .stressors import STRESSORS, Stressor, first_use
 
 _CONTENT = {
     PacketType.COUNTER_DIRECTORY: ("H-DIRECTORY", "a counter directory"),
@@ -38,6 +40,7 @@ class HostConnection(ConnectionTrace):
         self.hung_up = theirs.time if theirs and theirs.time <= self.until else None
         """When the host closed it, if it did so first."""
         self.closed = self.hung_up or self.until
+        self._stressors: dict[str, Stressor | None] = {}
 
     @cached_property
     def metadata_sent(self) -> int | None:
@@ -115,19 +118,23 @@ class HostConnection(ConnectionTrace):
     @cached_property
     def stressors(self) -> list[Stressor]:
         """The first use of each legal thing that hosts are known to trip over, in order."""
-        return stressors_in(self, self.commands, len(self.target.data) - len(self._rest))
+        return sorted(filter(None, map(self._first_use, STRESSORS)), key=lambda each: each.time)
+
+    def _first_use(self, requirement: str) -> Stressor | None:
+        if requirement not in self._stressors:
+            self._stressors[requirement] = first_use(requirement, self, self.commands)
+        return self._stressors[requirement]
 
     def stressor(self, requirement: str) -> Stressor | None:
         """The first use of this requirement's stressor, if the target is a good one."""
-        found = (each for each in self.stressors if each.requirement == requirement)
-        return next(found, None) if self.is_good else None
+        return self._first_use(requirement) if self.is_good else None
 
     def lone_header_before(self, time: int) -> Stressor | None:
         """The last packet that we had sent by then, if its body is empty."""
         frames, sent = self.stream.frames, self.target.length_at(time)
-        starts = frames.offset.tolist()
         offset = sent - wire.HEADER_SIZE
-        if offset not in starts or frames.header(starts.index(offset)).body_length:
+        row = frames.row_at(offset)
+        if row < 0 or frames.offset[row] != offset or frames.header(row).body_length:
             return None
         return Stressor(self.target.time_of(offset), "H-DRAIN", "a lone header", offset)
 
@@ -153,9 +160,12 @@ class HostConnection(ConnectionTrace):
         has_timeline = bool(self.stream.all_of(wire.TimelineDirectory))
         return self.is_good and is_simple and not (self.stressors or has_timeline)
 
-    def declared_before(self, time: int) -> set[int]:
-        """The uids of all the directories that we had sent in full by then."""
-        sent = self.target.length_at(time)
-        return {
-            uid for each in self.directories if each.end <= sent for uid in each.packet.by_uid()
-        }
+    @cached_property
+    def declarations(self) -> dict[int, Placed[wire.CounterDirectory]]:
+        """By uid, the first directory that has it."""
+        return {uid: each for each in reversed(self.directories) for uid in each.packet.by_uid()}
+
+    def undeclared(self, uids: Iterable[int], time: int) -> set[int]:
+        """Those of the uids that were in no directory which had been sent in full by then."""
+        sent, first = self.target.length_at(time), self.declarations
+        return {uid for uid in uids if uid not in first or first[uid].end > sent}

@@ -1,10 +1,15 @@
 """Finds the legal things in our stream that hosts are known to trip over."""
 
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from pipeprof_conformance.judging.trace import ConnectionTrace
 from pipeprof_ref import wire
+from pipeprof_ref.wire import PacketType
 
 from .commands import Commands
 
@@ -14,7 +19,12 @@ BUSY = 256 * 1024
 LARGE = 1 << 16
 """The shortest body whose length doesn't fit in 16 bits."""
 
-_PER_JOB = (wire.PerJobCounterCapture, wire.PerJobCounterSelection)
+_CAPTURES_AT_ONCE = 1 << 14
+_PER_JOB = (
+    PacketType.PER_JOB_COUNTER_SELECTION,
+    PacketType.PER_JOB_COUNTER_CAPTURE_BEFORE,
+    PacketType.PER_JOB_COUNTER_CAPTURE_AFTER,
+)
 _SPECIFIED_IDS = {each.declaration_id for each in wire.SPECIFIED_DECLARATIONS}
 
 
@@ -27,72 +37,101 @@ class Stressor(NamedTuple):
     offset: int | None = None
 
 
-def stressors_in(trace: ConnectionTrace, commands: Commands, whole: int) -> list[Stressor]:
-    """The first use of each stressor, in order. Our whole packets end at the offset `whole`."""
-    stream, side = trace.stream, trace.target
-    offsets = stream.frames.offset.tolist()
-    headers = [(offset, stream.frames.header(row)) for row, offset in enumerate(offsets)]
-    starts = {whole, *offsets}
-    if whole + wire.HEADER_SIZE <= len(side.data):  # The host may have cut a large packet short.
-        headers.append((whole, wire.Header.read(side.data[whole:], stream.byte_order)))
-    large = [(offset, header) for offset, header in headers if header.body_length >= LARGE]
-    is_big = bool(trace.metadata) and stream.byte_order == "big"
-    places = {
-        ("H-BYTE-ORDER", "big-endian packets"): [0] * is_big,
-        ("H-READ-SPLIT", "a packet in pieces"): (
-            end - 1 for end in side.ends if end not in starts and end < BUSY // 4
-        ),
-        ("H-READ-UNKNOWN", "an unknown packet"): (
-            offset for offset, header in headers if header.packet_type is None
-        ),
-        ("H-META-REPEAT", "repeated metadata"): (each.offset for each in trace.metadata[1:]),
-        ("H-DRAIN", "a busy stream"): [BUSY // 4] * (len(side.data) > BUSY // 4 and not large),
-        ("H-READ-LARGE", "a packet above 64 KiB"): (
-            offset for offset, header in large if header.packet_type is not None
-        ),
-        ("H-PER-JOB", "a per-job packet"): (
-            each.offset for each in stream.packets if isinstance(each.packet, _PER_JOB)
-        ),
-        ("H-ECHO", "an echo that differs from the selection"): _altered_echoes(trace, commands),
-        ("H-RACES", "a round of captures that crossed an echo"): _raced_captures(trace),
-        ("H-TIMELINE-FURTHER", "further declared messages"): (
-            each.offset
-            for each in stream.all_of(wire.TimelineDirectory)
-            if {e.declaration_id for e in each.packet.declarations} - _SPECIFIED_IDS
-        ),
-        ("H-TIMELINE-ORDER", "a link ahead of the declaration of its ends"): _early_links(trace),
-    }
-    found = [
-        Stressor(side.time_of(offset), requirement, text, offset)
-        for (requirement, text), some in places.items()
-        if side.data and (offset := next(iter(some), None)) is not None
-    ]
-    return sorted(found, key=lambda each: each.time)
+def first_use(requirement: str, trace: ConnectionTrace, commands: Commands) -> Stressor | None:
+    """The first use of one of the `STRESSORS` in the target's stream."""
+    text, find = STRESSORS[requirement]
+    offset = next(iter(find(trace, commands)), None) if len(trace.target.data) else None
+    if offset is None:
+        return None
+    return Stressor(trace.target.time_of(int(offset)), requirement, text, int(offset))
 
 
-def _altered_echoes(trace: ConnectionTrace, commands: Commands) -> Iterator[int]:
+def _whole(trace: ConnectionTrace) -> int:
+    """Where the whole packets end."""
+    return trace.stream.gaps[0].start if trace.stream.gaps else len(trace.target.data)
+
+
+def _headers(trace: ConnectionTrace, rows: NDArray[np.bool_]) -> Iterator[tuple[int, wire.Header]]:
+    """These packets' offsets and headers, and those of one that the host may have cut short."""
+    frames, whole = trace.stream.frames, _whole(trace)
+    yield from ((int(frames.offset[row]), frames.header(int(row))) for row in np.flatnonzero(rows))
+    if len(last := trace.stream.data[whole : whole + wire.HEADER_SIZE]) == wire.HEADER_SIZE:
+        yield whole, wire.Header.read(last, trace.stream.byte_order)
+
+
+def _large(trace: ConnectionTrace) -> Iterator[tuple[int, wire.Header]]:
+    headers = _headers(trace, trace.stream.frames.length_word >= LARGE)
+    return ((offset, header) for offset, header in headers if header.body_length >= LARGE)
+
+
+def _big_endian(trace: ConnectionTrace, _: Commands) -> Iterable[int]:
+    return [0] if trace.metadata and trace.stream.byte_order == "big" else []
+
+
+def _pieces(trace: ConnectionTrace, _: Commands) -> Iterable[int]:
+    offsets = trace.stream.frames.offset
+    starts = {_whole(trace), *offsets[: np.searchsorted(offsets, BUSY // 4)].tolist()}
+    return (end - 1 for end in trace.target.ends if end not in starts and end < BUSY // 4)
+
+
+def _unknown_packets(trace: ConnectionTrace, _: Commands) -> Iterable[int]:
+    headers = _headers(trace, ~np.isin(trace.stream.frames.type_code, list(PacketType)))
+    return (offset for offset, header in headers if header.packet_type is None)
+
+
+def _repeated_metadata(trace: ConnectionTrace, _: Commands) -> Iterable[int]:
+    return (each.offset for each in trace.metadata[1:])
+
+
+def _busy_stream(trace: ConnectionTrace, _: Commands) -> Iterable[int]:
+    return [BUSY // 4] if len(trace.target.data) > BUSY // 4 and not any(_large(trace)) else []
+
+
+def _large_packets(trace: ConnectionTrace, _: Commands) -> Iterable[int]:
+    return (offset for offset, header in _large(trace) if header.packet_type is not None)
+
+
+def _per_job_packets(trace: ConnectionTrace, _: Commands) -> Iterable[int]:
+    frames = trace.stream.frames
+    return map(int, frames.offset[np.isin(frames.type_code, _PER_JOB)])
+
+
+def _further_declarations(trace: ConnectionTrace, _: Commands) -> Iterable[int]:
+    for each in trace.stream.all_of(wire.TimelineDirectory):
+        if {e.declaration_id for e in each.packet.declarations} - _SPECIFIED_IDS:
+            yield each.offset
+
+
+def _altered_echoes(trace: ConnectionTrace, commands: Commands) -> Iterable[int]:
     """The offsets of echoes that do more than drop undeclared uids and sort the rest."""
     selections = [e.packet for e in commands if isinstance(e.packet, wire.PeriodicCounterSelection)]
     echoes = trace.stream.all_of(wire.PeriodicCounterSelection)
+    directories, declared = deque(trace.directories), dict[int, wire.Counter]()
     for asked, echo in zip(selections, echoes, strict=False):
-        earlier = [each.packet for each in trace.directories if each.offset < echo.offset]
-        known = sorted(earlier[-1].by_uid().keys() & asked.uids) if earlier else []
+        while directories and directories[0].offset < echo.offset:
+            declared = directories.popleft().packet.by_uid()
+        known = sorted({uid for uid in asked.uids if uid in declared})
         if echo.packet != wire.PeriodicCounterSelection(asked.period or 0, tuple(known)):
             yield echo.offset
 
 
-def _raced_captures(trace: ConnectionTrace) -> Iterator[int]:
+def _raced_captures(trace: ConnectionTrace, _: Commands) -> Iterable[int]:
     """The offsets of captures that hold a counter which the latest echo lacks."""
     captures = trace.stream.captures
     echoes = trace.stream.all_of(wire.PeriodicCounterSelection)
-    for row, offset in enumerate(captures.offset.tolist()):
-        echoed = next((each.packet.uids for each in echoes[::-1] if each.offset < offset), ())
-        uids = captures.uid[captures.first[row] : captures.first[row + 1]]
-        if not set(echoed).issuperset(uids.tolist()):
-            yield offset
+    # A key is the number of an echo, counted from 1, above the 16 bits of a uid.
+    keys = {n << 16 | uid for n, each in enumerate(echoes, 1) for uid in each.packet.uids}
+    echoed = np.array([*sorted(keys), (len(echoes) + 1) << 16], np.int64)
+    starts = np.array([each.offset for each in echoes], np.int64)
+    for row in range(0, len(captures), _CAPTURES_AT_ONCE):
+        first = captures.first[row : row + _CAPTURES_AT_ONCE + 1]
+        latest = np.searchsorted(starts, captures.offset[row : row + _CAPTURES_AT_ONCE])
+        sampled = np.repeat(latest << 16, np.diff(first)) | captures.uid[first[0] : first[-1]]
+        raced = np.flatnonzero(echoed[np.searchsorted(echoed, sampled)] != sampled)
+        yield from captures.offset[captures.rows_of(raced + int(first[0]))].tolist()
 
 
-def _early_links(trace: ConnectionTrace) -> Iterator[int]:
+def _early_links(trace: ConnectionTrace, _: Commands) -> Iterable[int]:
     """The offsets of links whose head or tail hasn't been declared yet."""
     timeline = trace.stream.timeline
     declared_at: dict[int, int] = {}
@@ -104,3 +143,19 @@ def _early_links(trace: ConnectionTrace) -> Iterator[int]:
     ):
         if any(declared_at.get(guid, offset) >= offset for guid in ends):
             yield offset
+
+
+STRESSORS: dict[str, tuple[str, Callable[[ConnectionTrace, Commands], Iterable[int]]]] = {
+    "H-BYTE-ORDER": ("big-endian packets", _big_endian),
+    "H-READ-SPLIT": ("a packet in pieces", _pieces),
+    "H-READ-UNKNOWN": ("an unknown packet", _unknown_packets),
+    "H-META-REPEAT": ("repeated metadata", _repeated_metadata),
+    "H-DRAIN": ("a busy stream", _busy_stream),
+    "H-READ-LARGE": ("a packet above 64 KiB", _large_packets),
+    "H-PER-JOB": ("a per-job packet", _per_job_packets),
+    "H-ECHO": ("an echo that differs from the selection", _altered_echoes),
+    "H-RACES": ("a round of captures that crossed an echo", _raced_captures),
+    "H-TIMELINE-FURTHER": ("further declared messages", _further_declarations),
+    "H-TIMELINE-ORDER": ("a link ahead of the declaration of its ends", _early_links),
+}
+"""By its requirement, each stressor in words, and what finds its offsets."""

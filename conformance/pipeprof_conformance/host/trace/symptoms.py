@@ -41,7 +41,7 @@ def symptoms(
     transcript: Transcript, connections: list[HostConnection], printout: Printout
 ) -> Iterator[Symptom]:
     by_number = {connection.number: connection for connection in connections}
-    for event in transcript.events:
+    for event in (e for e in transcript.events if isinstance(e, Exited | Refused | Blocked)):
         latest = next(
             (each for each in connections[::-1] if each.opened < event.time), connections[0]
         )
