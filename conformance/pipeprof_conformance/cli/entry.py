@@ -16,7 +16,7 @@ from .app import app
 __all__ = ["app", "main"]
 
 # In the order in which --help lists their subcommands.
-for _module in ("judging", "reading", "target", "host", "record", "profile", "compare"):
+for _module in ("judging", "watch", "reading", "target", "host", "record", "profile", "compare"):
     import_module(f"{__package__}.{_module}")
 
 

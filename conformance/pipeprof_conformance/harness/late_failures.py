@@ -67,7 +67,7 @@ class LateFailures(Generic[Step]):
             if not self._explain(suspects):
                 self._note(f"{gone}\nIt didn't do that again when the last cases were repeated.")
             return self._try(script)
-        if not (suspects and _has_failed(judgement)):
+        if not (suspects and _has_failed(judgement)) or judgement.problems:
             return judgement
         if _has_failed(afresh := self._try(script)):
             self._uncleared += suspects

@@ -28,6 +28,10 @@ _STOP_SECONDS = 10
 _LOW_PRIORITY = 5
 
 
+class NoNamespace(StartError):
+    """The system doesn't let a program have a network namespace of its own."""
+
+
 class ProcessTree:
     """A started command and its descendants, under a guardian. Our Ctrl-C doesn't reach them.
 
@@ -152,6 +156,8 @@ class ProcessTree:
             self._unread += data or b"failed its guardian process ended\n"
         line, _, self._unread = self._unread.lstrip().partition(b"\n")
         word, _, rest = line.decode().partition(" ")
+        if word == "forbidden":
+            raise NoNamespace(f"can't start {name}: {rest}")
         if word != "started":
             raise StartError(f"can't start {name}: {rest}")
         return int(rest)
@@ -181,10 +187,10 @@ def _listen_in_private(address: Address, suite: socket.socket) -> None:
             socket.send_fds(suite, [b" "], [listener.fileno()])
         return
     except Forbidden as error:
-        reason = str(error)
+        report = f"forbidden {error}"
     except OSError as error:
-        reason = f"can't listen on {address}: {error.strerror}"
-    suite.sendall(f"failed {reason}\n".encode())
+        report = f"failed can't listen on {address}: {error.strerror}"
+    suite.sendall(f"{report}\n".encode())
     os._exit(1)
 
 

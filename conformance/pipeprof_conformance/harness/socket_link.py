@@ -28,6 +28,11 @@ _MAX_LINE = 64 * 1024
 _CLOCKS = (time.CLOCK_MONOTONIC_RAW, time.CLOCK_MONOTONIC, time.CLOCK_BOOTTIME)
 
 
+def read_clocks() -> tuple[int, ...]:
+    """The monotonic clocks by which a target may stamp its samples."""
+    return tuple(map(time.clock_gettime_ns, _CLOCKS))
+
+
 class SocketLink(Link):
     """`open_socket` makes one attempt, without waiting, to get a connection with the subject."""
 
@@ -37,7 +42,7 @@ class SocketLink(Link):
         program: Program | None,
         open_socket: Callable[[], socket.socket | None],
     ) -> None:
-        clocks = tuple(map(time.clock_gettime_ns, _CLOCKS))
+        clocks = read_clocks()
         super().__init__(msgspec.structs.replace(setting, clocks=clocks))
         self._start = time.monotonic_ns()
         self._program = program

@@ -49,6 +49,11 @@ def describe_exit(status: int) -> str:
     return f"exited with status {status}"
 
 
+def is_crash(status: int) -> bool:
+    """A launcher passes on a crash as a signal, or as a shell's status for one."""
+    return (-status if status < 0 else status - 128) in _CRASH_SIGNALS
+
+
 class Ending:
     """The events that end one connection, or that keep us from seeing more of it."""
 
@@ -102,10 +107,8 @@ class Ending:
         """Whether the connection ended in a way that the launcher or a bridge can have caused."""
         if self.exit and self.setting.remote:
             status = self.exit.status
-            # A launcher passes on a crash as a signal or as a shell's status for one.
-            crashed = (-status if status < 0 else status - 128) in _CRASH_SIGNALS
             lost = status < 0 or status == _LAUNCHER_FAILED or status > 128
-            return not crashed and lost
+            return not is_crash(status) and lost
         return bool(self._hung_up and self.setting.bridged and not self.exit)
 
     @property

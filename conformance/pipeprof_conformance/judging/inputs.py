@@ -79,11 +79,31 @@ def load_transcript(path: Path, host_path: Path | None = None) -> Transcript:
         )
     host = read_file(host_path) if host_path else None
     if host_path and host:
-        if is_transcript(host) or sender_of(host, host_path) != "host":
+        if is_transcript(host) or not (
+            _command_orders(host) or sender_of(host, host_path) == "host"
+        ):
             raise UsageError(f"--host-file {host_path} holds what a target sent, not its host")
-        if likely_byte_order(host) != likely_byte_order(data):
+        # A host that answers in the wrong byte order gets nothing but metadata from its target.
+        order = likely_byte_order(data)
+        sent = {header.packet_type for header in islice(_headers(data, order), 50)}
+        if PacketType.COUNTER_DIRECTORY in sent and _command_orders(host) == {"little", "big"} - {
+            order
+        }:
             raise UsageError(f"{host_path} and {path} differ in byte order, so they are no pair")
     return Transcript.of_capture(data, host)
+
+
+def _command_orders(data: bytes) -> set[ByteOrder]:
+    """The byte orders in which this starts as a host's capture does, or a faulty host's."""
+    orders: tuple[ByteOrder, ...] = ("little", "big")
+    if len(data) < HEADER_SIZE or byte_order_of(data):
+        return set()
+    return {
+        order
+        for order in orders
+        if Header.read(data, order).packet_type in HOST_PACKET_TYPES - TARGET_PACKET_TYPES
+        or any(e.packet_type is PacketType.CONNECTION_ACK for e in islice(_headers(data, order), 5))
+    }
 
 
 def load_target_bytes(path: Path) -> bytes:

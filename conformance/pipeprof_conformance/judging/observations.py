@@ -22,6 +22,10 @@ NO_REPLY = "no-reply"
 DATA_LOST = "data-lost"
 """The kind of breach of whatever an overload spoils, since chance decides which packets those are."""
 
+OtherCause: TypeAlias = Literal["", "link", "finished", "other_end", "stall"]
+"""An innocent cause that would look the same as a breach: a dropped link, a host whose work is done,
+something that the other end did, or a delay of `watch`'s own."""
+
 
 @dataclass(frozen=True)
 class Held:
@@ -50,8 +54,7 @@ class Breach:
     symptom: str = ""
     """What went wrong, whatever caused it: CRASH, or the requirement that it breaks unprovoked.
     Empty if that is the requirement itself."""
-    other_cause: Literal["", "link", "finished"] = ""
-    """An innocent cause that would look the same: a dropped link, or a host whose work is done."""
+    other_cause: OtherCause = ""
     stderr: str = ""
     times: int = 1
     """More than 1 if it also stands for later breaches of the same kind."""

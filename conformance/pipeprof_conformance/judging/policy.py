@@ -48,6 +48,8 @@ _MASKED_BY_A_BRIDGE = {
 _OTHER_CAUSES = {
     "link": "the link to the subject may have dropped",
     "finished": "the host may have finished its work",
+    "other_end": "the other end broke a MUST or stopped reading, which can explain it",
+    "stall": "pipeprof watch itself held the bytes up",
 }
 _OLD_DIALECT = "it doesn't apply to an old dialect"
 

@@ -17,7 +17,7 @@ VERDICTS: tuple[Verdict, ...] = ("violated", "inconclusive", "held", "not_exerci
 Conformance: TypeAlias = Literal["conforms", "does_not_conform", "partial", "not_offered"]
 
 DiscountReason: TypeAlias = Literal[
-    "stall", "overload", "control", "link", "finished", "old_dialect"
+    "stall", "overload", "control", "link", "finished", "other_end", "old_dialect"
 ]
 
 

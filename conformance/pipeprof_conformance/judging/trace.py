@@ -13,9 +13,13 @@ from .transcript import Connected, Transcript
 
 class ConnectionTrace:
     def __init__(
-        self, transcript: Transcript, number: int, progress: Callable[[int], None] | None = None
+        self,
+        transcript: Transcript,
+        number: int,
+        progress: Callable[[int], None] | None = None,
+        stream: Stream | None = None,
     ) -> None:
-        """`progress` is told how many of the target's bytes have been decoded."""
+        """`progress` is told how many of the target's bytes are decoded, unless `stream` has them."""
         self.transcript, self.setting, self.number = transcript, transcript.setting, number
         self.connected = next(
             event
@@ -27,7 +31,7 @@ class ConnectionTrace:
         self.ending = Ending(transcript, number)
         # Only a live host is judged by what it prints of each packet.
         is_compact = self.setting.role == "target" or not self.setting.driven
-        self.stream = read_stream(self.target.data, compact=is_compact, progress=progress)
+        self.stream = stream or read_stream(self.target.data, compact=is_compact, progress=progress)
         """What the target sent."""
         self.metadata = self.stream.all_of(wire.StreamMetadata)
         self.directories = self.stream.all_of(wire.CounterDirectory)

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 FORMAT = "pipeprof-transcript"
 VERSION = 1
+RELAYED_VERSION = 2
+"""That of a transcript from `watch`, which a reader of version 1 would take for a test of a target."""
 
 MAX_CONNECTIONS = 256
 """In one saved transcript. A case has a few."""
@@ -49,6 +51,8 @@ class Setting(msgspec.Struct, frozen=True, kw_only=True):
     """Whether something in between may join writes, buffer them, or drop the link."""
     busy: bool = False
     """Whether a probe has shown that the application is busy by itself."""
+    relayed: bool = False
+    """Whether we played neither end, and only passed their bytes on. Both are then under test."""
     earlier_cases: int = 0
     """How many cases this instance of the subject had been through before."""
     time_scale: float = 1.0
@@ -82,6 +86,8 @@ class Closed(_Event, frozen=True, tag="closed"):
     """Only the reading side was shut."""
     writing_only: bool = False
     """Only the writing side was shut."""
+    unread: bool = False
+    """It closed with bytes unread, which resets the connection. Only `watch` records this."""
 
 
 class Paused(_Event, frozen=True, tag="paused"):
@@ -97,6 +103,24 @@ class Blocked(_Event, frozen=True, tag="blocked"):
 
     duration: int
     connection: int = 0
+
+
+class HeldUp(_Event, frozen=True, tag="heldup"):
+    """What one end sent has piled up in front of `watch` for this long, up to now."""
+
+    duration: int
+    sender: Role
+    connection: int = 0
+    by_receiver: bool = False
+    """The other end wasn't taking it. Otherwise `watch` itself was too slow."""
+
+
+class Gone(_Event, frozen=True, tag="gone"):
+    """The process at one end has ended, with a status that `watch` can't see."""
+
+    role: Role
+    connection: int = 0
+    """Its latest."""
 
 
 class Refused(_Event, frozen=True, tag="refused"):
@@ -154,6 +178,8 @@ Event: TypeAlias = (
     | Paused
     | Resumed
     | Blocked
+    | HeldUp
+    | Gone
     | Refused
     | Told
     | Said
@@ -206,10 +232,10 @@ class Transcript:
         decoder: msgspec.json.Decoder[Event] = msgspec.json.Decoder(Event)
         try:
             setting = msgspec.json.decode(first, type=Setting)
-            if setting.version > VERSION:
+            if setting.version > RELAYED_VERSION:
                 raise UsageError(
                     f"{name} is a transcript of version {setting.version}, and this release reads "
-                    f"up to version {VERSION}. Upgrade pipeprof-ref."
+                    f"up to version {RELAYED_VERSION}. Upgrade pipeprof-ref."
                 )
             if not 0 < setting.time_scale <= 1000:
                 raise UsageError(f"{name}, line {number}: the time scale isn't from 0 to 1000")
@@ -245,8 +271,8 @@ def _why_impossible(event: Event, opened: set[int]) -> str:
             return f"connection {event.connection} is made a second time"
         case Connected() if len(opened) == MAX_CONNECTIONS:
             return f"there are more than {MAX_CONNECTIONS} connections, which is the limit"
-        case Wrote() | Closed() | Blocked() if event.connection not in opened:
+        case Wrote() | Closed() | Blocked() | HeldUp() | Gone() if event.connection not in opened:
             return f"no earlier `connected` event makes connection {event.connection}"
-        case Stalled() | Blocked() | Refused() if not 0 <= event.duration < 1 << 62:
+        case Stalled() | Blocked() | HeldUp() | Refused() if not 0 <= event.duration < 1 << 62:
             return "the duration isn't from 0 to 2^62 nanoseconds"
     return ""

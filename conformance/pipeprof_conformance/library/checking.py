@@ -1,6 +1,6 @@
 """Judges files."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Unpack
@@ -13,6 +13,7 @@ from pipeprof_conformance.judging.judgement import Judgement, Trial
 from pipeprof_conformance.judging.report import Report
 from pipeprof_conformance.judging.results import report_of
 from pipeprof_conformance.judging.transcript import Transcript
+from pipeprof_conformance.model.requirements import Scope
 from pipeprof_conformance.support.text import printable
 from pipeprof_conformance.target.judge import judge as judge_target
 
@@ -31,8 +32,9 @@ def check(
 ) -> Report:
     """Judge a target's capture file or a transcript, as `pipeprof check` does.
 
-    `host_file` is what the host sent in the same session. `progress` is told how many bytes have
-    been decoded. Without `hashes`, the report lacks the files' SHA-256, and takes less time.
+    `host_file` is what the host sent in the same session. With that, or with a transcript from
+    `watch`, both ends are judged. `progress` is told how many bytes have been decoded.
+    Without `hashes`, the report lacks the files' SHA-256, and takes less time.
     Raises UsageError if a file can't be read, or an option is wrong.
     """
     refuse_unknown(options, ReportOptions)
@@ -41,16 +43,28 @@ def check(
     transcript = load_transcript(path, host_path)
     if hashes:
         origin.add_judged(transcript, path, host_path)
-    role = transcript.setting.role
+    setting = transcript.setting
+    role: Scope = "both" if host_path or setting.relayed else setting.role
     reporter = Reporter(options, role, path, host_path, origin=origin)
-    if role == "target" and not transcript.setting.timed:  # A capture, and no live connection.
-        judgement = judge_target(transcript, progress, partial(refuse_joins, path=path))
+    # A capture may hold several recordings, unlike a live connection.
+    vet = None if setting.timed else partial(refuse_joins, path=path)
+    if role == "both":
+        from .both_ends import judge_both
+
+        judgements = judge_both(transcript, progress, vet)
+    elif role == "target":
+        judgements = [judge_target(transcript, progress, vet)]
     else:
-        judgement = judge(transcript, progress)
-    report = report_of([Trial.of(judgement)], role, reporter.selected, is_live=False)
-    return reporter.finish(
-        msgspec.structs.replace(report, subject=printable(str(file)), stream=judgement.stream)
-    )
+        judgements = [judge(transcript)]
+    return reporter.finish(report_on(judgements, role, reporter.selected, str(file)))
+
+
+def report_on(
+    judgements: Sequence[Judgement], role: Scope, selected: Collection[str], subject: str
+) -> Report:
+    """The report on what can't be tried again."""
+    report = report_of(list(map(Trial.of, judgements)), role, selected, is_live=False)
+    return msgspec.structs.replace(report, subject=printable(subject), stream=judgements[0].stream)
 
 
 def judge(transcript: Transcript, progress: Callable[[int], None] | None = None) -> Judgement:

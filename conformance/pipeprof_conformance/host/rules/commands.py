@@ -54,7 +54,10 @@ def sends_only_commands(trace: HostTrace, connection: HostConnection) -> Observa
         yield commands.flaw
     elif not commands.flaw and commands.end < len(host.data) and connection.is_answered:
         window = (host.times[-1], connection.closed)
-        if (waited := window[1] - window[0]) >= trace.transcript.deadline:
+        if not trace.setting.timed:
+            text = "its stream ends inside a packet"
+            yield Breach(text, commands.end, "host", kind="unfinished-packet")
+        elif (waited := window[1] - window[0]) >= trace.transcript.deadline:
             text = f"it left a packet unfinished for {seconds(waited)}"
             yield Breach(text, commands.end, "host", window=window, kind="unfinished-packet")
 
@@ -81,7 +84,7 @@ def writes_commands_whole(trace: HostTrace, connection: HostConnection) -> Obser
 def selects_declared_counters(trace: HostTrace, connection: HostConnection) -> Observations:
     if not any(command.uids for command in connection.commands):
         yield NotApplicable("the host selected no counter")
-    if not connection.is_good:
+    if not connection.is_good or connection.may_have_unknown_counters:
         return
 
     def undeclared(command: Command) -> list[int]:

@@ -53,8 +53,9 @@ def waits_for_the_metadata(trace: HostTrace, connection: HostConnection) -> Obse
 
 @rule("H-META-REPEAT")
 def tolerates_repeated_metadata(trace: HostTrace, connection: HostConnection) -> Observations:
-    if connection.stressor("H-META-REPEAT") and trace.served_well(connection):
-        yield Held()
+    if (repeat := connection.stressor("H-META-REPEAT")) and trace.served_well(connection):
+        # Files don't show whether it hung up.
+        yield Held(trace.setting.timed or trace.read_past(connection, repeat.offset or 0))
 
 
 @rule("H-META-REJECT")

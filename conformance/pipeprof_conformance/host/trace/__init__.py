@@ -1,5 +1,8 @@
 """A host's behaviour in one case, across all its connections."""
 
+from collections.abc import Sequence
+from itertools import filterfalse
+
 from pipeprof_conformance.judging.transcript import MILLISECOND, Exited, Transcript
 
 from .connection import HostConnection, share_a_uid
@@ -13,17 +16,16 @@ _REACTION = 50 * MILLISECOND
 
 
 class HostTrace:
-    def __init__(self, transcript: Transcript) -> None:
+    def __init__(self, transcript: Transcript, connections: Sequence[HostConnection] = ()) -> None:
         self.transcript, self.setting = transcript, transcript.setting
-        self.connections = [HostConnection(transcript, each) for each in transcript.connections()]
+        self.connections = [*connections] or [
+            HostConnection(transcript, each) for each in transcript.connections()
+        ]
         self.printout = Printout(transcript, self.connections)
         self.exit = next((e for e in transcript.events if isinstance(e, Exited)), None)
-        found = [
-            each
-            for each in symptoms(transcript, self.connections, self.printout)
-            if not self._is_end_of_work(each)
-        ]
-        self.first_symptom = min(found, key=lambda each: each.time, default=None)
+        found = symptoms(transcript, self.connections, self.printout)
+        self.symptoms = sorted(filterfalse(self._is_end_of_work, found), key=lambda each: each.time)
+        self.first_symptom = next(iter(self.symptoms), None)
         """The first sign that the host failed. Whatever follows may only be its consequence."""
 
     def served_well(self, connection: HostConnection) -> bool:
@@ -32,7 +34,10 @@ class HostTrace:
             connection.is_good and connection.is_answered and not connection.commands.is_swapped
         )
         return is_served and not (
-            self.first_symptom or connection.hung_up or self.printout.missing(connection)
+            self.first_symptom
+            or connection.misbehaviour
+            or connection.hung_up
+            or self.printout.missing(connection)
         )
 
     def read_past(self, connection: HostConnection, offset: int) -> bool:
@@ -81,7 +86,7 @@ class HostTrace:
         It shows that by hanging up on even a plain target, in its own time or after giving it
         commands, or by exiting cleanly once its target has left.
         """
-        if self.setting.driven or symptom.kind in ("silence", "misreading"):
+        if self.setting.driven or self.setting.relayed or symptom.kind in ("silence", "misreading"):
             return False
         if self.exit:
             first = self.connections[0]

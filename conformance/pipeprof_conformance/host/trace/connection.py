@@ -6,18 +6,19 @@ from functools import cached_property
 from pipeprof_conformance.judging.trace import ConnectionTrace
 from pipeprof_conformance.judging.transcript import Paused, Resumed, Transcript
 from pipeprof_ref import wire
-from pipeprof_ref.stream import Placed
+from pipeprof_ref.stream import Placed, Stream
 from pipeprof_ref.wire import PacketType
 
 from .commands import Commands
 from .stressors import STRESSORS, Stressor, first_use
 
-_CONTENT = {
+CONTENT = {
     PacketType.COUNTER_DIRECTORY: ("H-DIRECTORY", "a counter directory"),
     PacketType.PERIODIC_COUNTER_CAPTURE: ("H-CAPTURE", "a capture"),
     PacketType.TIMELINE_DIRECTORY: ("H-TIMELINE", "the timeline directory"),
     PacketType.TIMELINE_MESSAGES: ("H-TIMELINE", "timeline messages"),
 }
+"""The packets that every target sends: the requirement to read each, and its name in words."""
 
 
 def share_a_uid(one: wire.CounterDirectory, other: wire.CounterDirectory) -> bool:
@@ -29,8 +30,8 @@ def share_a_uid(one: wire.CounterDirectory, other: wire.CounterDirectory) -> boo
 class HostConnection(ConnectionTrace):
     """One target that we played. It is `good` if it did only what the specification allows."""
 
-    def __init__(self, transcript: Transcript, number: int) -> None:
-        super().__init__(transcript, number)
+    def __init__(self, transcript: Transcript, number: int, stream: Stream | None = None) -> None:
+        super().__init__(transcript, number, stream=stream)
         self.opened, ending = self.connected.time, self.ending
         self.commands = Commands(self.host, self.stream.byte_order)
         self.left = ending.our_close.time if ending.our_close else None
@@ -142,9 +143,9 @@ class HostConnection(ConnectionTrace):
         """The last thing that we had given the host to read by then."""
         frames = self.stream.frames
         for row in range(frames.row_at(self.target.length_at(time) - 1), -1, -1):
-            if (packet_type := frames.header(row).packet_type) in _CONTENT:
+            if (packet_type := frames.header(row).packet_type) in CONTENT:
                 offset = int(frames.offset[row])
-                return Stressor(self.target.time_of(offset), *_CONTENT[packet_type], offset)
+                return Stressor(self.target.time_of(offset), *CONTENT[packet_type], offset)
         return Stressor(self.opened, "H-ACK", "valid metadata", 0)
 
     @property
@@ -164,6 +165,14 @@ class HostConnection(ConnectionTrace):
     def declarations(self) -> dict[int, Placed[wire.CounterDirectory]]:
         """By uid, the first directory that has it."""
         return {uid: each for each in reversed(self.directories) for uid in each.packet.by_uid()}
+
+    @property
+    def may_have_unknown_counters(self) -> bool:
+        """Whether a host can have read a directory that we can't."""
+        stream = self.stream
+        flawed = (each.header.packet_type for each in stream.flaws)
+        is_garbled = any(each.kind == "garbled" for each in stream.gaps)
+        return is_garbled or bool(stream.refusal) or PacketType.COUNTER_DIRECTORY in flawed
 
     def undeclared(self, uids: Iterable[int], time: int) -> set[int]:
         """Those of the uids that were in no directory which had been sent in full by then."""

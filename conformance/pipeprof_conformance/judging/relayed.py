@@ -1,0 +1,88 @@
+"""What both roles need of a transcript from `watch`, which only passed the ends' bytes on."""
+
+from bisect import bisect_left
+from collections.abc import Hashable, Mapping
+from dataclasses import replace
+from typing import TypeVar
+
+from pipeprof_conformance.model.requirements import Role
+
+from .judgement import Charge
+from .observations import CRASH, OtherCause
+from .transcript import Closed, Connected, Event, HeldUp, Stalled, Transcript
+
+_Group = TypeVar("_Group", bound=Hashable)
+
+
+def split(transcript: Transcript, groups: Mapping[int, _Group]) -> dict[_Group, list[Event]]:
+    """The events of each group of connections, with the stalls while they went on, in order."""
+    found: dict[_Group, list[Event]] = {group: [] for group in groups.values()}
+    stalls: list[Event] = []
+    for event in transcript.events:
+        if isinstance(event, Stalled):
+            stalls.append(event)
+        elif (connection := getattr(event, "connection", None)) is not None:
+            found[groups[connection]].append(event)
+    for own in found.values():
+        first = bisect_left(stalls, own[0].time, key=_time)
+        has_ended = _open_connections(own) == 0
+        # A stall is recorded when it is over, which can be after the last event that it delayed.
+        last = bisect_left(stalls, own[-1].time, key=_time) + 1 if has_ended else len(stalls)
+        own += stalls[first:last]
+        own.sort(key=_time)
+    return found
+
+
+def _time(event: Event) -> int:
+    return event.time
+
+
+def _open_connections(events: list[Event]) -> int:
+    closed = {
+        e.connection for e in events if isinstance(e, Closed) and not (e.half or e.writing_only)
+    }
+    return sum(isinstance(each, Connected) for each in events) - len(closed)
+
+
+class Delays:
+    """The times in which one end's bytes didn't pass at once, through no fault of that end."""
+
+    def __init__(self, transcript: Transcript, role: Role) -> None:
+        self._deadline = transcript.deadline
+        self._end = transcript.events[-1].time
+        self._stalls = [each for each in transcript.events if isinstance(each, Stalled)]
+        held_up = [each for each in transcript.events if isinstance(each, HeldUp)]
+        # Commands that we have let pile up reach the target as a burst that the host never sent.
+        self._held_up = [
+            e for e in held_up if e.sender == role or (role == "target" and not e.by_receiver)
+        ]
+
+    def mark(self, charge: Charge) -> Charge:
+        """The charge, with a delay as its other cause if one can explain it."""
+        breach = charge.breach
+        if breach.other_cause:
+            return charge
+        delays: list[Stalled | HeldUp] = []
+        if breach.symptom == CRASH:
+            time = charge.trace.ending.listened_until
+            delays += (e for e in self._held_up if e.time > time - self._deadline)
+        elif breach.is_missing:  # A target whose socket is full drops packets.
+            stop = breach.window[1] if breach.window else self._end
+            delays += (e for e in self._held_up if e.time - e.duration < stop)
+        if breach.window and not delays:
+            delays = self._decisive(*breach.window)
+        if not delays:
+            return charge
+        is_theirs = any(isinstance(each, HeldUp) and each.by_receiver for each in delays)
+        cause: OtherCause = "other_end" if is_theirs else "stall"
+        return charge._replace(breach=replace(breach, other_cause=cause))
+
+    def _decisive(self, start: int, stop: int) -> list[Stalled | HeldUp]:
+        """The delays in a wait, if they took much of it, or if it is in time without them."""
+        every: list[Stalled | HeldUp] = [*self._stalls, *self._held_up]
+        delays = [e for e in every if e.time > start and e.time - e.duration < stop]
+        lost = sum(min(stop, e.time) - max(start, e.time - e.duration) for e in delays)
+        is_decisive = (
+            lost * 5 > stop - start or stop - start - lost < self._deadline <= stop - start
+        )
+        return delays if is_decisive else []

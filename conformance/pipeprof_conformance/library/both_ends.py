@@ -1,0 +1,49 @@
+"""Judges a target and its host together: from two capture files, or a transcript of `watch`."""
+
+from collections.abc import Callable
+
+from pipeprof_conformance.host.onlooking import judge_onlooking
+from pipeprof_conformance.judging.judgement import Judgement
+from pipeprof_conformance.judging.transcript import Ended, Transcript
+from pipeprof_conformance.model.requirements import REQUIREMENTS
+from pipeprof_conformance.target.judge import judge as judge_target
+from pipeprof_conformance.target.relayed import judge_relayed
+from pipeprof_ref.stream import Stream
+
+
+def judge_both(
+    transcript: Transcript,
+    progress: Callable[[int], None] | None = None,
+    vet: Callable[[Stream], None] | None = None,
+) -> list[Judgement]:
+    """The judgement of each target, and then that of the host, for which the streams are reused."""
+    streams: list[Stream] = []
+
+    def keep(stream: Stream) -> None:
+        streams.append(stream)
+        if vet:
+            vet(stream)
+
+    if transcript.setting.relayed:
+        targets = list(judge_relayed(transcript, keep))
+    else:
+        targets = [judge_target(transcript, progress, keep)]
+    numbers = (number for each in targets for number in each.transcript.connections())
+    host = Judgement(transcript)
+    if streams:
+        by_number = dict(sorted(zip(numbers, streams, strict=True), key=lambda each: each[0]))
+        host = judge_onlooking(transcript, by_number, _first_faults(targets))
+    host.problems += [
+        e.abandoned for e in transcript.events[-1:] if isinstance(e, Ended) and e.abandoned
+    ]
+    return [*targets, host]
+
+
+def _first_faults(targets: list[Judgement]) -> dict[int, int]:
+    """By connection, the offset of the first wrong bytes with which its target broke a MUST."""
+    first: dict[int, int] = {}
+    for requirement, breach, trace in (each for one in targets for each in one.charges):
+        is_must = requirement in REQUIREMENTS and REQUIREMENTS[requirement].level == "MUST"
+        if is_must and breach.offset is not None and breach.sender != "host" and not breach.window:
+            first[trace.number] = min(breach.offset, first.get(trace.number, breach.offset))
+    return first
