@@ -54,4 +54,4 @@ def test_the_hosts_file_adds_the_rules_about_replies_and_none_about_time(tmp_pat
     alone = having(checked(tmp_path, target), "held")
     together = having(checked(tmp_path, target, "--host-file", host), "held")
     replies = {"T-ACK-DIRECTORY", "T-SEL-ECHO", "T-SEL-FILTER", "T-SEL-PERIOD", "T-TL-ACTIVATE"}
-    assert together - alone == replies
+    assert together - alone == replies | {"H-ACK", "H-COMMANDS", "H-SELECT-KNOWN"}

@@ -41,7 +41,9 @@ def judge_relayed(transcript: Transcript, vet: Callable[[Stream], None]) -> Iter
     gone = [e for e in transcript.events if isinstance(e, Gone) and e.role == "target"]
     exit_ = next((each for each in transcript.events if isinstance(each, Exited)), None)
     for events in processes.values():
-        own: list[Event] = [e for e in events if not isinstance(e, Blocked) and not _is_gone(e, "host")]
+        own: list[Event] = [
+            e for e in events if not isinstance(e, Blocked) and not _is_gone(e, "host")
+        ]
         # The command's status is that of the last target to end, if the two ended together.
         is_last = exit_ and gone and gone[-1] in own and abs(gone[-1].time - exit_.time) < SECOND
         view = _view(transcript, own, exit_ if is_last else None)
