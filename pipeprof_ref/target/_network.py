@@ -46,6 +46,8 @@ class Network:
         self._positions: dict[str | int, int] = {}
         self.layers = self._loaded(layers, backend)
         self.guid = recorder.guids.next()
+        self.described_in: object = None
+        """The mark of the latest activation in which its structure was sent."""
 
     def inference(self) -> "Inference":
         """A `with` block that times one run of the network."""

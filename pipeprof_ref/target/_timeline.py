@@ -4,7 +4,6 @@ import os
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from weakref import WeakSet
 
 from pipeprof_ref.transport import Clock
 from pipeprof_ref.wire import EncodingError, TimelineDirectory
@@ -23,7 +22,8 @@ class Activation:
     """One stretch of time for which the timeline is on."""
 
     link: Link
-    described: WeakSet[Network] = field(default_factory=WeakSet)
+    mark: object = field(default_factory=object)
+    """What it leaves on the networks that it has described."""
 
 
 class TimelineRecorder:
@@ -157,11 +157,11 @@ class TimelineRecorder:
             self._describe(network, activation)
 
     def _describe(self, network: Network, activation: Activation) -> None:
-        if network not in activation.described:
+        if network.described_in is not activation.mark:
             writer = self.writer()
             network.describe(writer)
             self._send(writer, activation)
-            activation.described.add(network)
+            network.described_in = activation.mark
 
     def _send(
         self, writer: TimelineWriter, activation: Activation | None, *, essential: bool = True
