@@ -25,11 +25,13 @@ _LONGEST_WAIT_SECONDS = 6.0
 class ServiceLock:
     """Runs one piece of work at a time. Work that can't wait for its turn is put off, not lost.
 
-    `after` is called each time that a thread has done all its work, and before it lets go.
+    `after` is called each time that a thread has done all its work, and before it lets go. `undo` is
+    called in a forked child, at the end of work that was under way at the fork.
     """
 
-    def __init__(self, after: Callable[[], object]) -> None:
+    def __init__(self, after: Callable[[], object], undo: Callable[[], object]) -> None:
         self._after = after
+        self._undo = undo
         self._lock = threading.RLock()
         self._put_off: deque[Callable[[], object]] = deque()
         self._admits_calls = False
@@ -51,7 +53,7 @@ class ServiceLock:
                 return self._call(work, admits_calls=False)
             self.put_off(work)
             return None
-        lock = self._lock
+        lock, result = self._lock, None
         try:
             if not lock.acquire(timeout=_LONGEST_WAIT_SECONDS):
                 self.put_off(work)
@@ -61,12 +63,17 @@ class ServiceLock:
             result = work()
             self.catch_up()
             self._after()
+        except Exception:
+            if lock is self._lock:  # Otherwise it failed in a child, for want of the connection.
+                raise
         finally:
             try:  # noqa: SIM105 (KeyboardInterrupt can come at any call, so this must be the first)
                 lock.release()
             except RuntimeError:  # It wasn't acquired.
                 pass
-        if self._put_off:
+        if lock is not self._lock:
+            self.run(self._undo)
+        elif self._put_off:
             self.run(lambda: None)
         return result
 

@@ -54,7 +54,7 @@ class Service:
         """Whether it was active at the end of the last call. None in a child, until started."""
         self._is_sending_a_directory = False
         self._awaiting_a_host = Sleepers()
-        self.lock = ServiceLock(after=self._tell_if_active)
+        self.lock = ServiceLock(after=self._tell_if_active, undo=self._become_inert)
         """Held for the lifecycle and for `poll`. Counting and recording never wait for it."""
         self.clock = clock
         self.lifecycle = ServiceLifecycle(
@@ -146,7 +146,7 @@ class Service:
     # What a handler does.
 
     def become_active(self) -> None:
-        """Enter the active state: stop the metadata, start the backends, wake `wait_until_active`."""
+        """Enter the active state: stop the metadata, and start the backends."""
         self.lifecycle.fire(Trigger.ACKNOWLEDGE)
 
     # What a driver does.
@@ -192,8 +192,8 @@ class Service:
 
     def _poll(self) -> None:
         self.lifecycle.connect_if_due()
-        self.lock.catch_up()
-        if link := self.lifecycle.link:
+        # The lock isn't held in a child that was forked meanwhile, whose link is the parent's.
+        if self.lock.is_held_here and (link := self.lifecycle.link):
             try:
                 self._serve(link)
             except (OSError, ProtocolError) as error:
@@ -247,15 +247,15 @@ class Service:
             self._awaiting_a_host.wake()
 
     def _after_fork(self) -> None:
-        is_within_a_call = self.lock.is_held_here
         self.lock.renew()
-        self._is_active, self._is_sending_a_directory = None, False
         for _, value in list(self.counters.records.by_uid.values()):
             if value.is_delta:  # What was counted so far is the parent's to report.
                 value.set(0)
+        self._become_inert()
+
+    def _become_inert(self) -> None:
+        self._is_active, self._is_sending_a_directory = None, False
         self.lifecycle.become_inert()
-        if is_within_a_call:  # That call may go on, and connect.
-            self.lock.put_off(self.lifecycle.become_inert)
 
 
 def _after_fork() -> None:

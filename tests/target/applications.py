@@ -75,6 +75,34 @@ def fork_and_exit():
     infer(10)
 
 
+def fork_within_each_call():
+    """As a signal handler might, at each place. The child finishes the call, and must be inert."""
+    parent, places = os.getpid(), set()
+
+    def fork(frame, event, argument):
+        place = frame.f_code, frame.f_lasti
+        is_ours = frame.f_globals["__name__"].startswith(
+            ("pipeprof_ref.target", "pipeprof_ref.transport")
+        )
+        if (
+            is_ours
+            and event in ("call", "c_return")
+            and place not in places
+            and os.getpid() == parent
+        ):
+            places.add(place)
+            if child := os.fork():
+                assert succeeds(child), frame
+
+    for call in (lambda: infer(1), service.send_counter_directory, service.poll, service.stop):
+        infer(1)
+        sys.setprofile(fork)
+        call()
+        sys.setprofile(None)
+        if os.getpid() != parent:
+            os._exit(service.poll() is not None or service.state is not State.NOT_CONNECTED)
+
+
 def count_in_a_signal_handler():
     """It prints how much it counted."""
     signals = []

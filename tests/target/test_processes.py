@@ -45,6 +45,7 @@ def totals(captures):
     [
         ("last_counts", 0, 100),
         ("fork_and_exit", 20, 20),
+        ("fork_within_each_call", 5, 5),
         ("record_in_finalisers", 100, 100),
         ("block_that_is_never_left", 100, 100),
     ],
