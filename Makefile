@@ -90,5 +90,8 @@ $(NEWER):
 	tests/interop/debian.sh binary trixie $@ \
 	    libarmnn33t64 libarmnn-dev libarmnn-cpuref-backend33 libc6 libstdc++6 libgcc-s1
 
+build/gatordmock: tests/interop/gatordmock.sh | $(ARMNN_SOURCE)
+	$< $(ARMNN_SOURCE) $@
+
 $(ARMNN_SOURCE):
 	tests/interop/debian.sh source bookworm $@ armnn
