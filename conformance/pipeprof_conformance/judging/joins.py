@@ -77,11 +77,11 @@ class _Finder:
         """The pid and the opening of the latest recording."""
         self._metadata_end = self._opening_end = self._malformed = 0
 
-    def is_join(self, offset: int, rest: memoryview) -> bool:
-        """Whether another recording begins at `offset`. `rest` is the capture from there on."""
+    def is_join(self, offset: int, data: Bytes, place: int) -> bool:
+        """Whether another recording begins at `offset`. That byte is at `place` in `data`."""
         if offset < self._metadata_end or self._malformed == MAX_FLAWS:
             return False
-        metadata = next(_packets(rest), None)
+        metadata = next(_packets(data, place), None)
         if metadata is None or (pid := _pid_in(metadata.frame())) is None:
             self._malformed += 1
             return False
@@ -89,7 +89,7 @@ class _Finder:
         is_same_pid = self._run is not None and pid == self._run[0]
         if is_same_pid and offset < self._opening_end:
             return False
-        opening, before = _Opening(rest), self._run
+        opening, before = _Opening(data, place), self._run
         self._opening_end = offset + opening.size
         if before and is_same_pid and not opening.starts_afresh(before[1]):
             return False
@@ -100,11 +100,11 @@ class _Finder:
 class _Opening:
     """The packets from a stream metadata up to the first with samples or timeline messages."""
 
-    def __init__(self, data: memoryview) -> None:
+    def __init__(self, data: Bytes, place: int) -> None:
         self.packets: dict[PacketType | None, _Packet] = {}
         """One of each type but the metadata, in order."""
         self.size = 0
-        for packet in islice(_packets(data), _OPENING_PACKETS):
+        for packet in islice(_packets(data, place), _OPENING_PACKETS):
             packet_type, self.size = packet.header.packet_type, packet.end
             if packet_type is not PacketType.STREAM_METADATA:
                 self.packets[packet_type] = packet
@@ -137,31 +137,37 @@ class _Packet(NamedTuple):
     """A frame whose body isn't copied until it is needed."""
 
     header: wire.Header
-    body: memoryview
+    data: Bytes
+    body: slice
     byte_order: wire.ByteOrder
     end: int
 
     def frame(self) -> wire.Frame:
-        return wire.Frame(self.header, bytes(self.body), self.byte_order)
+        return wire.Frame(self.header, self.data[self.body], self.byte_order)
 
 
-def _packets(data: memoryview) -> Iterator[_Packet]:
-    """The whole packets at the start of bytes that begin with a stream metadata."""
-    byte_order, offset = wire.byte_order_of(bytes(data[:_MAGIC_END])), 0
+def _packets(data: Bytes, place: int) -> Iterator[_Packet]:
+    """The whole packets from the stream metadata at `place`. Their ends count from there."""
+    byte_order, offset = wire.byte_order_of(data[place : place + _MAGIC_END]), place
     while byte_order and offset + wire.HEADER_SIZE <= len(data):
-        header = wire.Header.read(bytes(data[offset : offset + wire.HEADER_SIZE]), byte_order)
+        header = wire.Header.read(data[offset : offset + wire.HEADER_SIZE], byte_order)
         start = offset + header.size
         offset = start + header.body_length
         if offset > len(data) or header.body_length > wire.MAX_BODY_LENGTH:
             return
-        yield _Packet(header, data[start:offset], byte_order, offset)
+        yield _Packet(header, data, slice(start, offset), byte_order, offset - place)
 
 
-def _places_of_metadata(data: memoryview) -> Iterator[int]:
-    for magic in _MAGIC.finditer(data, wire.HEADER_SIZE):
-        place = magic.start() - wire.HEADER_SIZE
-        if not any(data[place : place + 4]):
-            yield place
+def _places_of_metadata(data: Bytes) -> Iterator[int]:
+    for start in range(0, len(data), _WINDOW):
+        window = data[start : start + _WINDOW + _MAGIC_END - 1]
+        # The middle two bytes of the magic number, in either order, rule out nearly all places.
+        middles = np.frombuffer(window, np.uint8)[wire.HEADER_SIZE + 1 : -1]
+        one, other = (middles == each for each in _METADATA_MAGICS[0][1:3])
+        for place in np.flatnonzero(one[:-1] & other[1:] | other[:-1] & one[1:]).tolist():
+            header = window[place : place + _MAGIC_END]
+            if header[wire.HEADER_SIZE :] in _METADATA_MAGICS and not any(header[:4]):
+                yield start + place
 
 
 @lru_cache(maxsize=1)  # Repeats are all alike.
