@@ -3,17 +3,18 @@
 from dataclasses import replace
 from itertools import count
 
+import msgspec
 import pytest
 
 from pipeprof_conformance.judging.judgement import Script
 from pipeprof_conformance.judging.transcript import Said, Transcript
 from pipeprof_conformance.model.networks import LayerPlan, parse_layers
 from pipeprof_conformance.target.faults import TARGET_FAULTS, TARGET_VARIANTS
-from pipeprof_conformance.target.steps import Ack, Activate, Barrier, Tell, send
+from pipeprof_conformance.target.steps import Ack, Activate, Barrier, Tell, Wait, send
 from pipeprof_ref import wire
 from pipeprof_ref.stream import read_stream
 from tests.fixtures import FIXTURES
-from tests.suite import checked, completed, having, target_run, violated
+from tests.suite import checked, completed, having, judge, target_run, violated
 
 RECORDING = (FIXTURES / "armnn-20.08.target.bin").read_bytes()
 TIMELINE = read_stream(RECORDING).timeline
@@ -225,3 +226,15 @@ def test_a_network_with_no_workload_ran_none():
     last = max(each.time for each in transcript.events if isinstance(each, Said))
     said = (Said(last, "ok ran") if each.time == last else each for each in transcript.events)
     assert "T-TL-COMPLETE" in having(checked(replace(transcript, events=tuple(said))), "held")
+
+
+def test_a_large_load_that_the_adapter_gave_up_may_leave_holes():
+    steps = (send(Ack()), send(Activate()), Barrier(), Tell("load 30"), Wait(4000))
+    run = target_run(TARGET_FAULTS["undeclared-labels"].build)
+    transcript = run.attempt(Script("large", (), steps)).transcript
+    assert "T-TL-REFERENCES" in judge(transcript).broken
+    said = (
+        msgspec.structs.replace(each, line="error no room") if isinstance(each, Said) else each
+        for each in transcript.events
+    )
+    assert "T-TL-REFERENCES" not in judge(replace(transcript, events=tuple(said))).broken

@@ -40,6 +40,7 @@ def watch(command: Sequence[str], output: Path | None, options: dict[str, Any]) 
         if problem and not path.stat().st_size:
             raise UsageError(problem)
         judgements = judge_both(load_transcript(path))
+    origin.add_files([output])
     judgements[-1].problems += filter(None, [problem])
     targets = shlex.join(command) or f"the targets at {route.address}"
     subject = f"{targets}, and the host at {route.to}"

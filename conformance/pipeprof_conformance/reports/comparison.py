@@ -143,7 +143,7 @@ def _settings(run: Provenance) -> dict[str, str]:
         "bridged": "a bridge" if run.bridged else "no bridge",
     }
     for name, value in run.options.items():
-        if name not in ("seed", "address"):
+        if name not in ("seed", "address", "to"):
             value = (
                 sorted({str(each).strip() for each in value}) if isinstance(value, list) else value
             )

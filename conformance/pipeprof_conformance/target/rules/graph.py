@@ -17,6 +17,7 @@ from pipeprof_conformance.judging.observations import (
     check_all,
 )
 from pipeprof_conformance.support.text import quoted
+from pipeprof_conformance.target.stressors import large_loads
 from pipeprof_conformance.target.trace import TargetTrace, once_per_trace
 from pipeprof_conformance.target.trace.kinds import Kind, conflicts, kinds_of
 from pipeprof_ref.timeline import STATIC_GUID_BIT, GuidSet, Timeline, distinct, is_in, repeated
@@ -90,6 +91,10 @@ def never_came(
 ) -> Observations:
     """Blame the messages at `offsets` for something that could still have come later, if it didn't."""
     window, due = None, len(offsets)
+    failed = (load for load, _ in large_loads(trace.actions) if load.answer.startswith("error"))
+    if due and (load := next(failed, None)):  # It ran out of room, and said so.
+        yield Undecided(f"the adapter failed at `{load.line[:60]}`, and {breach(0)}")
+        return
     if due and trace.setting.timed and not trace.ending.is_clean_exit:
         window = trace.waited_since(trace.target.time_of(int(offsets[0])))
         if not window:
