@@ -73,6 +73,10 @@ class Capabilities(ABC, Generic[Step]):
         """Whether the steps can keep the subject so busy that it starves other processes."""
         return False
 
+    def expected_seconds(self, steps: Sequence[Step]) -> float:
+        """About how long the steps take. Side by side, the slowest scripts start first."""
+        return 0
+
     def control(self, steps: Sequence[Step], stressor: str) -> tuple[Step, ...]:
         """The steps that show how the subject does without the stressor of this requirement."""
         return self.without(steps, {stressor})

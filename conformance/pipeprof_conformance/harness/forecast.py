@@ -21,6 +21,7 @@ class Forecast(Generic[Step]):
     def __init__(self, run: Run[Step], judged: Callable[[Script[Step]], list[Judgement]]) -> None:
         self._run, self._judged = run, judged
         self._probed = run.probed
+        self._seconds: dict[str, float] = {}
         self._built: dict[object, Script[Step] | None] = {}
 
     def scripts(self, needed: Script[Step], jobs: int) -> Iterator[Script[Step]]:
@@ -44,19 +45,23 @@ class Forecast(Generic[Step]):
                 if each in further:
                     further.remove(each)
             yield from further
+        firsts: list[Script[Step]] = []
         for case in run.cases_to_come:
-            yield from self._tries_of(self._of_case(case, frozenset(violated)), violated)
+            if built := self._of_case(case, frozenset(violated)):
+                tries = self._judged(built)
+                if tries or case.is_probe:
+                    yield from [built] * run.min_tries
+                    yield from self._repeats_and_controls(built, tries, violated)
+                else:
+                    firsts += [built] * run.min_tries
+        yield from sorted(firsts, key=lambda each: -self._seconds[each.name])
         if not any(case.is_probe for case in run.cases_to_come) and not run.is_probing:
             known = run.policy.violated
             run.scripts_to_come, ahead = tee(run.scripts_to_come)
             for generated in islice(ahead, _SCRIPTS_PER_JOB * jobs):
-                script_ = self._of_generated(generated, frozenset(known | violated))
-                yield from self._tries_of(script_, violated)
-
-    def _tries_of(self, script: Script[Step] | None, violated: set[str]) -> Iterator[Script[Step]]:
-        if script:
-            yield from [script] * self._run.min_tries
-            yield from self._repeats_and_controls(script, self._judged(script), violated)
+                if built := self._of_generated(generated, frozenset(known | violated)):
+                    yield from [built] * run.min_tries
+                    yield from self._repeats_and_controls(built, self._judged(built), violated)
 
     def _repeats_and_controls(
         self, script: Script[Step], tries: list[Judgement], violated: set[str]
@@ -84,8 +89,10 @@ class Forecast(Generic[Step]):
             capabilities = copy(self._run.capabilities)
             capabilities.violated = set(violated)
             steps = capabilities.steps_of(case)
-            is_run = isinstance(steps, tuple)
-            self._built[key] = Script(case.name, case.aims, steps) if is_run else None  # type: ignore[arg-type]
+            self._built[key] = None
+            if isinstance(steps, tuple):
+                self._built[key] = Script(case.name, case.aims, steps)
+                self._seconds[case.name] = capabilities.expected_seconds(steps)
         return self._built[key]
 
     def _of_generated(self, script: Script[Step], known: frozenset[str]) -> Script[Step] | None:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import Any
 
-from pipeprof_conformance.judging.transcript import Closed, Event, Exited, Setting
+from pipeprof_conformance.judging.transcript import Closed, Event, Exited, Setting, Stalled
 from pipeprof_conformance.model.requirements import Role
 
 
@@ -53,6 +53,10 @@ class Link(ABC):
                 return False
             self.pump(deadline)
         return True
+
+    def last_heard(self) -> int:
+        """When anything but a stall was last recorded."""
+        return next((e.time for e in reversed(self.events) if not isinstance(e, Stalled)), 0)
 
     def time_stalled(self) -> int:
         """For how long in all the machine hasn't run us."""

@@ -77,8 +77,12 @@ class Performer(ABC, Generic[Step]):
             is_over = self._is_flooded or self.link.now() >= end + self.link.time_stalled()
             if is_over or not judgement.is_pending:
                 return judgement
+            # What is due is late at the latest when the subject has been silent for the deadline.
+            until_late = self.link.last_heard() + self.timeout - self.link.now()
             try:
-                self.link.wait(lambda: self.link.exit, pause)
+                self.link.wait(
+                    lambda: self.link.exit, until_late if 0 < until_late < pause else pause
+                )
             except Flood as flood:
                 self.abandoned, self._is_flooded = Abandon(str(flood)), True
             pause = min(3 * pause, self.timeout // 4)

@@ -156,7 +156,9 @@ class SocketLink(Link):
     def _read_ready(self, timeout: int) -> bool:
         connections = {self.sockets[n]: n for n in sorted(self._readable) if self._reading}
         sources: list[socket.socket | IO[bytes]] = [*connections, *self._pipes]
-        ready, _, _ = select.select(sources, [], [], timeout / SECOND)
+        running = [self._program] if self._program and not self.exit else []
+        woken = select.select([*sources, *running], [], [], timeout / SECOND)[0]
+        ready = [each for each in sources if each in woken]
         self._notice_stall(timeout)
         for source in ready:
             if isinstance(source, socket.socket):

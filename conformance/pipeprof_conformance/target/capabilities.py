@@ -15,7 +15,7 @@ from pipeprof_ref import wire
 from .controls import is_overload, relied_on, with_timeline_off, without
 from .judge import traces_of
 from .rules.busy import BUSY
-from .steps import Ack, Await, Barrier, Command, Select, Send, Step, packet_of
+from .steps import Ack, Await, Barrier, Command, Select, Send, Step, Wait, packet_of
 from .trace.pace import INFERENCES_RUN, has_timeline_from_the_ack, is_busy
 
 _MOST_SELECTED = 1000
@@ -102,6 +102,12 @@ class TargetCapabilities(Capabilities[Step]):
 
     def is_overload(self, steps: Sequence[Step]) -> bool:
         return any(map(is_overload, steps))
+
+    def expected_seconds(self, steps: Sequence[Step]) -> float:
+        waits = sum(each.ms for each in steps if isinstance(each, Wait)) / 1000
+        repeats = sum(e.count for e in steps if isinstance(e, Await) and e.what == "metadata")
+        # An overload is likely to fail, and then takes its deadline, and the repeats after that.
+        return waits + repeats + 4 * self.is_overload(steps) + len(steps) / 50
 
     def without(self, steps: Sequence[Step], requirements: Collection[str]) -> tuple[Step, ...]:
         kept = list(without(steps, requirements, self.kind_of, self.period))
