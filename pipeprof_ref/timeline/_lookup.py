@@ -130,10 +130,10 @@ class GuidSet:
                     self._table[numbers.places(column[block])] = True
             self._table[-1] = False
             columns = tuple(map(np.take, columns, numbers.left_out))
-        self._others = Search(distinct(np.concatenate(columns)))
+        self._others = Search(np.concatenate(columns))
 
     def __len__(self) -> int:
-        return int(np.count_nonzero(self._table)) + len(self._others.keys)
+        return int(np.count_nonzero(self._table)) + self._others.count()
 
     def holds(self, guids: Guids) -> NDArray[np.bool_]:
         if len(guids) > 1 and not guids.strides[0]:  # One GUID throughout, as in a group of links.

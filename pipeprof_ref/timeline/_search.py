@@ -1,7 +1,7 @@
 """The parts of a join: two ways to find a GUID among many, and how to cut a long join short.
 
 Most GUIDs count up, so a table with a place for each number finds them in one step. The others,
-such as labels' hashes, are searched for.
+such as labels' hashes, are hashed or searched for.
 """
 
 from collections.abc import Sequence
@@ -15,6 +15,7 @@ from ._columns import Guids
 _TABLE_FROM = 4096  # Fewer GUIDs than this don't pay for a table.
 _PLACES_PER_GUID = 32  # A table may be this sparse.
 _BLOCK = 32_768  # Rows at a time, so that what lies between steps stays in the processor's cache.
+_GOLDEN_RATIO = 0x9E37_79B9_7F4A_7C15
 _SAMPLES = 64
 _ZONES_PER_PIECE = 16
 
@@ -60,40 +61,67 @@ def _bounds(column: Guids, if_empty: int) -> tuple[int, int]:
 
 
 class Search:
-    """Finds GUIDs of any value: by their lowest 16 bits if that works, or else by bisection."""
+    """Finds GUIDs of any value: by bisection where there are few, and else in hash tables."""
 
     def __init__(self, keys: Guids) -> None:
-        self._rows = keys.argsort(kind="stable").astype(np.int32)
-        self.keys = keys[self._rows].astype(np.uint64, copy=False)
+        self.keys = keys.astype(np.uint64, copy=False)
 
     def rows_of(self, guids: Guids) -> NDArray[np.int32]:
         """For each GUID, the row of the first equal key, or -1."""
+        found = np.full(len(guids), -1, np.int32)
         if not len(self.keys):
-            return np.full(len(guids), -1, np.int32)
-        guids = guids.astype(np.uint64, copy=False)
-        if len(guids) < _TABLE_FROM or self._by_low_bits is None:
-            return self._bisected(guids)
-        keys, rows = self._by_low_bits
-        slots = guids.view(np.int64) & 0xFFFF
-        found, missed = rows.take(slots), np.flatnonzero(keys.take(slots) != guids)
-        found[missed] = self._bisected(guids[missed])
+            return found
+        if len(guids) + len(self.keys) < _TABLE_FROM:
+            places = self.keys.searchsorted(guids, sorter=self._order)
+            rows = self._order.take(places, mode="clip")
+            np.copyto(found, rows, where=self.keys.take(rows) == guids)
+            return found
+        for block in blocks(len(guids)):
+            left = np.arange(block.start, block.stop)
+            some = guids[block].astype(np.uint64, copy=False)
+            for number, table in enumerate(self._tables):
+                found[left] = rows = table.take(_slots(some, table, number))
+                others = np.flatnonzero((rows >= 0) & (self.keys[rows] != some))
+                left, some = left[others], some[others]
+            found[left] = -1
         return found
 
-    @cached_property
-    def _by_low_bits(self) -> tuple[Guids, NDArray[np.int32]] | None:
-        """A key and its row in each slot. Where keys share a slot, one of them has it."""
-        distinct = np.flatnonzero(firsts(self.keys))
-        if len(distinct) > 1 << 14:
-            return None
-        places = np.zeros(1 << 16, np.intp)
-        places[self.keys[distinct].view(np.int64) & 0xFFFF] = distinct
-        return self.keys[places], self._rows[places]
+    def count(self) -> int:
+        """Return the number of distinct keys."""
+        if len(self.keys) < _TABLE_FROM:
+            return int(np.count_nonzero(firsts(self.keys[self._order])))
+        return sum(int(np.count_nonzero(table >= 0)) for table in self._tables)
 
-    def _bisected(self, guids: Guids) -> NDArray[np.int32]:
-        places = self.keys.searchsorted(guids)
-        rows = self._rows.take(places, mode="clip")
-        rows[self.keys.take(places, mode="clip") != guids] = -1
-        return rows
+    @cached_property
+    def _order(self) -> NDArray[np.intp]:
+        return self.keys.argsort(kind="stable")
+
+    @cached_property
+    def _tables(self) -> list[NDArray[np.int32]]:
+        """Each has a row in a key's slot. A key whose slot another has taken is in a later table."""
+        tables: list[NDArray[np.int32]] = []
+        rows = np.arange(
+            len(self.keys) - 1, -1, -1, np.int32
+        )  # Backwards, so that the first stays.
+        while len(rows):
+            table = np.full(max(2 << len(rows).bit_length(), 1 << 14), -1, np.int32)
+            parts = [rows[block] for block in blocks(len(rows))]
+            for part in parts:
+                table[_slots(self.keys[part], table, len(tables))] = part
+            for number, part in enumerate(parts):
+                keys = self.keys[part]
+                parts[number] = part[
+                    self.keys[table.take(_slots(keys, table, len(tables)))] != keys
+                ]
+            tables.append(table)
+            rows = np.concatenate(parts)
+        return tables
+
+
+def _slots(guids: Guids, table: NDArray[np.int32], number: int) -> NDArray[np.int64]:
+    """The top bits of a product, with another factor for each table."""
+    factor = np.uint64(pow(_GOLDEN_RATIO, number + 1, 1 << 64))
+    return (guids * factor >> np.uint64(65 - len(table).bit_length())).view(np.int64)
 
 
 def pieces(guids: Guids, keys: Guids) -> list[tuple[slice, slice]]:

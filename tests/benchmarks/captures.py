@@ -34,7 +34,7 @@ KINDS = {
     "large": "a network of 100 inner layers",
     "mixed": "five networks in random order",
     "counters": "five counters and no timeline",
-    "worst": "no packet shape repeats",
+    "worst": "no packet shape repeats within a megabyte",
 }
 
 _INNER_LAYERS = {"small": [3], "large": [100], "mixed": [1, 3, 12, 30, 100], "worst": [3, 30]}
@@ -49,23 +49,16 @@ def capture(kind, size, byte_order="little") -> Iterator[bytes]:
     """The pieces of a capture of at least `size` bytes, and at most about a megabyte more."""
     run = _Run(kind, byte_order)
     yield run.opening()
-    written = 0
-    if kind == "worst":
-        while written < size:
-            written += len(piece := run.stretch(min(size, _STRETCH)))
-            yield piece
-    else:
-        first_guid, start = run.application.next_guid, run.application.now
-        piece = bytearray(run.stretch(min(size, _STRETCH)))
-        fields = np.ndarray(len(piece) - 7, "<u8" if byte_order == "little" else ">u8", piece, 0, 1)
-        guids = np.array(run.guid_places, np.int64)
-        guids = guids[(fields[guids] >= first_guid) & (fields[guids] < STATIC_GUID_BIT)]
-        times = np.array(run.time_places, np.int64)
-        while written < size:
-            yield bytes(piece)
-            written += len(piece)
-            fields[guids] += run.application.next_guid - first_guid
-            fields[times] += run.application.now - start
+    first_guid, start = run.application.next_guid, run.application.now
+    piece = bytearray(run.stretch(min(size, _STRETCH)))
+    fields = np.ndarray(len(piece) - 7, "<u8" if byte_order == "little" else ">u8", piece, 0, 1)
+    guids = np.array(run.guid_places, np.int64)
+    guids = guids[(fields[guids] >= first_guid) & (fields[guids] < STATIC_GUID_BIT)]
+    times = np.array(run.time_places, np.int64)
+    for _ in range(0, size, len(piece)):
+        yield bytes(piece)
+        fields[guids] += run.application.next_guid - first_guid
+        fields[times] += run.application.now - start
     yield encode(PeriodicCounterSelection(0), byte_order)
 
 

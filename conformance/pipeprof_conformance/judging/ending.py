@@ -13,7 +13,6 @@ from .transcript import (
     Resumed,
     Told,
     Transcript,
-    Wrote,
 )
 
 _CRASH_SIGNALS = {
@@ -58,12 +57,10 @@ class Ending:
     """The events that end one connection, or that keep us from seeing more of it."""
 
     def __init__(self, transcript: Transcript, connection: int) -> None:
-        events, setting = transcript.events, transcript.setting
-        self.closes = closes = [
-            e for e in events if isinstance(e, Closed) and e.connection == connection
-        ]
-        opened = {e.connection: e.time for e in events if isinstance(e, Connected)}
-        closed = {e.connection: e.time for e in events[::-1] if isinstance(e, Closed)}
+        all_of, setting = transcript.all_of, transcript.setting
+        self.closes = closes = [e for e in all_of(Closed) if e.connection == connection]
+        opened = {e.connection: e.time for e in all_of(Connected)}
+        closed = {e.connection: e.time for e in all_of(Closed)[::-1]}
         self.is_followed = bool(closes) and max(opened.values()) > closes[0].time
         """Whether a new connection came about after this one had ended."""
         is_last = not self.is_followed if setting.role == "target" else connection == [*opened][-1]
@@ -72,22 +69,22 @@ class Ending:
             len(opened) > 1
             and bool(closes)
             and any(
-                isinstance(e, Wrote) and e.time < closes[0].time and e.connection not in closed
-                for e in events
+                first.time < closes[0].time
+                for other in opened.keys() - closed.keys()
+                for first in transcript.writes("target", other)[:1]
+                + transcript.writes("host", other)[:1]
             )
         )
         self.setting = setting
-        self.end = events[-1].time
+        self.end = transcript.events[-1].time
         self.our_close = next((each for each in closes if each.by != setting.role), None)
         self.their_close = next((each for each in closes if each.by == setting.role), None)
-        self.exit = next((e for e in events if isinstance(e, Exited) and is_last), None)
-        self.input_ended = next((e.time for e in events if isinstance(e, InputEnded)), None)
-        self.paused = next((e.time for e in events if isinstance(e, Paused)), None)
-        self.resumed = max((e.time for e in events if isinstance(e, Resumed)), default=0)
-        self.abandoned = next((e for e in events if isinstance(e, Ended) and e.abandoned), None)
-        self._asked_to_close = any(
-            isinstance(event, Told) and event.line.startswith(LIFECYCLE_VERBS) for event in events
-        )
+        self.exit = next((e for e in all_of(Exited) if is_last), None)
+        self.input_ended = next((e.time for e in all_of(InputEnded)), None)
+        self.paused = next((e.time for e in all_of(Paused)), None)
+        self.resumed = max((e.time for e in all_of(Resumed)), default=0)
+        self.abandoned = next((e for e in all_of(Ended) if e.abandoned), None)
+        self._asked_to_close = any(event.line.startswith(LIFECYCLE_VERBS) for event in all_of(Told))
         stops = [each.time for each in (*closes, self.exit) if each]
         if self.paused is not None and self.paused > self.resumed:
             stops.append(self.paused)

@@ -21,11 +21,7 @@ class ConnectionTrace:
     ) -> None:
         """`progress` is told how many of the target's bytes are decoded, unless `stream` has them."""
         self.transcript, self.setting, self.number = transcript, transcript.setting, number
-        self.connected = next(
-            event
-            for event in transcript.events
-            if isinstance(event, Connected) and event.connection == number
-        )
+        self.connected = next(e for e in transcript.all_of(Connected) if e.connection == number)
         self.target = Direction(transcript, "target", number)
         self.host = Direction(transcript, "host", number)
         self.ending = Ending(transcript, number)

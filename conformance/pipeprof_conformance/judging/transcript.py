@@ -3,9 +3,11 @@
 On disk it is JSON Lines: the setting, then one event a line.
 """
 
+from collections import defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias, cast
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, cast
 
 import msgspec
 
@@ -188,6 +190,7 @@ Event: TypeAlias = (
     | Stalled
     | Ended
 )
+_Kind = TypeVar("_Kind", bound=_Event)
 
 
 @dataclass(frozen=True)
@@ -210,14 +213,23 @@ class Transcript:
         return int(duration * self.setting.time_scale)
 
     def connections(self) -> list[int]:
-        return [event.connection for event in self.events if isinstance(event, Connected)]
+        return [event.connection for event in self.all_of(Connected)]
+
+    def all_of(self, kind: type[_Kind]) -> list[_Kind]:
+        return self._index.get(kind, [])
 
     def writes(self, sender: Role, connection: int) -> list[Wrote]:
-        return [
-            event
-            for event in self.events
-            if isinstance(event, Wrote) and (event.sender, event.connection) == (sender, connection)
-        ]
+        return self._index.get((sender, connection), [])
+
+    @cached_property
+    def _index(self) -> dict[object, list[Any]]:
+        """The events by their kind, and the writes also by their sender and connection."""
+        index = defaultdict[object, list[Any]](list)
+        for event in self.events:
+            index[type(event)].append(event)
+            if isinstance(event, Wrote):
+                index[event.sender, event.connection].append(event)
+        return index
 
     def save(self, path: Path) -> None:
         write_file(path, [msgspec.json.Encoder().encode_lines([self.setting, *self.events])])

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
 
 from pipeprof_conformance.judging.transcript import SECOND, Said, Told, Transcript
 
@@ -59,7 +60,9 @@ def is_answer(line: str) -> bool:
 def read_actions(transcript: Transcript) -> list[Action]:
     actions: list[Action] = []
     answers = 0
-    for event in transcript.events:
+    for event in sorted(
+        [*transcript.all_of(Told), *transcript.all_of(Said)], key=attrgetter("time")
+    ):
         if isinstance(event, Told):
             actions.append(Action(event.line, event.time))
         elif isinstance(event, Said) and is_answer(event.line) and answers < len(actions):
