@@ -24,7 +24,7 @@ FEW_BODIES = 24
 MANY_ALIKE = 8
 """The number of bodies of one length from which it is faster to compare their layouts."""
 
-_COMMON_SHAPE = 0.2  # If this share of the bodies had one shape, the next shape is tried too.
+_MAX_MISSES = 6  # Once so many shapes have turned out to be rare, no more are tried.
 _BLOCK_BYTES = 256 * 1024
 
 _Keys = NDArray[np.uint32]
@@ -53,12 +53,12 @@ class Walker:
         """
         keys: list[_Keys] = []
         lengths, left = ends - at, np.ones(len(at), np.bool_)
+        misses = 0
         for rows in equal_rows(lengths, MANY_ALIKE):
-            while len(rows) >= MANY_ALIKE:
+            while len(rows) >= MANY_ALIKE and misses < _MAX_MISSES:
                 is_alike = self._walk_alike(at[rows], int(lengths[rows[0]]), keys)
                 left[rows], rows = ~is_alike, rows[~is_alike]
-                if is_alike.mean() < _COMMON_SHAPE:
-                    break
+                misses += int(np.count_nonzero(is_alike)) <= MANY_ALIKE // 2
         overruns = self._walk_side_by_side(at[left], ends[left], keys)
         # Each part of `keys` is in order, so a stable sort only has to merge them.
         return np.sort(np.concatenate(keys), kind="stable"), np.array(overruns, np.int64)

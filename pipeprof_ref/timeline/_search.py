@@ -73,8 +73,8 @@ class Search:
             return found
         if len(guids) + len(self.keys) < _TABLE_FROM:
             places = self.keys.searchsorted(guids, sorter=self._order)
-            rows = self._order.take(places, mode="clip")
-            np.copyto(found, rows, where=self.keys.take(rows) == guids)
+            nearest = self._order.take(places, mode="clip")
+            np.copyto(found, nearest, where=self.keys.take(nearest) == guids)
             return found
         for block in blocks(len(guids)):
             left = np.arange(block.start, block.stop)
@@ -100,9 +100,8 @@ class Search:
     def _tables(self) -> list[NDArray[np.int32]]:
         """Each has a row in a key's slot. A key whose slot another has taken is in a later table."""
         tables: list[NDArray[np.int32]] = []
-        rows = np.arange(
-            len(self.keys) - 1, -1, -1, np.int32
-        )  # Backwards, so that the first stays.
+        # Backwards, so that the first row of a key stays.
+        rows = np.arange(len(self.keys) - 1, -1, -1, dtype=np.int32)
         while len(rows):
             table = np.full(max(2 << len(rows).bit_length(), 1 << 14), -1, np.int32)
             parts = [rows[block] for block in blocks(len(rows))]
