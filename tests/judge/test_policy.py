@@ -9,7 +9,9 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from pipeprof_conformance.harness.memory_host import MemoryHost
+from pipeprof_conformance.harness.run import Run
 from pipeprof_conformance.host.faults import HOST_FAULTS
+from pipeprof_conformance.host.suite import SUITE as HOST_SUITE
 from pipeprof_conformance.judging.judgement import Judgement, Script, Trial
 from pipeprof_conformance.judging.observations import (
     CRASH,
@@ -26,7 +28,7 @@ from pipeprof_conformance.judging.transcript import SECOND, Connected, Setting, 
 from pipeprof_conformance.target.faults import TARGET_FAULTS
 from pipeprof_conformance.target.reference import build_reference
 from pipeprof_conformance.target.steps import Ack, Barrier, Raw, Request, send
-from tests.suite import REFERENCE_HOST, completed, having, host_run, result, target_run, violated
+from tests.suite import HOST_IDS, REFERENCE_HOST, completed, having, result, target_run, violated
 
 IDS = ["T-SEL-ECHO", "T-READ-UNKNOWN", "T-SLOW-HOST", "T-TL-COMPLETE", "T-DIALECT"]
 LATE = Breach("late", window=(0, 3 * SECOND), kind="late")
@@ -199,8 +201,7 @@ class SometimesFaultyHost(MemoryHost):
 @pytest.mark.parametrize("period", [3, 5, 10])
 @pytest.mark.parametrize("name", ["never-acks", "acks-twice"])
 def test_a_fault_at_every_nth_connection_is_charged_to_its_requirement_alone(name, period):
-    run = host_run()
-    run.subject = SometimesFaultyHost(name, period)
+    run = Run(HOST_SUITE, SometimesFaultyHost(name, period), HOST_IDS)
     report = completed(run, examples=3)
     assert violated(report) == {"H-ACK"}
     # Some cases have three connections or more, so a missing ack on every third spoils each try.

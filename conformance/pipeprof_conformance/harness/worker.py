@@ -5,12 +5,16 @@ import os
 import signal
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
+from copy import copy
 from dataclasses import dataclass, field
+from functools import cache, partial
 from multiprocessing.connection import Connection, Pipe
 from typing import Any, Generic, NoReturn, TypeAlias
 
-from pipeprof_conformance.judging.judgement import Judgement, Script, Step, Trial
-from pipeprof_conformance.judging.transcript import Setting, Transcript
+from pipeprof_conformance.judging.judgement import Charge, Judgement, Script, Step, Trial
+from pipeprof_conformance.judging.observations import Breach
+from pipeprof_conformance.judging.trace import ConnectionTrace
+from pipeprof_conformance.judging.transcript import Setting
 
 from .attempts import Attempts, Priority, Suite
 from .guardian import die_with_parent
@@ -42,7 +46,6 @@ class Worker(Generic[Step]):
     def __init__(self, suite: Suite[Step], subject: OwnSubject) -> None:
         self.job: Job[Step] | None = None
         """What it is doing."""
-        self._judge = suite.judge
         self._connection, theirs = Pipe()
         with theirs:
             mask = signal.pthread_sigmask(signal.SIG_BLOCK, _ENDINGS)
@@ -69,8 +72,8 @@ class Worker(Generic[Step]):
             result, error, late, announcements = self._connection.recv()
         except (EOFError, OSError):
             return Outcome(error=StartError("a worker's process was killed"))
-        late_failures = [Trial(script, [self._unpacked(each)]) for script, each in late]
-        return Outcome(result and self._unpacked(result), error, late_failures, announcements)
+        late_failures = [Trial(script, [_unpacked(each)]) for script, each in late]
+        return Outcome(result and _unpacked(result), error, late_failures, announcements)
 
     def interrupt(self) -> None:
         """Have it stop its instance, and exit."""
@@ -81,13 +84,22 @@ class Worker(Generic[Step]):
         with suppress(ChildProcessError), self._connection:
             os.waitpid(self._pid, 0)
 
-    def _unpacked(self, packed: Judgement | Transcript) -> Judgement:
-        return packed if isinstance(packed, Judgement) else self._judge(packed)
+
+_Packed: TypeAlias = tuple[Judgement, list[tuple[str, Breach, int]]]
 
 
-def _packed(judgement: Judgement) -> Judgement | Transcript:
-    """A breach holds on to all that was decoded, so it is cheaper to find it again than to send it."""
-    return judgement.transcript if judgement.charges else judgement
+def _packed(judgement: Judgement) -> _Packed:
+    """A charge holds on to all that was decoded, so only the number of its connection is sent."""
+    sent = copy(judgement)
+    sent.charges = []
+    return sent, [(each.requirement, each.breach, each.trace.number) for each in judgement.charges]
+
+
+def _unpacked(packed: _Packed) -> Judgement:
+    judgement, charges = packed
+    trace = cache(partial(ConnectionTrace, judgement.transcript))
+    judgement.charges = [Charge(id_, breach, trace(number)) for id_, breach, number in charges]
+    return judgement
 
 
 def _serve(suite: Suite[Any], own_subject: OwnSubject, run: Connection) -> NoReturn:

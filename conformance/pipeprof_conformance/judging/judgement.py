@@ -87,9 +87,12 @@ class Judgement:
         return not any(isinstance(e, Ended) and e.abandoned for e in self.transcript.events[-1:])
 
     @cached_property
+    def stalls(self) -> list[Stalled]:
+        return [each for each in self.transcript.events if isinstance(each, Stalled)]
+
+    @property
     def longest_stall(self) -> int:
-        stalls = (each for each in self.transcript.events if isinstance(each, Stalled))
-        return max((each.duration for each in stalls), default=0)
+        return max((each.duration for each in self.stalls), default=0)
 
     @property
     def is_pending(self) -> bool:

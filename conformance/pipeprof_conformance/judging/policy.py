@@ -23,7 +23,7 @@ from pipeprof_conformance.support.text import plural, seconds
 from .judgement import NO_REQUIREMENT, Charge, Judgement, Trial
 from .observations import CRASH, Breach, NotApplicable, Pending, Undecided
 from .report import DiscountReason, Verdict
-from .transcript import MILLISECOND, Stalled
+from .transcript import MILLISECOND
 
 FURTHER_TRIES = 13
 """How often a script is tried again, at most, to see whether a rare failure comes again."""
@@ -97,8 +97,16 @@ class Policy:
         self.rulings = [
             ruling for t in trials for each in t.tries for ruling in self._rule_on_try(t, each)
         ]
+        self._of_trial: defaultdict[Trial, list[Ruling]] = defaultdict(list)
+        # The provoked breaches of one script, requirement and symptom share their fate.
+        alike: defaultdict[tuple[Trial, str, str], list[Ruling]] = defaultdict(list)
+        for each in self.rulings:
+            self._of_trial[each.trial].append(each)
+            if each.breach.is_provoked and not each.reason:
+                alike[each.trial, each.requirement, each.symptom].append(each)
         self._erratic = self._erratic_symptoms()
-        for ruling in [each for each in self.rulings if self._fails_without_stressor(each)]:
+        blameless = [e for e in alike.values() if self._fails_without_stressor(e[0])]
+        for ruling in chain.from_iterable(blameless):
             ruling.reason = "control"
             ruling.explanation = "the subject also fails in this way without that stressor"
         self.standing: defaultdict[str, list[Ruling]] = defaultdict(list)
@@ -143,8 +151,6 @@ class Policy:
         If the subject fails now and then anyway, a stressor is still to blame for failing it
         every time.
         """
-        if ruling.reason or not ruling.breach.is_provoked:
-            return False
         in_control = self._in_control(ruling)
         if in_control and not is_intermittent(in_control):
             return True
@@ -153,20 +159,15 @@ class Policy:
 
     def _same_in_trial(self, ruling: Ruling) -> list[Ruling]:
         """The breaches of the same requirement in all tries of the same script."""
-        return [
-            each
-            for each in self.rulings
-            if each.trial is ruling.trial and each.requirement == ruling.requirement
-        ]
+        return [e for e in self._of_trial[ruling.trial] if e.requirement == ruling.requirement]
 
     def _in_control(self, ruling: Ruling) -> list[Ruling]:
         """The breaches with the same symptom in the script without the stressor."""
         control = ruling.trial.controls.get(ruling.requirement)
         return [
             each
-            for each in (self.rulings if control else ())
-            if each.trial is control
-            and each.reason in (None, "control")
+            for each in (self._of_trial[control] if control else ())
+            if each.reason in (None, "control")
             and each.symptom == ruling.symptom
             and each.requirement != ruling.requirement
         ]
@@ -179,7 +180,8 @@ class Policy:
         if not self._is_live or any(each.is_shown_by_bytes for each in rulings):
             return bool(rulings)
         if self._has_recurred(requirement):
-            return any(self._controls_owed(each) <= 0 for each in rulings)
+            alike = {(e.trial, e.symptom, e.breach.is_provoked): e for e in rulings}
+            return any(self._controls_owed(each) <= 0 for each in alike.values())
         return any(each.symptom == CRASH and len(each.trial.tries) == 1 for each in rulings)
 
     def unconfirmed_kinds(self, requirement: str) -> set[str]:
@@ -283,8 +285,7 @@ class Policy:
         return any(map(_is_spoilt, trial.tries)) or any(
             each.reason == "stall"
             or (each.symptom == CRASH and each.judgement.longest_stall > _STALL)
-            for each in self.rulings
-            if each.trial is trial
+            for each in self._of_trial[trial]
         )
 
     def _needed_for(self, ruling: Ruling, always_violated: set[str]) -> NextTry | None:
@@ -338,7 +339,7 @@ def _stall_during(breach: Breach, judgement: Judgement) -> int:
     if not breach.window:
         return 0
     start, stop = breach.window
-    stalls = (each for each in judgement.transcript.events if isinstance(each, Stalled))
+    stalls = judgement.stalls
     lost = sum(max(min(stop, e.time) - max(start, e.time - e.duration), 0) for e in stalls)
     return lost if lost * 5 > stop - start else 0
 
