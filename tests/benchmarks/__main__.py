@@ -21,7 +21,12 @@ def arguments():
     add = parser.add_argument
     add("parts", nargs="*", metavar="PART", help="what to measure; by default, all")
     kinds = "; ".join(f"{name}: {what}" for name, what in KINDS.items())
-    add("--kind", action="append", choices=KINDS, help=f"repeatable; by default, all. {kinds}")
+    add(
+        "--kind",
+        action="append",
+        choices=KINDS,
+        help=f"repeatable; each part has its default. {kinds}",
+    )
     add(
         "--size", type=float, default=100, metavar="MB", help="the targets are for 100, the default"
     )
@@ -39,9 +44,9 @@ def arguments():
 def line(figure):
     value = f"{figure.value:,.{2 if figure.value < 10 else 0}f}"
     bounds = (("at least", figure.at_least), ("at most", figure.at_most))
-    target = "".join(f"{words} {bound}" for words, bound in bounds if bound)
+    target = "".join(f"{words} {bound}" for words, bound in bounds if bound is not None)
     verdict = target and f"{target}: {'MISSED' if figure.misses else 'met'}"
-    return f"  {figure.name:37}{value:>6} {figure.unit:21}{figure.detail:26}{verdict}".rstrip()
+    return f"  {figure.name:39}{value:>6} {figure.unit:21}{figure.detail:26}{verdict}".rstrip()
 
 
 def main():
@@ -49,7 +54,7 @@ def main():
     with tempfile.TemporaryDirectory(prefix="pipeprof-bench-") as folder:
         keep_bytecode(Path(folder, "bytecode"))
         sizes = (int(options.size * MB), int(options.kaitai_size * MB))
-        kinds = options.kind or list(KINDS)
+        kinds = options.kind or []
         bench = Bench(Path(folder), kinds, *sizes, options.repeats, options.clock)
         print(
             f"Captures of {options.size:g} MB, of which Kaitai reads {options.kaitai_size:g}. "

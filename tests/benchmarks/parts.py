@@ -1,15 +1,19 @@
 """The benchmarks. Each gives figures, and every ratio is of two times from the same run."""
 
+import json
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
 from tests.fixtures import FIXTURES
+from tests.support import PIPEPROF, ROOT
 
-from . import decoders, hostile, reference
-from .captures import capture
-from .processes import check, python, succeeded
+from . import damage, decoders, dimensions, hostile, reference
+from .captures import KINDS, capture
+from .processes import answered, check, python, run, succeeded
 
 MB = 1_000_000
+ARM_DECODER, ADAPTER = ROOT / "build/arm-decoder", ROOT / "build/armnn-adapter"
 
 
 @dataclass(frozen=True)
@@ -23,13 +27,16 @@ class Figure:
 
     @property
     def misses(self):
-        return not (self.at_least or 0) <= self.value <= (self.at_most or float("inf"))
+        return self.value < (self.at_least or 0) or (
+            self.at_most is not None and self.value > self.at_most
+        )
 
 
 @dataclass(frozen=True)
 class Bench:
     folder: Path
     kinds: list[str]
+    """Those that were asked for. If there are none, each part has its own."""
     size: int
     kaitai_size: int
     repeats: int
@@ -37,9 +44,8 @@ class Bench:
 
     def speed(self):
         """`pipeprof check` and the bulk decoder against the Kaitai parsers."""
-        for kind in self.kinds:
-            # This kind can't be made by repetition, so it is slow to make.
-            path = self._capture(kind, self.size // 10 if kind == "worst" else self.size)
+        for kind in self.kinds or KINDS:
+            path = self._capture(kind, self.size)
             size = path.stat().st_size
             rounds = [
                 (self._decode("kaitai", path), self._decode("bulk", path), succeeded(check(path)))
@@ -66,19 +72,82 @@ class Bench:
                 at_most=4,
             )
 
+    def arm(self):
+        """`pipeprof check` against Arm's C++ timeline decoder, on ten times the size."""
+        if not ARM_DECODER.exists():
+            raise SystemExit("Arm's decoder isn't built: run `make build/arm-decoder`")
+        for kind in [
+            each for each in self.kinds or ("small", "large", "mixed") if each != "counters"
+        ]:
+            path = self._capture(kind, 10 * self.size)
+            size = path.stat().st_size
+            rounds = [
+                (succeeded(check(path)), succeeded(run(ARM_DECODER, path)))
+                for _ in range(min(self.repeats, 2))
+            ]
+            checks, decodings = zip(*rounds, strict=True)
+            if f"{int(decodings[0].output):,}" not in checks[0].output:
+                raise SystemExit(f"the two count different messages:\n{checks[0].output}")
+            path.unlink()
+            ours, arms = self._best(checks), self._best(decodings)
+            rates = f"{size / ours / MB:.0f} MB/s against {size / arms / MB:.0f}"
+            least = None if kind == "worst" else 0.6
+            yield Figure(f"{kind}: speed", arms / ours, "× Arm's", rates, at_least=least)
+            yield _memory(f"{kind}: peak memory", checks, decodings, "× Arm's", at_most=1)
+
     def scale(self):
         """`pipeprof check` on ten times the size."""
-        for kind in (kind for kind in self.kinds if kind != "worst"):
+        for kind in self.kinds or ("mixed", "counters"):
             paths = [self._capture(kind, size) for size in (self.size, 10 * self.size)]
-            rounds = [[succeeded(check(path)) for path in paths] for _ in range(self.repeats)]
+            short, long = ([succeeded(check(path))] for path in paths)
             for path in paths:
                 path.unlink()
-            sizes = list(zip(*rounds, strict=True))
-            short, long = map(self._best, sizes)
-            low, high = (max(each.peak_bytes for each in runs) / MB for runs in sizes)
-            times, peaks = f"{long:.1f} s against {short:.2f}", f"{high:.0f} MB against {low:.0f}"
-            yield Figure(f"{kind}: time at 10× the size", long / short, "×", times, at_most=12)
-            yield Figure(f"{kind}: memory at 10× the size", high / low, "×", peaks, at_most=12)
+            yield from self._growth(kind, long, short)
+
+    def dimensions(self):
+        """`check`, `check --host-file` and `summary` on ten times as much of one thing."""
+        for session, count in dimensions.DIMENSIONS.items():
+            runs = {}
+            for factor in (1, 10):
+                target, *host = _apart(dimensions.save, session, factor * count, self.folder)
+                commands = {"check": ["check", target], "summary": ["summary", target]}
+                commands |= {"--host-file": ["check", target, *host]} if host else {}
+                for name, command in commands.items():
+                    runs.setdefault(name, []).append([answered(run(*PIPEPROF, *command))])
+            for name, (short, long) in runs.items():
+                yield from self._growth(f"{session.__name__}, {name}", long, short)
+
+    def damaged(self):
+        """`pipeprof check` on a capture with something wrong or unusual, against a sound one."""
+        sound, path = self._capture("mixed", self.size), self.folder / "damaged.bin"
+        base = self._best([succeeded(check(sound)) for _ in range(self.repeats)])
+        for name in damage.CHANGES:
+            status = _apart(damage.save, name, sound, path)
+            runs = [check(path) for _ in range(min(self.repeats, 2))]
+            if runs[0].status != status:
+                raise SystemExit(f"{name} should give the status {status}:\n{runs[0].output}")
+            times = f"{self._best(runs):.2f} s against {base:.2f}"
+            yield Figure(name, self._best(runs) / base, "× the time", times, at_most=4)
+        sound.unlink()
+
+    def jobs(self):
+        """A driven run with `--jobs 8` against `--jobs 1`: on Arm NN, or else on the reference."""
+        report, times, verdicts = self.folder / "report.json", [], []
+        subject, prefix = (["--", ADAPTER], ["unshare", "-rn"]) if ADAPTER.exists() else ([], [])
+        for jobs in ("8", "1"):
+            options = ("--driven", "--seed", "1", "--jobs", jobs, "--json", report)
+            times.append(
+                answered(run(*prefix, *PIPEPROF, "test", "target", *options, *subject)).wall
+            )
+            results = json.loads(report.read_text())["requirements"]
+            verdicts.append({(each["id"], each["verdict"]) for each in results})
+        name, detail = (
+            "Arm NN" if subject else "the reference",
+            "{:.1f} s against {:.1f}".format(*times),
+        )
+        yield Figure(name, times[1] / times[0], "× as fast", detail)
+        differing = sorted(id_ for id_, _ in verdicts[0] - verdicts[1])
+        yield Figure("verdicts that differ", len(differing), "", " ".join(differing), at_most=0)
 
     def startup(self):
         """`pipeprof check` on a small file against importing NumPy."""
@@ -109,6 +178,12 @@ class Bench:
             limit = {"counter increment": 1.5, "span, timeline off": 3}.get(name)
             yield Figure(name, cost / bare, "× a locked increment", times, at_most=limit)
 
+    def _growth(self, name, long, short):
+        times = f"{self._best(long):.2f} s against {self._best(short):.2f}"
+        ratio = self._best(long) / self._best(short)
+        yield Figure(f"{name}: time", ratio, "×", times, at_most=12)
+        yield _memory(f"{name}: memory", long, short, "×", at_most=12)
+
     def _best(self, runs):
         return min(getattr(each, self.clock) for each in runs)
 
@@ -125,8 +200,27 @@ class Bench:
         return seconds * path.stat().st_size / done
 
 
-# `hostile` comes last, because a started process inherits our peak memory as its own.
-PARTS = {
-    part.__name__: part
-    for part in (Bench.speed, Bench.scale, Bench.startup, Bench.reference, Bench.hostile)
-}
+def _memory(name, runs, others, unit, at_most):
+    ours, theirs = (max(each.peak_bytes for each in some) / MB for some in (runs, others))
+    return Figure(name, ours / theirs, unit, f"{ours:.0f} MB against {theirs:.0f}", at_most=at_most)
+
+
+def _apart(function, *arguments):
+    """Call it in a process of its own. One that we start inherits our peak memory as its own."""
+    with ProcessPoolExecutor(1) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+# `hostile` holds its files in our memory, so it comes last.
+_NAMES = (
+    "arm",
+    "speed",
+    "scale",
+    "dimensions",
+    "damaged",
+    "startup",
+    "reference",
+    "jobs",
+    "hostile",
+)
+PARTS = {name: getattr(Bench, name) for name in _NAMES}

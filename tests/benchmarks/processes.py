@@ -52,3 +52,8 @@ def succeeded(result):
     if result.status:
         raise SystemExit(f"a measured process exited with {result.status}:\n{result.output}")
     return result
+
+
+def answered(result):
+    """The result of a command that may have found violations, and met no error."""
+    return result if result.status == 1 else succeeded(result)

@@ -4,13 +4,14 @@ import shutil
 
 import pytest
 
+import pipeprof_conformance as suite
 from pipeprof_conformance.judging.transcript import Transcript
 from pipeprof_ref.stream import read_stream
 from pipeprof_ref.timeline import Graph, distinct
-from tests.benchmarks import captures, hostile
+from tests.benchmarks import captures, damage, dimensions, hostile
 from tests.benchmarks.processes import check
 from tests.fixtures import recorded
-from tests.suite import checked
+from tests.suite import checked, violated
 from tests.support import need
 
 HOSTILE = hostile.hostile_files(noise_size=2_000_000)
@@ -45,3 +46,21 @@ def test_a_hostile_file_gets_a_clear_answer_under_a_memory_cap(name, tmp_path):
     (tmp_path / "hostile.bin").write_bytes(data)
     result = check(tmp_path / "hostile.bin", memory_cap=hostile.MEMORY_CAP)
     assert hostile.is_clear(result, words), result.output
+
+
+@pytest.mark.parametrize("session", dimensions.DIMENSIONS, ids=lambda each: each.__name__)
+def test_only_the_session_of_findings_violates_anything(session, tmp_path):
+    target, *host = dimensions.save(session, 110 if session is dimensions.findings else 6, tmp_path)
+    report = suite.check(target, *host[1:])
+    expected = {"T-CAP-SELECTED", "T-SEL-PERIOD", "T-TL-PARTS", "T-TL-REFERENCES"}
+    assert violated(report) == (expected if session is dimensions.findings else set())
+    assert not report.problems
+
+
+@pytest.mark.parametrize("name", damage.CHANGES)
+def test_a_damaged_capture_gives_the_stated_status(name, tmp_path):
+    sound, path = tmp_path / "sound.bin", tmp_path / "damaged.bin"
+    sound.write_bytes(b"".join(captures.capture("small", 20_000)))
+    status = damage.save(name, sound, path)
+    assert path.read_bytes() != sound.read_bytes()
+    assert suite.check(path).exit_status == status
