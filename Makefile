@@ -10,7 +10,7 @@ SITE_MODULES := docs/site/node_modules/.ready
 # The suite starts itself hundreds of times, and would compile itself each time.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test interop lint spec spec-check site model soak bench fuzz mutants bugs
+.PHONY: demo test interop lint spec spec-check site model soak bench bench-record fuzz mutants bugs
 
 demo: $(READY)  ## Test the reference target, and print the report.
 	$(BIN)/pipeprof test target --driven
@@ -25,9 +25,12 @@ soak: $(READY)  ## 100,000 generated steps on the reference, and 10,000 runs of 
 	$(BIN)/python -m tests.search.soak
 	$(BIN)/python -m tests.model.runs
 
-bench: $(READY)  ## Speed and memory, as ratios within one run.
-	$(BIN)/python -m tests.benchmarks
-	if test -d /usr/include/armnn; then $(MAKE) $(ADAPTER) && $(BIN)/python -m tests.benchmarks.recording; fi
+bench: $(READY) build/arm-decoder  ## Speed and memory, as ratios within one run. BENCH_ARGS=--help lists the parts.
+	if test -d /usr/include/armnn; then $(MAKE) $(ADAPTER); fi
+	$(BIN)/python -m tests.benchmarks $(BENCH_ARGS)
+
+bench-record: $(READY) $(ADAPTER)  ## Six minutes of `record` against a bare loop, on real Arm NN.
+	$(BIN)/python -m tests.benchmarks.recording
 
 fuzz: $(READY)  ## Ten minutes for each fuzzer.
 	$(BIN)/pip install --quiet --editable '.[fuzz]'
@@ -89,6 +92,13 @@ $(ADAPTER)-23.08: conformance/adapters/armnn_adapter.cpp | $(NEWER)
 $(NEWER):
 	tests/interop/debian.sh binary trixie $@ \
 	    libarmnn33t64 libarmnn-dev libarmnn-cpuref-backend33 libc6 libstdc++6 libgcc-s1
+
+PROFILING := $(ARMNN_SOURCE)/profiling
+build/arm-decoder: tests/benchmarks/arm_decoder.cpp | $(ARMNN_SOURCE)
+	$(CXX) -std=c++17 -O2 -DNDEBUG -I$(PROFILING) -I$(PROFILING)/common/include $< -o $@ \
+	    $(PROFILING)/server/src/timelineDecoder/*.cpp \
+	    $(PROFILING)/common/src/SwTrace.cpp $(PROFILING)/common/src/CommonProfilingUtils.cpp \
+	    $(PROFILING)/common/src/CommandHandlerFunctor.cpp
 
 build/gatordmock: tests/interop/gatordmock.sh | $(ARMNN_SOURCE)
 	$< $(ARMNN_SOURCE) $@
