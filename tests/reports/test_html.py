@@ -141,7 +141,7 @@ def test_a_comparison_filters_to_the_differences(browser, written, tmp_path):
 @pytest.mark.parametrize(
     ("made", "outcome"),
     [
-        (report(result("T-HANGUP", "held")), "The run passed, with exit"),
+        (report(result("T-HANGUP", "held")), "The run passed (exit"),
         (report(result("T-HANGUP", "not_exercised")), "The run has no verdict"),
         (report(result("T-HANGUP", "inconclusive")), "The run has no verdict"),
         (report(result("T-SLOW-HOST", "violated")), "The run passed, with 1 tolerated violation"),

@@ -7,6 +7,7 @@ import pytest
 from pipeprof_conformance.judging.conclusion import conclude
 from pipeprof_conformance.judging.observations import Breach
 from pipeprof_conformance.judging.policy import Policy
+from pipeprof_conformance.judging.report import Tried
 from pipeprof_conformance.reports.baseline import Baseline, Entry, load_baseline, render_baseline
 from pipeprof_conformance.support.errors import UsageError
 from pipeprof_conformance.target.faults import TARGET_FAULTS
@@ -82,3 +83,9 @@ def test_kinds_that_name_nothing_are_refused(kinds, tmp_path):
     )
     with pytest.raises(UsageError, match=f"{ID}.*kinds"):
         load_baseline(path)
+
+
+def test_a_result_names_the_cases_that_were_tried_for_it():
+    made = completed(target_run(TARGET_FAULTS["keeps-duplicates"].build, ["T-SEL-DISTINCT"]))
+    assert result(made, "T-SEL-DISTINCT").tried == (Tried("repeated-uid", 2, 2),)
+    assert [(each.case, each.steps[0]) for each in made.performed] == [("repeated-uid", "send ack")]

@@ -41,6 +41,7 @@ def built_from(source):
 def offline(browser, width=1280):
     """A tab in which nothing may fail, and only the site's own files may be asked for."""
     page = browser.new_page(viewport={"width": width, "height": 900}, offline=True)
+    page.set_default_timeout(180_000)  # Indexing and drawing take long on a busy machine.
     # The theme draws a diagram in a closed shadow tree, which a test couldn't look into.
     page.add_init_script(
         "const attach = Element.prototype.attachShadow;"

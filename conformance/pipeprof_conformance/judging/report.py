@@ -115,7 +115,7 @@ class Result(msgspec.Struct, frozen=True):
     new_kinds: tuple[str, ...] = ()
     """Those of the kinds that the baseline's entry for this requirement doesn't list."""
     tried: tuple[Tried, ...] = ()
-    """The cases that aimed at it or broke it. The rest of its `tries` were in other cases."""
+    """The cases that aimed at it, and the first few others that broke it. `tries` counts them all."""
 
 
 class Performed(msgspec.Struct, frozen=True):

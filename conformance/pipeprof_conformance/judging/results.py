@@ -92,8 +92,9 @@ def _result(id_: str, policy: Policy, trials: Sequence[Trial], again: Again | No
 
 def _tried(id_: str, trials: Sequence[Trial], failed: set[Judgement]) -> Iterator[Tried]:
     applied, broken = Counter[str](), Counter[str]()
+    unaimed = [e for e in trials if id_ not in e.script.aims and failed.intersection(e.tries)]
     for trial in trials:
-        if trial.script.steps and (id_ in trial.script.aims or failed.intersection(trial.tries)):
+        if trial.script.steps and (id_ in trial.script.aims or trial in unaimed[:MAX_FINDINGS]):
             applied[trial.script.name] += sum(e in failed or bool(e.held[id_]) for e in trial.tries)
             broken[trial.script.name] += len(failed.intersection(trial.tries))
     return (Tried(case, tries, broken[case]) for case, tries in applied.items())
