@@ -28,6 +28,7 @@ from .graph import graph_rule, named, why_links_are_unreliable
 from .schema import OWNERS
 
 _RUNS = (Kind.INFERENCE, Kind.WORKLOAD_EXECUTION)
+_MANY = 100
 
 
 class _Lacking(NamedTuple):
@@ -89,6 +90,9 @@ def _if_due(trace: TargetTrace, lacking: _Lacking) -> Observations:
         if not is_due[0]:
             yield trace.not_yet(f"{message(0)} so far")
     symptom = "T-TL-COMPLETE" if kind in _RUNS else "T-TL-STRUCTURE"
+    # Lost packets leave holes here and there. A part that hardly ever comes was never written.
+    total = len(kinds_of(trace).declarations(kind).head) if kind in _RUNS else 0
+    is_never_written = total >= _MANY and is_due.sum() > 0.95 * total
     yield from check_all(
         0,
         np.flatnonzero(is_due),
@@ -96,7 +100,7 @@ def _if_due(trace: TargetTrace, lacking: _Lacking) -> Observations:
             message(row),
             int(things.offset[row]),
             window=window,
-            is_missing=True,
+            is_missing=not is_never_written,
             symptom=symptom,
             kind=kind_name(what, "without", part),
         ),
