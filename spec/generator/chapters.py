@@ -7,7 +7,17 @@ its own. KIND names the function that writes it.
 import re
 from collections.abc import Callable
 
-from . import SPEC, Files, behaviour, checks, conformance, examples, layouts, requirements
+from . import (
+    SPEC,
+    Files,
+    behaviour,
+    checks,
+    conformance,
+    examples,
+    implementations,
+    layouts,
+    requirements,
+)
 
 _REGION = re.compile(r"^(<!-- generated: ([^\n]+) -->\n).*?^(<!-- end -->)$", re.M | re.S)
 
@@ -16,7 +26,8 @@ _KINDS: dict[str, Callable[..., str]] = {
     "recorded": examples.recorded,
     "encoded": examples.encoded,
     "requirements": requirements.wording,
-    "departures": requirements.departures,
+    "departures": implementations.departures,
+    "other-departures": implementations.other_departures,
     "version": conformance.version,
     "classes": conformance.classes,
     "options": conformance.options,

@@ -6,7 +6,6 @@ from functools import cache
 import yaml
 
 from . import SPEC
-from .markdown import table
 
 ID = re.compile(r"\b[TH](?:-[A-Z]+)+\b")
 
@@ -37,18 +36,6 @@ def wording(*title: str) -> str:
     """All requirements of the chapter with this title."""
     return "\n\n".join(
         _section(each) for each in by_id().values() if each["chapter"] == " ".join(title)
-    )
-
-
-def departures(role: str) -> str:
-    """What real implementations of this role are known to do against the requirements."""
-    return table(
-        ("Requirement", "Level", "What happens"),
-        (
-            (linked(each["id"]), each["level"], each["known"])
-            for each in by_id().values()
-            if each["known"] and each["role"] == role
-        ),
     )
 
 

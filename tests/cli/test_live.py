@@ -60,13 +60,12 @@ def test_with_no_command_the_reference_holds_everything(tmp_path):
 
 
 def test_the_plain_big_endian_reference_passes(tmp_path, address):
-    arguments = ("--strict", "--address", address, "--seed", 2, "--examples", 5)
+    arguments = ("--strict", "--address", address, "--seed", 2, "--examples", 5, "--jobs", 3)
     result, results = run_test(tmp_path, *arguments, command=[*REFERENCE, "--byte-order", "big"])
     assert result.returncode == 0, result.stdout
     assert not having(results, "inconclusive")
-    assert all(
-        results[id_]["note"] == "it needs --driven" for id_ in having(results, "not_exercised")
-    )
+    unexercised = having(results, "not_exercised")
+    assert all(results[id_]["note"].startswith("it needs --driven") for id_ in unexercised)
     assert "counters: partial, timeline: partial" in result.stdout
 
 

@@ -177,7 +177,8 @@ class TargetPerformer(Performer[Step]):
                 pass
         elif step.what == "silence":
             gaps = (b - a for each in self._served for a, b in pairwise(each.metadata_times))
-            self._until(lambda: False, step.count * max(gaps, default=SECOND) + 200 * MILLISECOND)
+            interval = min(max(gaps, default=SECOND), self.timeout)  # Or we stalled.
+            self._until(lambda: False, step.count * interval + 200 * MILLISECOND)
         elif step.what == "connections":
             self._until(lambda: len(self._served) >= step.count, self.timeout)
         elif step.what == "answers":
