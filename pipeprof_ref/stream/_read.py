@@ -153,7 +153,7 @@ def _ahead(work: Callable[[slice], _Result], batches: list[slice]) -> Iterator[_
     from concurrent.futures import ThreadPoolExecutor  # A short stream doesn't wait for this.
 
     # Once glibc has freed a block this large, it keeps each batch's memory for the next one.
-    np.empty(6 * BATCH_BYTES, np.uint8)
+    np.empty(31 * 1024 * 1024, np.uint8)
     with ThreadPoolExecutor(_THREADS) as threads:
         pending = deque(threads.submit(work, each) for each in batches[:_THREADS])
         for each in batches[_THREADS:]:

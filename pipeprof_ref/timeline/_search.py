@@ -35,7 +35,8 @@ class Numbers:
         if look_ups + total < _TABLE_FROM or not total:
             return None
         samples = np.sort(np.concatenate([each[:: total // _SAMPLES + 1] for each in columns]))
-        middle, reach = int(samples[len(samples) // 2]), _PLACES_PER_GUID * (look_ups + total) // 2
+        middle = int(samples[len(samples) // 2])
+        reach = _PLACES_PER_GUID * (total + min(look_ups, 2 * _BLOCK)) // 2
         lowest = highest = middle
         left_out = []
         for column in columns:

@@ -24,6 +24,7 @@ def main() -> None:
     prepare_streams()
     # A last garbage collection of all that was imported would take a tenth of a short run.
     atexit.register(gc.freeze)
+    gc.set_threshold(20_000)  # Imports and rules make many objects, and little garbage.
     # Being told to end unwinds as Ctrl-C does, so that started programs are stopped.
     for ending in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(ending) is signal.SIG_DFL:

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
+from threading import Thread
 from typing import Any
 
 import msgspec
@@ -44,6 +45,7 @@ class Origin:
         self._started, self._clock = datetime.now(UTC), time.monotonic()
         self._action, self._options, self._command = action, options, command
         self._files = list(_files_in(command))
+        self._hashing: Thread | None = None
 
     def add_files(self, paths: Iterable[Path | None]) -> None:
         """A pipe is left out, since it can be read only once."""
@@ -52,7 +54,9 @@ class Origin:
     def add_judged(self, transcript: Transcript, path: Path, host_path: Path | None) -> None:
         """The files that `transcript` was read from. A piped capture is hashed as it was judged."""
         if transcript.setting.timed or all(map(_is_file, filter(None, (path, host_path)))):
-            self.add_files([path, host_path])
+            # Hashing a long file takes a fifth of the time that judging it does.
+            self._hashing = Thread(target=self.add_files, args=[(path, host_path)], daemon=True)
+            self._hashing.start()
             return
         senders: dict[Role, Path | None] = {"target": path, "host": host_path}
         for sender, source in senders.items():
@@ -63,6 +67,8 @@ class Origin:
                 )
 
     def recorded_in(self, report: Report) -> Report:
+        if self._hashing:
+            self._hashing.join()
         system, name = os.uname(), printable(self._options.get("name") or "").strip()
         run = msgspec.structs.replace(
             report.run or Provenance(),

@@ -14,6 +14,7 @@ from .attribution import attribute, why_link_dropped
 from .description import capabilities_of, metadata_of
 from .rules import RULES
 from .rules.busy import BUSY, failures_under_load, is_overloaded
+from .rules.graph import checking_ahead
 from .stressors import OVERLOADS, find_stressors
 from .trace import TargetTrace
 
@@ -31,7 +32,8 @@ def judge(
     for trace in traces_of(transcript, progress):
         if vet:
             vet(trace.stream)
-        _observe(trace, judgement)
+        with checking_ahead(trace):
+            _observe(trace, judgement)
         _describe(trace, judgement)
         if is_overloaded(trace):
             judgement.overloads.append(BUSY)

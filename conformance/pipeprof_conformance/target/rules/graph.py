@@ -1,6 +1,7 @@
 """That the graph can be read: each GUID is declared and means one thing, and has one parent."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import wraps
 from itertools import combinations
 
@@ -19,7 +20,7 @@ from pipeprof_conformance.judging.observations import (
 from pipeprof_conformance.support.text import quoted
 from pipeprof_conformance.target.stressors import large_loads
 from pipeprof_conformance.target.trace import TargetTrace, once_per_trace
-from pipeprof_conformance.target.trace.kinds import Kind, conflicts, kinds_of
+from pipeprof_conformance.target.trace.kinds import Kind, conflicts, first_rows, kinds_of
 from pipeprof_ref.timeline import STATIC_GUID_BIT, GuidSet, Timeline, distinct, is_in, repeated
 from pipeprof_ref.wire import LinkType, PacketType
 
@@ -27,6 +28,8 @@ from .registry import Rule, rule
 from .timeline import Table, links_of_no_type, tables, unread_messages
 
 _GRAPH_RULES: dict[str, Callable[[TargetTrace], list[Observation]]] = {}
+_AHEAD: list[Rule] = []
+_MANY_EVENTS = 100_000
 
 
 def shown(guid: int) -> str:
@@ -64,22 +67,52 @@ def why_links_are_unreliable(trace: TargetTrace) -> str:
 
 
 def graph_rule(
-    requirement: str, why_not: Callable[[TargetTrace], str] = why_graph_is_unreliable
+    requirement: str,
+    why_not: Callable[[TargetTrace], str] = why_graph_is_unreliable,
+    *,
+    ahead: bool = False,
 ) -> Callable[[Rule], Rule]:
-    """Declare a rule about the graph. It can't tell whenever `why_not` gives a reason."""
+    """Declare a rule about the graph. It can't tell whenever `why_not` gives a reason.
+
+    With `ahead`, `checking_ahead` may start it before that is known. It must then ask no other rule.
+    """
 
     def register(check_graph: Rule) -> Rule:
         @once_per_trace
         def observations(trace: TargetTrace) -> list[Observation]:
             if not len(trace.stream.frames.offsets_of(PacketType.TIMELINE_MESSAGES)):
                 return []
-            reason = why_not(trace)
-            return [Undecided(reason)] if reason else list(check_graph(trace))
+            if reason := why_not(trace):
+                return [Undecided(reason)]
+            started = trace.derived.get(check_graph)
+            return list(started.result()) if started else _all_of(check_graph, trace)
 
         _GRAPH_RULES[requirement] = observations
+        _AHEAD.extend([check_graph] * ahead)
         return rule(requirement)(wraps(check_graph)(lambda trace: iter(observations(trace))))
 
     return register
+
+
+@contextmanager
+def checking_ahead(trace: TargetTrace) -> Iterator[None]:
+    """On a long timeline, have a second thread run the costliest rules beside the others."""
+    if trace.stream.timeline.events.size < _MANY_EVENTS or trace.is_old or unread_messages(trace):
+        yield
+        return
+    from concurrent.futures import ThreadPoolExecutor  # A short stream doesn't wait for this.
+
+    kinds_of(trace)  # Both threads need these at once.
+    thread = ThreadPoolExecutor(1)
+    try:
+        trace.derived |= {each: thread.submit(_all_of, each, trace) for each in _AHEAD}
+        yield
+    finally:
+        thread.shutdown(cancel_futures=True)
+
+
+def _all_of(check_graph: Rule, trace: TargetTrace) -> list[Observation]:
+    return list(check_graph(trace))
 
 
 def never_came(
@@ -159,7 +192,7 @@ def references(trace: TargetTrace) -> Observations:
     guids = np.concatenate([guids[rows] for _, guids, rows in uses])
     # One finding for each GUID, at its first use.
     order = np.argsort(offsets, kind="stable")
-    first = order[np.sort(np.unique(guids[order], return_index=True)[1])]
+    first = order[first_rows(guids[order])]
     if not len(first):
         yield Held(timeline.relationships.size + classes.size)
 
@@ -231,7 +264,7 @@ def one_parent(trace: TargetTrace) -> Observations:
     is_other = kinds_of(trace).ends_of("child")[0] == Kind.OTHER
     parents = children.where(is_in(children.tail, workloads) & ~is_other)
     rows = conflicts(parents.tail, parents.head)
-    rows = rows[np.sort(np.unique(parents.tail[rows], return_index=True)[1])]
+    rows = rows[first_rows(parents.tail[rows])]
 
     def breach(row: int) -> Breach:
         workload = parents.tail[row]

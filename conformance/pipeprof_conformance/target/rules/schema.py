@@ -205,7 +205,7 @@ def networks_are_in_this_process(trace: TargetTrace) -> Observations:
     pid = trace.metadata[0].packet.pid
     # If the metadata's is wrong and this is the true one, that is charged to T-META-PID.
     pids = {str(each) for each in (pid, *trace.connected.pids)}
-    right = [number for number, text in enumerate(timeline.texts) if text in pids]
+    is_right = np.array([*(text in pids for text in timeline.texts), False])
 
     def breach(row: int) -> Breach:
         got = f"network {links.head[row]} is in {quoted(timeline.texts[texts[row]])}"
@@ -213,5 +213,5 @@ def networks_are_in_this_process(trace: TargetTrace) -> Observations:
             f"expected the process {pid}, and {got}", int(links.offset[row]), kind="wrong-process"
         )
 
-    wrong = np.flatnonzero(is_declared & ~np.isin(texts, right))
+    wrong = np.flatnonzero(is_declared & ~is_right[texts])
     yield from check_all(int(is_declared.sum()), wrong, breach)

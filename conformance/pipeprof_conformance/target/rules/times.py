@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pipeprof_conformance.judging.observations import (
     Breach,
@@ -24,13 +25,15 @@ from pipeprof_conformance.target.trace.comparison import comparison_of
 from pipeprof_conformance.target.trace.differences import with_their_lines
 from pipeprof_conformance.target.trace.kinds import Kind, kinds_of, shared_workloads
 from pipeprof_conformance.target.trace.shapes import pairings
-from pipeprof_ref.timeline import GuidMap, Links, distinct, is_in, look_up, rows_in
+from pipeprof_ref.timeline import GuidMap, Links, Spans, distinct, is_in, look_up, rows_in
 
 from .graph import first_broken, graph_rule, named, why_links_are_unreliable
 from .sample_times import COARSEST_TICK, DRIFT, why_sample_times_are_unreliable
 
 MAX_FEEDERS = 32
 """Of a layer's inputs, this many are checked against it."""
+
+_LOTS, _SMALLEST_LOT = 16, 100_000
 
 _APART = 100 * MILLISECOND
 """Actions closer together than this can't show in what unit events are stamped."""
@@ -58,7 +61,7 @@ def lifetimes(trace: TargetTrace) -> Observations:
     yield from check_all(int(np.count_nonzero(has_start)), wrong, breach)
 
 
-@graph_rule("T-TL-NESTING", _why_times_are_unreliable)
+@graph_rule("T-TL-NESTING", _why_times_are_unreliable, ahead=True)
 def parts_lie_within_the_whole(trace: TargetTrace) -> Observations:
     nested = [(Kind.INFERENCE, "child", Kind.WORKLOAD_EXECUTION)]
     if not trace.setting.driven:  # With an adapter, a network's life is known and is judged itself.
@@ -94,6 +97,7 @@ def _within(trace: TargetTrace, links: Links, whole: Kind, part: Kind, event: st
 @graph_rule(
     "T-TL-ORDER",
     lambda trace: _why_times_are_unreliable(trace) or first_broken(trace, "T-TL-CYCLE"),
+    ahead=True,
 )
 def a_layer_starts_after_its_inputs(trace: TargetTrace) -> Observations:
     kinds, executions = kinds_of(trace), trace.graph.executions
@@ -101,47 +105,63 @@ def a_layer_starts_after_its_inputs(trace: TargetTrace) -> Observations:
     parents = parents.where(~is_in(parents.tail, shared_workloads(trace)))
     links = kinds.links(Kind.LAYER, "connection", Kind.LAYER)
     layers = distinct(np.concatenate([links.head, links.tail]))
-    # Each connection once, in the order of the layer that it feeds.
-    pairs = rows_in(links.tail, layers).astype(np.uint64) * len(layers)
-    pairs = distinct(pairs + rows_in(links.head, layers).astype(np.uint64))
-    fed, feeders = np.divmod(pairs.astype(np.int64), max(len(layers), 1))
-    first, last = (np.searchsorted(fed, np.arange(len(layers)), side) for side in ("left", "right"))
-
     layer = GuidMap(parents.tail, rows_in(parents.head, layers), -1).get(executions.subject)
     # One that hasn't ended yet may be the earliest of its layer, so its inference is left out.
     parts = kinds.links(Kind.INFERENCE, "child", Kind.WORKLOAD_EXECUTION)
     unfinished = parts.head[~is_in(parts.tail, executions.guid)]
-    rows = np.flatnonzero((layer >= 0) & ~is_in(executions.parent, unfinished))
-    # Each execution, earliest first, under a key that stands for its inference and its layer.
-    if (executions.start[1:] < executions.start[:-1]).any():
-        rows = rows[np.argsort(executions.start[rows], kind="stable")]
-    inferences, layer = executions.parent[rows], layer[rows]
-    keys = rows_in(inferences, distinct(inferences)).astype(np.int64) * len(layers) + layer
+    is_judged = (layer >= 0) & ~is_in(executions.parent, unfinished)
+    feeders = _feeders(links, layers)
+    compared = [0] * len(feeders)
+    # For each input, the executions that start too early, each paired with that of the input.
+    found: list[list[NDArray[np.intp]]] = [[] for _ in feeders]
+    for rows in _by_inference(executions, is_judged):
+        # Each execution goes under a key that stands for its inference and its layer.
+        inferences, own = executions.parent[rows], layer[rows]
+        base = rows_in(inferences, distinct(inferences)).astype(np.int64) * len(layers)
+        keys, starts = (base + own).view(np.uint64), executions.start[rows]
+        for number, feeder in enumerate(feeders):
+            some = np.flatnonzero(feeder[own] >= 0)
+            earliest = rows_in((base[some] + feeder[own[some]]).view(np.uint64), keys)
+            wrong = np.flatnonzero((earliest >= 0) & (starts[some] < starts[earliest]))
+            compared[number] += int(np.count_nonzero(earliest >= 0))
+            found[number].append(np.stack([rows[some[wrong]], rows[earliest[wrong]]], axis=1))
 
-    def against_input(number: int) -> Observations:
-        some = np.flatnonzero((last - first > number)[layer])
-        feeder = feeders.take(first + number, mode="clip")
-        wanted = keys[some]
-        wanted += (feeder - np.arange(len(layers)))[layer[some]]
-        earliest = rows_in(wanted.view(np.uint64), keys.view(np.uint64))
-        later = np.flatnonzero(earliest > some)
-        early, source = rows[some[later]], rows[earliest[later]]
+    def breach(pair: NDArray[np.intp]) -> Breach:
+        early, source = (named(trace, int(layers[each])) for each in layer[pair])
+        by = seconds(int(np.ptp(executions.start[pair])))
+        guid, starts = executions.guid[pair[0]], trace.graph.starts
+        expected = f"layer {early} to start after {source}, which feeds it"
+        message = f"expected {expected}, and execution {guid} starts {by} before"
+        offset = int(starts.offset[starts.entity == guid][0])
+        return Breach(message, offset, kind="start-before-input")
 
-        def breach(index: int) -> Breach:
-            own = layer[some[later[index]]]
-            names = [named(trace, int(layers[each])) for each in (own, feeder[own])]
-            by = seconds(int(executions.start[source[index]] - executions.start[early[index]]))
-            expected = f"layer {names[0]} to start after {names[1]}, which feeds it"
-            guid, starts = executions.guid[early[index]], trace.graph.starts
-            message = f"expected {expected}, and execution {guid} starts {by} before"
-            offset = int(starts.offset[starts.entity == guid][0])
-            return Breach(message, offset, kind="start-before-input")
+    for total, pairs in zip(compared, map(np.concatenate, found), strict=True):
+        yield from check_all(
+            total, pairs[np.lexsort((pairs[:, 0], executions.start[pairs[:, 0]]))], breach
+        )
 
-        wrong = np.flatnonzero(executions.start[early] < executions.start[source])
-        yield from check_all(int(np.count_nonzero(earliest >= 0)), wrong, breach)
 
-    for number in range(min(int((last - first).max(initial=0)), MAX_FEEDERS)):
-        yield from against_input(number)
+def _feeders(connections: Links, layers: NDArray[np.uint64]) -> list[NDArray[np.int64]]:
+    """Each layer's first input, then each layer's second, and so on: a row of `layers`, or -1."""
+    heads, tails = (
+        rows_in(each, layers).astype(np.int64) for each in (connections.head, connections.tail)
+    )
+    pairs = distinct((tails * len(layers) + heads).view(np.uint64)).view(np.int64)
+    fed, feeders = np.divmod(pairs, max(len(layers), 1))
+    first, last = (fed.searchsorted(np.arange(len(layers)), side) for side in ("left", "right"))
+    return [
+        np.where(first + number < last, feeders.take(first + number, mode="clip"), -1)
+        for number in range(min(int((last - first).max(initial=0)), MAX_FEEDERS))
+    ]
+
+
+def _by_inference(executions: Spans, wanted: NDArray[np.bool_]) -> Iterator[NDArray[np.intp]]:
+    """The wanted rows, earliest first, in a few lots of whole inferences. That saves memory."""
+    parents = executions.parent
+    limits = np.sort(parents[:: max(len(parents) // _LOTS, _SMALLEST_LOT)])[1:].tolist()
+    for low, high in pairwise([0, *limits, 1 << 64]):
+        rows = np.flatnonzero(wanted & (parents >= low) & (parents < high))
+        yield rows[np.argsort(executions.start[rows], kind="stable")]
 
 
 class _Work(NamedTuple):

@@ -47,9 +47,11 @@ class Kinds:
         return self._by_guid.get(guids)
 
     def declarations(self, kind: Kind) -> Links:
-        """The links that give things this type. The things are their heads."""
+        """Where things are given this type. The things are both the heads and the tails."""
         if kind not in self._declarations:
-            self._declarations[kind] = self._types.where(self._kinds == kind.value)
+            rows = np.flatnonzero(self._kinds == kind.value)
+            things = self._types.head.take(rows)
+            self._declarations[kind] = Links(self._types.offset.take(rows), things, things)
         return self._declarations[kind]
 
     def ends_of(self, attribute: str) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
@@ -71,6 +73,11 @@ class Kinds:
 @once_per_trace
 def kinds_of(trace: TargetTrace) -> Kinds:
     return Kinds(trace.graph)
+
+
+def first_rows(guids: NDArray[np.uint64]) -> NDArray[np.intp]:
+    """The row in which each GUID first appears, in order."""
+    return np.flatnonzero(rows_in(guids, guids) == np.arange(len(guids)))
 
 
 def conflicts(guids: NDArray[np.uint64], *facts: NDArray[np.generic]) -> NDArray[np.intp]:
