@@ -45,17 +45,19 @@ class Origin:
         self._started, self._clock = datetime.now(UTC), time.monotonic()
         self._action, self._options, self._command = action, options, command
         self._files = list(_files_in(command))
+        self._judged: list[FileDigest] = []
         self._hashing: Thread | None = None
 
     def add_files(self, paths: Iterable[Path | None]) -> None:
         """A pipe is left out, since it can be read only once."""
-        self._files += (_digest(str(each), each) for each in paths if each and _is_file(each))
+        self._files += _digests(paths)
 
     def add_judged(self, transcript: Transcript, path: Path, host_path: Path | None) -> None:
         """The files that `transcript` was read from. A piped capture is hashed as it was judged."""
         if transcript.setting.timed or all(map(_is_file, filter(None, (path, host_path)))):
+            digests = _digests([path, host_path])
             # Hashing a long file takes a fifth of the time that judging it does.
-            self._hashing = Thread(target=self.add_files, args=[(path, host_path)], daemon=True)
+            self._hashing = Thread(target=self._judged.extend, args=[digests], daemon=True)
             self._hashing.start()
             return
         senders: dict[Role, Path | None] = {"target": path, "host": host_path}
@@ -85,7 +87,7 @@ class Origin:
                 for option, default in _BEARING[self._action].items()
             },
             command=tuple(map(printable, self._command)),
-            files=tuple(dict.fromkeys(self._files)),
+            files=tuple(dict.fromkeys(self._judged + self._files)),
         )
         return msgspec.structs.replace(report, run=run, subject=name or report.subject)
 
@@ -112,6 +114,10 @@ def _files_in(command: Sequence[str]) -> Iterator[FileDigest]:
 
 def _is_file(path: str | Path) -> bool:
     return os.path.isfile(path)  # noqa: PTH113 (never raises)
+
+
+def _digests(paths: Iterable[Path | None]) -> Iterator[FileDigest]:
+    return (_digest(str(each), each) for each in paths if each and _is_file(each))
 
 
 def _digest(name: str, path: Path) -> FileDigest:

@@ -74,7 +74,7 @@ def known_types(trace: TargetTrace) -> Observations:
         )
 
     wrong = np.flatnonzero(~_MAY_SEND[frames.type_code])
-    is_command = np.isin(frames.type_word[wrong] >> 16, list(PacketType))
+    is_command = np.isin(frames.type_code[wrong], list(PacketType), kind="table")
     yield Held(len(frames) - len(wrong))
     yield from check_all(0, wrong[is_command], breach)
     yield from check_all(0, wrong[~is_command], breach)
