@@ -14,8 +14,9 @@ shift
 socat ABSTRACT-LISTEN:gatord_namespace,unix-tightsocklen=0,accept-timeout=60 "$far_end" </dev/null &
 bridge=$!
 
-# Arm NN tries only once, so the bridge must be listening first.
-until grep -q '@gatord_namespace@' /proc/net/unix; do
+# Arm NN tries only once, so the bridge must be listening first. The flags tell a listener from an
+# earlier bridge's connection, which has the same name.
+until grep -q ' 00010000 .* @gatord_namespace@' /proc/net/unix; do
     kill -0 "$bridge" 2>/dev/null || { echo "bridge.sh: socat didn't start" >&2; exit 255; }
     sleep 0.02
 done

@@ -102,7 +102,7 @@ def stop_the_suite():
     suite.resume()
 
 with open({str(tmp_path / "starts")!r}, "a") as starts:
-    is_for_the_case = starts.tell() == 3  # After the probes.
+    is_for_the_case = starts.tell() == 4  # After the probes.
     starts.write("x")
 if is_for_the_case and {when == "before it connects"}:
     stop_the_suite()
@@ -113,4 +113,4 @@ target.main(None, None, None, driven=False)
     options = ("--cases", "late-ack", "--require", "T-META-REPEAT", "--address", address)
     result = pipeprof("test", "target", *options, "--", sys.executable, "-c", source)
     assert result.returncode == 0, result.stdout + result.stderr
-    assert len((tmp_path / "starts").read_text()) > 3
+    assert len((tmp_path / "starts").read_text()) > 4

@@ -73,8 +73,8 @@ sys.exit(status)
         timeout=900,
     )
     assert result.returncode == 0, result.stdout + result.stderr
-    at_least = {"T-TL-DIRECTORY-LENGTH", "T-SEL-DISTINCT", "T-TL-ONE-PARENT", "T-TL-UNLOAD"}
-    assert at_least <= having(report, "violated"), result.stdout
+    masked = {"T-READ-SPLIT", "T-HANGUP-HALF", "T-SLOW-HOST", "T-READ-BURST"}
+    assert DRIVEN - masked <= having(report, "violated"), result.stdout
     assert {"T-META-PID", "T-CAP-CLOCK", "T-HANGUP-HALF"} <= having(report, "not_exercised")
     assert len(having(report, "held")) >= 60
 

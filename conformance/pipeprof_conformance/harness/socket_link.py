@@ -203,6 +203,10 @@ class SocketLink(Link):
         else:
             self._readable.discard(connection)
             self.record(events.Closed, self.setting.role, connection)
+            # ssh doesn't exit, and pass on the status, while a forwarded connection is half open.
+            if self.setting.remote and self.setting.role == "target":
+                with suppress(OSError):
+                    self.sockets[connection].shutdown(socket.SHUT_WR)
 
     def _read_lines(self) -> bool:
         data = self._program.stdout.read(1 << 20) if self._program else b""

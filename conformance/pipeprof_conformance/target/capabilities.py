@@ -61,15 +61,14 @@ class TargetCapabilities(Capabilities[Step]):
         self.has_timeline &= "T-DIALECT" not in self.violated
         if "adapter" in case.needs and not self.setting.driven:
             return NotApplicable("it needs --driven")
-        if "own workload" in case.needs and (
-            self.setting.driven or not self.inference_counter.uids
-        ):
-            return NotApplicable("the application's own inferences can't be counted")
+        if "own workload" in case.needs and (self.setting.driven or self.setting.busy):
+            return NotApplicable("it is known whether the application is busy")
         if "timeline" in case.needs and not self.has_timeline:
             return NotApplicable("the target doesn't offer the specified timeline")
         if "busy application" in case.needs and not self.setting.busy:
             return NotApplicable("it needs --driven, or an application that is busy by itself")
-        if "timeline" in case.needs and self.setting.busy and not self.setting.watched:
+        may_be_busy = self.setting.busy or case.is_probe
+        if "timeline" in case.needs and may_be_busy and not self.setting.watched:
             return NotApplicable(
                 "a busy application can die of its timeline, and we didn't start it"
             )

@@ -3,6 +3,7 @@
 from pipeprof_conformance.target.capabilities import TargetCapabilities
 from pipeprof_conformance.target.steps import (
     Ack,
+    Activate,
     Await,
     Select,
     Step,
@@ -40,3 +41,9 @@ def pace(target: TargetCapabilities) -> list[Step]:
     """Count its inferences with the timeline off, to see whether the application is busy."""
     rounds = max(240_000 // target.period, 2)
     return [send(Ack()), send(target.inference_counter), Await("samples", rounds)]
+
+
+@case("", "own workload", "timeline", probe=True)
+def size(target: TargetCapabilities) -> list[Step]:
+    """Turn the timeline on for a moment, to see whether the application's networks are large."""
+    return [send(Ack()), target.barrier, Wait(50), send(Activate()), Wait(200, scaled=True)]

@@ -70,9 +70,10 @@ def reports_much(trace: TargetTrace) -> bool:
     """Whether the timeline itself shows a busy application."""
     if not (stretches := timeline_on(trace)) or not trace.last_message:
         return False
-    inferences, layers = (len(trace.graph.of_type(each)) for each in ("inference", "layer"))
+    # Either count can be too low, since a large report is just what may be lost in part.
+    inferences, *sizes = (len(trace.graph.of_type(e)) for e in ("inference", "layer", "workload"))
     unloaded = np.isin(trace.graph.of_type("network"), trace.graph.ends.entity).any()
-    is_large = layers > MAX_ORDINARY_LOADED and not unloaded
+    is_large = max(sizes) > MAX_ORDINARY_LOADED and not unloaded
     return is_large or _is_fast(inferences, trace.last_message - stretches[0][0])
 
 
