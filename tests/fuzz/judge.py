@@ -95,10 +95,12 @@ def run(data):
     choice = zlib.crc32(data)
     first, _, second = data.partition(HOST_FILE)
     with TemporaryDirectory() as folder:
-        file, host_file, *outputs = (Path(folder, name) for name in ["file", "host", "a", "b", "c"])
+        file, host_file, json, junit, html = (
+            Path(folder, name) for name in ["file", "host", "a", "b", "c"]
+        )
         file.write_bytes(first)
         host_file.write_bytes(second)
-        options = ReportOptions(*outputs[: 3 if choice % 4 == 0 else 2])
+        options = ReportOptions(json=json, junit=junit, html=html if choice % 4 == 0 else None)
         shown = io.StringIO()
         with redirect_stdout(shown), redirect_stderr(shown), suppress(UsageError):
             try:

@@ -122,6 +122,15 @@ def test_layers_are_told_apart_by_their_place_in_the_graph():
     assert sorted(each.place for each in cycle.values()) == [1, 2, 3]
 
 
+def test_arm_nns_unnamed_layers_have_rows_that_can_be_told_apart():
+    (network,) = profiles.summarise(
+        *profiles.read_profiles(FIXTURES / "unnamed-layers.bin")
+    ).networks
+    names = ["#1 (start)", "#2 (after #1)", "#3 (after #2)", "#4 (end, after #3)"]
+    assert [layer.name for layer in network.layers] == names
+    assert network.label == "4 unnamed layers on CpuRef"
+
+
 def test_a_network_is_called_by_the_names_at_its_ends():
     (network,) = profiles.summarise(networks(["conv", "pool", "dense"])).networks
     assert network.label == "input > conv > ... > output, 5 layers"
