@@ -136,3 +136,14 @@ def test_options_that_contradict_a_recording(address, option, complaint):
     result = pipeprof("target", "--play", CAPTURE, "--address", address, *option)
     assert result.returncode == 2
     assert complaint in result.stderr
+
+
+@pytest.mark.parametrize("share", [0.5, 1])
+def test_a_host_that_hangs_up_on_a_recording_that_fits_in_the_socket(address, share):
+    recording = Recording.load(CAPTURE)
+    with playing(address, recording) as (connection, outcome):
+        connection.sendall(wire.encode(wire.ConnectionAck()))
+        read(connection, int(share * len(recording.data)))
+        connection.close()
+        with pytest.raises(UsageError, match="closed the connection"):
+            outcome.result()

@@ -59,7 +59,7 @@ def test_the_driven_reference_holds_every_requirement(run):
 def test_a_death_is_saved_checked_and_replayed(run, tmp_path):
     gatord = [*HOST, "--fault", "exits-on-reset"]
     saving = ("--save-failures", tmp_path, "--save-transcripts", tmp_path)
-    result = run("--only", "H-SURVIVE", *saving, command=gatord)
+    result = run("--only", "H-SURVIVE", "--cases", "commands-*", *saving, command=gatord)
     assert (result.returncode, result.verdicts) == (1, {"H-SURVIVE": "violated"})
     assert "closed with commands unread" in result.stdout
     assert "connection reset by a target" in result.stdout

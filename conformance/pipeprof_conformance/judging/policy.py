@@ -49,7 +49,7 @@ _OTHER_CAUSES = {
     "link": "the link to the subject may have dropped",
     "finished": "the host may have finished its work",
     "other_end": "the other end broke a MUST or stopped reading, which can explain it",
-    "stall": "pipeprof watch itself held the bytes up",
+    "stall": "pipeprof watch or the machine was too slow",
 }
 _OLD_DIALECT = "it doesn't apply to an old dialect"
 

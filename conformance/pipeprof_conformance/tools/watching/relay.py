@@ -59,8 +59,8 @@ class _End:
 
     def discard(self, size: int) -> None:
         with suppress(OSError):
-            if size:
-                self.socket.recv_into(_window, size)
+            while size and (taken := self.socket.recv_into(_window, size)):
+                size -= taken
 
 
 class _PacketEnds:

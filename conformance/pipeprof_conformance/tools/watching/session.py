@@ -11,6 +11,7 @@ from pathlib import Path
 
 from pipeprof_conformance.harness.listening import accept, is_from, is_from_our_user
 from pipeprof_conformance.harness.program import ProcessTree, is_alive, pids_of
+from pipeprof_conformance.harness.shortage import CpuShortage
 from pipeprof_conformance.harness.socket_link import read_clocks
 from pipeprof_conformance.judging import transcript as events
 from pipeprof_conformance.judging.ending import describe_exit
@@ -32,6 +33,7 @@ from .relay import STALL, Relay
 from .route import Route
 
 _TICK = 10 * MILLISECOND
+_LOOK_EVERY = 50 * MILLISECOND
 _GRACE = 5 * SECOND
 _AFTERMATH = 200 * MILLISECOND
 _EDGES = select.EPOLLIN | select.EPOLLOUT | select.EPOLLRDHUP | select.EPOLLET
@@ -81,7 +83,7 @@ class _Session:
         self._connections = self._bytes = 0
         self._refusal = self._problem = ""
         self._linger_until = self._next_look = 0
-        self._awake = log.now()
+        self._awake, self._shortage = log.now(), CpuShortage()
         self._epoll = select.epoll()
         self._epoll.register(listener, _EDGES)
 
@@ -169,7 +171,10 @@ class _Session:
         self._awake = now
 
     def _follow_processes(self) -> None:
-        self._next_look = self._log.now() + 2 * _TICK
+        """Record which ends have gone, and whether one has had to wait for a core."""
+        self._next_look = self._log.now() + _LOOK_EVERY
+        if (waited := self._shortage.since_last_time([pid for _, pid in self._processes])) > _TICK:
+            self._log.record(events.Stalled, waited)
         for role, pid in [each for each in self._processes if not is_alive(each[1])]:
             self._log.record(events.Gone, role, self._processes.pop((role, pid)))
 
