@@ -4,7 +4,7 @@ import pytest
 
 from tests.support import ROOT, pipeprof
 
-VERSIONS = sorted((ROOT / "tests/fixtures/stored").iterdir())
+VERSIONS = [ROOT / "tests/fixtures/stored/v1"]
 BROKEN = {"target": "T-SEL-DISTINCT", "host": "H-READ-UNKNOWN"}
 # The target in these files describes Arm NN's five counters in words of its own.
 ALSO_BROKEN = {"target": ["T-DIR-RUNTIME"], "host": []}
@@ -34,6 +34,11 @@ def test_a_baseline_still_excuses_its_violation(stored):
     assert (
         pipeprof("check", "--strict", *baseline, stored / "target-transcript.jsonl").returncode == 0
     )
+
+
+def test_a_transcript_of_watch_still_shows_both_ends_violations():
+    result = pipeprof("check", "--strict", ROOT / "tests/fixtures/stored/v2/watch-transcript.jsonl")
+    assert "Violated: T-META-PID, H-SELECT-KNOWN." in result.stdout
 
 
 def test_a_report_still_compares(stored, tmp_path):

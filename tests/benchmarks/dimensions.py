@@ -1,5 +1,7 @@
 """Sessions that are large in one way only, to show that no cost grows faster than that dimension."""
 
+from itertools import islice
+
 import msgspec
 
 from pipeprof_conformance.judging import transcript as events
@@ -87,6 +89,29 @@ class Connections:
         return (folder / "transcript.jsonl",)
 
 
+class Watched:
+    """A transcript of `watch`, in which one target after another has the same session."""
+
+    def __init__(self, session, count):
+        self._session, self._count = session, count
+
+    def save(self, folder):
+        sent, commands = bytes(self._session.target), bytes(self._session.host)
+        metadata, directory = (each.end for each in islice(wire.Framer().feed(sent), 2))
+        writes = [("target", sent[:metadata]), ("host", commands[: wire.HEADER_SIZE])]
+        writes += [("target", sent[metadata:directory]), ("host", commands[wire.HEADER_SIZE :])]
+        writes.append(("target", sent[directory:]))
+        found = []
+        for number in range(self._count):
+            found.append(events.Connected(0, number))
+            found += [events.Wrote(0, sender, data, number) for sender, data in writes]
+            found.append(events.Closed(0, "target", number))
+        timed = (msgspec.structs.replace(e, time=1000 * n) for n, e in enumerate(found))
+        setting = events.Setting(version=events.RELAYED_VERSION, relayed=True)
+        events.Transcript(setting, tuple(timed)).save(folder / "transcript.jsonl")
+        return (folder / "transcript.jsonl",)
+
+
 def networks(count):
     session = Session()
     session.activate()
@@ -136,6 +161,12 @@ def connections(count):
     return Connections(session, count)
 
 
+def watched_targets(count):
+    session = networks(1)
+    session.select(range(4), 4000)
+    return Watched(session, count)
+
+
 def findings(count):
     """Samples that weren't selected, inferences with holes, and now and then a wrong echo."""
     session = Session()
@@ -171,6 +202,7 @@ DIMENSIONS = {
     selections: 3000,
     activations: 300,
     connections: 25,
+    watched_targets: 25,
     findings: 500,
     per_job_captures: 300_000,
 }

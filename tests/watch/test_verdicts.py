@@ -23,7 +23,6 @@ from pipeprof_conformance.judging.transcript import (
 )
 from pipeprof_ref import wire
 from tests.suite import having, result, violated
-from tests.support import ROOT
 
 VERSIONS = tuple(
     wire.PacketVersion(e.word, wire.Version()) for e in wire.PacketType if e.family != 1
@@ -168,11 +167,6 @@ def test_each_target_is_judged_by_itself(watched):
 
 def test_a_watch_that_was_killed_at_once_has_no_verdict(watched):
     assert watched().exit_status == 2
-
-
-def test_a_stored_transcript_of_a_watch_still_shows_both_faults():
-    report = suite.check(ROOT / "tests/fixtures/stored/v2/watch-transcript.jsonl")
-    assert violated(report) == {"T-META-PID", "H-SELECT-KNOWN"}
 
 
 @pytest.fixture

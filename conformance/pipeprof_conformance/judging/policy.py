@@ -111,7 +111,9 @@ class Policy:
             ruling.explanation = "the subject also fails in this way without that stressor"
         self.standing: defaultdict[str, list[Ruling]] = defaultdict(list)
         """By requirement, the breaches that aren't discounted."""
+        self._rulings_on: defaultdict[Judgement, list[Ruling]] = defaultdict(list)
         for ruling in self.rulings:
+            self._rulings_on[ruling.judgement].append(ruling)
             if not ruling.reason:
                 self.standing[ruling.requirement].append(ruling)
 
@@ -254,8 +256,8 @@ class Policy:
     def _doubts(self, requirement: str, judgement: Judgement) -> Iterator[Undecided]:
         """Why one try doesn't show that the requirement held. The case aimed at it counts most."""
         is_aim = requirement in judgement.aims
-        for each in self.rulings if judgement.charges else ():
-            if each.judgement is judgement and each.requirement == requirement:
+        for each in self._rulings_on[judgement]:
+            if each.requirement == requirement:
                 is_firm = each.reason not in ("overload", "control")
                 yield Undecided(each.explanation, is_firm or is_aim)
         for remark in judgement.remarks.get(requirement, ()):

@@ -50,12 +50,20 @@ class Delays:
     def __init__(self, transcript: Transcript, role: Role) -> None:
         self._deadline = transcript.deadline
         self._end = transcript.events[-1].time
-        self._stalls = [each for each in transcript.events if isinstance(each, Stalled)]
-        held_up = [each for each in transcript.events if isinstance(each, HeldUp)]
         # Commands that we have let pile up reach the target as a burst that the host never sent.
-        self._held_up = [
-            e for e in held_up if e.sender == role or (role == "target" and not e.by_receiver)
+        self._delays = [
+            each
+            for each in transcript.events
+            if isinstance(each, Stalled | HeldUp)
+            and (
+                isinstance(each, Stalled)
+                or each.sender == role
+                or (role == "target" and not each.by_receiver)
+            )
         ]
+        self._longest = max((each.duration for each in self._delays), default=0)
+        held_up = [each for each in reversed(self._delays) if isinstance(each, HeldUp)]
+        self._first_held_up = {each.by_receiver: each for each in held_up}.values()
 
     def mark(self, charge: Charge) -> Charge:
         """The charge, with a delay as its other cause if one can explain it."""
@@ -65,10 +73,12 @@ class Delays:
         delays: list[Stalled | HeldUp] = []
         if breach.symptom == CRASH:
             time = charge.trace.ending.listened_until
-            delays += (e for e in self._held_up if e.time > time - self._deadline)
+            delays += (
+                e for e in self._during(time - self._deadline, time) if isinstance(e, HeldUp)
+            )
         elif breach.is_missing:  # A target whose socket is full drops packets.
             stop = breach.window[1] if breach.window else self._end
-            delays += (e for e in self._held_up if e.time - e.duration < stop)
+            delays += (e for e in self._first_held_up if e.time - e.duration < stop)
         if breach.window and not delays:
             delays = self._decisive(*breach.window)
         if not delays:
@@ -77,10 +87,15 @@ class Delays:
         cause: OtherCause = "other_end" if is_theirs else "stall"
         return charge._replace(breach=replace(breach, other_cause=cause))
 
+    def _during(self, start: int, stop: int) -> list[Stalled | HeldUp]:
+        first, last = (
+            bisect_left(self._delays, e, key=_time) for e in (start, stop + self._longest)
+        )
+        return [each for each in self._delays[first:last] if each.time - each.duration < stop]
+
     def _decisive(self, start: int, stop: int) -> list[Stalled | HeldUp]:
         """The delays in a wait, if they took much of it, or if it is in time without them."""
-        every: list[Stalled | HeldUp] = [*self._stalls, *self._held_up]
-        delays = [e for e in every if e.time > start and e.time - e.duration < stop]
+        delays = self._during(start, stop)
         lost = sum(min(stop, e.time) - max(start, e.time - e.duration) for e in delays)
         is_decisive = (
             lost * 5 > stop - start or stop - start - lost < self._deadline <= stop - start

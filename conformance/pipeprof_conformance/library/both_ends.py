@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 
-from pipeprof_conformance.host.onlooking import judge_onlooking
+from pipeprof_conformance.host.passive import judge as judge_host
 from pipeprof_conformance.judging.judgement import Judgement
 from pipeprof_conformance.judging.transcript import Ended, Transcript
 from pipeprof_conformance.model.requirements import REQUIREMENTS
 from pipeprof_conformance.target.judge import judge as judge_target
-from pipeprof_conformance.target.relayed import judge_relayed
+from pipeprof_conformance.target.passive import judge as judge_targets
 from pipeprof_ref.stream import Stream
 
 
@@ -25,14 +25,14 @@ def judge_both(
             vet(stream)
 
     if transcript.setting.relayed:
-        targets = list(judge_relayed(transcript, keep))
+        targets = list(judge_targets(transcript, keep))
     else:
         targets = [judge_target(transcript, progress, keep)]
     numbers = (number for each in targets for number in each.transcript.connections())
     host = Judgement(transcript)
     if streams:
         by_number = dict(sorted(zip(numbers, streams, strict=True), key=lambda each: each[0]))
-        host = judge_onlooking(transcript, by_number, _first_faults(targets))
+        host = judge_host(transcript, by_number, _first_faults(targets))
     host.problems += [
         e.abandoned for e in transcript.events[-1:] if isinstance(e, Ended) and e.abandoned
     ]

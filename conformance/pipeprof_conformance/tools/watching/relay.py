@@ -234,9 +234,9 @@ class Relay:
         with suppress(wire.ProtocolError):
             frame = self.to_host.packets.metadata
             metadata = wire.decode(frame) if spare_target and frame else None
-            if isinstance(metadata, wire.StreamMetadata) and "Armnn" in (
+            if isinstance(metadata, wire.StreamMetadata) and (
                 metadata.software_version or ""
-            ):
+            ).startswith("Armnn"):
                 pid = leave_open(self._target.socket)
         (self._target.socket if pid else SocketConnection(self._target.socket)).close()
         SocketConnection(self._host.socket).close()

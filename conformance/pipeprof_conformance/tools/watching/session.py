@@ -5,7 +5,7 @@ import os
 import select
 import socket
 from collections.abc import Callable
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from functools import partial
 from pathlib import Path
 
@@ -82,6 +82,8 @@ class _Session:
         """The pid at each end, with its latest connection."""
         self._connections = self._bytes = 0
         self._refusal = self._problem = ""
+        self._dialled_from: object = ()
+        """Our own address in the latest connection to the host."""
         self._linger_until = self._next_look = 0
         self._awake, self._shortage = log.now(), CpuShortage()
         self._epoll = select.epoll()
@@ -141,27 +143,32 @@ class _Session:
         self._log.end(self._problem)
 
     def _relay_until(self, is_done: Callable[[], object]) -> None:
+        self._relay()  # A command can have connected, written and ended since we last looked.
         while not is_done():
-            self._epoll.poll(_TICK / SECOND)
-            self._note_stall(_TICK)
-            self._admit_targets()
-            for relay in self._relays:
-                relay.pump()
-                if not relay.is_open:
-                    self._bytes += relay.to_host.passed
-                    # A host can take its time to die of an abrupt close.
-                    wait = self._deadline if relay.has_ended_abruptly else _AFTERMATH
-                    self._linger_until = max(self._linger_until, self._log.now() + wait)
-            self._relays = [each for each in self._relays if each.is_open]
-            if self._log.now() >= self._next_look:
-                self._follow_processes()
-            self._log.flush()
-            if self._user.wants_progress():
-                passed = self._bytes + sum(each.to_host.passed for each in self._relays)
-                self._user.show_progress(
-                    f"{self._log.now() // SECOND} s: {plural(passed, 'byte')} from "
-                    f"{plural(self._connections, 'connection')}"
-                )
+            self._relay()
+
+    def _relay(self) -> None:
+        """Wait a moment for something to happen, and deal with all that has."""
+        self._epoll.poll(_TICK / SECOND)
+        self._note_stall(_TICK)
+        self._admit_targets()
+        for relay in self._relays:
+            relay.pump()
+            if not relay.is_open:
+                self._bytes += relay.to_host.passed
+                # A host can take its time to die of an abrupt close.
+                wait = self._deadline if relay.has_ended_abruptly else _AFTERMATH
+                self._linger_until = max(self._linger_until, self._log.now() + wait)
+        self._relays = [each for each in self._relays if each.is_open]
+        if self._log.now() >= self._next_look:
+            self._follow_processes()
+        self._log.flush()
+        if self._user.wants_progress():
+            passed = self._bytes + sum(each.to_host.passed for each in self._relays)
+            self._user.show_progress(
+                f"{self._log.now() // SECOND} s: {plural(passed, 'byte')} from "
+                f"{plural(self._connections, 'connection')}"
+            )
 
     def _note_stall(self, slept: int) -> None:
         """Our own work delays the bytes as much as a stall of the machine does."""
@@ -183,15 +190,14 @@ class _Session:
         self._waiting += iter(partial(accept, self._listener, self._is_wanted), None)
         while self._waiting and (host := self._connect()):
             self._start_relay(self._waiting.pop(0), host)
-        for target in [each for each in self._waiting if _has_hung_up(each)]:
-            if self._refusal:
-                self._problem = self._why_no_host()
-                self._waiting.remove(target)
-                target.close()
+        for target in [each for each in self._waiting if self._refusal and _has_hung_up(each)]:
+            self._problem = self._why_no_host()
+            self._waiting.remove(target)
+            target.close()
 
     def _is_wanted(self, connection: socket.socket) -> bool:
         program, peer = self._program, peer_of(connection)
-        if peer and peer.pid == os.getpid():
+        if peer.pid == os.getpid() if peer else _peer_name(connection) == self._dialled_from:
             self._problem = f"--to {self._route.to} leads back to watch itself"
         elif is_from(program, connection) if program else is_from_our_user(connection):
             return True
@@ -212,7 +218,7 @@ class _Session:
                 self._user.say(f"a target is waiting for a host to listen at {to}")
             self._refusal = error.strerror or str(error)
             return None
-        self._refusal = ""
+        self._refusal, self._dialled_from = "", host.getsockname()
         return host
 
     def _why_no_host(self) -> str:
@@ -242,6 +248,12 @@ class _Session:
         )
         patience = self._deadline + 100 * MILLISECOND
         self._relays.append(Relay(target, host, number, self._log, patience))
+
+
+def _peer_name(connection: socket.socket) -> object:
+    with suppress(OSError):
+        return connection.getpeername()
+    return None
 
 
 def _has_hung_up(connection: socket.socket) -> bool:

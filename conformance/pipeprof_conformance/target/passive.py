@@ -28,13 +28,13 @@ from pipeprof_conformance.judging.transcript import (
 )
 from pipeprof_ref.stream import Stream
 
-from .judge import judge
+from .judge import judge as judge_target
 from .rules.busy import BUSY
 
 _REACTION = 500 * MILLISECOND
 
 
-def judge_relayed(transcript: Transcript, vet: Callable[[Stream], None]) -> Iterator[Judgement]:
+def judge(transcript: Transcript, vet: Callable[[Stream], None]) -> Iterator[Judgement]:
     """A judgement of each process that connected. `vet` is shown its streams, in their order."""
     made = [each for each in transcript.events if isinstance(each, Connected)]
     processes = split(transcript, {each.connection: each.pids or each.connection for each in made})
@@ -47,7 +47,7 @@ def judge_relayed(transcript: Transcript, vet: Callable[[Stream], None]) -> Iter
         # The command's status is that of the last target to end, if the two ended together.
         is_last = exit_ and gone and gone[-1] in own and abs(gone[-1].time - exit_.time) < SECOND
         view = _view(transcript, own, exit_ if is_last else None)
-        judgement, delays = judge(view, vet=vet), Delays(view, "target")
+        judgement, delays = judge_target(view, vet=vet), Delays(view, "target")
         judgement.charges = [delays.mark(_if_prompt(each, view)) for each in judgement.charges]
         judgement.transcript = Transcript(transcript.setting, view.events)
         yield judgement

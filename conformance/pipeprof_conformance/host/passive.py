@@ -70,7 +70,7 @@ class _RealTarget(HostConnection):
         return is_empty or isinstance(last, wire.DeactivateTimeline)
 
 
-def judge_onlooking(
+def judge(
     transcript: Transcript, streams: Mapping[int, Stream], faults: Mapping[int, int]
 ) -> Judgement:
     """`streams` has what each connection's target sent, decoded.
