@@ -74,7 +74,7 @@ class Capabilities(ABC, Generic[Step]):
         return False
 
     def expected_seconds(self, steps: Sequence[Step]) -> float:
-        """About how long the steps take. Side by side, the slowest scripts start first."""
+        """About how long the steps take. It decides the order in which jobs take them."""
         return 0
 
     def control(self, steps: Sequence[Step], stressor: str) -> tuple[Step, ...]:

@@ -11,6 +11,7 @@ from pipeprof_conformance.judging.policy import TRIES_FOR_ALWAYS, is_shown_by_by
 from .cases import ScriptedCase
 from .run import Run
 
+_SLOW_SECONDS = 3
 _SCRIPTS_PER_JOB = 8
 """How far to look ahead among the generated scripts."""
 
@@ -54,14 +55,25 @@ class Forecast(Generic[Step]):
                     yield from self._repeats_and_controls(built, tries, violated)
                 else:
                     firsts += [built] * run.min_tries
-        yield from sorted(firsts, key=lambda each: -self._seconds[each.name])
-        if not any(case.is_probe for case in run.cases_to_come) and not run.is_probing:
-            known = run.policy.violated
-            run.scripts_to_come, ahead = tee(run.scripts_to_come)
-            for generated in islice(ahead, _SCRIPTS_PER_JOB * jobs):
-                if built := self._of_generated(generated, frozenset(known | violated)):
-                    yield from [built] * run.min_tries
-                    yield from self._repeats_and_controls(built, self._judged(built), violated)
+        yield from sorted(firsts, key=self._turn)
+        known = run.policy.violated
+        for generated in self.generated(jobs):
+            if built := self._of_generated(generated, frozenset(known | violated)):
+                yield from [built] * run.min_tries
+                yield from self._repeats_and_controls(built, self._judged(built), violated)
+
+    def generated(self, jobs: int) -> list[Script[Step]]:
+        """The next generated scripts, once the probes are over. Generating them takes a while."""
+        run = self._run
+        if run.is_probing or any(case.is_probe for case in run.cases_to_come):
+            return []
+        run.scripts_to_come, ahead = tee(run.scripts_to_come)
+        return list(islice(ahead, _SCRIPTS_PER_JOB * jobs))
+
+    def _turn(self, script: Script[Step]) -> tuple[bool, float]:
+        """Slow scripts start first. The quickest follow, so that any failure is repeated early."""
+        seconds = self._seconds[script.name]
+        return (False, -seconds) if seconds >= _SLOW_SECONDS else (True, seconds)
 
     def _repeats_and_controls(
         self, script: Script[Step], tries: list[Judgement], violated: set[str]

@@ -70,6 +70,7 @@ class SideBySide(Attempts[Step]):
         self._take_in(timeout=0)
         while not ready:
             self._keep_workers_busy(script)
+            self._forecast.generated(self._jobs)  # Best while they are on the slow cases.
             self._take_in()
         return ready.pop(0)
 
