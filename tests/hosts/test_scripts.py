@@ -13,7 +13,14 @@ from pipeprof_conformance.host.encoding import scattered_body
 from pipeprof_conformance.host.faults import HOST_FAULTS, HOST_VARIANTS, ModifiedHost
 from pipeprof_conformance.host.faults.parts import Rewriting
 from pipeprof_conformance.host.search import search_for
-from pipeprof_conformance.host.steps import SendDirectory, SendMessages, SendMetadata, Step
+from pipeprof_conformance.host.steps import (
+    STOP_READING,
+    WAIT_OUT,
+    SendDirectory,
+    SendMessages,
+    SendMetadata,
+    Step,
+)
 from pipeprof_conformance.host.trace import HostTrace
 from pipeprof_conformance.judging.judgement import Script
 from pipeprof_conformance.judging.transcript import SECOND, Ended, Stalled, Transcript
@@ -157,6 +164,11 @@ def test_a_transcript_that_is_cut_anywhere_blames_nobody(case):
     transcript = host_run(REFERENCE_HOST).attempt(SCRIPTS[case]).transcript
     for length in range(0, len(transcript.events), 5):
         assert not judge(replace(transcript, events=transcript.events[:length])).broken
+
+
+def test_an_ack_that_we_did_not_read_is_not_late():
+    script = Script("deaf", (), (STOP_READING, SendMetadata(), WAIT_OUT))
+    assert not host_run().attempt(script).broken
 
 
 def test_a_late_ack_is_not_held():

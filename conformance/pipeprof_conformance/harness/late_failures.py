@@ -36,10 +36,14 @@ class Waiting(Generic[Step]):
         return replace(script, steps=self.with_wait(script.steps))
 
     def for_repeat(self, trial: Trial) -> Script[Step]:
-        """A trial's script. It gets the wait if a death came so late that a try could miss it."""
+        """A trial's script. It gets the wait if a death came so late that a try could miss it.
+
+        One try that passed with the wait is enough, since no later try's death goes unseen either.
+        """
         seen = (each.transcript for one in (trial, trial.origin) if one for each in one.tries)
         is_late = any(_has_exited(each) and len(each.connections()) > 1 for each in seen)
-        return self.added_to(trial.script) if is_late else trial.script
+        has_passed = not all(map(_has_failed, trial.tries))
+        return self.added_to(trial.script) if is_late and not has_passed else trial.script
 
 
 class LateFailures(Generic[Step]):

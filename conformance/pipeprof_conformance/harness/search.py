@@ -62,8 +62,10 @@ class Search(Generic[Step]):
             )
             policy = run.policy
             for requirement in sorted(policy.always_violated & run.selected - known):
-                run.begin(f"shrinking a violation of {requirement}")
                 trial, started = policy.standing[requirement][-1].trial, time.monotonic()
+                if any(trial.script.name == each.name for each in run.suite.cases):
+                    continue  # A host has only now died of a scripted case, which is short enough.
+                run.begin(f"shrinking a violation of {requirement}")
                 # Half of what is left, so that later failures get their turn.
                 self._shrink(run, trial, requirement, started + shrink_seconds / 2)
                 shrink_seconds = max(shrink_seconds - (time.monotonic() - started), 0)

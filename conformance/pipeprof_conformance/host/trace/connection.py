@@ -109,7 +109,11 @@ class HostConnection(ConnectionTrace):
         """Whether the deadline for the ack passed before a whole header had come."""
         answered = self.host.time_of(wire.HEADER_SIZE - 1) if self.is_answered else self.closed
         since = self.metadata_sent
-        return since is not None and answered - since >= self.transcript.deadline
+        if since is None or answered - since < self.transcript.deadline:
+            return False
+        paused, resumed = self.ending.paused, self.ending.resumed
+        # While we don't read, we can't know when the ack comes.
+        return paused is None or paused > answered or paused < resumed < since
 
     @property
     def spoke_first(self) -> bool:
