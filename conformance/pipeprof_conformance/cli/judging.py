@@ -1,5 +1,6 @@
 """`check`, `test` and `replay`."""
 
+import os
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from functools import partial
@@ -100,6 +101,10 @@ def check(
     ] = None,
 ) -> None:
     """Judge a capture file or a transcript."""
+    # NumPy reads these as it is imported. We have no use for its threads for linear algebra, and in
+    # a virtual machine, huge pages can cost twice as much as small ones.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")
 
     def judge() -> "suite.Report":
         with reading_progress(file) as progress:

@@ -19,9 +19,9 @@ from pipeprof_conformance.target.trace.kinds import (
     Kind,
     conflicts,
     kinds_of,
-    shared_workloads,
+    layers_of_workloads,
 )
-from pipeprof_ref.timeline import EVENT_CLASSES, GuidSet, Links, is_in, look_up
+from pipeprof_ref.timeline import EVENT_CLASSES, GuidSet, Links, look_up
 from pipeprof_ref.wire import LinkType
 
 from .graph import graph_rule, named, shown, why_links_are_unreliable
@@ -130,17 +130,17 @@ def _stays_in_its_network(trace: TargetTrace) -> Observations:
         "a connection within one network",
         "connection-across-networks",
     )
-    parents = kinds.links(Kind.LAYER, "child", Kind.WORKLOAD)
-    parents = parents.where(~is_in(parents.tail, shared_workloads(trace)))
     runs = kinds.links(Kind.WORKLOAD, "execution_of", Kind.WORKLOAD_EXECUTION)
-    layers, has_layer = look_up(runs.head, parents.tail, parents.head)
+    layers, row_of = layers_of_workloads(trace)
+    rows = row_of.get(runs.head)
+    has_layer = rows >= 0
     parts = kinds.links(Kind.INFERENCE, "child", Kind.WORKLOAD_EXECUTION)
     inferences = kinds.links(Kind.NETWORK, "execution_of", Kind.INFERENCE)
     networks, has_network = look_up(parts.head, inferences.tail, inferences.head)
     owners = Links(parts.offset, networks, parts.tail).where(has_network)
     what = "an inference to run the workloads of its own network"
     yield from compare(
-        runs.where(has_layer), layers[has_layer], owners, what, "execution-across-networks"
+        runs.where(has_layer), layers[rows[has_layer]], owners, what, "execution-across-networks"
     )
 
 

@@ -23,9 +23,9 @@ from pipeprof_conformance.target.trace.actions import Action
 from pipeprof_conformance.target.trace.activations import timeline_during
 from pipeprof_conformance.target.trace.comparison import comparison_of
 from pipeprof_conformance.target.trace.differences import with_their_lines
-from pipeprof_conformance.target.trace.kinds import Kind, kinds_of, shared_workloads
+from pipeprof_conformance.target.trace.kinds import Kind, kinds_of, layers_of_workloads
 from pipeprof_conformance.target.trace.shapes import pairings
-from pipeprof_ref.timeline import GuidMap, Links, Spans, distinct, is_in, look_up, rows_in
+from pipeprof_ref.timeline import Links, Spans, distinct, is_in, look_up, rows_in
 
 from .graph import first_broken, graph_rule, named, why_links_are_unreliable
 from .sample_times import COARSEST_TICK, DRIFT, why_sample_times_are_unreliable
@@ -101,11 +101,10 @@ def _within(trace: TargetTrace, links: Links, whole: Kind, part: Kind, event: st
 )
 def a_layer_starts_after_its_inputs(trace: TargetTrace) -> Observations:
     kinds, executions = kinds_of(trace), trace.graph.executions
-    parents = kinds.links(Kind.LAYER, "child", Kind.WORKLOAD)
-    parents = parents.where(~is_in(parents.tail, shared_workloads(trace)))
     links = kinds.links(Kind.LAYER, "connection", Kind.LAYER)
     layers = distinct(np.concatenate([links.head, links.tail]))
-    layer = GuidMap(parents.tail, rows_in(parents.head, layers), -1).get(executions.subject)
+    working, row_of = layers_of_workloads(trace)
+    layer = np.append(rows_in(working, layers), np.int32(-1))[row_of.get(executions.subject)]
     # One that hasn't ended yet may be the earliest of its layer, so its inference is left out.
     parts = kinds.links(Kind.INFERENCE, "child", Kind.WORKLOAD_EXECUTION)
     unfinished = parts.head[~is_in(parts.tail, executions.guid)]

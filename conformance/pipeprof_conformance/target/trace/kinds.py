@@ -97,3 +97,14 @@ def shared_workloads(trace: TargetTrace) -> NDArray[np.uint64]:
     """The workloads that are under several layers, so that their own layer isn't known."""
     parents = kinds_of(trace).links(Kind.LAYER, "child", Kind.WORKLOAD)
     return distinct(parents.tail[conflicts(parents.tail, parents.head)])
+
+
+@once_per_trace
+def layers_of_workloads(trace: TargetTrace) -> tuple[NDArray[np.uint64], GuidMap[np.signedinteger]]:
+    """The layers that have a workload of their own, and each workload's row among them, or -1."""
+    parents = kinds_of(trace).links(Kind.LAYER, "child", Kind.WORKLOAD)
+    parents = parents.where(~is_in(parents.tail, shared_workloads(trace)))
+    layers = distinct(parents.head)
+    # Each inference has new workloads, so the map spans all GUIDs. Its values are as narrow as can be.
+    rows = rows_in(parents.head, layers).astype(np.min_scalar_type(-1 - len(layers)))
+    return layers, GuidMap(parents.tail, rows, -1)

@@ -199,7 +199,9 @@ class _Session:
         program, peer = self._program, peer_of(connection)
         if peer.pid == os.getpid() if peer else _peer_name(connection) == self._dialled_from:
             self._problem = f"--to {self._route.to} leads back to watch itself"
-        elif (program and program.listener) or (is_from(program, connection) if program else is_from_our_user(connection)):  # Nobody else is in its network namespace.
+        elif (program and program.listener) or (
+            is_from(program, connection) if program else is_from_our_user(connection)
+        ):  # Nobody else is in its network namespace.
             return True
         else:
             whose = "the program's" if program else "this user's"
