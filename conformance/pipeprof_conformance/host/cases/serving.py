@@ -197,6 +197,13 @@ def rubbish_beside_a_good_target(host: HostCapabilities) -> list[Step]:
     return [SendMetadata(), SendDirectory(SIMPLE), *intruder, SAMPLES]
 
 
+# This comes before the next case, which leaves the ack unread only if the host is very quick.
+@case("H-SURVIVE")
+def commands_unread(host: HostCapabilities) -> list[Step]:
+    """Close with the host's commands unread: the next target must be served."""
+    return [STOP_READING, SendMetadata(), Wait(200)]
+
+
 @case("H-SURVIVE")
 def gone_before_the_ack(host: HostCapabilities) -> list[Step]:
     """Close right behind the metadata: the next target must be served."""
@@ -208,9 +215,3 @@ def broken_pipe(host: HostCapabilities) -> list[Step]:
     """Shut the reading side before the ack, and before a selection: serve the next target."""
     deaf = CloseDuringNext(shuts_reading_first=True)
     return [deaf, SendMetadata(), CONNECT, SendMetadata(), deaf, SendDirectory(SIMPLE)]
-
-
-@case("H-SURVIVE")
-def commands_unread(host: HostCapabilities) -> list[Step]:
-    """Close with the host's commands unread: the next target must be served."""
-    return [STOP_READING, SendMetadata(), Wait(200)]

@@ -199,13 +199,14 @@ class _Session:
         program, peer = self._program, peer_of(connection)
         if peer.pid == os.getpid() if peer else _peer_name(connection) == self._dialled_from:
             self._problem = f"--to {self._route.to} leads back to watch itself"
-        elif (program and program.listener) or (
-            is_from(program, connection) if program else is_from_our_user(connection)
-        ):  # Nobody else is in its network namespace.
+        elif not program:
+            if is_from_our_user(connection):
+                return True
+            self._user.say("refused a connection that isn't this user's")
+        elif program.listener or is_from(program, connection):  # Its namespace has no strangers.
             return True
         else:
-            whose = "the program's" if program else "this user's"
-            self._user.say(f"refused a connection that isn't {whose}")
+            self._user.say("refused a connection that isn't the program's")
         return False
 
     def _connect(self) -> socket.socket | None:
