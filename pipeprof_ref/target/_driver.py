@@ -89,7 +89,7 @@ class _Driver:
         self._waiter.wake()
         if not self._thread.is_alive():
             self._finish()
-        elif not (self._thread is threading.current_thread() or self._service.lock.is_held_here):
+        elif self._can_be_waited_for():
             self._thread.join()
 
     def let_go(self) -> None:
@@ -99,6 +99,11 @@ class _Driver:
         self._cancel_exit_handler()
         self._waiter.close()
         _drivers.discard(self)
+
+    def _can_be_waited_for(self) -> bool:
+        """Not by the thread itself, nor by a caller that holds the lock which the thread needs."""
+        is_locked_here = self._service.lifecycle.lock.is_held_here
+        return not (self._thread is threading.current_thread() or is_locked_here)
 
     def _drive(self) -> None:
         service, troubles = self._service, Troubles()
@@ -141,7 +146,7 @@ class _Driver:
             self._waiter.wake()
             return self._is_stopping or not self._thread.is_alive()
 
-        if self._thread is threading.current_thread() or self._service.lock.is_held_here:
+        if not self._can_be_waited_for():
             return
         if not self._awaiting_a_poll.wait(is_needless, _HAND_OVER_SECONDS):
             self._service.timeline.on_sent = None

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from weakref import WeakSet
+from weakref import WeakValueDictionary
 
 from pipeprof_ref.transport import Clock, Connector, earliest, monotonic_raw, socket_connector
 from pipeprof_ref.wire import Frame, PeriodicCounterSelection, ProtocolError, RawPacket, decode
@@ -23,7 +23,8 @@ from ._registry import HandlerRegistry
 from ._steps import ServiceLifecycle
 from ._timeline import TimelineRecorder
 
-_services: "WeakSet[Service]" = WeakSet()
+_services: "WeakValueDictionary[int, Service]" = WeakValueDictionary()
+"""By `id`, since a subclass need not be hashable."""
 
 
 class Service:
@@ -54,20 +55,19 @@ class Service:
         """Whether it was active at the end of the last call. None in a child, until started."""
         self._is_sending_a_directory = False
         self._awaiting_a_host = Sleepers()
-        self.lock = ServiceLock(after=self._tell_if_active, undo=self._become_inert)
-        """Held for the lifecycle and for `poll`. Counting and recording never wait for it."""
+        self._lock = ServiceLock(after=self._tell_if_active, undo=self._become_inert)
         self.clock = clock
         self.lifecycle = ServiceLifecycle(
-            self, self.lock, initialiser, connect or socket_connector(), buffers
+            self, self._lock, initialiser, connect or socket_connector(), buffers
         )
         self.handlers = handlers or standard_handlers()
         self.counters = Counters(self._options.first_counter_uid)
-        self.backends = Backends(self.counters, self.lock, clock)
+        self.backends = Backends(self.counters, self._lock, clock)
         self.capture = Capture(self.counters, self.backends, clock)
         self.timeline = TimelineRecorder(guids, clock, reporter, self.backends.enable_timeline)
         self.on_work: Callable[[], None] | None = None
         """Called from any thread when `poll` is needed before the deadline that it gave."""
-        _services.add(self)
+        _services[id(self)] = self
 
     @property
     def options(self) -> Options:
@@ -131,7 +131,7 @@ class Service:
         It doesn't block where no ack could be read: within another call, or in a forked child that
         hasn't started the service.
         """
-        if self.lock.is_held_here or self._is_active is None:
+        if self._lock.is_held_here or self._is_active is None:
             return self.state is State.ACTIVE
         return self._awaiting_a_host.wait(lambda: self._is_active, timeout)
 
@@ -141,7 +141,7 @@ class Service:
         A host learns of counters registered after the ack only from this, or by its own request.
         """
         # One that is half sent may lack a counter, and mustn't come after a newer one.
-        self.lock.run(self._send_counter_directory, nests=not self._is_sending_a_directory)
+        self._lock.run(self._send_counter_directory, nests=not self._is_sending_a_directory)
 
     # What a handler does.
 
@@ -156,8 +156,8 @@ class Service:
 
         Poll again at that time, when the connection is ready, and after any other call.
         """
-        if not self.lock.is_held_here:
-            self.lock.run(self._poll)
+        if not self._lock.is_held_here:
+            self._lock.run(self._poll)
         link = self.lifecycle.link
         return earliest(
             self.lifecycle.connect_at,
@@ -171,7 +171,7 @@ class Service:
             work()
             return self.state
 
-        return self.lock.run(work_and_look) or self.state
+        return self._lock.run(work_and_look) or self.state
 
     def _update(self) -> None:
         self._is_active = bool(self._is_active)
@@ -193,13 +193,13 @@ class Service:
     def _poll(self) -> None:
         self.lifecycle.connect_if_due()
         # The lock isn't held in a child that was forked meanwhile, whose link is the parent's.
-        if self.lock.is_held_here and (link := self.lifecycle.link):
+        if self._lock.is_held_here and (link := self.lifecycle.link):
             try:
                 self._serve(link)
             except (OSError, ProtocolError) as error:
                 self._lose(link, error)
             except BaseException:
-                self.lock.put_off(self.lifecycle.recover)
+                self._lock.put_off(self.lifecycle.recover)
                 raise
 
     def _fire_first_allowed(self, *triggers: Trigger) -> None:
@@ -210,7 +210,7 @@ class Service:
         link.flush()
         for frame in link.commands():
             self._obey(link, frame)
-            self.lock.catch_up()
+            self._lock.catch_up()
             if self.lifecycle.link is not link:
                 # It was told to hang up, perhaps halfway through a handler that then went on.
                 self.timeline.turn_off()
@@ -232,7 +232,7 @@ class Service:
             packet = decode(frame)
             if isinstance(packet, RawPacket):
                 self.lifecycle.admit(packet)
-            self.lock.admitting_calls(lambda: handler(self, packet))
+            self._lock.admitting_calls(lambda: handler(self, packet))
 
     def _lose(self, link: Link, reason: Exception) -> None:
         if self.lifecycle.link is link:
@@ -247,7 +247,7 @@ class Service:
             self._awaiting_a_host.wake()
 
     def _after_fork(self) -> None:
-        self.lock.renew()
+        self._lock.renew()
         for _, value in list(self.counters.records.by_uid.values()):
             if value.is_delta:  # What was counted so far is the parent's to report.
                 value.set(0)
@@ -259,7 +259,7 @@ class Service:
 
 
 def _after_fork() -> None:
-    for service in list(_services):
+    for service in list(_services.values()):
         service._after_fork()
 
 

@@ -37,8 +37,9 @@ class ServiceLifecycle(Lifecycle):
         """When to try to connect. None while connected, and after the application has stopped."""
         self.metadata_at: int | None = None
         """When to repeat the metadata."""
+        self.lock = lock
+        """Held for the lifecycle and for `poll`. Counting and recording never wait for it."""
         self._service = service
-        self._lock = lock
         self._initialiser = initialiser
         self._connect = connect
         self._new_buffers = buffers
@@ -46,7 +47,7 @@ class ServiceLifecycle(Lifecycle):
         self._troubles = Troubles()
 
     def fire(self, trigger: Trigger) -> None:
-        self._lock.run(lambda: self._fire_or_recover(trigger), nests=True)
+        self.lock.run(lambda: self._fire_or_recover(trigger), nests=True)
 
     def recover(self, trigger: Trigger | None = None) -> None:
         """Hang up, after a step or a poll was cut short, as by KeyboardInterrupt.
@@ -90,7 +91,7 @@ class ServiceLifecycle(Lifecycle):
             super().fire(trigger)
         except BaseException:
             if is_legal:
-                self._lock.put_off(lambda: self.recover(trigger))
+                self.lock.put_off(lambda: self.recover(trigger))
             raise
 
     def _switch_everything_off(self) -> None:

@@ -184,3 +184,14 @@ def test_the_initialisers_exception_reaches_the_application():
     with pytest.raises(ZeroDivisionError), running(service):
         pass
     assert (service.state, service.on_work) == (State.UNINITIALISED, None)
+
+
+def test_a_subclass_may_be_unhashable_and_have_a_lock_of_its_own():
+    class Own(Service):
+        __hash__ = None
+
+    service = Own(Options(file_only=True))
+    service.lock = threading.Lock()
+    with service.lock, running(service):
+        assert service.wait_until_active(DEADLINE)
+    assert service.state is State.NOT_CONNECTED

@@ -198,7 +198,7 @@ def test_a_stop_within_any_call_has_taken_effect_when_that_returns(call):
 def test_ctrl_c_within_any_call_leaves_the_service_usable(call):
     judged = set()
     for application in at_each_place(call, press_ctrl_c):
-        assert not application.service.lock.is_held_here
+        assert not application.service.lifecycle.lock.is_held_here
         application.count()
         application.service.counters.publish("Afterwards")
         application.serve_the_next_host()
