@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Iterator
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -11,7 +12,7 @@ import typer
 from pipeprof_conformance.support.console import rich_console
 from pipeprof_conformance.support.errors import UsageError
 from pipeprof_conformance.support.files import check_outputs, write_text
-from pipeprof_conformance.support.text import plural, printable
+from pipeprof_conformance.support.text import numbers, plural, printable
 
 from .app import app
 from .progress import reading_progress
@@ -75,7 +76,7 @@ def summary(
     if json:
         write_text(json, profiles.summary_json(result))
     profiles.print_summary(result, rich_console())
-    _warn(result.warnings, [*files, *(against or [])])
+    _warn([*result.warnings, *_on_the_wrong_side(files, against or [])], [*files, *(against or [])])
 
 
 @app.command()
@@ -115,6 +116,18 @@ def _read(files: list[Path]) -> list["Profile"]:
         with reading_progress(file) as progress:
             profiles += read_profiles(file, progress)
     return profiles
+
+
+def _on_the_wrong_side(files: list[Path], against: list[Path]) -> Iterator[str]:
+    """A shell makes `--against old.bin*` into one earlier capture, and further current ones."""
+    strays = [
+        each for each in files if each.suffix[1:].isdigit() and each.with_suffix("") in against
+    ]
+    if strays and strays != files:
+        yield (
+            f"{numbers(strays)} counted as now, and not as before. "
+            "--against takes one file, so repeat it for each."
+        )
 
 
 def _warn(warnings: list[str], files: list[Path]) -> None:
