@@ -20,7 +20,7 @@ from pipeprof_conformance.judging.observations import (
     Observations,
 )
 from pipeprof_conformance.judging.transcript import MILLISECOND
-from pipeprof_conformance.support.text import quoted
+from pipeprof_conformance.support.text import quoted, seconds
 from pipeprof_conformance.target.trace import TargetTrace
 from pipeprof_conformance.target.trace.activations import activations, timeline_during
 from pipeprof_conformance.target.trace.pace import (
@@ -31,6 +31,7 @@ from pipeprof_conformance.target.trace.pace import (
     rushes,
     timeline_on,
 )
+from pipeprof_ref.wire import PacketType
 
 from .registry import rule
 
@@ -94,10 +95,36 @@ def busy_application_keeps_its_timeline(trace: TargetTrace) -> Observations:
                     f"the adapter answered `{each.line}` with {quoted(each.answer)}"
                 )
             yield Held(bool(timeline_during(trace, each)))
-    elif is_overloaded(trace) and reports_much(trace):
-        yield from _as_many_as_counted(trace)
-        watched = trace.ending.listened_until - timeline_on(trace)[0][0]
-        yield Held(watched >= _MIN_WATCH)
+    elif is_overloaded(trace) and trace.last_message:
+        enough = timeline_on(trace)[0][0] + _MIN_WATCH
+        is_watched, since = trace.ending.listened_until >= enough, _unreported_since(trace)
+        if reports_much(trace):
+            yield from _as_many_as_counted(trace)
+        if since and (window := trace.waited_since(since)):
+            got = (
+                f"`{INFERENCES_RUN}` counted on, and none came in {seconds(window[1] - window[0])}"
+            )
+            message = f"the application is busy, and its timeline messages stopped: {got}"
+            yield Breach(message, window=window, is_missing=True, kind=DATA_LOST)
+        elif since and is_watched and trace.last_message < enough:
+            yield trace.not_yet("inferences were counted that the timeline has yet to report")
+        else:
+            yield Held(is_watched and reports_much(trace))
+
+
+def _unreported_since(trace: TargetTrace) -> int | None:
+    """When the target's counter showed inferences that ran after its last timeline message."""
+    turned_on = activations(trace)
+    if len(turned_on) != 1 or any(
+        each.meant == "deactivate" and each.sent >= turned_on[0].exchange.command.sent
+        for each in trace.commands
+    ):
+        return None
+    counted = inferences_counted(trace)
+    last = trace.stream.frames.offsets_of(PacketType.TIMELINE_MESSAGES)[-1]
+    # The first samples behind it can still count inferences that it reported.
+    later = counted.offset[(counted.offset > last) & (counted.value > 0)][2:]
+    return trace.target.time_of(int(later[0])) if len(later) else None
 
 
 def _as_many_as_counted(trace: TargetTrace) -> Observations:
