@@ -28,6 +28,9 @@ with running(service):
         if "drops" in sys.argv and service.timeline.is_on:
             counted.add(90)
         time.sleep(0.02)
+        while "falls-silent" in sys.argv and reported > 4:
+            counted.add(10)
+            time.sleep(0.02)
 """
 CASES = ["busy-timeline", "activation", "capturing-gatord", "batch", "directory-request"]
 
@@ -52,6 +55,18 @@ def test_a_busy_target_that_does_not_is_charged_once(habits, address):
     assert having(report, "violated") == {"T-TL-BUSY"}
     assert {"T-DIR-REQUEST", "T-SEL-ECHO", "T-READ-BATCH"} <= having(report, "held")
     assert not report.problems
+
+
+def test_a_timeline_that_falls_silent_while_inferences_are_counted_is_lost(address):
+    command = [sys.executable, "-c", BUSY, "falls-silent", "large"]
+    report = suite.run_target(command, address=address, cases="busy-timeline")
+    assert having(report, "violated") == {"T-TL-BUSY"}
+
+
+def test_the_crash_of_a_daemon_is_seen(address):
+    command = ["setsid", "--fork", sys.executable, "-c", BUSY, "dies", "large"]
+    report = suite.run_target(command, address=address, cases="busy-timeline")
+    assert having(report, "violated") == {"T-TL-BUSY"}
 
 
 def test_an_idle_target_that_dies_of_its_timeline_is_not_excused(address):
@@ -86,6 +101,12 @@ def test_a_flood_ends_the_run_and_is_named(packets, address):
     assert report.cases < 10
     assert any("more than the limit of" in each for each in report.problems), report.problems
     assert report.verdicts["T-HANGUP"] == "inconclusive"
+
+
+def test_an_adapter_that_floods_its_output_and_never_connects_is_a_problem(address):
+    options = {"address": address, "cases": "handshake", "driven": True, "time_scale": 20}
+    report = suite.run_target(["cat", "/dev/zero"], **options)
+    assert any("256 MiB to its standard output" in each for each in report.problems)
 
 
 @pytest.mark.parametrize("when", ["before it connects", "between its metadata packets"])

@@ -4,7 +4,9 @@ import os
 import pty
 import shlex
 import signal
+import socket
 import subprocess
+import sys
 from contextlib import suppress
 
 import psutil
@@ -70,6 +72,48 @@ def test_a_subject_that_allows_one_instance_is_run_one_at_a_time(tmp_path, addre
     report, said, _ = run(alone, tmp_path / "transcripts", **options)
     assert "one case at a time" in said
     assert (report.verdicts, report.exit_status) == ({"T-SEL-DISTINCT": "held"}, 0)
+
+
+def test_a_path_that_leaves_no_room_for_others_is_used_one_at_a_time(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (folder := tmp_path / ("d" * 100)).mkdir()
+    options = {"address": f"{folder.name}/s", "jobs": 2, "cases": "handshake"}
+    report, said, _ = run(REFERENCE, tmp_path / "transcripts", **options)
+    assert "one case at a time" in said
+    assert report.verdicts["T-META-MAGIC"] == "held"
+
+
+def test_workers_keep_none_of_the_callers_sockets_open():
+    ours, theirs = socket.socketpair()
+    heard = []
+
+    def hang_up(stage):
+        if stage.startswith("case 2 "):
+            ours.close()
+            heard.append(theirs.recv(1, socket.MSG_DONTWAIT))
+
+    with ours, theirs:
+        suite.run_target(cases="periods", jobs=2, progress=hang_up)
+    assert heard == [b""]
+
+
+@pytest.mark.parametrize(
+    "surroundings",
+    [
+        "files = [os.open(os.devnull, os.O_RDONLY) for _ in range(1100)]",
+        "os.closerange(0, 3)",
+    ],
+    ids=["many open files", "no standard streams"],
+)
+def test_the_library_runs_whatever_files_its_caller_has_open(surroundings):
+    source = f"""
+import os, resource, pipeprof_conformance as suite
+resource.setrlimit(resource.RLIMIT_NOFILE, (2048, 2048))
+{surroundings}
+reports = [suite.run_target(cases="handshake", jobs=jobs) for jobs in (1, 2)]
+os._exit(any(each.problems or each.verdicts["T-META-MAGIC"] != "held" for each in reports))
+"""
+    assert subprocess.run([sys.executable, "-c", source], timeout=120, check=False).returncode == 0
 
 
 @pytest.mark.parametrize("jobs", [0, -1, 65])

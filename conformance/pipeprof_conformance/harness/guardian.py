@@ -41,7 +41,10 @@ def guard(suite: int, program: list[str] | Callable[[], int]) -> None:
 
     def wait(timeout: float | None, *others: int) -> bool:
         """Until a child has ended. Returns whether one of the others is ready."""
-        ready = select.select([signals, *others], [], [], timeout)[0]
+        poll = select.poll()
+        for each in (signals, *others):
+            poll.register(each, select.POLLIN)
+        ready = [each for each, _ in poll.poll(timeout and 1000 * timeout)]
         if signals in ready:
             os.read(signals, 4096)
         return ready not in ([], [signals])
@@ -59,6 +62,14 @@ def guard(suite: int, program: list[str] | Callable[[], int]) -> None:
 def die_with_parent() -> None:
     """Have the system kill this process when the thread that started it ends."""
     _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+
+
+def let_go_of_files(*but: int) -> None:
+    """In a forked process: close the inherited files and sockets, apart from the standard streams."""
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    # Inherited objects still have these numbers, so no new file may get one of them.
+    for descriptor in {*map(int, os.listdir("/proc/self/fd"))} - {0, 1, 2, nowhere, *but}:  # noqa: PTH208
+        os.dup2(nowhere, descriptor, inheritable=False)
 
 
 def _start(suite: int, program: list[str] | Callable[[], int]) -> int:

@@ -1,11 +1,11 @@
 """A link to a real host, to which we connect as its targets."""
 
 import fcntl
-import select
 import socket
 import sys
 import termios
 from contextlib import suppress
+from multiprocessing.connection import wait
 
 import psutil
 
@@ -75,8 +75,8 @@ class HostLink(SocketLink):
             if self.setting.earlier_cases or self.connections or not self.setting.remote:
                 return False
             self.refusal = "something accepts connections, and closes them at once"
-            ready = select.select([connection], [], [], _BRIDGE_SECONDS * self.setting.time_scale)
-            return bool(ready[0]) and not connection.recv(1, socket.MSG_PEEK)
+            ready = wait([connection], _BRIDGE_SECONDS * self.setting.time_scale)
+            return bool(ready) and not connection.recv(1, socket.MSG_PEEK)
         except OSError:
             return True
 

@@ -37,7 +37,12 @@ def separation(
 
     For a target, `listener` listens at the `given` address.
     """
-    own = own_address(given)
+    try:
+        own = own_address(given)
+        own.listen().close()
+    except OSError as error:
+        why = error.strerror or error
+        raise CannotSeparate(f"no address like {given} can be had for each: {why}") from None
     timeout = int(START_WITHIN * setting.time_scale)
     try:
         with Program(command, own) as program:

@@ -26,10 +26,7 @@ class Preloaded(tuple[str, ...]):
         """In a forked child: let go of all that was inherited, and become the program's guardian."""
         try:
             gc.freeze()
-            nowhere = os.open(os.devnull, os.O_RDWR)
-            # Inherited objects still have these numbers, so no new file may get one of them.
-            for descriptor in {*map(int, os.listdir("/proc/self/fd"))} - {0, 1, 2, suite, nowhere}:  # noqa: PTH208
-                os.dup2(nowhere, descriptor)
+            guardian.let_go_of_files(suite)
             signal.set_wakeup_fd(-1)
             for each in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGCHLD):
                 signal.signal(each, signal.SIG_DFL)

@@ -1,7 +1,7 @@
 """A started program and all its descendants, none of which outlives the test."""
 
+import fcntl
 import os
-import select
 import shlex
 import signal
 import socket
@@ -11,11 +11,13 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
+from multiprocessing.connection import wait
 from pathlib import Path
 from typing import IO, Self, cast
 
 import psutil
 
+from pipeprof_conformance.judging.ending import is_crash
 from pipeprof_ref.transport import ADDRESS_VARIABLE, Address
 
 from . import guardian
@@ -54,7 +56,9 @@ class ProcessTree:
         self._ended: dict[int, int] = {}
         self._is_gone = False
         self._unread = b""
-        self._guardian, theirs = socket.socketpair()
+        self._guardian, other = socket.socketpair()
+        with other:  # If one of our standard streams is closed, it may have that one's number.
+            theirs = socket.socket(fileno=fcntl.fcntl(other, fcntl.F_DUPFD_CLOEXEC, 3))
         prepare: Callable[[], None] | None = None
         if private:
             prepare = partial(_listen_in_private, address, theirs)
@@ -91,6 +95,11 @@ class ProcessTree:
         if self._is_gone:  # If its guardian was killed, so was the program.
             return self._ended.get(self._pid, -signal.SIGKILL)
         return self._ended.get(self._pid) or None
+
+    def crash_among(self, pids: Sequence[int]) -> int | None:
+        """The status of one of these descendants that crashed with no parent left to see it."""
+        self._hear()
+        return next(filter(is_crash, (self._ended.get(pid, 0) for pid in pids)), None)
 
     def family(self) -> list[psutil.Process]:
         """The program and its living descendants."""
@@ -134,7 +143,7 @@ class ProcessTree:
             self._guardian.shutdown(socket.SHUT_WR)
             if self._process.stdin:
                 self._process.stdin.close()
-            while not self._is_gone and _is_readable(self._guardian, _STOP_SECONDS):
+            while not self._is_gone and wait([self._guardian], _STOP_SECONDS):
                 self._hear()
             if self._is_gone:
                 self._process.wait()
@@ -164,19 +173,13 @@ class ProcessTree:
 
     def _hear(self) -> None:
         """Take in what the guardian has reported."""
-        while not self._is_gone and _is_readable(self._guardian, 0):
+        while not self._is_gone and wait([self._guardian], 0):
             data = self._guardian.recv(1 << 16)
             self._unread += data
             self._is_gone = not data
         *lines, self._unread = self._unread.split(b"\n")
         for _, pid, status in map(bytes.split, lines):
             self._ended.setdefault(int(pid), int(status))
-
-
-def _is_readable(connection: socket.socket, seconds: float) -> bool:
-    poll = select.poll()
-    poll.register(connection, select.POLLIN)
-    return bool(poll.poll(1000 * seconds))
 
 
 def _listen_in_private(address: Address, suite: socket.socket) -> None:

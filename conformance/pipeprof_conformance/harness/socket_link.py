@@ -1,10 +1,10 @@
 """A link over real sockets and pipes, in real time."""
 
-import select
 import socket
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from multiprocessing.connection import wait
 from typing import IO, Self
 
 import msgspec
@@ -13,7 +13,7 @@ from pipeprof_conformance.judging import transcript as events
 from pipeprof_conformance.judging.transcript import MILLISECOND, SECOND, Setting
 from pipeprof_ref.transport import peer_of
 
-from .link import Flood, Link
+from .link import Flood, Link, StartError
 from .program import Program, is_alive, pids_of
 from .shortage import CpuShortage
 
@@ -89,7 +89,12 @@ class SocketLink(Link):
         while (connection := self._open_socket()) is None:
             if self.exit or not timeout or self.now() >= end + self.time_stalled():
                 return None
-            self.pump(self.now() + 2 * MILLISECOND)
+            try:
+                self.pump(self.now() + 2 * MILLISECOND)
+            except Flood as flood:
+                if self.connections:
+                    raise
+                raise StartError(f"{flood} to its standard output before any connection") from None
         connection.setblocking(False)
         number, self.connections = self.connections, self.connections + 1
         self.sockets[number] = connection
@@ -157,8 +162,8 @@ class SocketLink(Link):
         connections = {self.sockets[n]: n for n in sorted(self._readable) if self._reading}
         sources: list[socket.socket | IO[bytes]] = [*connections, *self._pipes]
         running = [self._program] if self._program and not self.exit else []
-        woken = select.select([*sources, *running], [], [], timeout / SECOND)[0]
-        ready = [each for each in sources if each in woken]
+        woken = wait([each.fileno() for each in (*sources, *running)], timeout / SECOND)
+        ready = [each for each in sources if each.fileno() in woken]
         self._notice_stall(timeout)
         for source in ready:
             if isinstance(source, socket.socket):
@@ -225,6 +230,9 @@ class SocketLink(Link):
         if self.exit or not self._program:
             return None
         status = self._program.status()
+        # A daemon's launcher has exited with 0, whatever becomes of the daemon.
+        if not status and (crash := self._program.crash_among(self._peers)):
+            return crash
         if (
             status is None
             and self._peers

@@ -17,7 +17,7 @@ from pipeprof_conformance.judging.trace import ConnectionTrace
 from pipeprof_conformance.judging.transcript import Setting
 
 from .attempts import Attempts, Priority, Suite
-from .guardian import die_with_parent
+from .guardian import die_with_parent, let_go_of_files
 from .link import StartError, Subject
 
 OwnSubject: TypeAlias = Callable[[], AbstractContextManager[Subject]]
@@ -81,7 +81,8 @@ class Worker(Generic[Step]):
             os.kill(self._pid, signal.SIGTERM)
 
     def join(self) -> None:
-        with suppress(ChildProcessError), self._connection:
+        self._connection.close()  # Python drops an interrupt that comes during a finaliser.
+        with suppress(ChildProcessError):
             os.waitpid(self._pid, 0)
 
 
@@ -108,6 +109,7 @@ def _serve(suite: Suite[Any], own_subject: OwnSubject, run: Connection) -> NoRet
         os.setsid()
         die_with_parent()
         gc.freeze()
+        let_go_of_files(run.fileno())  # Or what our caller's threads close would stay open.
         signal.set_wakeup_fd(-1)
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         signal.pthread_sigmask(signal.SIG_UNBLOCK, _ENDINGS)
