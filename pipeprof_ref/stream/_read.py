@@ -4,6 +4,7 @@ The stream is gone through twice: once to find its packets, and once to decode t
 time. Neither holds more than a few megabytes of its bytes.
 """
 
+import os
 from collections import deque
 from collections.abc import Callable, Iterator
 from itertools import pairwise
@@ -27,7 +28,7 @@ BATCH_BYTES = 4 * 1024 * 1024
 """The packets that start within this many bytes are decoded together."""
 
 _BULK_FROM = 3000  # Below this many bytes, setting up costs more than the parsers take.
-_THREADS = 2
+_AHEAD = 3
 _PASSES = 3
 
 
@@ -154,9 +155,9 @@ def _ahead(work: Callable[[slice], _Result], batches: list[slice]) -> Iterator[_
 
     # Once glibc has freed a block this large, it keeps each batch's memory for the next one.
     np.empty(31 * 1024 * 1024, np.uint8)
-    with ThreadPoolExecutor(_THREADS) as threads:
-        pending = deque(threads.submit(work, each) for each in batches[:_THREADS])
-        for each in batches[_THREADS:]:
+    with ThreadPoolExecutor(2 if (os.cpu_count() or 1) > 2 else 1) as threads:
+        pending = deque(threads.submit(work, each) for each in batches[:_AHEAD])
+        for each in batches[_AHEAD:]:
             pending.append(threads.submit(work, each))
             yield pending.popleft().result()
         yield from (each.result() for each in pending)

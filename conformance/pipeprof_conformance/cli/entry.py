@@ -34,7 +34,7 @@ def main() -> None:
     except UsageError as error:
         complain(str(error))
     except MemoryError:
-        complain("out of memory. A capture takes about 3 times its size.")
+        complain("out of memory. A capture takes 1 to 3 times its size.")
     except OSError as error:  # Such as a full disk under standard output.
         abandon_stdout()
         complain(str(error))
