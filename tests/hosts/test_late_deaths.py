@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from contextlib import nullcontext
 from itertools import count
 from pathlib import Path
 
@@ -9,8 +10,11 @@ import pytest
 
 from pipeprof_conformance import run_host
 from pipeprof_conformance.harness.connecting import HostGone
+from pipeprof_conformance.harness.late_failures import LateFailures
+from pipeprof_conformance.harness.link import StartError
 from pipeprof_conformance.harness.memory_host import MemoryHost
 from pipeprof_conformance.harness.run import Run
+from pipeprof_conformance.harness.side_by_side import SideBySide
 from pipeprof_conformance.host.suite import SUITE
 from tests.suite import HOST_IDS, REFERENCE_HOST, probed, result, violated
 from tests.support import ROOT, pipeprof
@@ -62,6 +66,28 @@ def test_a_death_between_cases_that_none_explains_is_a_problem_of_the_run():
     report = run.report()
     assert [each.splitlines()[0] for each in report.problems] == ["it died between two cases"]
     assert (report.verdicts["H-DIRECTORY"], violated(report)) == ("held", set())
+
+
+def test_jobs_wait_for_a_death_before_they_give_way_to_one_instance(monkeypatch, tmp_path):
+    class Serving(MemoryHost):
+        serves_many_cases = True
+
+    class StartsOnce(Serving):
+        starts = count()
+
+        def start(self):
+            if next(self.starts):
+                raise StartError("the device is taken")
+            return super().start()
+
+    monkeypatch.setattr(LateFailures, "finish", lambda _: (tmp_path / "waited").touch())
+    said = []
+    run = Run(SUITE, Serving(REFERENCE_HOST.build), HOST_IDS, said.append)
+    with SideBySide(run, 2, lambda: nullcontext(StartsOnce(REFERENCE_HOST.build))) as attempts:
+        for _ in range(2):
+            attempts.attempt(SUITE.waiting.plain)
+    assert said == ["running one case at a time, because the device is taken"]
+    assert (tmp_path / "waited").exists()
 
 
 @pytest.fixture

@@ -2,7 +2,8 @@
 
 A run stays serial: it asks for one try at a time, and builds each script from all the results before
 it. That is why its report doesn't depend on the number of jobs. The workers merely run ahead, on the
-scripts that the run is expected to ask for. A wrong guess costs time, and its result is never used.
+scripts that the run is expected to ask for. A wrong guess costs time, and its result is not used,
+unless a host dies of it later.
 """
 
 import signal
@@ -43,6 +44,7 @@ class SideBySide(Attempts[Step]):
             return super().attempt(script)
         outcome = self._alone(script) if alone else self._among_others(script)
         if isinstance(outcome.error, StartError):
+            self.finish()  # The instances that did start may yet fail of their last scripts.
             self._stop_workers()
             self._jobs = 0
             self.announce(f"running one case at a time, because {outcome.error}")
@@ -57,7 +59,7 @@ class SideBySide(Attempts[Step]):
             super().finish()
         elif self.has_late_failures:
             self._wait_until_idle()
-            for worker in self._workers:
+            for worker in (each for each in self._workers if each.has_tried):
                 worker.begin(Job(None, self.subject.setting, "shared"))
             self._wait_until_idle()
 

@@ -46,6 +46,8 @@ class Worker(Generic[Step]):
     def __init__(self, suite: Suite[Step], subject: OwnSubject) -> None:
         self.job: Job[Step] | None = None
         """What it is doing."""
+        self.has_tried = False
+        """Whether it has performed any script."""
         self._connection, theirs = Pipe()
         with theirs:
             mask = signal.pthread_sigmask(signal.SIG_BLOCK, _ENDINGS)
@@ -72,6 +74,7 @@ class Worker(Generic[Step]):
             result, error, late, announcements = self._connection.recv()
         except (EOFError, OSError):
             return Outcome(error=StartError("a worker's process was killed"))
+        self.has_tried |= result is not None
         late_failures = [Trial(script, [_unpacked(each)]) for script, each in late]
         return Outcome(result and _unpacked(result), error, late_failures, announcements)
 
