@@ -1,6 +1,8 @@
 """A launcher and a bridge in one, as `ssh -L` is. Its link can drop.
 
-Usage: relay.py PORT INNER_ADDRESS DROP_AT_CONNECTION COMMAND...
+Usage: relay.py PORT INNER_ADDRESS DROP_ON COMMAND...
+
+The link drops when the text DROP_ON comes through it.
 """
 
 import os
@@ -9,9 +11,8 @@ import subprocess
 import sys
 import threading
 from contextlib import suppress
-from itertools import count
 
-port, inner, drop_at, *command = sys.argv[1:]
+port, inner, drop_on, *command = sys.argv[1:]
 listener = socket.create_server(("127.0.0.1", int(port)))
 host = subprocess.Popen(command, env=os.environ | {"PIPEPROF_ADDRESS": inner})
 
@@ -19,21 +20,19 @@ host = subprocess.Popen(command, env=os.environ | {"PIPEPROF_ADDRESS": inner})
 def copy(source, sink):
     with suppress(OSError):
         while data := source.recv(65536):
+            if drop_on.encode() in data:
+                print("Connection to the board closed", file=sys.stderr, flush=True)
+                os._exit(255)
             sink.sendall(data)
     with suppress(OSError):
         sink.shutdown(socket.SHUT_WR)
 
 
-served = count(1)
 while True:
     near, _ = listener.accept()
     far = socket.socket(socket.AF_UNIX)
     if far.connect_ex((b"\0" + inner.encode()).ljust(108, b"\0")):
         near.close()
-    elif next(served) == int(drop_at):
-        near.recv(1)
-        print("Connection to the board closed", file=sys.stderr)
-        sys.exit(255)
     else:
         for ends in ((near, far), (far, near)):
             threading.Thread(target=copy, args=ends, daemon=True).start()

@@ -102,13 +102,13 @@ def test_over_tcp_what_a_bridge_can_hide_is_not_held(run, port):
 
 
 def test_a_remote_host_is_driven_through_its_launcher(run, port, address):
-    command = [*RELAY, port, address, 0, *HOST, "--driven"]
+    command = [*RELAY, port, address, "never sent", *HOST, "--driven"]
     result = run("--remote", "--driven", "--only", "H-CAPTURE", at=f"tcp:{port}", command=command)
     assert (result.returncode, result.verdicts) == (0, {"H-CAPTURE": "held"})
 
 
 def test_a_dropped_link_is_inconclusive(run, port, address):
-    command = [*RELAY, port, address, 7, *HOST]  # The basic cases take six connections.
+    command = [*RELAY, port, address, "EIT4", *HOST]  # The big-endian magic number.
     only = ("--only", "H-ACK", "--only", "H-BYTE-ORDER")
     result = run("--remote", *only, at=f"tcp:{port}", command=command)
     assert result.returncode == 2

@@ -9,7 +9,7 @@ from multiprocessing.connection import wait
 
 import psutil
 
-from pipeprof_conformance.judging.transcript import MILLISECOND, Closed, Setting
+from pipeprof_conformance.judging.transcript import MILLISECOND, SECOND, Closed, Setting
 from pipeprof_ref.transport import Address, SocketConnection, peer_of
 
 from .link import StartError
@@ -75,7 +75,9 @@ class HostLink(SocketLink):
             if self.setting.earlier_cases or self.connections or not self.setting.remote:
                 return False
             self.refusal = "something accepts connections, and closes them at once"
-            ready = wait([connection], _BRIDGE_SECONDS * self.setting.time_scale)
+            seconds = _BRIDGE_SECONDS * self.setting.time_scale
+            ready = wait([connection], seconds)
+            self._notice_stall(slept=int(seconds * SECOND))
             return bool(ready) and not connection.recv(1, socket.MSG_PEEK)
         except OSError:
             return True
