@@ -123,7 +123,7 @@ class Bench:
         base = self._best([succeeded(check(sound)) for _ in range(self.repeats)])
         for name in damage.CHANGES:
             status = _apart(damage.save, name, sound, path)
-            runs = [check(path) for _ in range(min(self.repeats, 2))]
+            runs = [check(path)]
             if runs[0].status != status:
                 raise SystemExit(f"{name} should give the status {status}:\n{runs[0].output}")
             times = f"{self._best(runs):.2f} s against {base:.2f}"
@@ -131,11 +131,11 @@ class Bench:
         sound.unlink()
 
     def jobs(self):
-        """A driven run with `--jobs 8` against `--jobs 1`: on Arm NN, or else on the reference."""
+        """The scripted cases with `--jobs 8` against `--jobs 1`, on Arm NN or else the reference."""
         report, times, verdicts = self.folder / "report.json", [], []
         subject, prefix = (["--", ADAPTER], ["unshare", "-rn"]) if ADAPTER.exists() else ([], [])
         for jobs in ("8", "1"):
-            options = ("--driven", "--seed", "1", "--jobs", jobs, "--json", report)
+            options = ("--driven", "--examples", "0", "--jobs", jobs, "--json", report)
             times.append(
                 answered(run(*prefix, *PIPEPROF, "test", "target", *options, *subject)).wall
             )
