@@ -4,6 +4,7 @@ import json
 import os
 import shlex
 import subprocess
+import sys
 import time
 from contextlib import contextmanager
 from pathlib import Path
@@ -116,20 +117,32 @@ def test_watched_with_arm_nn(
     commands, report, transcript = (
         tmp_path / each for each in ("commands", "report", "transcript")
     )
-    commands.write_text("LIST\nSET 200000 0 4\nWAIT 600000000\n")
+    commands.write_text("LIST\nSET 200000 0 4\nWAIT 300000\nSET 0 0\nWAIT 600000000\n")
     variables = [f"{name}={value}" for name, value in tapped("target").items()]
     armnn = shlex.join(["env", *variables, str(armnn_adapter), "--timeline"])
-    # The adapter runs on until it has been sent all three commands.
-    commanded = f"until [ $(wc -c <{tmp_path}/target.received) -ge 32 ]; do sleep 0.05; done"
-    (tmp_path / "target.received").touch()
-    script = f"(printf 'load 1\\ninfer 5\\n'; {commanded}) | {armnn}"
+    # GatordMock reads no more once a target has closed. So the adapter runs on until it has done
+    # its work, has echoed the stop, and GatordMock has read everything.
+    stop = wire.encode(wire.PeriodicCounterSelection(0, (0,))).hex()
+    (tmp_path / "wait.py").write_text(f"""
+import pathlib, time
+def read(name):
+    path = pathlib.Path({str(tmp_path)!r}, name)
+    return path.read_bytes() if path.exists() else b""
+def is_done():
+    sent = read("target.sent")
+    is_quiet = read("answers").count(b"ok") == 2 and bytes.fromhex({stop!r}) in sent
+    return is_quiet and read("host.received") == sent
+while not is_done():
+    time.sleep(0.05)
+""")
+    lines = f"printf 'load 1\\ninfer 5\\n'; {sys.executable} {tmp_path}/wait.py"
+    script = f"({lines}) | {armnn} >{tmp_path}/answers"
     command = [*private_network, gatordmock, "-f", commands]
     options = {"env": os.environ | tapped("host"), "stdout": subprocess.DEVNULL}
     with listening(command, "gatord_namespace", **options) as host:
         beside_it = ["nsenter", "--preserve-credentials", "-U", "-n", "-t", str(host.pid)]
         arguments = ("watch", "-o", transcript, "--json", report, "--", "sh", "-c", script)
         result = pipeprof(*arguments, prefix=beside_it)
-        until(lambda: len(bytes_of("host.received")) >= len(bytes_of("target.sent")))
     assert violated(report) - UNAVOIDABLE == expected, result.stdout
     assert bytes_of("host.received") == bytes_of("target.sent")
     assert bytes_of("target.received") == bytes_of("host.sent")

@@ -17,6 +17,7 @@ MAX_UNASKED = 500
 """Packets on one connection that neither answer a command nor are samples or timeline messages."""
 MAX_UNDUE = 20_000
 """Periodic captures on one connection, beyond twice what its selections call for."""
+MAX_TIMELINE_PACKETS = 500_000
 
 _STREAMED = {
     PacketType.PERIODIC_COUNTER_CAPTURE,
@@ -90,6 +91,10 @@ class Connection:
         self._heard = now
         if self.packets[PacketType.PERIODIC_COUNTER_CAPTURE] > MAX_UNDUE + 2 * self._samples_due:
             raise Flood(f"the target sent more than the limit of {MAX_UNDUE:,} unasked captures")
+        if self.packets[PacketType.TIMELINE_MESSAGES] > MAX_TIMELINE_PACKETS:
+            raise Flood(
+                f"the target sent more than the limit of {MAX_TIMELINE_PACKETS:,} timeline packets"
+            )
         others = sum(count for kind, count in self.packets.items() if kind not in _STREAMED)
         if others > MAX_UNASKED + 2 * self._commands:
             kind = max(self.packets.keys() - _STREAMED, key=self.packets.__getitem__)
