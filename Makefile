@@ -16,10 +16,10 @@ demo: $(READY)  ## Test the reference target, and print the report.
 	$(BIN)/pipeprof test target --driven
 
 test: $(READY)  ## Run all tests. Those that need something missing skip, and say what.
-	$(BIN)/pytest -n 4 $(PYTEST_ARGS)
+	$(BIN)/pytest -n 5 --dist worksteal $(PYTEST_ARGS)
 
 interop: $(READY) $(ADAPTER)  ## Build the adapter for real Arm NN, and test against it.
-	CI=true $(BIN)/pytest -n 3 -m interop
+	CI=true $(BIN)/pytest -n 2 --dist worksteal -m interop
 
 soak: $(READY)  ## 100,000 generated steps on the reference, and 10,000 runs of the model.
 	$(BIN)/python -m tests.search.soak

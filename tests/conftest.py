@@ -1,5 +1,6 @@
 """Fixtures and settings for all tests."""
 
+import gc
 import os
 import shutil
 import subprocess
@@ -19,6 +20,9 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+# Runs in memory make millions of small objects, and hardly a cycle.
+gc.set_threshold(50_000, 20, 20)
 
 
 @pytest.fixture

@@ -53,7 +53,7 @@ def test_each_requirement_is_in_one_class_of_its_role():
             "It violates T-HANGUP.",
         ),
         (full_test(result("T-TL-LOAD", "inconclusive", note="hid")), "conforms partial", "hid"),
-        (full_test(without=["T-HANGUP"]), "partial conforms", "without `--only` and `--skip`"),
+        (full_test(without=["T-HANGUP"]), "partial partial", "without `--only` and `--skip`"),
         (full_test(options={"cases": ["*s"]}), "partial partial", "without `--cases`"),
         (full_test(problems=("interrupted",)), "partial partial", "to its end"),
         (

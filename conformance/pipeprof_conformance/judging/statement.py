@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import msgspec
 
 from pipeprof_conformance.model.conformance import SPECIFICATION, ConformanceClass
-from pipeprof_conformance.model.requirements import REQUIREMENTS, Requirement
+from pipeprof_conformance.model.requirements import REQUIREMENTS, Requirement, requirement_ids
 
 from .provenance import Provenance
 from .report import Conformance, Gap, Grounds, Report, Result
@@ -17,6 +17,7 @@ _DRIVE = {
     "`pipeprof test host --driven -- ADAPTER`",
 }
 _RUN_TO_THE_END = "remove the cause, and run the test to its end"
+_NO_FILTER = "run the test without `--only` and `--skip`"
 _ALL_CASES = "run the test without `--cases`"
 
 
@@ -67,6 +68,8 @@ def _shortfalls(report: Report, run: Provenance) -> Iterator[Gap]:
         yield Gap((), "the run was not whole", _RUN_TO_THE_END)
     elif run.options.get("cases"):
         yield Gap((), "only chosen cases were run", _ALL_CASES)
+    elif any(id_ not in report.verdicts for id_ in requirement_ids(report.role)):
+        yield Gap((), "a filter left out cases in which a MUST can break", _NO_FILTER)
 
 
 def _why_undecided(
@@ -75,7 +78,7 @@ def _why_undecided(
     """The reason, and the remedy."""
     options, drive = run.options, _DRIVE[requirement.role]
     if result is None:
-        return "a filter left them out", "run the test without `--only` and `--skip`"
+        return "a filter left them out", _NO_FILTER
     if result.verdict == "inconclusive":
         reason = result.note or "the run could not decide"
         return reason, "fix any violation that hides them, and run the test on a quiet machine"
@@ -95,5 +98,5 @@ def _why_undecided(
     if not options.get("driven"):
         return "they need an adapter", drive
     if options.get("only") or options.get("skip"):
-        return reason, "run the test without `--only` and `--skip`"
+        return reason, _NO_FILTER
     return reason, "fix any violation, and have the adapter obey every line that isn't optional"

@@ -138,7 +138,8 @@ def _report_on(
     plan = SubjectPlan(role, words, options, driven=options.get("driven", False))
     origin = Origin("replay" if replayed else "test", options, words)
     origin.add_files([replayed])
-    reporter = Reporter(options, role, replayed, origin=origin)
+    program = Path(words[0]) if words and "/" in words[0] else None
+    reporter = Reporter(options, role, replayed, program, origin=origin)
     transcripts = path_of(options.get("save_transcripts"))
     for folder in filter(None, (path_of(options.get("save_failures")), transcripts)):
         make_folder(folder)
