@@ -47,13 +47,16 @@ class Forecast(Generic[Step]):
                     further.remove(each)
             yield from further
         firsts: list[Script[Step]] = []
+        untried: set[str] = set()  # An earlier case may yet be the first to break these.
         for case in run.cases_to_come:
             if built := self._of_case(case, frozenset(violated)):
                 tries = self._judged(built)
                 if tries or case.is_probe:
                     yield from [built] * run.min_tries
-                    yield from self._repeats_and_controls(built, tries, violated)
+                    if not (tries and untried & tries[0].broken & set(case.aims)):
+                        yield from self._repeats_and_controls(built, tries, violated)
                 else:
+                    untried.update(case.aims)
                     firsts += [built] * run.min_tries
         yield from sorted(firsts, key=self._turn)
         known = run.policy.violated

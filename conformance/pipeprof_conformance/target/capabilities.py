@@ -19,6 +19,8 @@ from .steps import Ack, Await, Barrier, Command, Select, Send, Step, Wait, packe
 from .trace.pace import INFERENCES_RUN, has_timeline_from_the_ack, is_busy
 
 _MOST_SELECTED = 1000
+_IN_REPEATS = ("metadata", "silence")
+"""What is awaited for so many repeats of the metadata, of about a second each."""
 
 
 @dataclass
@@ -104,9 +106,9 @@ class TargetCapabilities(Capabilities[Step]):
 
     def expected_seconds(self, steps: Sequence[Step]) -> float:
         waits = sum(each.ms for each in steps if isinstance(each, Wait)) / 1000
-        repeats = sum(e.count for e in steps if isinstance(e, Await) and e.what == "metadata")
+        repeats = sum(e.count for e in steps if isinstance(e, Await) and e.what in _IN_REPEATS)
         # An overload is likely to fail, and then takes its deadline, and the repeats after that.
-        return waits + repeats + 4 * self.is_overload(steps) + len(steps) / 50
+        return waits + repeats + 3 * self.is_overload(steps) + len(steps) / 50
 
     def without(self, steps: Sequence[Step], requirements: Collection[str]) -> tuple[Step, ...]:
         kept = list(without(steps, requirements, self.kind_of, self.period))

@@ -89,7 +89,10 @@ def shorter_period(target: TargetCapabilities) -> list[Step]:
 def _busy(target: TargetCapabilities, times: int, ms: int) -> list[Step]:
     """Wake the target so many times, and so far apart, with commands and with work."""
     request = [] if "T-DIR-REQUEST" in target.violated else [send(Request())]
-    load, infer = ([Tell(line, "try")] * target.setting.driven for line in ("load 1", "infer 10"))
+    load = [Tell("load 1", "try")] * target.setting.driven
+    infer = [
+        Tell("infer 10", "go_on")
+    ] * target.setting.driven  # A slow adapter mustn't space them.
     once: list[Step] = [*request, *infer, Wait(ms)]
     return [Await("samples", 3), *load, *once * times, Await("samples", 2)]
 
