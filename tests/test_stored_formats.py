@@ -46,3 +46,10 @@ def test_a_report_still_compares(stored, tmp_path):
     result = pipeprof("compare", stored / "report.json", tmp_path / "today.json")
     assert result.returncode == 0, result.stderr
     assert BROKEN["target"] in result.stdout
+
+
+def test_a_report_on_both_ends_still_compares():
+    old, both = (ROOT / "tests/fixtures/stored" / each / "report.json" for each in ("v1", "v2"))
+    result = pipeprof("compare", old, both)
+    assert result.returncode == 0, result.stderr
+    assert "H-SELECT-KNOWN" in result.stdout

@@ -1,11 +1,12 @@
 """Guesses which scripts a run will ask for, so that workers can try them ahead of time."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from copy import copy
 from itertools import islice, tee
 from typing import Generic
 
-from pipeprof_conformance.judging.judgement import Judgement, Script, Step
+from pipeprof_conformance.judging.judgement import Judgement, Script, Step, Trial
 from pipeprof_conformance.judging.policy import TRIES_FOR_ALWAYS, is_shown_by_bytes
 
 from .cases import ScriptedCase
@@ -35,35 +36,42 @@ class Forecast(Generic[Step]):
             return  # Nothing is known of the subject yet.
         if self._probed is not run.probed:
             self._probed, self._built = run.probed, {}
-        violated = set(run.capabilities.violated)
+        violated = set(run.capabilities.violated)  # It grows by what the finished tries show.
         if run.under_way:
-            script = run.under_way.script
-            tries = [*run.under_way.tries, *self._judged(script)]
-            further = self._repeats_and_controls(script, tries, violated)
-            done = [script] * (len(run.under_way.tries) - 1)
-            done += [e.script for e in run.under_way.controls.values() if e and e.tries]
-            for each in [*done, needed]:
-                if each in further:
-                    further.remove(each)
-            yield from further
-        firsts: list[Script[Step]] = []
-        untried: set[str] = set()  # An earlier case may yet be the first to break these.
-        for case in run.cases_to_come:
-            if built := self._of_case(case, frozenset(violated)):
-                tries = self._judged(built)
-                if tries or case.is_probe:
-                    yield from [built] * run.min_tries
-                    if not (tries and untried & tries[0].broken & set(case.aims)):
-                        yield from self._repeats_and_controls(built, tries, violated)
-                else:
-                    untried.update(case.aims)
-                    firsts += [built] * run.min_tries
-        yield from sorted(firsts, key=self._turn)
+            yield from self._rest_of(run.under_way, needed, violated)
+        yield from self._cases(violated)
         known = run.policy.violated
         for generated in self.generated(jobs):
             if built := self._of_generated(generated, frozenset(known | violated)):
                 yield from [built] * run.min_tries
                 yield from self._repeats_and_controls(built, self._judged(built), violated)
+
+    def _rest_of(
+        self, trial: Trial, needed: Script[Step], violated: set[str]
+    ) -> list[Script[Step]]:
+        """The repeats and controls of the trial under way that are neither made nor `needed` now."""
+        tries = [*trial.tries, *self._judged(trial.script)]
+        further = self._repeats_and_controls(trial.script, tries, violated)
+        made = [trial.script] * (len(trial.tries) - 1)
+        made += [each.script for each in trial.controls.values() if each and each.tries]
+        return list((Counter(further) - Counter([*made, needed])).elements())
+
+    def _cases(self, violated: set[str]) -> Iterator[Script[Step]]:
+        """What follows from the cases that have been tried, and then those that haven't."""
+        run = self._run
+        untried: list[Script[Step]] = []
+        open_aims: set[str] = set()  # An earlier case may yet be the first to break these.
+        for case in run.cases_to_come:
+            if not (script := self._of_case(case, frozenset(violated))):
+                continue
+            if (tries := self._judged(script)) or case.is_probe:
+                yield from [script] * run.min_tries
+                if not (tries and open_aims & tries[0].broken & set(case.aims)):
+                    yield from self._repeats_and_controls(script, tries, violated)
+            else:
+                open_aims.update(case.aims)
+                untried += [script] * run.min_tries
+        yield from sorted(untried, key=self._turn)
 
     def generated(self, jobs: int) -> list[Script[Step]]:
         """The next generated scripts, once the probes are over. Generating them takes a while."""
