@@ -1,5 +1,6 @@
 """The scripted cases report exactly what each planted fault violates, and blame no legal variant."""
 
+import os
 import re
 
 import pytest
@@ -18,6 +19,17 @@ LACKING = {
     "adapter-without-inference": ("T-CAP-ABSOLUTE", "T-TL-", "T-SLOW-HOST"),
     "adapter-without-anything": ("T-CAP-ABSOLUTE", "T-CAP-DELTA", "T-TL-", "T-SLOW-HOST"),
 }
+
+# These take half the time of a run. Every variant gets them, and so does a fault that needs them
+# to show. Of the other faults, each fifth does, and in `make soak` all do.
+LARGEST_CASES = ("report-above-a-mebibyte", "long-bodies", "many-networks", "slow-host")
+GET_EVERY_CASE = list(TARGET_FAULTS)[:: 1 if os.environ.get("EVERY_CASE") else 5]
+
+
+def without_the_largest_cases(fault):
+    run = target_run(fault.build)
+    run.run_cases([each for each in run.suite.cases if each.name not in LARGEST_CASES])
+    return run.report()
 
 
 def test_the_reference_holds_everything():
@@ -39,9 +51,12 @@ def test_only_faults_declare_violations():
 def test_a_fault_gives_exactly_its_violations(name):
     """What only a process shows is in test_program.py. In memory, such a fault harms nothing."""
     fault = TARGET_FAULTS[name]
-    report = completed(target_run(fault.build))
+    expected = set() if fault.needs_process else fault.violates
+    report = None if name in GET_EVERY_CASE else without_the_largest_cases(fault)
+    if report is None or having(report, "violated").keys() != expected:
+        report = completed(target_run(fault.build))
     found = having(report, "violated")
-    assert found.keys() == (set() if fault.needs_process else fault.violates), found
+    assert found.keys() == expected, found
     assert all(found.values())
     assert all(re.fullmatch(r"[a-z0-9.-]+", kind) for e in report.requirements for kind in e.kinds)
     assert not report.problems

@@ -99,10 +99,11 @@ def test_23_08_against_its_baseline(private_network, tmp_path):
 
 def test_a_busy_program_is_charged_once_and_the_rest_is_judged(busy_app, private_network, tmp_path):
     report = tmp_path / "report.json"
-    arguments = ("--seed", 1, "--examples", 5, "--json", report)
+    plain = {"T-DIR-REQUEST", "T-SEL-ECHO", "T-READ-MALFORMED", "T-READ-BATCH"}
+    arguments = [word for id_ in ("T-TL-*", *sorted(plain)) for word in ("--only", id_)]
+    arguments += ("--seed", 1, "--examples", 5, "--json", report)
     result = pipeprof("test", "target", *arguments, "--", busy_app, 30, 0, prefix=private_network)
     assert {"T-TL-BUSY"} <= having(report, "violated") <= DRIVEN, result.stdout
-    plain = {"T-DIR-REQUEST", "T-SEL-ECHO", "T-READ-MALFORMED", "T-READ-BATCH"}
     assert plain <= having(report, "held")
     results = {each["id"]: each for each in json.loads(report.read_text())["requirements"]}
     finding = results["T-TL-BUSY"]["findings"][0]
