@@ -181,3 +181,9 @@ def test_several_early_rounds_are_not_timed_by_the_long_period_before_them():
     spaced = [each for capture in early for each in (("target", capture), 19)]
     before = [("host", long), ("target", long), 10, ("target", _round_at(1)), 180]
     assert violated(live(*before, ("host", short), *spaced, ("target", short))) == set()
+
+
+def test_a_late_reply_right_after_a_stressor_is_charged_to_the_stressor():
+    long, stop = Selection(4_000_000, (0,)), Selection(0)
+    cut_short = (("host", long), ("target", long), 200, ("host", stop), ("target", stop))
+    assert violated(live(*cut_short, ("host", stop), 3600, ("target", stop))) == {"T-SEL-PROMPT"}

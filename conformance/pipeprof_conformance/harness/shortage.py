@@ -4,10 +4,19 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+_WAIT_FOR_LITTLE_WORK = 20
+"""A thread that waits so many times as long as it runs only wakes up now and then."""
+
 
 class CpuShortage:
-    def __init__(self) -> None:
-        self._waited: dict[str, int] = {}
+    """With `sleepers_only`, a thread that would use any core that it got is left out.
+
+    Such a thread is always short of CPU on a busy machine, also if it is merely stuck in a loop.
+    """
+
+    def __init__(self, *, sleepers_only: bool = False) -> None:
+        self.sleepers_only = sleepers_only
+        self._totals: dict[str, tuple[int, int]] = {}
 
     def since_last_time(self, pids: list[int]) -> int:
         """The longest wait of any thread of these processes, in nanoseconds."""
@@ -15,9 +24,10 @@ class CpuShortage:
         for pid in set(pids):
             with suppress(OSError):
                 for thread in os.listdir(f"/proc/{pid}/task"):  # noqa: PTH208
-                    total = int(
-                        Path(f"/proc/{pid}/task/{thread}/schedstat").read_bytes().split()[1]
-                    )
-                    longest = max(longest, total - self._waited.get(thread, total))
-                    self._waited[thread] = total
+                    times = Path(f"/proc/{pid}/task/{thread}/schedstat").read_bytes().split()
+                    now = int(times[0]), int(times[1])
+                    before, self._totals[thread] = self._totals.get(thread, now), now
+                    ran, waited = now[0] - before[0], now[1] - before[1]
+                    if not self.sleepers_only or waited > _WAIT_FOR_LITTLE_WORK * ran:
+                        longest = max(longest, waited)
         return longest

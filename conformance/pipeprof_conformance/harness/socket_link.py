@@ -57,7 +57,7 @@ class SocketLink(Link):
         self._peer_gone: int | None = None
         self._awake, self._worked = 0, time.thread_time_ns()
         self._stalled = 0
-        self._shortage: CpuShortage | None = None
+        self._shortage = CpuShortage(sleepers_only=True)
         self._shortage_measured = 0
         if program and setting.role == "target" and self._start - program.started > _LONG_STALL:
             self._awake = program.started - self._start
@@ -79,7 +79,7 @@ class SocketLink(Link):
         return self._stalled
 
     def share_the_machine(self, *, gives_way: bool) -> None:
-        self._shortage = CpuShortage()
+        self._shortage.sleepers_only = False
         self._shortage.since_last_time(self._peers)
         if gives_way and self._program:
             self._program.lower_priority()
@@ -181,7 +181,7 @@ class SocketLink(Link):
     def _notice_stall(self, slept: int = 0) -> None:
         """Record the time since the last call in which we neither worked nor meant to sleep.
 
-        Among other cases, the time for which the subject found no core counts as well.
+        The time for which the subject found no core counts as well.
         """
         now, worked = self.now(), time.thread_time_ns()
         # Our own work, even with only a share of a core, is no stall.
@@ -190,7 +190,7 @@ class SocketLink(Link):
         if late > _STALL:
             self._stalled += late
             self.record(events.Stalled, late)
-        if self._shortage and now - self._shortage_measured > _SHORTAGE_EVERY:
+        if now - self._shortage_measured > _SHORTAGE_EVERY:
             self._shortage_measured = now
             if (waited := self._shortage.since_last_time(self._peers)) > _SLICE:
                 self.record(events.Stalled, waited)

@@ -23,7 +23,7 @@ from pipeprof_conformance.judging.observations import (
 from pipeprof_conformance.judging.transcript import MILLISECOND
 from pipeprof_conformance.support.text import seconds
 
-from .stressors import MAX_BATCH, OVERLOADS, Stressor, Stressors, suspect
+from .stressors import MAX_BATCH, OVERLOADS, Stressor, Stressors, survived_only_by, suspect
 from .trace import TargetTrace
 from .trace.actions import ACTION_WITHIN, INFERS, LOADS, Action
 from .trace.alignment import ECHO, Reply, UnsolicitedReply
@@ -152,7 +152,8 @@ def _if_in_time(trace: TargetTrace, index: int, answered: int, stressors: Stress
         if command.kind == "malformed":  # It was owed no answer, so none can be late.
             return
         if window := trace.lateness(max(command.sent, answered), reply.arrived):
-            stressor = suspect(stressors, index)
+            # A late reply doesn't show that the stressor just before it was harmless.
+            stressor = suspect(stressors, index) or survived_only_by(stressors, index)
             expected = f"an answer to {command} within {seconds(trace.transcript.deadline)}"
             message = f"expected {expected}, and it took {seconds(window[1] - window[0])}"
             breach = Breach(

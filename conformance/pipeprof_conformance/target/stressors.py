@@ -77,6 +77,11 @@ def suspect(stressors: Stressors, command: int) -> Stressor | None:
     return latest
 
 
+def survived_only_by(stressors: Stressors, command: int) -> Stressor | None:
+    """The last stressor after which this command was the first to be answered."""
+    return next((e for e in reversed(stressors) if e.survived == command), None)
+
+
 def shortens_long_period(trace: TargetTrace) -> Iterator[tuple[int, Exchange]]:
     """The selections that stop or shorten a long period."""
     period = 0
