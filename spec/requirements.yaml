@@ -208,7 +208,7 @@
     not. It MAY connect again.
   reason: Stopping the profiler must not stop the application.
   origin: decision
-  known: Arm NN 20.08 aborts.
+  known: Arm NN 20.08 aborts. Arm NN 23.08 dies of SIGPIPE if it writes before it has noticed.
 
 - id: T-HANGUP-HALF
   level: SHOULD
