@@ -47,6 +47,9 @@ class _OtherCalls(SimulatedApplication):
     def load(self, inner_layers):
         names = ["input", *(f"layer{index}" for index in range(inner_layers)), "output"]
         self.networks.append(self.service.timeline.load(names))
+        for backend in list(self.service.backends):
+            self.service.backends.remove(backend)
+            self.service.backends.add(backend)
 
     def obey(self, line):
         verb, *words = line.split()
@@ -122,9 +125,16 @@ CONFIGURATIONS = {
         "a backend whose values are known": Configuration(
             MemoryTarget(TARGET_VARIANTS["application-counts-for-a-backend"].build), "T-CAP-DELTA"
         ),
-        "other calls": Configuration(_target(_OtherCalls), "T-CAP-ABSOLUTE T-TL-LOAD"),
+        "other calls": Configuration(_target(_OtherCalls), "T-CAP-ABSOLUTE T-CAP-RATE T-TL-LOAD"),
         "a slow socket": Configuration(
             MemoryTarget(_target_on_a_slow_socket), "T-HANGUP T-TL-LOAD"
+        ),
+        "per-job capture": Configuration(
+            _target(per_job_capture=True),
+            "T-SEL-PER-JOB T-CAP-DELTA T-TL-DEACTIVATE",
+        ),
+        "set limits": Configuration(
+            _target(enforce_set_limits=True), "T-SEL-FILTER T-CAP-SELECTED"
         ),
         "no timeline": Configuration(_target(offer_timeline=False), "T-DIR-REQUEST"),
         "lifecycle calls": Configuration(

@@ -121,8 +121,8 @@ class Run(Generic[Step]):
         """Take in what a probe showed. If the subject is busy, so it was in the earlier tries."""
         self.capabilities.learn(probe)
         self.probed = copy(self.capabilities)
-        if self.capabilities.setting.busy and not self.subject.setting.busy:
-            self.subject.setting = self.capabilities.setting
+        was_busy, self.subject.setting = self.subject.setting.busy, self.capabilities.setting
+        if self.subject.setting.busy and not was_busy:
             for trial in self.trials:
                 trial.tries[:] = (self.suite.judge(_as_busy(e.transcript)) for e in trial.tries)
             self.capabilities.violated = self.policy.always_violated

@@ -53,6 +53,8 @@ class Setting(msgspec.Struct, frozen=True, kw_only=True):
     """Whether something in between may join writes, buffer them, or drop the link."""
     busy: bool = False
     """Whether a probe has shown that the application is busy by itself."""
+    awaits_activation: bool = False
+    """Whether the probes have shown that the ack alone doesn't turn the timeline on."""
     relayed: bool = False
     """Whether we played neither end, and only passed their bytes on. Both are then under test."""
     earlier_cases: int = 0

@@ -6,6 +6,7 @@ control without it. Otherwise the command's own requirement is charged.
 """
 
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 from typing import TypeAlias
 
 from pipeprof_conformance.judging.ending import UnexpectedEnd, describe_exit
@@ -21,7 +22,7 @@ from pipeprof_conformance.judging.observations import (
     Undecided,
 )
 from pipeprof_conformance.judging.transcript import MILLISECOND
-from pipeprof_conformance.support.text import seconds
+from pipeprof_conformance.support.text import quoted, seconds
 
 from .stressors import MAX_BATCH, OVERLOADS, Stressor, Stressors, survived_only_by, suspect
 from .trace import TargetTrace
@@ -275,10 +276,27 @@ def _survival(trace: TargetTrace, stressor: Stressor) -> Observations:
             yield Held(trace.ending.is_followed)
         elif stuck := next((e for e in trace.actions if e.answered is None), None):
             yield from _stuck(trace, stressor, stuck)
+        elif failed := _fails_only_afterwards(trace, stressor):
+            expected = f"expected the application to run on after {stressor.text}"
+            got = f"it answered `{failed.line}` with {quoted(failed.answer, 200)}"
+            yield Breach(f"{expected}, and {got}", is_provoked=True, kind="application-fails")
         elif (exit_ := trace.ending.exit) and (exit_.status or not trace.ending.input_ended):
             yield Undecided(f"the program {describe_exit(exit_.status)} soon after {stressor.text}")
         elif trace.ending.end - stressor.time >= trace.transcript.scaled(MIN_SURVIVAL_TIME):
             yield Held()
+
+
+def _fails_only_afterwards(trace: TargetTrace, stressor: Stressor) -> Action | None:
+    """An `infer` that gives an error, on the network that ran well just before the stressor."""
+    for before, after in pairwise(trace.actions):
+        is_repeat = before.verb == after.verb == "infer" and before.done
+        if (
+            is_repeat
+            and before.told < stressor.time < after.told
+            and after.answer.startswith("error")
+        ):
+            return after
+    return None
 
 
 def _stuck(trace: TargetTrace, stressor: Stressor, action: Action) -> Observations:

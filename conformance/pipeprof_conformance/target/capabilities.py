@@ -16,6 +16,7 @@ from .controls import is_overload, relied_on, with_timeline_off, without
 from .judge import traces_of
 from .rules.busy import BUSY
 from .steps import Ack, Await, Barrier, Command, Select, Send, Step, Wait, packet_of
+from .trace.activations import activation_by_the_ack
 from .trace.pace import INFERENCES_RUN, has_timeline_from_the_ack, is_busy
 
 _MOST_SELECTED = 1000
@@ -51,7 +52,11 @@ class TargetCapabilities(Capabilities[Step]):
         announced = (one.packet.max_body_length for each in spoken for one in each.metadata)
         self.longest_body = max(self.longest_body, *announced, 0)
         self.connections = max(self.connections, sum(not each.ending.closes for each in spoken))
-        self.is_timeline_on_from_the_ack |= any(map(has_timeline_from_the_ack, traces))
+        self.is_timeline_on_from_the_ack |= any(
+            activation_by_the_ack(each) or has_timeline_from_the_ack(each) for each in traces
+        )
+        awaits_activation = self.has_directory and not self.is_timeline_on_from_the_ack
+        self.setting = replace(self.setting, awaits_activation=awaits_activation)
         if not self.setting.driven and any(map(is_busy, traces)):
             self.setting = replace(self.setting, busy=True)
         for each in traces:

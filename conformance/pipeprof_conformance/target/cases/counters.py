@@ -65,6 +65,15 @@ def reselection(target: TargetCapabilities) -> list[Step]:
     return steps
 
 
+@case("T-CAP-TIME", "counters", harmless=True)
+def pause_in_capture(target: TargetCapabilities) -> list[Step]:
+    """Stop capture for a while, and start it again: the timestamps must show the pause."""
+    rounds = max(200_000 // target.period, 5)
+    capture: list[Step] = [send(target.everything), Await("samples", rounds)]
+    pause = Wait(3 * rounds * target.period // 1000)
+    return [send(Ack()), *capture, send(Select(0)), pause, *capture]
+
+
 @case("T-SEL-DISTINCT", "counters", harmless=True)
 def repeated_uid(target: TargetCapabilities) -> list[Step]:
     """Select a uid twice, side by side and apart: it must be echoed and sampled once."""

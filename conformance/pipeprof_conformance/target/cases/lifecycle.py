@@ -42,7 +42,7 @@ def commands_before_the_ack(target: TargetCapabilities) -> list[Step]:
 
 @case("T-META-REPEAT")
 def late_ack_among_other_commands(target: TargetCapabilities) -> list[Step]:
-    """Keep sending other commands, and hold the ack back: the metadata must be repeated as before."""
+    """Send other commands, and hold the ack back for long: the metadata must be repeated as at first."""
     early = [send(each) for each in (Request(), Select(), Deactivate())]
     # One that the target gets wrong, before the ack or after it, would hide what it does here.
     usable = [
@@ -52,7 +52,7 @@ def late_ack_among_other_commands(target: TargetCapabilities) -> list[Step]:
         and step in target.without([send(Ack()), step], target.violated)
     ]
     spaced = [step for each in islice(cycle(usable), 7) for step in (each, Wait(480, scaled=True))]
-    return [*spaced, Await("metadata", 3), send(Ack())]
+    return [*spaced, Await("metadata", 6), send(Ack())]
 
 
 @case("T-ACK-REPEAT")

@@ -9,6 +9,7 @@ from pipeprof_conformance.target.steps import (
     Deactivate,
     PerJob,
     Raw,
+    Request,
     Select,
     Send,
     Step,
@@ -28,6 +29,17 @@ def _selection(target: TargetCapabilities, number: int) -> Select:
 def batch(target: TargetCapabilities) -> list[Step]:
     """Send five commands in one write: each must be obeyed, in order."""
     return [send(Ack()), target.barrier, send(*(_selection(target, number) for number in range(5)))]
+
+
+@case("T-READ-BATCH", harmless=True)
+def batches_that_repeat_or_undo(target: TargetCapabilities) -> list[Step]:
+    """Send a command twice in one write, or with its opposite: neither must stand for the other."""
+    selection = _selection(target, 0)
+    batches = [send(Request(), Request()), send(selection, selection), send(selection, Select(0))]
+    if target.has_timeline:
+        batches += [send(Activate()), send(Deactivate(), Activate())]
+    usable = target.without([send(Ack()), *batches], target.violated)
+    return [step for each in usable for step in (each, target.barrier)]
 
 
 @case("T-READ-BATCH", harmless=True)

@@ -63,6 +63,20 @@ def aborts_on_an_inference_without_host(parts: Parts) -> None:
     parts.application = Careless
 
 
+@fault("T-HANGUP")
+def forgets_networks_with_the_host(parts: Parts) -> None:
+    """Drops its networks when it has lost its host, so that the application can't run them."""
+
+    class Forgetful(SimulatedApplication):
+        def infer(self, count: int) -> None:
+            self.service.poll()
+            if self.service.state is State.NOT_CONNECTED:
+                self.networks.clear()
+            super().infer(count)
+
+    parts.application = Forgetful
+
+
 @fault("T-TL-COMPLETE")
 def exit_loses_the_last_messages(parts: Parts) -> None:
     """Sends timeline messages 50 ms late, and exits without those that are still waiting."""

@@ -138,6 +138,18 @@ def early_commands_put_off_the_metadata(parts: Parts) -> None:
     read_with(parts, read)
 
 
+@fault("T-META-REPEAT")
+def metadata_backs_off(parts: Parts) -> None:
+    """Doubles its wait after each copy of the metadata."""
+    copies = parts.per_connection(list[int]())
+
+    def keep(frame: Frame) -> bytes:
+        copies.append(frame.offset)
+        return bytes_of(frame) if len(copies).bit_count() == 1 else b""
+
+    parts.filters[PacketType.STREAM_METADATA] = keep
+
+
 @fault("T-META-STOP")
 def metadata_for_ever(parts: Parts) -> None:
     """Goes on repeating its metadata after the ack."""
@@ -157,9 +169,7 @@ def answers_before_ack(parts: Parts) -> None:
     parts.around(PacketType.REQUEST_COUNTER_DIRECTORY, answer)
 
 
-@fault("T-ACK-WAIT")
-def keeps_early_commands(parts: Parts) -> None:
-    """Keeps the selections that come before the ack, and obeys them after it."""
+def _keep_until_the_ack(parts: Parts, command: PacketType) -> None:
     kept = parts.per_connection(list[tuple[Handler, Packet]]())
 
     def keep(service: Service, packet: Packet, obey: Handler) -> None:
@@ -174,8 +184,20 @@ def keeps_early_commands(parts: Parts) -> None:
             obey, packet = kept.pop(0)
             obey(service, packet)
 
-    parts.around(PacketType.PERIODIC_COUNTER_SELECTION, keep)
+    parts.around(command, keep)
     parts.around(PacketType.CONNECTION_ACK, catch_up)
+
+
+@fault("T-ACK-WAIT")
+def keeps_early_commands(parts: Parts) -> None:
+    """Keeps the selections that come before the ack, and obeys them after it."""
+    _keep_until_the_ack(parts, PacketType.PERIODIC_COUNTER_SELECTION)
+
+
+@fault("T-ACK-WAIT")
+def keeps_early_activation(parts: Parts) -> None:
+    """Keeps an activation that comes before the ack, so that its timeline comes on with the ack."""
+    _keep_until_the_ack(parts, PacketType.ACTIVATE_TIMELINE)
 
 
 @fault("T-ACK-DIRECTORY")

@@ -13,6 +13,7 @@ from pipeprof_ref.wire import (
     Packet,
     PacketType,
     PeriodicCounterCapture,
+    PeriodicCounterSelection,
     Relationship,
     TimelineMessages,
 )
@@ -106,6 +107,23 @@ def samples_stamped_once(parts: Parts) -> None:
         return replace(capture, timestamp=first[0])
 
     parts.rewrite(PeriodicCounterCapture, stale)
+
+
+@fault("T-CAP-TIME")
+def clock_stops_with_capture(parts: Parts) -> None:
+    """Leaves out of its samples' clock the time for which capture was off, up to 0.9 s in all."""
+    stops, pauses = parts.per_connection(list[int]()), parts.per_connection(list[int]())
+
+    def note(echo: PeriodicCounterSelection) -> Packet:
+        pauses.extend(parts.clock() - each for each in stops)
+        stops[:] = [] if echo.is_running else [parts.clock()]
+        return echo
+
+    parts.rewrite(PeriodicCounterSelection, note)
+    parts.rewrite(
+        PeriodicCounterCapture,
+        lambda each: replace(each, timestamp=each.timestamp - min(sum(pauses), 900 * MILLISECOND)),
+    )
 
 
 @fault("T-DIR-REQUEST")

@@ -2,6 +2,7 @@
 
 import signal
 from contextlib import suppress
+from itertools import groupby
 
 from pipeprof_ref import wire
 from pipeprof_ref.transport import ConnectionWrapper
@@ -60,6 +61,29 @@ def swaps_commands(parts: Parts) -> None:
     read_with(
         parts, lambda frames, start: frames[:3] + frames[:2:-1] if len(frames) == 5 else frames
     )
+
+
+@fault("T-READ-BATCH")
+def joins_repeated_commands(parts: Parts) -> None:
+    """Obeys a command once if the same one comes right behind it."""
+    read_with(
+        parts,
+        lambda frames, start: [
+            next(same) for _, same in groupby(frames, lambda f: (f.header, f.body))
+        ],
+    )
+
+
+@fault("T-READ-BATCH")
+def obeys_only_the_last_switch(parts: Parts) -> None:
+    """Skips a deactivation if an activation comes right behind it, and so never declares anew."""
+    undone = (PacketType.DEACTIVATE_TIMELINE, PacketType.ACTIVATE_TIMELINE)
+
+    def read(frames: list[Frame], start: int) -> list[Frame]:
+        types = [each.header.packet_type for each in frames]
+        return [each for n, each in enumerate(frames) if tuple(types[n : n + 2]) != undone]
+
+    read_with(parts, read)
 
 
 @fault("T-READ-BURST")

@@ -18,6 +18,7 @@ from pipeprof_conformance.judging.observations import (
 from pipeprof_conformance.judging.transcript import MILLISECOND, SECOND
 from pipeprof_conformance.support.text import quoted, seconds
 from pipeprof_conformance.target.trace import TargetTrace
+from pipeprof_conformance.target.trace.activations import activation_by_the_ack
 from pipeprof_ref import wire
 from pipeprof_ref.wire import PacketType
 
@@ -246,3 +247,19 @@ def nothing_before_the_ack(trace: TargetTrace) -> Observations:
             for each in trace.exchanges
         )
     )
+
+
+@rule("T-ACK-WAIT")
+def early_activation_is_forgotten(trace: TargetTrace) -> Observations:
+    """A timeline may come on with the ack, but not only if it was activated before the ack."""
+    # A program that we didn't just start may keep its timeline on from an earlier host.
+    is_fresh = trace.setting.watched and trace.number == trace.transcript.connections()[0]
+    if not (trace.setting.awaits_activation and is_fresh and (on := activation_by_the_ack(trace))):
+        return
+    ack, directory = on.exchange.command, on.exchange.replies.get("counter_directory")
+    was_asked = any(each.meant == "activate" and each.sent < ack.sent for each in trace.commands)
+    # The probes wouldn't have seen a timeline that comes on long after the ack.
+    if was_asked and directory and trace.target.time_of(on.start) - directory.arrived < _AT_ONCE:
+        expected = "expected activate_timeline to be ignored before the ack"
+        got = "the timeline came on with the ack, as it otherwise doesn't"
+        yield Breach(f"{expected}, and {got}", on.start, kind="not-ignored")

@@ -27,6 +27,8 @@ DRIFT = 0.02
 """A target's clock may run this much faster or slower than ours."""
 
 _COUNTERS_TRIED = 16
+_FRESH_ROUND = 4
+"""Earlier rounds behind an echo can hold samples that were taken before it."""
 
 
 def why_sample_times_are_unreliable(trace: TargetTrace) -> str:
@@ -39,6 +41,8 @@ def why_sample_times_are_unreliable(trace: TargetTrace) -> str:
 @rule("T-CAP-TIME")
 def advance_in_nanoseconds(trace: TargetTrace) -> Observations:
     found = list(_in_each_span(trace))
+    if not any(isinstance(each, Breach) for each in found):
+        found += _across_stops(trace)
     if any(isinstance(e, Breach) for e in found) and any(
         isinstance(e, Breach) for e in time_order(trace)
     ):
@@ -92,6 +96,45 @@ def _advance(trace: TargetTrace, span: Span, period: int) -> Observations:
             yield Held()
             return
     yield from (too_slow or too_fast)[:1]
+
+
+def _across_stops(trace: TargetTrace) -> Observations:
+    """The clock runs on while capture is off, or is at another period."""
+    if not trace.setting.timed:
+        return
+    for before, after in pairwise(e for e in running_spans(trace) if len(e.rows) >= _FRESH_ROUND):
+        shared = sorted(before.uids & after.uids)[:_COUNTERS_TRIED]
+        found = [each for uid in shared for each in _across(trace, before, after, uid)]
+        if found and all(isinstance(each, Breach) for each in found):  # The kindest decides.
+            yield found[0]
+
+
+def _across(trace: TargetTrace, before: Span, after: Span, uid: int) -> Observations:
+    """Compares a counter's last sample under one selection with its last under a later one."""
+    captures, time_of = trace.stream.captures, trace.target.time_of
+    rows = [span.rows_with(captures, uid) for span in (before, after)]
+    if any(len(set(map(time_of, captures.offset[each].tolist()))) < _FRESH_ROUND for each in rows):
+        return
+    last = [each[-1] for each in rows]
+    (start, stop), (first, second) = (
+        captures.offset[last].tolist(),
+        captures.timestamp[last].tolist(),
+    )
+    # A sample is taken after its selection is sent, and before it arrives.
+    least = after.asked - time_of(start)
+    most = time_of(stop) - _asked(trace, before)
+    if second - first < least * (1 - DRIFT) - COARSEST_TICK:
+        expected, kind = f"at least {seconds(least)}", "clock-too-slow"
+    elif second - first > most * (1 + DRIFT) + COARSEST_TICK:
+        expected, kind = f"at most {seconds(most)}", "clock-too-fast"
+    else:
+        yield Held(0)
+        return
+    expected = (
+        f"the timestamps of counter {uid} to advance by {expected} from one selection to the next"
+    )
+    message = f"expected {expected}, and they advance by {seconds(second - first)}"
+    yield Breach(message, stop, position=stop + 8, kind=kind)
 
 
 def _asked(trace: TargetTrace, span: Span) -> int:

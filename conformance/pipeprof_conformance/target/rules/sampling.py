@@ -13,7 +13,6 @@ from pipeprof_conformance.judging.observations import (
 from pipeprof_conformance.judging.transcript import MILLISECOND, SECOND
 from pipeprof_conformance.support.text import numbers, seconds
 from pipeprof_conformance.target.trace import TargetTrace
-from pipeprof_conformance.target.trace.alignment import ECHO
 from pipeprof_conformance.target.trace.spans import Span, running_spans, spans
 from pipeprof_ref.wire import PacketType
 
@@ -152,7 +151,6 @@ def period_is_not_cut_short(trace: TargetTrace) -> Observations:
     captures = trace.stream.captures
     if not (trace.setting.timed and len(captures) and trace.counters):
         return
-    sent = {e.replies[ECHO].offset: e.command.sent for e in trace.exchanges if ECHO in e.replies}
     for span in spans(trace):
         # A backend may report several values each time. The target's own counters don't.
         if not span.period or len(span.uids) < len(trace.counters):
@@ -164,7 +162,7 @@ def period_is_not_cut_short(trace: TargetTrace) -> Observations:
         first, stop = np.searchsorted(captures.offset, limits)
         later = slice(captures.first[first], captures.first[stop])
         rounds = int(np.bincount(captures.uid[later], minlength=1 << 16)[list(span.uids)].min())
-        asked = sent.get(span.start, span.since)
+        asked = span.asked or span.since
         last = trace.target.time_of(int(captures.offset[stop - 1])) if rounds else asked
         # A stale round, the first, and the last before the target hangs up take no period.
         hangs_up = span.stop == len(trace.stream.data) and any(

@@ -29,6 +29,10 @@ def activations(trace: TargetTrace) -> list[Activation]:
     return [Activation(*each, stop) for each, stop in zip(found, stops, strict=False)]
 
 
+def activation_by_the_ack(trace: TargetTrace) -> Activation | None:
+    return next((e for e in activations(trace) if e.exchange.command.meant == "ack"), None)
+
+
 def timeline_during(trace: TargetTrace, action: Action) -> bool | None:
     """Whether the timeline was on for the whole of an action. None if that isn't certain."""
     if action not in trace.derived:

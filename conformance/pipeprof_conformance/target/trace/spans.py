@@ -24,6 +24,8 @@ class Span:
     stop: int
     rows: range
     """The captures in it."""
+    asked: int
+    """When its selection was sent, or 0 if that isn't known."""
     since: int
     until: int
     """When the next selection was sent, or we stopped listening."""
@@ -79,6 +81,7 @@ def spans(trace: TargetTrace) -> list[Span]:
             echo if isinstance(echo, PeriodicCounterSelection) else None,
             *places,
             range(*row),
+            asked.get(places[0], 0),
             t0,
             t1,
         )
