@@ -1,5 +1,6 @@
 """Runs the suite on subjects in memory, and judges transcripts."""
 
+import os
 from importlib import import_module
 
 from pipeprof_conformance.harness.memory_host import MemoryHost
@@ -18,6 +19,8 @@ from pipeprof_ref.host import Session
 
 TARGET_IDS, HOST_IDS = set(requirement_ids("target")), set(requirement_ids("host"))
 REFERENCE_HOST = ModifiedHost(Session)
+EVERY_CASE = bool(os.environ.get("EVERY_CASE"))
+"""`make soak` sets it. Otherwise the planted faults share the cases out, to save time."""
 
 
 def target_run(build=build_reference, only=TARGET_IDS, **setting):
@@ -49,6 +52,25 @@ def completed(run, examples=0, shrink_seconds=2):
     """The report after the scripted cases, and so many generated scripts."""
     run.run_cases(run.cases_for_selected())
     return (searched(run, examples, shrink_seconds) if examples else run).report()
+
+
+def report_on_fault(new_run, expected, turn):
+    """The report after the cases that aim at `expected`, and each eighth other one from `turn` on.
+
+    If those don't give exactly the violations expected, it is the report after every case.
+    """
+    if not EVERY_CASE:
+        run = new_run()
+        run.run_cases(
+            [
+                case
+                for number, case in enumerate(run.suite.cases, turn)
+                if case.is_probe or number % 8 == 0 or not expected.isdisjoint(case.aims)
+            ]
+        )
+        if violated(report := run.report()) == expected:
+            return report
+    return completed(new_run())
 
 
 def checked(transcript):

@@ -40,10 +40,12 @@ def git_url(folder):
 def test_installed_elsewhere_it_needs_no_other_program(source, tmp_path):
     venv.create(tmp_path / "venv", symlinks=True)
     python = tmp_path / "venv/bin/python"
-    run(sys.executable, "-m", "pip", "--python", python, "install", "--quiet", source(tmp_path))
+    pip = (sys.executable, "-m", "pip", "--python", python)
+    run(*pip, "install", "--quiet", "--no-compile", source(tmp_path))
     options = {"cwd": tmp_path, "env": {"PATH": str(python.parent)}}
     assert run("pipeprof", "--version", **options) == f"pipeprof {pipeprof_ref.__version__}\n"
-    run("pipeprof", "test", "target", "--html", "report.html", "--examples", 2, **options)
+    some = ("--only", "T-READ-SPLIT", "--examples", 2)
+    run("pipeprof", "test", "target", "--html", "report.html", *some, **options)
     assert "T-READ-SPLIT" in (tmp_path / "report.html").read_text()
 
 

@@ -5,7 +5,15 @@ import pytest
 from pipeprof_conformance.host.cases import CASES
 from pipeprof_conformance.host.faults import HOST_FAULTS, HOST_VARIANTS
 from pipeprof_conformance.host.rules import RULES
-from tests.suite import HOST_IDS, REFERENCE_HOST, completed, having, host_run, result
+from tests.suite import (
+    HOST_IDS,
+    REFERENCE_HOST,
+    completed,
+    having,
+    host_run,
+    report_on_fault,
+    result,
+)
 
 SELECTS_DIFFERENTLY = ("gatord-capturing", "keeps-to-set-limits", "drops-what-it-may")
 SHOWN_BY_PRINTING = {
@@ -48,7 +56,7 @@ def test_the_undriven_reference_holds_what_its_selections_show():
 @pytest.mark.parametrize("name", HOST_FAULTS)
 def test_a_fault_gives_exactly_its_violations(name):
     fault = HOST_FAULTS[name]
-    report = completed(host_run(fault))
+    report = report_on_fault(lambda: host_run(fault), fault.violates, list(HOST_FAULTS).index(name))
     assert set(having(report, "violated")) == fault.violates
     assert all(result(report, id_).findings for id_ in fault.violates)
 

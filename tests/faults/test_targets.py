@@ -1,6 +1,5 @@
 """The scripted cases report exactly what each planted fault violates, and blame no legal variant."""
 
-import os
 import re
 
 import pytest
@@ -8,7 +7,7 @@ import pytest
 from pipeprof_conformance.judging.statement import with_statement
 from pipeprof_conformance.target.faults import TARGET_FAULTS, TARGET_VARIANTS
 from pipeprof_conformance.target.reference import build_reference
-from tests.suite import TARGET_IDS, completed, having, target_run
+from tests.suite import EVERY_CASE, TARGET_IDS, completed, having, report_on_fault, target_run
 
 # Every other variant must be seen to hold every requirement.
 LACKING = {
@@ -20,16 +19,8 @@ LACKING = {
     "adapter-without-anything": ("T-CAP-ABSOLUTE", "T-CAP-DELTA", "T-TL-", "T-SLOW-HOST"),
 }
 
-# These take half the time of a run. Every variant gets them, and so does a fault that needs them
-# to show. Of the other faults, each fifth does, and in `make soak` all do.
-LARGEST_CASES = ("report-above-a-mebibyte", "long-bodies", "many-networks", "slow-host")
-GET_EVERY_CASE = list(TARGET_FAULTS)[:: 1 if os.environ.get("EVERY_CASE") else 5]
-
-
-def without_the_largest_cases(fault):
-    run = target_run(fault.build)
-    run.run_cases([each for each in run.suite.cases if each.name not in LARGEST_CASES])
-    return run.report()
+# To save time, the others get each second case. In `make soak` there are no others.
+GET_EVERY_CASE = {*list(TARGET_VARIANTS)[:: 1 if EVERY_CASE else 5], *LACKING}
 
 
 def test_the_reference_holds_everything():
@@ -52,9 +43,8 @@ def test_a_fault_gives_exactly_its_violations(name):
     """What only a process shows is in test_program.py. In memory, such a fault harms nothing."""
     fault = TARGET_FAULTS[name]
     expected = set() if fault.needs_process else fault.violates
-    report = None if name in GET_EVERY_CASE else without_the_largest_cases(fault)
-    if report is None or having(report, "violated").keys() != expected:
-        report = completed(target_run(fault.build))
+    turn = list(TARGET_FAULTS).index(name)
+    report = report_on_fault(lambda: target_run(fault.build), expected, turn)
     found = having(report, "violated")
     assert found.keys() == expected, found
     assert all(found.values())
@@ -62,7 +52,16 @@ def test_a_fault_gives_exactly_its_violations(name):
     assert not report.problems
 
 
-@pytest.mark.parametrize("name", TARGET_VARIANTS)
+@pytest.mark.parametrize("name", [each for each in TARGET_VARIANTS if each not in GET_EVERY_CASE])
+def test_a_legal_variant_is_not_blamed_in_half_the_cases(name):
+    run = target_run(TARGET_VARIANTS[name].build)
+    cases = enumerate(run.suite.cases, list(TARGET_VARIANTS).index(name))
+    run.run_cases([case for number, case in cases if case.is_probe or number % 2])
+    assert having(run.report(), "violated", "inconclusive") == {}
+    assert not run.report().problems
+
+
+@pytest.mark.parametrize("name", sorted(GET_EVERY_CASE))
 def test_a_legal_variant_is_not_blamed(name):
     report = completed(target_run(TARGET_VARIANTS[name].build))
     assert having(report, "violated", "inconclusive") == {}

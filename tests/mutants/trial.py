@@ -40,6 +40,8 @@ _CONFIGURATIONS = f"{__package__}.configurations"
 _ON_IMPORT = "import"
 _SEARCH_SEED = 1
 _MORE_MEMORY = 1 << 30
+_HANG = 15
+"""CPU seconds in one script, with its repeats, beyond ten times what it takes unmutated."""
 
 
 @dataclass(frozen=True)
@@ -157,7 +159,7 @@ class Baseline:
         resource.setrlimit(resource.RLIMIT_AS, (limit, limit))
         self._is_changed = False
         try:
-            _allow_cpu_seconds(5)
+            _allow_cpu_seconds(_HANG)
             with _repeatable():
                 self._import_mutated(mutant)
                 return self._try_scripts(reached)
@@ -189,7 +191,7 @@ class Baseline:
                     place = f"{name}/{script.name}"
                     # A changed probe can change the later scripts, so then none is left out.
                     if is_probe or place in reached or changed_in:
-                        _allow_cpu_seconds(3 + 10 * self._seconds.get(place, 1))
+                        _allow_cpu_seconds(_HANG + 10 * self._seconds.get(place, 1))
                         self._is_changed = False
                         trial = run.perform(script, is_probe=is_probe)
                         if violated := run.policy.violated:

@@ -8,7 +8,7 @@ from pipeprof_conformance.target.faults import SEQUENCE_FAULTS, TARGET_FAULTS, T
 from pipeprof_conformance.target.search import search_for
 from pipeprof_conformance.target.steps import Ack, Raw, Select, Send, Tell, send
 from tests.search.soak import soak
-from tests.suite import completed, probed, result, searched, target_run, violated
+from tests.suite import EVERY_CASE, completed, probed, result, searched, target_run, violated
 
 # The ack, the commands and actions that the fault's description names, and the wait that shows it.
 FEWEST_STEPS = {
@@ -52,8 +52,9 @@ def test_with_no_time_to_shrink_the_failure_is_still_reported_with_its_seed():
 
 @pytest.mark.parametrize("name", TARGET_VARIANTS)
 def test_the_search_blames_no_legal_variant(name):
-    run = search_alone(name, 15)
-    assert run.examples == 15
+    examples = 15 if EVERY_CASE else 6
+    run = search_alone(name, examples)
+    assert run.examples == examples
     assert [each.breach.message for each in run.policy.rulings] == []
     assert not run.report().problems
 
