@@ -21,6 +21,7 @@ LACKING = {
 
 # To save time, the others get each second case. In `make soak` there are no others.
 GET_EVERY_CASE = {*list(TARGET_VARIANTS)[:: 1 if EVERY_CASE else 5], *LACKING}
+GET_EVERY_CASE |= {"fuses-layers", "runs-in-parallel", "two-connections"}
 
 
 def test_the_reference_holds_everything():

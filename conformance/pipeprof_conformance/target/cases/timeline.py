@@ -23,6 +23,9 @@ _PAUSE = Wait(120)
 _DIAMOND = "build in stem:0 left:1 right_a:1 right_b:3 join:2,4 out:5"
 _TWO_WAYS = f"build x y sum:0,1 {'long_name_' * 7}:2 first:2 second:3"
 
+_UNSORTED = "build in block:0 skip:1,0 early_out:2 late_in join:4,2 tail:5 out:6"
+"""A join with the first layer, inputs in descending order, and an output and an input midway."""
+
 _ALIKE = "build conv_1 Conv_1:0 conv_2:1 1_conv:2 vonc_1:3 conv_1:4 c:5 layer:6,6 name:7 type:8"
 """Names that a weak hash confuses, one that is repeated, and some that are well-known labels."""
 
@@ -104,9 +107,9 @@ def branched_networks(target: TargetCapabilities) -> list[Step]:
 
 @case("T-TL-LOAD T-TL-COMPLETE", "timeline", "adapter")
 def unusual_networks(target: TargetCapabilities) -> list[Step]:
-    """Load layers with names that are much alike, and no inner layer at all: each must be as it is."""
+    """Load layers with names much alike, in an unusual order, or none: each must be as it is."""
     long_names = f"build {'block_' * 11}a {'block_' * 11}b:0 out:1"
-    lines = ("load 0", "infer 1", _ALIKE, "infer 1", long_names)
+    lines = ("load 0", "infer 1", _ALIKE, "infer 1", _UNSORTED, "infer 1", long_names)
     return [*_start(target), *_on(target), *(Tell(line, "try") for line in lines)]
 
 

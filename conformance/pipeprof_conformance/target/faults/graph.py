@@ -119,6 +119,12 @@ def first_input_only(parts: Parts) -> None:
 
 
 @fault("T-TL-LOAD")
+def second_input_0_is_none(parts: Parts) -> None:
+    """Takes a second input of 0 for none, and so loses a connection from the first layer."""
+    _building(parts, lambda e: Layer(e.name, (*e.inputs[:1], *filter(None, e.inputs[1:]))))
+
+
+@fault("T-TL-LOAD")
 def long_names_cut(parts: Parts) -> None:
     """Reports only the first 63 characters of a layer's name."""
     _building(parts, lambda layer: Layer(layer.name[:63], layer.inputs))
