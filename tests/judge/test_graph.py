@@ -10,9 +10,12 @@ from pipeprof_conformance.judging.judgement import Script
 from pipeprof_conformance.judging.transcript import Said, Transcript
 from pipeprof_conformance.model.networks import LayerPlan, parse_layers
 from pipeprof_conformance.target.faults import TARGET_FAULTS, TARGET_VARIANTS
+from pipeprof_conformance.target.faults.registry import ModifiedTarget
 from pipeprof_conformance.target.steps import Ack, Activate, Barrier, Tell, Wait, send
 from pipeprof_ref import wire
 from pipeprof_ref.stream import read_stream
+from pipeprof_ref.target import GuidGenerator
+from pipeprof_ref.timeline import WELL_KNOWN_LABELS
 from tests.fixtures import FIXTURES
 from tests.suite import checked, completed, having, judge, target_run, violated
 
@@ -238,3 +241,20 @@ def test_a_large_load_that_the_adapter_gave_up_may_leave_holes():
         for each in transcript.events
     )
     assert "T-TL-REFERENCES" not in judge(replace(transcript, events=tuple(said))).broken
+
+
+@pytest.mark.parametrize("label", sorted(WELL_KNOWN_LABELS)[1:])
+def test_a_well_known_label_that_shares_its_guid_with_any_other_is_charged(label):
+    for other in WELL_KNOWN_LABELS:
+        if other < label:
+            assert "T-TL-GUID-UNIQUE" in broken_with_one_guid_for(label, other), other
+
+
+def broken_with_one_guid_for(label, other):
+    def collide(parts):
+        of_label = parts.guids.of_label
+        parts.guids = GuidGenerator(label_hash=lambda t: of_label(other if t == label else t))
+
+    steps = (send(Ack()), Tell("load 1"), send(Activate()), Barrier(), Tell("infer 1"), Wait(50))
+    run = target_run(ModifiedTarget(collide, frozenset()).build)
+    return run.attempt(Script("collision", (), (*steps, Tell("load 2"), Tell("unload")))).broken

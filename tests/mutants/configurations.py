@@ -133,6 +133,7 @@ CONFIGURATIONS = {
             _target(per_job_capture=True),
             "T-SEL-PER-JOB T-CAP-DELTA T-TL-DEACTIVATE",
         ),
+        "a small buffer": Configuration(_target(buffer_limit=2**14), "T-TL-ACCURATE T-TL-TIME"),
         "set limits": Configuration(
             _target(enforce_set_limits=True), "T-SEL-FILTER T-CAP-SELECTED"
         ),

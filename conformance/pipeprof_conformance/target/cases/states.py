@@ -128,3 +128,16 @@ def values_outlast_commands(target: TargetCapabilities) -> list[Step]:
         *(*commands, *stops, send(Select(target.period, uids[:1])), *commands),
         *(send(Select(target.period, uids)), *sampled(target)),
     ]
+
+
+@case("T-CAP-DELTA", "counters", "adapter")
+def values_outlast_jobs(target: TargetCapabilities) -> list[Step]:
+    """Select per job, and run inferences while counts wait to be sampled: none must be lost."""
+    uids = counted_uids(target)
+    per_job: list[Step] = [send(PerJob(7, uids)), target.barrier]
+    per_job *= "T-SEL-PER-JOB" not in target.violated
+    return [
+        *(send(Ack()), *tell_each("set", uids, 70_001), *tell_each("add", uids, 13)),
+        *(*per_job, Tell("load 1", "try"), Tell("infer 2", "try")),
+        *(send(Select(target.period, uids)), *sampled(target)),
+    ]

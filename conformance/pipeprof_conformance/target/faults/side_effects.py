@@ -41,6 +41,21 @@ def activation_clears_a_delta(parts: Parts) -> None:
     parts.around(PacketType.ACTIVATE_TIMELINE, handle)
 
 
+@fault("T-CAP-DELTA")
+def jobs_clear_deltas(parts: Parts) -> None:
+    """Resets the delta counters that are selected per job, whenever it runs a job."""
+    parts.options = replace(parts.options, per_job_capture=True)
+
+    class Clearing(SimulatedApplication):
+        def infer(self, count: int) -> None:
+            selection = self.service.timeline.job_selection
+            for value in selection.values if selection else ():
+                value.sample()
+            super().infer(count)
+
+    parts.application = Clearing
+
+
 @fault("T-TL-COMPLETE")
 def per_job_selection_loses_an_inference(parts: Parts) -> None:
     """Doesn't report the inference that follows a per-job selection."""

@@ -75,6 +75,7 @@ def reported_networks(trace: TargetTrace) -> list[ReportedNetwork]:
             guid in in_a_process,
         )
         for guid, shape in _shapes(trace, graph).items()
+        if guid in offsets  # It isn't, if the label `network` shares its GUID with another type.
     }
     executions, spans = defaultdict(list), graph.executions
     columns = (spans.parent, spans.subject, spans.start, spans.end)
