@@ -22,7 +22,7 @@ interop: $(READY) $(ADAPTER)  ## Build the adapter for real Arm NN, and test aga
 	CI=true $(BIN)/pytest -n 2 --dist worksteal -m interop
 
 soak: $(READY)  ## 100,000 generated steps, 10,000 runs of the model, and every case on every fault and variant.
-	EVERY_CASE=1 $(BIN)/pytest -n 2 tests/faults/test_targets.py tests/faults/test_hosts.py tests/search/test_search.py
+	EVERY_CASE=1 $(BIN)/pytest -n 2 tests/faults tests/judge/test_policy.py tests/search
 	$(BIN)/python -m tests.search.soak
 	$(BIN)/python -m tests.model.runs
 

@@ -55,7 +55,7 @@ def completed(run, examples=0, shrink_seconds=2):
 
 
 def report_on_fault(new_run, expected, turn):
-    """The report after the cases that aim at `expected`, and each eighth other one from `turn` on.
+    """The report after the cases that aim at `expected`, and each 20th other one from `turn` on.
 
     If those don't give exactly the violations expected, it is the report after every case.
     """
@@ -65,7 +65,7 @@ def report_on_fault(new_run, expected, turn):
             [
                 case
                 for number, case in enumerate(run.suite.cases, turn)
-                if case.is_probe or number % 8 == 0 or not expected.isdisjoint(case.aims)
+                if case.is_probe or number % 20 == 0 or not expected.isdisjoint(case.aims)
             ]
         )
         if violated(report := run.report()) == expected:

@@ -61,11 +61,11 @@ def test_with_no_command_the_reference_holds_everything(tmp_path):
 
 def test_the_plain_big_endian_reference_passes(tmp_path, address):
     arguments = ("--strict", "--address", address, "--seed", 2, "--examples", 5, "--jobs", 3)
-    result, results = run_test(tmp_path, *arguments, command=[*REFERENCE, "--byte-order", "big"])
+    command = [*REFERENCE, "--byte-order", "big"]
+    result, results = run_test(tmp_path, *arguments, "--only", "T-SEL-*", command=command)
     assert result.returncode == 0, result.stdout
-    assert not having(results, "inconclusive")
-    unexercised = having(results, "not_exercised")
-    assert all(results[id_]["note"].startswith("it needs --driven") for id_ in unexercised)
+    assert all(results[id_]["verdict"] == "held" for id_ in results if id_.startswith("T-SEL-"))
+    assert results["T-SEL-ECHO"]["verdict"] == "held"
     assert "counters: partial, timeline: partial" in result.stdout
 
 

@@ -19,9 +19,9 @@ LACKING = {
     "adapter-without-anything": ("T-CAP-ABSOLUTE", "T-CAP-DELTA", "T-TL-", "T-SLOW-HOST"),
 }
 
-# To save time, the others get each second case. In `make soak` there are no others.
-GET_EVERY_CASE = {*list(TARGET_VARIANTS)[:: 1 if EVERY_CASE else 5], *LACKING}
-GET_EVERY_CASE |= {"fuses-layers", "runs-in-parallel", "two-connections"}
+# To save time, the others get each fourth case. In `make soak` there are no others.
+GET_EVERY_CASE = {*LACKING, "fuses-layers", "runs-in-parallel", "two-connections", "big-endian"}
+GET_EVERY_CASE |= set(TARGET_VARIANTS) if EVERY_CASE else set()
 
 
 def test_the_reference_holds_everything():
@@ -54,10 +54,10 @@ def test_a_fault_gives_exactly_its_violations(name):
 
 
 @pytest.mark.parametrize("name", [each for each in TARGET_VARIANTS if each not in GET_EVERY_CASE])
-def test_a_legal_variant_is_not_blamed_in_half_the_cases(name):
+def test_a_legal_variant_is_not_blamed_in_a_quarter_of_the_cases(name):
     run = target_run(TARGET_VARIANTS[name].build)
     cases = enumerate(run.suite.cases, list(TARGET_VARIANTS).index(name))
-    run.run_cases([case for number, case in cases if case.is_probe or number % 2])
+    run.run_cases([case for number, case in cases if case.is_probe or number % 4 == 0])
     assert having(run.report(), "violated", "inconclusive") == {}
     assert not run.report().problems
 
@@ -80,6 +80,13 @@ def test_a_legal_variant_is_not_blamed_without_an_adapter(name):
     report = completed(target_run(TARGET_VARIANTS[name].build, driven=False))
     assert having(report, "violated", "inconclusive") == {}
     assert "T-TL-ACTIVATE" in having(report, "held")
+
+
+def test_all_that_an_undriven_run_leaves_out_needs_an_adapter():
+    report = completed(target_run(driven=False))
+    assert having(report, "violated", "inconclusive") == {}
+    notes = having(report, "not_exercised").values()
+    assert notes and all(each.startswith("it needs --driven") for each in notes)
 
 
 def test_each_case_exercises_all_that_it_aims_at():

@@ -1,7 +1,7 @@
 """The verdict policy, on made-up observations and on subjects that fail now and then."""
 
 from contextlib import contextmanager
-from itertools import count, pairwise
+from itertools import count, pairwise, product
 
 import pytest
 from hypothesis import given, settings
@@ -28,7 +28,16 @@ from pipeprof_conformance.judging.transcript import SECOND, Connected, Setting, 
 from pipeprof_conformance.target.faults import TARGET_FAULTS
 from pipeprof_conformance.target.reference import build_reference
 from pipeprof_conformance.target.steps import Ack, Barrier, Raw, Request, send
-from tests.suite import HOST_IDS, REFERENCE_HOST, completed, having, result, target_run, violated
+from tests.suite import (
+    EVERY_CASE,
+    HOST_IDS,
+    REFERENCE_HOST,
+    completed,
+    having,
+    result,
+    target_run,
+    violated,
+)
 
 IDS = ["T-SEL-ECHO", "T-READ-UNKNOWN", "T-SLOW-HOST", "T-TL-COMPLETE", "T-DIALECT"]
 LATE = Breach("late", window=(0, 3 * SECOND), kind="late")
@@ -165,8 +174,14 @@ def test_a_stressor_is_not_blamed_for_what_happens_without_it():
     ]
 
 
-@pytest.mark.parametrize("period", [3, 5, 10])
-@pytest.mark.parametrize("name", ["no-echo", "directory-only-on-request", "wrong-magic"])
+@pytest.mark.parametrize(
+    ("name", "period"),
+    list(
+        (product if EVERY_CASE else zip)(
+            ["directory-only-on-request", "no-echo", "wrong-magic"], [3, 5, 10]
+        )
+    ),
+)
 def test_a_fault_at_every_nth_start_is_charged_to_its_requirement_alone(name, period):
     report = completed(faulty_at(name, lambda start: start % period == 0), examples=5)
     (requirement,) = TARGET_FAULTS[name].violates
