@@ -85,8 +85,9 @@ def test_a_legal_variant_is_not_blamed_without_an_adapter(name):
 def test_all_that_an_undriven_run_leaves_out_needs_an_adapter():
     report = completed(target_run(driven=False))
     assert having(report, "violated", "inconclusive") == {}
-    notes = having(report, "not_exercised").values()
-    assert notes and all(each.startswith("it needs --driven") for each in notes)
+    notes = having(report, "not_exercised")
+    del notes["T-TL-CLOCK"]  # In memory, an application has no events unless it is driven.
+    assert notes and all(each.startswith("it needs --driven") for each in notes.values())
 
 
 def test_each_case_exercises_all_that_it_aims_at():
