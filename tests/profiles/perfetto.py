@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from tests.reports.browser import chromium
+from tests.reports.browser import chromium, new_page
 from tests.support import need
 
 _QUERY = """async sql => {
@@ -35,9 +35,8 @@ def perfetto(trace):
             route.fulfill(status=404)
 
     with chromium() as browser:
-        context = browser.new_context(offline=True, service_workers="block")
-        context.route("**/*", answer)
-        page = context.new_page()
+        page = new_page(browser, service_workers="block")
+        page.context.route("**/*", answer)
         page.goto("http://localhost/")
-        page.wait_for_function("() => window.ctx?.engine !== undefined", timeout=300_000)
+        page.wait_for_function("() => window.ctx?.engine !== undefined")
         yield lambda sql: [tuple(row) for row in page.evaluate(_QUERY, sql)]

@@ -12,19 +12,29 @@ from tests.support import need
 A4_TEXT_WIDTH = 688
 """182 mm, in CSS pixels."""
 
+PATIENCE = 600_000
+"""Milliseconds to wait for the browser. Playwright's 30 s are too few on a busy machine."""
+
 
 @contextmanager
 def chromium():
     executable = shutil.which("chromium") or shutil.which("chromium-browser")
     need(executable, "Chromium is absent: install chromium")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=executable)
+        yield playwright.chromium.launch(executable_path=executable, timeout=PATIENCE)
+
+
+def new_page(browser, width=1280, **options):
+    """A tab with no network."""
+    page = browser.new_page(viewport={"width": width, "height": 900}, offline=True, **options)
+    page.set_default_timeout(PATIENCE)
+    return page
 
 
 @contextmanager
 def opened(browser, path, width=1280, **options):
     """A page that must log nothing, raise nothing, and ask for nothing but itself."""
-    page = browser.new_page(viewport={"width": width, "height": 900}, offline=True, **options)
+    page = new_page(browser, width, **options)
     complaints, requests = [], []
     for event in ("console", "pageerror", "dialog"):
         page.on(event, lambda complaint: complaints.append(str(complaint)))

@@ -5,7 +5,7 @@ import pytest
 from pipeprof_conformance.judging.report import Coverage, ExchangeLine, Finding
 from pipeprof_conformance.reports.comparison import compare, render_comparison_html
 from pipeprof_conformance.reports.html import render_html
-from tests.reports.browser import chromium, fits_its_width, opened, shown_ids
+from tests.reports.browser import chromium, fits_its_width, new_page, opened, shown_ids
 from tests.reports.samples import (
     ESCAPED,
     LATE,
@@ -93,7 +93,7 @@ def test_a_peers_text_stays_text(browser, written, tmp_path):
 
 def test_the_policy_runs_no_script_but_the_pages_own(browser, written):
     text = render_html(report()).replace("</body>", "<script>window.ran = true</script></body>")
-    page = browser.new_page()
+    page = new_page(browser)
     page.goto(written(text).as_uri())
     assert page.is_visible("#filter")
     assert page.evaluate("window.ran") is None

@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 
 from pipeprof_conformance.model.requirements import REQUIREMENTS
 from spec.generator.requirements import file_of
-from tests.reports.browser import chromium, fits_its_width
+from tests.reports.browser import chromium, fits_its_width, new_page
 from tests.support import ROOT, need
 
 SITE = ROOT / "build/site"
@@ -40,8 +40,7 @@ def built_from(source):
 @contextmanager
 def offline(browser, width=1280):
     """A tab in which nothing may fail, and only the site's own files may be asked for."""
-    page = browser.new_page(viewport={"width": width, "height": 900}, offline=True)
-    page.set_default_timeout(180_000)  # Indexing and drawing take long on a busy machine.
+    page = new_page(browser, width)
     # The theme draws a diagram in a closed shadow tree, which a test couldn't look into.
     page.add_init_script(
         "const attach = Element.prototype.attachShadow;"
