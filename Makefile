@@ -16,7 +16,7 @@ demo: $(READY)  ## Test the reference target, and print the report.
 	$(BIN)/pipeprof test target --driven
 
 test: $(READY)  ## Run all tests. Those that need something missing skip, and say what.
-	$(BIN)/pytest -n 5 --dist worksteal $(PYTEST_ARGS)
+	$(BIN)/pytest -n 4 --dist worksteal $(PYTEST_ARGS)
 
 interop: $(READY) $(ADAPTER)  ## Build the adapter for real Arm NN, and test against it.
 	CI=true $(BIN)/pytest -n 2 --dist worksteal -m interop
@@ -65,7 +65,7 @@ model: $(READY)  ## Have Spin verify the formal model. Needs spin and gcc.
 	$(BIN)/python -m spec.verifier
 
 $(READY): pyproject.toml
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	test -x $(BIN)/pip || $(PYTHON) -m venv --upgrade-deps .venv
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	touch $@
 

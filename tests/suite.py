@@ -21,6 +21,8 @@ TARGET_IDS, HOST_IDS = set(requirement_ids("target")), set(requirement_ids("host
 REFERENCE_HOST = ModifiedHost(Session)
 EVERY_CASE = bool(os.environ.get("EVERY_CASE"))
 """`make soak` sets it. Otherwise the planted faults share the cases out, to save time."""
+SLOWEST = {"long-bodies", "report-above-a-mebibyte"}
+"""These cases take a third of a run in memory, so they aren't shared out."""
 
 
 def target_run(build=build_reference, only=TARGET_IDS, **setting):
@@ -54,20 +56,25 @@ def completed(run, examples=0, shrink_seconds=2):
     return (searched(run, examples, shrink_seconds) if examples else run).report()
 
 
+def share(run, every, turn, aims=frozenset()):
+    """The probes, the cases with these aims, and one in `every` of the others, by `turn`."""
+    return [
+        case
+        for number, case in enumerate(run.suite.cases, turn)
+        if case.is_probe
+        or not aims.isdisjoint(case.aims)
+        or (number % every == 0 and case.name not in SLOWEST)
+    ]
+
+
 def report_on_fault(new_run, expected, turn):
-    """The report after the cases that aim at `expected`, and each 20th other one from `turn` on.
+    """The report after the cases that aim at `expected`, and a twentieth of the others.
 
     If those don't give exactly the violations expected, it is the report after every case.
     """
     if not EVERY_CASE:
         run = new_run()
-        run.run_cases(
-            [
-                case
-                for number, case in enumerate(run.suite.cases, turn)
-                if case.is_probe or number % 20 == 0 or not expected.isdisjoint(case.aims)
-            ]
-        )
+        run.run_cases(share(run, 20, turn, expected))
         if violated(report := run.report()) == expected:
             return report
     return completed(new_run())

@@ -8,12 +8,13 @@ from pipeprof_conformance.target.faults import TARGET_FAULTS, TARGET_VARIANTS
 from tests.support import PIPEPROF, pipeprof
 
 
-def verdicts(tmp_path, address, only, *target_arguments):
+def verdicts(tmp_path, address, only, *target_arguments, cases=()):
     report = tmp_path / "report.json"
     pipeprof(
         *("test", "target", "--driven", "--examples", 0, "--address", address, "--json", report),
         *("--time-scale", 3),  # On a loaded machine, merely starting takes seconds.
         *(word for id_ in only for word in ("--only", id_)),
+        *(word for case in cases for word in ("--cases", case)),
         *("--", *PIPEPROF, "target", "--driven", *target_arguments),
     )
     return {each["id"]: each["verdict"] for each in json.loads(report.read_text())["requirements"]}
@@ -25,7 +26,8 @@ def verdicts(tmp_path, address, only, *target_arguments):
 )
 def test_a_fault_of_the_process_gives_its_violations(tmp_path, address, name):
     violates = TARGET_FAULTS[name].violates
-    found = verdicts(tmp_path, address, {"T-HANGUP", *violates}, "--fault", name)
+    cases = ("hang-up", "hang-up-with-bytes-unread", "half-close", "exit-in-a-long-period")
+    found = verdicts(tmp_path, address, {"T-HANGUP", *violates}, "--fault", name, cases=cases)
     assert {id_ for id_, verdict in found.items() if verdict == "violated"} == violates
 
 

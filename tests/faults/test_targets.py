@@ -7,7 +7,15 @@ import pytest
 from pipeprof_conformance.judging.statement import with_statement
 from pipeprof_conformance.target.faults import TARGET_FAULTS, TARGET_VARIANTS
 from pipeprof_conformance.target.reference import build_reference
-from tests.suite import EVERY_CASE, TARGET_IDS, completed, having, report_on_fault, target_run
+from tests.suite import (
+    EVERY_CASE,
+    TARGET_IDS,
+    completed,
+    having,
+    report_on_fault,
+    share,
+    target_run,
+)
 
 # Every other variant must be seen to hold every requirement.
 LACKING = {
@@ -56,8 +64,7 @@ def test_a_fault_gives_exactly_its_violations(name):
 @pytest.mark.parametrize("name", [each for each in TARGET_VARIANTS if each not in GET_EVERY_CASE])
 def test_a_legal_variant_is_not_blamed_in_a_quarter_of_the_cases(name):
     run = target_run(TARGET_VARIANTS[name].build)
-    cases = enumerate(run.suite.cases, list(TARGET_VARIANTS).index(name))
-    run.run_cases([case for number, case in cases if case.is_probe or number % 4 == 0])
+    run.run_cases(share(run, 4, list(TARGET_VARIANTS).index(name)))
     assert having(run.report(), "violated", "inconclusive") == {}
     assert not run.report().problems
 
