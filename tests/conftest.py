@@ -21,6 +21,9 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# Or each process that imports NumPy starts threads, which spin for a fifth of a second.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
 # Runs in memory make millions of small objects, and hardly a cycle.
 gc.set_threshold(50_000, 20, 20)
 

@@ -1,10 +1,11 @@
 """Timeline messages as NumPy columns, and the graph that they describe."""
 
+from pipeprof_ref.wire import EVENT_CLASSES, STATIC_GUID_BIT, WELL_KNOWN_LABELS
+
 from ._building import TimelineBuilder
 from ._columns import Entities, EventClasses, Events, Labels, Relationships, Timeline
 from ._graph import Graph, Layer, Links, Moments, Network, Spans
 from ._lookup import GuidMap, GuidSet, distinct, is_in, look_up, repeated, rows_in
-from ._vocabulary import EVENT_CLASSES, STATIC_GUID_BIT, WELL_KNOWN_LABELS
 
 __all__ = [
     "EVENT_CLASSES",

@@ -51,8 +51,10 @@ from ._packets import (
     StreamMetadata,
     Version,
 )
+from ._vocabulary import EVENT_CLASSES, STATIC_GUID_BIT, WELL_KNOWN_LABELS
 
 __all__ = [
+    "EVENT_CLASSES",
     "HEADER_SIZE",
     "HOST_PACKET_TYPES",
     "MAGIC",
@@ -61,7 +63,9 @@ __all__ = [
     "MAX_DIRECTORY_RECORDS",
     "MAX_STRING_LENGTH",
     "SPECIFIED_DECLARATIONS",
+    "STATIC_GUID_BIT",
     "TARGET_PACKET_TYPES",
+    "WELL_KNOWN_LABELS",
     "ActivateTimeline",
     "ByteOrder",
     "Category",

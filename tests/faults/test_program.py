@@ -58,3 +58,11 @@ def test_a_wrong_fault_is_refused(address, arguments, complaint):
     result = pipeprof("target", "--address", address, *arguments)
     assert result.returncode == 2
     assert complaint in result.stderr
+
+
+@pytest.mark.parametrize("role", ["target", "host"])
+def test_a_faulty_end_starts_without_numpy(role):
+    """The suite starts it once for each try, and importing NumPy would double that time."""
+    imports = pipeprof(role, "--fault", "list", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    assert f"pipeprof_conformance.{role}.faults" in imports
+    assert "numpy" not in imports

@@ -17,6 +17,7 @@ from pipeprof_conformance.judging.transcript import (
 from pipeprof_ref import wire
 
 from .directories import NEXT
+from .lines import REQUIRED_KINDS, item_in, kind_of
 from .scripted_target import ScriptedTarget
 from .steps import (
     CLOSE,
@@ -36,7 +37,6 @@ from .steps import (
     Step,
     Wait,
 )
-from .trace.lines import REQUIRED_KINDS, item_in, kind_of
 from .trace.printout import must_be_selected
 
 _REACTION = 100 * MILLISECOND

@@ -8,11 +8,11 @@ from contextlib import suppress
 from itertools import count, cycle
 
 from pipeprof_ref import wire
-from pipeprof_ref.timeline import EVENT_CLASSES, STATIC_GUID_BIT, WELL_KNOWN_LABELS
-from pipeprof_ref.wire import PacketType
+from pipeprof_ref.wire import EVENT_CLASSES, STATIC_GUID_BIT, WELL_KNOWN_LABELS, PacketType
 
 from .directories import simple
 from .encoding import FURTHER_DECLARATIONS, FURTHER_MESSAGES, messages_body, scattered_body
+from .lines import ExpectedLines
 from .steps import (
     AnswerSelections,
     CloseDuringNext,
@@ -25,7 +25,6 @@ from .steps import (
     SendUnknown,
     SplitWrites,
 )
-from .trace.lines import ExpectedLines
 
 _LABEL_GUIDS = dict(zip(WELL_KNOWN_LABELS, count(STATIC_GUID_BIT + 1)))
 _CLASS_GUIDS = dict(zip(EVENT_CLASSES, count(STATIC_GUID_BIT + 101)))

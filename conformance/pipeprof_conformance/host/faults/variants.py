@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from pipeprof_conformance.host.lines import REQUIRED_KINDS, kind_of
 from pipeprof_conformance.host.scripted_target import within_limits
-from pipeprof_conformance.host.trace.lines import REQUIRED_KINDS, kind_of
 from pipeprof_conformance.judging.transcript import MILLISECOND
 from pipeprof_ref import wire
 from pipeprof_ref.host import Session

@@ -1,7 +1,7 @@
 """What shows that a host has read a target's packets."""
 
+from pipeprof_conformance.host.lines import READ_UNDER
 from pipeprof_conformance.host.trace import HostConnection, HostTrace
-from pipeprof_conformance.host.trace.lines import READ_UNDER
 from pipeprof_conformance.judging.observations import (
     Held,
     NotApplicable,

@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from pipeprof_conformance.host.lines import REQUIRED_KINDS, ExpectedLines, item_in, kind_of
 from pipeprof_conformance.judging.transcript import Said, Transcript
 from pipeprof_ref import wire
 from pipeprof_ref.stream import Stream
 
 from .connection import HostConnection
-from .lines import REQUIRED_KINDS, ExpectedLines, item_in, kind_of
 
 
 class Item(NamedTuple):

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
+from pipeprof_conformance.host.lines import READ_UNDER
 from pipeprof_conformance.judging.ending import describe_exit
 from pipeprof_conformance.judging.transcript import Blocked, Exited, Refused, Transcript
 from pipeprof_conformance.support.text import numbers, plural, quoted, seconds
 
 from .connection import HostConnection
-from .lines import READ_UNDER
 from .printout import Printout, must_be_selected
 
 

@@ -4,11 +4,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, TypeAlias
 
-from pipeprof_conformance.target.rules.directory import RUNTIME_CATEGORY
 from pipeprof_ref import wire
 from pipeprof_ref.target import Service
-from pipeprof_ref.timeline import WELL_KNOWN_LABELS
 from pipeprof_ref.wire import (
+    WELL_KNOWN_LABELS,
     Counter,
     Message,
     Packet,
@@ -36,7 +35,7 @@ def with_counters(
     """The directory with its counters changed. Arm NN's five stay, as T-DIR-RUNTIME asks."""
     categories = tuple(
         each
-        if each.name == RUNTIME_CATEGORY
+        if each.name == "ArmNN_Runtime"
         else replace(each, counters=tuple(new for old in each.counters for new in change(old)))
         for each in directory.categories
     )

@@ -3,8 +3,15 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from pipeprof_ref.timeline import STATIC_GUID_BIT
-from pipeprof_ref.wire import Entity, Event, Frame, Message, PacketType, Relationship
+from pipeprof_ref.wire import (
+    STATIC_GUID_BIT,
+    Entity,
+    Event,
+    Frame,
+    Message,
+    PacketType,
+    Relationship,
+)
 
 from .edits import change_messages
 from .parts import Parts, bytes_of

@@ -4,8 +4,17 @@ from dataclasses import replace
 
 from pipeprof_ref import wire
 from pipeprof_ref.target import GuidGenerator, TimelineRecorder
-from pipeprof_ref.timeline import STATIC_GUID_BIT, WELL_KNOWN_LABELS
-from pipeprof_ref.wire import Event, Frame, Label, LinkType, Message, PacketType, Relationship
+from pipeprof_ref.wire import (
+    STATIC_GUID_BIT,
+    WELL_KNOWN_LABELS,
+    Event,
+    Frame,
+    Label,
+    LinkType,
+    Message,
+    PacketType,
+    Relationship,
+)
 
 from .edits import change_messages
 from .parts import Parts, bytes_of

@@ -28,7 +28,7 @@ _Check = Callable[[CounterDirectory], _Problems]
 
 _NAME = re.compile(r"[A-Za-z0-9_]+")
 
-RUNTIME_CATEGORY = "ArmNN_Runtime"
+_RUNTIME_CATEGORY = "ArmNN_Runtime"
 _RUNTIME_COUNTERS = {
     "Network loads": ("The number of networks loaded at runtime", "networks"),
     "Network unloads": ("The number of networks unloaded at runtime", "networks"),
@@ -183,7 +183,7 @@ def values(directory: CounterDirectory) -> _Problems:
 
 @directory_rule("T-DIR-RUNTIME")
 def runtime_counters(directory: CounterDirectory) -> _Problems:
-    categories = (each for each in directory.categories if each.name == RUNTIME_CATEGORY)
+    categories = (each for each in directory.categories if each.name == _RUNTIME_CATEGORY)
     for counter in (counter for each in categories for counter in each.counters):
         if counter.name not in _RUNTIME_COUNTERS or counter.device_uid or counter.counter_set_uid:
             continue
