@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 
 from tests.support import ROOT, built_on_armnn, need
 
@@ -20,6 +21,8 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+# Or the examples would depend on which of our modules the earlier tests happened to import.
+providers._get_local_constants = providers.Constants
 
 # Or each process that imports NumPy starts threads, which spin for a fifth of a second.
 os.environ["OPENBLAS_NUM_THREADS"] = "1"

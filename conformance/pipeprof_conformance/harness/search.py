@@ -11,9 +11,11 @@ from dataclasses import dataclass
 from itertools import combinations, count, islice
 from tempfile import TemporaryDirectory
 from typing import Generic
+from unittest.mock import patch
 
 from hypothesis import HealthCheck, Phase, Verbosity, seed, settings
 from hypothesis.configuration import set_hypothesis_home_dir
+from hypothesis.internal.conjecture.providers import HypothesisProvider
 from hypothesis.stateful import RuleBasedStateMachine, run_state_machine_as_test
 
 from pipeprof_conformance.judging.judgement import Script, Step, Trial
@@ -100,8 +102,13 @@ class Search(Generic[Step]):
             suppress_health_check=list(HealthCheck),
             verbosity=Verbosity.quiet,
         )
-        with TemporaryDirectory() as folder:  # Or it leaves its caches in the user's folder.
-            set_hypothesis_home_dir(folder)
+        # Hypothesis also draws the constants in whatever source code the process has imported, and
+        # has no setting against that. A seed would then give other scripts to another caller.
+        no_constants = patch.object(
+            HypothesisProvider, "_maybe_draw_constant", lambda *_, **__: None, create=True
+        )
+        with no_constants, TemporaryDirectory() as folder:
+            set_hypothesis_home_dir(folder)  # Or it leaves its caches in the user's folder.
             try:
                 run_state_machine_as_test(new_machine, settings=options)  # type: ignore[arg-type]
             finally:
