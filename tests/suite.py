@@ -21,7 +21,7 @@ TARGET_IDS, HOST_IDS = set(requirement_ids("target")), set(requirement_ids("host
 REFERENCE_HOST = ModifiedHost(Session)
 EVERY_CASE = bool(os.environ.get("EVERY_CASE"))
 """`make soak` sets it. Otherwise the planted faults share the cases out, to save time."""
-SLOWEST = {"long-bodies", "report-above-a-mebibyte"}
+SLOWEST = {"long-bodies", "report-above-a-mebibyte", "busy-target"}
 """These cases take a third of a run in memory, so they aren't shared out."""
 
 

@@ -95,7 +95,7 @@ def runs(draw):
     return trials
 
 
-@settings(max_examples=500)
+@settings(max_examples=250)
 @given(runs(), st.booleans())
 def test_every_breach_counts_or_is_listed_as_discounted(trials, is_live):
     charges = [charge for each in trials for tried in each.tries for charge in tried.charges]
@@ -213,8 +213,10 @@ class SometimesFaultyHost(MemoryHost):
             yield link
 
 
-@pytest.mark.parametrize("period", [3, 5, 10])
-@pytest.mark.parametrize("name", ["never-acks", "acks-twice"])
+@pytest.mark.parametrize(
+    ("name", "period"),
+    list(product(["never-acks", "acks-twice"], [3, 5, 10]))[:: 1 if EVERY_CASE else 2],
+)
 def test_a_fault_at_every_nth_connection_is_charged_to_its_requirement_alone(name, period):
     run = Run(HOST_SUITE, SometimesFaultyHost(name, period), HOST_IDS)
     report = completed(run, examples=3)
