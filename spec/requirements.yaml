@@ -4,8 +4,12 @@
 #   level    MUST: a real peer or the data suffers otherwise. SHOULD: robustness or quality
 #   role     target or host
 #   needs    file: a target's capture file shows it. live: a connection. driven: an adapter too
+#   chapter  the title of the page in spec/ that words it
+#   summary  what a subject that holds it does, in at most 70 characters
+#   wording  the requirement itself, with its level in capitals
+#   reason   what goes wrong without it
 #   origin   observed: in Arm NN. gatord: enforced or relied on by gatord. decision: ours
-#   known    what real implementations are known to do against it
+#   known    what real implementations are known to do against it, or ""
 
 - id: T-DIALECT
   level: MUST

@@ -9,6 +9,18 @@ from . import SPEC
 
 ID = re.compile(r"\b[TH](?:-[A-Z]+)+\b")
 
+FIELDS = [
+    "id",
+    "level",
+    "role",
+    "needs",
+    "chapter",
+    "summary",
+    "wording",
+    "reason",
+    "origin",
+    "known",
+]
 _ORIGINS = {
     "observed": "observed in Arm NN",
     "gatord": "enforced by gatord",
@@ -19,7 +31,29 @@ _NEEDS = {"file": "a capture file", "live": "a connection", "driven": "an adapte
 
 @cache
 def by_id() -> dict[str, dict[str, str]]:
-    return {each["id"]: each for each in yaml.safe_load((SPEC / "requirements.yaml").read_text())}
+    return checked(yaml.safe_load((SPEC / "requirements.yaml").read_text()))
+
+
+def checked(entries: list[dict[str, str]]) -> dict[str, dict[str, str]]:
+    """The entries by id. Exits at the first that the chapters couldn't be written from."""
+    found: dict[str, dict[str, str]] = {}
+    for number, each in enumerate(entries, 1):
+        if problem := "its id is taken" if each.get("id") in found else _problem_with(each):
+            raise SystemExit(f"requirements.yaml, {each.get('id', f'entry {number}')}: {problem}")
+        found[each["id"]] = each
+    return found
+
+
+def _problem_with(entry: dict[str, str]) -> str | None:
+    if missing := [field for field in FIELDS if field not in entry]:
+        return f"it lacks {', '.join(missing)}"
+    choices = {"level": ("MUST", "SHOULD"), "role": ("target", "host")}
+    for field, values in (*choices.items(), ("needs", _NEEDS), ("origin", _ORIGINS)):
+        if entry[field] not in values:
+            return f"its {field} is {entry[field]!r}, and must be one of {', '.join(values)}"
+    if not (SPEC / file_of(entry["chapter"])).exists():
+        return f"no page in spec/ has the title {entry['chapter']!r}"
+    return None
 
 
 def file_of(chapter: str) -> str:

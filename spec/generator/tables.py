@@ -6,12 +6,13 @@ from typing import Any
 import yaml
 
 from . import ROOT, SPEC, Files, conformance
+from .requirements import by_id
 
 PACKAGE = ROOT / "conformance/pipeprof_conformance/model/generated"
 
 
 def generate() -> Files:
-    requirements = yaml.safe_load((SPEC / "requirements.yaml").read_text())
+    requirements = list(by_id().values())
     model = yaml.safe_load((SPEC / "model.yaml").read_text())
     table = [
         _row(model["rules"], state, command)

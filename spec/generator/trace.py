@@ -22,6 +22,10 @@ Each requirement, with the rule that judges it, the cases that provoke it, and t
 that show that it can fail. `pipeprof target --fault NAME` and `pipeprof host --fault NAME` run a
 fault. `make spec` writes this page, and fails if any cell would be empty.
 """
+_FAULTS = [
+    *((name, each.violates) for name, each in (TARGET_FAULTS | SEQUENCE_FAULTS).items()),
+    *((name, each.violates) for name, each in HOST_FAULTS.items()),
+]
 
 
 def generate() -> Files:
@@ -32,6 +36,13 @@ def generate() -> Files:
         for id_, row in rows.items()
         for title, cell in zip(titles, row, strict=True)
         if not cell
+    ]
+    named = {id_ for id_, _ in (*rules.RULES, *host.RULES)}
+    named.update(id_ for each in (*CASES, *HOST_CASES) for id_ in each.aims)
+    named.update(id_ for _, violates in _FAULTS for id_ in violates)
+    gaps += [
+        f"{id_} has a rule, a case or a fault, and isn't in requirements.yaml"
+        for id_ in sorted(named - rows.keys())
     ]
     if gaps:
         raise SystemExit("\n".join(gaps))
@@ -45,10 +56,7 @@ def _row(id_: str) -> tuple[str, ...]:
     checks += [attribution.attribute] * (id_ in attribution.JUDGED_HERE)
     cases = [each.name for each in CASES if id_ in each.aims]
     cases += [each.name for each in HOST_CASES if id_ in each.aims]
-    faults = [
-        name for name, each in (TARGET_FAULTS | SEQUENCE_FAULTS).items() if id_ in each.violates
-    ]
-    faults += [name for name, each in HOST_FAULTS.items() if id_ in each.violates]
+    faults = [name for name, violates in _FAULTS if id_ in violates]
     return (
         linked(id_),
         f"[{chapter}]({file_of(chapter)})" * has_wording,

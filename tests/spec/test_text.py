@@ -6,21 +6,9 @@ from dataclasses import astuple
 import pytest
 
 from pipeprof_ref import timeline, wire
-from spec.generator import SPEC, chapters, parsers, requirements, tables, vectors
+from spec.generator import SPEC, chapters, parsers, requirements, tables, trace, vectors
 
 PAGES = sorted([*SPEC.glob("*.md"), *SPEC.glob("vectors/*.md")])
-KEYS = [
-    "id",
-    "level",
-    "role",
-    "needs",
-    "chapter",
-    "summary",
-    "wording",
-    "reason",
-    "origin",
-    "known",
-]
 
 
 def undocumented(record, path):
@@ -44,11 +32,36 @@ def test_every_type_and_field_has_a_doc(name):
 
 def test_every_requirement_is_fully_stated():
     for name, each in requirements.by_id().items():
-        assert list(each) == KEYS, name
+        assert list(each) == requirements.FIELDS, name
         assert each["role"] == {"T": "target", "H": "host"}[name[0]], name
         assert each["level"] in each["wording"], name
         assert each["level"] == "MUST" or "MUST" not in each["wording"], name
         assert 0 < len(each["summary"]) <= 70 and each["reason"], name
+
+
+@pytest.mark.parametrize(
+    ("slip", "message"),
+    [
+        (lambda new: new.pop("known"), "H-NEW: it lacks known"),
+        (lambda new: new.pop("id"), "entry 2: it lacks id"),
+        (lambda new: new.update(id="H-ACK"), "H-ACK: its id is taken"),
+        (lambda new: new.update(needs="socket"), "H-NEW: its needs is 'socket', .* file, live"),
+        (lambda new: new.update(chapter="Host"), "H-NEW: no page in spec/ has the title 'Host'"),
+    ],
+)
+def test_a_slip_in_a_new_requirement_is_named(slip, message):
+    old = requirements.by_id()["H-ACK"]
+    new = old | {"id": "H-NEW"}
+    assert list(requirements.checked([old, new])) == ["H-ACK", "H-NEW"]
+    slip(new)
+    with pytest.raises(SystemExit, match=message):
+        requirements.checked([old, new])
+
+
+def test_a_rule_under_a_mistyped_id_is_named(monkeypatch):
+    monkeypatch.setattr(trace.rules, "RULES", [*trace.rules.RULES, ("T-META-VERSON", print)])
+    with pytest.raises(SystemExit, match=r"^T-META-VERSON has a rule"):
+        trace.generate()
 
 
 def test_every_requirement_is_worded_in_its_chapter():
