@@ -270,6 +270,7 @@ def one_parent(trace: TargetTrace) -> Observations:
         workload = parents.tail[row]
         layers = np.unique(parents.head[parents.tail == workload]).tolist()
         names = ", ".join(named(trace, layer) for layer in layers[:3])
+        names += f", and {len(layers) - 3:,} more" if len(layers) > 3 else ""
         message = (
             f"expected workload {workload} under one layer, and it is under {len(layers)}: {names}"
         )
