@@ -75,6 +75,30 @@ def test_early_rounds_and_one_stale_round_may_cross_an_echo(packets, expected):
     assert violated(judged(stream(*packets))) == expected
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [
+        ([], [0, 0, 0, 0], set()),
+        ([], [0, 0.25, 0.5, 0.75], set()),
+        ([0], [0.25, 0.5, 0.75], set()),
+        ([], [0, 0.25, 0.5, 0.75, 1], {"T-SEL-STOP"}),
+        ([], [0] * 65, {"T-SEL-STOP"}),
+        ([0, 1, 2], [3, 3.25], {"T-SEL-STOP"}),
+    ],
+)
+def test_until_a_rate_shows_a_stale_round_is_what_covers_less_than_a_period(
+    before, after, expected
+):
+    """The numbers are the times of one counter's samples, in periods, on each side of a stop."""
+
+    def samples(times):
+        one = (wire.Sample(0, 1),)
+        return [wire.PeriodicCounterCapture(int(each * PERIOD * 1000), one) for each in times]
+
+    report = judged(stream(select(0), *samples(before), Selection(0), *samples(after)))
+    assert violated(report) == expected
+
+
 def test_what_comes_before_a_cut_is_judged_and_the_cut_is_a_finding():
     whole = stream(select(0), (2,), (0,))
     report = judged(whole[:-3])

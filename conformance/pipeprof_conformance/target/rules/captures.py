@@ -1,9 +1,8 @@
 """Periodic captures, as far as a capture file shows them."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cache, lru_cache
-from itertools import islice, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -205,33 +204,37 @@ def _stale_rows(trace: TargetTrace, parts: list[Span], index: int, last: int) ->
         oldest -= 1  # When selections come fast, a round can outlast several.
     earlier = parts[oldest:index]
     if legal := span.uids.union(*(each.uids for each in earlier)):
-        one_round = _one_round(trace, range(span.rows.start, last + 1), earlier, parts)
+        one_round = _one_round(captures, range(span.rows.start, last + 1), earlier)
         yield from (row for row in one_round if _uids(captures, row) <= legal)
 
 
-def _one_round(
-    trace: TargetTrace, rows: Iterable[int], selections: list[Span], parts: list[Span]
-) -> Iterator[int]:
+def _one_round(captures: Captures, rows: range, selections: list[Span]) -> Iterator[int]:
     """The first of `rows`, up to where a counter comes more often than one round allows."""
-    captures = trace.stream.captures
-
-    @cache
-    def allowed(uid: int | None) -> int:
-        return max(_per_round(captures, uid, selections), _in_first_rounds(trace, uid, parts))
-
+    per_round = cache(lambda uid: _per_round(captures, uid, selections))
     seen_so_far: Counter[int | None] = Counter()
+    first_time: dict[int | None, int] = {}
+
+    def begins_another(uid: int | None, time: int) -> bool:
+        seen_so_far[uid] += 1
+        since_first = time - first_time.setdefault(uid, time)
+        if seen_so_far[uid] == 1:
+            return False
+        if known := per_round(uid):
+            return seen_so_far[uid] > known
+        # The selections were too short to show a rate. But a round covers less than a period.
+        period = max((each.period for each in selections if uid in each.uids), default=0)
+        return abs(since_first) >= period or seen_so_far[uid] > MOST_SAMPLES_IN_A_ROUND
+
     for row in rows:
         uids: list[int | None] = [*_uids(captures, row)] or [None]
-        seen_so_far.update(uids)
-        repeated = (uid for uid in uids if seen_so_far[uid] > 1)
-        if any(seen_so_far[uid] > allowed(uid) for uid in repeated):
+        if any(begins_another(uid, int(captures.timestamp[row])) for uid in uids):
             return
         yield row
 
 
 def _per_round(captures: Captures, uid: int | None, selections: list[Span]) -> int:
-    """How many samples of a counter came in each period, while it was selected."""
-    most = 1
+    """How many samples of a counter came in each period while it was selected, or 0 if unknown."""
+    most = 0
     for span in selections:
         if uid is None or uid not in span.uids:
             continue
@@ -239,27 +242,5 @@ def _per_round(captures: Captures, uid: int | None, selections: list[Span]) -> i
             times = times[min(len(times) // 2, len(times) - 3) :]  # The first can be stale ones.
             per_period = span.period * (len(times) - 1) / max(int(times.max() - times.min()), 1)
             if per_period <= MOST_SAMPLES_IN_A_ROUND:
-                most = max(most, round(per_period))
-    return most
-
-
-def _in_first_rounds(trace: TargetTrace, uid: int | None, parts: list[Span]) -> int:
-    """How many samples of a counter came at once, which shows in selections too short for a rate."""
-    if uid is None or not trace.setting.timed:
-        return 1
-    captures, most = trace.stream.captures, 1
-    # Where the counter was selected before, the first captures can be stale ones.
-    fresh = (now for before, now in pairwise(parts) if uid in now.uids and uid not in before.uids)
-    for span in islice((each for each in fresh if each.rows), 8):
-        rows = span.rows_with(captures, uid)[:MOST_SAMPLES_IN_A_ROUND].tolist()
-        # A round has a backend's captures next to each other, and covers less than a period.
-        together = [
-            row
-            for number, row in enumerate(rows)
-            if row == rows[0] + number
-            and abs(int(captures.timestamp[row]) - int(captures.timestamp[rows[0]])) < span.period
-            and trace.target.time_of(int(captures.offset[row]))
-            < trace.target.time_of(int(captures.offset[rows[0]])) + span.period / 2
-        ]
-        most = max(most, len(together))
+                most = max(most, round(per_period), 1)
     return most
