@@ -84,11 +84,13 @@ def test_early_rounds_and_one_stale_round_may_cross_an_echo(packets, expected):
         ([], [0, 0.25, 0.5, 0.75, 1], {"T-SEL-STOP"}),
         ([], [0] * 65, {"T-SEL-STOP"}),
         ([0, 1, 2], [3, 3.25], {"T-SEL-STOP"}),
+        ([0, 0, 0, 0, 0, 0.5, 0.5, 1], [1, 1, 1, 1], set()),  # A coarse clock
+        ([0, 0.5, 1, 1.5, 5, 5.5], [6, 6.5], set()),  # A stall
+        ([0, 0.5, 1, 1.5, 2, 2.5], [4, 5.5], set()),  # A late round
+        ([0, 0.5, 1, 1.5, 2, 2.5], [3, 3.5, 4], {"T-SEL-STOP"}),
     ],
 )
-def test_until_a_rate_shows_a_stale_round_is_what_covers_less_than_a_period(
-    before, after, expected
-):
+def test_a_stale_round_can_have_several_timestamps(before, after, expected):
     """The numbers are the times of one counter's samples, in periods, on each side of a stop."""
 
     def samples(times):

@@ -217,11 +217,11 @@ def _one_round(captures: Captures, rows: range, selections: list[Span]) -> Itera
     def begins_another(uid: int | None, time: int) -> bool:
         seen_so_far[uid] += 1
         since_first = time - first_time.setdefault(uid, time)
-        if seen_so_far[uid] == 1:
+        if seen_so_far[uid] == 1 or seen_so_far[uid] <= per_round(uid):
             return False
-        if known := per_round(uid):
-            return seen_so_far[uid] > known
-        # The selections were too short to show a rate. But a round covers less than a period.
+        if per_round(uid) == 1:
+            return True
+        # A rate of several is rough, and a short selection shows none. So the times must agree.
         period = max((each.period for each in selections if uid in each.uids), default=0)
         return abs(since_first) >= period or seen_so_far[uid] > MOST_SAMPLES_IN_A_ROUND
 
@@ -242,5 +242,7 @@ def _per_round(captures: Captures, uid: int | None, selections: list[Span]) -> i
             times = times[min(len(times) // 2, len(times) - 3) :]  # The first can be stale ones.
             per_period = span.period * (len(times) - 1) / max(int(times.max() - times.min()), 1)
             if per_period <= MOST_SAMPLES_IN_A_ROUND:
-                most = max(most, round(per_period), 1)
+                # A stall or a coarse clock lowers the rate, but leaves some samples close together.
+                has_several = np.mean(np.diff(times) <= 0.6 * span.period) > 1 / 3
+                most = max(most, round(per_period), 2 if has_several else 1)
     return most
