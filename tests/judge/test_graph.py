@@ -11,13 +11,16 @@ from pipeprof_conformance.judging.transcript import Said, Transcript
 from pipeprof_conformance.model.networks import LayerPlan, parse_layers
 from pipeprof_conformance.target.faults import TARGET_FAULTS, TARGET_VARIANTS
 from pipeprof_conformance.target.faults.registry import ModifiedTarget
-from pipeprof_conformance.target.steps import Ack, Activate, Barrier, Tell, Wait, send
+from pipeprof_conformance.target.judge import traces_of
+from pipeprof_conformance.target.reference import build_reference
+from pipeprof_conformance.target.search.lifecycle import with_controls
+from pipeprof_conformance.target.steps import Ack, Activate, Barrier, Do, Tell, Wait, send
 from pipeprof_ref import wire
 from pipeprof_ref.stream import read_stream
 from pipeprof_ref.target import GuidGenerator
 from pipeprof_ref.timeline import WELL_KNOWN_LABELS
 from tests.fixtures import FIXTURES
-from tests.suite import checked, completed, having, judge, target_run, violated
+from tests.suite import checked, completed, having, judge, probed, target_run, violated
 
 RECORDING = (FIXTURES / "armnn-20.08.target.bin").read_bytes()
 TIMELINE = read_stream(RECORDING).timeline
@@ -159,6 +162,20 @@ def test_a_fault_is_found_on_whichever_connection_has_it(variant, name):
 
     fault = replace(TARGET_FAULTS[name], change=both)
     assert violated(completed(target_run(fault.build, fault.violates))) == fault.violates
+
+
+@pytest.mark.parametrize("name", [None, "one-workload-for-all"])
+def test_a_network_is_reported_anew_on_a_connection_that_comes_before_the_last_has_closed(name):
+    work = (send(Ack(), Activate()), Barrier(), Tell("load 3"), Tell("infer 1"))
+    again = (Tell("delay 15 15"), Tell("disconnect"), Tell("update"), Do("accept a new connection"))
+    run = probed(target_run(with_controls(TARGET_FAULTS[name].build if name else build_reference)))
+    judgement = run.attempt(Script("reconnects", (), (*work, *again, *work, Wait(100))))
+    old, new = traces_of(judgement.transcript)
+    assert old.concurrent == [old, new]
+    assert {each.breach.kind for each in judgement.charges} == (
+        {"extra-execution"} if name else set()
+    )
+    assert name or judgement.held["T-TL-COMPLETE"] == 2
 
 
 class Continuation:

@@ -45,14 +45,32 @@ def comparison_of(trace: TargetTrace) -> Comparison:
 
 @once_per_trace
 def _compare(first: TargetTrace) -> dict[int, Comparison]:
-    traces = [each for each in first.concurrent if each.has_timeline] or [first]
     try:
         loaded = networks_of(first.actions)
     except UnknownWork as why:
         return {each.number: Comparison(unknown=str(why)) for each in first.concurrent}
-    result = {each.number: Comparison() for each in first.concurrent}
+    traces = [each for each in first.concurrent if each.has_timeline] or [first]
+
+    def sure_differences(way: dict[int, Comparison]) -> int:
+        return sum(not _may_still_come(t, e) for t in traces for e in way[t.number].differences)
+
+    result = _compare_together(loaded, traces)
+    if len(traces) > 1 and sure_differences(result):
+        # One connection can be another's successor, and have come before that one's close was seen.
+        apart = {each.number: _compare_together(loaded, [each])[each.number] for each in traces}
+        guids = [network.guid for each in traces for network in reported_networks(each)]
+        likeliest_first = [apart, result] if len(set(guids)) < len(guids) else [result, apart]
+        result = min(likeliest_first, key=sure_differences)
+    return {each.number: result.get(each.number, Comparison()) for each in first.concurrent}
+
+
+def _compare_together(
+    loaded: list[LoadedNetwork], traces: list[TargetTrace]
+) -> dict[int, Comparison]:
+    """Look for each network on just one of these connections."""
+    result = {each.number: Comparison() for each in traces}
     # Of networks that are alike, the earlier ones are paired with each other.
-    loaded.sort(key=lambda each: _when_loaded_ran(traces[0], each))
+    loaded = sorted(loaded, key=lambda each: _when_loaded_ran(traces[0], each))
     reported = sorted((e for t in traces for e in reported_networks(t)), key=_when_reported_ran)
     found = {(a, b): differences(a, b) for a in loaded for b in reported[: 2 * MAX_NETWORKS]}
     partners = _pair_up(loaded, found)
