@@ -178,6 +178,13 @@ def test_a_network_is_reported_anew_on_a_connection_that_comes_before_the_last_h
     assert name or judgement.held["T-TL-COMPLETE"] == 2
 
 
+def test_a_network_whose_report_is_cut_short_isnt_timed_as_an_earlier_one_of_its_size():
+    earlier = (Tell("load 1"), send(Ack()), Barrier(), Tell("unload"), send(Activate()), Barrier())
+    cut_short = (Tell("load 2"), Tell("load 1"), Barrier(), Tell("infer 1"), Do("hang up"))
+    run = probed(target_run(TARGET_VARIANTS["slow-replies"].build))
+    assert not run.attempt(Script("hangs up", (), (*earlier, *cut_short))).charges
+
+
 class Continuation:
     """Writes what can follow the recording: a network of two layers, and inferences of it."""
 

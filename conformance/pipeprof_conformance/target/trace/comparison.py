@@ -80,7 +80,7 @@ def _compare_together(
         elif all(absences := [list(if_absent(trace, each)) for trace in traces]):
             result[traces[0].number].pairs.append(Pair(each, None, absences[0]))
     for (network, candidate), some in found.items():
-        if not some and network not in partners:
+        if network not in partners and all(_may_still_come(candidate.trace, e) for e in some):
             result[candidate.trace.number].doubtful.add(candidate)
     for other in [each for each in reported if each not in partners.values()][:MAX_NETWORKS]:
         got = f"network {other.guid}, of {plural(len(other.shape.layers), 'layer')}, is one more"
