@@ -37,7 +37,7 @@ fuzz: $(READY)  ## Ten minutes for each fuzzer.
 	$(BIN)/pip install --quiet --editable '.[fuzz]'
 	for name in parsers judge commands; do $(BIN)/python -m tests.fuzz $$name 600 || exit; done
 
-MUTANTS_ARGS ?= --sample 300 --seed 2031
+MUTANTS_ARGS ?= --sample 300 --seed 2033
 mutants: $(READY)  ## Have the suite kill mutants of the reference. MUTANTS_ARGS=--help says how.
 	$(BIN)/pip install --quiet --editable '.[mutants]'
 	$(BIN)/python -m tests.mutants $(MUTANTS_ARGS)

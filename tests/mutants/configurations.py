@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from itertools import count
+from random import Random
 
 from pipeprof_conformance.harness.memory_host import MemoryHost
 from pipeprof_conformance.harness.memory_target import MemoryTarget
@@ -14,7 +15,7 @@ from pipeprof_conformance.harness.search import Search
 from pipeprof_conformance.host import search as host_search
 from pipeprof_conformance.host.faults import HOST_VARIANTS, ModifiedHost
 from pipeprof_conformance.host.reference import CommandLine, host_observer
-from pipeprof_conformance.judging.transcript import Setting
+from pipeprof_conformance.judging.transcript import MILLISECOND, Setting
 from pipeprof_conformance.target import search as target_search
 from pipeprof_conformance.target.faults import TARGET_VARIANTS
 from pipeprof_conformance.target.reference import (
@@ -102,6 +103,53 @@ def _target_on_a_slow_socket(connect, clock):
     return service, application
 
 
+def _target_on_a_narrow_socket(connect, clock):
+    """The socket takes 256 bytes in each poll, and as many in each 10 ms of lingering, up to 5 s."""
+    room, lingers = 0, count()
+
+    def connect_narrowly():
+        end = connect()
+        send = end.send
+
+        def send_what_fits(data):
+            nonlocal room
+            room -= (sent := send(data[:room]))
+            return sent
+
+        def linger():
+            nonlocal room
+            room = 256
+            end._link._clock.now += 10 * MILLISECOND
+            return next(lingers) < 500
+
+        end.send, end.linger = send_what_fits, linger
+        return end
+
+    def make_room_and_poll():
+        nonlocal room
+        room = 256
+        return poll()
+
+    service, application = build_reference(connect_narrowly, clock)
+    poll, service.poll = service.poll, make_room_and_poll
+    return service, application
+
+
+def _target_on_a_busy_machine(connect, clock):
+    """Woken up to 3 ms after each deadline, and now and then over a period after it."""
+    chance = Random(1)
+
+    def poll_late():
+        if (deadline := poll()) is None or deadline <= clock():
+            return deadline
+        stall = 1500 * (service.selection.period or 0) * (chance.random() < 0.05)
+        return deadline + stall + chance.randrange(3 * MILLISECOND)
+
+    service, application = build_reference(connect, clock)
+    poll, service.poll = service.poll, poll_late
+    return service, application
+
+
 def _lifecycle_search(run):
     return Search(lambda: LifecycleMachine(run.capabilities), target_search.simpler, 30)
 
@@ -129,6 +177,10 @@ CONFIGURATIONS = {
         "a slow socket": Configuration(
             MemoryTarget(_target_on_a_slow_socket), "T-HANGUP T-TL-LOAD"
         ),
+        "a narrow socket": Configuration(
+            MemoryTarget(_target_on_a_narrow_socket), "T-FRAME-WHOLE T-EXIT-PROMPT"
+        ),
+        "a busy machine": Configuration(MemoryTarget(_target_on_a_busy_machine), "T-CAP-RATE"),
         "per-job capture": Configuration(
             _target(per_job_capture=True),
             "T-SEL-PER-JOB T-CAP-DELTA T-TL-DEACTIVATE",
