@@ -82,13 +82,17 @@
   known: ""
 
 - id: T-FRAME-LARGE
-  level: SHOULD
+  level: MUST
   role: target
   needs: file
   chapter: Transport and framing
-  summary: Sends no packet above 1 MiB
-  wording: A target SHOULD NOT send a packet of more than 1,048,576 bytes, counting its header.
-  reason: gatord can't pass a larger one on while it streams to Streamline (source only).
+  summary: Sends no packet above 1,040,000 bytes
+  wording: >-
+    A target MUST NOT send a packet of more than 1,040,000 bytes, counting its header, whatever
+    maximum it has announced.
+  reason: >-
+    While gatord streams to Streamline, as it must for counters, its buffer has 1 MiB. A packet of
+    about that size hangs or kills it, and the capture is deleted. This size was seen to be stored.
   origin: gatord
   known: ""
 
@@ -97,11 +101,13 @@
   role: target
   needs: file
   chapter: Transport and framing
-  summary: Sends no packet above 4 MiB
+  summary: Sends no packet above 4,190,000 bytes
   wording: >-
-    A target MUST NOT send a packet of more than 4,194,304 bytes, counting its header, whatever
+    A target MUST NOT send a packet of more than 4,190,000 bytes, counting its header, whatever
     maximum it has announced.
-  reason: A larger one kills gatord.
+  reason: >-
+    In a local capture, gatord's buffer has 4 MiB. So a larger packet can kill gatord however it is
+    used.
   origin: gatord
   known: ""
 
@@ -251,6 +257,21 @@
   origin: decision
   known: Arm NN 20.08 and 23.08 both wait out the period.
 
+- id: T-SURVIVE
+  level: MUST
+  role: target
+  needs: live
+  chapter: Lifecycle
+  summary: Keeps its application alive, and exits when told to
+  wording: >-
+    A target MUST keep its application running, whatever a conforming host does, however a host
+    dies, and however busy the application is. Unless a connected host has stopped reading, it MUST
+    also exit within 10 s of being told to, or at the end of the capture period if that is longer. A
+    crash that another MUST covers is charged to that requirement alone.
+  reason: Profiling may lose data under overload, and must never cost the application its work.
+  origin: decision
+  known: Arm NN 20.08 and 23.08 both abort when their 15 buffers run out, and die of SIGPIPE.
+
 - id: T-META-FIRST
   level: MUST
   role: target
@@ -321,11 +342,12 @@
   role: target
   needs: file
   chapter: Stream metadata
-  summary: Lists 0/1, 0/3, 0/4 and 0/5, and nothing but major version 1
+  summary: Has a version table that gatord accepts
   wording: >-
-    The version table MUST list 0/1, 0/3, 0/4 and 0/5, whether or not the target sends them. Every
-    entry for a type that the target doesn't send MUST have the major version 1 too.
-  reason: gatord refuses a target whose table lacks one of the four, or has any entry of version 2.
+    The version table MUST list at least one of 0/1, 0/3, 0/4 and 0/5. Each entry for one of those
+    four, or for a type that a target may send, MUST have the major version 1, even if this target
+    never sends it. Entries for other types MAY have any version.
+  reason: gatord refuses any other table.
   origin: gatord
   known: ""
 
@@ -354,16 +376,17 @@
   known: ""
 
 - id: T-META-STOP
-  level: MUST
+  level: SHOULD
   role: target
   needs: file
   chapter: Stream metadata
   summary: Stops repeating its metadata once acknowledged
   wording: >-
-    Once acknowledged, a target MUST stop sending metadata. One metadata packet MAY follow its first
-    reply, because that packet can cross the ack.
+    Once acknowledged, a target SHOULD stop sending metadata. One metadata packet MAY follow its
+    first reply, because that packet can cross the ack.
   reason: >-
-    Metadata means that the target is still waiting, and later copies would contradict its replies.
+    Metadata means that the target is still waiting, so later copies contradict its replies. gatord
+    and GatordMock ignore them.
   origin: observed
   known: ""
 
@@ -400,8 +423,8 @@
   chapter: Lifecycle
   summary: Ignores further acks
   wording: >-
-    A target MUST ignore every ack after the first on a connection: it sends no reply and changes no
-    state.
+    A target MUST ignore every ack after the first on a connection: it sends no reply, and neither
+    capture nor the timeline starts, stops or changes.
   reason: A host may acknowledge each copy of the metadata that it finds waiting.
   origin: observed
   known: ""
@@ -500,14 +523,14 @@
   known: ""
 
 - id: T-DIR-RUNTIME
-  level: SHOULD
+  level: MUST
   role: target
   needs: file
   chapter: Counter directory
   summary: Declares none of Arm NN's five counters with other properties
   wording: >-
     A counter in the category ArmNN_Runtime that has no device, no set, and the name of one of Arm
-    NN's five counters SHOULD have the description, units, class, interpolation and multiplier that
+    NN's five counters MUST have the description, units, class, interpolation and multiplier that
     Arm NN gives it.
   reason: >-
     gatord knows a counter by its category, device, set and name, across all targets. If two of them
@@ -516,13 +539,13 @@
   known: ""
 
 - id: T-DIR-STABLE
-  level: SHOULD
+  level: MUST
   role: target
   needs: file
   chapter: Counter directory
   summary: Never changes a counter that it has declared
   wording: >-
-    A later counter directory on a connection SHOULD hold every counter of the earlier ones,
+    A later counter directory on a connection MUST hold every counter of the earlier ones,
     unchanged. It MAY add counters, and a target MAY send such a directory unasked.
   reason: A host reads the samples that it has already stored by the earlier declaration.
   origin: decision
@@ -717,22 +740,24 @@
   summary: Stamps samples with times that advance in nanoseconds
   wording: >-
     The timestamps of a counter's samples MUST advance as the nanoseconds of one clock do. That
-    clock MAY have any origin, and MAY tick as seldom as every 20 ms.
+    clock MAY tick as seldom as every 20 ms.
   reason: >-
     A host divides each delta by the time since the sample before, and draws it at its time.
   origin: observed
   known: ""
 
 - id: T-CAP-CLOCK
-  level: SHOULD
+  level: MUST
   role: target
   needs: live
   chapter: Selection and capture
   summary: Stamps samples in ns of a monotonic clock of its system
   wording: >-
-    Timestamps SHOULD be the nanoseconds of the target system's CLOCK_MONOTONIC, CLOCK_MONOTONIC_RAW
+    Timestamps MUST be the nanoseconds of the target system's CLOCK_MONOTONIC, CLOCK_MONOTONIC_RAW
     or CLOCK_BOOTTIME.
-  reason: A host lines the samples up with its own measurements. gatord assumes CLOCK_MONOTONIC_RAW.
+  reason: >-
+    A host lines the samples up with its own measurements. gatord assumes CLOCK_MONOTONIC_RAW, and
+    9.7.2 drops samples that are stamped before its capture began.
   origin: observed
   known: ""
 
@@ -1145,7 +1170,8 @@
   summary: Stamps each event when it happened, in nanoseconds
   wording: >-
     The timestamp of an event MUST be the time at which it happened, in the nanoseconds of one
-    monotonic clock. That clock MAY have any origin, and MAY tick as seldom as every 20 ms.
+    monotonic clock. That clock MAY tick as seldom as every 20 ms. In a target without counters, it
+    MAY have any origin.
   reason: >-
     Every duration in the profile is the difference between two of these.
   origin: observed
@@ -1255,10 +1281,10 @@
   role: host
   needs: live
   chapter: The host
-  summary: Reads packets above 64 KiB
+  summary: Reads any packet up to the announced maximum
   wording: >-
     A host MUST read a packet whose body is as long as the metadata's maximum body length allows, up
-    to 1 MiB.
+    to a packet of 1,040,000 bytes, counting its header.
   reason: >-
     Arm NN's packets have at most 4,096 bytes, but a target with many counters needs a larger
     directory, and can't split it.
@@ -1280,13 +1306,17 @@
   known: ""
 
 - id: H-WHOLE-WRITE
-  level: SHOULD
+  level: MUST
   role: host
   needs: live
   chapter: The host
   summary: Writes each command in one piece
-  wording: A host SHOULD pass each command, header and body together, to the socket in one write.
-  reason: Arm NN aborts, or loses the command, when it finds only a part of one.
+  wording: >-
+    A host MUST write each command, header and body together, so that it arrives in one piece. This
+    binds only for bodies of less than 4,096 bytes, since the system can cut a longer write.
+  reason: >-
+    Arm NN 20.08 aborts its application when it finds only a part of a command, and 23.08 loses the
+    command.
   origin: decision
   known: ""
 
@@ -1311,8 +1341,9 @@
   chapter: The host
   summary: Reads any valid counter directory
   wording: >-
-    A host MUST read every valid counter directory correctly. This includes an empty one, one with
-    devices and counter sets, one with per-core counters, and one whose parts lie in any order.
+    A host MUST read the uid and the name of each counter in every valid counter directory. This
+    includes an empty one, one with devices and counter sets, one with per-core counters, and one
+    whose parts lie in any order. Whatever else it shows of a directory MUST be as it was declared.
   reason: The directory is the only description of the counters, and backends use all its parts.
   origin: gatord
   known: GatordMock misreads devices and ignores the max uid.
@@ -1322,14 +1353,15 @@
   role: host
   needs: live
   chapter: The host
-  summary: Goes by the echo, whatever the target has changed
+  summary: Serves a target whose echo differs from the selection
   wording: >-
     A host MUST keep serving a target whose echo raises the period, leaves out uids that a counter
     set has no room for, lists the uids in any order, or is empty where the selection was. It MUST
-    take the period and the counters from the echo.
+    read the samples that follow. If it shows a period, that MUST be the echo's. It MAY ignore the
+    echo otherwise.
   reason: >-
     The echo says what the target really does. Arm NN raises the period that gatord asks for
-    tenfold.
+    tenfold. gatord ignores the echo, and reads each sample by its uid and its time.
   origin: observed
   known: ""
 
@@ -1357,8 +1389,8 @@
   summary: Tolerates per-job captures and echoes
   wording: >-
     A host MUST keep serving a target that sends per-job captures, asked for or not, or that echoes
-    a per-job selection which the host sent. It MAY ignore them. If it uses them, it MUST read them
-    correctly.
+    a per-job selection which the host sent. It MAY ignore them. If it shows their samples, it MUST
+    show them as they were sent.
   reason: >-
     A target may send both, though Arm NN sends neither.
   origin: gatord
@@ -1374,7 +1406,8 @@
   wording: >-
     A host MUST read the uid and the value of each sample of a counter that it has selected. Values
     are unsigned, and the pairs are not aligned. A capture can hold only some of those counters, and
-    its time, if the host uses it, is unsigned and ordered only for each counter.
+    its time is ordered only for each counter. If the host shows that time, it MUST show it as
+    unsigned.
   reason: A pair has 6 bytes, so a reader that maps a padded struct onto it gets wrong values.
   origin: observed
   known: ""
@@ -1387,8 +1420,8 @@
   summary: Reads messages after either directory, with both thread id sizes
   wording: >-
     A host MUST accept the timeline directory both whole and 4 bytes short, and MUST read the
-    messages that follow with thread ids of 4 or of 8 bytes, as the directory says. It MUST read each
-    field that it uses over its whole width, as unsigned.
+    messages that follow with thread ids of 4 or of 8 bytes, as the directory says. Each field that
+    it shows MUST have its whole width, and be unsigned.
   reason: Arm NN sends the short form, and a conforming target the whole one.
   origin: observed
   known: ""
@@ -1416,9 +1449,9 @@
   chapter: The host
   summary: Accepts declarations after their use, and repeated ones
   wording: >-
-    A host MUST accept a link that comes before the declarations of the GUIDs that it uses, even in
-    an earlier packet, and MUST NOT lose it. It MUST accept a declaration that is repeated
-    identically.
+    A host MUST read on after a link that comes before the declarations of the GUIDs that it uses,
+    even in an earlier packet, and after a declaration that is repeated identically. If it shows
+    links, it MUST show that link too.
   reason: >-
     A target's threads each fill packets of their own, so a use can overtake its declaration.
   origin: observed
@@ -1446,7 +1479,8 @@
   summary: Serves the next target after one that misbehaved
   wording: >-
     A host MUST stay alive, and serve the next target, after one has sent rubbish or closed its
-    connection, at any stage and however abruptly. It MUST go on serving its other targets.
+    connection, at any stage and however abruptly. It MUST go on serving its other targets. It MUST
+    also stay alive where it fails a SHOULD, as on an unknown packet or a second connection.
   reason: Any local process can connect, and any application can crash.
   origin: decision
   known: >-
@@ -1472,7 +1506,8 @@
   summary: Keeps each connection's byte order, uids and GUIDs apart
   wording: >-
     A host MUST read each connection by its own byte order, directories, uids and GUIDs, whatever an
-    earlier or a simultaneous connection has declared.
+    earlier or a simultaneous connection has declared, even one with the same pid. It MUST serve
+    each target that it has acknowledged as if that were the only one.
   reason: >-
     Every Arm NN process counts its uids and GUIDs up from 0, and one program can have several
     connections.
@@ -1485,7 +1520,8 @@
   needs: live
   chapter: The host
   summary: Serves a second target while the first is silent
-  wording: A host SHOULD serve a second target while an earlier one is connected and sends nothing.
+  wording: >-
+    A host SHOULD acknowledge a second target while an earlier one is connected and sends nothing.
   reason: One stuck process should not keep all others from being profiled.
   origin: decision
   known: gatord serves no other target while it waits for one's metadata.

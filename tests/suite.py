@@ -23,6 +23,17 @@ EVERY_CASE = bool(os.environ.get("EVERY_CASE"))
 """`make soak` sets it. Otherwise the planted faults share the cases out, to save time."""
 SLOWEST = {"long-bodies", "report-above-a-mebibyte", "busy-target"}
 """These cases take a third of a run in memory, so they aren't shared out."""
+SHOWN_ONLY_IN = {
+    "reserved-bit-in-a-burst": "burst",
+    "reserved-bit-in-a-large-network": "large-network",
+    "reserved-bit-for-a-slow-host": "slow-host",
+    "reserved-bit-after-many-unloads": "many-unloads",
+    "reports-255-inferences": "slow-host",
+    "floor-only-in-the-echo": "period-below-the-floor",
+    "deaf-after-a-second-activation": "repeated-activation",
+    "knows-targets-by-pid": "beside-a-quiet-target",
+}
+"""The faults that only a case with other aims brings out, each with that case."""
 
 
 def target_run(build=build_reference, only=TARGET_IDS, **setting):
@@ -56,28 +67,24 @@ def completed(run, examples=0, shrink_seconds=2):
     return (searched(run, examples, shrink_seconds) if examples else run).report()
 
 
-def share(run, every, turn, aims=frozenset()):
-    """The probes, the cases with these aims, and one in `every` of the others, by `turn`."""
+def share(run, every, turn, aims=frozenset(), named=None):
+    """The probes, the cases with these aims, the one `named`, and one in `every` of the others, by `turn`."""
     return [
         case
         for number, case in enumerate(run.suite.cases, turn)
         if case.is_probe
+        or case.name == named
         or not aims.isdisjoint(case.aims)
         or (number % every == 0 and case.name not in SLOWEST)
     ]
 
 
-def report_on_fault(new_run, expected, turn):
-    """The report after the cases that aim at `expected`, and a twentieth of the others.
-
-    If those don't give exactly the violations expected, it is the report after every case.
-    """
-    if not EVERY_CASE:
-        run = new_run()
-        run.run_cases(share(run, 20, turn, expected))
-        if violated(report := run.report()) == expected:
-            return report
-    return completed(new_run())
+def report_on_fault(run, fault, expected, turn):
+    """The report after the cases that aim at `expected`, and a twentieth of the others."""
+    if EVERY_CASE:
+        return completed(run)
+    run.run_cases(share(run, 20, turn, expected, SHOWN_ONLY_IN.get(fault.name)))
+    return run.report()
 
 
 def checked(transcript):

@@ -56,7 +56,7 @@ def test_the_undriven_reference_holds_what_its_selections_show():
 @pytest.mark.parametrize("name", HOST_FAULTS)
 def test_a_fault_gives_exactly_its_violations(name):
     fault = HOST_FAULTS[name]
-    report = report_on_fault(lambda: host_run(fault), fault.violates, list(HOST_FAULTS).index(name))
+    report = report_on_fault(host_run(fault), fault, fault.violates, list(HOST_FAULTS).index(name))
     assert set(having(report, "violated")) == fault.violates
     assert all(result(report, id_).findings for id_ in fault.violates)
 

@@ -3,8 +3,9 @@
 import re
 
 import pytest
+from msgspec.structs import replace
 
-from pipeprof_conformance.judging.statement import with_statement
+from pipeprof_conformance.judging.statement import EXAMPLES, with_statement
 from pipeprof_conformance.target.faults import TARGET_FAULTS, TARGET_VARIANTS
 from pipeprof_conformance.target.reference import build_reference
 from tests.suite import (
@@ -22,6 +23,7 @@ LACKING = {
     "no-timeline": ("T-TL-", "T-SLOW-HOST"),
     "no-counters": ("T-DIR-", "T-SEL-", "T-CAP-", "T-TL-CLOCK"),
     "one-counter": ("T-CAP-DELTA",),
+    "adapter-without-optional-lines": ("T-TL-BUSY",),
     "adapter-without-counting": ("T-CAP-ABSOLUTE", "T-TL-UNLOAD"),
     "adapter-without-inference": ("T-CAP-ABSOLUTE", "T-TL-", "T-SLOW-HOST"),
     "adapter-without-anything": ("T-CAP-ABSOLUTE", "T-CAP-DELTA", "T-TL-", "T-SLOW-HOST"),
@@ -53,7 +55,7 @@ def test_a_fault_gives_exactly_its_violations(name):
     fault = TARGET_FAULTS[name]
     expected = set() if fault.needs_process else fault.violates
     turn = list(TARGET_FAULTS).index(name)
-    report = report_on_fault(lambda: target_run(fault.build), expected, turn)
+    report = report_on_fault(target_run(fault.build), fault, expected, turn)
     found = having(report, "violated")
     assert found.keys() == expected, found
     assert all(found.values())
@@ -77,8 +79,11 @@ def test_a_legal_variant_is_not_blamed(name):
     unexercised = having(report, "not_exercised")
     assert bool(unexercised) == (name in LACKING), unexercised
     assert all(id_.startswith(LACKING[name]) for id_ in unexercised), unexercised
-    stated = set(with_statement(report).statement.values())
-    assert ("partial" in stated) == name.startswith("adapter-without"), stated
+    stated = with_statement(replace(report, examples=EXAMPLES))
+    assert bool(stated.conditions) == name.startswith("adapter-without"), stated.conditions
+    stated = set(stated.statement.values())
+    lacks_a_required_line = name.startswith("adapter-without") and "optional" not in name
+    assert ("partial" in stated) == lacks_a_required_line, stated
     assert ("not_offered" in stated) == (name == "no-timeline")
 
 

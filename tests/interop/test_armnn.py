@@ -24,6 +24,7 @@ UNDRIVEN = {
     "T-READ-OVERSIZE",
     "T-HANGUP",
     "T-HANGUP-HALF",
+    "T-SURVIVE",
     "T-SEL-DISTINCT",
     "T-SEL-PROMPT",
     "T-TL-DIRECTORY-LENGTH",
@@ -68,7 +69,7 @@ def test_driven_against_the_baseline(armnn_adapter, private_network, tmp_path):
     # It has no absolute counter, and a long body would only show T-READ-SPLIT again.
     assert having(report, "not_exercised") == {"T-CAP-ABSOLUTE", "T-READ-LONG"}
     opening = assert_it_stands_alone(tmp_path / "report.html", "Does not conform")
-    assert "It violates T-READ-SPLIT, T-HANGUP." in opening
+    assert "It violates T-READ-SPLIT, T-HANGUP, T-SURVIVE." in opening
     assert "T-TL-ONE-PARENT" in opening
     assert_the_model_accepts(tmp_path / "transcripts")
 

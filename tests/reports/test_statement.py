@@ -29,7 +29,7 @@ def full_test(*changed, role="target", lacks=None, options=None, without=(), **m
     has = Capabilities("little", "20.08", 4096, **{"timeline": True} | (lacks or {}))
     run = Provenance(action="test", options={"driven": True} | (options or {}), capabilities=has)
     results |= {each.id: each for each in changed}
-    return report(*results.values(), role=role, run=run, **more)
+    return report(*results.values(), role=role, run=run, **{"examples": 20} | more)
 
 
 def unexercised(*ids):

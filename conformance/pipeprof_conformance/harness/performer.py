@@ -1,13 +1,13 @@
 """Performs a script on a link, and has the result judged."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from typing import Generic
 
 import msgspec
 
 from pipeprof_conformance.judging.ending import describe_exit
-from pipeprof_conformance.judging.judgement import Judgement, Script, Step
+from pipeprof_conformance.judging.judgement import Judgement, Script, Step, UndoneStep
 from pipeprof_conformance.judging.transcript import DEADLINE, MILLISECOND, Ended, Transcript
 
 from .link import Flood, Link
@@ -16,9 +16,14 @@ from .link import Flood, Link
 class Abandon(Exception):
     """The script can't go on. That is no verdict: the judge decides whose fault it is."""
 
-    def __init__(self, reason: str, *, unsupported: bool = False) -> None:
+    def __init__(self, reason: str, *, unsupported: bool = False, optional: bool = False) -> None:
+        """If the step is `optional`, the script has provided for this end."""
         super().__init__(reason)
-        self.unsupported = unsupported
+        self.unsupported, self.optional = unsupported or optional, optional
+
+
+class Skip(Exception):
+    """The step has nothing to act on, or what it waited for needn't come. The script goes on."""
 
 
 class Performer(ABC, Generic[Step]):
@@ -30,10 +35,11 @@ class Performer(ABC, Generic[Step]):
         """A little more than the deadline, so that a wait in vain is long enough to count."""
         self.abandoned: Abandon | None = None
         self._is_flooded = False
+        self._undone: list[UndoneStep] = []
 
     @abstractmethod
     def perform(self, step: Step) -> None:
-        """Do one step, and wait for what it is owed. Raises Abandon."""
+        """Do one step, and wait for what it is owed. Raises Abandon or Skip."""
 
     def scaled(self, duration: int) -> int:
         return int(duration * self.link.setting.time_scale)
@@ -49,14 +55,28 @@ class Performer(ABC, Generic[Step]):
             )
         return False
 
-    def run(self, steps: Iterable[Step]) -> None:
-        try:
-            for step in steps if not self.abandoned else ():
+    def run(self, steps: Sequence[Step]) -> None:
+        for number, step in enumerate(steps, 1):
+            if self._is_flooded or (self.abandoned and not self.is_done_regardless(step)):
+                continue
+            try:
                 self.perform(step)
-        except Abandon as abandoned:
-            self.abandoned = abandoned
-        except Flood as flood:
-            self.abandoned, self._is_flooded = Abandon(str(flood)), True
+            except (Abandon, Flood, Skip) as why:
+                if not (self.abandoned or (isinstance(why, Abandon) and why.optional)):
+                    text = f"step {number} ({step}) wasn't done: {why}"
+                    self._undone.append(UndoneStep(text, not isinstance(why, Skip)))
+                if not isinstance(why, Skip):
+                    self._give_up(why)
+
+    def is_done_regardless(self, step: Step) -> bool:
+        """Whether a step is still done after the script was abandoned."""
+        return False
+
+    def _give_up(self, why: Abandon | Flood) -> None:
+        if isinstance(why, Flood):
+            self.abandoned, self._is_flooded = Abandon(str(why)), True
+        else:
+            self.abandoned = self.abandoned or why
 
     def snapshot(self, script: Script[Step]) -> Transcript:
         """The transcript so far."""
@@ -76,6 +96,7 @@ class Performer(ABC, Generic[Step]):
             judgement = judge(self.snapshot(script))
             is_over = self._is_flooded or self.link.now() >= end + self.link.time_stalled()
             if is_over or not judgement.is_pending:
+                judgement.undone = self._undone.copy()
                 return judgement
             # What is due is late at the latest when the subject has been silent for the deadline.
             until_late = self.link.last_heard() + self.timeout - self.link.now()
@@ -84,5 +105,5 @@ class Performer(ABC, Generic[Step]):
                     lambda: self.link.exit, until_late if 0 < until_late < pause else pause
                 )
             except Flood as flood:
-                self.abandoned, self._is_flooded = Abandon(str(flood)), True
+                self._give_up(flood)
             pause = min(3 * pause, self.timeout // 4)

@@ -217,7 +217,9 @@ class Program(ProcessTree):
 
     def stderr_tail(self) -> str:
         self.read_stderr()
-        return "\n".join(self._stderr.decode(errors="replace").splitlines()[-_STDERR_LINES:])
+        return "\n".join(
+            self._stderr.decode(errors="replace").rstrip().splitlines()[-_STDERR_LINES:]
+        )
 
     def last_words(self) -> list[str]:
         """The end of its standard error, as lines for a message. Empty if it wrote nothing."""

@@ -43,7 +43,6 @@ class Run(Generic[Step]):
         self.attempts = Attempts(suite, subject, self.announce)
         self.keep: Callable[[Transcript], object] = lambda _: None
         """Is given the transcript of each try, as soon as it is made."""
-        self._planned_repeats = 0
         self.min_tries = 1
         """How often each script is tried at least."""
         self.notes = Judgement(Transcript(subject.setting, ()))
@@ -105,8 +104,8 @@ class Run(Generic[Step]):
 
     def perform(self, script: Script[Step], *, is_probe: bool = False) -> Trial:
         """Try a script, and then make every further try that the policy asks for."""
-        self.under_way, self.is_probing = (trial := Trial(script)), is_probe
-        self._planned_repeats += self.min_tries - 1
+        trial = Trial(script, planned_tries=self.min_tries)
+        self.under_way, self.is_probing = trial, is_probe
         for _ in range(self.min_tries):
             self.add(trial, self.attempt(script))
         if is_probe:
@@ -162,7 +161,7 @@ class Run(Generic[Step]):
 
     def follow_up(self) -> None:
         """Repeat scripts, and run their controls, until the policy has what it needs."""
-        while wanted := (policy := self.policy).next_try(self._planned_repeats):
+        while wanted := (policy := self.policy).next_try():
             trial = self._control(*wanted) if wanted.without else wanted.trial
             if trial:
                 self.begin(f"try {len(trial.tries) + 1} of {trial.script.name}")

@@ -24,13 +24,23 @@ _SLICE = 20 * MILLISECOND
 _STALL = 50 * MILLISECOND
 _LONG_STALL = 500 * MILLISECOND
 _SHORTAGE_EVERY = 100 * MILLISECOND
-_MAX_LINE = 64 * 1024
+_MAX_LINE = 1 << 20
 _CLOCKS = (time.CLOCK_MONOTONIC_RAW, time.CLOCK_MONOTONIC, time.CLOCK_BOOTTIME)
 
 
 def read_clocks() -> tuple[int, ...]:
     """The monotonic clocks by which a target may stamp its samples."""
     return tuple(map(time.clock_gettime_ns, _CLOCKS))
+
+
+def _read(connection: socket.socket) -> bytes | None:
+    """What is waiting: None if nothing is, and no bytes at the end of the stream."""
+    try:
+        return connection.recv(1 << 20)
+    except BlockingIOError:
+        return None
+    except OSError:
+        return b""
 
 
 class SocketLink(Link):
@@ -70,6 +80,16 @@ class SocketLink(Link):
             self._program.stop()
         for connection in self.sockets.values():
             connection.close()
+
+    def closes_with_its_program(self, timeout: int) -> bool:
+        """End the program, and return whether the other end then closes every connection."""
+        if self._program:
+            self._program.stop()
+        still_open, end = {self.sockets[each] for each in self._readable}, self.now() + timeout
+        while still_open and (left := end - self.now()) > 0:
+            wait(still_open, left / SECOND)
+            still_open = {each for each in still_open if _read(each) != b""}
+        return not still_open
 
     def now(self) -> int:
         return time.monotonic_ns() - self._start
@@ -196,12 +216,8 @@ class SocketLink(Link):
                 self.record(events.Stalled, waited)
 
     def _receive(self, connection: int) -> None:
-        try:
-            data = self.sockets[connection].recv(1 << 20)
-        except BlockingIOError:
+        if (data := _read(self.sockets[connection])) is None:
             return
-        except OSError:
-            data = b""
         self._recorded += len(data)
         if data:
             self.record(events.Wrote, self.setting.role, data, connection)
@@ -218,7 +234,9 @@ class SocketLink(Link):
         if data and self.setting.driven:
             self._recorded += len(data)
             *lines, rest = (self._line + data).split(b"\n")
-            self._line = rest[:_MAX_LINE]
+            self._line = rest[: _MAX_LINE + 1]
+            if any(len(each) > _MAX_LINE and each.startswith(b"ok ") for each in lines):
+                raise Flood(f"the adapter gave an answer of more than {_MAX_LINE >> 20} MiB")
             for line in lines:
                 self.record(
                     events.Said, line[:_MAX_LINE].decode(errors="replace").removesuffix("\r")

@@ -5,7 +5,9 @@ wrong. If that follows a stressor, the stressor's requirement is charged, and th
 for a control without it. Otherwise the requirement about what it was reading is charged.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
+from typing import TypeAlias
 
 from pipeprof_conformance.judging.ending import describe_exit
 from pipeprof_conformance.judging.judgement import Charge
@@ -16,10 +18,14 @@ from .trace import HostConnection, HostTrace
 from .trace.stressors import Stressor
 from .trace.symptoms import Symptom
 
+Suspect: TypeAlias = tuple[HostConnection, Stressor]
+"""A stressor, and the connection that it was on."""
 
-def attribute(trace: HostTrace, symptom: Symptom) -> Charge:
-    """The breach that a symptom amounts to."""
-    connection, cause = _stressor_before(trace, symptom) or (symptom.connection, None)
+
+def attribute(trace: HostTrace, symptom: Symptom) -> Iterator[Charge]:
+    """The breach that a symptom amounts to. A death is never charged to a SHOULD alone."""
+    suspects = filter(None, (find(trace, symptom) for find in SUSPECTS))
+    connection, cause = next(suspects, (symptom.connection, None))
     is_provoked = cause is not None and cause.requirement != symptom.requirement
     cause = cause or _ordinary_cause(symptom)
     exit_ = _final_exit(trace, symptom)
@@ -42,7 +48,9 @@ def attribute(trace: HostTrace, symptom: Symptom) -> Charge:
             breach = replace(breach, other_cause="link")
     elif exit_ and not exit_.status and has_worked:
         breach = replace(breach, other_cause="finished")
-    return Charge(cause.requirement, breach, connection)
+    yield (charge := Charge(cause.requirement, breach, connection))
+    if exit_ and charge.is_to_a_should:
+        yield Charge("H-SURVIVE", breach.beyond(cause.requirement), connection)
 
 
 def why_link_dropped(trace: HostTrace, symptom: Symptom) -> str:
@@ -65,43 +73,94 @@ def _final_exit(trace: HostTrace, symptom: Symptom) -> Exited | None:
     return trace.exit if symptom.is_gone and not _serves_after(trace, symptom) else None
 
 
-def _stressor_before(trace: HostTrace, symptom: Symptom) -> tuple[HostConnection, Stressor] | None:
-    """The stressor that is the likeliest cause of a symptom, and the connection that it was on."""
+def _earlier(trace: HostTrace, symptom: Symptom) -> list[HostConnection]:
+    return [each for each in trace.connections if each.opened < symptom.connection.opened]
+
+
+def _beside(trace: HostTrace, symptom: Symptom) -> list[HostConnection]:
+    return [each for each in trace.open_beside(symptom.connection) if each.opened < symptom.time]
+
+
+def _here(symptom: Symptom, requirement: str, text: str) -> Suspect:
+    return symptom.connection, Stressor(symptom.time, requirement, text)
+
+
+def _a_target_that_misbehaved(trace: HostTrace, symptom: Symptom) -> Suspect | None:
+    served_beside = [each for each in _beside(trace, symptom) if each.is_answered]
+    targets = (symptom.connection, *reversed(_earlier(trace, symptom)), *served_beside)
+    bad = next((each for each in targets if each.misbehaviour), None)
+    return (
+        (bad, Stressor(symptom.time, "H-SURVIVE", f"a target {bad.misbehaviour}")) if bad else None
+    )
+
+
+def _a_lone_header(trace: HostTrace, symptom: Symptom) -> Suspect | None:
+    lone = symptom.requirement == "H-DRAIN" and symptom.connection.lone_header_before(symptom.time)
+    return (symptom.connection, lone) if lone else None
+
+
+def _a_second_target_left_waiting(trace: HostTrace, symptom: Symptom) -> Suspect | None:
+    connection = symptom.connection
+    is_refused = symptom.kind == "refusal" and connection.closed >= symptom.time
+    is_waiting = _beside(trace, symptom) and not connection.is_answered
+    if is_refused or (is_waiting and not connection.stressors):
+        return _here(symptom, "H-CONCURRENT", "a second target connected")
+    return None
+
+
+def _another_target(trace: HostTrace, symptom: Symptom) -> Suspect | None:
+    connection, shared = symptom.connection, trace.shared_uid_sent(symptom.connection)
+    if shared and shared < symptom.time <= connection.closed:
+        return _here(symptom, "H-SEPARATE", "two targets used the same uids")
+    if _beside(trace, symptom) and not connection.stressors:
+        return _here(symptom, "H-SEPARATE", "two targets were connected at once")
+    return None
+
+
+def _an_unusual_target_that_left(trace: HostTrace, symptom: Symptom) -> Suspect | None:
+    """A death can take its time, and the plain target that came meanwhile is no suspect."""
+    is_plain = symptom.connection.is_plain or not symptom.connection.stream.data
+    unusual = [each for each in _earlier(trace, symptom) if each.left and not each.is_plain]
+    if unusual and is_plain and _final_exit(trace, symptom):
+        return unusual[-1], _departure(unusual[-1], symptom.time)
+    return None
+
+
+def _any_target_that_left(trace: HostTrace, symptom: Symptom) -> Suspect | None:
+    connection, earlier = symptom.connection, _earlier(trace, symptom)
+    if connection.left and connection.left < symptom.time:
+        return connection, _departure(connection, symptom.time)
+    if connection.is_answered or connection.stressors:
+        return None
+    is_dead, has_served_many = _final_exit(trace, symptom), trace.setting.earlier_cases
+    # A host that has served one target after another has shown that it outlives a departure.
+    if earlier and (is_dead or (len(earlier) == 1 and not has_served_many)):
+        return earlier[-1], _departure(earlier[-1], symptom.time)
+    is_after_a_case = is_dead and has_served_many
+    return (
+        _here(symptom, "H-SURVIVE", "a target closed its connection") if is_after_a_case else None
+    )
+
+
+def _the_last_stressor(trace: HostTrace, symptom: Symptom) -> Suspect | None:
     connection, time = symptom.connection, symptom.time
-    earlier = [each for each in trace.connections if each.opened < connection.opened]
-    beside = [each for each in trace.open_beside(connection) if each.opened < time]
-    intruders = [each for each in beside if each.is_answered]
-    suspects = (connection, *earlier[::-1], *intruders)
-    if bad := next((each for each in suspects if each.misbehaviour), None):
-        return bad, Stressor(time, "H-SURVIVE", f"a target {bad.misbehaviour}")
-    if symptom.requirement == "H-DRAIN" and (lone := connection.lone_header_before(time)):
-        return connection, lone
-    shared = trace.shared_uid_sent(connection)
-    if shared and shared < time <= connection.closed:
-        return connection, Stressor(time, "H-SEPARATE", "two targets used the same uids")
-    is_refused_beside = symptom.kind == "refusal" and connection.closed >= time
-    if is_refused_beside or (beside and not connection.stressors):
-        return connection, Stressor(time, "H-CONCURRENT", "a second target connected")
-    if _final_exit(trace, symptom) and (connection.is_plain or not connection.stream.data):
-        # A death can take its time, and the plain target that came meanwhile is no suspect.
-        unusual = [each for each in earlier if each.left and not each.is_plain]
-        if unusual:
-            return unusual[-1], _departure(unusual[-1], time)
-    if connection.left and connection.left < time:
-        return connection, _departure(connection, time)
-    if not (connection.is_answered or connection.stressors):
-        is_dead = _final_exit(trace, symptom)
-        # A host that has served one target after another has shown that it outlives a departure.
-        is_first_departure = len(earlier) == 1 and not trace.setting.earlier_cases
-        if earlier and (is_dead or is_first_departure):
-            return earlier[-1], _departure(earlier[-1], time)
-        if is_dead and trace.setting.earlier_cases:
-            return connection, Stressor(time, "H-SURVIVE", "a target closed its connection")
     if symptom.offset is not None and symptom.kind == "misreading":
         frame = connection.stream.frame(connection.stream.frames.row_at(symptom.offset))
         time = connection.target.time_of(frame.end - 1)
     stressors = [each for each in connection.stressors if each.time <= time]
     return (connection, stressors[-1]) if stressors else None
+
+
+SUSPECTS = (
+    _a_target_that_misbehaved,
+    _a_lone_header,
+    _a_second_target_left_waiting,
+    _another_target,
+    _an_unusual_target_that_left,
+    _any_target_that_left,
+    _the_last_stressor,
+)
+"""What is suspected of a host's failure. The first that applies is charged."""
 
 
 def _departure(connection: HostConnection, time: int) -> Stressor:

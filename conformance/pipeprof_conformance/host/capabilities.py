@@ -7,7 +7,7 @@ from pipeprof_conformance.harness.cases import Capabilities, ScriptedCase, relie
 from pipeprof_conformance.judging.judgement import Judgement
 from pipeprof_conformance.judging.observations import NotApplicable, Undecided
 
-from .controls import has_two_at_once, without
+from .controls import has_two_at_once, in_turn, with_known_types, without
 from .directories import NEXT
 from .steps import (
     CLOSE,
@@ -79,6 +79,10 @@ class HostCapabilities(Capabilities[Step]):
     def control(self, steps: Sequence[Step], stressor: str) -> tuple[Step, ...]:
         if tuple(steps[-len(_LATE_GOOD_TARGET) :]) == _LATE_GOOD_TARGET:
             return with_wait(self.control(steps[: -len(_LATE_GOOD_TARGET)], stressor))
-        if stressor in ("H-SURVIVE", "H-CONCURRENT"):  # As many targets, all plain and in turn.
+        if stressor == "H-SURVIVE":  # As many targets, all plain and in turn.
             return PLAIN_TARGET + (CONNECT, *PLAIN_TARGET) * steps.count(CONNECT)
+        if stressor in ("H-CONCURRENT", "H-SEPARATE"):
+            steps = in_turn(steps)
+        elif stressor == "H-READ-UNKNOWN":
+            steps = tuple(with_known_types(steps))
         return tuple(without(steps, {stressor}, {stressor}))

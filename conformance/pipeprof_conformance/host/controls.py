@@ -64,7 +64,9 @@ def _is_left_out(step: Step, requirements: Collection[str], wholly: Collection[s
         case SplitWrites():
             return "H-READ-SPLIT" in requirements
         case SendUnknown(length=length):
-            is_too_large = length >= LARGE and _NEEDED_FOR_LARGE_PACKETS.intersection(requirements)
+            is_too_large = (
+                length >= LARGE and _NEEDED_FOR_LARGE_PACKETS.intersection(requirements)
+            ) or (length >= SendMetadata().max_body_length and "H-READ-LARGE" in requirements)
             return "H-READ-UNKNOWN" in requirements or bool(is_too_large)
     return step == REPEAT and "H-META-REPEAT" in requirements
 
@@ -85,7 +87,7 @@ def _plainer(step: Step, requirements: Collection[str], wholly: Collection[str])
         case SendDirectory(directory):
             fields = {
                 "H-DIRECTORY": {"is_scattered": False},
-                "H-READ-LARGE": {"directory": _with_short_descriptions(directory)},
+                "H-READ-LARGE": {"directory": _with_short_descriptions(directory), "length": 0},
             }
         case AnswerSelections():
             fields = {
@@ -130,9 +132,30 @@ def _without_shared_uids(steps: Sequence[Step]) -> Sequence[Step]:
             for other in later
         )
     ]
-    if len(kept) == len(targets):
-        return steps
-    return [step for each in kept for step in (CONNECT, *each, CLOSE)][1:]
+    return steps if len(kept) == len(targets) else _joined(kept)
+
+
+def in_turn(steps: Sequence[Step]) -> Sequence[Step]:
+    """The same targets, each of which connects only when the one before has left."""
+    return _joined(_by_target(steps)) if has_two_at_once(steps) else steps
+
+
+def _joined(targets: list[list[Step]]) -> list[Step]:
+    return [step for each in targets for step in (CONNECT, *each, CLOSE)][1:]
+
+
+def with_known_types(steps: Sequence[Step]) -> Iterator[Step]:
+    """The steps with a directory of the same length in place of each unknown packet, if one fits.
+
+    Otherwise the packet's type would get the blame for what its length does.
+    """
+    declared = [each.directory for each in steps if isinstance(each, SendDirectory)][:1]
+    for step in steps:
+        declared += [step.directory] if isinstance(step, SendDirectory) else []
+        if not isinstance(step, SendUnknown):
+            yield step
+        elif declared and len(wire.encode(declared[-1])) - wire.HEADER_SIZE <= step.length:
+            yield SendDirectory(declared[-1], length=step.length)
 
 
 def _by_target(steps: Sequence[Step]) -> list[list[Step]]:

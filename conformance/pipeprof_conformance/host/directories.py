@@ -121,8 +121,8 @@ HUGE = CounterDirectory(
     (
         Category(
             "Verbose",
-            tuple(Counter(uid, uid, f"Verbose {uid}", "d" * 3960) for uid in range(2000, 2260)),
+            tuple(Counter(uid, uid, f"Verbose {uid}", "d" * 3920) for uid in range(2000, 2260)),
         ),
     )
 )
-"""Just under 1 MiB, with more than 256 counters in a category and offsets far above 2^16."""
+"""Just under 1,040,000 bytes, with more than 256 counters in a category and offsets far above 2^16."""

@@ -13,8 +13,10 @@ def judge(transcript: Transcript) -> Judgement:
     if transcript.connections():
         trace = HostTrace(transcript)
         if symptom := trace.first_symptom:
-            judgement.charges.append(attribute(trace, symptom))
+            judgement.charges += attribute(trace, symptom)
             judgement.problems += filter(None, [why_link_dropped(trace, symptom)])
+        judgement.lines_done = trace.printout.kinds
+        judgement.lines_refused = trace.printout.kinds_left_out
         for connection in trace.connections:
             for id_, rule in RULES:
                 judgement.add(id_, rule(trace, connection), connection)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from itertools import pairwise
 
 from pipeprof_conformance.harness.link import Link
-from pipeprof_conformance.harness.performer import Abandon, Performer
+from pipeprof_conformance.harness.performer import Abandon, Performer, Skip
 from pipeprof_conformance.judging.transcript import (
     MILLISECOND,
     Blocked,
@@ -75,7 +75,9 @@ class HostPerformer(Performer[Step]):
         try:
             if isinstance(step, Do):
                 self._do(step)
-            elif self._open:
+            elif reason := self._why_pointless(step):
+                raise Skip(reason)
+            else:
                 self._act(self._open[-1], step)
         except _Left:
             self._unprinted.clear()
@@ -89,6 +91,20 @@ class HostPerformer(Performer[Step]):
                 self.wait(lambda: False, self.timeout)
             elif self.link.setting.watched and step == CLOSE and self.link.connections > 1:
                 self.wait(lambda: False, self.scaled(_REACTION))
+            if not (isinstance(step, Do | Wait) or self._has_misbehaved):
+                raise Skip("the host hung up") from None
+
+    def _why_pointless(self, step: Step) -> str:
+        """Why a step would send nothing, or an empty text."""
+        if not self._open:
+            return "no connection is open"
+        target = self._open[-1]
+        if isinstance(step, SendSamples) and not target.selection.is_running:
+            return "the host has selected no counter"
+        is_timeline = isinstance(step, SendMessages | SendLoneHeader | SendBulk)
+        if is_timeline and not target.metadata_step.thread_id_size:
+            return "the metadata offers no timeline"
+        return ""
 
     def _act(self, target: ScriptedTarget, step: Step) -> None:
         match step:

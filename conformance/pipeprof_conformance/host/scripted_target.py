@@ -54,7 +54,8 @@ class ScriptedTarget:
         self.commands: deque[wire.Packet] = deque()
         """Those not obeyed yet."""
         self._framer: wire.Framer | None = None
-        self._is_timeline_on = self._is_scattered = False
+        self._is_timeline_on = False
+        self._layout = SendDirectory(wire.CounterDirectory())
         self._declarations: tuple[wire.Declaration, ...] = wire.SPECIFIED_DECLARATIONS
         self._clock_ahead = self._last_time = 0
         self._busy_guids = count(_BUSY_GUIDS + 2)
@@ -90,8 +91,13 @@ class ScriptedTarget:
         match packet:
             case wire.TimelineMessages(messages):
                 kind, body = PacketType.TIMELINE_MESSAGES, messages_body(messages, order, size)
-            case wire.CounterDirectory() if self._is_scattered:
-                kind, body = PacketType.COUNTER_DIRECTORY, scattered_body(packet, order)
+            case wire.CounterDirectory():
+                body = (
+                    scattered_body(packet, order)
+                    if self._layout.is_scattered
+                    else wire.encode(packet, order)[wire.HEADER_SIZE :]
+                )
+                kind, body = PacketType.COUNTER_DIRECTORY, body.ljust(self._layout.length, b"\0")
             case wire.TimelineDirectory() if self.metadata_step.is_short:
                 kind = PacketType.TIMELINE_DIRECTORY
                 body = wire.encode(packet, order)[wire.HEADER_SIZE : -4]
@@ -118,7 +124,7 @@ class ScriptedTarget:
         )
 
     def declare(self, step: SendDirectory) -> Iterator[wire.Packet]:
-        self.directory, self._is_scattered = step.directory, step.is_scattered
+        self.directory, self._layout = step.directory, step
         yield step.directory
 
     def capture(self, step: SendSamples) -> Iterator[wire.Packet]:

@@ -79,12 +79,14 @@ class SendDirectory(StoredStep, frozen=True, tag="declare"):
     directory: wire.CounterDirectory
     is_scattered: bool = False
     """Whether its tables, records and strings lie in reverse order, with gaps between them."""
+    length: Annotated[int, Meta(ge=0, le=wire.MAX_BODY_LENGTH)] = 0
+    """A shorter body is filled up to this length with unused bytes."""
 
     def __str__(self) -> str:
         uids = numbers(list(self.directory.by_uid()))
-        return f"declare {describe(self.directory)}, with the uids {uids}" + (
-            ", laid out backwards" * self.is_scattered
-        )
+        text = f"declare {describe(self.directory)}, with the uids {uids}"
+        text += ", laid out backwards" * self.is_scattered
+        return text + f", in a body of {self.length:,} bytes" * bool(self.length)
 
 
 class AnswerSelections(StoredStep, frozen=True, tag="answer"):

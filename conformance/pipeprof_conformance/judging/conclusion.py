@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import msgspec
 
-from pipeprof_conformance.support.text import plural
+from pipeprof_conformance.support.text import plural, printable
 
 from .report import Report, Result
 
@@ -30,7 +30,7 @@ def conclude(report: Report, *, strict: bool, required: Collection[str] = ()) ->
     elif stale:
         status, reason = 1, f"The baseline lists what now holds: {_listed(stale)}."
     elif report.problems:
-        status, reason = 2, "No verdict: the run was not whole."
+        status, reason = 2, f"No verdict: the run was not whole: {_first_line(report.problems[0])}."
     elif unsure:
         status, reason = 2, f"No verdict: inconclusive on {_listed(unsure)}."
     elif unmet:
@@ -55,6 +55,10 @@ def _with_new_kinds(result: Result) -> str:
         if result.new_kinds
         else result.id
     )
+
+
+def _first_line(problem: str) -> str:
+    return printable(problem.partition("\n")[0]).removesuffix(".")
 
 
 def _listed(ids: list[str], most: int = 6) -> str:

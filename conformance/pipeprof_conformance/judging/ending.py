@@ -93,11 +93,18 @@ class Ending:
         self.listened_until = min([*stops, self.input_ended or self.end])
 
     @property
+    def is_left_unread(self) -> bool:
+        """Whether we had stopped reading for good, and kept the connection."""
+        if self.our_close and not self.our_close.writing_only:
+            return self.our_close.half
+        return self.paused is not None and self.paused > self.resumed
+
+    @property
     def is_clean_exit(self) -> bool:
         """Whether the subject exited as it was told to, while we read all that it sent."""
         is_read = not self.our_close and (self.paused is None or self.resumed > self.paused)
         is_clean = self.input_ended and self.exit and not self.exit.status and self.their_close
-        return bool(is_read and is_clean and not self.setting.bridged)
+        return bool(is_read and is_clean and not (self.setting.bridged or self._hung_up))
 
     @property
     def link_dropped(self) -> bool:
@@ -118,11 +125,13 @@ class Ending:
                 return UnexpectedEnd(
                     self.exit.time, describe_exit(self.exit.status), True, self.exit.stderr
                 )
-        elif self._hung_up and self.their_close and self.setting.watched:
+        has_quit = self.exit and self.input_ended is None
+        if self._hung_up and self.their_close and self.setting.watched and not has_quit:
             return UnexpectedEnd(self.their_close.time, "closed the connection", is_death=False)
         return None
 
     @property
     def _hung_up(self) -> bool:
-        asked = self._is_outlived or self.our_close or self.input_ended or self._asked_to_close
-        return bool(self.their_close and not asked)
+        if not self.their_close or (self.input_ended and self.input_ended < self.their_close.time):
+            return False
+        return not (self._is_outlived or self.our_close or self._asked_to_close)

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from pipeprof_conformance.model.behaviour import CommandKind, State
+from pipeprof_conformance.model.requirements import REQUIREMENTS
 
 from .observations import Breach, Held, NotApplicable, Observation, Pending, Undecided
 from .provenance import Capabilities, Metadata
@@ -17,7 +18,7 @@ from .transcript import Ended, Stalled, Transcript
 Step = TypeVar("Step")
 
 NO_REQUIREMENT = ""
-"""Stands in for the requirement of a crash that came with nothing under way."""
+"""Stands in for the requirement of a death that the application itself, or a bridge, can explain."""
 
 
 class Charge(NamedTuple):
@@ -26,6 +27,18 @@ class Charge(NamedTuple):
     requirement: str
     breach: Breach
     trace: ConnectionTrace
+
+    @property
+    def is_to_a_should(self) -> bool:
+        return bool(self.requirement) and REQUIREMENTS[self.requirement].level == "SHOULD"
+
+
+class UndoneStep(NamedTuple):
+    """A step of a script that wasn't done."""
+
+    text: str
+    """Names the step, and says why."""
+    ended_the_script: bool
 
 
 @dataclass(eq=False)
@@ -47,6 +60,11 @@ class Judgement:
     """Of each of the target's connections."""
     problems: list[str] = field(default_factory=list)
     """What went wrong without being any one requirement's violation."""
+    undone: list[UndoneStep] = field(default_factory=list)
+    lines_done: set[str] = field(default_factory=set)
+    """The first word of each line that an adapter obeyed, or that a driven host printed."""
+    lines_refused: set[str] = field(default_factory=set)
+    """The first word of each line that an adapter answered with `unsupported` or `error`."""
     aims: tuple[str, ...] = field(init=False)
     """The requirements that are in doubt if this transcript doesn't show that they held."""
 
@@ -120,6 +138,8 @@ class Trial:
     """By a stressor's requirement, the same script without that stressor. None if there is none."""
     origin: "Trial | None" = None
     """The trial that this one is a control for, or was shrunk from."""
+    planned_tries: int = 1
+    """How often the user asked for it to be tried."""
 
     @classmethod
     def of(cls, judgement: Judgement) -> "Trial":

@@ -51,6 +51,8 @@ class Breach:
     """Whether the bytes show that something was left out, as an overloaded target might do."""
     is_provoked: bool = False
     """Whether the requirement is that of a stressor, which is only suspected of being the cause."""
+    stressor: str = ""
+    """The SHOULD whose stressor or case it came with, if a MUST is charged for the same failure."""
     symptom: str = ""
     """What went wrong, whatever caused it: CRASH, or the requirement that it breaks unprovoked.
     Empty if that is the requirement itself."""
@@ -64,6 +66,12 @@ class Breach:
     Users' baselines hold these names, so none is ever changed. A name tells nothing of the case,
     the values or the timing: one bug has the same name however it is reached.
     """
+
+    def beyond(self, should: str) -> "Breach":
+        """This breach of a SHOULD, as one of a MUST that the SHOULD doesn't excuse."""
+        return replace(
+            self, message=f"{self.message}, which violates {should} too", stressor=should
+        )
 
 
 @dataclass(frozen=True)

@@ -73,6 +73,11 @@ class Ruling:
         return self.charge.breach
 
     @property
+    def stressor(self) -> str:
+        """The requirement whose stressor its control leaves out."""
+        return self.breach.stressor or self.requirement
+
+    @property
     def symptom(self) -> str:
         return self.breach.symptom or self.requirement
 
@@ -93,6 +98,8 @@ class Policy:
 
     def __init__(self, trials: Sequence[Trial], *, is_live: bool) -> None:
         self._trials, self._is_live = trials, is_live
+        repeats = sum(max(len(each.tries) - each.planned_tries, 0) for each in trials)
+        self._is_out_of_repeats = repeats >= _MAX_REPEATS
         self._is_old = any("T-DIALECT" in each.broken for t in trials for each in t.tries)
         self.rulings = [
             ruling for t in trials for each in t.tries for ruling in self._rule_on_try(t, each)
@@ -132,7 +139,8 @@ class Policy:
         if overload := min(failed, key=lambda each: bool(each.reason), default=None):
             for each in rulings:
                 is_loss = each.breach.is_missing or not each.is_shown_by_bytes
-                if is_loss and not each.reason and each.requirement != overload.requirement:
+                is_excused = is_loss and each.requirement not in (overload.requirement, "T-SURVIVE")
+                if is_excused and not each.reason:
                     each.reason = overload.reason or "overload"
                     each.explanation = (
                         overload.explanation or f"it is charged to {overload.requirement} alone"
@@ -165,35 +173,40 @@ class Policy:
 
     def _in_control(self, ruling: Ruling) -> list[Ruling]:
         """The breaches with the same symptom in the script without the stressor."""
-        control = ruling.trial.controls.get(ruling.requirement)
+        control = ruling.trial.controls.get(ruling.stressor)
         return [
             each
             for each in (self._of_trial[control] if control else ())
             if each.reason in (None, "control")
             and each.symptom == ruling.symptom
-            and each.requirement != ruling.requirement
+            and each.stressor != ruling.stressor
         ]
 
     # Verdicts.
 
     def is_violated(self, requirement: str) -> bool:
         rulings = self.standing[requirement]
-        # A file can't be tried again, and neither can a subject that stays dead.
-        if not self._is_live or any(each.is_shown_by_bytes for each in rulings):
-            return bool(rulings)
+        if not self._is_live or any(map(self._is_enough_once, rulings)):
+            return bool(rulings)  # A file can't be tried again.
         if self._has_recurred(requirement):
             alike = {(e.trial, e.symptom, e.breach.is_provoked): e for e in rulings}
             return any(self._controls_owed(each) <= 0 for each in alike.values())
-        return any(each.symptom == CRASH and len(each.trial.tries) == 1 for each in rulings)
+        return any(map(self._stayed_dead, rulings))
+
+    def _is_enough_once(self, ruling: Ruling) -> bool:
+        """Wrong bytes are, unless the run had no repeat left for the control that they need."""
+        lacks_control = self._is_out_of_repeats and self._controls_owed(ruling) > 0
+        return ruling.is_shown_by_bytes and not lacks_control
+
+    def _stayed_dead(self, ruling: Ruling) -> bool:
+        """Whether a crash wasn't tried again only because the subject couldn't be restarted."""
+        is_single = len(ruling.trial.tries) == 1 and not self._is_out_of_repeats
+        return ruling.symptom == CRASH and is_single
 
     def unconfirmed_kinds(self, requirement: str) -> set[str]:
         """The kinds of breach that wouldn't make it violated by themselves, having come only once."""
         rulings = self.standing[requirement] if self._is_live else []
-        sure = {
-            each.breach.kind
-            for each in rulings
-            if each.is_shown_by_bytes or (each.symptom == CRASH and len(each.trial.tries) == 1)
-        }
+        sure = {e.breach.kind for e in rulings if e.is_shown_by_bytes or self._stayed_dead(e)}
         return {kind for kind, tries in _tries_by_kind(rulings).items() if tries == 1} - sure
 
     def _has_recurred(self, requirement: str) -> bool:
@@ -201,15 +214,15 @@ class Policy:
 
     def _controls_owed(self, ruling: Ruling) -> int:
         """How many more tries of its control it takes to blame a stressor."""
-        trial, requirement = ruling.trial, ruling.requirement
-        if not ruling.breach.is_provoked or trial.controls.get(requirement, trial) is None:
+        trial = ruling.trial
+        if not ruling.breach.is_provoked or trial.controls.get(ruling.stressor, trial) is None:
             return 0
-        if self._in_control(ruling):  # It stands in spite of that only if it never passes.
+        if self._in_control(ruling):  # The control failed too, so no more controls are needed.
             return 0
         needed = 1
         if is_intermittent(self._same_in_trial(ruling)):
             needed = max(FURTHER_TRIES, _CONTROLS_PER_TRY * len(trial.tries))
-        control = trial.controls.get(requirement)
+        control = trial.controls.get(ruling.stressor)
         return needed - (len(control.tries) if control else 0)
 
     @property
@@ -268,9 +281,9 @@ class Policy:
 
     # What to try next.
 
-    def next_try(self, planned: int = 0) -> NextTry | None:
-        """The try that the verdicts still depend on, if any. `planned` repeats were the user's wish."""
-        if sum(len(each.tries) - 1 for each in self._trials) >= _MAX_REPEATS + planned:
+    def next_try(self) -> NextTry | None:
+        """The try that the verdicts still depend on, if any."""
+        if self._is_out_of_repeats:
             return None
         always = self.always_violated
         one_of_each = {(e.trial, e.requirement, e.breach.kind, e.reason): e for e in self.rulings}
@@ -305,7 +318,7 @@ class Policy:
             return again if tries <= FURTHER_TRIES else None
         # The controls come in one unbroken row, so that a periodic fault can't dodge them.
         if self._controls_owed(ruling) > 0:
-            return NextTry(trial, requirement)
+            return NextTry(trial, ruling.stressor)
         is_in_doubt = self._in_control(ruling) or ruling.symptom in self._erratic
         enough = (
             FURTHER_TRIES

@@ -68,6 +68,10 @@ class Provenance(msgspec.Struct, frozen=True, kw_only=True):
     """Whether the subject was reached through a bridge or over TCP."""
     command: tuple[str, ...] = ()
     """The subject's. It is empty for a file, the reference, and a subject that was running already."""
+    is_reference: bool = False
+    """Whether no command was given, so that the subject is the suite's own reference."""
+    lines_left_out: tuple[str, ...] = ()
+    """The first words of the lines that an adapter refused, or that a driven host didn't print."""
     files: tuple[FileDigest, ...] = ()
     """The files that were judged, the program, its arguments that are files, and the baseline."""
     metadata: Metadata | None = None

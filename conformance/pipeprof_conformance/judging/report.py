@@ -171,6 +171,8 @@ class Report(msgspec.Struct, frozen=True, kw_only=True):
     """1 for a report on one end, and 2 for one on both."""
     statement: dict[str, Conformance] = {}
     """By conformance class: `counters` and `timeline` for a target, and `host` for a host."""
+    conditions: tuple[str, ...] = ()
+    """What qualifies the statement, in sentences: how the run was easier, or what the subject loses."""
     grounds: dict[str, Grounds] = {}
     """For each class of the statement."""
     run: Provenance | None = None

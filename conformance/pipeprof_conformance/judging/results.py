@@ -56,6 +56,7 @@ def report_of(
         software=metadata.software_version if metadata else "",
         run=Provenance(
             bridged=any(each.transcript.setting.bridged for each in judgements),
+            lines_left_out=_lines_left_out(judgements),
             metadata=metadata,
             capabilities=combined([one for each in judgements for one in each.capabilities]),
         ),
@@ -64,6 +65,13 @@ def report_of(
         coverage=tuple(coverage) if handled else (),
         problems=tuple(dict.fromkeys(text.strip() for text in problems)),
     )
+
+
+def _lines_left_out(judgements: list[Judgement]) -> tuple[str, ...]:
+    """Some refusals are due, as of `add` for a counter that counts by itself. That of a load never is."""
+    refused = {word for each in judgements for word in each.lines_refused}
+    done = {word for each in judgements for word in each.lines_done}
+    return tuple(sorted(refused - (done - {"load", "build", "rush"})))
 
 
 def _result(id_: str, policy: Policy, trials: Sequence[Trial], again: Again | None) -> Result:

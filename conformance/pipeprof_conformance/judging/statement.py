@@ -19,6 +19,19 @@ _DRIVE = {
 _RUN_TO_THE_END = "remove the cause, and run the test to its end"
 _NO_FILTER = "run the test without `--only` and `--skip`"
 _ALL_CASES = "run the test without `--cases`"
+_UNTRIED_WITHOUT = {
+    "load": "networks of every size",
+    "build": "every shape of network",
+    "infer": "inferences",
+    "rush": "inferences back to back",
+    "spend": "slow workloads",
+    "unload": "unloading",
+    "add": "counting by given amounts",
+    "set": "setting a counter",
+}
+
+EXAMPLES = 20
+"""How many scripts the search generates by default. A run with fewer is partial."""
 
 
 def with_statement(report: Report) -> Report:
@@ -27,7 +40,25 @@ def with_statement(report: Report) -> Report:
     for each in SPECIFICATION.classes:
         if report.role in (each.role, "both"):
             statement[each.name], grounds[each.name] = _state(each, report, run)
-    return msgspec.structs.replace(report, statement=statement, grounds=grounds)
+    conditions = tuple(_conditions(report, run))
+    return msgspec.structs.replace(
+        report, statement=statement, conditions=conditions, grounds=grounds
+    )
+
+
+def _conditions(report: Report, run: Provenance) -> Iterator[str]:
+    for result in report.requirements:
+        is_lossy = result.verdict == "violated" and set(result.kinds) != {"crash"}
+        if is_lossy and result.id in SPECIFICATION.losses:
+            yield SPECIFICATION.losses[result.id]
+    if (scale := run.options.get("time_scale", 1)) > 1:
+        yield f"It was given {scale:g} times as long as the specification allows for each deadline."
+    if report.role == "host" and run.lines_left_out:
+        kinds = ", ".join(f"`{each}`" for each in run.lines_left_out)
+        yield f"It didn't print the optional lines {kinds}, so its reading of those fields wasn't checked."
+    for verb in run.lines_left_out if report.role == "target" else ():
+        if verb in _UNTRIED_WITHOUT:
+            yield f"It wasn't tried with {_UNTRIED_WITHOUT[verb]}: its adapter refused `{verb}`."
 
 
 def _state(
@@ -70,6 +101,9 @@ def _shortfalls(report: Report, run: Provenance) -> Iterator[Gap]:
         yield Gap((), "only chosen cases were run", _ALL_CASES)
     elif any(id_ not in report.verdicts for id_ in requirement_ids(report.role)):
         yield Gap((), "a filter left out cases in which a MUST can break", _NO_FILTER)
+    elif report.examples < EXAMPLES:
+        reason = f"the search ran {report.examples} of the default {EXAMPLES} generated scripts"
+        yield Gap((), reason, "run the test without `--examples`")
 
 
 def _why_undecided(

@@ -4,11 +4,18 @@ from collections.abc import Callable
 
 from pipeprof_conformance.host.passive import judge as judge_host
 from pipeprof_conformance.judging.judgement import Judgement
+from pipeprof_conformance.judging.observations import NotApplicable
 from pipeprof_conformance.judging.transcript import Ended, Transcript
-from pipeprof_conformance.model.requirements import REQUIREMENTS
+from pipeprof_conformance.model.requirements import REQUIREMENTS, requirement_ids
 from pipeprof_conformance.target.judge import judge as judge_target
 from pipeprof_conformance.target.passive import judge as judge_targets
+from pipeprof_ref import wire
 from pipeprof_ref.stream import Stream
+
+_ACKS = [wire.encode(wire.ConnectionAck(), order) for order in ("little", "big")]
+_NO_HOST = NotApplicable(
+    "there was no host: the file has only the ack and the empty reads of a target in file-only mode"
+)
 
 
 def judge_both(
@@ -30,13 +37,22 @@ def judge_both(
         targets = [judge_target(transcript, progress, keep)]
     numbers = (number for each in targets for number in each.transcript.connections())
     host = Judgement(transcript)
-    if streams:
+    if streams and _is_self_acknowledged(transcript):
+        host.remarks.update({id_: [_NO_HOST] for id_ in requirement_ids("host")})
+    elif streams:
         by_number = dict(sorted(zip(numbers, streams, strict=True), key=lambda each: each[0]))
         host = judge_host(transcript, by_number, _first_faults(targets))
     host.problems += [
         e.abandoned for e in transcript.events[-1:] if isinstance(e, Ended) and e.abandoned
     ]
     return [*targets, host]
+
+
+def _is_self_acknowledged(transcript: Transcript) -> bool:
+    """Whether the host's file has only an ack and zero headers, as in file-only mode."""
+    data = b"" if transcript.setting.timed else transcript.writes("host", 0)[0].data
+    headers = {data[at : at + wire.HEADER_SIZE] for at in range(0, len(data), wire.HEADER_SIZE)}
+    return any(headers == {ack, bytes(wire.HEADER_SIZE)} for ack in _ACKS)
 
 
 def _first_faults(targets: list[Judgement]) -> dict[int, int]:

@@ -8,7 +8,6 @@ from typing import Any, TypeAlias, TypedDict
 File: TypeAlias = str | PathLike[str]
 Globs: TypeAlias = str | Sequence[str]
 
-EXAMPLES = 20
 SHRINK_SECONDS = 30
 MAX_JOBS = 64
 REFERENCE_JOBS = 24

@@ -45,6 +45,7 @@ class Origin:
         self._started, self._clock = datetime.now(UTC), time.monotonic()
         self._action, self._options, self._command = action, options, command
         self._files = list(_files_in(command))
+        self.is_reference = False
         self._judged: list[FileDigest] = []
         self._hashing: Thread | None = None
 
@@ -87,9 +88,11 @@ class Origin:
                 for option, default in _BEARING[self._action].items()
             },
             command=tuple(map(printable, self._command)),
+            is_reference=self.is_reference,
             files=tuple(dict.fromkeys(self._judged + self._files)),
         )
-        return msgspec.structs.replace(report, run=run, subject=name or report.subject)
+        subject = f"{report.subject}, here called {name}" if name and self.is_reference else name
+        return msgspec.structs.replace(report, run=run, subject=subject or report.subject)
 
 
 def _plain(value: Any, default: object) -> object:

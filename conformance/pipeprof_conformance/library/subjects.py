@@ -9,6 +9,7 @@ from contextlib import contextmanager
 
 from pipeprof_conformance.harness.address import parse_address
 from pipeprof_conformance.harness.connecting import AttachedHost, StartedHost
+from pipeprof_conformance.harness.launched import LaunchedTarget
 from pipeprof_conformance.harness.link import Subject
 from pipeprof_conformance.harness.listening import AttachedTarget, StartedTarget, listen
 from pipeprof_conformance.harness.preloaded import Preloaded
@@ -82,7 +83,8 @@ class SubjectPlan:
                 reconnects = self._options.get("reconnects", False)
                 yield AttachedTarget(address, listener, setting, announce, reconnects=reconnects)
             else:
-                yield StartedTarget(self.command, address, listener, setting)
+                started = LaunchedTarget if setting.remote else StartedTarget
+                yield started(self.command, address, listener, setting)
 
 
 def _reference(role: Role, *, driven: bool) -> Sequence[str]:

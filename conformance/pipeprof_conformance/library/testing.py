@@ -20,6 +20,7 @@ from pipeprof_conformance.harness.run import Run
 from pipeprof_conformance.host import suite as host
 from pipeprof_conformance.judging.judgement import Script
 from pipeprof_conformance.judging.report import Report
+from pipeprof_conformance.judging.statement import EXAMPLES
 from pipeprof_conformance.judging.transcript import Transcript
 from pipeprof_conformance.model.requirements import Role, matching, nearest
 from pipeprof_conformance.support.errors import UsageError
@@ -32,7 +33,6 @@ from pipeprof_ref.wire import EncodingError
 from .again import FailureStore
 from .jobs import side_by_side
 from .options import (
-    EXAMPLES,
     MAX_JOBS,
     SHRINK_SECONDS,
     Case,
@@ -73,7 +73,7 @@ def replay(file: File, command: Command = None, **options: Unpack[SubjectOptions
     script = saved.script(_SUITES[saved.role].step_type, path)
 
     def perform(run: Run[Any]) -> None:
-        _perform_given(run, script, str(path))
+        _perform_given(run, script, str(path), may_skip=True)
 
     as_saved = cast(RunOptions, {**options, "driven": saved.driven})
     return _report_on(saved.role, command, as_saved, perform, path)
@@ -111,7 +111,7 @@ def _test(role: Role, command: Command, options: RunOptions) -> Report:
             run.scripts_to_come = generated(run, seed)
         run.run_cases(cases)
         for script in own:
-            _perform_given(run, script, f"the case {quoted(script.name)}")
+            _perform_given(run, script, f"the case {quoted(script.name)}", may_skip=False)
         if seed is not None and (search := search_for(run)):
             search.explore(run, options.get("shrink_seconds", SHRINK_SECONDS))
 
@@ -137,6 +137,7 @@ def _report_on(
         raise UsageError(f"--jobs is from 1 to {MAX_JOBS}, not {jobs}")
     plan = SubjectPlan(role, words, options, driven=options.get("driven", False))
     origin = Origin("replay" if replayed else "test", options, words)
+    origin.is_reference = not (words or options.get("attach"))
     origin.add_files([replayed])
     program = Path(words[0]) if words and "/" in words[0] else None
     reporter = Reporter(options, role, replayed, program, origin=origin)
@@ -209,11 +210,21 @@ def _script_of(case: Case, role: Role) -> Script[Any]:
     return Script(case.name, tuple(sorted(matching("the aim", listed(case.aims), role))), steps)
 
 
-def _perform_given(run: Run[Any], script: Script[Any], source: str) -> None:
-    """Perform steps that a user gave, on a subject of which nothing may be known yet."""
+def _perform_given(run: Run[Any], script: Script[Any], source: str, *, may_skip: bool) -> None:
+    """Perform steps that a user gave, on a subject of which nothing may be known yet.
+
+    A step that is never done keeps the run from being whole, unless a failure of the subject explains
+    it. The suite's own scripts `may_skip` steps that have nothing to act on.
+    """
     run.begin(f"performing {source}")
     run.cases += 1
     try:
-        run.perform(script, is_probe=not run.trials)
+        trial = run.perform(script, is_probe=not run.trials)
     except EncodingError as error:
         raise UsageError(f"{source} has a step that can't be sent: {error}") from None
+    undone = [
+        [e.text for e in each.undone if e.ended_the_script or not may_skip] for each in trial.tries
+    ]
+    breaches = (charge.breach for each in trial.tries for charge in each.charges)
+    if all(undone) and not any(each.symptom or each.window for each in breaches):
+        run.notes.problems.append(f"in {source}, {undone[0][0]}")

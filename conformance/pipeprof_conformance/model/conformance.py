@@ -28,6 +28,8 @@ class Specification(msgspec.Struct, frozen=True):
     version: str
     classes: tuple[ConformanceClass, ...]
     options: tuple[Option, ...]
+    losses: dict[str, str]
+    """By a SHOULD about overload, a sentence on what its violation loses, and when."""
     limits: tuple[str, ...]
     """What no run can show."""
 

@@ -18,7 +18,7 @@ from pipeprof_conformance.support.files import read_text
 from pipeprof_conformance.support.text import printable
 
 from .pages import render_page
-from .statement import as_option
+from .statement import as_option, qualified
 
 _STYLES = {
     "violated": "bold red",
@@ -52,17 +52,23 @@ class Comparison:
     warnings: list[str]
     """Why the reports may differ though their subjects don't."""
 
-    def statements(self) -> list[tuple[str, list[str]]]:
-        """Each conformance class, with its value in each report."""
+    def statements(self) -> list[tuple[str, list[tuple[str, str]]]]:
+        """Each conformance class, with its value in each report, and that value in words."""
         reports = self.reports.values()
         names = dict.fromkeys(name for each in reports for name in each.statement)
-        return [(name, [e.statement.get(name, "not_stated") for e in reports]) for name in names]
+
+        def stated(name: str, report: Report) -> tuple[str, str]:
+            value = report.statement.get(name, "not_stated")
+            return value, qualified(value, report)
+
+        return [(name, [stated(name, each) for each in reports]) for name in names]
 
     def facts(self) -> list[tuple[str, list[str]]]:
         """The lines that describe each report as a whole."""
         reports = self.reports.values()
         return [
             ("Subject", [each.subject for each in reports]),
+            ("Conditions", [" ".join(each.conditions) for each in reports]),
             ("Software", [each.software for each in reports]),
             ("Started", [each.run.started if each.run else "" for each in reports]),
             ("Seed", ["" if each.seed is None else str(each.seed) for each in reports]),
@@ -170,10 +176,10 @@ def terminal_table(comparison: Comparison) -> Table:
         table.add_row(Text(f"{'*' if row.differs else ' '} {printable(row.id)}"), row.level, *cells)
     table.add_section()
     for name, values in comparison.statements():
-        stated = (Text(each.replace("_", " "), _STYLES.get(each, "dim")) for each in values)
+        stated = (Text(words, _STYLES.get(value, "dim")) for value, words in values)
         table.add_row(Text(f"Class {printable(name)}"), "", *stated)
-    for name, values in comparison.facts():
-        table.add_row(name, "", *(Text(printable(value)) for value in values))
+    for name, facts in comparison.facts():
+        table.add_row(name, "", *(Text(printable(fact)) for fact in facts))
     return table
 
 
@@ -182,9 +188,7 @@ def render_markdown(comparison: Comparison) -> str:
     lines = [["Requirement", "Level", *map(_literal, comparison.reports)]]
     lines.append(["---"] * len(lines[0]))
     for name, values in comparison.statements():
-        lines.append(
-            [f"**Class {_literal(name)}**", "", *(each.replace("_", " ") for each in values)]
-        )
+        lines.append([f"**Class {_literal(name)}**", "", *(words for _, words in values)])
     lines += [[f"*{name}*", "", *map(_literal, values)] for name, values in comparison.facts()]
     for row in comparison.rows:
         id_ = f"**{_literal(row.id)}**" if row.differs else _literal(row.id)

@@ -11,14 +11,8 @@ from pipeprof_conformance.model.requirements import ORIGINS, REQUIREMENTS, Role
 from pipeprof_conformance.support.text import plural
 
 from .pages import render_page
-from .statement import facts_of_run, facts_of_target, grounds_of, overall
+from .statement import facts_of_run, facts_of_target, grounds_of, headline, overall, qualified
 from .wording import against_baseline, discounted, fails_the_run, how_often, place_of, why_undecided
-
-_HEADLINES = {
-    "conforms": "Conforms",
-    "does_not_conform": "Does not conform",
-    "partial": "Partial: conformance is not shown",
-}
 
 
 @dataclass(frozen=True)
@@ -46,7 +40,8 @@ def render_html(report: Report) -> str:
         "report.css",
         report=report,
         overall=overall(report),
-        headline=_HEADLINES[overall(report)],
+        headline=headline(report),
+        qualified=qualified,
         outcome=_outcome(report),
         specification=SPECIFICATION,
         class_of={id_: each.name for each in SPECIFICATION.classes for id_ in each.requirements},

@@ -14,7 +14,7 @@ from pipeprof_conformance.judging.report import Report, Result
 from pipeprof_conformance.model.requirements import REQUIREMENTS
 from pipeprof_conformance.support.text import printable, printable_lines
 
-from .statement import grounds_of, settings_of
+from .statement import grounds_of, headline, settings_of
 from .wording import (
     against_baseline,
     discounted,
@@ -55,13 +55,17 @@ def render_junit(report: Report) -> str:
     suite.set("tests", str(len(suite.findall("testcase"))))
     for attribute, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
         suite.set(attribute, str(len(suite.findall(f"*/{tag}"))))
-    SubElement(suite, "system-out").text = _text([report.conclusion])
+    SubElement(suite, "system-out").text = _text(
+        [headline(report), *report.conditions, report.conclusion]
+    )
     SubElement(suite, "system-err").text = _text(report.problems)
     indent(root)
     return '<?xml version="1.0" encoding="UTF-8"?>\n' + tostring(root, "unicode") + "\n"
 
 
 def _properties(report: Report, run: Provenance) -> Iterator[tuple[str, object]]:
+    yield "headline", headline(report)
+    yield "conditions", " ".join(report.conditions)
     for name, value in report.statement.items():
         yield f"statement.{name}", value
         yield f"grounds.{name}", " ".join(grounds_of(report, name))

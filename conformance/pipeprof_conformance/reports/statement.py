@@ -31,6 +31,21 @@ def overall(report: Report) -> Conformance:
     return "conforms" if values == {"conforms"} else "partial"
 
 
+def qualified(value: str, report: Report) -> str:
+    """A value of the statement in words. `conforms` is never said without its conditions."""
+    return value.replace("_", " ") + ", with conditions" * (
+        value == "conforms" and bool(report.conditions)
+    )
+
+
+def headline(report: Report) -> str:
+    """The whole statement in a few words."""
+    value = overall(report)
+    words = "partial: conformance is not shown" if value == "partial" else qualified(value, report)
+    is_reference = report.run and report.run.is_reference
+    return f"The suite's own reference: {words}" if is_reference else words.capitalize()
+
+
 def grounds_of(report: Report, name: str, most_ids: int = 1000) -> Iterator[str]:
     """Why a class has its value, and what is missing, in sentences."""
     grounds, value = report.grounds[name], report.statement[name]

@@ -12,7 +12,7 @@ from pipeprof_conformance.model.requirements import REQUIREMENTS
 from pipeprof_conformance.support.console import wants_colour
 from pipeprof_conformance.support.text import plural, printable, quoted
 
-from .statement import grounds_of, overall
+from .statement import grounds_of, overall, qualified
 from .wording import against_baseline, discounted, how_often, place_of, why_undecided
 
 _WIDTH = 100
@@ -61,7 +61,7 @@ def _lines(report: Report) -> Iterator[str]:
     for result in by_verdict["violated"]:
         yield from _violation(result)
     yield ""
-    yield ", ".join(f"{name}: {_coloured(each)}" for name, each in report.statement.items())
+    yield ", ".join(f"{name}: {_coloured(each, report)}" for name, each in report.statement.items())
     yield ", ".join(f"{len(by_verdict[each])} {each.replace('_', ' ')}" for each in VERDICTS)
     passed = "green" if overall(report) == "conforms" else None
     colour = {0: passed, 1: "red"}.get(report.exit_status, "yellow")
@@ -72,12 +72,15 @@ def _statement(report: Report) -> Iterator[str]:
     version = f" {report.run.spec_version}" if report.run else ""
     yield "\n" + typer.style(f"Conformance to the specification{version}", bold=True)
     for name, value in report.statement.items():
-        yield f"  {name}: {_coloured(value)}"
+        yield f"  {name}: {_coloured(value, report)}"
         yield from (_wrapped(printable(e), 4) for e in grounds_of(report, name, _IDS_SHOWN))
+    if report.conditions:
+        yield typer.style("  Conditions", bold=True)
+        yield from (_wrapped(printable(each), 4, hanging=2) for each in report.conditions)
 
 
-def _coloured(value: str) -> str:
-    return typer.style(value.replace("_", " "), fg=_COLOURS.get(value), bold=True)
+def _coloured(value: str, report: Report) -> str:
+    return typer.style(qualified(value, report), fg=_COLOURS.get(value), bold=True)
 
 
 def _facts(report: Report) -> Iterator[str]:

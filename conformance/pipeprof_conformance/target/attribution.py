@@ -6,11 +6,12 @@ control without it. Otherwise the command's own requirement is charged.
 """
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from itertools import pairwise
 from typing import TypeAlias
 
-from pipeprof_conformance.judging.ending import UnexpectedEnd, describe_exit
-from pipeprof_conformance.judging.judgement import NO_REQUIREMENT
+from pipeprof_conformance.judging.ending import UnexpectedEnd, describe_exit, is_crash
+from pipeprof_conformance.judging.judgement import NO_REQUIREMENT, Charge
 from pipeprof_conformance.judging.observations import (
     CRASH,
     DATA_LOST,
@@ -21,6 +22,7 @@ from pipeprof_conformance.judging.observations import (
     Observations,
     Undecided,
 )
+from pipeprof_conformance.judging.trace import ConnectionTrace
 from pipeprof_conformance.judging.transcript import MILLISECOND
 from pipeprof_conformance.support.text import quoted, seconds
 
@@ -37,6 +39,9 @@ MIN_SURVIVAL_TIME = 900 * MILLISECOND
 """How long a target must be seen alive after something that no reply can follow."""
 
 BURST = 200
+
+SURVIVE = "T-SURVIVE"
+_FATAL_KINDS = ("crash", "application-stuck", "application-fails")
 
 _OVERTAKEN = "the answer to a later command came in its place"
 
@@ -142,6 +147,7 @@ def _replies(
                 kind=_kind_of_loss(stressor),
             )
             yield requirement, breach
+            yield from _if_not_excused(trace, stressor, breach, each.row.requirement)
         if window:  # The target has gone silent, which says nothing more about later commands.
             return
 
@@ -166,8 +172,19 @@ def _if_in_time(trace: TargetTrace, index: int, answered: int, stressors: Stress
                 kind=_kind_of_loss(stressor),
             )
             yield stressor.requirement if stressor else row.requirement, breach
+            yield from _if_not_excused(trace, stressor, breach, row.requirement)
         elif row.requirement in _SHOWN_BY_ITS_REPLY:
             yield row.requirement, Held()
+
+
+def _if_not_excused(
+    trace: TargetTrace, stressor: Stressor | None, breach: Breach, must: str
+) -> Attributed:
+    """Charge a lost reply to its own MUST as well, if the stressor's SHOULD excuses only a delay."""
+    if stressor and (since := stressor.excused_until) is not None:
+        waited_until = breach.window[1] if breach.window else None
+        if waited_until is None or waited_until - since >= trace.transcript.deadline:
+            yield must, breach.beyond(stressor.requirement)
 
 
 def _kind_of_loss(stressor: Stressor | None) -> str:
@@ -261,6 +278,28 @@ def _crash(trace: TargetTrace, failure: UnexpectedEnd, stressors: Stressors) -> 
         kind="crash" if failure.is_death else "hang-up",
     )
     yield requirement, breach
+    if unanswered and not failure.is_death:
+        yield from _if_not_excused(trace, stressor, breach, unanswered.row.requirement)
+
+
+def with_deaths_charged(charges: list[Charge]) -> list[Charge]:
+    """The charges, with T-SURVIVE charged for an application's death that no other MUST covers."""
+    deaths = [each for each in charges if each.breach.kind in _FATAL_KINDS]
+    if should := next((each for each in reversed(deaths) if each.is_to_a_should), None):
+        return [*charges, Charge(SURVIVE, should.breach.beyond(should.requirement), should.trace)]
+    uncovered = [e for e in deaths if e.requirement == NO_REQUIREMENT and _is_no_choice(e.trace)]
+    kept = [each for each in charges if each not in uncovered]
+    if uncovered and len(uncovered) == len(deaths):
+        _, breach, trace = uncovered[0]
+        kept.append(Charge(SURVIVE, replace(breach, kind="unprovoked-crash"), trace))
+    return kept
+
+
+def _is_no_choice(trace: ConnectionTrace) -> bool:
+    """Whether a death is neither a bridge's doing, nor a program's exit with an error of its own."""
+    setting, exit_ = trace.setting, trace.ending.exit
+    is_unwilling = setting.driven or bool(exit_ and is_crash(exit_.status))
+    return is_unwilling and not (setting.bridged or setting.relayed)
 
 
 def _survival(trace: TargetTrace, stressor: Stressor) -> Observations:

@@ -15,11 +15,12 @@ from pipeprof_ref import wire
 from .controls import is_overload, relied_on, with_timeline_off, without
 from .judge import traces_of
 from .rules.busy import BUSY
-from .steps import Ack, Await, Barrier, Command, Select, Send, Step, Wait, packet_of
+from .rules.framing import LARGEST_STREAMED
+from .rules.sampling import MOST_SELECTED
+from .steps import EXIT, SETTLE, Ack, Await, Barrier, Command, Select, Send, Step, Wait, packet_of
 from .trace.activations import activation_by_the_ack
 from .trace.pace import INFERENCES_RUN, has_timeline_from_the_ack, is_busy
 
-_MOST_SELECTED = 1000
 _IN_REPEATS = ("metadata", "silence")
 """What is awaited for so many repeats of the metadata, of about a second each."""
 
@@ -85,11 +86,13 @@ class TargetCapabilities(Capabilities[Step]):
             return NotApplicable("the target has no counters")
         if "T-READ-LONG" in case.aims and "T-READ-SPLIT" in self.violated:
             return NotApplicable("a long body arrives in pieces, and T-READ-SPLIT is violated")
-        if case.aims == ("T-FRAME-LARGE",) and self.longest_body <= 1 << 20:
+        if "T-FRAME-LARGE" in case.aims and not case.is_probe and not self._may_exceed_gatord:
             return NotApplicable(
                 "the target announces a lower maximum, which a shorter report tests"
             )
         steps = tuple(case.build(self))
+        if "T-SURVIVE" in case.aims and self.setting.driven and EXIT not in steps:
+            steps += (SETTLE, EXIT)  # An application that has come through can still exit.
         broken = relied_on(steps, self.kind_of) & self.violated - set(case.aims)
         if broken:
             return relies_on(min(broken))
@@ -97,6 +100,10 @@ class TargetCapabilities(Capabilities[Step]):
             return self.without(steps, ())
         # Until the probes are over, the application may yet turn out to be busy.
         return self.without(steps, {BUSY} if case.is_probe else self._not_borne)
+
+    @property
+    def _may_exceed_gatord(self) -> bool:
+        return wire.HEADER_SIZE + self.longest_body > LARGEST_STREAMED
 
     def generated(self, steps: Sequence[Step], known: Collection[str]) -> tuple[Step, ...]:
         return self.without(steps, {*known, *self._not_borne})
@@ -137,7 +144,7 @@ class TargetCapabilities(Capabilities[Step]):
     @property
     def uids(self) -> tuple[int, ...]:
         """The uids that a case selects when it selects everything."""
-        return tuple(sorted(self.counters)[:_MOST_SELECTED])
+        return tuple(sorted(self.counters)[:MOST_SELECTED])
 
     @property
     def unknown_uid(self) -> int:

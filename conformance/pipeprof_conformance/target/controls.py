@@ -21,11 +21,13 @@ from .steps import (
     Command,
     Deactivate,
     Do,
+    PerJob,
     Raw,
     Select,
     Send,
     Step,
     Tell,
+    Wait,
     encoded,
     send,
 )
@@ -50,7 +52,6 @@ _REQUIREMENT_OF_DO = {
     "shut the writing side": "T-HANGUP",
     "shut the reading side": "T-HANGUP-HALF",
     "send half a command": "T-READ-SPLIT",
-    "end the adapter's input": "T-EXIT-PROMPT",
 }
 _LARGE = "T-TL-STRUCTURE-LARGE"
 _LOADING = {"T-TL-STRUCTURE", "T-TL-LOAD"}
@@ -59,11 +60,8 @@ _REQUIREMENTS_OF_VERB = {
     **dict.fromkeys(INFERS, _LOADING | {"T-TL-COMPLETE"}),  # With no network, nothing can run.
     "unload": _LOADING | {"T-TL-UNLOAD"},
 }
-_ORDINARY_SIZES = {
-    "load": (_LARGE, MAX_ORDINARY_LAYERS),
-    "infer": ("T-SLOW-HOST", 10),
-}
-"""The overload that a line is part of, if its number is above this."""
+_OVERLOAD_OF_VERB = {"infer": "T-SLOW-HOST", "rush": "T-TL-BUSY"}
+_IN_A_ROW, _REST = 10, Wait(50)
 _HARMLESS_TO_RELY_ON = {"T-ACK-WAIT", "T-ACK-REPEAT", "T-TL-ACTIVATE-REPEAT", "T-TL-DEACTIVATE"}
 """A target that obeys these commands wrongly can still be tested on other things."""
 
@@ -94,7 +92,6 @@ def without(
                     _ordinary(command, requirements, period)
                     for command, row in zip(step.commands, rows, strict=True)
                     if row.requirement not in requirements
-                    and not ("T-READ-LONG" in requirements and _is_long(command))
                 )
                 cuts = () if "T-READ-SPLIT" in requirements else step.cuts
                 if _of_the_writing(Send(commands)).intersection(requirements):
@@ -102,12 +99,9 @@ def without(
                 elif commands:
                     yield replace(step, commands=commands, cuts=cuts)
             case Tell(line):
-                verb, _, number = line.partition(" ")
-                overload, most = _ORDINARY_SIZES.get(verb, ("", 0))
-                if overload in requirements and number.isdecimal() and int(number) > most:
-                    step = replace(step, line=f"{verb} 3")
-                elif verb == "rush" and "T-TL-BUSY" in requirements:
-                    step = replace(step, line="infer 3")
+                verb, number = (action := Action(line, told=0)).verb, action.number()
+                if verb == "load" and _LARGE in requirements and number > MAX_ORDINARY_LAYERS:
+                    step = replace(step, line="load 3")
                 if verb == "unload":
                     del loaded[-1:]
                 elif verb in LOADS and _LARGE in requirements:
@@ -116,7 +110,9 @@ def without(
                         continue
                     loaded.append(layers)
                 if _REQUIREMENTS_OF_VERB.get(verb, set()).isdisjoint(requirements):
-                    yield step
+                    is_rushed = verb == "rush" or (verb == "infer" and number > _IN_A_ROW)
+                    is_spared = is_rushed and _OVERLOAD_OF_VERB[verb] in requirements
+                    yield from _with_rests(number) if is_spared else [step]
             case Barrier() if _of_a_barrier(step) in requirements:
                 pass
             case Await("samples") if "T-CAP-COMPLETE" in requirements:
@@ -127,6 +123,12 @@ def without(
                 pass
             case _:
                 yield step
+
+
+def _with_rests(inferences: int) -> Iterator[Step]:
+    """As many inferences, a few at a time: a loss that only their number causes must still show."""
+    for done in range(0, inferences, _IN_A_ROW):
+        yield from (Tell(f"infer {min(inferences - done, _IN_A_ROW)}"), _REST)
 
 
 def is_overload(step: Step) -> bool:
@@ -182,12 +184,14 @@ def _of_the_writing(step: Step) -> set[str]:
     return {requirement for requirement, is_tested in tests.items() if is_tested}
 
 
-def _is_long(command: Command) -> bool:
-    return len(encoded(command, "little")) > HEADER_SIZE + MAX_ORDINARY_BODY
-
-
 def _ordinary(command: Command, requirements: Collection[str], period: int) -> Command:
-    """A selection without repeated uids or a long period, as far as those are to be left out."""
+    """The same command without a long body, repeated uids or a long period, as far as asked."""
+    is_long = len(encoded(command, "little")) > HEADER_SIZE + MAX_ORDINARY_BODY
+    if is_long and "T-READ-LONG" in requirements:
+        if isinstance(command, Raw):
+            command = replace(command, length=command.length % 4 + MAX_ORDINARY_BODY // 2)
+        elif isinstance(command, Select | PerJob):
+            command = replace(command, uids=command.uids[-MAX_ORDINARY_BODY // 8 :])
     if isinstance(command, Select):
         if "T-SEL-DISTINCT" in requirements:
             command = replace(command, uids=tuple(dict.fromkeys(command.uids)))

@@ -10,7 +10,7 @@ from pipeprof_conformance.judging.transcript import Transcript
 from pipeprof_conformance.model.requirements import REQUIREMENTS, is_beyond_old_dialects
 from pipeprof_ref.stream import Stream
 
-from .attribution import attribute, why_link_dropped
+from .attribution import SURVIVE, attribute, why_link_dropped, with_deaths_charged
 from .description import capabilities_of, metadata_of
 from .rules import RULES
 from .rules.busy import BUSY, failures_under_load, is_overloaded
@@ -39,7 +39,10 @@ def judge(
             judgement.overloads.append(BUSY)
             judgement.add(BUSY, list(failures_under_load(trace, judgement.charges)), trace)
             # The other aims have cases with the timeline off, and are left to those.
-            judgement.aims = tuple(each for each in judgement.aims if each.startswith("T-TL-"))
+            judgement.aims = tuple(e for e in judgement.aims if e.startswith(("T-TL-", SURVIVE)))
+    judgement.charges = with_deaths_charged(judgement.charges)
+    if not judgement.broken.isdisjoint(OVERLOADS):  # Cases without the overload decide the rest.
+        judgement.aims = tuple(each for each in judgement.aims if each in (*OVERLOADS, SURVIVE))
     judgement.add_unreached_aims()
     return judgement
 
@@ -83,6 +86,8 @@ def _describe(trace: TargetTrace, judgement: Judgement) -> None:
         for each in trace.exchanges
         if each.replies or each.confirmed
     )
+    judgement.lines_done.update(each.verb for each in trace.actions if each.done)
+    judgement.lines_refused.update(e.verb for e in trace.actions if e.answer and not e.done)
     if judgement.stream is None:
         judgement.stream = StreamSummary(
             stream.dialect, stream.packet_counts(), stream.timeline.counts()

@@ -78,7 +78,8 @@ def _if_prompt(charge: Charge, view: Transcript) -> Charge:
     """A crash is charged to no stressor that came long before it."""
     requirement, breach, trace = charge
     exit_ = trace.ending.exit
-    if not (breach.symptom == CRASH and breach.is_provoked and exit_) or requirement == BUSY:
+    is_under_load = BUSY in (requirement, breach.stressor)
+    if is_under_load or not (breach.symptom == CRASH and breach.is_provoked and exit_):
         return charge
     acts = (e for e in reversed(view.events) if isinstance(e, Wrote | Closed))
     last = next((e for e in acts if (e.sender if isinstance(e, Wrote) else e.by) == "host"), None)

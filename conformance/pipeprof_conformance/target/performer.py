@@ -6,15 +6,20 @@ A program can have several connections at once. Each step is done on all of them
 from collections.abc import Callable
 from itertools import pairwise
 
-from pipeprof_conformance.harness.link import Link
-from pipeprof_conformance.harness.performer import Abandon, Performer
+from pipeprof_conformance.harness.link import Flood, Link
+from pipeprof_conformance.harness.performer import Abandon, Performer, Skip
+from pipeprof_conformance.judging.judgement import Script
 from pipeprof_conformance.judging.transcript import MILLISECOND, SECOND, Said, Wrote
 from pipeprof_conformance.support.text import quoted
 from pipeprof_ref import wire
 from pipeprof_ref.wire import PacketType
 
 from .connection import Connection
+from .judge import judge
+from .rules.survival import LATEST_EXIT, PROMPT_EXIT
 from .steps import (
+    EXIT,
+    SETTLE,
     Ack,
     Activate,
     Await,
@@ -30,12 +35,15 @@ from .steps import (
     Wait,
     encoded,
 )
+from .stressors import LONG_PERIOD
 from .trace.actions import ACTION_WITHIN, is_answer, is_ok
 
 MAX_CONNECTIONS = 16
-"""Of one program at once. Any more are left waiting."""
+"""Of one program at once. One more ends the case."""
 
-_EXIT_WATCH = 2200 * MILLISECOND
+_MARGIN = 200 * MILLISECOND
+_LONGEST_WAITED_OUT = 15 * SECOND
+"""A target gets the time to sleep through a period of up to this length."""
 _OPTIONAL_REPLY_WITHIN = 100 * MILLISECOND
 _RECONNECT_WITHIN = 500 * MILLISECOND
 _ANNOUNCED = {
@@ -58,6 +66,8 @@ class TargetPerformer(Performer[Step]):
         self._events_read = 0
         self._told = 0
         self._answers: list[str] = []
+        self._period_ends = 0
+        """When the target wakes at the latest, if it sleeps through a long period."""
 
     @property
     def _served(self) -> list[Connection]:
@@ -65,7 +75,17 @@ class TargetPerformer(Performer[Step]):
         closed = self.link.closed_by_subject
         return [each for each in self._connections if each.packets and each.number not in closed]
 
+    def is_done_regardless(self, step: Step) -> bool:
+        """Whatever the target has lost, it must still exit."""
+        return step in (SETTLE, EXIT) and not self.link.exit
+
     def perform(self, step: Step) -> None:
+        if step == SETTLE:
+            self.finish(Script("", (), ()), judge)
+            return
+        if step == EXIT and self.abandoned:
+            self._exit()
+            return
         if not any(each.packets for each in self._connections):  # A host never speaks first.
             self._need(lambda: self._served, self.timeout, "the target's first packet")
         self._catch_up()
@@ -84,6 +104,12 @@ class TargetPerformer(Performer[Step]):
                 self._tell(step)
             case Do():
                 self._do(step)
+
+    @property
+    def _period(self) -> int:
+        """The longest period of a running capture, in nanoseconds, or 0."""
+        running = (each.echo for each in self._connections if each.echo.is_running)
+        return 1000 * max((each.period or 0 for each in running), default=0)
 
     def _are_in_step(self) -> bool:
         """Whether each connection that came late has been brought to where the others are."""
@@ -132,11 +158,15 @@ class TargetPerformer(Performer[Step]):
                 command = each.behind.popleft()
                 each.expect_replies_to((command,))
                 self.link.write(each.number, encoded(command, each.byte_order))
-        if len(connections) < MAX_CONNECTIONS and (number := self.link.connect(0)) is not None:
+        if (number := self.link.connect(0)) is not None:
+            if len(connections) == MAX_CONNECTIONS:
+                raise Flood(f"the target made more than the limit of {MAX_CONNECTIONS} connections")
             self._connections.append(Connection(number))
 
     def _send(self, step: Send) -> None:
         connections = self._served or self._connections[:1]
+        if LONG_PERIOD <= self._period <= _LONGEST_WAITED_OUT:
+            self._period_ends = self.link.now() + self._period
         for command in step.commands:
             self._is_acknowledged |= isinstance(command, Ack)
             if self._is_acknowledged and isinstance(command, Select):
@@ -157,7 +187,12 @@ class TargetPerformer(Performer[Step]):
             return sum(each.owed for each in self._served or connections)
 
         while left := owed():  # Each reply that comes starts the wait anew.
-            self._need(lambda: owed() < left, self.timeout, f"the answer to `{step}`")
+            if not self._until(lambda: owed() < left, self.timeout):
+                # After a long period, waiting on tells a late answer from none.
+                self._until(
+                    lambda: owed() < left, self._period_ends + self.timeout - self.link.now()
+                )
+                raise Abandon(f"the answer to `{step}` didn't come in time")
         if answered := [each for each in connections if each.expected and each.optional_replies]:
             self._until(
                 lambda: all(each.surplus >= each.optional_replies for each in answered),
@@ -173,14 +208,16 @@ class TargetPerformer(Performer[Step]):
             def fewest() -> int:
                 return min((len(each.metadata_times) for each in self._served), default=0)
 
-            while (came := fewest()) < step.count and self._until(lambda: fewest() > came, timeout):
-                pass
+            while (came := fewest()) < step.count:
+                if not self._until(lambda: fewest() > came, timeout):
+                    raise Skip("the metadata wasn't repeated")
         elif step.what == "silence":
             gaps = (b - a for each in self._served for a, b in pairwise(each.metadata_times))
             interval = min(max(gaps, default=SECOND), self.timeout)  # Or we stalled.
             self._until(lambda: False, step.count * interval + 200 * MILLISECOND)
         elif step.what == "connections":
-            self._until(lambda: len(self._served) >= step.count, self.timeout)
+            if not self._until(lambda: len(self._served) >= step.count, self.timeout):
+                raise Skip(f"the target has only {len(self._served)}")
         elif step.what == "answers":
             self._need(self._is_answered, self.scaled(ACTION_WITHIN), "an answer")
         elif running := [each for each in self._served if each.echo.is_running]:
@@ -194,10 +231,10 @@ class TargetPerformer(Performer[Step]):
                     for uid in each.echo.uids
                 )
 
-            period = 1000 * max(each.echo.period or 0 for each in running)
-            self._need(
-                all_came, self.timeout + 2 * (step.count + 1) * period, "a sample that was due"
-            )
+            timeout = self.timeout + 2 * (step.count + 1) * self._period
+            self._need(all_came, timeout, "a sample that was due")
+        else:
+            raise Skip("no counter is selected")
 
     def _is_answered(self) -> bool:
         return len(self._answers) == self._told
@@ -219,14 +256,19 @@ class TargetPerformer(Performer[Step]):
             link.set_reading(step.what == "read again")
         elif step.what in ("accept a new connection", "accept a new connection if one comes"):
             self._accept(is_owed=step.what == "accept a new connection")
-        elif step.what == "end the adapter's input":
-            self._may_close = True
-            link.end_input()
-            link.wait(lambda: link.exit, self.scaled(_EXIT_WATCH))
+        elif step == EXIT:
+            self._exit()
         else:
             self._may_close |= step.what != "send half a command"
             for each in self._connections:
                 self._end(each, step.what)
+
+    def _exit(self) -> None:
+        self._may_close = True
+        self.link.end_input()
+        period = self._period if self._period <= _LONGEST_WAITED_OUT else 0
+        limit = max(self.scaled(LATEST_EXIT), period + self.scaled(PROMPT_EXIT))
+        self.link.wait(lambda: self.link.exit, limit + _MARGIN)
 
     def _end(self, connection: Connection, how: str) -> None:
         order = connection.byte_order
@@ -244,7 +286,7 @@ class TargetPerformer(Performer[Step]):
         """Start afresh on the target's next connection."""
         timeout = 2 * self.timeout if is_owed else self.scaled(_RECONNECT_WITHIN)
         if (number := self.link.connect(timeout)) is None:
-            raise Abandon("the target didn't connect again", unsupported=not is_owed)
+            raise Abandon("the target didn't connect again", optional=not is_owed)
         self._connections = [Connection(number)]
         self._may_close = self._is_acknowledged = False
         self._switch, self._selection = [], Select(0)

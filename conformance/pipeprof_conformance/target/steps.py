@@ -132,9 +132,10 @@ class Barrier(StoredStep, frozen=True, tag="barrier"):
 class Await(StoredStep, frozen=True, tag="await"):
     """Wait until something has come from the target."""
 
-    what: Literal["metadata", "samples", "answers", "silence", "connections"]
+    what: Literal["metadata", "samples", "answers", "silence", "connections", "everything"]
     """`samples` of every selected counter, `answers` to all adapter lines, `silence` for so many
-    of the intervals at which the metadata was repeated, or so many `connections` at once."""
+    of the intervals at which the metadata was repeated, so many `connections` at once, or
+    `everything` that is due, until it has come or is late."""
     count: int = 1
 
     def __str__(self) -> str:
@@ -144,6 +145,7 @@ class Await(StoredStep, frozen=True, tag="await"):
                 "metadata": plural(self.count, "metadata packet"),
                 "samples": f"{plural(self.count, 'sample')} of each selected counter",
                 "connections": plural(self.count, "connection"),
+                "everything": "everything that is due",
                 "answers": "the adapter's answers",
                 "silence": f"longer than {self.count} repeats of the metadata would take",
             }[self.what]
@@ -196,6 +198,8 @@ class Do(StoredStep, frozen=True, tag="do"):
 
 Step: TypeAlias = Send | Barrier | Await | Wait | Tell | Do
 """Any step for a target."""
+
+SETTLE, EXIT = Await("everything"), Do("end the adapter's input")
 
 
 def send(*commands: Command) -> Send:

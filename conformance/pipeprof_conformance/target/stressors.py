@@ -38,6 +38,8 @@ class Stressor:
     """The first command whose reply it can have cost."""
     survived: int | None = None
     """The command whose reply shows that the target came through it."""
+    excused_until: int | None = None
+    """For a SHOULD that excuses a delay at most: when the deadline for a reply starts to run."""
 
 
 class Stressors(list[Stressor]):
@@ -82,14 +84,14 @@ def survived_only_by(stressors: Stressors, command: int) -> Stressor | None:
     return next((e for e in reversed(stressors) if e.survived == command), None)
 
 
-def shortens_long_period(trace: TargetTrace) -> Iterator[tuple[int, Exchange]]:
-    """The selections that stop or shorten a long period."""
+def shortens_long_period(trace: TargetTrace) -> Iterator[tuple[int, Exchange, int]]:
+    """The selections that stop or shorten a long period: index, exchange and period in ns."""
     period = 0
     for index, each in enumerate(trace.exchanges):
         request = each.command.selection
         is_shorter = request and (each.command.kind == "stop" or (request.period or 0) < period)
         if is_shorter and period * 1000 >= LONG_PERIOD and trace.setting.timed:
-            yield index, each
+            yield index, each, 1000 * period
         echo = each.replies[ECHO].packet if ECHO in each.replies else None
         if isinstance(echo, wire.PeriodicCounterSelection):
             period = (echo.period or 0) if echo.is_running else 0
@@ -117,10 +119,10 @@ def _in_commands(trace: TargetTrace) -> Iterator[Stressor]:
         is_answered = exchanges[index].row.required and not exchanges[index].missing
         next_answered[index] = index if is_answered else next_answered[index + 1]
 
-    for index, each in shortens_long_period(trace):
-        text = "a long period was cut short"
+    for index, each, period in shortens_long_period(trace):
+        text, sent = "a long period was cut short", each.command.sent
         # A target can echo first, and only then wait for its sampling thread.
-        yield Stressor("T-SEL-PROMPT", text, each.command.sent, index, next_answered[index + 1])
+        yield Stressor("T-SEL-PROMPT", text, sent, index, next_answered[index + 1], sent + period)
     for index, each in enumerate(exchanges):
         command, later = each.command, next_answered[index + 1]
         starts_write = not index or exchanges[index - 1].command.write != command.write
@@ -144,7 +146,9 @@ def _in_commands(trace: TargetTrace) -> Iterator[Stressor]:
             requirement = "T-READ-UNKNOWN" if command.kind == "unknown" else "T-READ-MALFORMED"
             yield Stressor(requirement, str(command), command.sent, index, later)
         elif not each.row.required:
-            yield Stressor(each.row.requirement, str(command), command.sent, index, later)
+            requirement = each.row.requirement
+            excused = command.sent if requirement == "T-TL-ACTIVATE-REPEAT" else None
+            yield Stressor(requirement, str(command), command.sent, index, later, excused)
         if command.is_split:
             text = f"{command} in several writes"
             yield Stressor("T-READ-SPLIT", text, command.sent, index, next_answered[index])

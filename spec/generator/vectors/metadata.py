@@ -17,6 +17,18 @@ def vectors(write: Writer) -> Iterator[Vector]:
 
     for name, description, packet in (
         ("plain", "All 13 types are listed, and the table is unaligned.", plain),
+        (
+            "one-command",
+            "Of the commands, only 0/4 is listed.",
+            write.metadata(
+                packet_versions=[listed(0, 0), listed(0, 2), listed(0, 4), listed(3, 0)]
+            ),
+        ),
+        (
+            "unknown-type-at-major-2",
+            "An unknown type is listed at 2.0.0.",
+            write.metadata(packet_versions=[*counters_only, listed(0, 99, (2, 0, 0))]),
+        ),
         ("empty-texts", "Each text is a lone NUL.", no_texts),
         ("table-first", "The parts lie in reverse order.", write.metadata(table_first=True)),
         (
@@ -107,13 +119,18 @@ def vectors(write: Writer) -> Iterator[Vector]:
         "0/0 is listed at 2.0.0.",
         table((0, 0), listed(0, 0, (2, 0, 0))),
     )
-    for each in (1, 3, 4, 5):
-        yield first.invalid(
-            "T-META-ENTRIES",
-            f"command-{each}-unlisted",
-            f"0/{each} is not listed.",
-            table((0, each)),
-        )
+    yield first.invalid(
+        "T-META-ENTRIES",
+        "no-command",
+        "None of 0/1, 0/3, 0/4 and 0/5 is listed.",
+        write.metadata(packet_versions=[listed(0, 0), listed(0, 2), listed(3, 0)]),
+    )
+    yield first.invalid(
+        "T-META-ENTRIES",
+        "command-at-major-2",
+        "0/3 is listed at 2.0.0.",
+        table((0, 3), listed(0, 3, (2, 0, 0))),
+    )
     yield first.invalid(
         "T-META-ENTRIES",
         "unsent-type-at-major-2",

@@ -5,6 +5,8 @@ from typing import Literal
 from pipeprof_conformance.host.capabilities import HostCapabilities
 from pipeprof_conformance.host.directories import HUGE, MORE, SIMPLE
 from pipeprof_conformance.host.steps import (
+    CLOSE,
+    CONNECT,
     SendBulk,
     SendDirectory,
     SendLoneHeader,
@@ -12,7 +14,7 @@ from pipeprof_conformance.host.steps import (
     SendUnknown,
     Step,
 )
-from pipeprof_ref.wire import PacketType
+from pipeprof_ref.wire import HEADER_SIZE, PacketType
 
 from .contents import MESSAGES, SAMPLES, WITH_TIMELINE
 from .registry import case
@@ -30,6 +32,20 @@ _LOOK_ALIKES: dict[PacketType, Literal["a directory", "a capture", "timeline mes
 def busy_target(host: HostCapabilities) -> list[Step]:
     """Send more than a socket holds: the host must keep reading."""
     return [WITH_TIMELINE, SendDirectory(SIMPLE), SendBulk(320), SAMPLES, MESSAGES]
+
+
+@case("H-READ-LARGE")
+def bodies_of_the_announced_maximum(host: HostCapabilities) -> list[Step]:
+    """Send a body of exactly the announced 4,096 bytes, and the largest that is due: both must be read."""
+    ordinary, largest = (
+        (
+            SendMetadata(max_body_length=size),
+            SendDirectory(SIMPLE, length=size),
+            SendDirectory(MORE),
+        )
+        for size in (4096, 1_040_000 - HEADER_SIZE)
+    )
+    return [*ordinary, SAMPLES, CLOSE, CONNECT, *largest, SAMPLES]
 
 
 @case("H-READ-LARGE")

@@ -43,20 +43,6 @@ def beside_a_quiet_target(host: HostCapabilities) -> list[Step]:
     ]
 
 
-@case("H-CONCURRENT")
-def beside_a_silent_connection(host: HostCapabilities) -> list[Step]:
-    """Connect while another connection has sent nothing yet: both must be served."""
-    return [
-        Wait(100),
-        CONNECT,
-        SendMetadata(),
-        SendDirectory(SIMPLE),
-        CLOSE,
-        SendMetadata(),
-        SendDirectory(simple(500)),
-    ]
-
-
 def _profile(name: str, number: int) -> list[Step]:
     """Counters and messages whose uids and GUIDs are the same for every name and number."""
     label, event = Label(STATIC_GUID_BIT + 0x3000, name), Event(1000 * number, number, 64)
@@ -215,3 +201,18 @@ def broken_pipe(host: HostCapabilities) -> list[Step]:
     """Shut the reading side before the ack, and before a selection: serve the next target."""
     deaf = CloseDuringNext(shuts_reading_first=True)
     return [deaf, SendMetadata(), CONNECT, SendMetadata(), deaf, SendDirectory(SIMPLE)]
+
+
+# This comes last: a host that fails it can still serve two targets at once, and is judged on that.
+@case("H-CONCURRENT")
+def beside_a_silent_connection(host: HostCapabilities) -> list[Step]:
+    """Connect while another connection has sent nothing yet: both must be served."""
+    return [
+        Wait(100),
+        CONNECT,
+        SendMetadata(),
+        SendDirectory(SIMPLE),
+        CLOSE,
+        SendMetadata(),
+        SendDirectory(simple(500)),
+    ]

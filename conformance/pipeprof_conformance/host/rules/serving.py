@@ -8,7 +8,7 @@ from pipeprof_conformance.judging.observations import (
     NotApplicable,
     Observations,
 )
-from pipeprof_conformance.support.text import seconds
+from pipeprof_conformance.support.text import numbers, seconds
 
 from .registry import rule
 
@@ -45,6 +45,26 @@ def keeps_targets_apart(trace: HostTrace, connection: HostConnection) -> Observa
         yield NotApplicable("only a --driven host shows what it has read")
     elif (since := trace.shared_uid_sent(connection)) and trace.served_well(connection):
         yield Held(any(item.sent >= since for item in trace.printout.shown(connection)))
+
+
+@rule("H-SEPARATE")
+def selects_no_other_targets_counters(trace: HostTrace, connection: HostConnection) -> Observations:
+    """Only a control tells this from a host that selects the same uids whatever was declared."""
+    if trace.setting.relayed or not connection.is_good or connection.may_have_unknown_counters:
+        return
+    for each in connection.commands:
+        uids = connection.undeclared(each.uids, each.arrived)
+        if uids and any(
+            not e.undeclared(uids, each.arrived) for e in trace.open_beside(connection)
+        ):
+            yield Breach(
+                f"it selected the uids {numbers(sorted(uids))}, which another target had declared",
+                each.frame.offset,
+                "host",
+                is_provoked=True,
+                symptom="H-SELECT-KNOWN",
+                kind="another-targets-uids",
+            )
 
 
 @rule("H-CLOSE")

@@ -79,19 +79,25 @@ class Printout:
         """The first line that tells of something that no target had sent."""
         self.last_progress = 0
         """When something was last printed for the first time."""
-        self._printed_kinds = set(REQUIRED_KINDS)
+        self.kinds = set(REQUIRED_KINDS)
+        """The kinds of line that it owes: the required ones, and any others that it has printed."""
         due = {item.line for items in self.items.values() for item in items}
         # What a host makes of rubbish is its own affair.
         excused = min((each.opened for each in connections if each.misbehaviour), default=None)
         for event in transcript.events if is_driven else ():
             if isinstance(event, Said) and (line := item_in(event.line)):
                 if line in due:
-                    self._printed_kinds.add(kind_of(line))
+                    self.kinds.add(kind_of(line))
                     if not self._times[line]:
                         self.last_progress = event.time
                     self._times[line].append(event.time)
                 elif not self.stray and (excused is None or event.time < excused):
                     self.stray = event
+
+    @property
+    def kinds_left_out(self) -> set[str]:
+        """The optional kinds of line that it could have printed, and didn't."""
+        return {item.kind for items in self.items.values() for item in items} - self.kinds
 
     def shows(self, item: Item) -> bool:
         """Whether the host printed this line after we had sent what it is about."""
@@ -105,5 +111,5 @@ class Printout:
         return [
             item
             for item in self.items[connection]
-            if item.is_owed and item.kind in self._printed_kinds and not self.shows(item)
+            if item.is_owed and item.kind in self.kinds and not self.shows(item)
         ]

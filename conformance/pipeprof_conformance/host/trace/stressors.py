@@ -59,9 +59,9 @@ def _headers(trace: ConnectionTrace, rows: NDArray[np.bool_]) -> Iterator[tuple[
         yield whole, wire.Header.read(last, trace.stream.byte_order)
 
 
-def _large(trace: ConnectionTrace) -> Iterator[tuple[int, wire.Header]]:
-    headers = _headers(trace, trace.stream.frames.length_word >= LARGE)
-    return ((offset, header) for offset, header in headers if header.body_length >= LARGE)
+def _large(trace: ConnectionTrace, least: int = LARGE) -> Iterator[tuple[int, wire.Header]]:
+    headers = _headers(trace, trace.stream.frames.length_word >= least)
+    return ((offset, header) for offset, header in headers if header.body_length >= least)
 
 
 def _big_endian(trace: ConnectionTrace, _: Commands) -> Iterable[int]:
@@ -88,7 +88,9 @@ def _busy_stream(trace: ConnectionTrace, _: Commands) -> Iterable[int]:
 
 
 def _large_packets(trace: ConnectionTrace, _: Commands) -> Iterable[int]:
-    return (offset for offset, header in _large(trace) if header.packet_type is not None)
+    """The packets of known types that are large, or as large as the metadata allows."""
+    least = min([LARGE, *(each.packet.max_body_length for each in trace.metadata[:1])])
+    return (offset for offset, header in _large(trace, least) if header.packet_type is not None)
 
 
 def _per_job_packets(trace: ConnectionTrace, _: Commands) -> Iterable[int]:
@@ -151,7 +153,7 @@ STRESSORS: dict[str, tuple[str, Callable[[ConnectionTrace, Commands], Iterable[i
     "H-READ-UNKNOWN": ("an unknown packet", _unknown_packets),
     "H-META-REPEAT": ("repeated metadata", _repeated_metadata),
     "H-DRAIN": ("a busy stream", _busy_stream),
-    "H-READ-LARGE": ("a packet above 64 KiB", _large_packets),
+    "H-READ-LARGE": ("a packet of the announced maximum or above 64 KiB", _large_packets),
     "H-PER-JOB": ("a per-job packet", _per_job_packets),
     "H-ECHO": ("an echo that differs from the selection", _altered_echoes),
     "H-RACES": ("a round of captures that crossed an echo", _raced_captures),

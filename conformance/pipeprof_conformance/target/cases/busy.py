@@ -15,7 +15,7 @@ from pipeprof_conformance.target.steps import (
 from .registry import case
 
 
-@case("T-TL-BUSY", "timeline", "busy application")
+@case("T-TL-BUSY T-SURVIVE", "timeline", "busy application")
 def busy_timeline(target: TargetCapabilities) -> list[Step]:
     """Do nothing but turn the timeline on: the application must live on, and lose none of it."""
     # The samples show that it is busy even if it dies at once, and how many inferences are due.
@@ -24,7 +24,7 @@ def busy_timeline(target: TargetCapabilities) -> list[Step]:
     return [*off, *counting, send(Activate()), target.barrier, Wait(1200)]
 
 
-@case("T-TL-BUSY", "timeline", "adapter")
+@case("T-TL-BUSY T-SURVIVE", "timeline", "adapter")
 def unpaced_inferences(target: TargetCapabilities) -> list[Step]:
     """Run inferences with no pause between them: the application must live on, and lose none."""
     on: list[Step] = [send(Ack()), send(Deactivate()), target.barrier, send(Activate())]

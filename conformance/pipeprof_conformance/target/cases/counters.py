@@ -83,7 +83,7 @@ def repeated_uid(target: TargetCapabilities) -> list[Step]:
     return steps
 
 
-@case("T-SEL-PROMPT", "counters")
+@case("T-SEL-PROMPT T-SURVIVE", "counters")
 def long_period(target: TargetCapabilities) -> list[Step]:
     """Stop a long period, and then shorten one: neither must wait for the period to end."""
     long: list[Step] = [

@@ -37,19 +37,19 @@ def _if_it_comes_back(target: TargetCapabilities) -> list[Step]:
     return [*accept, Wait(50), send(Ack()), Wait(3 * target.period // 1000), target.barrier]
 
 
-@case("T-READ-OVERSIZE")
+@case("T-READ-OVERSIZE T-SURVIVE")
 def oversize_header(target: TargetCapabilities) -> list[Step]:
     """Announce a body of 64 MiB: the target may hang up, and must stay alive."""
     return _survive(target, Do("announce 64 MiB"))
 
 
-@case("T-READ-OVERSIZE")
+@case("T-READ-OVERSIZE T-SURVIVE")
 def length_with_bit_31(target: TargetCapabilities) -> list[Step]:
     """Announce 2 GiB and 4 bytes: the target must stay alive, and not take it for 4 bytes."""
     return _survive(target, Do("announce 2 GiB"))
 
 
-@case("T-READ-OVERSIZE")
+@case("T-READ-OVERSIZE T-SURVIVE")
 def length_that_wraps(target: TargetCapabilities) -> list[Step]:
     """Announce a length that overflows when the header's is added: the target must stay alive."""
     return _survive(target, Do("announce 4 GiB"))
@@ -116,16 +116,16 @@ def hang_up_on_a_waiting_target(target: TargetCapabilities) -> list[Step]:
     return [*start, *blocked, *after]
 
 
-@case("T-HANGUP-HALF")
+@case("T-HANGUP-HALF T-SURVIVE")
 def half_close(target: TargetCapabilities) -> list[Step]:
     """Shut our reading side: the target's next write fails, and it must stay alive."""
     return _survive(target, Do("shut the reading side"))
 
 
-@case("T-EXIT-PROMPT", "adapter")
+@case("T-EXIT-PROMPT T-SURVIVE", "adapter")
 def exit_in_a_long_period(target: TargetCapabilities) -> list[Step]:
-    """Tell the adapter to exit early in a period of 10 s: it must not wait that out."""
-    long = send(Select(10_000_000, target.uids))
+    """Tell the adapter to exit early in a period of 3.5 s: it must not wait that out."""
+    long = send(Select(int(3_500_000 * max(target.setting.time_scale, 1)), target.uids))
     return [send(Ack()), long, Wait(200, scaled=True), Do("end the adapter's input")]
 
 

@@ -153,20 +153,20 @@ def deactivation(target: TargetCapabilities) -> list[Step]:
     return [*before, Tell("infer 3"), *_on(target), Tell("infer 1")]
 
 
-@case("T-TL-STRUCTURE-LARGE", "timeline", "adapter")
+@case("T-TL-STRUCTURE-LARGE T-SURVIVE", "timeline", "adapter")
 def large_network(target: TargetCapabilities) -> list[Step]:
     """Activate with a network of 100 layers loaded, twice over: all of it must be reported."""
     again = [] if "T-TL-DEACTIVATE" in target.violated else [*_off(target), *_on(target)]
     return [*_start(target), Tell("load 100"), *_on(target), *again, Tell("infer 1", "try")]
 
 
-@case("T-TL-COMPLETE", "timeline", "adapter")
+@case("T-TL-COMPLETE T-TL-ACCURATE T-TL-GUID-UNIQUE T-SURVIVE", "timeline", "adapter")
 def more_layers_than_a_byte_counts(target: TargetCapabilities) -> list[Step]:
     """Load 300 layers with the timeline on, and run them: each execution must be its own layer's."""
     return [*_start(target), *_on(target), Tell("load 300", "try"), Tell("infer 1", "try")]
 
 
-@case("T-TL-STRUCTURE-LARGE", "timeline", "adapter")
+@case("T-TL-STRUCTURE-LARGE T-SURVIVE", "timeline", "adapter")
 def many_networks(target: TargetCapabilities) -> list[Step]:
     """Load 25 networks, whose names fill packets unevenly, and activate anew: all must be reported."""
     lengths = Random(1)
@@ -179,19 +179,19 @@ def many_networks(target: TargetCapabilities) -> list[Step]:
     return [*_start(target), *_on(target), *loads, *again, Tell("infer 1", "try")]
 
 
-@case("T-FRAME-LARGE", "timeline", "adapter")
+@case("T-FRAME-LARGE T-SURVIVE", "timeline", "adapter")
 def report_above_a_mebibyte(target: TargetCapabilities) -> list[Step]:
     """Load 3,500 layers with the timeline on: their report must be split into packets."""
     return [*_start(target), *_on(target), Tell("load 3500", "try")]
 
 
-@case("T-TL-UNLOAD", "timeline", "adapter")
+@case("T-TL-UNLOAD T-SURVIVE", "timeline", "adapter")
 def many_unloads(target: TargetCapabilities) -> list[Step]:
     """Load and unload 20 networks: the end of each must be reported."""
     return [*_start(target), *_on(target), *[Tell("load 1"), Tell("unload")] * 20]
 
 
-@case("T-SLOW-HOST", "timeline", "adapter")
+@case("T-SLOW-HOST T-SURVIVE", "timeline", "adapter")
 def slow_host(target: TargetCapabilities) -> list[Step]:
     """Stop reading for 2 s of inferences: none must be lost."""
     pause = (

@@ -93,7 +93,7 @@ def malformed_commands(target: TargetCapabilities) -> list[Step]:
     return steps
 
 
-@case("T-READ-BURST")
+@case("T-READ-BURST T-SURVIVE")
 def burst(target: TargetCapabilities) -> list[Step]:
     """Send 200 commands in one write, several times: every one must be answered."""
     selections = [Select(target.period + number) for number in range(BURST)]

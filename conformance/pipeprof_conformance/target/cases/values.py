@@ -68,7 +68,7 @@ def counting_while_sampled(target: TargetCapabilities) -> list[Step]:
     return [*steps, *sampled(target)]
 
 
-@case("T-CAP-DELTA T-CAP-COMPLETE", "counters", "adapter")
+@case("T-CAP-DELTA T-CAP-COMPLETE T-SURVIVE", "counters", "adapter")
 def networks_come_and_go(target: TargetCapabilities) -> list[Step]:
     """Load and unload before and during capture: counts must stay true, and sampling go on."""
     work = [Tell(line, "try") for line in ("load 1", "infer 3", "load 2", "infer 2", "unload")]
@@ -76,7 +76,7 @@ def networks_come_and_go(target: TargetCapabilities) -> list[Step]:
     return [send(Ack()), *work, select, *sampled(target), *work, *sampled(target)]
 
 
-@case("T-CAP-RATE", "counters", harmless=True)
+@case("T-CAP-RATE T-CAP-ORDER", "counters", harmless=True)
 def shorter_period(target: TargetCapabilities) -> list[Step]:
     """Change nothing but the period: the new one must be kept to."""
     period = max(target.period, 50_000)

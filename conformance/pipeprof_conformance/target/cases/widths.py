@@ -108,7 +108,7 @@ def wide_object_ids(target: TargetCapabilities) -> list[Step]:
     return steps
 
 
-@case("T-READ-LONG")
+@case("T-READ-LONG T-SURVIVE")
 def long_bodies(target: TargetCapabilities) -> list[Step]:
     """Send bodies whose length needs more than 16 bits: each must be read to its end."""
     # Every uid, apart from the counters that a selection of everything leaves out.

@@ -8,7 +8,7 @@ from .registry import fault
 _BUFFERS = 15
 
 
-@fault("T-TL-BUSY")
+@fault("T-TL-BUSY T-SURVIVE")
 def aborts_when_rushed(parts: Parts) -> None:
     """Aborts at the 16th inference in a row if its timeline is on, as if it had no buffer left."""
 

@@ -8,7 +8,7 @@ from pipeprof_ref.wire import Frame, Packet, PacketType, StreamMetadata, Version
 from .connections import every, read_with
 from .edits import STOPPED, change_metadata
 from .parts import Parts, bytes_of
-from .registry import fault
+from .registry import fault, variant
 
 
 @fault("T-META-FIRST")
@@ -60,21 +60,29 @@ def captures_not_listed(parts: Parts) -> None:
     change_metadata(parts, packet_versions=tuple(wire.PacketVersion(each.word) for each in listed))
 
 
-@fault("T-META-ENTRIES")
+@fault("T-META-ENTRIES T-META-TABLE")
 def commands_not_listed(parts: Parts) -> None:
-    """Lists only the types that a target sends, and so not the ack."""
-    sent = sorted(wire.TARGET_PACKET_TYPES)
+    """Lists only the types that it sends unasked, and so no command, nor its echo."""
+    commands = wire.HOST_PACKET_TYPES
+    sent = sorted(each for each in wire.TARGET_PACKET_TYPES if each not in commands)
     change_metadata(parts, packet_versions=tuple(wire.PacketVersion(each.word) for each in sent))
 
 
+def _list_at_version_2(parts: Parts, odd_one: PacketType) -> None:
+    table = (wire.PacketVersion(e.word, Version(2 if e is odd_one else 1)) for e in PacketType)
+    change_metadata(parts, packet_versions=tuple(table))
+
+
 @fault("T-META-ENTRIES")
+def request_at_version_2(parts: Parts) -> None:
+    """Lists request_counter_directory, which it never sends, at version 2.0.0."""
+    _list_at_version_2(parts, PacketType.REQUEST_COUNTER_DIRECTORY)
+
+
+@variant
 def activation_at_version_2(parts: Parts) -> None:
-    """Lists activate_timeline, which it never sends, at version 2.0.0."""
-    table = tuple(
-        wire.PacketVersion(each.word, Version(2 if each is PacketType.ACTIVATE_TIMELINE else 1))
-        for each in PacketType
-    )
-    change_metadata(parts, packet_versions=table)
+    """Lists activate_timeline at version 2.0.0, which gatord ignores."""
+    _list_at_version_2(parts, PacketType.ACTIVATE_TIMELINE)
 
 
 @fault("T-META-PID")

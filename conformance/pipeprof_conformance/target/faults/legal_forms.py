@@ -47,11 +47,7 @@ def other_guids(parts: Parts) -> None:
 @variant
 def later_minor_versions(parts: Parts) -> None:
     """Announces version 1.7.3 throughout, and lists only what it has to, backwards."""
-    later, commands = (
-        Version(1, 7, 3),
-        {PacketType.CONNECTION_ACK, PacketType.REQUEST_COUNTER_DIRECTORY},
-    )
-    listed = sorted({*wire.TARGET_PACKET_TYPES, *commands}, reverse=True)
+    later, listed = Version(1, 7, 3), sorted(wire.TARGET_PACKET_TYPES, reverse=True)
     table = tuple(wire.PacketVersion(each.word, later) for each in listed)
     change_metadata(parts, version=later, packet_versions=table)
 
@@ -149,6 +145,12 @@ def _refuse(parts: Parts, *verbs: str) -> None:
             return "unsupported" if line.startswith(verbs) else super().obey(line)
 
     parts.application = Limited
+
+
+@variant
+def adapter_without_optional_lines(parts: Parts) -> None:
+    """Answers `unsupported` to `build`, `spend` and `rush`."""
+    _refuse(parts, "build", "spend", "rush")
 
 
 @variant

@@ -138,7 +138,7 @@ def aborts_on_malformed(parts: Parts) -> None:
     read_with(parts, read)
 
 
-@fault("T-READ-OVERSIZE")
+@fault("T-READ-OVERSIZE T-SURVIVE")
 def aborts_on_oversize(parts: Parts) -> None:
     """Aborts when a header announces more than it can allocate."""
 
@@ -172,7 +172,7 @@ def aborts_on_hang_up(parts: Parts) -> None:
     parts.wrap(Throwing)
 
 
-@fault("T-HANGUP-HALF")
+@fault("T-HANGUP-HALF T-SURVIVE")
 def dies_of_sigpipe(parts: Parts) -> None:
     """Notices a host that has gone, and dies of writing to one that only doesn't read."""
 

@@ -67,7 +67,7 @@ def failures_under_load(trace: TargetTrace, charges: Sequence[Charge]) -> Observ
 def _is_under_load(trace: TargetTrace, charge: Charge) -> bool:
     """Whether a breach is a loss or a crash, and came while the timeline could have caused it."""
     requirement, breach, _ = charge
-    if charge.trace is not trace or requirement == BUSY:
+    if charge.trace is not trace or requirement in (BUSY, "T-SURVIVE", "T-EXIT-PROMPT"):
         return False
     if breach.symptom == CRASH:
         time = trace.ending.failure.time if trace.ending.failure else trace.ending.end

@@ -223,7 +223,8 @@ def _one_round(captures: Captures, rows: range, selections: list[Span]) -> Itera
             return True
         # A rate of several is rough, and a short selection shows none. So the times must agree.
         period = max((each.period for each in selections if uid in each.uids), default=0)
-        return abs(since_first) >= period or seen_so_far[uid] > MOST_SAMPLES_IN_A_ROUND
+        stands_still = not since_first and seen_so_far[uid] > MOST_SAMPLES_IN_A_ROUND
+        return abs(since_first) >= period or stands_still
 
     for row in rows:
         uids: list[int | None] = [*_uids(captures, row)] or [None]

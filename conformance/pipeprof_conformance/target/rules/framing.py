@@ -10,15 +10,13 @@ from pipeprof_conformance.judging.observations import (
     check_all,
     kind_name,
 )
-from pipeprof_conformance.judging.transcript import SECOND
 from pipeprof_conformance.support.text import seconds
 from pipeprof_conformance.target.trace import TargetTrace
-from pipeprof_conformance.target.trace.spans import spans
 from pipeprof_ref.wire import HEADER_SIZE, TARGET_PACKET_TYPES, Header, PacketType
 
 from .registry import rule
 
-EXIT_WITHIN = 2 * SECOND
+LARGEST_STREAMED, LARGEST_STORED = 1_040_000, 4_190_000
 
 _MAY_SEND = np.zeros(1 << 16, np.bool_)
 _MAY_SEND[list(TARGET_PACKET_TYPES)] = True
@@ -146,25 +144,10 @@ def _at_most(trace: TargetTrace, limit: int) -> Observations:
 
 
 @rule("T-FRAME-LARGE")
-def at_most_1_mib(trace: TargetTrace) -> Observations:
-    yield from _at_most(trace, 1 << 20)
+def fits_gatord_when_streaming(trace: TargetTrace) -> Observations:
+    yield from _at_most(trace, LARGEST_STREAMED)
 
 
 @rule("T-FRAME-LIMIT")
-def at_most_4_mib(trace: TargetTrace) -> Observations:
-    yield from _at_most(trace, 4 << 20)
-
-
-@rule("T-EXIT-PROMPT")
-def prompt_exit(trace: TargetTrace) -> Observations:
-    told, exit_ = trace.ending.input_ended, trace.ending.exit
-    if told is None or trace.ending.link_dropped:
-        return
-    limit, stop = trace.transcript.scaled(EXIT_WITHIN), exit_.time if exit_ else trace.ending.end
-    if stop - told > limit:
-        got = "it took" if exit_ else "it was still running after"
-        message = f"expected an exit within {seconds(limit)}, and {got} {seconds(stop - told)}"
-        yield Breach(message, window=(told, stop), kind="late-exit")
-    elif exit_ and not exit_.status:
-        # Only a period that outlasts the limit shows that the target doesn't wait it out.
-        yield Held(spans(trace)[-1].period > limit or not trace.counters)
+def fits_gatord_in_a_local_capture(trace: TargetTrace) -> Observations:
+    yield from _at_most(trace, LARGEST_STORED)

@@ -29,12 +29,13 @@ SHORTEST_REPEAT, LONGEST_REPEAT = 450 * MILLISECOND, 3200 * MILLISECOND
 _AT_ONCE = 20 * MILLISECOND
 MAX_PROCESS_NAME = 60
 
-_ALWAYS_LISTED = (
+_GATORD_COMMANDS = (
     PacketType.CONNECTION_ACK,
     PacketType.REQUEST_COUNTER_DIRECTORY,
     PacketType.PERIODIC_COUNTER_SELECTION,
     PacketType.PER_JOB_COUNTER_SELECTION,
 )
+"""The commands that gatord looks for in a version table."""
 
 
 def _if_malformed(trace: TargetTrace) -> Observations:
@@ -147,22 +148,23 @@ def entries_that_gatord_needs(trace: TargetTrace) -> Observations:
     for metadata in trace.metadata[:1]:
         entries = [(wire.Header(word, 0), its) for word, its in metadata.packet.packet_versions]
         listed = {header.packet_type: version for header, version in entries}
-        absent = [f"{each.label} is not there" for each in _ALWAYS_LISTED if each not in listed]
-        frames = trace.stream.frames
+        frames, problems = trace.stream.frames, {}
         sent = {each for each in wire.TARGET_PACKET_TYPES if len(frames.offsets_of(each))}
-        others = [
+        if listed.keys().isdisjoint(_GATORD_COMMANDS):
+            problems["type-not-listed"] = (
+                "expected at least one of 0/1, 0/3, 0/4 and 0/5 in the version table, and got none"
+            )
+        if wrong := [
             f"{header.label} is at {version}"
             for header, version in entries
+            if header.packet_type in (*_GATORD_COMMANDS, *wire.TARGET_PACKET_TYPES)
+            and version.major != 1
             # T-META-TABLE judges the last entry for each type that is sent.
-            if version.major != 1
             and not (header.packet_type in sent and listed[header.packet_type] == version)
-        ]
-        expected = "a version table with 0/1, 0/3, 0/4 and 0/5, and only major version 1"
-        problems = {
-            kind: f"expected {expected}, and {'; '.join(found[:4])}"
-            for kind, found in (("type-not-listed", absent), ("wrong-major-version", others))
-            if found
-        }
+        ]:
+            problems["wrong-major-version"] = (
+                f"expected major version 1 in the version table, and {'; '.join(wrong[:4])}"
+            )
         yield from check_packet(problems, metadata.offset)
 
 

@@ -118,7 +118,7 @@ def _observations(trace: TargetTrace) -> list[tuple[str, Observation]]:
                 # An inference of a large network is a large report too.
                 is_large = each.requirement == "T-TL-COMPLETE" and any(large_loads(trace.actions))
                 overload = _overload(trace, each.requirement) or "T-TL-STRUCTURE-LARGE" * is_large
-                found.append(_charge(trace, each, overload))
+                found.append(_charge(trace, each, overload * each.can_be_a_loss))
         for requirement, observation in _met(trace, pair):
             overload = _overload(trace, requirement)
             if overload and isinstance(observation, Breach):
@@ -138,7 +138,7 @@ def _overload(trace: TargetTrace, requirement: str) -> str:
 
 
 def _charge(trace: TargetTrace, difference: Difference, overload: str) -> tuple[str, Observation]:
-    requirement, _, kind, message, offset, due = difference
+    requirement, _, kind, message, offset, due, _ = difference
     # A hole in a network's report looks the same, whether a load or an activation brought it.
     symptom = "T-TL-STRUCTURE" if requirement == "T-TL-LOAD" else requirement
     breach = Breach(

@@ -26,7 +26,6 @@ COARSEST_TICK = 20 * MILLISECOND
 DRIFT = 0.02
 """A target's clock may run this much faster or slower than ours."""
 
-_COUNTERS_TRIED = 16
 _FRESH_ROUND = 4
 """Earlier rounds behind an echo can hold samples that were taken before it."""
 
@@ -64,8 +63,8 @@ def _advance(trace: TargetTrace, span: Span, period: int) -> Observations:
     """A backend can report old samples, or several at once, so the kindest counter decides."""
     captures, timed = trace.stream.captures, trace.setting.timed
     too_slow, too_fast = [], []
-    for uid in sorted(span.uids)[:_COUNTERS_TRIED]:
-        rows = span.rows_with(captures, uid)[1:]  # The first can be of an earlier selection.
+    for uid, all_rows in span.rows_by_counter(captures):
+        rows = all_rows[1:]  # The first can be of an earlier selection.
         if len(rows) < 3:
             continue
         times, (start, stop) = captures.timestamp[rows], captures.offset[rows[[0, -1]]].tolist()
@@ -103,10 +102,11 @@ def _across_stops(trace: TargetTrace) -> Observations:
     if not trace.setting.timed:
         return
     for before, after in pairwise(e for e in running_spans(trace) if len(e.rows) >= _FRESH_ROUND):
-        shared = sorted(before.uids & after.uids)[:_COUNTERS_TRIED]
-        found = [each for uid in shared for each in _across(trace, before, after, uid)]
-        if found and all(isinstance(each, Breach) for each in found):  # The kindest decides.
-            yield found[0]
+        shared = sorted(before.uids & after.uids)
+        found = (each for uid in shared for each in _across(trace, before, after, uid))
+        first = next(found, None)
+        if isinstance(first, Breach) and all(isinstance(each, Breach) for each in found):
+            yield first  # The kindest counter decides.
 
 
 def _across(trace: TargetTrace, before: Span, after: Span, uid: int) -> Observations:

@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pipeprof_conformance.judging.observations import (
     Breach,
@@ -24,7 +25,8 @@ RATE_PERIODS, RATE_TIME = 15, 700 * MILLISECOND
 ROUNDS_TO_SPARE = 10
 """At a period below a second, so many rounds more than are due prove nothing yet."""
 
-_COUNTERS_TIMED = 64
+MOST_SELECTED = 1000
+"""A selection of everything has at most so many uids, as gatord's has."""
 
 
 @rule("T-CAP-COMPLETE")
@@ -58,8 +60,8 @@ def every_counter_sampled(trace: TargetTrace) -> Observations:
 def _late_sample(trace: TargetTrace, span: Span, start: int, period: int) -> Breach | None:
     """The first sample that came past its deadline. An adapter may pause while it obeys a line."""
     captures, limit = trace.stream.captures, trace.transcript.deadline + period
-    for uid in sorted(span.uids)[:_COUNTERS_TIMED] if span.until - start > limit else ():
-        offsets = captures.offset[span.rows_with(captures, uid)].tolist()
+    for uid, rows in span.rows_by_counter(captures) if span.until - start > limit else ():
+        offsets = captures.offset[rows].tolist()
         arrivals = [start, *map(trace.target.time_of, offsets)]
         for offset, (before, arrived) in zip(offsets, pairwise(arrivals), strict=True):
             if arrived - before <= limit or arrived > span.until:
@@ -125,17 +127,17 @@ def about_the_period(trace: TargetTrace) -> Observations:
             continue
         intervals = [
             each
-            for uid in sorted(span.uids)[:_COUNTERS_TIMED]
-            if (each := _interval(trace, span, uid))
+            for _, rows in span.rows_by_counter(trace.stream.captures)
+            if (each := _interval(trace, span, rows[1:]))
         ]
         if not intervals:
             continue
         # A backend may report less often than it is polled, or several values each time. The
-        # target's own counters do neither, and are sure to be there only if all are selected.
+        # target's own counters do neither, and are sure to be there only if all were asked for.
         mean = min(intervals, key=lambda interval: abs(interval - span.period))
         if 1 / RATE_TOLERANCE <= mean / span.period <= RATE_TOLERANCE:
             yield Held()
-        elif len(span.uids) >= len(trace.counters):
+        elif _asks_for_everything(trace, span):
             message = f"expected a sample every {seconds(span.period)}, and one came every {seconds(mean)}"
             yield Breach(
                 message,
@@ -153,7 +155,7 @@ def period_is_not_cut_short(trace: TargetTrace) -> Observations:
         return
     for span in spans(trace):
         # A backend may report several values each time. The target's own counters don't.
-        if not span.period or len(span.uids) < len(trace.counters):
+        if not (span.period and span.uids and _asks_for_everything(trace, span)):
             continue
         # Stale rounds that come with the echo are the business of T-CAP-SELECTED.
         behind_echo = trace.target.length_at(span.since + 5 * MILLISECOND)
@@ -177,10 +179,15 @@ def period_is_not_cut_short(trace: TargetTrace) -> Observations:
             yield Held(span.period >= SECOND and span.until - span.since >= RATE_TIME)
 
 
-def _interval(trace: TargetTrace, span: Span, uid: int) -> float | None:
-    """The mean time between a counter's samples, from the second on."""
+def _asks_for_everything(trace: TargetTrace, span: Span) -> bool:
+    """Whatever the target then granted, and whatever it has declared since its first directory."""
+    declared = trace.directories[0].packet.by_uid() if trace.directories else {}
+    return len(declared.keys() & {*span.requested, *span.uids}) >= min(len(declared), MOST_SELECTED)
+
+
+def _interval(trace: TargetTrace, span: Span, rows: NDArray[np.intp]) -> float | None:
+    """The mean time between the captures in these rows."""
     captures = trace.stream.captures
-    rows = span.rows_with(captures, uid)[1:]
     if len(rows) < 2:
         return None
     first, last = (trace.target.time_of(int(captures.offset[row])) for row in (rows[0], rows[-1]))

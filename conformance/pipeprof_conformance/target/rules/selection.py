@@ -187,7 +187,7 @@ def each_uid_once_in_a_capture(trace: TargetTrace) -> Observations:
 @rule("T-SEL-PROMPT")
 def long_periods_end_promptly(trace: TargetTrace) -> Observations:
     limit = trace.transcript.scaled(PROMPT)
-    for index, each in shortens_long_period(trace):
+    for index, each, _ in shortens_long_period(trace):
         # A target can echo first, and only then wait. That delays its next reply.
         answered = [later for later in trace.exchanges[index:] if later.replies][:2]
         if not answered or answered[0] is not each:

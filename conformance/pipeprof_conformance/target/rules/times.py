@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import combinations, pairwise
+from itertools import chain, combinations, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -30,10 +30,12 @@ from pipeprof_ref.timeline import Links, Spans, distinct, is_in, look_up, rows_i
 from .graph import first_broken, graph_rule, named, why_links_are_unreliable
 from .sample_times import COARSEST_TICK, DRIFT, why_sample_times_are_unreliable
 
-MAX_FEEDERS = 32
-"""Of a layer's inputs, this many are checked against it."""
+_MAX_COMPARISONS = 20_000_000
+"""Of an execution with an input of its layer, in one lot of inferences."""
 
 _LOTS, _SMALLEST_LOT = 16, 100_000
+_ALL_PAIRS = 200
+"""Past so many adapter lines, each is compared only with the first and with the one before."""
 
 _APART = 100 * MILLISECOND
 """Actions closer together than this can't show in what unit events are stamped."""
@@ -109,21 +111,24 @@ def a_layer_starts_after_its_inputs(trace: TargetTrace) -> Observations:
     parts = kinds.links(Kind.INFERENCE, "child", Kind.WORKLOAD_EXECUTION)
     unfinished = parts.head[~is_in(parts.tail, executions.guid)]
     is_judged = (layer >= 0) & ~is_in(executions.parent, unfinished)
-    feeders = _feeders(links, layers)
-    compared = [0] * len(feeders)
-    # For each input, the executions that start too early, each paired with that of the input.
-    found: list[list[NDArray[np.intp]]] = [[] for _ in feeders]
+    first, feeders = _feeders(links, layers)
+    compared = 0
+    found = []  # The executions that start too early, each paired with that of an input.
     for rows in _by_inference(executions, is_judged):
         # Each execution goes under a key that stands for its inference and its layer.
         inferences, own = executions.parent[rows], layer[rows]
         base = rows_in(inferences, distinct(inferences)).astype(np.int64) * len(layers)
         keys, starts = (base + own).view(np.uint64), executions.start[rows]
-        for number, feeder in enumerate(feeders):
-            some = np.flatnonzero(feeder[own] >= 0)
-            earliest = rows_in((base[some] + feeder[own[some]]).view(np.uint64), keys)
-            wrong = np.flatnonzero((earliest >= 0) & (starts[some] < starts[earliest]))
-            compared[number] += int(np.count_nonzero(earliest >= 0))
-            found[number].append(np.stack([rows[some[wrong]], rows[earliest[wrong]]], axis=1))
+        inputs = np.diff(first)[own]
+        if inputs.sum() > _MAX_COMPARISONS:
+            yield Undecided("its layers have more inputs than are compared", is_firm=True)
+            return
+        some = np.repeat(np.arange(len(own)), inputs)  # Each execution, once for each input.
+        feeder = feeders[np.arange(len(some)) + (first[own + 1] - inputs.cumsum())[some]]
+        earliest = rows_in((base[some] + feeder).view(np.uint64), keys)
+        wrong = np.flatnonzero((earliest >= 0) & (starts[some] < starts[earliest]))
+        compared += int(np.count_nonzero(earliest >= 0))
+        found.append(np.stack([rows[some[wrong]], rows[earliest[wrong]]], axis=1))
 
     def breach(pair: NDArray[np.intp]) -> Breach:
         early, source = (named(trace, int(layers[each])) for each in layer[pair])
@@ -134,24 +139,21 @@ def a_layer_starts_after_its_inputs(trace: TargetTrace) -> Observations:
         offset = int(starts.offset[starts.entity == guid][0])
         return Breach(message, offset, kind="start-before-input")
 
-    for total, pairs in zip(compared, map(np.concatenate, found), strict=True):
-        yield from check_all(
-            total, pairs[np.lexsort((pairs[:, 0], executions.start[pairs[:, 0]]))], breach
-        )
+    pairs = np.concatenate(found)
+    in_order = np.lexsort((pairs[:, 0], executions.start[pairs[:, 0]]))
+    yield from check_all(compared, pairs[in_order], breach)
 
 
-def _feeders(connections: Links, layers: NDArray[np.uint64]) -> list[NDArray[np.int64]]:
-    """Each layer's first input, then each layer's second, and so on: a row of `layers`, or -1."""
+def _feeders(
+    connections: Links, layers: NDArray[np.uint64]
+) -> tuple[NDArray[np.intp], NDArray[np.int64]]:
+    """Where each layer's inputs begin and end in a list of all inputs, and that list of rows."""
     heads, tails = (
         rows_in(each, layers).astype(np.int64) for each in (connections.head, connections.tail)
     )
     pairs = distinct((tails * len(layers) + heads).view(np.uint64)).view(np.int64)
     fed, feeders = np.divmod(pairs, max(len(layers), 1))
-    first, last = (fed.searchsorted(np.arange(len(layers)), side) for side in ("left", "right"))
-    return [
-        np.where(first + number < last, feeders.take(first + number, mode="clip"), -1)
-        for number in range(min(int((last - first).max(initial=0)), MAX_FEEDERS))
-    ]
+    return fed.searchsorted(np.arange(len(layers) + 1)), feeders
 
 
 def _by_inference(executions: Spans, wanted: NDArray[np.bool_]) -> Iterator[NDArray[np.intp]]:
@@ -211,7 +213,11 @@ def events_are_when_the_work_was_done(trace: TargetTrace) -> Observations:
 
 
 def _mistimed(work: list[_Work], tick: int) -> Iterator[Breach]:
-    for earlier, later in [*zip(work, work, strict=True), *combinations(work[:200], 2)]:
+    with_the_first = ((work[0], each) for each in work[1:])
+    close = combinations(work[:_ALL_PAIRS], 2)
+    for earlier, later in chain(
+        zip(work, work, strict=True), close, pairwise(work), with_the_first
+    ):
         most = (later.action.done or 0) - earlier.action.told
         least = later.action.told - (earlier.action.done or 0)
         lines = f"`{earlier.action.line[:60]}`" + f" and `{later.action.line[:60]}`" * (
@@ -238,13 +244,14 @@ def _mistimed(work: list[_Work], tick: int) -> Iterator[Breach]:
 def _too_short(trace: TargetTrace, tick: int) -> Iterator[Breach]:
     """The executions that the line `spend` asked for, if they took less time than it said."""
     for loaded, reported, differences in comparison_of(trace).pairs:
-        if differences or not reported or not any(each.verb == "spend" for each in loaded.runs):
+        timed = with_their_lines(loaded, reported) if reported and not differences else []
+        if not reported or not any(action.verb == "spend" for _, action in timed):
             continue
         layers = zip(loaded.layers, next(pairings(loaded.layers, reported.shape), ()), strict=False)
         working = {
             each for plan, layer in layers if plan.backends for each in layer.workloads.tolist()
         }
-        for inference, action in with_their_lines(loaded, reported):
+        for inference, action in timed:
             least = action.number() * MILLISECOND if action.verb == "spend" else 0
             for workload, start, end in inference.executions if least else ():
                 if workload in working and end - start < least * (1 - DRIFT) - tick:

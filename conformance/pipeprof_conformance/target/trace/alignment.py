@@ -148,19 +148,20 @@ def align(
     start = _Place(0, 0, State(), None, frozenset())
     came_from: dict[_Place, tuple[_Place, str]] = {}
     order, furthest = count(), 0
-    queue = [(0.0, next(order), start, start, "")]
+    queue = [(0.0, next(order), start, start, "", False)]
     most_places = _MAX_DETOURS + 10 * (len(commands) + len(replies))
     while len(came_from) < most_places:
-        cost, _, place, previous, move = heappop(queue)
+        cost, _, place, previous, move, has_fault = heappop(queue)
         progress = place.commands + place.replies
-        if place in came_from or (cost >= _MISSING and progress < furthest - _MAX_LAG):
+        if place in came_from or (has_fault and progress < furthest - _MAX_LAG):
             continue
         furthest = max(furthest, progress)
         came_from[place] = previous, move
         if move == "end":
             return _retrace(previous, came_from, commands, replies)
         for step_cost, move, following in moves(place):
-            heappush(queue, (cost + step_cost, next(order), following, place, move))
+            is_faulty = has_fault or step_cost >= _MISSING
+            heappush(queue, (cost + step_cost, next(order), following, place, move, is_faulty))
     return None
 
 

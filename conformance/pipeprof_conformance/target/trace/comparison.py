@@ -46,9 +46,12 @@ def comparison_of(trace: TargetTrace) -> Comparison:
 @once_per_trace
 def _compare(first: TargetTrace) -> dict[int, Comparison]:
     try:
-        loaded = networks_of(first.actions)
+        return _kindest_comparison(first, networks_of(first.actions))
     except UnknownWork as why:
         return {each.number: Comparison(unknown=str(why)) for each in first.concurrent}
+
+
+def _kindest_comparison(first: TargetTrace, loaded: list[LoadedNetwork]) -> dict[int, Comparison]:
     traces = [each for each in first.concurrent if each.has_timeline] or [first]
 
     def sure_differences(way: dict[int, Comparison]) -> int:
@@ -72,7 +75,9 @@ def _compare_together(
     # Of networks that are alike, the earlier ones are paired with each other.
     loaded = sorted(loaded, key=lambda each: _when_loaded_ran(traces[0], each))
     reported = sorted((e for t in traces for e in reported_networks(t)), key=_when_reported_ran)
-    found = {(a, b): differences(a, b) for a in loaded for b in reported[: 2 * MAX_NETWORKS]}
+    if len(loaded) * len(reported) > 2 * MAX_NETWORKS**2:
+        raise UnknownWork("the timeline has more networks than are compared")
+    found = {(a, b): differences(a, b) for a in loaded for b in reported}
     partners = _pair_up(loaded, found)
     for each in loaded:
         if partner := partners.get(each):

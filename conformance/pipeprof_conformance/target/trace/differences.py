@@ -12,9 +12,9 @@ from .actions import Action
 from .activations import activations, timeline_during
 from .reported import ReportedInference, ReportedNetwork, reported_on_activation
 from .shapes import difference, pairings
-from .work import LoadedNetwork
+from .work import LoadedNetwork, UnknownWork
 
-_MAX_PAIRINGS = 24
+_MAX_PAIRINGS = 120
 
 
 class Difference(NamedTuple):
@@ -27,6 +27,8 @@ class Difference(NamedTuple):
     offset: int | None = None
     due: int | None = None
     """From when something is missing. None for something that shouldn't be there."""
+    can_be_a_loss: bool = True
+    """Whether lost packets can explain it, so that an overload can be to blame."""
 
 
 class Due(NamedTuple):
@@ -80,9 +82,14 @@ def differences(loaded: LoadedNetwork, reported: ReportedNetwork) -> list[Differ
     ]
     if not with_their_lines(loaded, reported):
         return found
-    ways = islice(pairings(loaded.layers, reported.shape), _MAX_PAIRINGS)
-    wrong_runs = [list(islice(_executions(loaded, reported, layers), 1)) for layers in ways]
-    return found + min(wrong_runs, key=len, default=[])
+    wrong_runs: list[Difference] = []
+    for layers in pairings(loaded.layers, reported.shape):
+        if not (wrong := next(_executions(loaded, reported, layers), None)):
+            return found
+        wrong_runs.append(wrong)
+        if len(wrong_runs) > _MAX_PAIRINGS:
+            raise UnknownWork(f"{loaded} has too many layers that are alike to compare their runs")
+    return found + wrong_runs[:1]
 
 
 def _occasion(due: Due) -> str:
@@ -103,7 +110,11 @@ def _structure(loaded: LoadedNetwork, reported: ReportedNetwork) -> Iterator[Dif
             kind, got = f"missing-{part}", f"it has no {part}"
         if got:
             message = f"expected {_occasion(due)} to report {loaded}, and {got}"
-            yield Difference(due.requirement, "structure", kind, message, offset, due.since)
+            lacks_name = shape is None or any(each.name is None for each in shape.layers)
+            is_wrong = kind == "extra-layer" or (kind == "wrong-layer-name" and not lacks_name)
+            yield Difference(
+                due.requirement, "structure", kind, message, offset, due.since, not is_wrong
+            )
             return
     # A report that wasn't due may be unfinished, but can't have too much.
     if loaded.load.done and len(reported.shape.layers) > len(loaded.layers):

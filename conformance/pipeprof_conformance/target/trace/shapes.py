@@ -1,14 +1,17 @@
 """Compares a network's structure in the timeline with the one that the application loaded."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import lru_cache
+from graphlib import CycleError, TopologicalSorter
 from itertools import islice
 from typing import NamedTuple
 
 from pipeprof_conformance.model.networks import ANY, LayerPlan, inner_positions
 from pipeprof_conformance.support.text import numbers, plural, quoted
 from pipeprof_ref.timeline import Layer, Network
+
+from .work import UnknownWork
 
 _MAX_BACKTRACKS = 20_000
 
@@ -38,7 +41,10 @@ class Shape(NamedTuple):
 
 
 def pairings(plan: Sequence[LayerPlan], shape: Shape) -> Iterator[list[Layer]]:
-    """Each way to give every loaded layer a reported one with its inputs, name and workloads."""
+    """Each way to give every loaded layer a reported one with its inputs, name and workloads.
+
+    Raises UnknownWork if the search for them takes too long.
+    """
     inner = inner_positions(plan)
 
     def fits(position: int, layer: Layer) -> bool:
@@ -47,7 +53,7 @@ def pairings(plan: Sequence[LayerPlan], shape: Shape) -> Iterator[list[Layer]]:
         has_workloads = got is None or is_optional or _same_backends(wanted.backends, got)
         return has_workloads and _same_name(wanted, layer)
 
-    return _pairings(plan, shape, fits)
+    return _pairings(plan, shape, fits, by_name=True)
 
 
 def difference(plan: Sequence[LayerPlan], shape: Shape) -> tuple[str, str]:
@@ -60,8 +66,10 @@ def difference(plan: Sequence[LayerPlan], shape: Shape) -> tuple[str, str]:
         return kind, f"it has {plural(len(shape.layers), 'layer')} in place of {len(plan)}"
     if any(islice(pairings(plan, shape), 1)):
         return "", ""
-    named = next(_pairings(plan, shape, lambda n, layer: _same_name(plan[n], layer)), None)
-    if not (layers := named or next(_pairings(plan, shape, lambda *_: True), None)):
+    named = next(
+        _pairings(plan, shape, lambda n, layer: _same_name(plan[n], layer), by_name=True), None
+    )
+    if not (layers := named or next(_pairings(plan, shape, lambda *_: True, by_name=False), None)):
         names = {each.guid: quoted(each.name or "") for each in shape.layers}
         got = [f"{names.get(i, i)} to {names[e.guid]}" for e in shape.layers for i in e.inputs]
         return "wrong-connections", f"its layers are connected otherwise: {numbers(got)}"
@@ -99,17 +107,50 @@ def _same_backends(wanted: tuple[str, ...], got: tuple[str | None, ...]) -> bool
     return len(wanted) == len(got) and None not in got and not named - Counter(got)
 
 
+def _signatures(
+    layers: Mapping[int, tuple[str | None, Collection[int]]], known: dict[object, int]
+) -> dict[int, int]:
+    """For each layer, given its name and inputs, a number for that name and all that it feeds.
+
+    Two layers can be paired only if their numbers are the same. Raises CycleError.
+    """
+    fed: dict[int, set[int]] = {key: set() for key in layers}
+    for key, (_, inputs) in layers.items():
+        for source in fed.keys() & inputs:
+            fed[source].add(key)
+    found: dict[int, int] = {}
+    for key in TopologicalSorter(fed).static_order():
+        signature = (layers[key][0], *sorted(found[each] for each in fed[key]))
+        found[key] = known.setdefault(signature, len(known))
+    return found
+
+
 def _pairings(
-    plan: Sequence[LayerPlan], shape: Shape, fits: Callable[[int, Layer], bool]
+    plan: Sequence[LayerPlan], shape: Shape, fits: Callable[[int, Layer], bool], *, by_name: bool
 ) -> Iterator[list[Layer]]:
     """A search in the order of loading, in which each layer's inputs have been paired before it."""
     if len(plan) != len(shape.layers) or not plan:
+        return
+    by_name, known = by_name and all(each.name != ANY for each in plan), dict[object, int]()
+    wanted = _signatures(
+        {n: (e.name if by_name else "", e.inputs) for n, e in enumerate(plan)}, known
+    )
+    try:
+        got = _signatures(
+            {e.guid: (e.name if by_name else "", e.inputs) for e in shape.layers}, known
+        )
+    except CycleError:
+        return
+    if sorted(wanted.values()) != sorted(got.values()):
         return
     paired: dict[int, Layer] = {}
     guids: list[int] = []
     choices = [iter(shape.fed_by.get(frozenset(), ()))]
     for _ in range(_MAX_BACKTRACKS + 2 * len(plan)):
-        found = next((e for e in choices[-1] if e.guid not in paired and fits(len(guids), e)), None)
+        free = (
+            e for e in choices[-1] if e.guid not in paired and got[e.guid] == wanted[len(guids)]
+        )
+        found = next((each for each in free if fits(len(guids), each)), None)
         if found and len(guids) + 1 == len(plan):
             yield [*paired.values(), found]
         elif found:
@@ -121,3 +162,4 @@ def _pairings(
             del paired[guids.pop()], choices[-1]
         else:
             return
+    raise UnknownWork("a network has too many layers that are alike to pair them all")

@@ -29,6 +29,8 @@ class Span:
     since: int
     until: int
     """When the next selection was sent, or we stopped listening."""
+    requested: tuple[int, ...]
+    """The uids in its selection, of which a counter set's limit may have crowded some out."""
 
     @cached_property
     def uids(self) -> frozenset[int]:
@@ -46,6 +48,17 @@ class Span:
     def rows_with(self, captures: Captures, uid: int) -> NDArray[np.intp]:
         """The captures that have a sample of this counter."""
         return self.rows_where(captures, captures.uid[self.samples(captures)] == uid)
+
+    def rows_by_counter(self, captures: Captures) -> Iterator[tuple[int, NDArray[np.intp]]]:
+        """Each selected uid, lowest first, with the captures that have a sample of it."""
+        lowest, *others = sorted(self.uids)
+        yield lowest, self.rows_with(captures, lowest)  # Often it is enough, and needs no sorting.
+        samples = self.samples(captures)
+        order = np.argsort(captures.uid[samples], kind="stable")
+        uids = captures.uid[samples][order]
+        starts, stops = uids.searchsorted(others), uids.searchsorted(others, "right")
+        for uid, start, stop in zip(others, starts, stops, strict=True):
+            yield uid, np.unique(captures.rows_of(order[start:stop] + samples.start))
 
     def rows_where(self, captures: Captures, marked: NDArray[np.bool_]) -> NDArray[np.intp]:
         """The captures that have a marked sample. There is a mark for each sample of the span."""
@@ -68,9 +81,11 @@ def spans(trace: TargetTrace) -> list[Span]:
     starts = [0, *(echo.offset for echo in echoes), len(trace.stream.data)]
     rows = np.searchsorted(trace.stream.captures.offset, starts).tolist()
     requests = [each for each in trace.exchanges if each.command.meant in ("select", "stop")]
-    asked = {
-        each.replies[ECHO].offset: each.command.sent for each in requests if ECHO in each.replies
+    commands = {
+        each.replies[ECHO].offset: each.command for each in requests if ECHO in each.replies
     }
+    asked = {offset: each.sent for offset, each in commands.items()}
+    requested = {offset: each.selection.uids for offset, each in commands.items() if each.selection}
     unanswered = [each.command.sent for each in requests if each.missing and not each.confirmed]
     end = min([trace.ending.listened_until, *unanswered])
     selections = [PeriodicCounterSelection(), *(echo.packet for echo in echoes)]
@@ -84,6 +99,7 @@ def spans(trace: TargetTrace) -> list[Span]:
             asked.get(places[0], 0),
             t0,
             t1,
+            requested.get(places[0], ()),
         )
         for echo, places, row, t0, t1 in zip(
             selections, pairwise(starts), pairwise(rows), since, until, strict=True

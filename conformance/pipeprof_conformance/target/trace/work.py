@@ -13,7 +13,7 @@ MAX_NETWORKS = 100
 
 
 class UnknownWork(Exception):
-    """What the application did can't be told from its answers. Any message says what is wrong."""
+    """The timeline can't be compared with what the application did. Any message says why."""
 
 
 @dataclass(eq=False)

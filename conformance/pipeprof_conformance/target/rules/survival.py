@@ -1,0 +1,63 @@
+"""That the application lives, and exits when it is told to."""
+
+from pipeprof_conformance.judging.observations import (
+    Breach,
+    Held,
+    NotApplicable,
+    Observations,
+    Undecided,
+)
+from pipeprof_conformance.judging.transcript import SECOND
+from pipeprof_conformance.support.text import seconds
+from pipeprof_conformance.target.trace import TargetTrace
+from pipeprof_conformance.target.trace.spans import spans
+
+from .registry import rule
+
+PROMPT_EXIT, LATEST_EXIT = 2 * SECOND, 10 * SECOND
+
+
+def _late_exit(trace: TargetTrace, limit: int, kind: str) -> Breach | None:
+    told, exit_ = trace.ending.input_ended, trace.ending.exit
+    stop = exit_.time if exit_ else trace.ending.end
+    if told is None or trace.ending.link_dropped or stop - told <= limit:
+        return None
+    got = "it took" if exit_ else "it was still running after"
+    message = f"expected an exit within {seconds(limit)}, and {got} {seconds(stop - told)}"
+    return Breach(message, window=(told, stop), kind=kind)
+
+
+def _unanswered_line(trace: TargetTrace) -> Undecided | None:
+    """An adapter that is still at work hasn't read the end of its input."""
+    line = next((each.line for each in trace.actions if each.answered is None), None)
+    return Undecided(f"the adapter didn't get to answer `{line[:60]}`") if line else None
+
+
+@rule("T-EXIT-PROMPT")
+def prompt_exit(trace: TargetTrace) -> Observations:
+    limit, exit_ = trace.transcript.scaled(PROMPT_EXIT), trace.ending.exit
+    if late := _late_exit(trace, limit, "late-exit"):
+        yield _unanswered_line(trace) or late
+    elif trace.ending.input_ended and exit_ and not exit_.status:
+        # Only a period that outlasts the limit shows that the target doesn't wait it out.
+        yield Held(spans(trace)[-1].period > limit or not trace.counters)
+
+
+@rule("T-SURVIVE")
+def lives_until_told_to_exit(trace: TargetTrace) -> Observations:
+    """A crash is left to attribution, which knows whether another MUST covers it."""
+    ending, scaled = trace.ending, trace.transcript.scaled
+    if not trace.setting.timed or ending.failure or ending.link_dropped:
+        return
+    if not trace.setting.watched:
+        yield NotApplicable("only a program that we started can be seen to die")
+        return
+    # A target that waits out its period still needs a moment to exit afterwards.
+    period = max(span.period for span in spans(trace))
+    limit = max(scaled(LATEST_EXIT), period + scaled(PROMPT_EXIT))
+    if late := _late_exit(trace, limit, "no-exit"):
+        yield from () if ending.is_left_unread else [_unanswered_line(trace) or late]
+    elif ending.input_ended:
+        yield Held(bool(ending.exit))
+    else:
+        yield Held(bool(trace.commands) and not ending.exit)
