@@ -1,11 +1,13 @@
 """Targets that are busy or that flood, and a suite that is stopped for a while."""
 
+import shutil
+import subprocess
 import sys
 
 import pytest
 
 import pipeprof_conformance as suite
-from tests.support import pipeprof
+from tests.support import PIPEPROF, need, pipeprof
 
 BUSY = """
 import os, sys, time
@@ -135,3 +137,28 @@ target.main(None, None, None, driven=False)
     result = pipeprof("test", "target", *options, "--", sys.executable, "-c", source)
     assert result.returncode == 0, result.stdout + result.stderr
     assert len((tmp_path / "starts").read_text()) > 4
+
+
+@pytest.mark.parametrize(
+    ("is_tunnelled", "complaint"),
+    [
+        (False, "stayed connected after its launcher was ended"),
+        (True, "is that of an earlier case"),
+    ],
+)
+def test_a_target_that_outlives_its_launcher_is_not_judged(address, is_tunnelled, complaint):
+    """The launcher starts nothing of its own. Its tunnel, if it has one, ends with it."""
+    need(shutil.which("socat"), "socat is absent")
+    board = f"{address}-board" if is_tunnelled else address
+    names = (f"ABSTRACT-LISTEN:{board}", f"ABSTRACT-CONNECT:{address}")
+    tunnel = ["socat", *(f"{each},unix-tightsocklen=0" for each in names)]
+    with subprocess.Popen([*PIPEPROF, "target", "--address", board]) as leftover:
+        try:
+            options = ("--remote", "--address", address, "--cases", "periods")
+            result = pipeprof(
+                "test", "target", *options, "--", *(tunnel if is_tunnelled else ["cat"])
+            )
+        finally:
+            leftover.kill()
+    assert result.returncode == 2
+    assert complaint in result.stderr

@@ -18,8 +18,8 @@ BRIDGE = ROOT / "conformance/adapters/bridge.sh"
 REMOTE = (*PIPEPROF, "test", "target", "--remote", "--driven", "--address", "tcp:127.0.0.1:7001")
 
 
-def test_through_ssh_against_the_baseline(armnn_adapter, private_network, tmp_path):
-    """The board is this machine, so its end of the tunnel has another port than ours."""
+def through_ssh(tmp_path, options, program, then=""):
+    """Test a program on a board, which is this machine. `then` is Python to run afterwards."""
     sshd = shutil.which("sshd", path="/usr/sbin:/usr/bin")
     need(sshd and shutil.which("ssh") and shutil.which("socat"), "OpenSSH or socat is absent")
     for key in ("board", "user"):
@@ -47,11 +47,10 @@ def test_through_ssh_against_the_baseline(armnn_adapter, private_network, tmp_pa
             KexAlgorithms curve25519-sha256
             BatchMode yes
     """)
-    report = tmp_path / "report.json"
     command = [
-        *(*REMOTE, "--baseline", BASELINE, "--seed", 1, "--examples", 3, "--json", report, "--"),
+        *(*options, "--json", tmp_path / "report.json", "--"),
         *("ssh", "-F", tmp_path / "ssh_config", "-R", "7002:127.0.0.1:7001", "board"),
-        *(BRIDGE, "TCP:127.0.0.1:7002,nodelay", armnn_adapter),
+        *(BRIDGE, "TCP:127.0.0.1:7002,nodelay", *program),
     ]
     source = f"""
 import subprocess, sys, threading
@@ -60,23 +59,40 @@ try:
     assert b"listening" in (line := sshd.stderr.readline()), line
     threading.Thread(target=sshd.stderr.raw.readall, daemon=True).start()
     status = subprocess.call({list(map(str, command))})
+    {then}
 finally:
     sshd.terminate()
 sys.exit(status)
 """
     # `unshare -r` would make sshd take itself for root, without the rights that it then expects.
-    result = subprocess.run(
+    return subprocess.run(
         [sys.executable, "-c", source],
         preexec_fn=enter_private_network,
         capture_output=True,
         text=True,
         timeout=900,
     )
+
+
+def test_through_ssh_against_the_baseline(armnn_adapter, private_network, tmp_path):
+    options = (*REMOTE, "--baseline", BASELINE, "--seed", 1, "--examples", 3)
+    result, report = through_ssh(tmp_path, options, [armnn_adapter]), tmp_path / "report.json"
     assert result.returncode == 0, result.stdout + result.stderr
     masked = {"T-READ-SPLIT", "T-HANGUP-HALF", "T-SLOW-HOST", "T-READ-BURST"}
     assert DRIVEN - masked <= having(report, "violated"), result.stdout
     assert {"T-META-PID", "T-CAP-CLOCK", "T-HANGUP-HALF"} <= having(report, "not_exercised")
     assert len(having(report, "held")) >= 60
+
+
+def test_through_ssh_an_undriven_program_ends_with_its_case(private_network, tmp_path):
+    """Each instance holds a lock for as long as it lives, and fails if an earlier one still does."""
+    lock = tmp_path / "lock"
+    options = (*(each for each in REMOTE if each != "--driven"), "--cases", "repeated-*")
+    program = ["flock", "--nonblock", lock, *PIPEPROF, "target"]
+    awaited = f"subprocess.run(['flock', '--timeout', '60', {str(lock)!r}, 'true'], check=True)"
+    result = through_ssh(tmp_path, options, program, awaited)
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert {"T-ACK-REPEAT", "T-SEL-DISTINCT"} <= having(tmp_path / "report.json", "held")
 
 
 def test_in_namespaces_of_its_own(armnn_adapter, private_network, tmp_path):

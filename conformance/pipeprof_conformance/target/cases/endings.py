@@ -43,13 +43,14 @@ def oversize_header(target: TargetCapabilities) -> list[Step]:
     return _survive(target, Do("announce 64 MiB"))
 
 
-@case("T-READ-OVERSIZE T-SURVIVE")
+# These two aren't told to exit: a target can spend any time on making room for gigabytes.
+@case("T-READ-OVERSIZE")
 def length_with_bit_31(target: TargetCapabilities) -> list[Step]:
     """Announce 2 GiB and 4 bytes: the target must stay alive, and not take it for 4 bytes."""
     return _survive(target, Do("announce 2 GiB"))
 
 
-@case("T-READ-OVERSIZE T-SURVIVE")
+@case("T-READ-OVERSIZE")
 def length_that_wraps(target: TargetCapabilities) -> list[Step]:
     """Announce a length that overflows when the header's is added: the target must stay alive."""
     return _survive(target, Do("announce 4 GiB"))
