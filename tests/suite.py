@@ -29,6 +29,7 @@ SHOWN_ONLY_IN = {
     "reserved-bit-for-a-slow-host": "slow-host",
     "reserved-bit-after-many-unloads": "many-unloads",
     "reports-255-inferences": "slow-host",
+    "second-ack-restarts-the-timeline": "commands-during-the-timeline",
     "floor-only-in-the-echo": "period-below-the-floor",
     "deaf-after-a-second-activation": "repeated-activation",
     "knows-targets-by-pid": "beside-a-quiet-target",

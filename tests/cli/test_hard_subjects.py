@@ -54,7 +54,7 @@ def test_a_busy_target_that_bears_its_timeline_holds(address):
 @pytest.mark.parametrize("habits", ["dies", "drops", "dies from-the-ack", "dies large"])
 def test_a_busy_target_that_does_not_is_charged_once(habits, address):
     report = busy(address, *habits.split())
-    assert having(report, "violated") == {"T-TL-BUSY"}
+    assert having(report, "violated") == {"T-TL-BUSY", *["T-SURVIVE"] * ("dies" in habits)}
     assert {"T-DIR-REQUEST", "T-SEL-ECHO", "T-READ-BATCH"} <= having(report, "held")
     assert not report.problems
 
@@ -68,7 +68,7 @@ def test_a_timeline_that_falls_silent_while_inferences_are_counted_is_lost(addre
 def test_the_crash_of_a_daemon_is_seen(address):
     command = ["setsid", "--fork", sys.executable, "-c", BUSY, "dies", "large"]
     report = suite.run_target(command, address=address, cases="busy-timeline")
-    assert having(report, "violated") == {"T-TL-BUSY"}
+    assert having(report, "violated") == {"T-TL-BUSY", "T-SURVIVE"}
 
 
 def test_an_idle_target_that_dies_of_its_timeline_is_not_excused(address):

@@ -32,7 +32,9 @@ QUICK = [
 
 def run_test(tmp_path, *arguments, command=()):
     report = tmp_path / "report.json"
-    result = pipeprof("test", "target", "--json", report, *arguments, "--", *command)
+    result = pipeprof(
+        "test", "target", "--json", report, *arguments, *["--"] * bool(command), *command
+    )
     return result, {each["id"]: each for each in json.loads(report.read_text())["requirements"]}
 
 
@@ -56,7 +58,7 @@ def test_with_no_command_the_reference_holds_everything(tmp_path):
     assert having(results, "held") == set(requirement_ids("target"))
     assert "case 1 of" in result.stderr
     assert "counters: conforms, timeline: conforms" in result.stdout
-    assert_it_stands_alone(tmp_path / "report.html", "Conforms")
+    assert_it_stands_alone(tmp_path / "report.html", "The suite's own reference: conforms")
 
 
 def test_the_plain_big_endian_reference_passes(tmp_path, address):

@@ -117,7 +117,9 @@ def _replies(
             continue
         if not each.missing:
             yield from _if_in_time(trace, index, answered, stressors)
-            answered = max([answered, *(reply.arrived for reply in each.replies.values())])
+            answered = max(
+                [answered, *(each.replies[label].arrived for label in each.row.required)]
+            )
             continue
         stressor = suspect(stressors, index)
         requirement = stressor.requirement if stressor else each.row.requirement

@@ -33,7 +33,7 @@ def vectors(write: Writer) -> Iterator[Vector]:
         write.directory(category("Main", reworded)),
     )
     for name, changed in (("description", reworded), ("class", runs | {"counter_class": 1})):
-        yield scene.tolerated(
+        yield scene.invalid(
             "T-DIR-RUNTIME",
             f"runtime-{name}",
             f"One of Arm NN's five counters has another {name}.",
@@ -43,7 +43,7 @@ def vectors(write: Writer) -> Iterator[Vector]:
     later = scene.after(_one(write))
     grown = write.directory(category("Main", counter(0), counter(1)))
     yield later.valid("grown", "A later directory adds a counter.", grown)
-    yield later.tolerated(
+    yield later.invalid(
         "T-DIR-STABLE",
         "changed",
         "A later directory changes a class.",

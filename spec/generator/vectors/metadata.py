@@ -64,7 +64,7 @@ def vectors(write: Writer) -> Iterator[Vector]:
     yield first.after(plain, directory).tolerated(
         None, "crosses-ack", "One copy may follow the first reply.", plain
     )
-    yield first.after(plain, directory, plain).invalid(
+    yield first.after(plain, directory, plain).tolerated(
         "T-META-STOP", "keeps-repeating", "A second copy follows the first reply.", plain
     )
     yield first.invalid("T-META-FIRST", "missing", "The stream starts with a directory.", directory)

@@ -5,8 +5,6 @@ from typing import Literal
 from pipeprof_conformance.host.capabilities import HostCapabilities
 from pipeprof_conformance.host.directories import HUGE, MORE, SIMPLE
 from pipeprof_conformance.host.steps import (
-    CLOSE,
-    CONNECT,
     SendBulk,
     SendDirectory,
     SendLoneHeader,
@@ -34,18 +32,21 @@ def busy_target(host: HostCapabilities) -> list[Step]:
     return [WITH_TIMELINE, SendDirectory(SIMPLE), SendBulk(320), SAMPLES, MESSAGES]
 
 
+def _filled(length: int) -> list[Step]:
+    full = SendDirectory(SIMPLE, length=length)
+    return [SendMetadata(max_body_length=length), full, SendDirectory(MORE), SAMPLES]
+
+
 @case("H-READ-LARGE")
-def bodies_of_the_announced_maximum(host: HostCapabilities) -> list[Step]:
-    """Send a body of exactly the announced 4,096 bytes, and the largest that is due: both must be read."""
-    ordinary, largest = (
-        (
-            SendMetadata(max_body_length=size),
-            SendDirectory(SIMPLE, length=size),
-            SendDirectory(MORE),
-        )
-        for size in (4096, 1_040_000 - HEADER_SIZE)
-    )
-    return [*ordinary, SAMPLES, CLOSE, CONNECT, *largest, SAMPLES]
+def body_of_the_announced_maximum(host: HostCapabilities) -> list[Step]:
+    """Announce 4,096 bytes, and send a body of exactly that: it must be read."""
+    return _filled(4096)
+
+
+@case("H-READ-LARGE")
+def largest_packet(host: HostCapabilities) -> list[Step]:
+    """Send the largest packet that a target may: it must be read."""
+    return _filled(1_040_000 - HEADER_SIZE)
 
 
 @case("H-READ-LARGE")

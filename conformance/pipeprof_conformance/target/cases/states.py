@@ -90,7 +90,7 @@ def commands_during_capture(target: TargetCapabilities) -> list[Step]:
     return _walk(target, timeline=False, capture=True)
 
 
-@case("T-SEL-STOP T-TL-COMPLETE T-ACK-REPEAT", "timeline")
+@case("T-SEL-STOP T-TL-COMPLETE", "timeline")
 def commands_during_the_timeline(target: TargetCapabilities) -> list[Step]:
     """Send each command with the timeline on: it must stay on, and capture stay off."""
     return _walk(target, timeline=True, capture=False)

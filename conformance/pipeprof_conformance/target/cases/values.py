@@ -111,7 +111,7 @@ def period_below_the_floor(target: TargetCapabilities) -> list[Step]:
         send(Ack()),
         send(Select(1, target.uids)),
         *_busy(target, 20, 0),
-        Wait(100),
+        Wait(max(100, 2 * target.floor // 1000)),
         send(Select(0)),
     ]
 
@@ -134,4 +134,5 @@ def period_with_bit_31(target: TargetCapabilities) -> list[Step]:
     period = 2**31 + 20_000
     if "T-SEL-PROMPT" in target.violated and (target.setting.remote or not target.setting.watched):
         return [send(Ack()), send(Select(period))]  # It would sleep on where we can't end it.
-    return _lengthened(target, period, 3300)  # Long enough for three rounds of a second.
+    # Long enough for three rounds of a second, or of its shortest period if that is longer.
+    return _lengthened(target, period, max(3300, 33 * target.period // 10_000))
