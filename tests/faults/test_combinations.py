@@ -1,9 +1,11 @@
 """No legal option switches a rule off: each fault is still caught in a target that has the option."""
 
+import pytest
+
 from pipeprof_conformance.judging.transcript import Exited, Wrote
 from pipeprof_conformance.target.faults import TARGET_FAULTS, TARGET_VARIANTS
 from pipeprof_conformance.target.faults.registry import ModifiedTarget
-from tests.suite import SHOWN_ONLY_IN, completed, having, target_run, violated
+from tests.suite import EVERY_CASE, SHOWN_ONLY_IN, completed, having, target_run, violated
 
 OPTIONS = [
     "high-uids", "records-reversed", "no-counters", "one-counter", "late-counter",
@@ -28,8 +30,9 @@ NO_FAULT_THERE = {
     "very-high-period-floor": f"""{_DROWNED_BY_A_LONG_PERIOD} clock-steps-back period-as-timestamp
         period-negative-in-nanoseconds deaf-in-a-long-period""",
     "no-period-floor": "floor-only-in-the-echo",
+    "other-guids": "events-count-down",  # It counts down from below those GUIDs.
 }
-"""By option, the faults that can't be planted beside it, or that leave the target within its limits."""
+"""By option, the faults that can't be planted beside it, or then stay within the tolerances."""
 
 FAULTS = [name for name, each in TARGET_FAULTS.items() if not each.needs_process]
 PAIRS = [

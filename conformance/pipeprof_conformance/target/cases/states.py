@@ -74,6 +74,8 @@ def _walk(target: TargetCapabilities, *, timeline: bool, capture: bool) -> list[
         steps += watch([start, target.everything, *malformed], is_capturing=True)
     else:
         steps.append(Wait(3 * target.period // 1000))
+        # Next to a request, a timeline directory that answers an ack could pass for the request's.
+        steps += [target.barrier, send(Ack()), target.barrier] * (Ack() in keeping)
     steps += watch([Select(), Select(target.period)], is_capturing=False)
     return [*steps, send(target.everything), *sampled(target)]
 
