@@ -4,6 +4,7 @@ import sys
 from itertools import islice, takewhile
 
 import pytest
+from hypothesis import configuration
 
 from pipeprof_conformance.judging.judgement import Script
 from pipeprof_conformance.library.again import FailureStore
@@ -113,3 +114,13 @@ assert list(islice(search.scripts(1), 18)) == before
 """
     environment = os.environ | {"PYTHONPATH": str(ROOT)}
     subprocess.run([sys.executable, "-c", source], cwd=tmp_path, env=environment, check=True)
+
+
+def test_the_search_keeps_its_callers_home_for_hypothesis(tmp_path):
+    configuration.set_hypothesis_home_dir(tmp_path)
+    try:
+        assert searched(probed(target_run()), 1).examples == 1
+        assert vars(configuration)["__hypothesis_home_directory"] == tmp_path
+        assert not any(tmp_path.iterdir())
+    finally:
+        configuration.set_hypothesis_home_dir(None)

@@ -7,7 +7,7 @@ from itertools import islice, tee
 from typing import Generic
 
 from pipeprof_conformance.judging.judgement import Judgement, Script, Step, Trial
-from pipeprof_conformance.judging.policy import TRIES_FOR_ALWAYS, is_shown_by_bytes
+from pipeprof_conformance.judging.policy import Policy
 
 from .cases import ScriptedCase
 from .run import Run
@@ -25,6 +25,7 @@ class Forecast(Generic[Step]):
         self._probed = run.probed
         self._seconds: dict[str, float] = {}
         self._built: dict[object, Script[Step] | None] = {}
+        self._further: dict[object, tuple[list[Script[Step]], set[str]]] = {}
 
     def scripts(self, needed: Script[Step], jobs: int) -> Iterator[Script[Step]]:
         """The script that is `needed` now, and then the likely ones, once for each try."""
@@ -89,23 +90,30 @@ class Forecast(Generic[Step]):
     def _repeats_and_controls(
         self, script: Script[Step], tries: list[Judgement], violated: set[str]
     ) -> list[Script[Step]]:
-        """What follows if the first try failed anew. Adds to `violated` what failed every time."""
-        first = tries[0].charges if tries else []
-        overloads = [each for each in first if each.requirement in tries[0].overloads]
-        new = [
-            each
-            for each in first
-            if each.requirement not in violated
-            and (not overloads or each in overloads or is_shown_by_bytes(each.breach))
-            and not (overloads and each.breach.is_missing and each not in overloads)
-        ]
-        if not new:
+        """The tries that follow the first. Adds to `violated` what has failed in every try."""
+        if not tries or tries[0].broken <= violated:
             return []
-        violated |= {e.requirement for e in new}.intersection(*(each.broken for each in tries))
-        stressors = sorted({each.requirement for each in new if each.breach.is_provoked})
-        is_plain = not stressors and all(is_shown_by_bytes(each.breach) for each in new)
-        controls = (self._control(script, each) for each in stressors)
-        return [*[script] * (TRIES_FOR_ALWAYS - 1 - is_plain), *filter(None, controls)]
+        if (key := (tries[0], frozenset(violated & tries[0].broken))) not in self._further:
+            self._further[key] = self._ask_the_policy(script, tries[0], violated)
+        further, failing = self._further[key]
+        violated |= failing.intersection(*(each.broken for each in tries))
+        return further
+
+    def _ask_the_policy(
+        self, script: Script[Step], first: Judgement, settled: set[str]
+    ) -> tuple[list[Script[Step]], set[str]]:
+        """The tries that it would want and its violations, if repeats fail alike and controls pass."""
+        trial, further = Trial(script, [first]), []
+        while wanted := (policy := Policy([trial], is_live=True)).next_try(settled):
+            if not wanted.without:
+                trial.tries.append(copy(first))
+                further.append(script)
+            elif control := self._run.control_of(script, wanted.without):
+                trial.controls[wanted.without] = Trial(control, [Judgement(first.transcript)])
+                further.append(control)
+            else:
+                trial.controls[wanted.without] = None
+        return further, policy.violated
 
     def _of_case(self, case: ScriptedCase, violated: frozenset[str]) -> Script[Step] | None:
         if (key := (case.name, violated)) not in self._built:
@@ -122,9 +130,4 @@ class Forecast(Generic[Step]):
         if (key := (script.name, known)) not in self._built:
             steps = self._run.capabilities.generated(script.steps, known)
             self._built[key] = Script(script.name, (), steps)
-        return self._built[key]
-
-    def _control(self, script: Script[Step], stressor: str) -> Script[Step] | None:
-        if (key := (script, stressor)) not in self._built:
-            self._built[key] = self._run.control_of(script, stressor)
         return self._built[key]

@@ -9,12 +9,12 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import combinations, count, islice
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Generic
 from unittest.mock import patch
 
-from hypothesis import HealthCheck, Phase, Verbosity, seed, settings
-from hypothesis.configuration import set_hypothesis_home_dir
+from hypothesis import HealthCheck, Phase, Verbosity, configuration, seed, settings
 from hypothesis.internal.conjecture.providers import HypothesisProvider
 from hypothesis.stateful import RuleBasedStateMachine, run_state_machine_as_test
 
@@ -107,12 +107,13 @@ class Search(Generic[Step]):
         no_constants = patch.object(
             HypothesisProvider, "_maybe_draw_constant", lambda *_, **__: None, create=True
         )
-        with no_constants, TemporaryDirectory() as folder:
-            set_hypothesis_home_dir(folder)  # Or it leaves its caches in the user's folder.
-            try:
-                run_state_machine_as_test(new_machine, settings=options)  # type: ignore[arg-type]
-            finally:
-                set_hypothesis_home_dir(None)
+        with (
+            no_constants,
+            TemporaryDirectory() as folder,
+            # Its caches stay out of the caller's home for Hypothesis, which comes back afterwards.
+            patch.object(configuration, "__hypothesis_home_directory", Path(folder)),
+        ):
+            run_state_machine_as_test(new_machine, settings=options)  # type: ignore[arg-type]
         for machine in machines:
             machine.close()
         return [tuple(machine.steps) for machine in machines if machine.steps]

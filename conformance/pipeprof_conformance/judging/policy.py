@@ -12,7 +12,7 @@ it needs next, so that a run gathers enough evidence and no more.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple
@@ -83,7 +83,8 @@ class Ruling:
 
     @property
     def is_shown_by_bytes(self) -> bool:
-        return is_shown_by_bytes(self.breach)
+        """Whether the bytes alone show it, so that once is enough."""
+        return not (self.breach.window or self.breach.symptom == CRASH)
 
 
 class NextTry(NamedTuple):
@@ -281,13 +282,17 @@ class Policy:
 
     # What to try next.
 
-    def next_try(self) -> NextTry | None:
-        """The try that the verdicts still depend on, if any."""
+    def next_try(self, settled: Container[str] = ()) -> NextTry | None:
+        """The try that the verdicts still depend on, if any, leaving aside `settled` requirements."""
         if self._is_out_of_repeats:
             return None
         always = self.always_violated
         one_of_each = {(e.trial, e.requirement, e.breach.kind, e.reason): e for e in self.rulings}
-        needed = (self._needed_for(ruling, always) for ruling in one_of_each.values())
+        needed = (
+            self._needed_for(ruling, always)
+            for ruling in one_of_each.values()
+            if ruling.requirement not in settled
+        )
         spoilt = (
             NextTry(trial)
             for trial in self._trials
@@ -331,11 +336,6 @@ class Policy:
         """Whether it takes a second try to confirm that the requirement is broken in this way."""
         tries = _tries_by_kind(self.standing[ruling.requirement])[ruling.breach.kind]
         return tries == 1 and not ruling.is_shown_by_bytes
-
-
-def is_shown_by_bytes(breach: Breach) -> bool:
-    """Whether the bytes alone show it, so that once is enough."""
-    return not (breach.window or breach.symptom == CRASH)
 
 
 def _is_spoilt(judgement: Judgement) -> bool:

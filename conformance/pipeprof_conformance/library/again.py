@@ -1,6 +1,5 @@
 """Writes the command that brings a finding about again, and saves its steps if that is wanted."""
 
-import os
 import re
 import shlex
 from collections.abc import Callable, Iterator
@@ -10,6 +9,7 @@ from pathlib import Path
 from pipeprof_conformance.harness.failures import save_failure
 from pipeprof_conformance.judging.policy import Ruling
 from pipeprof_conformance.model.requirements import REQUIREMENTS
+from pipeprof_conformance.support.text import printable_lines
 
 from .options import SHRINK_SECONDS, Case, RunOptions, listed
 from .reporting import path_of
@@ -31,13 +31,13 @@ class FailureStore:
         self._saved: set[str] = set()
 
     def again(self, ruling: Ruling, tries: int) -> str:
-        """A line for a POSIX shell. It is empty for a user's own case that isn't saved."""
+        """A command for a POSIX shell. It is empty for a user's own case that isn't saved."""
         if not (words := self._what_to_run(ruling)):
             return ""
         tries = max(self._options.get("tries", 1), tries)
         words += ["--tries", str(tries)] * (tries > 1)
         words += ["--strict"] * (REQUIREMENTS[ruling.requirement].level == "SHOULD")
-        return " ".join(map(_quote, ["pipeprof", *words, *self._subject()]))
+        return printable_lines(shlex.join(["pipeprof", *words, *self._subject()]))
 
     def _what_to_run(self, ruling: Ruling) -> list[str]:
         requirement, trial = ruling.requirement, ruling.trial
@@ -83,22 +83,3 @@ class FailureStore:
 
 def _file(path: Path) -> str:
     return f"./{path}" if str(path).startswith("-") else str(path)
-
-
-def _quote(word: str) -> str:
-    """One word for a POSIX shell, in printable characters and on one line."""
-    if word.isprintable():
-        return shlex.quote(word)
-    body = word.rstrip("\n")
-    escaped = "".join(map(_for_printf, body))
-    # The shell drops the newlines that end a command's output. The third character of IFS is one.
-    ending = '"${IFS#??}"' * (len(word) - len(body))
-    return f'"$(printf %b {shlex.quote(escaped)})"{ending}'
-
-
-def _for_printf(character: str) -> str:
-    if character.isprintable():
-        return character.replace("\\", r"\\")
-    return (
-        r"\n" if character == "\n" else "".join(f"\\0{byte:03o}" for byte in os.fsencode(character))
-    )

@@ -10,7 +10,7 @@ import typer
 from pipeprof_conformance.judging.report import VERDICTS, Finding, Report, Result
 from pipeprof_conformance.model.requirements import REQUIREMENTS
 from pipeprof_conformance.support.console import wants_colour
-from pipeprof_conformance.support.text import plural, printable, quoted
+from pipeprof_conformance.support.text import plural, printable, printable_lines, quoted
 
 from .statement import grounds_of, overall, qualified
 from .wording import against_baseline, discounted, how_often, place_of, why_undecided
@@ -54,7 +54,7 @@ def _lines(report: Report) -> Iterator[str]:
             yield _wrapped(" ".join(ids), 4)
     for result in by_verdict["inconclusive"]:
         if result.findings and result.findings[0].replay:
-            yield f"  To look for {result.id} again: {printable(result.findings[0].replay)}"
+            yield f"  To look for {result.id} again: {printable_lines(result.findings[0].replay)}"
     yield from _discounts(report)
     if by_verdict["violated"]:
         yield _heading("violated", len(by_verdict["violated"]))
@@ -156,4 +156,4 @@ def _details(finding: Finding) -> Iterator[str]:
         yield "    Steps:"
         yield from (f"      {n}. {printable(step)}" for n, step in enumerate(finding.steps, 1))
     if finding.replay:
-        yield f"    Again: {printable(finding.replay)}"
+        yield f"    Again: {printable_lines(finding.replay)}"

@@ -8,7 +8,7 @@ control without it. Otherwise the command's own requirement is charged.
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import pairwise
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from pipeprof_conformance.judging.ending import UnexpectedEnd, describe_exit, is_crash
 from pipeprof_conformance.judging.judgement import NO_REQUIREMENT, Charge
@@ -29,7 +29,7 @@ from pipeprof_conformance.support.text import quoted, seconds
 from .stressors import MAX_BATCH, OVERLOADS, Stressor, Stressors, survived_only_by, suspect
 from .trace import TargetTrace
 from .trace.actions import ACTION_WITHIN, INFERS, LOADS, Action
-from .trace.alignment import ECHO, Reply, UnsolicitedReply
+from .trace.alignment import ECHO, Exchange, Reply, UnsolicitedReply
 from .trace.order import answered_out_of_turn
 
 Attributed: TypeAlias = Iterator[tuple[str, Observation]]
@@ -243,37 +243,70 @@ def _unsolicited(
         )
 
 
+class _Occasion(NamedTuple):
+    """What was under way when the target failed, and the requirement that covers that."""
+
+    requirement: str
+    text: str
+
+
+def _unanswered(trace: TargetTrace) -> Exchange | None:
+    return next((each for each in trace.exchanges if each.missing and not each.confirmed), None)
+
+
+def _a_bridge(trace: TargetTrace) -> _Occasion | None:
+    """A target can die of losing its bridge, at any moment."""
+    occasion = _Occasion(NO_REQUIREMENT, "perhaps because the link to it dropped")
+    return occasion if trace.setting.bridged else None
+
+
+def _a_command(trace: TargetTrace) -> _Occasion | None:
+    exchange = _unanswered(trace)
+    return _Occasion(exchange.row.requirement, f"after {exchange.command}") if exchange else None
+
+
+def _an_adapter_line(trace: TargetTrace) -> _Occasion | None:
+    if not (action := next((each for each in trace.actions if each.answered is None), None)):
+        return None
+    is_reported = trace.exchanges and trace.exchanges[-1].after.timeline
+    requirement = _REPORTED_UNDER.get(action.verb) if is_reported else None
+    return _Occasion(requirement or NO_REQUIREMENT, f"during `{action.line[:60]}`")
+
+
+def _the_first_samples(trace: TargetTrace) -> _Occasion | None:
+    is_capturing = trace.exchanges and trace.exchanges[-1].after.capture
+    is_due = is_capturing and not (trace.ending.input_ended or len(trace.stream.captures))
+    occasion = _Occasion("T-CAP-COMPLETE", "when its first samples were due")
+    return occasion if is_due and trace.ending.exit else None
+
+
+def _its_exit(trace: TargetTrace) -> _Occasion | None:
+    return (
+        _Occasion(NO_REQUIREMENT, "when it was told to exit") if trace.ending.input_ended else None
+    )
+
+
+OCCASIONS = (_a_bridge, _a_command, _an_adapter_line, _the_first_samples, _its_exit)
+"""What a death or a hang-up is charged to if no stressor is suspected: the first that applies."""
+
+
 def _crash(trace: TargetTrace, failure: UnexpectedEnd, stressors: Stressors) -> Attributed:
     """Charge a death or a hang-up to what was under way."""
-    unanswered = next((e for e in trace.exchanges if e.missing and not e.confirmed), None)
-    busy = next((each for each in trace.actions if each.answered is None), None)
-    state = trace.exchanges[-1].after if trace.exchanges else None
-    awaits_samples = not (trace.ending.input_ended or len(trace.stream.captures))
-    requirement, occasion = NO_REQUIREMENT, "with nothing under way"
     if not failure.is_death and stressors.oversize:
         return  # It may hang up.
-    if stressor := suspect(stressors, len(trace.exchanges)):
+    stressor, unanswered = suspect(stressors, len(trace.exchanges)), _unanswered(trace)
+    occasions = filter(None, (find(trace) for find in OCCASIONS))
+    requirement, occasion = next(occasions, (NO_REQUIREMENT, "with nothing under way"))
+    if stressor:
         requirement, occasion = stressor.requirement, f"after {stressor.text}"
-    elif trace.setting.bridged:  # A target can die of losing its bridge, at any moment.
-        occasion = "perhaps because the link to it dropped"
-        if unanswered:
-            yield unanswered.row.requirement, Undecided(f"the target {failure.text}, {occasion}")
-    elif unanswered:
-        requirement, occasion = unanswered.row.requirement, f"after {unanswered.command}"
-    elif busy:
-        occasion = f"during `{busy.line[:60]}`"
-        if state and state.timeline:
-            requirement = _REPORTED_UNDER.get(busy.verb, NO_REQUIREMENT)
-    elif failure.is_death and state and state.capture and awaits_samples:
-        requirement, occasion = "T-CAP-COMPLETE", "when its first samples were due"
-    if requirement:
-        message = f"expected the target to carry on {occasion}, and it {failure.text}"
-    elif failure.is_death:
-        message = f"the target {failure.text}, {occasion}"
-    else:
+    elif unanswered and not requirement:
+        yield unanswered.row.requirement, Undecided(f"the target {failure.text}, {occasion}")
+    if not (requirement or failure.is_death):
         return  # An application may end its profiling at any time.
     breach = Breach(
-        message,
+        f"expected the target to carry on {occasion}, and it {failure.text}"
+        if requirement
+        else f"the target {failure.text}, {occasion}",
         is_provoked=bool(stressor),
         symptom=CRASH,
         stderr=failure.stderr,

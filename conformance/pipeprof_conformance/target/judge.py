@@ -7,14 +7,13 @@ from pipeprof_conformance.judging.judgement import Judgement
 from pipeprof_conformance.judging.observations import Undecided
 from pipeprof_conformance.judging.report import StreamSummary
 from pipeprof_conformance.judging.transcript import Transcript
-from pipeprof_conformance.model.requirements import REQUIREMENTS, is_beyond_old_dialects
+from pipeprof_conformance.model.requirements import REQUIREMENTS
 from pipeprof_ref.stream import Stream
 
 from .attribution import SURVIVE, attribute, why_link_dropped, with_deaths_charged
 from .description import capabilities_of, metadata_of
-from .rules import RULES
+from .rules import observe
 from .rules.busy import BUSY, failures_under_load, is_overloaded
-from .rules.graph import checking_ahead
 from .stressors import OVERLOADS, find_stressors
 from .trace import TargetTrace
 
@@ -32,8 +31,7 @@ def judge(
     for trace in traces_of(transcript, progress):
         if vet:
             vet(trace.stream)
-        with checking_ahead(trace):
-            _observe(trace, judgement)
+        _observe(trace, judgement)
         _describe(trace, judgement)
         if is_overloaded(trace):
             judgement.overloads.append(BUSY)
@@ -69,13 +67,10 @@ def _observe(trace: TargetTrace, judgement: Judgement) -> None:
         judgement.problems.append(reason)
     for id_, observation in attribute(trace, stressors):
         judgement.add(id_, [observation], trace)
-    for id_, rule in RULES:
-        needs = REQUIREMENTS[id_].needs
-        is_judgeable = trace.setting.driven or needs != "driven"
-        if is_judgeable and not (trace.is_old and is_beyond_old_dialects(id_)):
-            judgement.add(id_, rule(trace), trace)
-            if trace.stream.refusal and needs == "file":
-                judgement.add(id_, [Undecided(trace.why_unread())], trace)
+    for id_, observations in observe(trace):
+        judgement.add(id_, observations, trace)
+        if trace.stream.refusal and REQUIREMENTS[id_].needs == "file":
+            judgement.add(id_, [Undecided(trace.why_unread())], trace)
 
 
 def _describe(trace: TargetTrace, judgement: Judgement) -> None:

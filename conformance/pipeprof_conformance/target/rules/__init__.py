@@ -1,9 +1,9 @@
-"""The rules for targets: one small function for each requirement, by chapter."""
+"""The rules for targets: for each requirement, the functions that check it, by chapter."""
 
 from pipeprof_conformance.support.modules import import_all
 
-from .registry import RULES
+from .registry import RULES, observe
 
-__all__ = ["RULES"]
+__all__ = ["RULES", "observe"]
 
 import_all(__name__)

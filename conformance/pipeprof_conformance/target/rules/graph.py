@@ -1,7 +1,6 @@
 """That the graph can be read: each GUID is declared and means one thing, and has one parent."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import wraps
 from itertools import combinations
 
@@ -11,9 +10,7 @@ from numpy.typing import NDArray
 from pipeprof_conformance.judging.observations import (
     Breach,
     Held,
-    Observation,
     Observations,
-    Pending,
     Undecided,
     check_all,
 )
@@ -25,11 +22,12 @@ from pipeprof_ref.timeline import STATIC_GUID_BIT, GuidSet, Timeline, distinct, 
 from pipeprof_ref.wire import LinkType, PacketType
 
 from .registry import Rule, rule
-from .timeline import Table, links_of_no_type, tables, unread_messages
+from .timeline import Table, tables, unread_messages
 
-_GRAPH_RULES: dict[str, Callable[[TargetTrace], list[Observation]]] = {}
-_AHEAD: list[Rule] = []
-_MANY_EVENTS = 100_000
+SOUND_GUIDS = ("T-TL-GUID-UNIQUE",)
+"""Without this, the graph that was read may not be the one that the target meant."""
+SOUND_LINKS = (*SOUND_GUIDS, "T-TL-LAYOUT/bad-link-type", "T-TL-LINKS", "T-TL-SINGLE")
+"""Without these, a link that seems to be missing may only be drawn wrongly."""
 
 
 def shown(guid: int) -> str:
@@ -43,76 +41,22 @@ def named(trace: TargetTrace, guid: int) -> str:
     return shown(guid) + (f" ({quoted(name)})" if name else "")
 
 
-def first_broken(trace: TargetTrace, *requirements: str) -> str:
-    """Says which of these rules about the graph is broken, so that no other is charged for it too."""
-    for each in requirements:
-        if any(isinstance(seen, Breach | Pending) for seen in _GRAPH_RULES[each](trace)):
-            return f"the graph is wrong in a way that is charged to {each}"
-    return ""
-
-
-def why_graph_is_unreliable(trace: TargetTrace) -> str:
-    """Why the graph that was read may not be the one that the target meant, or an empty text."""
-    if reason := unread_messages(trace):
-        return reason
-    return first_broken(trace, "T-TL-GUID-UNIQUE")
-
-
-@once_per_trace
-def why_links_are_unreliable(trace: TargetTrace) -> str:
-    """The same, or why a link that seems to be missing may only be drawn wrongly."""
-    if links_of_no_type(trace).size:
-        return "a link has a type that doesn't exist"
-    return why_graph_is_unreliable(trace) or first_broken(trace, "T-TL-LINKS", "T-TL-SINGLE")
-
-
 def graph_rule(
-    requirement: str,
-    why_not: Callable[[TargetTrace], str] = why_graph_is_unreliable,
-    *,
-    ahead: bool = False,
+    requirement: str, builds_on: tuple[str, ...] = (), hidden_by: tuple[str, ...] = ()
 ) -> Callable[[Rule], Rule]:
-    """Declare a rule about the graph. It can't tell whenever `why_not` gives a reason.
-
-    With `ahead`, `checking_ahead` may start it before that is known. It must then ask no other rule.
-    """
+    """Declare a rule that applies once timeline messages have come, and needs to read them all."""
 
     def register(check_graph: Rule) -> Rule:
-        @once_per_trace
-        def observations(trace: TargetTrace) -> list[Observation]:
-            if not len(trace.stream.frames.offsets_of(PacketType.TIMELINE_MESSAGES)):
-                return []
-            if reason := why_not(trace):
-                return [Undecided(reason)]
-            started = trace.derived.get(check_graph)
-            return list(started.result()) if started else _all_of(check_graph, trace)
+        @rule(requirement, builds_on=builds_on, hidden_by=hidden_by)
+        @wraps(check_graph)
+        def if_readable(trace: TargetTrace) -> Observations:
+            if len(trace.stream.frames.offsets_of(PacketType.TIMELINE_MESSAGES)):
+                reason = unread_messages(trace)
+                yield from [Undecided(reason)] if reason else check_graph(trace)
 
-        _GRAPH_RULES[requirement] = observations
-        _AHEAD.extend([check_graph] * ahead)
-        return rule(requirement)(wraps(check_graph)(lambda trace: iter(observations(trace))))
+        return if_readable
 
     return register
-
-
-@contextmanager
-def checking_ahead(trace: TargetTrace) -> Iterator[None]:
-    """On a long timeline, have a second thread run the costliest rules beside the others."""
-    if trace.stream.timeline.events.size < _MANY_EVENTS or trace.is_old or unread_messages(trace):
-        yield
-        return
-    from concurrent.futures import ThreadPoolExecutor  # A short stream doesn't wait for this.
-
-    kinds_of(trace)  # Both threads need these at once.
-    thread = ThreadPoolExecutor(1)
-    try:
-        trace.derived |= {each: thread.submit(_all_of, each, trace) for each in _AHEAD}
-        yield
-    finally:
-        thread.shutdown(cancel_futures=True)
-
-
-def _all_of(check_graph: Rule, trace: TargetTrace) -> list[Observation]:
-    return list(check_graph(trace))
 
 
 def never_came(
@@ -175,7 +119,7 @@ def _with_reused_guids(trace: TargetTrace) -> Timeline:
     )
 
 
-@graph_rule("T-TL-REFERENCES", unread_messages)
+@graph_rule("T-TL-REFERENCES")
 def references(trace: TargetTrace) -> Observations:
     timeline = trace.stream.timeline
     classes, declared = timeline.event_classes, _declared(trace)
@@ -206,7 +150,7 @@ def references(trace: TargetTrace) -> Observations:
     )
 
 
-@graph_rule("T-TL-GUID-UNIQUE", unread_messages)
+@graph_rule("T-TL-GUID-UNIQUE")
 def unique_guids(trace: TargetTrace) -> Observations:
     timeline = trace.stream.timeline
     labels, classes = timeline.labels, timeline.event_classes
@@ -256,7 +200,7 @@ def unique_guids(trace: TargetTrace) -> Observations:
         )
 
 
-@graph_rule("T-TL-ONE-PARENT", why_links_are_unreliable)
+@graph_rule("T-TL-ONE-PARENT", builds_on=SOUND_LINKS)
 def one_parent(trace: TargetTrace) -> Observations:
     workloads = trace.graph.of_type("workload")
     children = trace.graph.links(LinkType.RETENTION, "child")

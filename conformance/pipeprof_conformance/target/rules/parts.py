@@ -24,7 +24,7 @@ from pipeprof_conformance.target.trace.kinds import SPECIFIED, Kind, kinds_of
 from pipeprof_ref.timeline import Links, is_in, look_up
 from pipeprof_ref.wire import LinkType, PacketType
 
-from .graph import graph_rule, named, why_links_are_unreliable
+from .graph import SOUND_LINKS, graph_rule, named
 from .schema import OWNERS
 
 _RUNS = (Kind.INFERENCE, Kind.WORKLOAD_EXECUTION)
@@ -40,7 +40,7 @@ class _Lacking(NamedTuple):
     """The things are the heads, and the offsets are where they are first seen."""
 
 
-@graph_rule("T-TL-PARTS", why_links_are_unreliable)
+@graph_rule("T-TL-PARTS", builds_on=SOUND_LINKS)
 def nothing_lacks_a_part(trace: TargetTrace) -> Observations:
     lacking = [each for each in _lacking(trace) if len(each.things.head)]
     things = sum(len(kinds_of(trace).declarations(kind).head) for kind in SPECIFIED[1:])

@@ -1,12 +1,77 @@
-"""The list of rules for targets. A rule looks at one connection."""
+"""The list of rules for targets, and which requirements hide which. A rule looks at one connection.
 
-from collections.abc import Callable
-from typing import TypeAlias
+One defect often breaks several requirements at once: a GUID that is used twice also gives a layer two
+names. So that it is charged once, a rule declares the requirements whose breach would explain its own.
+`T-TL-LAYOUT/bad-link-type` stands for only that kind of breach.
+"""
 
-from pipeprof_conformance.judging.observations import Observations, Rules
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, TypeAlias
+
+from pipeprof_conformance.judging.observations import (
+    Breach,
+    Observation,
+    Observations,
+    Pending,
+    Rules,
+    Undecided,
+)
+from pipeprof_conformance.model.requirements import REQUIREMENTS, is_beyond_old_dialects
 from pipeprof_conformance.target.trace import TargetTrace
 
 Rule: TypeAlias = Callable[[TargetTrace], Observations]
 
+
+class Hiding(NamedTuple):
+    builds_on: tuple[str, ...]
+    """If one of these requirements is broken, the rule can't tell anything, and isn't run."""
+    hidden_by: tuple[str, ...]
+    """If one of these is broken, the rule can still hold, but a breach of it proves nothing."""
+
+
 RULES = Rules[Rule]()
-rule = RULES.declare
+_HIDING: dict[Rule, Hiding] = {}
+
+
+def rule(
+    requirement: str, *, builds_on: tuple[str, ...] = (), hidden_by: tuple[str, ...] = ()
+) -> Callable[[Rule], Rule]:
+    """A decorator that makes a function a rule for this requirement. `Hiding` explains the rest."""
+
+    def register(check: Rule) -> Rule:
+        _HIDING[check] = Hiding(builds_on, hidden_by)
+        return RULES.declare(requirement)(check)
+
+    return register
+
+
+def observe(trace: TargetTrace) -> Iterator[tuple[str, list[Observation]]]:
+    """Each requirement that can be judged here, with all that its rules observe."""
+    checks: dict[str, list[Rule]] = {}
+    for id_, check in RULES:
+        is_judgeable = trace.setting.driven or REQUIREMENTS[id_].needs != "driven"
+        if is_judgeable and not (trace.is_old and is_beyond_old_dialects(id_)):
+            checks.setdefault(id_, []).append(check)
+    observed: dict[str, list[Observation]] = {}
+
+    def observations_of(id_: str) -> list[Observation]:
+        if id_ not in observed:
+            observed[id_] = [each for check in checks.get(id_, ()) for each in run(check)]
+        return observed[id_]
+
+    def doubts(requirements: tuple[str, ...]) -> Iterator[Observation]:
+        for id_, _, kind in (each.partition("/") for each in requirements):
+            seen = observations_of(id_)
+            is_broken = any(isinstance(e, Breach) and kind in ("", e.kind) for e in seen)
+            if is_broken or any(isinstance(each, Pending) for each in seen):
+                yield Undecided(f"a defect that is charged to {id_} hides the answer")
+
+    def run(check: Rule) -> list[Observation]:
+        if doubt := next(doubts(_HIDING[check].builds_on), None):
+            return [doubt]
+        seen = list(check(trace))
+        is_broken = any(isinstance(each, Breach) for each in seen)
+        doubt = next(doubts(_HIDING[check].hidden_by), None) if is_broken else None
+        return [doubt] if doubt else seen
+
+    return ((id_, observations_of(id_)) for id_ in checks)

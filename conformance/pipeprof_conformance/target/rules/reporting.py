@@ -28,7 +28,7 @@ from pipeprof_conformance.target.trace.reported import reported_on_activation
 from pipeprof_ref.timeline import EVENT_CLASSES, WELL_KNOWN_LABELS, is_in
 from pipeprof_ref.wire import LinkType, PacketType
 
-from .graph import first_broken, why_links_are_unreliable
+from .graph import SOUND_LINKS
 from .registry import rule
 from .timeline import unread_messages
 
@@ -153,23 +153,9 @@ def _charge(trace: TargetTrace, difference: Difference, overload: str) -> tuple[
     observation = _missing(trace, breach, max(dues)) if dues else breach
     if isinstance(observation, Breach):
         observation = observation if due else replace(breach, is_missing=bool(dues))
-        # Under overload, a lost packet leaves all sorts of holes. Otherwise the hole is the defect.
-        order = ["T-TL-ORDER"] * (difference.topic == "structure")
-        holes = () if overload else ("T-TL-REFERENCES", "T-TL-PARTS")
-        if (
-            reason := why_links_are_unreliable(trace)
-            or first_broken(trace, "T-TL-CYCLE", *order, *holes)
-            or _orphans(trace, overload)
-        ):
+        if reason := unread_messages(trace):
             observation = Undecided(reason)
     return overload or requirement, observation
-
-
-def _orphans(trace: TargetTrace, overload: str) -> str:
-    """Says if a workload is under no layer, which T-TL-ONE-PARENT is charged for."""
-    children = trace.graph.links(LinkType.RETENTION, "child").tail
-    is_whole = overload or is_in(trace.graph.of_type("workload"), children).all()
-    return "" if is_whole else first_broken(trace, "T-TL-ONE-PARENT")
 
 
 def _met(trace: TargetTrace, pair: Pair) -> Iterator[tuple[str, Observation]]:
@@ -220,16 +206,28 @@ def _met(trace: TargetTrace, pair: Pair) -> Iterator[tuple[str, Observation]]:
         yield "T-TL-DEACTIVATE", Held(is_off and (action.done or asked) < asked)
 
 
-def _declare(requirement: str) -> None:
-    @rule(requirement)
+_WRONG_GRAPH = (*SOUND_LINKS, "T-TL-CYCLE")
+_HOLES = (*_WRONG_GRAPH, "T-TL-REFERENCES", "T-TL-PARTS", "T-TL-ONE-PARENT/no-layer")
+_HIDDEN_BY = {
+    "T-TL-LOAD": (*_HOLES, "T-TL-ORDER"),  # Wrong connections also put executions out of order.
+    "T-TL-STRUCTURE": (*_HOLES, "T-TL-ORDER"),
+    "T-TL-COMPLETE": _HOLES,
+    "T-TL-UNLOAD": _HOLES,
+    "T-TL-DEACTIVATE": _HOLES,
+    "T-TL-ACCURATE": _HOLES,
+    # Under overload, a lost packet leaves all sorts of holes. Otherwise the hole is the defect.
+    "T-TL-STRUCTURE-LARGE": (*_WRONG_GRAPH, "T-TL-ORDER"),
+    "T-SLOW-HOST": _WRONG_GRAPH,
+}
+
+
+def _declare(requirement: str, hidden_by: tuple[str, ...]) -> None:
+    @rule(requirement, hidden_by=hidden_by)
     def graph_is_what_the_application_did(trace: TargetTrace) -> Observations:
         if reason := comparison_of(trace).unknown:
             yield Undecided(reason)
         yield from (each for id_, each in _observations(trace) if id_ == requirement)
 
 
-for _requirement in (
-    "T-TL-LOAD", "T-TL-STRUCTURE", "T-TL-STRUCTURE-LARGE", "T-TL-COMPLETE", "T-SLOW-HOST",
-    "T-TL-UNLOAD", "T-TL-DEACTIVATE", "T-TL-ACCURATE",
-):  # fmt: skip
-    _declare(_requirement)
+for _requirement, _hidden_by in _HIDDEN_BY.items():
+    _declare(_requirement, _hidden_by)

@@ -10,7 +10,6 @@ from pipeprof_conformance.judging.observations import (
     Held,
     NotApplicable,
     Observations,
-    Undecided,
     check_all,
 )
 from pipeprof_conformance.judging.transcript import MILLISECOND, SECOND
@@ -18,7 +17,7 @@ from pipeprof_conformance.support.text import plural, seconds
 from pipeprof_conformance.target.trace import TargetTrace
 from pipeprof_conformance.target.trace.spans import Span, running_spans, spans
 
-from .captures import MOST_SAMPLES_IN_A_ROUND, time_order
+from .captures import MOST_SAMPLES_IN_A_ROUND
 from .registry import rule
 
 COARSEST_TICK = 20 * MILLISECOND
@@ -30,24 +29,11 @@ _FRESH_ROUND = 4
 """Earlier rounds behind an echo can hold samples that were taken before it."""
 
 
-def why_sample_times_are_unreliable(trace: TargetTrace) -> str:
-    """Says if the samples' own times are wrong, so that no event is blamed for differing."""
-    rules = (advance_in_nanoseconds, monotonic_clock, time_order)
-    is_wrong = any(isinstance(each, Breach) for check in rules for each in check(trace))
-    return "the samples' own timestamps are wrong" if is_wrong else ""
-
-
-@rule("T-CAP-TIME")
+@rule("T-CAP-TIME", hidden_by=("T-CAP-ORDER",))
 def advance_in_nanoseconds(trace: TargetTrace) -> Observations:
-    found = list(_in_each_span(trace))
+    yield from (found := list(_in_each_span(trace)))
     if not any(isinstance(each, Breach) for each in found):
-        found += _across_stops(trace)
-    if any(isinstance(e, Breach) for e in found) and any(
-        isinstance(e, Breach) for e in time_order(trace)
-    ):
-        yield Undecided("the timestamps go back in time, which is charged to T-CAP-ORDER")
-    else:
-        yield from found
+        yield from _across_stops(trace)
 
 
 def _in_each_span(trace: TargetTrace) -> Observations:

@@ -24,7 +24,7 @@ from pipeprof_conformance.target.trace.kinds import (
 from pipeprof_ref.timeline import EVENT_CLASSES, GuidSet, Links, look_up
 from pipeprof_ref.wire import LinkType
 
-from .graph import graph_rule, named, shown, why_links_are_unreliable
+from .graph import SOUND_GUIDS, SOUND_LINKS, graph_rule, named, shown
 
 _JOINS = {
     "child": [
@@ -48,7 +48,7 @@ OWNERS = [
 _TEXTS = {"name": Kind.LAYER, "backendId": Kind.WORKLOAD, "processId": Kind.NETWORK}
 
 
-@graph_rule("T-TL-LINKS")
+@graph_rule("T-TL-LINKS", builds_on=SOUND_GUIDS)
 def links_join_the_right_kinds(trace: TargetTrace) -> Observations:
     for attribute in _JOINS:
         yield from _joins_its_kinds(trace, attribute)
@@ -144,7 +144,7 @@ def _stays_in_its_network(trace: TargetTrace) -> Observations:
     )
 
 
-@graph_rule("T-TL-SINGLE")
+@graph_rule("T-TL-SINGLE", builds_on=SOUND_GUIDS)
 def at_most_one_of_each(trace: TargetTrace) -> Observations:
     graph, kinds, labels = trace.graph, kinds_of(trace), trace.stream.timeline.labels
 
@@ -176,7 +176,7 @@ def at_most_one_of_each(trace: TargetTrace) -> Observations:
         yield from at_most_one(what, moments.offset, moments.entity, moments.timestamp)
 
 
-@graph_rule("T-TL-CYCLE", why_links_are_unreliable)
+@graph_rule("T-TL-CYCLE", builds_on=SOUND_LINKS)
 def no_layer_feeds_itself(trace: TargetTrace) -> Observations:
     links = kinds_of(trace).links(Kind.LAYER, "connection", Kind.LAYER)
     order = TopologicalSorter[int]()
@@ -195,7 +195,7 @@ def no_layer_feeds_itself(trace: TargetTrace) -> Observations:
         yield Held(len(links.head))
 
 
-@graph_rule("T-TL-PROCESS")
+@graph_rule("T-TL-PROCESS", builds_on=SOUND_GUIDS)
 def networks_are_in_this_process(trace: TargetTrace) -> Observations:
     if not trace.metadata:
         return

@@ -55,14 +55,6 @@ def unread_messages(trace: TargetTrace) -> str:
     return "the timeline directory isn't the specified one" if is_misdeclared else ""
 
 
-@once_per_trace
-def links_of_no_type(trace: TargetTrace) -> Relationships:
-    """The relationships whose link type doesn't exist."""
-    return trace.stream.timeline.relationships.select(
-        lambda each: each.link_type > max(LinkType).value
-    )
-
-
 @lru_cache(maxsize=8)  # Each activation brings the same directory.
 def _misdeclared(directory: wire.TimelineDirectory) -> dict[str, str]:
     """What is wrong with a directory in a way that changes how messages are read, by its kind."""
@@ -146,7 +138,8 @@ def layout(trace: TargetTrace) -> Observations:
         return
     for flaw in trace.flaws(PacketType.TIMELINE_MESSAGES):
         yield Breach(flaw.reason, flaw.position, kind=flaw.kind)
-    links, labels = links_of_no_type(trace), timeline.labels
+    links = timeline.relationships.select(lambda each: each.link_type > max(LinkType).value)
+    labels = timeline.labels
     yield from check_all(
         sum(timeline.counts().values()),
         range(links.size),

@@ -27,8 +27,8 @@ from pipeprof_conformance.target.trace.kinds import Kind, kinds_of, layers_of_wo
 from pipeprof_conformance.target.trace.shapes import pairings
 from pipeprof_ref.timeline import Links, Spans, distinct, is_in, look_up, rows_in
 
-from .graph import first_broken, graph_rule, named, why_links_are_unreliable
-from .sample_times import COARSEST_TICK, DRIFT, why_sample_times_are_unreliable
+from .graph import SOUND_LINKS, graph_rule, named
+from .sample_times import COARSEST_TICK, DRIFT
 
 _MAX_COMPARISONS = 20_000_000
 """Of an execution with an input of its layer, in one lot of inferences."""
@@ -43,11 +43,10 @@ _OUT_OF_STEP = 10 * SECOND
 """Events and samples that come together are on two clocks if their times are this far apart."""
 
 
-def _why_times_are_unreliable(trace: TargetTrace) -> str:
-    return why_links_are_unreliable(trace) or first_broken(trace, "T-TL-LIFETIME")
+_SOUND_TIMES = (*SOUND_LINKS, "T-TL-LIFETIME")
 
 
-@graph_rule("T-TL-LIFETIME", why_links_are_unreliable)
+@graph_rule("T-TL-LIFETIME", builds_on=SOUND_LINKS)
 def lifetimes(trace: TargetTrace) -> Observations:
     starts, ends = trace.graph.starts, trace.graph.ends
     started, has_start = look_up(ends.entity, starts.entity, starts.timestamp)
@@ -63,7 +62,7 @@ def lifetimes(trace: TargetTrace) -> Observations:
     yield from check_all(int(np.count_nonzero(has_start)), wrong, breach)
 
 
-@graph_rule("T-TL-NESTING", _why_times_are_unreliable, ahead=True)
+@graph_rule("T-TL-NESTING", builds_on=_SOUND_TIMES)
 def parts_lie_within_the_whole(trace: TargetTrace) -> Observations:
     nested = [(Kind.INFERENCE, "child", Kind.WORKLOAD_EXECUTION)]
     if not trace.setting.driven:  # With an adapter, a network's life is known and is judged itself.
@@ -96,11 +95,7 @@ def _within(trace: TargetTrace, links: Links, whole: Kind, part: Kind, event: st
     )
 
 
-@graph_rule(
-    "T-TL-ORDER",
-    lambda trace: _why_times_are_unreliable(trace) or first_broken(trace, "T-TL-CYCLE"),
-    ahead=True,
-)
+@graph_rule("T-TL-ORDER", builds_on=(*_SOUND_TIMES, "T-TL-CYCLE"))
 def a_layer_starts_after_its_inputs(trace: TargetTrace) -> Observations:
     kinds, executions = kinds_of(trace), trace.graph.executions
     links = kinds.links(Kind.LAYER, "connection", Kind.LAYER)
@@ -194,13 +189,17 @@ def _work(trace: TargetTrace) -> list[_Work]:
     return sorted(found, key=lambda each: each.action.told)
 
 
+def _shows_the_unit(work: list[_Work]) -> bool:
+    return bool(work) and work[-1].action.told - (work[0].action.done or 0) >= _APART
+
+
 def _tick(trace: TargetTrace) -> int:
     """How coarse the clock may be, by the closest two times that events have."""
     steps = np.diff(np.unique(trace.stream.timeline.events.timestamp))
     return max(int(steps.min(initial=COARSEST_TICK)), MILLISECOND)
 
 
-@graph_rule("T-TL-TIME", _why_times_are_unreliable)
+@graph_rule("T-TL-TIME", builds_on=_SOUND_TIMES)
 def events_are_when_the_work_was_done(trace: TargetTrace) -> Observations:
     """Only differences between times are compared, which allows the clock any one offset."""
     if not comparison_of(trace).pairs:
@@ -208,7 +207,7 @@ def events_are_when_the_work_was_done(trace: TargetTrace) -> Observations:
     work, tick = _work(trace), _tick(trace)
     if wrong := next(_mistimed(work, tick), None) or next(_too_short(trace, tick), None):
         yield wrong
-    elif work and work[-1].action.told - (work[0].action.done or 0) >= _APART:
+    elif _shows_the_unit(work):
         yield Held(len(work))
 
 
@@ -264,7 +263,11 @@ def _too_short(trace: TargetTrace, tick: int) -> Iterator[Breach]:
                     )
 
 
-@graph_rule("T-TL-CLOCK", _why_times_are_unreliable)
+@graph_rule(
+    "T-TL-CLOCK",
+    builds_on=_SOUND_TIMES,
+    hidden_by=("T-CAP-ORDER", "T-CAP-TIME", "T-CAP-CLOCK", "T-TL-TIME"),
+)
 def events_share_the_samples_clock(trace: TargetTrace) -> Observations:
     """Compares the end of each inference with the timestamps of the samples around it."""
     captures, ends = trace.stream.captures, trace.graph.ends
@@ -288,9 +291,7 @@ def events_share_the_samples_clock(trace: TargetTrace) -> Observations:
     else:
         yield Held(len(rows))
         return
-    if reason := why_sample_times_are_unreliable(trace) or first_broken(trace, "T-TL-TIME"):
-        yield Undecided(reason)
-    elif trace.setting.driven and not list(events_are_when_the_work_was_done(trace)):
+    if trace.setting.driven and not _shows_the_unit(_work(trace)):
         yield Undecided("the case doesn't show whether the events are even in nanoseconds")
     else:
         yield Breach(
