@@ -10,6 +10,7 @@ from . import ROOT, Files
 STEPS = (
     "parsers",
     "tables",
+    "thresholds",
     "promela",
     "vectors",
     "chapters",

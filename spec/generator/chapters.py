@@ -17,6 +17,7 @@ from . import (
     implementations,
     layouts,
     requirements,
+    thresholds,
 )
 
 _REGION = re.compile(r"^(<!-- generated: ([^\n]+) -->\n).*?^(<!-- end -->)$", re.M | re.S)
@@ -32,6 +33,7 @@ _KINDS: dict[str, Callable[..., str]] = {
     "classes": conformance.classes,
     "options": conformance.options,
     "limits": conformance.limits,
+    "thresholds": thresholds.as_table,
     "glossary": behaviour.glossary,
     "rules": behaviour.rules,
     "properties": checks.properties,

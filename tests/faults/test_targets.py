@@ -5,7 +5,8 @@ import re
 import pytest
 from msgspec.structs import replace
 
-from pipeprof_conformance.judging.statement import EXAMPLES, with_statement
+from pipeprof_conformance.judging.statement import with_statement
+from pipeprof_conformance.model.thresholds import EXAMPLES
 from pipeprof_conformance.target.faults import TARGET_FAULTS, TARGET_VARIANTS
 from pipeprof_conformance.target.reference import build_reference
 from tests.suite import (

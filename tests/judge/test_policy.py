@@ -21,10 +21,10 @@ from pipeprof_conformance.judging.observations import (
     Pending,
     Undecided,
 )
-from pipeprof_conformance.judging.policy import FURTHER_TRIES
 from pipeprof_conformance.judging.results import report_of
 from pipeprof_conformance.judging.trace import ConnectionTrace
 from pipeprof_conformance.judging.transcript import SECOND, Connected, Setting, Stalled, Transcript
+from pipeprof_conformance.model.thresholds import FURTHER_TRIES
 from pipeprof_conformance.target.faults import TARGET_FAULTS
 from pipeprof_conformance.target.reference import build_reference
 from pipeprof_conformance.target.steps import Ack, Barrier, Raw, Request, send

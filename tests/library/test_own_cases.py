@@ -49,7 +49,7 @@ def test_seven_layers_of_one_name_hold():
 
 
 def test_an_exhausted_search_for_a_pairing_is_inconclusive(monkeypatch):
-    monkeypatch.setattr(shapes, "_MAX_BACKTRACKS", -25)
+    monkeypatch.setattr(shapes, "MAX_BACKTRACKS", -25)
     report = after(TARGET_VARIANTS["declarations-after-use"].build, Tell(BRANCHES), Wait(3500))
     assert (having(report, "violated"), report.verdicts["T-TL-LOAD"]) == ({}, "inconclusive")
 
@@ -58,11 +58,11 @@ def test_runs_that_fit_none_of_the_pairings_tried_are_inconclusive(monkeypatch):
     steps = (Tell("build in a:0 a:0 out:1,2"), Tell("infer 1"), Barrier(), Wait(3500))
     build = TARGET_FAULTS["one-workload-for-all"].build
     assert after(build, *steps).verdicts["T-TL-ACCURATE"] == "violated"
-    monkeypatch.setattr(differences, "_MAX_PAIRINGS", 1)
+    monkeypatch.setattr(differences, "MAX_PAIRINGS", 1)
     assert after(build, *steps).verdicts["T-TL-ACCURATE"] == "inconclusive"
 
 
 def test_a_crash_with_no_repeat_left_is_inconclusive(monkeypatch):
-    monkeypatch.setattr(policy, "_MAX_REPEATS", 0)
+    monkeypatch.setattr(policy, "MAX_REPEATS", 0)
     report = after(TARGET_FAULTS["aborts-on-malformed"].build, send(Raw(0, 3, 1)), Barrier())
     assert report.verdicts["T-READ-MALFORMED"] == "inconclusive"

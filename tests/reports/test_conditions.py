@@ -10,7 +10,8 @@ import pipeprof_conformance as suite
 from pipeprof_conformance.host.faults import HOST_FAULTS, ModifiedHost
 from pipeprof_conformance.host.lines import READ_UNDER, REQUIRED_KINDS, kind_of
 from pipeprof_conformance.judging.provenance import Provenance
-from pipeprof_conformance.judging.statement import EXAMPLES, with_statement
+from pipeprof_conformance.judging.statement import with_statement
+from pipeprof_conformance.model.thresholds import EXAMPLES
 from pipeprof_conformance.reports import terminal
 from pipeprof_conformance.reports.comparison import compare, render_markdown
 from pipeprof_conformance.reports.html import render_html

@@ -10,8 +10,8 @@ from typing import Annotated, Any
 import typer
 
 import pipeprof_conformance as suite
-from pipeprof_conformance.judging.statement import EXAMPLES
 from pipeprof_conformance.library.options import REFERENCE_JOBS, SHRINK_SECONDS
+from pipeprof_conformance.model.thresholds import EXAMPLES
 
 from .app import AddressOption, app
 from .progress import announcing, reading_progress

@@ -4,7 +4,8 @@ import socket
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from pipeprof_conformance.judging.transcript import DEADLINE, Setting, Transcript
+from pipeprof_conformance.judging.transcript import Setting, Transcript
+from pipeprof_conformance.model.thresholds import DEADLINE
 from pipeprof_ref.stream import read_stream
 from pipeprof_ref.transport import Address
 from pipeprof_ref.wire import StreamMetadata

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from pipeprof_conformance.judging import transcript as events
-from pipeprof_conformance.judging.transcript import DEADLINE, Setting
+from pipeprof_conformance.judging.transcript import Setting
+from pipeprof_conformance.model.thresholds import DEADLINE
 from pipeprof_ref.host import Conversation
 from pipeprof_ref.transport import Clock, Connection
 

@@ -8,7 +8,8 @@ import msgspec
 
 from pipeprof_conformance.judging.ending import describe_exit
 from pipeprof_conformance.judging.judgement import Judgement, Script, Step, UndoneStep
-from pipeprof_conformance.judging.transcript import DEADLINE, MILLISECOND, Ended, Transcript
+from pipeprof_conformance.judging.transcript import MILLISECOND, Ended, Transcript
+from pipeprof_conformance.model.thresholds import DEADLINE
 
 from .link import Flood, Link
 

@@ -13,6 +13,7 @@ from pipeprof_conformance.judging.policy import Policy
 from pipeprof_conformance.judging.report import Report
 from pipeprof_conformance.judging.results import Again, report_of
 from pipeprof_conformance.judging.transcript import Ended, Transcript
+from pipeprof_conformance.model.thresholds import MAX_FLOODS
 from pipeprof_conformance.support.stage import Stage
 
 from .attempts import Attempts, Suite
@@ -20,8 +21,6 @@ from .cases import ScriptedCase
 from .link import StartError, Subject
 
 _UNREACHABLE = "the subject couldn't be reached any more"
-_MAX_FLOODS = 3
-"""A subject that has flooded so many tries is tested no further."""
 
 
 class Run(Generic[Step]):
@@ -70,7 +69,7 @@ class Run(Generic[Step]):
             try:
                 self.perform(script, is_probe=case.is_probe)
             except StartError:
-                why = self._flood if self._floods >= _MAX_FLOODS else _UNREACHABLE
+                why = self._flood if self._floods >= MAX_FLOODS else _UNREACHABLE
                 for left in (case, *self.cases_to_come) if self.trials else ():
                     self.remark(left.aims, Undecided(why))
                 raise
@@ -128,8 +127,8 @@ class Run(Generic[Step]):
 
     def attempt(self, script: Script[Step], *, alone: bool = False) -> Judgement:
         """Perform a script once and judge it. It counts only when it is added to a trial."""
-        if self._floods >= _MAX_FLOODS:
-            raise StartError(f"the run was given up, because {self._flood} in {_MAX_FLOODS} tries")
+        if self._floods >= MAX_FLOODS:
+            raise StartError(f"the run was given up, because {self._flood} in {MAX_FLOODS} tries")
         try:
             judgement = self.attempts.attempt(script, alone=alone)
         finally:

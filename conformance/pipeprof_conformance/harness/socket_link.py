@@ -11,17 +11,14 @@ import msgspec
 
 from pipeprof_conformance.judging import transcript as events
 from pipeprof_conformance.judging.transcript import MILLISECOND, SECOND, Setting
+from pipeprof_conformance.model.thresholds import DEADLINE, MAX_RECORDED, SHORTEST_STALL
 from pipeprof_ref.transport import peer_of
 
 from .link import Flood, Link, StartError
 from .program import Program, is_alive, pids_of
 from .shortage import CpuShortage
 
-MAX_RECORDED = 256 * 1024 * 1024
-"""Bytes from the subject in one case. Past that, the case is abandoned."""
-
 _SLICE = 20 * MILLISECOND
-_STALL = 50 * MILLISECOND
 _LONG_STALL = 500 * MILLISECOND
 _SHORTAGE_EVERY = 100 * MILLISECOND
 _MAX_LINE = 1 << 20
@@ -127,7 +124,7 @@ class SocketLink(Link):
 
     def write(self, connection: int, data: bytes) -> None:
         """What the subject doesn't take within the deadline isn't sent, and isn't recorded."""
-        timeout = int(events.DEADLINE * self.setting.time_scale)
+        timeout = int(DEADLINE * self.setting.time_scale)
         end = timeout - self.time_stalled() + self.now()
         while data and connection in self.sockets and self.now() < end + self.time_stalled():
             before = self.next_time()
@@ -207,7 +204,7 @@ class SocketLink(Link):
         # Our own work, even with only a share of a core, is no stall.
         late = now - self._awake - slept - 4 * (worked - self._worked)
         self._awake, self._worked = now, worked
-        if late > _STALL:
+        if late > SHORTEST_STALL:
             self._stalled += late
             self.record(events.Stalled, late)
         if now - self._shortage_measured > _SHORTAGE_EVERY:

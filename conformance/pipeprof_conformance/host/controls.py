@@ -9,6 +9,7 @@ from dataclasses import replace as with_fields
 
 from msgspec.structs import replace
 
+from pipeprof_conformance.model.thresholds import LARGE_BODY
 from pipeprof_ref import wire
 
 from .steps import (
@@ -30,7 +31,6 @@ from .steps import (
     Step,
 )
 from .trace.connection import share_a_uid
-from .trace.stressors import LARGE
 
 _NEEDED_FOR_LARGE_PACKETS = {"H-READ-LARGE", "H-READ-SPLIT", "H-DRAIN"}
 
@@ -65,7 +65,7 @@ def _is_left_out(step: Step, requirements: Collection[str], wholly: Collection[s
             return "H-READ-SPLIT" in requirements
         case SendUnknown(length=length):
             is_too_large = (
-                length >= LARGE and _NEEDED_FOR_LARGE_PACKETS.intersection(requirements)
+                length >= LARGE_BODY and _NEEDED_FOR_LARGE_PACKETS.intersection(requirements)
             ) or (length >= SendMetadata().max_body_length and "H-READ-LARGE" in requirements)
             return "H-READ-UNKNOWN" in requirements or bool(is_too_large)
     return step == REPEAT and "H-META-REPEAT" in requirements

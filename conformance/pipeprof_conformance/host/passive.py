@@ -12,7 +12,6 @@ from pipeprof_conformance.judging.judgement import Charge, Judgement
 from pipeprof_conformance.judging.observations import CRASH, Breach, NotApplicable, OtherCause
 from pipeprof_conformance.judging.relayed import Delays, split
 from pipeprof_conformance.judging.transcript import (
-    MILLISECOND,
     Blocked,
     Connected,
     Ended,
@@ -21,6 +20,7 @@ from pipeprof_conformance.judging.transcript import (
     Transcript,
     Wrote,
 )
+from pipeprof_conformance.model.thresholds import WATCHED_HOST_REACTS_WITHIN
 from pipeprof_ref import wire
 from pipeprof_ref.stream import Stream
 
@@ -29,8 +29,6 @@ from .trace import HostConnection, HostTrace
 from .trace.connection import CONTENT
 from .trace.stressors import Stressor
 from .trace.symptoms import Symptom
-
-_REACTION = 250 * MILLISECOND
 
 _RARE_STRESSORS = (
     "H-BYTE-ORDER",
@@ -169,7 +167,7 @@ def _attribute(
 def _rare_stressor_before(
     connection: HostConnection, time: int, *, is_ack_due: bool
 ) -> Stressor | None:
-    since = 0 if is_ack_due else time - connection.transcript.scaled(_REACTION)
+    since = 0 if is_ack_due else time - connection.transcript.scaled(WATCHED_HOST_REACTS_WITHIN)
     found = [each for each in map(connection.stressor, _RARE_STRESSORS) if each]
     # A late ack is the cause of repeated metadata, and an ack shows that the byte order was read.
     innocent = "H-META-REPEAT" if is_ack_due else "H-BYTE-ORDER"
@@ -179,7 +177,9 @@ def _rare_stressor_before(
 
 def _first_content_before(connection: HostConnection, time: int) -> Stressor | None:
     """The first packet of some kind, if the host had only just been sent that."""
-    since = connection.target.length_at(time - connection.transcript.scaled(_REACTION))
+    since = connection.target.length_at(
+        time - connection.transcript.scaled(WATCHED_HOST_REACTS_WITHIN)
+    )
     recent = [
         Stressor(connection.target.time_of(offset), *about, offset)
         for packet_type, about in CONTENT.items()

@@ -18,24 +18,21 @@ from itertools import chain
 from typing import NamedTuple
 
 from pipeprof_conformance.model.requirements import is_beyond_old_dialects
+from pipeprof_conformance.model.thresholds import (
+    CONTROLS_PER_TRY,
+    FURTHER_TRIES,
+    LONG_STALL,
+    MAX_REPEATS,
+    MAX_TRIES_AFTER_STALL,
+    SHARE_STALLED,
+    STALL_BEFORE_A_CRASH,
+    TRIES_FOR_ALWAYS,
+)
 from pipeprof_conformance.support.text import plural, seconds
 
 from .judgement import NO_REQUIREMENT, Charge, Judgement, Trial
 from .observations import CRASH, Breach, NotApplicable, Pending, Undecided
 from .report import DiscountReason, Verdict
-from .transcript import MILLISECOND
-
-FURTHER_TRIES = 13
-"""How often a script is tried again, at most, to see whether a rare failure comes again."""
-
-TRIES_FOR_ALWAYS = 3
-"""A script that fails this often, and never passes, is taken to fail every time."""
-_CONTROLS_PER_TRY = 3
-"""A control gets this many tries for each of a script that fails only now and then."""
-_MAX_TRIES_AFTER_STALL = 4
-_STALL, _LONG_STALL = 75 * MILLISECOND, 300 * MILLISECOND
-_MAX_REPEATS = 200
-"""In a whole run, of scripts and controls that were tried before."""
 
 _MASKED_BY_A_BRIDGE = {
     "T-READ-SPLIT": "a bridge can join split writes",
@@ -100,7 +97,7 @@ class Policy:
     def __init__(self, trials: Sequence[Trial], *, is_live: bool) -> None:
         self._trials, self._is_live = trials, is_live
         repeats = sum(max(len(each.tries) - each.planned_tries, 0) for each in trials)
-        self._is_out_of_repeats = repeats >= _MAX_REPEATS
+        self._is_out_of_repeats = repeats >= MAX_REPEATS
         self._is_old = any("T-DIALECT" in each.broken for t in trials for each in t.tries)
         self.rulings = [
             ruling for t in trials for each in t.tries for ruling in self._rule_on_try(t, each)
@@ -222,7 +219,7 @@ class Policy:
             return 0
         needed = 1
         if is_intermittent(self._same_in_trial(ruling)):
-            needed = max(FURTHER_TRIES, _CONTROLS_PER_TRY * len(trial.tries))
+            needed = max(FURTHER_TRIES, CONTROLS_PER_TRY * len(trial.tries))
         control = trial.controls.get(ruling.stressor)
         return needed - (len(control.tries) if control else 0)
 
@@ -296,7 +293,7 @@ class Policy:
         spoilt = (
             NextTry(trial)
             for trial in self._trials
-            if 0 < len(trial.tries) < _MAX_TRIES_AFTER_STALL and all(map(_is_spoilt, trial.tries))
+            if 0 < len(trial.tries) < MAX_TRIES_AFTER_STALL and all(map(_is_spoilt, trial.tries))
         )
         return next(filter(None, chain(needed, spoilt)), None)
 
@@ -304,7 +301,7 @@ class Policy:
         """Whether further tries must run alone, since a stall or a want of CPU may have failed one."""
         return any(map(_is_spoilt, trial.tries)) or any(
             each.reason == "stall"
-            or (each.symptom == CRASH and each.judgement.longest_stall > _STALL)
+            or (each.symptom == CRASH and each.judgement.longest_stall > STALL_BEFORE_A_CRASH)
             for each in self._of_trial[trial]
         )
 
@@ -314,7 +311,7 @@ class Policy:
         tries, fails_always, again = len(trial.tries), not is_intermittent(same), NextTry(trial)
         if ruling.reason == "stall":
             is_spoilt = any(e.judgement is trial.tries[-1] and e.reason == "stall" for e in same)
-            return again if is_spoilt and tries < _MAX_TRIES_AFTER_STALL else None
+            return again if is_spoilt and tries < MAX_TRIES_AFTER_STALL else None
         if ruling.reason:
             return None
         if tries == 1 and requirement in always_violated:  # Only a new kind of breach is news.
@@ -341,7 +338,7 @@ class Policy:
 def _is_spoilt(judgement: Judgement) -> bool:
     """Whether a long stall may have kept a try from showing what it was meant to."""
     unshown = [e for e in judgement.aims if not (judgement.held[e] or e in judgement.broken)]
-    return bool(unshown or not judgement.is_whole) and judgement.longest_stall > _LONG_STALL
+    return bool(unshown or not judgement.is_whole) and judgement.longest_stall > LONG_STALL
 
 
 def _tries_for_always(ruling: Ruling) -> int:
@@ -350,13 +347,13 @@ def _tries_for_always(ruling: Ruling) -> int:
 
 
 def _stall_during(breach: Breach, judgement: Judgement) -> int:
-    """For how long the machine stalled while we waited, if that was over a fifth of the wait."""
+    """For how long the machine stalled while we waited, if that was much of the wait."""
     if not breach.window:
         return 0
     start, stop = breach.window
     stalls = judgement.stalls
     lost = sum(max(min(stop, e.time) - max(start, e.time - e.duration), 0) for e in stalls)
-    return lost if lost * 5 > stop - start else 0
+    return lost if lost > SHARE_STALLED * (stop - start) else 0
 
 
 def _failed_tries(rulings: Iterable[Ruling]) -> Counter[Trial]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from pipeprof_conformance.model.requirements import Role
+from pipeprof_conformance.model.thresholds import SHARE_STALLED
 
 from .judgement import Charge
 from .observations import CRASH, OtherCause
@@ -98,6 +99,7 @@ class Delays:
         delays = self._during(start, stop)
         lost = sum(min(stop, e.time) - max(start, e.time - e.duration) for e in delays)
         is_decisive = (
-            lost * 5 > stop - start or stop - start - lost < self._deadline <= stop - start
+            lost > SHARE_STALLED * (stop - start)
+            or stop - start - lost < self._deadline <= stop - start
         )
         return delays if is_decisive else []

@@ -10,11 +10,12 @@ import msgspec
 import pipeprof_ref
 from pipeprof_conformance.model.behaviour import MODEL, CommandKind, State
 from pipeprof_conformance.model.requirements import REQUIREMENTS, Scope, requirement_ids
+from pipeprof_conformance.model.thresholds import FURTHER_TRIES
 
 from .evidence import finding_of
 from .judgement import NO_REQUIREMENT, Judgement, Trial
 from .observations import MAX_FINDINGS
-from .policy import FURTHER_TRIES, Policy, Ruling, is_intermittent
+from .policy import Policy, Ruling, is_intermittent
 from .provenance import Provenance, combined
 from .report import SCHEMA_VERSIONS, Coverage, Discount, Finding, Performed, Report, Result, Tried
 

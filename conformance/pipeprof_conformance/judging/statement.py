@@ -7,6 +7,7 @@ import msgspec
 
 from pipeprof_conformance.model.conformance import SPECIFICATION, ConformanceClass
 from pipeprof_conformance.model.requirements import REQUIREMENTS, Requirement, requirement_ids
+from pipeprof_conformance.model.thresholds import EXAMPLES
 
 from .provenance import Provenance
 from .report import Conformance, Gap, Grounds, Report, Result
@@ -29,9 +30,6 @@ _UNTRIED_WITHOUT = {
     "add": "counting by given amounts",
     "set": "setting a counter",
 }
-
-EXAMPLES = 20
-"""How many scripts the search generates by default. A run with fewer is partial."""
 
 
 def with_statement(report: Report) -> Report:

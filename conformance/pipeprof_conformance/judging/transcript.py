@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, cast
 import msgspec
 
 from pipeprof_conformance.model.requirements import Role
+from pipeprof_conformance.model.thresholds import DEADLINE
 from pipeprof_conformance.support.errors import UsageError
 from pipeprof_conformance.support.files import write_file
 
@@ -28,8 +29,6 @@ MAX_CONNECTIONS = 256
 
 SECOND = 1_000_000_000
 MILLISECOND = 1_000_000
-DEADLINE = 3 * SECOND
-"""How long anything that is due may take, before the time scale is applied."""
 
 
 class Setting(msgspec.Struct, frozen=True, kw_only=True):

@@ -20,9 +20,9 @@ from pipeprof_conformance.harness.run import Run
 from pipeprof_conformance.host import suite as host
 from pipeprof_conformance.judging.judgement import Script
 from pipeprof_conformance.judging.report import Report
-from pipeprof_conformance.judging.statement import EXAMPLES
 from pipeprof_conformance.judging.transcript import Transcript
 from pipeprof_conformance.model.requirements import Role, matching, nearest
+from pipeprof_conformance.model.thresholds import EXAMPLES
 from pipeprof_conformance.support.errors import UsageError
 from pipeprof_conformance.support.files import make_folder
 from pipeprof_conformance.support.text import printable, quoted

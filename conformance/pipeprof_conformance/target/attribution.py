@@ -23,22 +23,18 @@ from pipeprof_conformance.judging.observations import (
     Undecided,
 )
 from pipeprof_conformance.judging.trace import ConnectionTrace
-from pipeprof_conformance.judging.transcript import MILLISECOND
+from pipeprof_conformance.model.thresholds import ACTION_WITHIN, BURST, MAX_BATCH, MIN_SURVIVAL_TIME
 from pipeprof_conformance.support.text import quoted, seconds
 
-from .stressors import MAX_BATCH, OVERLOADS, Stressor, Stressors, survived_only_by, suspect
+from .stressors import OVERLOADS, Stressor, Stressors, survived_only_by, suspect
 from .trace import TargetTrace
-from .trace.actions import ACTION_WITHIN, INFERS, LOADS, Action
+from .trace.actions import INFERS, LOADS, Action
 from .trace.alignment import ECHO, Exchange, Reply, UnsolicitedReply
 from .trace.order import answered_out_of_turn
 
 Attributed: TypeAlias = Iterator[tuple[str, Observation]]
 """Observations, each with the requirement that it is about."""
 
-MIN_SURVIVAL_TIME = 900 * MILLISECOND
-"""How long a target must be seen alive after something that no reply can follow."""
-
-BURST = 200
 
 SURVIVE = "T-SURVIVE"
 _FATAL_KINDS = ("crash", "application-stuck", "application-fails")

@@ -10,13 +10,12 @@ from pipeprof_conformance.judging.judgement import Judgement
 from pipeprof_conformance.judging.observations import NotApplicable, Undecided
 from pipeprof_conformance.model.behaviour import CommandKind
 from pipeprof_conformance.model.commands import classify
+from pipeprof_conformance.model.thresholds import LARGEST_STREAMED, MOST_SELECTED
 from pipeprof_ref import wire
 
 from .controls import is_overload, relied_on, with_timeline_off, without
 from .judge import traces_of
 from .rules.busy import BUSY
-from .rules.framing import LARGEST_STREAMED
-from .rules.sampling import MOST_SELECTED
 from .steps import EXIT, SETTLE, Ack, Await, Barrier, Command, Select, Send, Step, Wait, packet_of
 from .trace.activations import activation_by_the_ack
 from .trace.pace import INFERENCES_RUN, has_timeline_from_the_ack, is_busy

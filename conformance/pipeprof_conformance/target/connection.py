@@ -7,17 +7,12 @@ from pipeprof_conformance.harness.link import Flood
 from pipeprof_conformance.judging.transcript import Wrote
 from pipeprof_conformance.model.behaviour import MODEL, State
 from pipeprof_conformance.model.commands import classify
+from pipeprof_conformance.model.thresholds import MAX_TIMELINE_PACKETS, MAX_UNASKED, MAX_UNDUE
 from pipeprof_ref import wire
 from pipeprof_ref.stream import likely_byte_order
 from pipeprof_ref.wire import PacketType
 
 from .steps import Command, packet_of
-
-MAX_UNASKED = 500
-"""Packets on one connection that neither answer a command nor are samples or timeline messages."""
-MAX_UNDUE = 20_000
-"""Periodic captures on one connection, beyond twice what its selections call for."""
-MAX_TIMELINE_PACKETS = 500_000
 
 _STREAMED = {
     PacketType.PERIODIC_COUNTER_CAPTURE,

@@ -11,6 +11,13 @@ from typing import TypeAlias
 from msgspec.structs import replace
 
 from pipeprof_conformance.model.behaviour import MODEL, CommandKind, Row, State
+from pipeprof_conformance.model.thresholds import (
+    LONG_PERIOD,
+    MAX_BATCH,
+    MAX_ORDINARY_BODY,
+    MAX_ORDINARY_LAYERS,
+    MAX_ORDINARY_LOADED,
+)
 from pipeprof_ref.wire import HEADER_SIZE
 
 from .steps import (
@@ -31,14 +38,7 @@ from .steps import (
     encoded,
     send,
 )
-from .stressors import (
-    LONG_PERIOD,
-    MAX_BATCH,
-    MAX_ORDINARY_BODY,
-    MAX_ORDINARY_LAYERS,
-)
 from .trace.actions import INFERS, LOADS, Action
-from .trace.pace import MAX_ORDINARY_LOADED
 
 KindOf: TypeAlias = Callable[[Command], CommandKind]
 

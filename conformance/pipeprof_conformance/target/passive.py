@@ -14,8 +14,6 @@ from pipeprof_conformance.judging.judgement import NO_REQUIREMENT, Charge, Judge
 from pipeprof_conformance.judging.observations import CRASH
 from pipeprof_conformance.judging.relayed import Delays, split
 from pipeprof_conformance.judging.transcript import (
-    MILLISECOND,
-    SECOND,
     Blocked,
     Closed,
     Connected,
@@ -26,12 +24,11 @@ from pipeprof_conformance.judging.transcript import (
     Transcript,
     Wrote,
 )
+from pipeprof_conformance.model.thresholds import EXIT_SEEN_WITHIN, WATCHED_TARGET_REACTS_WITHIN
 from pipeprof_ref.stream import Stream
 
 from .judge import judge as judge_target
 from .rules.busy import BUSY
-
-_REACTION = 500 * MILLISECOND
 
 
 def judge(transcript: Transcript, vet: Callable[[Stream], None]) -> Iterator[Judgement]:
@@ -45,7 +42,12 @@ def judge(transcript: Transcript, vet: Callable[[Stream], None]) -> Iterator[Jud
             e for e in events if not isinstance(e, Blocked) and not _is_gone(e, "host")
         ]
         # The command's status is that of the last target to end, if the two ended together.
-        is_last = exit_ and gone and gone[-1] in own and abs(gone[-1].time - exit_.time) < SECOND
+        is_last = (
+            exit_
+            and gone
+            and gone[-1] in own
+            and abs(gone[-1].time - exit_.time) < EXIT_SEEN_WITHIN
+        )
         view = _view(transcript, own, exit_ if is_last else None)
         judgement, delays = judge_target(view, vet=vet), Delays(view, "target")
         judgement.charges = [delays.mark(_if_prompt(each, view)) for each in judgement.charges]
@@ -83,7 +85,9 @@ def _if_prompt(charge: Charge, view: Transcript) -> Charge:
         return charge
     acts = (e for e in reversed(view.events) if isinstance(e, Wrote | Closed))
     last = next((e for e in acts if (e.sender if isinstance(e, Wrote) else e.by) == "host"), None)
-    allowed = view.deadline if isinstance(last, Closed) else view.scaled(_REACTION)
+    allowed = (
+        view.deadline if isinstance(last, Closed) else view.scaled(WATCHED_TARGET_REACTS_WITHIN)
+    )
     if last and exit_.time - last.time <= allowed:
         return charge
     message = f"the target {describe_exit(exit_.status)}, with nothing under way"

@@ -10,13 +10,19 @@ from pipeprof_conformance.harness.link import Flood, Link
 from pipeprof_conformance.harness.performer import Abandon, Performer, Skip
 from pipeprof_conformance.judging.judgement import Script
 from pipeprof_conformance.judging.transcript import MILLISECOND, SECOND, Said, Wrote
+from pipeprof_conformance.model.thresholds import (
+    ACTION_WITHIN,
+    LATEST_EXIT,
+    LONG_PERIOD,
+    MAX_TARGET_CONNECTIONS,
+    PROMPT_EXIT,
+)
 from pipeprof_conformance.support.text import quoted
 from pipeprof_ref import wire
 from pipeprof_ref.wire import PacketType
 
 from .connection import Connection
 from .judge import judge
-from .rules.survival import LATEST_EXIT, PROMPT_EXIT
 from .steps import (
     EXIT,
     SETTLE,
@@ -35,11 +41,7 @@ from .steps import (
     Wait,
     encoded,
 )
-from .stressors import LONG_PERIOD
-from .trace.actions import ACTION_WITHIN, is_answer, is_ok
-
-MAX_CONNECTIONS = 16
-"""Of one program at once. One more ends the case."""
+from .trace.actions import is_answer, is_ok
 
 _MARGIN = 200 * MILLISECOND
 _LONGEST_WAITED_OUT = 15 * SECOND
@@ -159,8 +161,10 @@ class TargetPerformer(Performer[Step]):
                 each.expect_replies_to((command,))
                 self.link.write(each.number, encoded(command, each.byte_order))
         if (number := self.link.connect(0)) is not None:
-            if len(connections) == MAX_CONNECTIONS:
-                raise Flood(f"the target made more than the limit of {MAX_CONNECTIONS} connections")
+            if len(connections) == MAX_TARGET_CONNECTIONS:
+                raise Flood(
+                    f"the target made more than the limit of {MAX_TARGET_CONNECTIONS} connections"
+                )
             self._connections.append(Connection(number))
 
     def _send(self, step: Send) -> None:

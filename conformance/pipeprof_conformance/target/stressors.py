@@ -3,21 +3,20 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from pipeprof_conformance.judging.transcript import SECOND
+from pipeprof_conformance.model.thresholds import (
+    LONG_PERIOD,
+    MAX_BATCH,
+    MAX_ORDINARY_BODY,
+    MAX_ORDINARY_LAYERS,
+    MAX_ORDINARY_LOADED,
+    MAX_ORDINARY_UNLOADS,
+)
 from pipeprof_conformance.support.text import seconds
 from pipeprof_ref import wire
 
 from .trace import TargetTrace
 from .trace.actions import LOADS, Action
 from .trace.alignment import ECHO, Exchange
-from .trace.pace import MAX_ORDINARY_LOADED
-
-MAX_BATCH = 5
-MAX_ORDINARY_BODY = 8192
-MAX_ORDINARY_LAYERS = 10
-"""The inner layers of one network."""
-MAX_ORDINARY_UNLOADS = 3
-LONG_PERIOD = 2 * SECOND
 
 OVERLOADS = ("T-READ-BURST", "T-SLOW-HOST", "T-TL-STRUCTURE-LARGE", "T-TL-UNLOAD")
 """The stressors that ask for more than a target may have room for."""

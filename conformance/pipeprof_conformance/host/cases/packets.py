@@ -12,6 +12,7 @@ from pipeprof_conformance.host.steps import (
     SendUnknown,
     Step,
 )
+from pipeprof_conformance.model.thresholds import LARGEST_STREAMED
 from pipeprof_ref.wire import HEADER_SIZE, PacketType
 
 from .contents import MESSAGES, SAMPLES, WITH_TIMELINE
@@ -46,7 +47,7 @@ def body_of_the_announced_maximum(host: HostCapabilities) -> list[Step]:
 @case("H-READ-LARGE")
 def largest_packet(host: HostCapabilities) -> list[Step]:
     """Send the largest packet that a target may: it must be read."""
-    return _filled(1_040_000 - HEADER_SIZE)
+    return _filled(LARGEST_STREAMED - HEADER_SIZE)
 
 
 @case("H-READ-LARGE")

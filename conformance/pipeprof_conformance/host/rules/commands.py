@@ -9,12 +9,10 @@ from pipeprof_conformance.judging.observations import (
     Observations,
     check_all,
 )
+from pipeprof_conformance.model.thresholds import ATOMIC_WRITE
 from pipeprof_conformance.support.text import numbers, seconds
 
 from .registry import rule
-
-_ATOMIC_WRITE = 4096
-"""A longer write can be cut by the kernel."""
 
 
 def _has_swapped_uids(connection: HostConnection, command: Command) -> bool:
@@ -67,7 +65,7 @@ def writes_commands_whole(trace: HostTrace, connection: HostConnection) -> Obser
     if trace.setting.remote:
         yield NotApplicable("a bridge can split writes, and join them")
         return
-    commands = [each for each in connection.commands if len(each.frame.body) < _ATOMIC_WRITE]
+    commands = [each for each in connection.commands if len(each.frame.body) < ATOMIC_WRITE]
     yield from check_all(
         len(commands),
         [each for each in commands if each.pieces > 1],

@@ -6,13 +6,12 @@ from pipeprof_conformance.judging.observations import (
     Held,
     Observations,
 )
-from pipeprof_conformance.judging.transcript import MILLISECOND
+from pipeprof_conformance.model.thresholds import TIME_TO_SPEAK_FIRST
 from pipeprof_conformance.support.text import plural
 from pipeprof_ref import wire
 
 from .registry import rule
 
-_LONG_ENOUGH_TO_SPEAK = 200 * MILLISECOND
 _ACKS = tuple(wire.encode(wire.ConnectionAck(), order) for order in ("little", "big"))
 
 
@@ -46,7 +45,7 @@ def waits_for_the_metadata(trace: HostTrace, connection: HostConnection) -> Obse
         yield Breach("it wrote before the metadata was complete", 0, "host", kind="wrote-first")
     elif (
         connection.is_answered
-        and (connection.metadata_sent or 0) - connection.opened >= _LONG_ENOUGH_TO_SPEAK
+        and (connection.metadata_sent or 0) - connection.opened >= TIME_TO_SPEAK_FIRST
     ):
         yield Held()
 

@@ -1,13 +1,13 @@
 """That a host goes on serving."""
 
 from pipeprof_conformance.host.trace import HostConnection, HostTrace
-from pipeprof_conformance.host.trace.stressors import BUSY
 from pipeprof_conformance.judging.observations import (
     Breach,
     Held,
     NotApplicable,
     Observations,
 )
+from pipeprof_conformance.model.thresholds import MORE_THAN_A_SOCKET
 from pipeprof_conformance.support.text import numbers, seconds
 
 from .registry import rule
@@ -15,7 +15,7 @@ from .registry import rule
 
 @rule("H-DRAIN")
 def keeps_reading(trace: HostTrace, connection: HostConnection) -> Observations:
-    is_busy = len(connection.target.data) > BUSY and connection.stressor("H-DRAIN")
+    is_busy = len(connection.target.data) > MORE_THAN_A_SOCKET and connection.stressor("H-DRAIN")
     if is_busy and trace.served_well(connection):
         yield Held()
 

@@ -3,16 +3,14 @@
 from collections.abc import Sequence
 from itertools import filterfalse
 
-from pipeprof_conformance.judging.transcript import MILLISECOND, Exited, Transcript
+from pipeprof_conformance.judging.transcript import Exited, Transcript
+from pipeprof_conformance.model.thresholds import HOST_REACTS_WITHIN
 
 from .connection import HostConnection, share_a_uid
 from .printout import Printout
 from .symptoms import Symptom, symptoms
 
 __all__ = ["HostConnection", "HostTrace"]
-
-_REACTION = 50 * MILLISECOND
-"""A hang-up this soon after a packet is a reaction to it."""
 
 
 class HostTrace:
@@ -93,7 +91,7 @@ class HostTrace:
             is_after = first.is_good and first.left and not first.hung_up
             return bool(self.exit.status == 0 and is_after and symptom.time > first.until)
         return symptom.kind == "hang-up" and any(
-            len(each.commands) > 1 or each.hung_up - each.target.times[-1] > _REACTION
+            len(each.commands) > 1 or each.hung_up - each.target.times[-1] > HOST_REACTS_WITHIN
             for each in self.connections
             if each.is_plain and each.hung_up and not self.open_beside(each)
         )

@@ -8,16 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeprof_conformance.judging.trace import ConnectionTrace
+from pipeprof_conformance.model.thresholds import BUSY_STREAM, LARGE_BODY
 from pipeprof_ref import wire
 from pipeprof_ref.wire import PacketType
 
 from .commands import Commands
-
-BUSY = 256 * 1024
-"""More bytes than a socket holds, so that only a host that reads gets them all."""
-
-LARGE = 1 << 16
-"""The shortest body whose length doesn't fit in 16 bits."""
 
 _CAPTURES_AT_ONCE = 1 << 14
 _PER_JOB = (
@@ -59,7 +54,7 @@ def _headers(trace: ConnectionTrace, rows: NDArray[np.bool_]) -> Iterator[tuple[
         yield whole, wire.Header.read(last, trace.stream.byte_order)
 
 
-def _large(trace: ConnectionTrace, least: int = LARGE) -> Iterator[tuple[int, wire.Header]]:
+def _large(trace: ConnectionTrace, least: int = LARGE_BODY) -> Iterator[tuple[int, wire.Header]]:
     headers = _headers(trace, trace.stream.frames.length_word >= least)
     return ((offset, header) for offset, header in headers if header.body_length >= least)
 
@@ -70,8 +65,8 @@ def _big_endian(trace: ConnectionTrace, _: Commands) -> Iterable[int]:
 
 def _pieces(trace: ConnectionTrace, _: Commands) -> Iterable[int]:
     offsets = trace.stream.frames.offset
-    starts = {_whole(trace), *offsets[: np.searchsorted(offsets, BUSY // 4)].tolist()}
-    return (end - 1 for end in trace.target.ends if end not in starts and end < BUSY // 4)
+    starts = {_whole(trace), *offsets[: np.searchsorted(offsets, BUSY_STREAM)].tolist()}
+    return (end - 1 for end in trace.target.ends if end not in starts and end < BUSY_STREAM)
 
 
 def _unknown_packets(trace: ConnectionTrace, _: Commands) -> Iterable[int]:
@@ -84,12 +79,12 @@ def _repeated_metadata(trace: ConnectionTrace, _: Commands) -> Iterable[int]:
 
 
 def _busy_stream(trace: ConnectionTrace, _: Commands) -> Iterable[int]:
-    return [BUSY // 4] if len(trace.target.data) > BUSY // 4 and not any(_large(trace)) else []
+    return [BUSY_STREAM] if len(trace.target.data) > BUSY_STREAM and not any(_large(trace)) else []
 
 
 def _large_packets(trace: ConnectionTrace, _: Commands) -> Iterable[int]:
     """The packets of known types that are large, or as large as the metadata allows."""
-    least = min([LARGE, *(each.packet.max_body_length for each in trace.metadata[:1])])
+    least = min([LARGE_BODY, *(each.packet.max_body_length for each in trace.metadata[:1])])
     return (offset for offset, header in _large(trace, least) if header.packet_type is not None)
 
 

@@ -1,6 +1,6 @@
 """How commands arrive, and how connections end."""
 
-from pipeprof_conformance.target.attribution import BURST
+from pipeprof_conformance.model.thresholds import BURST
 from pipeprof_conformance.target.capabilities import TargetCapabilities
 from pipeprof_conformance.target.steps import (
     Ack,

@@ -19,7 +19,11 @@ from pipeprof_conformance.judging.observations import (
     NotApplicable,
     Observations,
 )
-from pipeprof_conformance.judging.transcript import MILLISECOND
+from pipeprof_conformance.model.thresholds import (
+    MIN_SURVIVAL_TIME,
+    SAMPLES_UNDER_WAY,
+    SHARE_REPORTED,
+)
 from pipeprof_conformance.support.text import quoted, seconds
 from pipeprof_conformance.target.trace import TargetTrace
 from pipeprof_conformance.target.trace.activations import activations, timeline_during
@@ -36,8 +40,6 @@ from pipeprof_ref.wire import PacketType
 from .registry import rule
 
 BUSY = "T-TL-BUSY"
-
-_MIN_WATCH = 900 * MILLISECOND
 
 
 def is_overloaded(trace: TargetTrace) -> bool:
@@ -96,7 +98,7 @@ def busy_application_keeps_its_timeline(trace: TargetTrace) -> Observations:
                 )
             yield Held(bool(timeline_during(trace, each)))
     elif is_overloaded(trace) and trace.last_message:
-        enough = timeline_on(trace)[0][0] + _MIN_WATCH
+        enough = timeline_on(trace)[0][0] + MIN_SURVIVAL_TIME
         is_watched, since = trace.ending.listened_until >= enough, _unreported_since(trace)
         if reports_much(trace):
             yield from _as_many_as_counted(trace)
@@ -123,7 +125,7 @@ def _unreported_since(trace: TargetTrace) -> int | None:
     counted = inferences_counted(trace)
     last = trace.stream.frames.offsets_of(PacketType.TIMELINE_MESSAGES)[-1]
     # The first samples behind it can still count inferences that it reported.
-    later = counted.offset[(counted.offset > last) & (counted.value > 0)][2:]
+    later = counted.offset[(counted.offset > last) & (counted.value > 0)][SAMPLES_UNDER_WAY - 1 :]
     return trace.target.time_of(int(later[0])) if len(later) else None
 
 
@@ -138,12 +140,14 @@ def _as_many_as_counted(trace: TargetTrace) -> Observations:
         return
     # Inferences were reported before the first of these samples, and after the last.
     rows = np.flatnonzero((counted.timestamp > times[0]) & (counted.timestamp < times[-1]))
-    if len(rows) < 3:
+    if len(rows) < SAMPLES_UNDER_WAY:
         return
     expected = int(counted.value[rows[1:]].sum())
     reported = int(np.ptp(np.searchsorted(times, counted.timestamp[rows[[0, -1]]])))
     # A counter needn't be read at the very time of its sample, and reports can be under way.
-    if reported < 0.9 * expected - 3 * int(counted.value[rows[1:]].max()):
+    if reported < SHARE_REPORTED * expected - SAMPLES_UNDER_WAY * int(
+        counted.value[rows[1:]].max()
+    ):
         got = f"`{INFERENCES_RUN}` counted {expected:,} while the timeline has {reported:,}"
         message = f"the application is busy, and lost inferences from its timeline: {got}"
         yield Breach(message, int(counted.offset[rows[-1]]), is_missing=True, kind=DATA_LOST)

@@ -15,6 +15,12 @@ from pipeprof_conformance.judging.observations import (
     check_all,
     kind_name,
 )
+from pipeprof_conformance.model.thresholds import (
+    CLOSE_SAMPLES,
+    MOST_SAMPLES_IN_A_ROUND,
+    PERIODS_AFTER_STOP,
+    SHARE_OF_CLOSE_SAMPLES,
+)
 from pipeprof_conformance.support.text import numbers
 from pipeprof_conformance.target.trace import TargetTrace, once_per_trace
 from pipeprof_conformance.target.trace.alignment import ECHO
@@ -23,9 +29,6 @@ from pipeprof_ref.stream import Captures
 from pipeprof_ref.wire import PacketType
 
 from .registry import rule
-
-MOST_SAMPLES_IN_A_ROUND = 64
-"""Of one counter. A backend can report several timestamps each time that it is polled."""
 
 _CAPTURES_AT_A_TIME = 16_384  # Sorting all samples at once would take several times their room.
 
@@ -109,7 +112,9 @@ def stops(trace: TargetTrace) -> Observations:
         if parts[index - 1].uids:
             stopped, period = span, parts[index - 1].period
         # Live, it has been seen to stop only once several rounds have failed to come.
-        if stopped and (not trace.setting.timed or span.until - stopped.since >= 4 * period):
+        if stopped and (
+            not trace.setting.timed or span.until - stopped.since >= PERIODS_AFTER_STOP * period
+        ):
             yield Held()
             stopped = None
 
@@ -244,6 +249,7 @@ def _per_round(captures: Captures, uid: int | None, selections: list[Span]) -> i
             per_period = span.period * (len(times) - 1) / max(int(times.max() - times.min()), 1)
             if per_period <= MOST_SAMPLES_IN_A_ROUND:
                 # A stall or a coarse clock lowers the rate, but leaves some samples close together.
-                has_several = np.mean(np.diff(times) <= 0.6 * span.period) > 1 / 3
+                is_close = np.diff(times) <= CLOSE_SAMPLES * span.period
+                has_several = np.mean(is_close) >= SHARE_OF_CLOSE_SAMPLES
                 most = max(most, round(per_period), 2 if has_several else 1)
     return most

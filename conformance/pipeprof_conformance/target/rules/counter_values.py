@@ -20,6 +20,7 @@ from pipeprof_conformance.judging.observations import (
     Observations,
     check_all,
 )
+from pipeprof_conformance.model.thresholds import HIGHEST_START, MOST_IN_PASSING
 from pipeprof_conformance.target.trace import TargetTrace
 from pipeprof_conformance.target.trace.actions import INFERS, Action
 from pipeprof_conformance.target.trace.alignment import ECHO
@@ -29,10 +30,6 @@ from pipeprof_ref.wire import CounterClass, PacketType
 from .registry import rule
 
 _U32 = 1 << 32
-_HIGHEST_START = _U32 // 2 - 1
-"""The most that an adapter's delta counter holds before it is told anything."""
-_MOST_IN_PASSING = 1 << 20
-"""The most that other work, such as loading a network, is taken to add to a counter."""
 
 _SHARED_OUT = "several connections may each have a part of the counts"
 
@@ -168,12 +165,12 @@ def _check_deltas(trace: TargetTrace, uid: int, actions: list[Action]) -> Observ
     if not len(samples.offset):
         return
     # What an earlier connection took of the count isn't known.
-    start = _U32 if actions[0].told < trace.connected.time else _HIGHEST_START
+    start = _U32 if actions[0].told < trace.connected.time else HIGHEST_START
     least, most = [0], [0]  # What was counted, after so many actions.
     for index, action in enumerate(actions):
         if not _is_meant_for(trace, uid, action):
             least.append(least[-1])
-            most.append(most[-1] + _MOST_IN_PASSING)
+            most.append(most[-1] + MOST_IN_PASSING)
         elif action.verb != "set":
             least.append(least[-1] + _amount(action))
             most.append(most[-1] + _amount(action))
@@ -196,7 +193,7 @@ def _check_deltas(trace: TargetTrace, uid: int, actions: list[Action]) -> Observ
         if len(wrong := np.flatnonzero((totals - lower) % _U32 > upper - lower)):
             row = wrong[0]  # Every later total has the same error in it.
             got, expected = int(totals[row]) % _U32, int(lower[row]) % _U32
-            is_short = (got - expected) % _U32 > _HIGHEST_START
+            is_short = (got - expected) % _U32 > HIGHEST_START
             if lower[row] != upper[row]:
                 words = f"at least {expected}" if is_short else f"at most {upper[row] % _U32}"
             else:

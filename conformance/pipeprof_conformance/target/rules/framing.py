@@ -10,13 +10,12 @@ from pipeprof_conformance.judging.observations import (
     check_all,
     kind_name,
 )
+from pipeprof_conformance.model.thresholds import LARGEST_STORED, LARGEST_STREAMED
 from pipeprof_conformance.support.text import seconds
 from pipeprof_conformance.target.trace import TargetTrace
 from pipeprof_ref.wire import HEADER_SIZE, TARGET_PACKET_TYPES, Header, PacketType
 
 from .registry import rule
-
-LARGEST_STREAMED, LARGEST_STORED = 1_040_000, 4_190_000
 
 _MAY_SEND = np.zeros(1 << 16, np.bool_)
 _MAY_SEND[list(TARGET_PACKET_TYPES)] = True

@@ -15,7 +15,15 @@ from pipeprof_conformance.judging.observations import (
     check_packet,
     kind_name,
 )
-from pipeprof_conformance.judging.transcript import MILLISECOND, SECOND
+from pipeprof_conformance.judging.transcript import SECOND
+from pipeprof_conformance.model.thresholds import (
+    AT_ONCE,
+    COPIES_FOR_AN_INTERVAL,
+    LONGEST_REPEAT,
+    MAX_PROCESS_NAME,
+    QUIET_REPEATS,
+    SHORTEST_REPEAT,
+)
 from pipeprof_conformance.support.text import quoted, seconds
 from pipeprof_conformance.target.trace import TargetTrace
 from pipeprof_conformance.target.trace.activations import activation_by_the_ack
@@ -23,11 +31,6 @@ from pipeprof_ref import wire
 from pipeprof_ref.wire import PacketType
 
 from .registry import rule
-
-# 0.5 to 3 s, with room for the jitter of arrival times.
-SHORTEST_REPEAT, LONGEST_REPEAT = 450 * MILLISECOND, 3200 * MILLISECOND
-_AT_ONCE = 20 * MILLISECOND
-MAX_PROCESS_NAME = 60
 
 _GATORD_COMMANDS = (
     PacketType.CONNECTION_ACK,
@@ -203,8 +206,8 @@ def repeats_until_acknowledged(trace: TargetTrace) -> Observations:
             message = f"{expected}, and none came for {seconds(stop - start)}"
             yield Breach(message, offset, window=(start, stop), kind="too-seldom")
     # Copies that were waiting when we took the connection don't show when they were sent.
-    arrivals = arrivals[max(sum(t < trace.connected.time + _AT_ONCE for t, _ in arrivals) - 1, 0) :]
-    if len(arrivals) >= 3:
+    arrivals = arrivals[max(sum(t < trace.connected.time + AT_ONCE for t, _ in arrivals) - 1, 0) :]
+    if len(arrivals) >= COPIES_FOR_AN_INTERVAL:
         (first, _), (last, offset) = arrivals[0], arrivals[-1]
         if (mean := (last - first) / (len(arrivals) - 1)) < SHORTEST_REPEAT:
             message = f"{expected}, and it came every {seconds(mean)}"
@@ -228,7 +231,7 @@ def stops_once_acknowledged(trace: TargetTrace) -> Observations:
     early = [time for time, offset in arrivals if offset < active]
     interval = (early[-1] - early[0]) // (len(early) - 1) if len(early) > 1 else SECOND
     listened = trace.ending.listened_until - trace.target.time_of(active)
-    yield Held(not trace.setting.timed or listened > 2 * interval)
+    yield Held(not trace.setting.timed or listened > QUIET_REPEATS * interval)
 
 
 @rule("T-ACK-WAIT")
@@ -261,7 +264,7 @@ def early_activation_is_forgotten(trace: TargetTrace) -> Observations:
     ack, directory = on.exchange.command, on.exchange.replies.get("counter_directory")
     was_asked = any(each.meant == "activate" and each.sent < ack.sent for each in trace.commands)
     # The probes wouldn't have seen a timeline that comes on long after the ack.
-    if was_asked and directory and trace.target.time_of(on.start) - directory.arrived < _AT_ONCE:
+    if was_asked and directory and trace.target.time_of(on.start) - directory.arrived < AT_ONCE:
         expected = "expected activate_timeline to be ignored before the ack"
         got = "the timeline came on with the ack, as it otherwise doesn't"
         yield Breach(f"{expected}, and {got}", on.start, kind="not-ignored")

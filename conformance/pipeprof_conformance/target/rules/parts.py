@@ -17,6 +17,7 @@ from pipeprof_conformance.judging.observations import (
     check_all,
     kind_name,
 )
+from pipeprof_conformance.model.thresholds import MANY_RUNS, SHARE_NEVER_WRITTEN
 from pipeprof_conformance.target.trace import TargetTrace
 from pipeprof_conformance.target.trace.actions import INFERS, LOADS
 from pipeprof_conformance.target.trace.activations import timeline_during
@@ -28,7 +29,6 @@ from .graph import SOUND_LINKS, graph_rule, named
 from .schema import OWNERS
 
 _RUNS = (Kind.INFERENCE, Kind.WORKLOAD_EXECUTION)
-_MANY = 100
 
 
 class _Lacking(NamedTuple):
@@ -92,7 +92,7 @@ def _if_due(trace: TargetTrace, lacking: _Lacking) -> Observations:
     symptom = "T-TL-COMPLETE" if kind in _RUNS else "T-TL-STRUCTURE"
     # Lost packets leave holes here and there. A part that hardly ever comes was never written.
     total = len(kinds_of(trace).declarations(kind).head) if kind in _RUNS else 0
-    is_never_written = total >= _MANY and is_due.sum() > 0.95 * total
+    is_never_written = total >= MANY_RUNS and is_due.sum() > SHARE_NEVER_WRITTEN * total
     yield from check_all(
         0,
         np.flatnonzero(is_due),

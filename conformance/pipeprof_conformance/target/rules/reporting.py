@@ -13,7 +13,12 @@ from pipeprof_conformance.judging.observations import (
     Observations,
     Undecided,
 )
-from pipeprof_conformance.judging.transcript import SECOND
+from pipeprof_conformance.model.thresholds import (
+    HOST_PAUSE,
+    INFERENCES_IN_PAUSE,
+    LARGE_NETWORK,
+    MANY_UNLOADS,
+)
 from pipeprof_conformance.support.text import numbers, seconds
 from pipeprof_conformance.target.stressors import large_loads
 from pipeprof_conformance.target.trace import TargetTrace, once_per_trace
@@ -31,9 +36,6 @@ from pipeprof_ref.wire import LinkType, PacketType
 from .graph import SOUND_LINKS
 from .registry import rule
 from .timeline import unread_messages
-
-LARGE_NETWORK, UNLOADS = 100, 20
-PAUSE, INFERENCES_IN_PAUSE = 2 * SECOND, 300
 
 
 def _missing(trace: TargetTrace, breach: Breach, since: int) -> Observation:
@@ -179,7 +181,7 @@ def _met(trace: TargetTrace, pair: Pair) -> Iterator[tuple[str, Observation]]:
             )
     runs = with_their_lines(loaded, reported) if topics <= {"end"} else []
     is_slow = (
-        trace.ending.paused is not None and trace.ending.resumed - trace.ending.paused >= PAUSE
+        trace.ending.paused is not None and trace.ending.resumed - trace.ending.paused >= HOST_PAUSE
     )
     if not trace.ending.resumed or (is_slow and len(runs) >= INFERENCES_IN_PAUSE):
         for inference, action in runs:
@@ -196,7 +198,10 @@ def _met(trace: TargetTrace, pair: Pair) -> Iterator[tuple[str, Observation]]:
             reported.end.offset,
             "missing-end",
         )
-        if isinstance(ended, Breach) or sum(e.verb == "unload" for e in trace.actions) >= UNLOADS:
+        if (
+            isinstance(ended, Breach)
+            or sum(e.verb == "unload" for e in trace.actions) >= MANY_UNLOADS
+        ):
             yield "T-TL-UNLOAD", ended
     # An inference that ran while off would have come by the time of a later reply.
     asked = max((each.command.sent for each in trace.exchanges if each.replies), default=0)

@@ -12,21 +12,22 @@ from pipeprof_conformance.judging.observations import (
     Observations,
     check_all,
 )
-from pipeprof_conformance.judging.transcript import MILLISECOND, SECOND
+from pipeprof_conformance.model.thresholds import (
+    CLOCK_SLACK,
+    CLOCK_TOLERANCE,
+    COARSEST_TICK,
+    DRIFT,
+    FRESH_ROUND,
+    MOST_SAMPLES_IN_A_ROUND,
+    SAMPLES_FOR_A_UNIT,
+    TIME_FOR_A_UNIT,
+    WRONG_UNIT,
+)
 from pipeprof_conformance.support.text import plural, seconds
 from pipeprof_conformance.target.trace import TargetTrace
 from pipeprof_conformance.target.trace.spans import Span, running_spans, spans
 
-from .captures import MOST_SAMPLES_IN_A_ROUND
 from .registry import rule
-
-COARSEST_TICK = 20 * MILLISECOND
-"""A clock may stand still for this long."""
-DRIFT = 0.02
-"""A target's clock may run this much faster or slower than ours."""
-
-_FRESH_ROUND = 4
-"""Earlier rounds behind an echo can hold samples that were taken before it."""
 
 
 @rule("T-CAP-TIME", hidden_by=("T-CAP-ORDER",))
@@ -41,7 +42,7 @@ def _in_each_span(trace: TargetTrace) -> Observations:
     for span in running_spans(trace):
         # The last rounds before an echo can be early ones, at the next selection's period.
         period = min(span.period, periods.get(span.start, span.period))
-        if len(span.rows) > 3 and len(span.rows) * period > 5 * COARSEST_TICK:
+        if len(span.rows) > SAMPLES_FOR_A_UNIT and len(span.rows) * period > TIME_FOR_A_UNIT:
             yield from _advance(trace, span, period)
 
 
@@ -51,13 +52,13 @@ def _advance(trace: TargetTrace, span: Span, period: int) -> Observations:
     too_slow, too_fast = [], []
     for uid, all_rows in span.rows_by_counter(captures):
         rows = all_rows[1:]  # The first can be of an earlier selection.
-        if len(rows) < 3:
+        if len(rows) < SAMPLES_FOR_A_UNIT:
             continue
         times, (start, stop) = captures.timestamp[rows], captures.offset[rows[[0, -1]]].tolist()
         stamped, passed = int(times.max()) - int(times.min()), (len(rows) - 1) * period
         if timed:
             passed = min(passed, trace.target.time_of(stop) - trace.target.time_of(start))
-        if passed < 5 * COARSEST_TICK:
+        if passed < TIME_FOR_A_UNIT:
             continue
         samples = f"{plural(len(rows), 'sample')} of counter {uid}"
         expected = f"expected the timestamps of {samples} to advance by about {seconds(passed)}"
@@ -68,14 +69,15 @@ def _advance(trace: TargetTrace, span: Span, period: int) -> Observations:
             kind="clock-too-slow" if stamped < passed else "clock-too-fast",
         )
         # In a file, only the period says how much time passed.
-        least = passed / 2 - COARSEST_TICK if timed else passed / MOST_SAMPLES_IN_A_ROUND / 2
+        least = passed / CLOCK_TOLERANCE
+        least = least - COARSEST_TICK if timed else least / MOST_SAMPLES_IN_A_ROUND
         most = (trace.target.time_of(stop) - _asked(trace, span)) * (1 + DRIFT) + COARSEST_TICK
         if timed and stamped > most + span.period:
             too_fast.append(breach)
         elif stamped < least:
             window = (trace.target.time_of(start), trace.target.time_of(stop))
             too_slow.append(
-                replace(breach, window=window if timed and stamped * 10 > passed else None)
+                replace(breach, window=window if timed and stamped * WRONG_UNIT > passed else None)
             )
         else:
             yield Held()
@@ -87,7 +89,7 @@ def _across_stops(trace: TargetTrace) -> Observations:
     """The clock runs on while capture is off, or is at another period."""
     if not trace.setting.timed:
         return
-    for before, after in pairwise(e for e in running_spans(trace) if len(e.rows) >= _FRESH_ROUND):
+    for before, after in pairwise(e for e in running_spans(trace) if len(e.rows) >= FRESH_ROUND):
         shared = sorted(before.uids & after.uids)
         found = (each for uid in shared for each in _across(trace, before, after, uid))
         first = next(found, None)
@@ -99,7 +101,7 @@ def _across(trace: TargetTrace, before: Span, after: Span, uid: int) -> Observat
     """Compares a counter's last sample under one selection with its last under a later one."""
     captures, time_of = trace.stream.captures, trace.target.time_of
     rows = [span.rows_with(captures, uid) for span in (before, after)]
-    if any(len(set(map(time_of, captures.offset[each].tolist()))) < _FRESH_ROUND for each in rows):
+    if any(len(set(map(time_of, captures.offset[each].tolist()))) < FRESH_ROUND for each in rows):
         return
     last = [each[-1] for each in rows]
     (start, stop), (first, second) = (
@@ -147,7 +149,7 @@ def monotonic_clock(trace: TargetTrace) -> Observations:
     # A sample is stamped after the test began, and before it arrives.
     wrong = min(
         (
-            np.flatnonzero((stamps < zero - SECOND) | (stamps > zero + arrived + SECOND))
+            np.flatnonzero((stamps < zero - CLOCK_SLACK) | (stamps > zero + arrived + CLOCK_SLACK))
             for zero in map(float, trace.setting.clocks)
         ),
         key=len,

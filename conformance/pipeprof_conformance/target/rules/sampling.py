@@ -11,22 +11,25 @@ from pipeprof_conformance.judging.observations import (
     Observations,
     Undecided,
 )
-from pipeprof_conformance.judging.transcript import MILLISECOND, SECOND
+from pipeprof_conformance.model.thresholds import (
+    CLOCK_TOLERANCE,
+    MOST_SELECTED,
+    RATE_PERIODS,
+    RATE_TIME,
+    RATE_TOLERANCE,
+    ROUNDS_TO_SPARE,
+    SHORTEST_MEASURED_PERIOD,
+    SLOW_PERIOD,
+    SLOW_ROUNDS_TO_SPARE,
+    STEADY_ROUNDS,
+    WITH_THE_ECHO,
+)
 from pipeprof_conformance.support.text import numbers, seconds
 from pipeprof_conformance.target.trace import TargetTrace
 from pipeprof_conformance.target.trace.spans import Span, running_spans, spans
 from pipeprof_ref.wire import PacketType
 
 from .registry import rule
-
-RATE_TOLERANCE = 1.5
-RATE_PERIODS, RATE_TIME = 15, 700 * MILLISECOND
-"""The rate is judged only over at least this many periods, and this long."""
-ROUNDS_TO_SPARE = 10
-"""At a period below a second, so many rounds more than are due prove nothing yet."""
-
-MOST_SELECTED = 1000
-"""A selection of everything has at most so many uids, as gatord's has."""
 
 
 @rule("T-CAP-COMPLETE")
@@ -53,7 +56,7 @@ def every_counter_sampled(trace: TargetTrace) -> Observations:
             yield late
         elif not (unsampled := sorted(span.uids - last.keys())):
             yield Held()
-        elif span.stop == len(trace.stream.data) and longest <= SECOND:
+        elif span.stop == len(trace.stream.data) and longest <= SLOW_PERIOD:
             yield trace.not_yet(f"the uids {numbers(unsampled)} aren't sampled yet")
 
 
@@ -92,11 +95,11 @@ def capture_outlasts_an_ack(trace: TargetTrace) -> Observations:
         if not rounds or span.until - rounds[-1] < trace.transcript.deadline + span.period:
             continue
         for before, ack in ((one.command, other.command) for one, other in acks):
-            is_steady = sum(before.sent < time < ack.sent for time in rounds) >= 2
+            is_steady = sum(before.sent < time < ack.sent for time in rounds) >= STEADY_ROUNDS
             is_alone = not any(
                 ack.sent <= each.sent < span.until for each in trace.commands if each is not ack
             )
-            if is_steady and is_alone and abs(rounds[-1] - ack.sent) <= 2 * span.period:
+            if is_steady and is_alone and abs(rounds[-1] - ack.sent) <= STEADY_ROUNDS * span.period:
                 message = "expected a further connection_ack to change nothing, and capture stopped"
                 yield Breach(
                     message,
@@ -123,7 +126,7 @@ def about_the_period(trace: TargetTrace) -> Observations:
         if span.until - span.since < max(RATE_PERIODS * span.period, RATE_TIME):
             continue
         # A period that the machine's scheduling can swamp says nothing about the target.
-        if span.period < trace.transcript.scaled(10 * MILLISECOND):
+        if span.period < trace.transcript.scaled(SHORTEST_MEASURED_PERIOD):
             continue
         intervals = [
             each
@@ -158,7 +161,7 @@ def period_is_not_cut_short(trace: TargetTrace) -> Observations:
         if not (span.period and span.uids and _asks_for_everything(trace, span)):
             continue
         # Stale rounds that come with the echo are the business of T-CAP-SELECTED.
-        behind_echo = trace.target.length_at(span.since + 5 * MILLISECOND)
+        behind_echo = trace.target.length_at(span.since + WITH_THE_ECHO)
         # Once the next selection is sent, rounds can be early ones of that.
         limits = (behind_echo, min(span.stop, trace.target.length_at(span.until)))
         first, stop = np.searchsorted(captures.offset, limits)
@@ -170,13 +173,13 @@ def period_is_not_cut_short(trace: TargetTrace) -> Observations:
         hangs_up = span.stop == len(trace.stream.data) and any(
             each.by == "target" for each in trace.ending.closes
         )
-        at_once = 2 + hangs_up if span.period >= SECOND else ROUNDS_TO_SPARE
+        at_once = SLOW_ROUNDS_TO_SPARE + hangs_up if span.period >= SLOW_PERIOD else ROUNDS_TO_SPARE
         if rounds > at_once + RATE_TOLERANCE * (last - asked) / span.period:
             got = f"{rounds} rounds came in {seconds(last - asked)}"
             message = f"expected a sample every {seconds(span.period)}, and {got}"
             yield Breach(message, span.start, window=(asked, last), kind="too-fast")
         else:
-            yield Held(span.period >= SECOND and span.until - span.since >= RATE_TIME)
+            yield Held(span.period >= SLOW_PERIOD and span.until - span.since >= RATE_TIME)
 
 
 def _asks_for_everything(trace: TargetTrace, span: Span) -> bool:
@@ -193,5 +196,5 @@ def _interval(trace: TargetTrace, span: Span, rows: NDArray[np.intp]) -> float |
     first, last = (trace.target.time_of(int(captures.offset[row])) for row in (rows[0], rows[-1]))
     stamped = int(captures.timestamp[rows[-1]]) - int(captures.timestamp[rows[0]])
     # Timestamps are free of delays on the way. They are used unless they are plainly wrong.
-    is_plausible = (last - first) / 2 <= stamped <= 2 * (span.until - span.since)
-    return (stamped if is_plausible and stamped else last - first) / (len(rows) - 1)
+    least, most = (last - first) / CLOCK_TOLERANCE, (span.until - span.since) * CLOCK_TOLERANCE
+    return (stamped if stamped and least <= stamped <= most else last - first) / (len(rows) - 1)

@@ -16,7 +16,7 @@ from pipeprof_conformance.judging.observations import (
     check_all,
     check_packet,
 )
-from pipeprof_conformance.judging.transcript import SECOND
+from pipeprof_conformance.model.thresholds import PROMPT_SELECTION
 from pipeprof_conformance.support.text import numbers, seconds
 from pipeprof_conformance.target.stressors import shortens_long_period
 from pipeprof_conformance.target.trace import TargetTrace
@@ -26,8 +26,6 @@ from pipeprof_conformance.target.trace.spans import Span, running_spans
 from pipeprof_ref.wire import PacketType, PeriodicCounterSelection, PerJobCounterSelection, decode
 
 from .registry import rule
-
-PROMPT = SECOND
 
 
 class _Echoed(NamedTuple):
@@ -186,7 +184,7 @@ def each_uid_once_in_a_capture(trace: TargetTrace) -> Observations:
 
 @rule("T-SEL-PROMPT")
 def long_periods_end_promptly(trace: TargetTrace) -> Observations:
-    limit = trace.transcript.scaled(PROMPT)
+    limit = trace.transcript.scaled(PROMPT_SELECTION)
     for index, each, _ in shortens_long_period(trace):
         # A target can echo first, and only then wait. That delays its next reply.
         answered = [later for later in trace.exchanges[index:] if later.replies][:2]
@@ -218,7 +216,7 @@ def long_periods_end_promptly(trace: TargetTrace) -> Observations:
 
 def _check_new_period(trace: TargetTrace, span: Span, asked: int) -> Observations:
     """By its second round, because the first may be the long period's last."""
-    limit, rounds = trace.transcript.scaled(PROMPT), span.round_arrivals(trace)
+    limit, rounds = trace.transcript.scaled(PROMPT_SELECTION), span.round_arrivals(trace)
     second = rounds[1] if len(rounds) > 1 else span.until
     if why_unread := trace.why_unread(PacketType.PERIODIC_COUNTER_CAPTURE):
         yield Undecided(why_unread)

@@ -7,14 +7,12 @@ from pipeprof_conformance.judging.observations import (
     Observations,
     Undecided,
 )
-from pipeprof_conformance.judging.transcript import SECOND
+from pipeprof_conformance.model.thresholds import LATEST_EXIT, PROMPT_EXIT
 from pipeprof_conformance.support.text import seconds
 from pipeprof_conformance.target.trace import TargetTrace
 from pipeprof_conformance.target.trace.spans import spans
 
 from .registry import rule
-
-PROMPT_EXIT, LATEST_EXIT = 2 * SECOND, 10 * SECOND
 
 
 def _late_exit(trace: TargetTrace, limit: int, kind: str) -> Breach | None:

@@ -16,7 +16,18 @@ from pipeprof_conformance.judging.observations import (
     check_all,
     kind_name,
 )
-from pipeprof_conformance.judging.transcript import MILLISECOND, SECOND
+from pipeprof_conformance.judging.transcript import MILLISECOND
+from pipeprof_conformance.model.thresholds import (
+    ALL_PAIRS,
+    CLOCK_TOLERANCE,
+    COARSEST_TICK,
+    DRIFT,
+    FINEST_TICK,
+    MAX_COMPARISONS,
+    OUT_OF_STEP,
+    SAMPLES_FOR_A_UNIT,
+    TIME_FOR_A_UNIT,
+)
 from pipeprof_conformance.support.text import seconds
 from pipeprof_conformance.target.trace import TargetTrace
 from pipeprof_conformance.target.trace.actions import Action
@@ -28,19 +39,8 @@ from pipeprof_conformance.target.trace.shapes import pairings
 from pipeprof_ref.timeline import Links, Spans, distinct, is_in, look_up, rows_in
 
 from .graph import SOUND_LINKS, graph_rule, named
-from .sample_times import COARSEST_TICK, DRIFT
-
-_MAX_COMPARISONS = 20_000_000
-"""Of an execution with an input of its layer, in one lot of inferences."""
 
 _LOTS, _SMALLEST_LOT = 16, 100_000
-_ALL_PAIRS = 200
-"""Past so many adapter lines, each is compared only with the first and with the one before."""
-
-_APART = 100 * MILLISECOND
-"""Actions closer together than this can't show in what unit events are stamped."""
-_OUT_OF_STEP = 10 * SECOND
-"""Events and samples that come together are on two clocks if their times are this far apart."""
 
 
 _SOUND_TIMES = (*SOUND_LINKS, "T-TL-LIFETIME")
@@ -115,7 +115,7 @@ def a_layer_starts_after_its_inputs(trace: TargetTrace) -> Observations:
         base = rows_in(inferences, distinct(inferences)).astype(np.int64) * len(layers)
         keys, starts = (base + own).view(np.uint64), executions.start[rows]
         inputs = np.diff(first)[own]
-        if inputs.sum() > _MAX_COMPARISONS:
+        if inputs.sum() > MAX_COMPARISONS:
             yield Undecided("its layers have more inputs than are compared", is_firm=True)
             return
         some = np.repeat(np.arange(len(own)), inputs)  # Each execution, once for each input.
@@ -190,13 +190,13 @@ def _work(trace: TargetTrace) -> list[_Work]:
 
 
 def _shows_the_unit(work: list[_Work]) -> bool:
-    return bool(work) and work[-1].action.told - (work[0].action.done or 0) >= _APART
+    return bool(work) and work[-1].action.told - (work[0].action.done or 0) >= TIME_FOR_A_UNIT
 
 
 def _tick(trace: TargetTrace) -> int:
     """How coarse the clock may be, by the closest two times that events have."""
     steps = np.diff(np.unique(trace.stream.timeline.events.timestamp))
-    return max(int(steps.min(initial=COARSEST_TICK)), MILLISECOND)
+    return max(int(steps.min(initial=COARSEST_TICK)), FINEST_TICK)
 
 
 @graph_rule("T-TL-TIME", builds_on=_SOUND_TIMES)
@@ -213,7 +213,7 @@ def events_are_when_the_work_was_done(trace: TargetTrace) -> Observations:
 
 def _mistimed(work: list[_Work], tick: int) -> Iterator[Breach]:
     with_the_first = ((work[0], each) for each in work[1:])
-    close = combinations(work[:_ALL_PAIRS], 2)
+    close = combinations(work[:ALL_PAIRS], 2)
     for earlier, later in chain(
         zip(work, work, strict=True), close, pairwise(work), with_the_first
     ):
@@ -282,10 +282,14 @@ def events_share_the_samples_clock(trace: TargetTrace) -> Observations:
     first, last = int(captures.timestamp.min()), int(captures.timestamp.max())
     apart = max(first - int(times.max()), int(times.min()) - last)
     went_by = int(before.max()) - int(before.min())
-    if apart > trace.transcript.scaled(_OUT_OF_STEP):
+    if apart > trace.transcript.scaled(OUT_OF_STEP):
         kind = "other-clock"
         got = f"an inference ends at {times[0]} ns, just after a sample at {before[0]} ns"
-    elif times.min() == times.max() and went_by > 2 * _APART and len(distinct(before)) > 2:
+    elif (
+        times.min() == times.max()
+        and went_by > CLOCK_TOLERANCE * TIME_FOR_A_UNIT
+        and len(distinct(before)) >= SAMPLES_FOR_A_UNIT
+    ):
         kind = "clock-stands-still"
         got = f"inferences all end at {times[0]} ns while the samples advance by {seconds(went_by)}"
     else:

@@ -11,6 +11,7 @@ from hypothesis.stateful import initialize, precondition, rule
 from pipeprof_conformance.harness.search import ScriptMachine
 from pipeprof_conformance.model.behaviour import MODEL, State
 from pipeprof_conformance.model.commands import classify
+from pipeprof_conformance.model.thresholds import MAX_BATCH, MAX_ORDINARY_UNLOADS
 from pipeprof_conformance.target.capabilities import TargetCapabilities
 from pipeprof_conformance.target.steps import (
     Ack,
@@ -28,7 +29,6 @@ from pipeprof_conformance.target.steps import (
     Wait,
     packet_of,
 )
-from pipeprof_conformance.target.stressors import MAX_BATCH, MAX_ORDINARY_UNLOADS
 from pipeprof_ref.wire import CounterClass
 
 _MOST_NETWORKS = 3

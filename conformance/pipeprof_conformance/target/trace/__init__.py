@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from pipeprof_conformance.judging.observations import NotApplicable, Pending
 from pipeprof_conformance.judging.trace import ConnectionTrace
 from pipeprof_conformance.judging.transcript import Transcript
+from pipeprof_conformance.model.thresholds import MANY_WRONG_ECHOES
 from pipeprof_ref import wire
 from pipeprof_ref.stream import SPECIFIED_DIALECT, Flaw, Placed
 from pipeprof_ref.timeline import Graph
@@ -24,7 +25,6 @@ _REPLY_TYPES = (
     PacketType.PERIODIC_COUNTER_SELECTION,
     PacketType.PER_JOB_COUNTER_SELECTION,
 )
-_MANY_WRONG_ECHOES = 50
 
 
 class TargetTrace(ConnectionTrace):
@@ -108,9 +108,9 @@ class TargetTrace(ConnectionTrace):
         """Whether to pair echoes with selections by order alone, because so many are wrong."""
         requests = [each for each in self.commands if each.selection]
         echoes = [each for each in self.replies if each.label == ECHO]
-        if not _MANY_WRONG_ECHOES < len(requests) == len(echoes):
+        if not MANY_WRONG_ECHOES < len(requests) == len(echoes):
             return False
-        return len(requests) - sum(map(self.fits, requests, echoes)) > _MANY_WRONG_ECHOES
+        return len(requests) - sum(map(self.fits, requests, echoes)) > MANY_WRONG_ECHOES
 
     @property
     def exchanges(self) -> list[Exchange]:

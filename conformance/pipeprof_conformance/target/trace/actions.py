@@ -4,10 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from operator import attrgetter
 
-from pipeprof_conformance.judging.transcript import SECOND, Said, Told, Transcript
-
-ACTION_WITHIN = 20 * SECOND
-"""How long an adapter may take over one line, before the time scale is applied."""
+from pipeprof_conformance.judging.transcript import Said, Told, Transcript
 
 LOADS = ("load", "build")
 INFERS = ("infer", "spend", "rush")

@@ -3,6 +3,10 @@
 Replies carry no reference to their command, some are optional, and a malformed command may or may
 not be obeyed. So there can be several readings of one exchange. This finds the one that is kindest
 to the target, as a cheapest path: a fault is reported only if no reading is free of it.
+
+The costs say what is likelier. A wrong echo is likelier than a stray echo together with one that is
+still on its way. A lost echo is likelier than a wrong one, unless a malformed command must have been
+echoed in its place. A timeline directory answers an activation rather than the ack before it.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -13,33 +17,26 @@ from itertools import count
 from typing import NamedTuple
 
 from pipeprof_conformance.model.behaviour import MODEL, CommandKind, Row, State
+from pipeprof_conformance.model.thresholds import (
+    COST_OF_A_LEGAL_CHOICE,
+    COST_OF_A_LOST_REPLY,
+    COST_OF_A_REPLY_STILL_DUE,
+    COST_OF_A_STRAY_DIRECTORY,
+    COST_OF_A_STRAY_ECHO,
+    COST_OF_A_WRONG_ECHO,
+    COST_OF_AN_EARLY_OPTION,
+    COST_OF_AN_UNPROMPTED_CHANGE,
+    COST_OF_ECHOING_MALFORMED,
+    MAX_DETOURS,
+    MAX_LAG,
+)
 from pipeprof_ref import wire
 
 from .commands import Command
 
 ECHO = "periodic_counter_selection"
 
-# One wrong echo is likelier than a stray one and another that is still on its way, and one lost
-# echo is likelier than a wrong one, unless a malformed command must have been echoed in its place.
-# A timeline directory answers an activation rather than the ack before it, if it can do either.
-_UNPROMPTED_CHANGE = 1
-_BEFORE_REQUIRED = 2  # An optional reply follows the required one.
-_LEGAL_CHOICE = 2**-10  # Many of these must cost less than one stray.
-_ECHOED_MALFORMED = 3
-_STILL_DUE = 3
-_STRAY_DIRECTORY = 4
-_MISSING = 10
-_STRAY_ECHO = 11
-_WRONG_ECHO = 12
-_TIE_BREAK = 2**-20
-
-_MAX_DETOURS = 300_000
-
-_MAX_LAG = 256
-"""A reading with a fault is given up once one that is no dearer is this many packets ahead.
-
-Otherwise each fault in a long exchange has every earlier place tried again.
-"""
+_TIE_BREAK = COST_OF_A_LEGAL_CHOICE**2
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,23 +120,29 @@ def align(
         if reply:
             if row and command and reply.label in expected and reply.arrived > command.sent:
                 after, rest = row.allowed.get(reply.label, state), _without(expected, reply.label)
-                cost = _UNPROMPTED_CHANGE * (after != state)
-                cost += _BEFORE_REQUIRED * (not rest.isdisjoint(row.required))
+                cost = COST_OF_AN_UNPROMPTED_CHANGE * (after != state)
+                cost += COST_OF_AN_EARLY_OPTION * (not rest.isdisjoint(row.required))
                 answered = _Place(opened, passed + 1, after, key, rest)
-                yield cost if fits(command, reply) else _WRONG_ECHO, "answer", answered
-            cost = _STRAY_DIRECTORY if reply.label.endswith("directory") else _STRAY_ECHO
-            cost = _LEGAL_CHOICE if reply.is_news else cost
+                yield cost if fits(command, reply) else COST_OF_A_WRONG_ECHO, "answer", answered
+            cost = (
+                COST_OF_A_STRAY_DIRECTORY
+                if reply.label.endswith("directory")
+                else COST_OF_A_STRAY_ECHO
+            )
+            cost = COST_OF_A_LEGAL_CHOICE if reply.is_news else cost
             # Of two like replies, the stray is the one that a wrongly obeyed command accounts for.
             cost -= _TIE_BREAK * bool(row and reply.label in row.forbidden)
             yield cost, "stray", _Place(opened, passed + 1, state, key, expected)
         unanswered = len(expected.intersection(row.required)) if row else 0
         is_lost = unanswered and command and (reply or is_overdue(command))
-        cost = unanswered * (_MISSING if is_lost else _STILL_DUE)
+        cost = unanswered * (COST_OF_A_LOST_REPLY if is_lost else COST_OF_A_REPLY_STILL_DUE)
         if opened < len(commands):
             following = commands[opened]
             for kind in dict.fromkeys((following.kind, following.meant)):
                 row, its_key, its_replies = _OPENINGS[state, kind]
-                obeying = _ECHOED_MALFORMED if ECHO in row.required else _LEGAL_CHOICE
+                obeying = (
+                    COST_OF_ECHOING_MALFORMED if ECHO in row.required else COST_OF_A_LEGAL_CHOICE
+                )
                 next_place = _Place(opened + 1, passed, row.next, its_key, its_replies)
                 yield cost + obeying * (kind != following.kind), "open", next_place
         elif not reply:
@@ -149,18 +152,18 @@ def align(
     came_from: dict[_Place, tuple[_Place, str]] = {}
     order, furthest = count(), 0
     queue = [(0.0, next(order), start, start, "", False)]
-    most_places = _MAX_DETOURS + 10 * (len(commands) + len(replies))
+    most_places = MAX_DETOURS + 10 * (len(commands) + len(replies))
     while len(came_from) < most_places:
         cost, _, place, previous, move, has_fault = heappop(queue)
         progress = place.commands + place.replies
-        if place in came_from or (has_fault and progress < furthest - _MAX_LAG):
+        if place in came_from or (has_fault and progress < furthest - MAX_LAG):
             continue
         furthest = max(furthest, progress)
         came_from[place] = previous, move
         if move == "end":
             return _retrace(previous, came_from, commands, replies)
         for step_cost, move, following in moves(place):
-            is_faulty = has_fault or step_cost >= _MISSING
+            is_faulty = has_fault or step_cost >= COST_OF_A_LOST_REPLY
             heappush(queue, (cost + step_cost, next(order), following, place, move, is_faulty))
     return None
 

@@ -7,13 +7,14 @@ A program with several connections may report each network on any of them.
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from pipeprof_conformance.model.thresholds import MAX_NETWORKS
 from pipeprof_conformance.support.text import plural
 
 from . import TargetTrace, once_per_trace
 from .activations import timeline_during
 from .differences import Difference, differences, if_absent, runs_due
 from .reported import ReportedNetwork, reported_networks
-from .work import MAX_NETWORKS, LoadedNetwork, UnknownWork, networks_of
+from .work import LoadedNetwork, UnknownWork, networks_of
 
 
 class Pair(NamedTuple):

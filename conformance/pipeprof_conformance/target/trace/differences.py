@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from pipeprof_conformance.model.thresholds import MAX_PAIRINGS
 from pipeprof_conformance.support.text import numbers, plural, quoted
 from pipeprof_ref.timeline import Layer
 
@@ -13,8 +14,6 @@ from .activations import activations, timeline_during
 from .reported import ReportedInference, ReportedNetwork, reported_on_activation
 from .shapes import difference, pairings
 from .work import LoadedNetwork, UnknownWork
-
-_MAX_PAIRINGS = 120
 
 
 class Difference(NamedTuple):
@@ -87,7 +86,7 @@ def differences(loaded: LoadedNetwork, reported: ReportedNetwork) -> list[Differ
         if not (wrong := next(_executions(loaded, reported, layers), None)):
             return found
         wrong_runs.append(wrong)
-        if len(wrong_runs) > _MAX_PAIRINGS:
+        if len(wrong_runs) > MAX_PAIRINGS:
             raise UnknownWork(f"{loaded} has too many layers that are alike to compare their runs")
     return found + wrong_runs[:1]
 

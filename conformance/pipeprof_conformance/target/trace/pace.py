@@ -6,19 +6,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeprof_conformance.judging.transcript import SECOND
+from pipeprof_conformance.model.thresholds import (
+    ENOUGH_FOR_A_RATE,
+    MAX_ORDINARY_LOADED,
+    MAX_ORDINARY_RATE,
+)
 from pipeprof_ref.wire import CounterClass, PacketType
 
 from . import TargetTrace, once_per_trace
 from .actions import Action
 
 INFERENCES_RUN = "Inferences run"
-
-MAX_ORDINARY_RATE = 100
-"""Inferences in a second."""
-MAX_ORDINARY_LOADED = 24
-"""All the layers that are loaded at once."""
-
-_ENOUGH_FOR_A_RATE = 10
 
 
 class Counted(NamedTuple):
@@ -78,7 +76,7 @@ def reports_much(trace: TargetTrace) -> bool:
 
 
 def _is_fast(inferences: int, duration: int) -> bool:
-    return inferences >= _ENOUGH_FOR_A_RATE and inferences * SECOND > MAX_ORDINARY_RATE * duration
+    return inferences >= ENOUGH_FOR_A_RATE and inferences * SECOND > MAX_ORDINARY_RATE * duration
 
 
 @once_per_trace

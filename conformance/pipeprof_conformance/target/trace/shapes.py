@@ -8,12 +8,11 @@ from itertools import islice
 from typing import NamedTuple
 
 from pipeprof_conformance.model.networks import ANY, LayerPlan, inner_positions
+from pipeprof_conformance.model.thresholds import MAX_BACKTRACKS
 from pipeprof_conformance.support.text import numbers, plural, quoted
 from pipeprof_ref.timeline import Layer, Network
 
 from .work import UnknownWork
-
-_MAX_BACKTRACKS = 20_000
 
 
 class Shape(NamedTuple):
@@ -146,7 +145,7 @@ def _pairings(
     paired: dict[int, Layer] = {}
     guids: list[int] = []
     choices = [iter(shape.fed_by.get(frozenset(), ()))]
-    for _ in range(_MAX_BACKTRACKS + 2 * len(plan)):
+    for _ in range(MAX_BACKTRACKS + 2 * len(plan)):
         free = (
             e for e in choices[-1] if e.guid not in paired and got[e.guid] == wanted[len(guids)]
         )

@@ -3,13 +3,10 @@
 from dataclasses import dataclass, field
 
 from pipeprof_conformance.model.networks import LayerPlan, chain, parse_layers, with_workloads
+from pipeprof_conformance.model.thresholds import MAX_LAYERS, MAX_NETWORKS
 from pipeprof_conformance.support.text import plural, quoted
 
 from .actions import INFERS, LOADS, Action
-
-MAX_LAYERS = 100_000
-"""In all the networks of one transcript."""
-MAX_NETWORKS = 100
 
 
 class UnknownWork(Exception):

@@ -16,7 +16,6 @@ from pipeprof_conformance.harness.socket_link import read_clocks
 from pipeprof_conformance.judging import transcript as events
 from pipeprof_conformance.judging.ending import describe_exit
 from pipeprof_conformance.judging.transcript import (
-    DEADLINE,
     MAX_CONNECTIONS,
     MILLISECOND,
     RELAYED_VERSION,
@@ -24,6 +23,7 @@ from pipeprof_conformance.judging.transcript import (
     Setting,
 )
 from pipeprof_conformance.model.requirements import Role
+from pipeprof_conformance.model.thresholds import DEADLINE
 from pipeprof_conformance.support.text import plural
 from pipeprof_conformance.tools.recording.user import User
 from pipeprof_ref.transport import peer_of

@@ -1,0 +1,123 @@
+# Every number that decides a verdict. `make spec` copies them into thresholds.md and the suite.
+#
+# Each entry is NAME: [value, meaning]. A value in s or ms becomes nanoseconds in the suite.
+
+Deadlines:
+  DEADLINE: [3 s, "How long anything that is due may take."]
+  ACTION_WITHIN: [20 s, "How long an adapter may take over one line."]
+  PROMPT_SELECTION: [1 s, "How long it may take to stop or shorten a long period (T-SEL-PROMPT)."]
+  PROMPT_EXIT: [2 s, "How long a prompt exit may take (T-EXIT-PROMPT)."]
+  LATEST_EXIT: [10 s, "How long any exit may take, unless the period is longer (T-SURVIVE)."]
+  SHORTEST_REPEAT: [450 ms, "The shortest mean interval of the metadata: 0.5 s, less some jitter."]
+  LONGEST_REPEAT: [3200 ms, "The longest interval of the metadata: 3 s, plus some jitter."]
+
+Sizes:
+  LARGEST_STREAMED: [1040000, "The bytes of the largest packet that gatord streams (T-FRAME-LARGE)."]
+  LARGEST_STORED: [4190000, "The bytes of the largest packet that gatord stores (T-FRAME-LIMIT)."]
+  MAX_PROCESS_NAME: [60, "The characters of the longest process name."]
+  ATOMIC_WRITE: [4096, "A command with a body of this many bytes may be cut by the system."]
+  MOST_SELECTED: [1000, "A selection of everything has at most this many uids, as gatord's has."]
+
+Where ordinary use ends, and a stressor begins:
+  MAX_BATCH: [5, "Commands in one write. More are a burst."]
+  MAX_ORDINARY_BODY: [8192, "The bytes of a command's body."]
+  MAX_ORDINARY_LAYERS: [10, "The inner layers of one network."]
+  MAX_ORDINARY_LOADED: [24, "All the layers that are loaded at once."]
+  MAX_ORDINARY_UNLOADS: [3, "Unloads in one process."]
+  MAX_ORDINARY_RATE: [100, "Inferences in a second. An application that runs more is busy."]
+  ENOUGH_FOR_A_RATE: [10, "Fewer inferences than this never make an application busy."]
+  LONG_PERIOD: [2 s, "A capture period of this length is long."]
+  LARGE_BODY: [65536, "A body of this many bytes is large for a host."]
+  BUSY_STREAM: [65536, "A stream of more bytes than this is a busy one for a host."]
+
+What it takes for a requirement to be held:
+  BURST: [200, "Commands in one write, all answered (T-READ-BURST)."]
+  LARGE_NETWORK: [100, "Inner layers, reported on activation (T-TL-STRUCTURE-LARGE)."]
+  MANY_UNLOADS: [20, "Unloads in one process (T-TL-UNLOAD)."]
+  HOST_PAUSE: [2 s, "How long the host stops reading (T-SLOW-HOST)."]
+  INFERENCES_IN_PAUSE: [300, "Inferences that run meanwhile (T-SLOW-HOST)."]
+  MIN_SURVIVAL_TIME: [900 ms, "How long a target is seen alive after a stressor that has no reply."]
+  PERIODS_AFTER_STOP: [4, "Periods without a capture, after a stop (T-SEL-STOP)."]
+  QUIET_REPEATS: [2, "Intervals without metadata, after the ack (T-META-STOP)."]
+  COPIES_FOR_AN_INTERVAL: [3, "Copies of the metadata, before the ack (T-META-REPEAT)."]
+  MORE_THAN_A_SOCKET: [262144, "Bytes that a host has read from one target (H-DRAIN)."]
+  TIME_TO_SPEAK_FIRST: [200 ms, "How long a host waits in silence for the metadata (H-ACK-WAIT)."]
+  EXAMPLES: [20, "Generated scripts. A run with fewer is partial."]
+
+Rates and clocks:
+  RATE_TOLERANCE: [1.5, "The factor by which the mean interval of samples may miss the period."]
+  RATE_PERIODS: [15, "The rate is measured over at least this many periods."]
+  RATE_TIME: [700 ms, "The rate is measured for at least this long."]
+  SHORTEST_MEASURED_PERIOD: [10 ms, "The machine's scheduling can swamp a shorter period."]
+  SLOW_PERIOD: [1 s, "From this period on, rounds are counted one by one."]
+  ROUNDS_TO_SPARE: [10, "At a shorter period, this many rounds more than are due prove nothing."]
+  SLOW_ROUNDS_TO_SPARE: [2, "At a slow period, a stale round and the first one take no time."]
+  WITH_THE_ECHO: [5 ms, "Rounds that come this soon after an echo can be stale ones."]
+  STEADY_ROUNDS: [2, "This many rounds in a row show that capture runs, or that it has ended."]
+  FRESH_ROUND: [4, "Earlier rounds behind an echo can hold samples that were taken before it."]
+  MOST_SAMPLES_IN_A_ROUND: [64, "The most timestamps that a backend is expected to report at once."]
+  CLOSE_SAMPLES: [0.6, "Samples are of one round if they are this share of the period apart."]
+  SHARE_OF_CLOSE_SAMPLES: [0.34, "If this share of a counter's samples are, it has several in a round."]
+  COARSEST_TICK: [20 ms, "A target's clock may stand still for this long."]
+  FINEST_TICK: [1 ms, "Every comparison of event times allows for at least this much."]
+  DRIFT: [0.02, "The share by which a target's clock may run faster or slower than ours."]
+  TIME_FOR_A_UNIT: [100 ms, "Less time than this can't show the unit of a timestamp."]
+  SAMPLES_FOR_A_UNIT: [3, "Fewer samples than this can't show it either."]
+  CLOCK_TOLERANCE: [2, "The factor by which timestamps may fall behind the arrival of their samples."]
+  WRONG_UNIT: [10, "No stall explains timestamps that fall behind by this factor."]
+  CLOCK_SLACK: [1 s, "How far a timestamp may lie from the system's own clock (T-CAP-CLOCK)."]
+  OUT_OF_STEP: [10 s, "Events and samples that are this far apart are on two clocks (T-TL-CLOCK)."]
+  AT_ONCE: [20 ms, "Packets that come this close together were sent together."]
+
+Counts and losses:
+  HIGHEST_START: [2147483647, "The most that an adapter's delta counter holds at its start."]
+  MOST_IN_PASSING: [1048576, "The most that other work, such as a load, may add to a counter."]
+  SHARE_REPORTED: [0.9, "The share of its counted inferences that a busy application must report."]
+  SAMPLES_UNDER_WAY: [3, "Besides, the inferences of this many samples may still be under way."]
+  MANY_RUNS: [100, "With fewer inferences or executions, any missing part can be a loss."]
+  SHARE_NEVER_WRITTEN: [0.95, "If this share of them lack a part, it was never written, and not lost."]
+
+Cause and effect:
+  HOST_REACTS_WITHIN: [50 ms, "In a test, a hang-up this soon after a packet is a reaction to it."]
+  WATCHED_HOST_REACTS_WITHIN: [250 ms, "The same for a host that is only watched."]
+  WATCHED_TARGET_REACTS_WITHIN: [500 ms, "The same for the death of a target that is only watched."]
+  EXIT_SEEN_WITHIN: [1 s, "A watched command's status is that of a target that ended this close to it."]
+
+Repeats and stalls:
+  FURTHER_TRIES: [13, "How often a script is tried again, at most, for a rare failure to recur."]
+  TRIES_FOR_ALWAYS: [3, "A script that fails this often, and never passes, fails every time."]
+  CONTROLS_PER_TRY: [3, "Tries of a control, for each try of a script that fails now and then."]
+  MAX_TRIES_AFTER_STALL: [4, "How often a script is tried in all, if the machine keeps stalling."]
+  MAX_REPEATS: [200, "Repeats of scripts and controls in a whole run."]
+  SHORTEST_STALL: [50 ms, "A delay of the suite's own is recorded as a stall from this length."]
+  SHARE_STALLED: [0.2, "Lateness is discounted if stalls took more than this share of the wait."]
+  STALL_BEFORE_A_CRASH: [75 ms, "After a crash with such a stall, the script is repeated alone."]
+  LONG_STALL: [300 ms, "A try with such a stall is repeated if it didn't show what it aimed at."]
+
+The cost of each way to read a reply, of which the cheapest is taken:
+  COST_OF_A_LEGAL_CHOICE: [0.0009765625, "An option that the target has. Many cost less than a stray."]
+  COST_OF_AN_UNPROMPTED_CHANGE: [1, "The timeline comes on without an activation."]
+  COST_OF_AN_EARLY_OPTION: [2, "An optional reply comes before the required one."]
+  COST_OF_ECHOING_MALFORMED: [3, "A malformed selection is echoed."]
+  COST_OF_A_REPLY_STILL_DUE: [3, "A reply hasn't come, and isn't late."]
+  COST_OF_A_STRAY_DIRECTORY: [4, "A directory answers nothing."]
+  COST_OF_A_LOST_REPLY: [10, "A reply is lost. This and all dearer ways are faults."]
+  COST_OF_A_STRAY_ECHO: [11, "An echo answers nothing."]
+  COST_OF_A_WRONG_ECHO: [12, "An echo doesn't fit its selection."]
+  MANY_WRONG_ECHOES: [50, "With more wrong echoes than this, they are paired by their order alone."]
+  MAX_LAG: [256, "A reading with a fault is given up when a cheaper one is this many packets ahead."]
+
+Budgets, past which nothing is decided:
+  MAX_DETOURS: [300000, "Steps in pairing replies with commands, beyond ten for each packet."]
+  MAX_NETWORKS: [100, "Networks that an adapter loads in one case."]
+  MAX_LAYERS: [100000, "The layers of all of those."]
+  MAX_BACKTRACKS: [20000, "Steps in pairing the layers of one network."]
+  MAX_PAIRINGS: [120, "Pairings of layers whose runs are compared."]
+  MAX_COMPARISONS: [20000000, "Executions that are compared with an input's at one time."]
+  ALL_PAIRS: [200, "Later adapter lines are timed only against the first, and the one before."]
+  MAX_TARGET_CONNECTIONS: [16, "Connections of one program at once."]
+  MAX_UNASKED: [500, "Packets on one connection that are no reply, sample or timeline message."]
+  MAX_UNDUE: [20000, "Captures on one connection, beyond twice what its selections call for."]
+  MAX_TIMELINE_PACKETS: [500000, "Packets of timeline messages on one connection."]
+  MAX_RECORDED: [268435456, "Bytes from the subject in one case."]
+  MAX_FLOODS: [3, "Tries that exceed one of the last five. Then the run is given up."]
