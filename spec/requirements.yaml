@@ -265,9 +265,10 @@
   summary: Keeps its application alive, and exits when told to
   wording: >-
     A target MUST keep its application running, whatever a conforming host does, however a host
-    dies, and however busy the application is. Unless a connected host has stopped reading, it MUST
-    also exit within 10 s of being told to, or at the end of the capture period if that is longer. A
-    crash that another MUST covers is charged to that requirement alone.
+    dies, and however busy the application is. It MUST NOT crash where it fails a SHOULD either.
+    Unless a connected host has stopped reading or still owes the ack, it MUST also exit within 10 s
+    of being told to, or at the end of the capture period if that is longer. A crash that another
+    MUST covers is charged to that requirement alone.
   reason: Profiling may lose data under overload, and must never cost the application its work.
   origin: decision
   known: Arm NN 20.08 and 23.08 both abort when their 15 buffers run out, and die of SIGPIPE.

@@ -11,6 +11,16 @@ from pipeprof_conformance.host.faults import HOST_FAULTS, ModifiedHost
 from pipeprof_conformance.host.lines import READ_UNDER, REQUIRED_KINDS, kind_of
 from pipeprof_conformance.judging.provenance import Provenance
 from pipeprof_conformance.judging.statement import with_statement
+from pipeprof_conformance.judging.transcript import (
+    SECOND,
+    Connected,
+    Ended,
+    InputEnded,
+    Setting,
+    Told,
+    Transcript,
+    Wrote,
+)
 from pipeprof_conformance.model.thresholds import EXAMPLES
 from pipeprof_conformance.reports import terminal
 from pipeprof_conformance.reports.comparison import compare, render_markdown
@@ -18,11 +28,13 @@ from pipeprof_conformance.reports.html import render_html
 from pipeprof_conformance.reports.junit import render_junit
 from pipeprof_conformance.target.faults import TARGET_FAULTS, TARGET_VARIANTS
 from pipeprof_conformance.target.faults.registry import ModifiedTarget
+from pipeprof_conformance.target.reference import SimulatedApplication
+from pipeprof_ref import wire
 from pipeprof_ref.host import Session
 from tests.fixtures import FIXTURES
 from tests.reports.samples import saved
 from tests.reports.test_statement import full_test
-from tests.suite import completed, having, host_run, result, target_run, violated
+from tests.suite import checked, completed, having, host_run, result, target_run, violated
 from tests.support import pipeprof
 
 
@@ -66,6 +78,24 @@ def test_an_adapter_that_refuses_to_rush_says_so():
     report = stated(completed(target_run(dodger.build, only={"T-SURVIVE"})))
     assert report.verdicts == {"T-SURVIVE": "held"}
     assert any("refused `rush`" in each for each in report.conditions)
+
+
+def test_an_adapter_that_refuses_only_long_runs_says_so():
+    class Choosy(SimulatedApplication):
+        def obey(self, line):
+            return "unsupported" if line == "infer 300" else super().obey(line)
+
+    dodger = ModifiedTarget(lambda parts: setattr(parts, "application", Choosy))
+    report = stated(completed(target_run(dodger.build, only={"T-SLOW-HOST", "T-TL-STRUCTURE"})))
+    assert ["refused `infer`" in each for each in report.conditions] == [True]
+
+
+def test_an_application_that_hangs_under_load_violates_a_must():
+    events = (Connected(0), Wrote(1, "target", wire.encode(wire.StreamMetadata())))
+    events += (Wrote(2, "host", wire.encode(wire.ConnectionAck())), Told(3, "rush 400"))
+    events += (InputEnded(20 * SECOND), Ended(31 * SECOND))
+    report = checked(Transcript(Setting(driven=True), events))
+    assert "neither answered `rush 400`" in result(report, "T-SURVIVE").findings[0].message
 
 
 def test_longer_deadlines_are_a_condition():

@@ -6,6 +6,7 @@ known to fail, so that one fault doesn't hide the others.
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace as with_fields
+from itertools import pairwise
 
 from msgspec.structs import replace
 
@@ -19,6 +20,7 @@ from .steps import (
     STOP_WRITING,
     SWITCH,
     AnswerSelections,
+    CloseDuringNext,
     SendBulk,
     SendDirectory,
     SendJob,
@@ -176,10 +178,11 @@ def _by_target(steps: Sequence[Step]) -> list[list[Step]]:
 
 
 def has_two_at_once(steps: Sequence[Step]) -> bool:
-    """Whether the script makes a connection while another is open."""
+    """Whether the script waits to be served on one connection while another is open."""
     still_open = 1
-    for step in steps:
-        still_open = max(still_open + (step == CONNECT) - (step in (CLOSE, STOP_WRITING)), 0)
-        if still_open > 1:
+    for step, following in pairwise([*steps, None]):
+        is_leaving = step in (CLOSE, STOP_WRITING) or isinstance(step, CloseDuringNext)
+        still_open = max(still_open + (step == CONNECT) - is_leaving, 0)
+        if still_open > 1 and not isinstance(following, CloseDuringNext):
             return True
     return False

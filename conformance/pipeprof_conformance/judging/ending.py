@@ -11,6 +11,7 @@ from .transcript import (
     InputEnded,
     Paused,
     Resumed,
+    Said,
     Told,
     Transcript,
 )
@@ -85,6 +86,7 @@ class Ending:
         self.resumed = max((e.time for e in all_of(Resumed)), default=0)
         self.abandoned = next((e for e in all_of(Ended) if e.abandoned), None)
         self._asked_to_close = any(event.line.startswith(LIFECYCLE_VERBS) for event in all_of(Told))
+        self._is_an_adapter = setting.role == "target" and any(e.line == "ok" for e in all_of(Said))
         stops = [each.time for each in (*closes, self.exit) if each]
         if self.paused is not None and self.paused > self.resumed:
             stops.append(self.paused)
@@ -121,7 +123,7 @@ class Ending:
             return None
         if self.exit:
             quit_unasked = self.setting.driven and self.input_ended is None
-            if self.exit.status or (quit_unasked and self.our_close):
+            if self.exit.status or (quit_unasked and (self.our_close or self._is_an_adapter)):
                 return UnexpectedEnd(
                     self.exit.time, describe_exit(self.exit.status), True, self.exit.stderr
                 )

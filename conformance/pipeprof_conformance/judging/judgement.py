@@ -61,10 +61,10 @@ class Judgement:
     problems: list[str] = field(default_factory=list)
     """What went wrong without being any one requirement's violation."""
     undone: list[UndoneStep] = field(default_factory=list)
-    lines_done: set[str] = field(default_factory=set)
-    """The first word of each line that an adapter obeyed, or that a driven host printed."""
     lines_refused: set[str] = field(default_factory=set)
-    """The first word of each line that an adapter answered with `unsupported` or `error`."""
+    """The first word of each line that an adapter refused, or that a driven host didn't print."""
+    lines_done: set[str] = field(default_factory=set)
+    """The first words whose refusal elsewhere doesn't count, since this try shows them supported."""
     aims: tuple[str, ...] = field(init=False)
     """The requirements that are in doubt if this transcript doesn't show that they held."""
 

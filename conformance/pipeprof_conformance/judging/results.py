@@ -69,10 +69,9 @@ def report_of(
 
 
 def _lines_left_out(judgements: list[Judgement]) -> tuple[str, ...]:
-    """Some refusals are due, as of `add` for a counter that counts by itself. That of a load never is."""
     refused = {word for each in judgements for word in each.lines_refused}
     done = {word for each in judgements for word in each.lines_done}
-    return tuple(sorted(refused - (done - {"load", "build", "rush"})))
+    return tuple(sorted(refused - done))
 
 
 def _result(id_: str, policy: Policy, trials: Sequence[Trial], again: Again | None) -> Result:

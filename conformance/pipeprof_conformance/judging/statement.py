@@ -23,7 +23,7 @@ _ALL_CASES = "run the test without `--cases`"
 _UNTRIED_WITHOUT = {
     "load": "networks of every size",
     "build": "every shape of network",
-    "infer": "inferences",
+    "infer": "every number of inferences",
     "rush": "inferences back to back",
     "spend": "slow workloads",
     "unload": "unloading",

@@ -90,8 +90,10 @@ class TargetCapabilities(Capabilities[Step]):
                 "the target announces a lower maximum, which a shorter report tests"
             )
         steps = tuple(case.build(self))
-        if "T-SURVIVE" in case.aims and self.setting.driven and EXIT not in steps:
-            steps += (SETTLE, EXIT)  # An application that has come through can still exit.
+        # An application that has come through can still exit, unless it waits for a body that we owe.
+        must_exit = {"T-SURVIVE", "T-HANGUP"} & {*case.aims} and "T-READ-OVERSIZE" not in case.aims
+        if must_exit and self.setting.driven and EXIT not in steps:
+            steps += (SETTLE, EXIT)
         broken = relied_on(steps, self.kind_of) & self.violated - set(case.aims)
         if broken:
             return relies_on(min(broken))

@@ -16,6 +16,7 @@ from .rules import observe
 from .rules.busy import BUSY, failures_under_load, is_overloaded
 from .stressors import OVERLOADS, find_stressors
 from .trace import TargetTrace
+from .trace.actions import refusals
 
 
 def judge(
@@ -81,8 +82,9 @@ def _describe(trace: TargetTrace, judgement: Judgement) -> None:
         for each in trace.exchanges
         if each.replies or each.confirmed
     )
-    judgement.lines_done.update(each.verb for each in trace.actions if each.done)
-    judgement.lines_refused.update(e.verb for e in trace.actions if e.answer and not e.done)
+    judgement.lines_refused.update(each.verb for each in refusals(trace.actions))
+    # An adapter has to refuse these two for a counter that counts by itself.
+    judgement.lines_done.update({e.verb for e in trace.actions if e.done} & {"add", "set"})
     if judgement.stream is None:
         judgement.stream = StreamSummary(
             stream.dialect, stream.packet_counts(), stream.timeline.counts()

@@ -183,6 +183,19 @@ def rubbish_beside_a_good_target(host: HostCapabilities) -> list[Step]:
     return [SendMetadata(), SendDirectory(SIMPLE), *intruder, SAMPLES]
 
 
+@case("H-SURVIVE")
+def gone_after_an_unknown_packet(host: HostCapabilities) -> list[Step]:
+    """Close right behind an unknown packet: whatever the host makes of that, it must serve the next."""
+    unknown = SendBytes("00006300 04000000 00000000")
+    return [SendMetadata(), SendDirectory(SIMPLE), CloseDuringNext(), unknown]
+
+
+@case("H-SURVIVE")
+def gone_beside_another_target(host: HostCapabilities) -> list[Step]:
+    """Have a second target connect and leave at once: a host that serves one at a time must go on."""
+    return [SendMetadata(), SendDirectory(SIMPLE), CONNECT, CloseDuringNext(), SendMetadata()]
+
+
 # This comes before the next case, which leaves the ack unread only if the host is very quick.
 @case("H-SURVIVE")
 def commands_unread(host: HostCapabilities) -> list[Step]:

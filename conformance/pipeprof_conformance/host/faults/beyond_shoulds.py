@@ -3,7 +3,7 @@
 from pipeprof_ref import wire
 from pipeprof_ref.host import Session
 
-from .parts import Wrapper
+from .parts import Withholding, Wrapper
 from .registry import fault
 
 
@@ -46,3 +46,11 @@ class KnowsTargetsByPid(Wrapper):
         same = (e for e in self.connections if self.pid and getattr(e, "pid", b"") == self.pid)
         is_selection = data[2:3] == b"\x04"
         return (next(same, self) if is_selection else self).inner.send(data)
+
+
+@fault("H-CONCURRENT H-SURVIVE")
+class HangsOnASecondTarget(Withholding):
+    """Reads from nobody any more, once two targets have been connected at once."""
+
+    def is_deaf(self) -> bool:
+        return len(self.connections) > 1

@@ -43,14 +43,13 @@ def oversize_header(target: TargetCapabilities) -> list[Step]:
     return _survive(target, Do("announce 64 MiB"))
 
 
-# These two aren't told to exit: a target can spend any time on making room for gigabytes.
-@case("T-READ-OVERSIZE")
+@case("T-READ-OVERSIZE T-SURVIVE")
 def length_with_bit_31(target: TargetCapabilities) -> list[Step]:
     """Announce 2 GiB and 4 bytes: the target must stay alive, and not take it for 4 bytes."""
     return _survive(target, Do("announce 2 GiB"))
 
 
-@case("T-READ-OVERSIZE")
+@case("T-READ-OVERSIZE T-SURVIVE")
 def length_that_wraps(target: TargetCapabilities) -> list[Step]:
     """Announce a length that overflows when the header's is added: the target must stay alive."""
     return _survive(target, Do("announce 4 GiB"))
@@ -128,6 +127,12 @@ def exit_in_a_long_period(target: TargetCapabilities) -> list[Step]:
     """Tell the adapter to exit early in a period of 3.5 s: it must not wait that out."""
     long = send(Select(int(3_500_000 * max(target.setting.time_scale, 1)), target.uids))
     return [send(Ack()), long, Wait(200, scaled=True), Do("end the adapter's input")]
+
+
+@case("T-SURVIVE", "adapter")
+def exit_before_the_ack(target: TargetCapabilities) -> list[Step]:
+    """Tell the adapter to exit before it is acknowledged: it may wait for the ack, and must not crash."""
+    return [Wait(100), Do("end the adapter's input")]
 
 
 @case("T-TL-COMPLETE T-FRAME-WHOLE", "timeline", "adapter")

@@ -2,7 +2,7 @@
 
 from pipeprof_conformance.target.reference import SimulatedApplication
 from pipeprof_ref.target import Handler, Service
-from pipeprof_ref.transport import ConnectionWrapper
+from pipeprof_ref.transport import Connection, ConnectionWrapper
 from pipeprof_ref.wire import Packet, PacketType
 
 from .parts import Parts
@@ -91,3 +91,40 @@ def deaf_in_a_long_period(parts: Parts) -> None:
 
     periods = parts.per_connection(list[int]())
     parts.around(PacketType.PERIODIC_COUNTER_SELECTION, select)
+
+
+@fault("T-SURVIVE")
+def aborts_at_an_exit_before_the_ack(parts: Parts) -> None:
+    """Aborts if it is told to exit while it waits for the ack."""
+
+    class Fragile(ConnectionWrapper):
+        may_close = False
+
+        def receive(self) -> bytes:
+            was_able, self.may_close = self.may_close, True
+            data = self.inner.receive()  # It raises once the host has gone.
+            self.may_close = was_able or bool(data)
+            return data
+
+        def close(self) -> None:
+            if not self.may_close and len(made) == 1:
+                parts.crash()
+            self.inner.close()
+
+    def wrap(inner: Connection) -> Connection:
+        made.append(Fragile(inner))
+        return made[-1]
+
+    made: list[Connection] = []
+    parts.wrap(wrap)
+
+
+@fault("T-TL-BUSY T-SURVIVE")
+def quits_when_rushed(parts: Parts) -> None:
+    """Exits with status 0 when its inferences come back to back."""
+
+    class Quitting(SimulatedApplication):
+        def rush(self, count: int) -> None:
+            parts.exit(0)
+
+    parts.application = Quitting

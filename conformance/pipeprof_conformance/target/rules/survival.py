@@ -7,7 +7,7 @@ from pipeprof_conformance.judging.observations import (
     Observations,
     Undecided,
 )
-from pipeprof_conformance.model.thresholds import LATEST_EXIT, PROMPT_EXIT
+from pipeprof_conformance.model.thresholds import ACTION_WITHIN, LATEST_EXIT, PROMPT_EXIT
 from pipeprof_conformance.support.text import seconds
 from pipeprof_conformance.target.trace import TargetTrace
 from pipeprof_conformance.target.trace.spans import spans
@@ -20,6 +20,8 @@ def _late_exit(trace: TargetTrace, limit: int, kind: str) -> Breach | None:
     stop = exit_.time if exit_ else trace.ending.end
     if told is None or trace.ending.link_dropped or stop - told <= limit:
         return None
+    if trace.acknowledged is None and not trace.ending.our_close:
+        return None  # It may be waiting for the ack that we owe.
     got = "it took" if exit_ else "it was still running after"
     message = f"expected an exit within {seconds(limit)}, and {got} {seconds(stop - told)}"
     return Breach(message, window=(told, stop), kind=kind)
@@ -29,6 +31,20 @@ def _unanswered_line(trace: TargetTrace) -> Undecided | None:
     """An adapter that is still at work hasn't read the end of its input."""
     line = next((each.line for each in trace.actions if each.answered is None), None)
     return Undecided(f"the adapter didn't get to answer `{line[:60]}`") if line else None
+
+
+def _stuck(trace: TargetTrace) -> Breach | None:
+    """An adapter that is past its deadline for a line, and reports no work either, has hung."""
+    action = next((each for each in trace.actions if each.answered is None), None)
+    if not action or trace.ending.exit:
+        return None
+    start, stop = max(action.told, trace.last_message, trace.ending.resumed), trace.ending.end
+    if stop - start < trace.transcript.scaled(ACTION_WITHIN):
+        return None
+    got = f"it neither answered `{action.line[:60]}` nor exited in {seconds(stop - start)}"
+    return Breach(
+        f"expected the application to run on, and {got}", window=(start, stop), kind="no-exit"
+    )
 
 
 @rule("T-EXIT-PROMPT")
@@ -54,8 +70,9 @@ def lives_until_told_to_exit(trace: TargetTrace) -> Observations:
     period = max(span.period for span in spans(trace))
     limit = max(scaled(LATEST_EXIT), period + scaled(PROMPT_EXIT))
     if late := _late_exit(trace, limit, "no-exit"):
-        yield from () if ending.is_left_unread else [_unanswered_line(trace) or late]
-    elif ending.input_ended:
+        if not ending.is_left_unread:
+            yield _stuck(trace) or _unanswered_line(trace) or late
+    elif ending.input_ended and trace.acknowledged:
         yield Held(bool(ending.exit))
     else:
-        yield Held(bool(trace.commands) and not ending.exit)
+        yield Held(bool(ending.input_ended or (trace.commands and not ending.exit)))

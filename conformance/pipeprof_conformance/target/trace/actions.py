@@ -1,5 +1,6 @@
 """What a driven application was told to do, and how it answered."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from operator import attrgetter
@@ -66,3 +67,13 @@ def read_actions(transcript: Transcript) -> list[Action]:
             actions[answers].answered, actions[answers].answer = event.time, event.line
             answers += 1
     return actions
+
+
+def refusals(actions: list[Action]) -> Iterator[Action]:
+    """The lines that were refused, but for those that need a network when none was loaded."""
+    networks = 0
+    for each in actions:
+        if each.done:
+            networks += (each.verb in LOADS) - (each.verb == "unload")
+        elif each.answer and (networks > 0 or each.verb not in (*INFERS, "unload")):
+            yield each
