@@ -5,9 +5,9 @@ target's packets and chooses the commands. A `Conversation` joins both to a conn
 `Server` runs one conversation for each target that connects.
 """
 
-from ._conversation import Conversation
-from ._observer import Observer, Profiler
-from ._server import Server, is_own_user
-from ._session import Session
+from .embedding.server import Server, is_own_user
+from .protocol.conversation import Conversation
+from .protocol.observer import Observer, Profiler
+from .protocol.session import Session
 
 __all__ = ["Conversation", "Observer", "Profiler", "Server", "Session", "is_own_user"]

@@ -3,12 +3,14 @@
 `Service` is the whole protocol, with no thread and no I/O of its own, and `running` drives one.
 """
 
-from ._backends import Backend, Backends, Reading
-from ._buffers import BufferPool
-from ._capture import Capture
-from ._counters import Counters
-from ._driver import running
-from ._errors import (
+from .embedding.driver import running
+from .embedding.service import Service
+from .protocol.backends import Backend, Backends, Reading
+from .protocol.buffers import BufferPool
+from .protocol.commands import standard_handlers
+from .protocol.counter_directory import Counters
+from .protocol.counter_values import CounterValue
+from .protocol.errors import (
     IllegalTransition,
     OptionError,
     RegistrationError,
@@ -17,18 +19,16 @@ from ._errors import (
     WrongPacket,
     WrongState,
 )
-from ._guids import GuidGenerator
-from ._handlers import standard_handlers
-from ._lifecycle import LIFECYCLE, Lifecycle, State, Trigger
-from ._link import Link
-from ._network import Inference, Layer, Network
-from ._options import Options
-from ._registry import Handler, HandlerRegistry
-from ._runtime_counters import register_runtime_counters
-from ._service import Service
-from ._timeline import TimelineRecorder
-from ._values import CounterValue
-from ._writer import TimelineWriter
+from .protocol.guids import GuidGenerator
+from .protocol.handlers import Handler, HandlerRegistry
+from .protocol.lifecycle import LIFECYCLE, Lifecycle, State, Trigger
+from .protocol.networks import Inference, Layer, Network
+from .protocol.options import Options
+from .protocol.runtime_counters import register_runtime_counters
+from .protocol.selection_and_capture import Capture
+from .protocol.timeline import TimelineRecorder
+from .protocol.timeline_packets import TimelineWriter
+from .protocol.transport_and_framing import Link
 
 __all__ = [
     "LIFECYCLE",

@@ -1,10 +1,10 @@
 """Sockets, capture files and the clock: the only I/O."""
 
 from ._address import ADDRESS_VARIABLE, DEFAULT_ADDRESS, Address, AddressError, Peer, peer_of
-from ._connection import Connection, ConnectionWrapper, Connector
 from ._recording import RecordingConnection
 from ._socket import SocketConnection, socket_connector
 from ._waiting import Clock, Waiter, earliest, monotonic_raw
+from .interface import Connection, ConnectionWrapper, Connector
 
 __all__ = [
     "ADDRESS_VARIABLE",

@@ -5,7 +5,7 @@ from contextlib import suppress
 from io import FileIO
 from pathlib import Path
 
-from ._connection import Connection, ConnectionWrapper
+from .interface import Connection, ConnectionWrapper
 
 log = logging.getLogger(__package__)
 

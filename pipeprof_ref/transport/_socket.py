@@ -6,7 +6,7 @@ import time
 from contextlib import suppress
 
 from ._address import Address
-from ._connection import Connection, Connector
+from .interface import Connection, Connector
 
 _READ_SIZE = 64 * 1024
 _MAX_DRAINING_READS = 256

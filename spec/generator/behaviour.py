@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 from transitions import Machine
 
-from pipeprof_ref.target._lifecycle import CAPTURE, CONNECTION, TIMELINE, State
+from pipeprof_ref.target.protocol.lifecycle import CAPTURE, CONNECTION, TIMELINE, State
 
 from . import SPEC
 from .markdown import code, fenced, table

@@ -27,7 +27,7 @@ def _nodes_of(file):
 @dataclass(frozen=True)
 class Mutant:
     file: str
-    """From pipeprof_ref, such as `host/_session.py`."""
+    """From pipeprof_ref, such as `host/protocol/session.py`."""
     line: int
     original: str
     """The whole lines that change, from `line` on."""

@@ -9,12 +9,12 @@ from tests.mutants.trial import Baseline
 from tests.support import ROOT
 
 EXPECTED = [
-    ("_session.py", "self.send(ConnectionAck())", "pass", "caught", "H-ACK"),
-    ("_session.py", "self.outbox.append(", "(", "caught", "H-ACK"),  # By silence, in two tries.
-    ("_session.py", "self.send(ConnectionAck())", "1 / 0", "crashed", "ZeroDivisionError"),
-    ("_session.py", "self._has_skipped = False", "self._has_skipped = 0", "survived", "no transcript"),
-    ("_session.py", "self.send(RequestCounterDirectory())", "pass", "survived", "no script"),
-    ("_observer.py", "10_000", "20_000", "survived", "transcripts differ"),
+    ("protocol/session.py", "self.send(ConnectionAck())", "pass", "caught", "H-ACK"),
+    ("protocol/session.py", "self.outbox.append(", "(", "caught", "H-ACK"),  # By silence, in two tries.
+    ("protocol/session.py", "self.send(ConnectionAck())", "1 / 0", "crashed", "ZeroDivisionError"),
+    ("protocol/session.py", "self._has_skipped = False", "self._has_skipped = 0", "survived", "no transcript"),
+    ("protocol/session.py", "self.send(RequestCounterDirectory())", "pass", "survived", "no script"),
+    ("protocol/observer.py", "10_000", "20_000", "survived", "transcripts differ"),
 ]  # fmt: skip
 
 
@@ -39,8 +39,8 @@ def test_each_kind_of_outcome():
 
 
 def test_a_key_has_no_line_number():
-    assert mutant("_session.py", "self.send(ConnectionAck())", "pass").key == (
-        "host/_session.py: Session.greet: self.send(ConnectionAck()) => pass"
+    assert mutant("protocol/session.py", "self.send(ConnectionAck())", "pass").key == (
+        "host/protocol/session.py: Session.greet: self.send(ConnectionAck()) => pass"
     )
 
 

@@ -12,7 +12,8 @@ import pytest
 
 import pipeprof_ref.target
 from pipeprof_ref.stream import read_stream
-from pipeprof_ref.target import CounterValue, Options, State, _lock
+from pipeprof_ref.target import CounterValue, Options, State
+from pipeprof_ref.target.embedding import turns
 from pipeprof_ref.testing import FakeBackend
 from pipeprof_ref.timeline import Graph
 from pipeprof_ref.wire import ActivateTimeline, ConnectionAck, CounterClass, DeactivateTimeline
@@ -208,7 +209,7 @@ def test_ctrl_c_within_any_call_leaves_the_service_usable(call):
 
 def test_a_call_is_left_to_a_thread_that_waits_for_the_caller(monkeypatch, caplog):
     """The source wants a lock of the application's, which holds it while it stops the service."""
-    monkeypatch.setattr(_lock, "_LONGEST_WAIT_SECONDS", 0.01)
+    monkeypatch.setattr(turns, "_LONGEST_WAIT_SECONDS", 0.01)
     rig, theirs, is_reading = Rig().connected(), threading.Lock(), threading.Event()
 
     def source():

@@ -1,0 +1,244 @@
+"""Backends: parts of the application that keep counters of their own, under their own ids."""
+
+import operator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from pipeprof_ref.transport import Clock, monotonic_raw
+from pipeprof_ref.wire import Counter, PeriodicCounterCapture, Sample
+
+from ..embedding.turns import ServiceLock
+from .counter_directory import Counters
+from .counter_values import U32_MASK
+from .directory_records import Key
+from .errors import RegistrationError, UnknownCounter
+from .log import Troubles
+
+
+class Reading(NamedTuple):
+    """Values of a backend's counters at one time."""
+
+    timestamp: int
+    """Nanoseconds of the service's clock."""
+    values: Mapping[int, int]
+    """The values, by the backend's own ids. A delta is the change since the last reading."""
+
+
+class Backend:
+    """A part of the target that runs work on some device, and may have counters of its own.
+
+    Subclass it and override the methods that you need. If one raises, the service logs the
+    exception and continues.
+    """
+
+    name = "Backend"
+
+    def register_counters(self, counters: Counters) -> Mapping[int, Counter]:
+        """Add the backend's counters to `counters`, and return them by the backend's own ids.
+
+        A counter with a value for each core also takes the ids that follow its own.
+        """
+        return {}
+
+    def select(self, period: int, ids: Sequence[int]) -> None:
+        """Expect the counters `ids` to be read every `period` microseconds. No ids means stop."""
+
+    def report(self, now: int) -> Iterable[Reading]:
+        """The readings since the last call.
+
+        While any id is selected, it is called once a period, and once more at the end.
+        """
+        return ()
+
+    def enable_profiling(self, enabled: bool) -> None:
+        """Called with True when a host sends the ack, and with False when the connection ends."""
+
+    def enable_timeline(self, enabled: bool) -> None:
+        """Called with True when the timeline is turned on, and with False when it is turned off."""
+
+
+@dataclass
+class _Entry:
+    backend: Backend
+    uids: dict[int, int] = field(default_factory=dict)
+    """The global uid of each of its own ids."""
+    selected: tuple[int, ...] = ()
+    latest_timestamp: int = 0
+    is_started: bool = False
+    records: set[Key] = field(default_factory=set)
+    """What it has added to the directory."""
+
+
+class Backends:
+    """A service's backends, and the two-way map between their ids and the global uids."""
+
+    def __init__(
+        self,
+        counters: Counters,
+        lock: ServiceLock | AbstractContextManager[object],
+        clock: Clock = monotonic_raw,
+    ) -> None:
+        self._counters = counters
+        self._lock = lock
+        self._clock = clock
+        self._entries: dict[str, _Entry] = {}
+        self._owners: dict[int, tuple[str, int]] = {}
+        self._profiling = self._timeline = False
+        self._period, self._selected = 0, frozenset[int]()
+        self._troubles = Troubles()
+
+    def add(self, backend: Backend) -> None:
+        """Add `backend`, register its counters, and tell it if profiling or the timeline is on."""
+        entry = _Entry(backend)
+        if self._entries.setdefault(backend.name, entry) is not entry:
+            raise RegistrationError(f"there is already a backend called {backend.name!r}")
+        self._with_lock(lambda: self._start(entry))
+
+    def remove(self, backend: Backend | str) -> None:
+        """Remove a backend, or the one of this name. It reports once more, and is told to stop.
+
+        A directory never loses a counter, so its counters stay, and are sampled as 0 once their
+        last deltas are sent. A backend that registers the same counters later takes them over.
+        """
+        name = backend if isinstance(backend, str) else backend.name
+        if (entry := self._entries.pop(name, None)) is None:
+            raise RegistrationError(f"there is no backend called {name!r}")
+        self._with_lock(lambda: self._stop(entry))
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    def __iter__(self) -> Iterator[Backend]:
+        return (entry.backend for entry in self._all())
+
+    def uid_of(self, backend_name: str, own_id: int) -> int:
+        try:
+            return self._entries[backend_name].uids[own_id]
+        except KeyError:
+            raise UnknownCounter(f"backend {backend_name!r} has no counter {own_id}") from None
+
+    def owner_of(self, uid: int) -> tuple[str, int] | None:
+        """The backend's name and its own id, or None if no backend has this uid."""
+        return self._owners.get(uid)
+
+    def select(self, period: int, uids: Iterable[int]) -> None:
+        """Tell each backend which of its counters are selected, if any are or were."""
+        self._period, self._selected = period, frozenset(uids)
+        for entry in self._all():
+            self._tell_selection(entry, self._selected)
+
+    def captures(self, now: int) -> list[PeriodicCounterCapture]:
+        """One capture for each timestamp that a backend with selected counters reports."""
+        return [capture for entry in self._all() for capture in self._captures(entry, now)]
+
+    def enable_profiling(self, enabled: bool) -> None:
+        if enabled != self._profiling:
+            self._profiling = enabled
+            for entry in self._all():
+                self._tell_profiling(entry, enabled)
+
+    def enable_timeline(self, enabled: bool) -> None:
+        if enabled != self._timeline:
+            self._timeline = enabled
+            for entry in self._all():
+                self._tell_timeline(entry, enabled)
+
+    def clear(self) -> None:
+        self._entries, self._owners = {}, {}
+
+    def forget_the_host(self) -> None:
+        """Take everything to be off, and tell no backend: in a forked child, it is the parent's."""
+        self._profiling = self._timeline = False
+        self._selected = frozenset()
+        for entry in self._all():
+            entry.selected = ()
+
+    def _all(self) -> list[_Entry]:
+        return [entry for entry in list(self._entries.values()) if entry.is_started]
+
+    def _with_lock(self, work: Callable[[], None]) -> None:
+        if isinstance(self._lock, ServiceLock):
+            self._lock.run(work, nests=True)
+        else:
+            with self._lock:
+                work()
+
+    def _start(self, entry: _Entry) -> None:
+        if self._entries.get(entry.backend.name) is not entry:  # It has been removed meanwhile.
+            return
+        records = self._counters.records
+        of_others = records.items().keys() - records.unclaimed
+        with self._asking(entry, "register its counters"):
+            self._map_ids(entry, entry.backend.register_counters(self._counters))
+        entry.records = records.items().keys() - records.unclaimed - of_others
+        entry.is_started = True
+        if self._profiling:
+            self._tell_profiling(entry, True)
+        if self._timeline:
+            self._tell_timeline(entry, True)
+        self._tell_selection(entry, self._selected)
+
+    def _stop(self, entry: _Entry) -> None:
+        if not entry.is_started:
+            return
+        for capture in self._captures(entry, self._clock()):
+            for uid, amount in capture.samples:
+                if (value := self._counters.value(uid)).is_delta:
+                    value.add(amount)
+        for uid in entry.uids.values():
+            self._owners.pop(uid, None)
+        self._counters.records.unclaimed |= entry.records
+        self._tell_selection(entry, frozenset())
+        if self._timeline:
+            self._tell_timeline(entry, False)
+        if self._profiling:
+            self._tell_profiling(entry, False)
+
+    def _captures(self, entry: _Entry, now: int) -> list[PeriodicCounterCapture]:
+        captures = []
+        if entry.selected:
+            with self._asking(entry, "report values"):
+                for reading in sorted(entry.backend.report(now), key=lambda each: each[0]):
+                    captures.append(_capture(entry, *reading))
+        return [capture for capture in captures if capture.samples]
+
+    def _map_ids(self, entry: _Entry, counters: Mapping[int, Counter]) -> None:
+        for first_id, counter in counters.items():
+            for own_id, uid in enumerate(counter.uids, first_id):
+                if own_id in entry.uids or uid in self._owners:
+                    raise RegistrationError(f"id {own_id} or uid {uid} is used twice")
+                entry.uids[own_id] = uid
+                self._owners[uid] = entry.backend.name, own_id
+
+    def _tell_selection(self, entry: _Entry, uids: frozenset[int]) -> None:
+        before = entry.selected
+        entry.selected = tuple(own_id for own_id, uid in entry.uids.items() if uid in uids)
+        if entry.selected or before:
+            with self._asking(entry, "select counters"):
+                entry.backend.select(self._period, entry.selected)
+
+    def _tell_profiling(self, entry: _Entry, enabled: bool) -> None:
+        with self._asking(entry, "switch profiling"):
+            entry.backend.enable_profiling(enabled)
+
+    def _tell_timeline(self, entry: _Entry, enabled: bool) -> None:
+        with self._asking(entry, "switch the timeline"):
+            entry.backend.enable_timeline(enabled)
+
+    def _asking(self, entry: _Entry, what: str) -> AbstractContextManager[None, bool]:
+        return self._troubles.surviving(f"asking backend {entry.backend.name} to {what}")
+
+
+def _capture(entry: _Entry, timestamp: int, values: Mapping[int, int]) -> PeriodicCounterCapture:
+    """Return a backend's reading as a capture, with selected uids only and no step back in time."""
+    if operator.index(timestamp) >= 2**64:
+        raise ValueError(f"the timestamp {timestamp} doesn't fit in 64 bits")
+    entry.latest_timestamp = max(entry.latest_timestamp, timestamp)
+    samples = tuple(
+        Sample(entry.uids[own_id], operator.index(values[own_id]) & U32_MASK)
+        for own_id in entry.selected
+        if own_id in values
+    )
+    return PeriodicCounterCapture(entry.latest_timestamp, samples)

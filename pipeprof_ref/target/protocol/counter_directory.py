@@ -1,0 +1,182 @@
+"""The counters that an application and its backends have registered."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from pipeprof_ref.wire import (
+    Category,
+    Counter,
+    CounterClass,
+    CounterDirectory,
+    CounterSet,
+    Device,
+    Interpolation,
+)
+
+from . import refusals
+from .counter_values import CounterValue
+from .directory_records import Key, Records, Used
+from .errors import UnknownCounter
+
+_MAX_U16 = 0xFFFF
+_Group = TypeVar("_Group", Device, CounterSet)
+
+
+class Counters:
+    """The counter directory and the values behind it. No call waits for another.
+
+    Whatever would make the directory invalid raises RegistrationError, and changes nothing.
+    """
+
+    def __init__(self, first_uid: int = 0) -> None:
+        self.first_uid = first_uid
+        """The uid of the first counter to be registered."""
+        self.records = Records()
+
+    def publish(
+        self,
+        name: str,
+        description: str | None = None,
+        *,
+        units: str = "",
+        absolute: bool = False,
+        source: Callable[[], int] | None = None,
+        category: str = "Application",
+    ) -> CounterValue:
+        """Add a counter, and its category if that is new. Return the value to update."""
+        refusals.check_name("a category's name", category)
+        self.records.add(Key("category", category), lambda _: Category(category), may_exist=True)
+        kind = CounterClass.ABSOLUTE if absolute else CounterClass.DELTA
+        counter = self.add_counter(
+            category, name, description or name, units=units, counter_class=kind
+        )
+        value = self.value(counter.uid)
+        value.source = source
+        return value
+
+    def add_category(self, name: str) -> None:
+        refusals.check_name("a category's name", name)
+        self.records.add(Key("category", name), lambda _: Category(name))
+
+    def add_device(self, name: str, cores: int = 0) -> Device:
+        refusals.check_string("a device's name", name)
+        refusals.check_number("a number of cores", cores, _MAX_U16)
+        key = Key("device", name)
+        return self.records.add(key, lambda used: Device(used.group_uid + 1, name, cores))
+
+    def add_counter_set(self, name: str, count: int = 0) -> CounterSet:
+        """Add a set, of whose uids `count` can be selected at once. 0 means any number."""
+        refusals.check_name("a counter set's name", name)
+        refusals.check_number("a counter set's count", count, _MAX_U16)
+        key = Key("counter set", name)
+        return self.records.add(key, lambda used: CounterSet(used.group_uid + 1, name, count))
+
+    def add_counter(
+        self,
+        category: str,
+        name: str,
+        description: str,
+        *,
+        units: str = "",
+        counter_class: int = CounterClass.DELTA,
+        interpolation: int = Interpolation.LINEAR,
+        multiplier: float = 1.0,
+        device: str | None = None,
+        counter_set: str | None = None,
+        cores: int | None = None,
+    ) -> Counter:
+        """Add a counter with one uid for each core. `cores` defaults to the device's number."""
+        refusals.check_string("a counter's name", name)
+        refusals.check_string("a counter's description", description)
+        if units:
+            refusals.check_name("a counter's unit", units)
+        refusals.check_number("a counter's class", counter_class, 1)
+        refusals.check_number("a counter's interpolation", interpolation, 1)
+        refusals.check_multiplier(multiplier)
+        records = self.records
+        refusals.check_known("category", category, records.categories.get(category))
+        its_device = records.by_key.get(Key("device", device or ""))
+        refusals.check_known("device", device, its_device)
+        its_set = records.by_key.get(Key("counter set", counter_set or ""))
+        refusals.check_known("counter set", counter_set, its_set)
+        if cores is None:
+            cores = its_device.cores if isinstance(its_device, Device) else 0
+        refusals.check_number("a number of cores", cores, _MAX_U16)
+
+        def make(used: Used) -> Counter:
+            uid = self.first_uid if used.counter_uid is None else used.counter_uid + 1
+            max_uid = uid + max(cores, 1) - 1
+            refusals.check_number(f"the last uid of {name!r}", max_uid, _MAX_U16)
+            return Counter(
+                uid,
+                max_uid,
+                name,
+                description,
+                units or None,
+                counter_class,
+                interpolation,
+                multiplier,
+                device_uid=its_device.uid if isinstance(its_device, Device) else 0,
+                counter_set_uid=its_set.uid if isinstance(its_set, CounterSet) else 0,
+            )
+
+        return records.add(Key("counter", name, category), make)
+
+    def __len__(self) -> int:
+        """The number of uids, so a counter with four cores counts as four."""
+        return len(self.records.by_uid)
+
+    def __contains__(self, uid: int) -> bool:
+        return uid in self.records.by_uid
+
+    def counter(self, uid: int) -> Counter:
+        return self._entry(uid)[0]
+
+    def value(self, uid: int) -> CounterValue:
+        return self._entry(uid)[1]
+
+    def find(self, name: str, category: str | None = None) -> Counter:
+        """The counter of this name in `category`, or else in the first category that has one."""
+        categories = self.records.categories
+        for each in list(categories):
+            if name in categories[each] and category in (None, each):
+                return categories[each][name]
+        raise UnknownCounter(f"no counter is called {name!r}")
+
+    def category(self, name: str) -> Category | None:
+        return next((each for each in self.directory().categories if each.name == name), None)
+
+    def device(self, name_or_uid: str | int) -> Device | None:
+        return self._group(Device, name_or_uid)
+
+    def counter_set(self, name_or_uid: str | int) -> CounterSet | None:
+        return self._group(CounterSet, name_or_uid)
+
+    def directory(self) -> CounterDirectory:
+        """Return the counter directory packet that lists everything registered."""
+        items = self.records.items()
+        categories: dict[str, list[Counter]] = {}
+        for key, item in items.items():
+            if isinstance(item, Category):
+                categories[key.name] = []
+            elif isinstance(item, Counter):
+                categories[key.category].append(item)
+        return CounterDirectory(
+            tuple(Category(name, tuple(counters)) for name, counters in categories.items()),
+            tuple(each for each in items.values() if isinstance(each, Device)),
+            tuple(each for each in items.values() if isinstance(each, CounterSet)),
+        )
+
+    def clear(self) -> None:
+        """Forget everything. Values that the application still holds are no longer sampled."""
+        self.records = Records()
+
+    def _entry(self, uid: int) -> tuple[Counter, CounterValue]:
+        try:
+            return self.records.by_uid[uid]
+        except KeyError:
+            raise UnknownCounter(f"no counter has uid {uid}") from None
+
+    def _group(self, kind: type[_Group], name_or_uid: str | int) -> _Group | None:
+        groups = (each for each in list(self.records.by_key.values()) if isinstance(each, kind))
+        return next((each for each in groups if name_or_uid in (each.name, each.uid)), None)

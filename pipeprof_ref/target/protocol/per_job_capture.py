@@ -1,0 +1,44 @@
+"""Per-job capture: sampling the selected counters before and after each inference."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from pipeprof_ref.transport import Clock
+from pipeprof_ref.wire import PerJobCounterCapture, Sample
+
+from .counter_values import U32_MASK, CounterValue
+from .transport_and_framing import Link
+
+
+class JobSelection(NamedTuple):
+    """The counters that a host has selected per job."""
+
+    link: Link
+    object_id: int
+    values: Sequence[CounterValue]
+
+
+class Job:
+    """The two captures of one job. Taking them changes no value, so periodic capture loses nothing.
+
+    A delta counter is 0 before the job, and after it has what was counted in between.
+    """
+
+    def __init__(self, selection: JobSelection, clock: Clock) -> None:
+        self.selection = selection
+        self._clock = clock
+        self._totals = [value.total() for value in selection.values]
+        self._before = self._capture(after=False)
+
+    def send(self) -> None:
+        """Send both captures or, if the buffer is full, neither."""
+        link = self.selection.link
+        packets = link.encode(self._before) + link.encode(self._capture(after=True))
+        link.send_bytes(packets, essential=False)
+
+    def _capture(self, *, after: bool) -> PerJobCounterCapture:
+        samples = []
+        for value, total_before in zip(self.selection.values, self._totals, strict=True):
+            counted = (value.total() - total_before) & U32_MASK if after else 0
+            samples.append(Sample(value.uid, counted if value.is_delta else value.read()))
+        return PerJobCounterCapture(self._clock(), self.selection.object_id, tuple(samples), after)

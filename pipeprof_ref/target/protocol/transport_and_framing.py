@@ -1,0 +1,146 @@
+"""One connection to a host: packets into the buffer, the buffer out, and commands in."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+
+from pipeprof_ref.transport import Connection, earliest
+from pipeprof_ref.wire import (
+    CounterDirectory,
+    Frame,
+    Framer,
+    Header,
+    LimitExceeded,
+    Message,
+    Packet,
+    PacketType,
+    encode,
+    encode_message,
+)
+
+from .buffers import BufferPool
+from .log import Troubles
+from .options import Options
+
+_TIMELINE_BODY = 4096
+"""The body size at which timeline messages are split into packets. It is the same as Arm NN's."""
+
+_INPUT_PER_POLL = 64 * 1024
+"""After this much input, capture and sending get their turn."""
+
+_MAX_EXCESS = 64 * 1024 * 1024
+"""How far replies and declarations may go past the buffer limit before the host is given up."""
+
+
+class Link:
+    """A target's connection to one host, with its send buffer. Any thread may send on it."""
+
+    def __init__(
+        self,
+        connection: Connection,
+        options: Options,
+        buffers: BufferPool,
+        wake: Callable[[], None],
+    ) -> None:
+        self.connection = connection
+        self.options = options
+        self.buffers = buffers
+        self.declared_uids: frozenset[int] = frozenset()
+        """The counters in the latest directory that this host was sent."""
+        self.is_blocked = False
+        """Whether the connection had no room at the last flush."""
+        self.is_in_a_write = False
+        """It stays True after a write that was cut short, behind which nothing more can be sent."""
+        self.troubles = Troubles()
+        self._wake = wake
+        self._framer = Framer(options.byte_order)
+        self._has_more_input = False
+
+    def encode(self, packet: Packet) -> bytes:
+        return encode(packet, self.options.byte_order, thread_id_size=self.options.thread_id_size)
+
+    def encode_messages(self, messages: Iterable[Message]) -> bytes:
+        """Return `messages` in as many packets as they need."""
+        order, thread_id_size = self.options.byte_order, self.options.thread_id_size
+        bodies = _bodies(encode_message(m, order, thread_id_size=thread_id_size) for m in messages)
+        word = PacketType.TIMELINE_MESSAGES.word
+        return b"".join(Header(word, len(body)).to_bytes(order) + body for body in bodies)
+
+    def send(self, packet: Packet) -> None:
+        """Queue a packet, however full the buffer is."""
+        self.send_bytes(self.encode(packet))
+        if isinstance(packet, CounterDirectory):
+            self.declared_uids = frozenset(uid for each in packet.counters for uid in each.uids)
+
+    def send_messages(self, messages: Iterable[Message], *, essential: bool = True) -> bool:
+        """Queue all of `messages`, or none if there is no room.
+
+        Returns whether they were queued. Essential messages are queued even past the buffer limit.
+        """
+        return self.send_bytes(self.encode_messages(messages), essential=essential)
+
+    def send_bytes(self, packets: bytes, *, essential: bool = True) -> bool:
+        """Queue packets that are already encoded, and say whether there was room."""
+        if not self.buffers.reserve(len(packets), essential=essential):
+            return False
+        if self.buffers.commit(packets):
+            self._wake()
+        return True
+
+    def commands(self) -> Iterator[Frame]:
+        """Yield the commands that have arrived.
+
+        Raises OSError if the host has gone, and ProtocolError if its stream can't be served.
+        """
+        budget = _INPUT_PER_POLL
+        while budget > 0 and (data := self.connection.receive()):
+            budget -= len(data)
+            for frame in self._framer.feed(data):
+                yield frame
+                self._check_backlog()
+        self._has_more_input = budget <= 0
+
+    def flush(self) -> None:
+        """Send what is buffered now, as far as the connection has room."""
+        if self.is_in_a_write:
+            raise ConnectionError("a write was interrupted, so it isn't known how much was sent")
+        self.is_blocked = False
+        left = self.buffers.backlog
+        while left > 0 and not self.is_blocked:
+            self.is_in_a_write = True
+            sent = self.connection.send(self.buffers.read())
+            self.buffers.mark_read(sent)
+            self.is_in_a_write = False
+            left -= sent
+            self.is_blocked = sent == 0
+        self._check_backlog()
+
+    def deadline(self, now: int) -> int | None:
+        is_busy = self._has_more_input or (self.buffers.backlog > 0 and not self.is_blocked)
+        return earliest(now if is_busy else None, self.connection.deadline())
+
+    def close(self, *, linger: bool) -> None:
+        """Send what can be sent, with `linger` waiting a little for a slow host, and hang up."""
+        try:
+            with suppress(OSError, LimitExceeded):
+                self.flush()
+                while linger and self.buffers.backlog and self.connection.linger():
+                    self.flush()
+            if linger and (lost := self.buffers.backlog):
+                self.troubles.warn("unsent", f"the host didn't take the last {lost:,} bytes")
+        finally:
+            self.connection.close()
+
+    def _check_backlog(self) -> None:
+        if self.buffers.backlog > self.buffers.limit + _MAX_EXCESS:
+            raise LimitExceeded(f"the host has left {self.buffers.backlog:,} bytes unread")
+
+
+def _bodies(messages: Iterable[bytes]) -> Iterator[bytearray]:
+    body = bytearray()
+    for message in messages:
+        if body and len(body) + len(message) > _TIMELINE_BODY:
+            yield body
+            body = bytearray()
+        body += message
+    if body:
+        yield body
