@@ -133,9 +133,9 @@ class FakeBufferPool(BufferPool):
     def reserve(self, size: int, *, essential: bool = False) -> bool:
         return (essential or not self.is_exhausted) and super().reserve(size, essential=essential)
 
-    def commit(self, packets: bytes) -> bool:
+    def commit(self, packets: bytes) -> None:
         self.commits.append(packets)
-        return super().commit(packets)
+        super().commit(packets)
 
 
 class FakeBackend(Backend):

@@ -3,8 +3,8 @@
 from ._address import ADDRESS_VARIABLE, DEFAULT_ADDRESS, Address, AddressError, Peer, peer_of
 from ._recording import RecordingConnection
 from ._socket import SocketConnection, socket_connector
-from ._waiting import Clock, Waiter, earliest, monotonic_raw
-from .interface import Connection, ConnectionWrapper, Connector
+from ._waiting import Waiter, monotonic_raw
+from .interface import Clock, Connection, ConnectionWrapper, Connector, earliest
 
 __all__ = [
     "ADDRESS_VARIABLE",

@@ -4,12 +4,8 @@ import os
 import select
 import time
 import weakref
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
-from typing import TypeAlias
-
-Clock: TypeAlias = Callable[[], int]
-"""A function that returns the time in nanoseconds, and never goes back."""
 
 _LONGEST_WAIT_NS = 3600 * 10**9
 
@@ -19,13 +15,8 @@ def monotonic_raw() -> int:
     return time.clock_gettime_ns(time.CLOCK_MONOTONIC_RAW)
 
 
-def earliest(*deadlines: int | None) -> int | None:
-    """Return the earliest of the deadlines that aren't None, or None if there is none."""
-    return min((each for each in deadlines if each is not None), default=None)
-
-
 class _Alarm:
-    """An eventfd that is closed when nobody refers to it, so no `wake` can write to a closed one."""
+    """An eventfd that is closed when its last reference goes, so `wake` never finds it closed."""
 
     def __init__(self) -> None:
         self.descriptor = os.eventfd(0, os.EFD_NONBLOCK | os.EFD_CLOEXEC)

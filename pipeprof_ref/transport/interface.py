@@ -1,7 +1,15 @@
-"""The interface through which a target or a host sends and receives bytes."""
+"""How the protocol's code sees the world: a connection and a clock. Nothing here does I/O."""
 
 from collections.abc import Callable
 from typing import Protocol, TypeAlias
+
+Clock: TypeAlias = Callable[[], int]
+"""A function that returns the time in nanoseconds, and never goes back."""
+
+
+def earliest(*deadlines: int | None) -> int | None:
+    """Return the earliest of the deadlines that aren't None, or None if there is none."""
+    return min((each for each in deadlines if each is not None), default=None)
 
 
 class Connection(Protocol):

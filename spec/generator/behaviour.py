@@ -7,7 +7,9 @@ from typing import Any
 import yaml
 from transitions import Machine
 
-from pipeprof_ref.target.protocol.lifecycle import CAPTURE, CONNECTION, TIMELINE, State
+from pipeprof_ref.target.protocol.lifecycle import CONNECTION, State
+from pipeprof_ref.target.protocol.selection_and_capture import CAPTURE
+from pipeprof_ref.target.protocol.timeline import TIMELINE
 
 from . import SPEC
 from .markdown import code, fenced, table

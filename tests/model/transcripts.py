@@ -8,7 +8,8 @@ from itertools import cycle
 from pipeprof_conformance.judging import transcript as events
 from pipeprof_conformance.judging.transcript import MILLISECOND, SECOND, Setting, Transcript
 from pipeprof_ref import wire
-from pipeprof_ref.target import GuidGenerator, Network, TimelineRecorder
+from pipeprof_ref.target import GuidGenerator, TimelineWriter
+from pipeprof_ref.target.protocol.networks import Structure
 
 A, B, LONG, COUNTED, LATER, MARKED = 1, 2, 4, 4, 8, 16
 """The bits of a value, as in common.pml."""
@@ -89,7 +90,7 @@ class _Application:
 
     def __init__(self, sizes):
         self.sizes, self.size = cycle(range(1, sizes + 1)), 0
-        self.recorder = TimelineRecorder(GuidGenerator(), lambda: 0)
+        self.guids = GuidGenerator()
         self.networks = []
         self.listed = []
         """The networks as an activation found them."""
@@ -97,10 +98,10 @@ class _Application:
         """The messages about the latest line."""
 
     def begin(self, line, time):
-        writer = self.recorder.writer()
+        writer = TimelineWriter(self.guids)
         if line == "LOAD":
             names = ["input", *(f"layer{index}" for index in range(self.size)), "output"]
-            network = Network(self.recorder, names, "Backend")
+            network = Structure(names, "Backend", self.guids)
             self.networks.append(network)
             network.describe(writer)
             writer.start(network.guid, time, 1)
@@ -113,7 +114,7 @@ class _Application:
         self.report = writer.messages
 
     def messages(self, name, value):
-        writer, index = self.recorder.writer(), (value & ~MARKED) - 1
+        writer, index = TimelineWriter(self.guids), (value & ~MARKED) - 1
         if name == "LABELS":
             writer.declare_well_known()
         elif name == "STRUCTURE":

@@ -91,7 +91,7 @@ def _target_on_a_slow_socket(connect, clock):
 
     def poll_if_needed():
         nonlocal is_woken, deadline
-        link = service.lifecycle.link
+        link = service.current_link
         is_ready = link and (link.is_blocked or ends[-1].to_target.in_flight)
         if is_woken or is_ready or (deadline is not None and clock() >= deadline):
             is_woken = False
@@ -99,7 +99,7 @@ def _target_on_a_slow_socket(connect, clock):
         return deadline
 
     service, application = build_reference(connect_slowly, clock)
-    poll, service.poll, service.on_work = service.poll, poll_if_needed, wake
+    poll, service.poll, service.turns.wake_poller = service.poll, poll_if_needed, wake
     return service, application
 
 

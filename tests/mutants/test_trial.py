@@ -9,19 +9,19 @@ from tests.mutants.trial import Baseline
 from tests.support import ROOT
 
 EXPECTED = [
-    ("protocol/session.py", "self.send(ConnectionAck())", "pass", "caught", "H-ACK"),
-    ("protocol/session.py", "self.outbox.append(", "(", "caught", "H-ACK"),  # By silence, in two tries.
-    ("protocol/session.py", "self.send(ConnectionAck())", "1 / 0", "crashed", "ZeroDivisionError"),
-    ("protocol/session.py", "self._has_skipped = False", "self._has_skipped = 0", "survived", "no transcript"),
-    ("protocol/session.py", "self.send(RequestCounterDirectory())", "pass", "survived", "no script"),
-    ("protocol/observer.py", "10_000", "20_000", "survived", "transcripts differ"),
+    ("session.py", "self.send(ConnectionAck())", "pass", "caught", "H-ACK"),
+    ("session.py", "self.outbox.append(", "(", "caught", "H-ACK"),  # By silence, in two tries.
+    ("session.py", "self.send(ConnectionAck())", "1 / 0", "crashed", "ZeroDivisionError"),
+    ("session.py", "self._has_skipped = False", "self._has_skipped = 0", "survived", "no transcript"),
+    ("session.py", "self.send(RequestCounterDirectory())", "pass", "survived", "no script"),
+    ("observer.py", "10_000", "20_000", "survived", "transcripts differ"),
 ]  # fmt: skip
 
 
 def mutant(file, old, new):
-    lines = source_of(f"host/{file}").splitlines(keepends=True)
+    lines = source_of(f"host/protocol/{file}").splitlines(keepends=True)
     number, line = next(each for each in enumerate(lines, 1) if old in each[1])
-    return Mutant(f"host/{file}", number, line, line.replace(old, new))
+    return Mutant(f"host/protocol/{file}", number, line, line.replace(old, new))
 
 
 def check_outcomes():
@@ -39,7 +39,7 @@ def test_each_kind_of_outcome():
 
 
 def test_a_key_has_no_line_number():
-    assert mutant("protocol/session.py", "self.send(ConnectionAck())", "pass").key == (
+    assert mutant("session.py", "self.send(ConnectionAck())", "pass").key == (
         "host/protocol/session.py: Session.greet: self.send(ConnectionAck()) => pass"
     )
 

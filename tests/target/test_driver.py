@@ -183,7 +183,7 @@ def test_the_initialisers_exception_reaches_the_application():
     service = Service(initialiser=lambda service: 1 / 0)
     with pytest.raises(ZeroDivisionError), running(service):
         pass
-    assert (service.state, service.on_work) == (State.UNINITIALISED, None)
+    assert (service.state, service.turns.wake_poller) == (State.UNINITIALISED, None)
 
 
 def test_a_subclass_may_be_unhashable_and_have_a_lock_of_its_own():

@@ -12,8 +12,9 @@ import pytest
 
 import pipeprof_ref.target
 from pipeprof_ref.stream import read_stream
-from pipeprof_ref.target import CounterValue, Options, State
+from pipeprof_ref.target import Options, State
 from pipeprof_ref.target.embedding import turns
+from pipeprof_ref.target.embedding.counters import SharedValue
 from pipeprof_ref.testing import FakeBackend
 from pipeprof_ref.timeline import Graph
 from pipeprof_ref.wire import ActivateTimeline, ConnectionAck, CounterClass, DeactivateTimeline
@@ -53,7 +54,7 @@ def interrupted(work, number, interruption, *, at_any_instruction=False):
 @pytest.mark.parametrize("call", ["increment", "read", "read_and_clear", "sample"])
 def test_no_count_is_lost_at_any_instruction(call):
     for number in count():
-        value, taken = CounterValue(0), []
+        value, taken = SharedValue(0), []
         value.add(5)
 
         def work(value=value, taken=taken):
@@ -68,7 +69,7 @@ def test_no_count_is_lost_at_any_instruction(call):
 
 def test_a_set_within_a_set_leaves_one_of_the_two_values():
     for number in count():
-        value = CounterValue(0, CounterClass.ABSOLUTE)
+        value = SharedValue(0, CounterClass.ABSOLUTE)
         value.add(5)
         if not interrupted(lambda v=value: v.set(7), number, lambda v=value: (v.add(1), v.set(9))):
             break
@@ -199,7 +200,7 @@ def test_a_stop_within_any_call_has_taken_effect_when_that_returns(call):
 def test_ctrl_c_within_any_call_leaves_the_service_usable(call):
     judged = set()
     for application in at_each_place(call, press_ctrl_c):
-        assert not application.service.lifecycle.lock.is_held_here
+        assert not application.service.turns.is_mine
         application.count()
         application.service.counters.publish("Afterwards")
         application.serve_the_next_host()

@@ -2,16 +2,9 @@
 
 import pytest
 
-from pipeprof_ref.target import (
-    IllegalTransition,
-    Lifecycle,
-    OptionError,
-    Options,
-    State,
-    Trigger,
-    WrongPacket,
-    WrongState,
-)
+from pipeprof_ref.target import LIFECYCLE, OptionError, Options, State, WrongState
+from pipeprof_ref.target.protocol.errors import IllegalTransition, WrongPacket
+from pipeprof_ref.target.protocol.lifecycle import Trigger
 from pipeprof_ref.wire import (
     ActivateTimeline,
     ConnectionAck,
@@ -30,9 +23,11 @@ STEPS = {  # Where each trigger leads from U, N, W and A. None is illegal.
     Trigger.CONNECT: (None, W, None, None),
     Trigger.ACKNOWLEDGE: (None, None, A, None),
     Trigger.LOSE: (None, None, N, N),
-    Trigger.STOP: (None, None, N, N),
+    Trigger.STOP: (None, N, N, N),
     Trigger.DISCONNECT: (None, None, None, N),
     Trigger.RESET: (U, U, U, U),
+    Trigger.RECOVER: (None, N, N, N),
+    Trigger.FORK: (U, N, N, N),
 }
 CALLS = {
     "update": (lambda service: service.update(), (N, W, W, A)),
@@ -64,15 +59,15 @@ def rig_in(state):
 @pytest.mark.parametrize("state", State)
 @pytest.mark.parametrize("trigger", Trigger)
 def test_each_trigger_in_each_state(state, trigger):
-    lifecycle = rig_in(state).service.lifecycle
+    service = rig_in(state).service
     expected = dict(zip(State, STEPS[trigger], strict=True))[state]
-    assert lifecycle.allows(trigger) == (expected is not None)
+    assert LIFECYCLE[state].steps.get(trigger) is expected
     if expected is None:
         with pytest.raises(IllegalTransition, match=f"{trigger.value} in state {state.value}"):
-            lifecycle.fire(trigger)
+            service.fire(trigger)
     else:
-        lifecycle.fire(trigger)
-    assert lifecycle.state is (expected or state)
+        service.fire(trigger)
+    assert service.state is (expected or state)
 
 
 @pytest.mark.parametrize("state", State)
@@ -102,7 +97,7 @@ def test_each_command_in_each_state(state, command):
 
 
 def test_lifecycles_share_no_state():
-    first, second = Lifecycle(), Lifecycle()
+    first, second = Rig().service, Rig().service
     first.fire(Trigger.INITIALISE)
     assert (first.state, second.state) == (N, U)
 

@@ -16,11 +16,11 @@ from pipeprof_ref.wire import (
     encode,
 )
 
-from ..protocol.log import Troubles
-from ..protocol.options import Options
+from ..protocol.log import ProblemLog
+from .options import Options
 
-_parents_files: set[Path] = set()
-"""In a forked child, the capture files of the services that it inherited."""
+_owners: dict[Path, int] = {}
+"""For each capture file, the pid of the process that opened it, or named it before a fork."""
 
 
 def open_connection(options: Options, connect: Connector, earlier_hosts: int) -> Connection:
@@ -35,12 +35,13 @@ def open_connection(options: Options, connect: Connector, earlier_hosts: int) ->
 
 def leave_to_the_parent(options: Options, connection: Connection | None) -> None:
     """In a forked child, keep off the parent's capture files, and let go of its connection."""
-    _parents_files.update(path.absolute() for path in _capture_files(options) if path)
+    for path in filter(None, _capture_files(options)):
+        _owners.setdefault(path.absolute(), os.getppid())
     if isinstance(connection, RecordingConnection):
         connection.stop_recording()
     if connection and (descriptor := connection.fileno()) is not None:
-        # `close` would shut the socket down for the parent too. So the descriptor, which the
-        # connection still takes for its own, is pointed at nothing.
+        # `close` would shut the socket down for the parent too. So the child's descriptor is
+        # pointed at /dev/null, where it stays valid for the connection that still refers to it.
         with suppress(OSError), Path(os.devnull).open("rb") as nothing:
             if stat.S_ISSOCK(os.fstat(descriptor).st_mode):
                 os.dup2(nothing.fileno(), descriptor, inheritable=False)
@@ -53,7 +54,8 @@ def _capture_files(options: Options) -> list[Path | None]:
 
 def _own_file(path: Path, earlier_hosts: int) -> Path:
     """A capture file holds one connection, so each child and each later host gets its own."""
-    process = f".pid{os.getpid()}" if _parents_files and path.absolute() in _parents_files else ""
+    pid = os.getpid()
+    process = "" if _owners.setdefault(path.absolute(), pid) == pid else f".pid{pid}"
     host = f".{earlier_hosts + 1}" if earlier_hosts else ""
     return Path(f"{path}{process}{host}")
 
@@ -66,7 +68,7 @@ class _LocalHost(Connection):
         self._framer = Framer(options.byte_order)
         self._decoder = Decoder()
         self._commands = encode(ConnectionAck(), options.byte_order)
-        self._troubles = Troubles()
+        self._problems = ProblemLog()
 
     def receive(self) -> bytes:
         commands, self._commands = self._commands, b""
@@ -82,7 +84,7 @@ class _LocalHost(Connection):
                 selection = PeriodicCounterSelection(period, tuple(packet.by_uid()))
                 self._commands += encode(selection, self._options.byte_order)
             for number, handler in enumerate(handlers):
-                with self._troubles.surviving(f"local packet handler {number}"):
+                with self._problems.log_exceptions(f"local packet handler {number}"):
                     handler(packet)
         return len(data)
 

@@ -1,19 +1,24 @@
-"""A sum that any code can add to at any moment."""
+"""Counting and registering counters without a lock or a turn, so that any call can interrupt any."""
 
 import itertools
+from collections.abc import Callable
 from operator import index
 
+from pipeprof_ref.wire import CounterClass
 
-class Total:
-    """A sum that takes no lock, so that a signal handler, a finaliser or a forked child can add to it.
+from ..protocol.counter_values import CounterValue
+from ..protocol.directory_records import Addition, Record, Records, Totals
 
-    It is kept in parts. Each `add` borrows a part that no other is using, so two that overlap
-    can't undo each other, and one that never finishes is in nobody's way.
+
+class SharedValue(CounterValue):
+    """A value whose total is kept in parts.
+
+    Each `add` borrows a part that no other is using. So two calls that overlap can't undo each
+    other, and a call that never finishes blocks nobody.
     """
 
-    __slots__ = ("_free", "_parts", "_positions")
-
-    def __init__(self) -> None:
+    def __init__(self, uid: int, counter_class: int = CounterClass.DELTA) -> None:
+        super().__init__(uid, counter_class)
         self._parts: list[int] = []
         self._free: list[int] = []
         self._positions = itertools.count()
@@ -29,5 +34,43 @@ class Total:
         self._free.append(part)
 
     def total(self) -> int:
-        """All that has ever been added."""
         return sum(self._parts)
+
+    def exchange(self, change: Callable[[int], int]) -> int:
+        while True:
+            zero, total = self._zero, self.total()
+            new_zero = total - change(total - zero)
+            # Another call may have moved the zero meanwhile. CPython interrupts code only at calls
+            # and loops, so none can between this test and the assignment.
+            if zero == self._zero:
+                self._zero = new_zero
+                return total - zero
+
+
+class SharedRecords(Records):
+    """Records that are each added in one step, by claiming the next position in a list.
+
+    A call that loses the position to another checks its record again. The tables follow from the
+    list, and any call that finds them behind brings them up to date.
+    """
+
+    def __init__(self) -> None:
+        super().__init__(SharedValue)
+        self._claims: dict[int, Addition] = {}
+        self._entered = 0
+
+    def _add(self, check: Callable[[Totals], Addition]) -> Record:
+        while True:
+            position = self._enter_claims()
+            addition = check(self._claims[position - 1].totals if position else Totals())
+            if self._claims.setdefault(position, addition) is addition:
+                self._enter_claims()
+                return addition.record
+
+    def _enter_claims(self) -> int:
+        """Enter the newest claims, which does no harm if done twice. Return the next position."""
+        position = self._entered
+        while addition := self._claims.get(position):
+            self._enter(addition)
+            self._entered = position = position + 1
+        return position

@@ -10,10 +10,10 @@ from contextlib import ContextDecorator
 from pipeprof_ref.transport import Waiter
 
 from ..protocol.errors import WrongState
-from ..protocol.log import Troubles, log
+from ..protocol.log import ProblemLog, log
 from ..protocol.target import RETRY_INTERVAL
 from .service import Service
-from .turns import Sleepers
+from .turns import Waiters
 
 _LONGEST_SLEEP = 1_000_000_000
 """KeyboardInterrupt can come between a call's queueing something and its waking the thread."""
@@ -39,7 +39,7 @@ class _Running(ContextDecorator):
         self._entered: list[_Driver] = []
 
     def __enter__(self) -> Service:
-        if self._service.on_work:
+        if self._service.turns.wake_poller:
             raise WrongState("this service is running already")
         driver = _Driver(self._service)
         try:
@@ -62,16 +62,17 @@ class _Driver:
         self._waiter = Waiter()
         self._thread = threading.Thread(target=self._drive, name="pipeprof", daemon=True)
         self._is_stopping = False
-        self._awaiting_a_poll = Sleepers()
+        self._polls_begun = self._polls_done = 0
+        self._awaiting_a_poll = Waiters()
         self._cancel_exit_handler: Callable[[], object] = lambda: None
 
     def start(self) -> None:
         service = self._service
         _drivers.add(self)
-        service.on_work = self._waiter.wake
+        service.turns.wake_poller = self._waiter.wake
         # The processes of `multiprocessing` end with `os._exit`, and run only its own exit handlers.
         if _is_forked or _is_started_by_multiprocessing():
-            service.timeline.on_sent = self._hand_over
+            service.hooks.after_report = self._hand_over
             if util := sys.modules.get("multiprocessing.util"):
                 self._cancel_exit_handler = util.Finalize(None, self.stop, exitpriority=0).cancel
         service.update()
@@ -95,42 +96,43 @@ class _Driver:
     def let_go(self) -> None:
         """Leave the service free for another driver."""
         self._is_stopping = True
-        self._service.on_work = self._service.timeline.on_sent = None
+        self._service.turns.wake_poller = self._service.hooks.after_report = None
         self._cancel_exit_handler()
         self._waiter.close()
         _drivers.discard(self)
 
     def _can_be_waited_for(self) -> bool:
         """Not by the thread itself, nor by a caller that holds the lock which the thread needs."""
-        is_locked_here = self._service.lifecycle.lock.is_held_here
+        is_locked_here = self._service.turns.is_mine
         return not (self._thread is threading.current_thread() or is_locked_here)
 
     def _drive(self) -> None:
-        service, troubles = self._service, Troubles()
+        service, problems = self._service, ProblemLog()
         try:
             while not self._is_stopping:
                 deadline: int | None = service.clock() + RETRY_INTERVAL
                 descriptors: dict[int, bool] = {}
-                wake_those_served = self._awaiting_a_poll.so_far()
-                with troubles.surviving("polling the service"):
+                self._polls_begun += 1
+                with problems.log_exceptions("polling the service"):
                     deadline = service.poll()
                     descriptors = _descriptors(service)
-                wake_those_served()
+                self._polls_done += 1
+                self._awaiting_a_poll.wake()
                 sleep = _LONGEST_SLEEP if deadline is None else deadline - service.clock()
                 self._waiter.wait(descriptors, min(sleep, _LONGEST_SLEEP))
         finally:
             self._finish()
 
     def _finish(self) -> None:
-        service, troubles = self._service, Troubles()
+        service, problems = self._service, ProblemLog()
         if self not in _drivers:
             return
         try:
             # A selection that has just arrived still gets its last round.
-            with troubles.surviving("polling the service"):
-                if service.lifecycle.link:
+            with problems.log_exceptions("polling the service"):
+                if service.current_link:
                     service.poll()
-            with troubles.surviving("stopping the service"):
+            with problems.log_exceptions("stopping the service"):
                 service.stop()
         finally:
             self.let_go()
@@ -142,19 +144,21 @@ class _Driver:
         A pool kills its workers as soon as they have answered, and what is still buffered is lost.
         """
 
+        begun = self._polls_begun
+        self._waiter.wake()
+
         def is_needless() -> bool:
-            self._waiter.wake()
-            return self._is_stopping or not self._thread.is_alive()
+            return self._polls_done > begun or self._is_stopping or not self._thread.is_alive()
 
         if not self._can_be_waited_for():
             return
         if not self._awaiting_a_poll.wait(is_needless, _HAND_OVER_SECONDS):
-            self._service.timeline.on_sent = None
+            self._service.hooks.after_report = None
             log.warning("the service's thread is slow, so inferences no longer wait to be sent")
 
 
 def _descriptors(service: Service) -> dict[int, bool]:
-    link = service.lifecycle.link
+    link = service.current_link
     if link is None or (descriptor := link.connection.fileno()) is None:
         return {}
     return {descriptor: link.is_blocked}

@@ -1,137 +1,159 @@
-"""The one lock of a service, and waiting for it to do something.
-
-A signal handler or a finaliser can run in the middle of any call, and can make any call itself.
-KeyboardInterrupt can end any call halfway, and `fork` can copy a lock that another thread holds.
-So counting, registering and recording take no lock at all. The lifecycle and `poll` need one, and
-this is it. `threading.Condition` and `Event` would do for none of this: they are written in Python,
-so they can be interrupted halfway themselves.
-"""
+"""Lets any thread, signal handler or finaliser use code that is written for one thread."""
 
 import threading
+import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from queue import Empty, SimpleQueue
-from typing import TypeVar
+from typing import TypeAlias
 
-from ..protocol.log import Troubles
+from ..protocol.log import ProblemLog
 
-_Result = TypeVar("_Result")
+Work: TypeAlias = Callable[[], object]
 
 _LONGEST_WAIT_SECONDS = 6.0
 """A little longer than a stop waits for a slow host."""
 
 
-class ServiceLock:
-    """Runs one piece of work at a time. Work that can't wait for its turn is put off, not lost.
+class Turns:
+    """Runs one piece of work at a time. Work that can't have a turn is queued as a request.
 
-    `after` is called each time that a thread has done all its work, and before it lets go. `undo` is
-    called in a forked child, at the end of work that was under way at the fork.
+    Whoever has the turn carries out the requests, oldest first, before and after its own work.
+    `at_end` is called at the end of each turn. `in_child` is called in a forked child, at the end of
+    a turn that was under way at the fork.
     """
 
-    def __init__(self, after: Callable[[], object], undo: Callable[[], object]) -> None:
-        self._after = after
-        self._undo = undo
+    def __init__(self, at_end: Work, in_child: Work) -> None:
+        self.wake_poller: Work | None = None
+        """Called after `call` and `post`, whose work may have left something to be sent."""
+        self._at_end = at_end
+        self._in_child = in_child
+        self._problems = ProblemLog()
+        self.renew()
+
+    def renew(self) -> None:
+        """Start with no turn and no requests. In a forked child, those are the parent's."""
+        self._requests: deque[Work] = deque()
+        # Unlike a plain lock, an RLock refuses a release by a thread that doesn't hold it.
         self._lock = threading.RLock()
-        self._put_off: deque[Callable[[], object]] = deque()
-        self._admits_calls = False
-        self._troubles = Troubles()
+        self._holder: int | None = None
+        self._is_lent = False
 
     @property
-    def is_held_here(self) -> bool:
-        return self._lock._is_owned()  # type: ignore[attr-defined, no-any-return]
+    def is_mine(self) -> bool:
+        """Whether this thread is in a turn, and so the caller is a callback or has interrupted it."""
+        return self._holder == threading.get_ident()
 
-    def run(self, work: Callable[[], _Result], *, nests: bool = False) -> _Result | None:
-        """Do `work` and return its result, or else put it off and return None.
+    def post(self, request: Work) -> None:
+        """Carry out `request` if the turn is free, or else leave it in the queue. This never waits."""
+        self._requests.append(request)
+        self._serve_leftovers()
+        self._wake()
 
-        If this thread is in the middle of other work, `work` is put off until that is done, unless
-        it `nests`. It is also left to a thread that doesn't let go, since that one may be waiting
-        for a lock of the application's which this thread holds.
+    def call(self, work: Work, *, may_nest: bool = False) -> None:
+        """Wait for a turn and do `work`. Its exception goes to the caller.
+
+        If this thread is in a turn already, `work` is posted, unless it `may_nest` or the turn is
+        lent. It is also posted after a long wait, because the turn's holder may itself be waiting
+        for a lock of the application's that this thread holds.
         """
-        if self.is_held_here:
-            if nests or self._admits_calls:
-                return self._call(work, admits_calls=False)
-            self.put_off(work)
-            return None
-        lock, result = self._lock, None
+        if self.is_mine and (may_nest or self._is_lent):
+            self._run(work, is_lent=False)
+        elif self.is_mine:
+            self.post(work)
+        elif not self.take(work):
+            self._problems.warn("busy", "the service is busy, so a call takes effect later")
+            self.post(work)
+        self._wake()
+
+    def take(self, work: Work) -> bool:
+        """Wait for a turn and do `work`. Return False, with `work` not done, if no turn comes."""
+        is_done = self._take(work, _LONGEST_WAIT_SECONDS)
+        self._serve_leftovers()
+        return is_done
+
+    def lend(self, callback: Work) -> None:
+        """Within a turn, call the application back, and let its calls take effect at once."""
+        self._run(callback, is_lent=True)
+
+    def defer(self, request: Work) -> None:
+        """Within a turn, queue a request that comes before all others."""
+        self._requests.appendleft(request)
+
+    def serve_requests(self) -> None:
+        """Within a turn, carry out the requests that are queued now."""
+        requests = self._requests
+        for _ in range(len(requests)):
+            if requests is self._requests:  # A forked child leaves the rest to its parent.
+                with self._problems.log_exceptions("a call that waited for its turn"):
+                    requests.popleft()()
+
+    def _serve_leftovers(self) -> None:
+        """A request can come just as a turn ends. So its poster and that turn's holder both look."""
+        while self._requests and self._take(lambda: None, 0):
+            pass
+
+    def _take(self, work: Work, seconds: float) -> bool:
+        if self.is_mine:
+            return False
+        lock, me = self._lock, threading.get_ident()
         try:
-            if not lock.acquire(timeout=_LONGEST_WAIT_SECONDS):
-                self.put_off(work)
-                self._troubles.warn("busy", "the service is busy, so a call takes effect later")
-                return None
-            self.catch_up()
-            result = work()
-            self.catch_up()
-            self._after()
+            if not lock.acquire(timeout=seconds):
+                return False
+            self._holder = me if lock is self._lock else self._holder
+            self.serve_requests()
+            work()
+            self.serve_requests()
+            self._at_end()
         except Exception:
-            if lock is self._lock:  # Otherwise it failed in a child, for want of the connection.
+            if lock is self._lock:  # Otherwise a forked child has failed for want of a connection.
                 raise
         finally:
-            try:  # noqa: SIM105 (KeyboardInterrupt can come at any call, so this must be the first)
+            # KeyboardInterrupt can come at any call, so there is none before the release.
+            if self._holder == me:
+                self._holder = None
+            try:  # noqa: SIM105
                 lock.release()
             except RuntimeError:  # It wasn't acquired.
                 pass
         if lock is not self._lock:
-            self.run(self._undo)
-        elif self._put_off:
-            self.run(lambda: None)
-        return result
+            self._take(self._in_child, seconds)
+        return True
 
-    def admitting_calls(self, work: Callable[[], object]) -> None:
-        """With the lock held, do `work`, whose own calls to `run` are not put off."""
-        self._call(work, admits_calls=True)
-
-    def put_off(self, work: Callable[[], object]) -> None:
-        self._put_off.append(work)
-
-    def catch_up(self) -> None:
-        """With the lock held, do the work that was put off."""
-        while self._put_off:
-            with self._troubles.surviving("a call that was put off"):
-                self._put_off.popleft()()
-
-    def renew(self) -> None:
-        """In a forked child, forget who held the lock in the parent, and what was put off there."""
-        self._put_off.clear()
-        self._lock, self._admits_calls = threading.RLock(), False
-
-    def _call(self, work: Callable[[], _Result], *, admits_calls: bool) -> _Result:
-        before = self._admits_calls
+    def _run(self, work: Work, *, is_lent: bool) -> None:
+        was_lent = self._is_lent
         try:
-            self._admits_calls = admits_calls
-            return work()
+            self._is_lent = is_lent
+            work()
         finally:
-            self._admits_calls = before
+            self._is_lent = was_lent
+
+    def _wake(self) -> None:
+        if wake := self.wake_poller:
+            wake()
 
 
-class Sleepers:
-    """The threads that wait for one thing to happen."""
+class Waiters:
+    """Threads that wait for a condition. Unlike `threading.Condition`, it is safe to interrupt."""
 
     def __init__(self) -> None:
         self._alarms: list[SimpleQueue[None]] = []
 
-    def wait(self, has_happened: Callable[[], object], seconds: float | None) -> bool:
-        """Unless it `has_happened` already, sleep until `wake`. Return False at the time-out."""
+    def wait(self, condition: Callable[[], object], seconds: float | None) -> bool:
+        """Test `condition` now and after each `wake`, until it holds or the time is up."""
         alarm: SimpleQueue[None] = SimpleQueue()
+        end = time.monotonic() + (seconds or 0)
         self._alarms.append(alarm)
         try:
             with suppress(Empty):
-                if not has_happened():
-                    alarm.get(timeout=seconds and max(seconds, 0))
+                while not condition():
+                    alarm.get(timeout=None if seconds is None else max(end - time.monotonic(), 0))
                 return True
             return False
         finally:
             self._alarms.remove(alarm)
 
-    def so_far(self) -> Callable[[], None]:
-        """Return a function that wakes those who sleep now, and none who come later."""
-        alarms = self._alarms.copy()
-
-        def wake() -> None:
-            for alarm in alarms:
-                alarm.put(None)
-
-        return wake
-
     def wake(self) -> None:
-        self.so_far()()
+        for alarm in self._alarms.copy():
+            alarm.put(None)

@@ -1,27 +1,26 @@
 """Backends: parts of the application that keep counters of their own, under their own ids."""
 
 import operator
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from pipeprof_ref.transport import Clock, monotonic_raw
+from pipeprof_ref.transport.interface import Clock
 from pipeprof_ref.wire import Counter, PeriodicCounterCapture, Sample
 
-from ..embedding.turns import ServiceLock
 from .counter_directory import Counters
-from .counter_values import U32_MASK
+from .counter_values import MAX_SAMPLE
 from .directory_records import Key
 from .errors import RegistrationError, UnknownCounter
-from .log import Troubles
+from .log import ProblemLog
 
 
 class Reading(NamedTuple):
     """Values of a backend's counters at one time."""
 
     timestamp: int
-    """Nanoseconds of the service's clock."""
+    """Nanoseconds of the target's clock."""
     values: Mapping[int, int]
     """The values, by the backend's own ids. A delta is the change since the last reading."""
 
@@ -29,7 +28,7 @@ class Reading(NamedTuple):
 class Backend:
     """A part of the target that runs work on some device, and may have counters of its own.
 
-    Subclass it and override the methods that you need. If one raises, the service logs the
+    Subclass it and override the methods that you need. If one raises, the target logs the
     exception and continues.
     """
 
@@ -61,51 +60,66 @@ class Backend:
 
 @dataclass
 class _Entry:
+    """What the target keeps about one backend."""
+
     backend: Backend
     uids: dict[int, int] = field(default_factory=dict)
     """The global uid of each of its own ids."""
     selected: tuple[int, ...] = ()
     latest_timestamp: int = 0
-    is_started: bool = False
     records: set[Key] = field(default_factory=set)
-    """What it has added to the directory."""
+    """The keys of the records that the backend has added to the directory."""
 
 
 class Backends:
-    """A service's backends, and the two-way map between their ids and the global uids."""
+    """A target's backends, and the two-way map between their ids and the global uids."""
 
-    def __init__(
-        self,
-        counters: Counters,
-        lock: ServiceLock | AbstractContextManager[object],
-        clock: Clock = monotonic_raw,
-    ) -> None:
+    def __init__(self, counters: Counters, clock: Clock) -> None:
         self._counters = counters
-        self._lock = lock
         self._clock = clock
         self._entries: dict[str, _Entry] = {}
         self._owners: dict[int, tuple[str, int]] = {}
         self._profiling = self._timeline = False
         self._period, self._selected = 0, frozenset[int]()
-        self._troubles = Troubles()
+        self._problems = ProblemLog()
 
     def add(self, backend: Backend) -> None:
         """Add `backend`, register its counters, and tell it if profiling or the timeline is on."""
-        entry = _Entry(backend)
-        if self._entries.setdefault(backend.name, entry) is not entry:
+        if backend.name in self._entries:
             raise RegistrationError(f"there is already a backend called {backend.name!r}")
-        self._with_lock(lambda: self._start(entry))
+        entry, records = _Entry(backend), self._counters.records
+        of_others = records.by_key.keys() - records.unclaimed
+        with self._asking(entry, "register its counters"):
+            self._map_ids(entry, backend.register_counters(self._counters))
+        entry.records = records.by_key.keys() - records.unclaimed - of_others
+        self._entries[backend.name] = entry
+        if self._profiling:
+            self._tell_profiling(entry, True)
+        if self._timeline:
+            self._tell_timeline(entry, True)
+        self._tell_selection(entry, self._selected)
 
     def remove(self, backend: Backend | str) -> None:
         """Remove a backend, or the one of this name. It reports once more, and is told to stop.
 
-        A directory never loses a counter, so its counters stay, and are sampled as 0 once their
-        last deltas are sent. A backend that registers the same counters later takes them over.
+        A directory never loses a counter (T-DIR-STABLE), so its counters stay, and are sampled as 0
+        once their last deltas are sent. A backend that registers the same ones takes them over.
         """
         name = backend if isinstance(backend, str) else backend.name
         if (entry := self._entries.pop(name, None)) is None:
             raise RegistrationError(f"there is no backend called {name!r}")
-        self._with_lock(lambda: self._stop(entry))
+        for capture in self._captures(entry, self._clock()):
+            for uid, amount in capture.samples:
+                if (value := self._counters.value(uid)).is_delta:
+                    value.add(amount)
+        for uid in entry.uids.values():
+            del self._owners[uid]
+        self._counters.records.unclaimed |= entry.records
+        self._tell_selection(entry, frozenset())
+        if self._timeline:
+            self._tell_timeline(entry, False)
+        if self._profiling:
+            self._tell_profiling(entry, False)
 
     def __len__(self) -> int:
         return len(self._entries)
@@ -149,52 +163,15 @@ class Backends:
         self._entries, self._owners = {}, {}
 
     def forget_the_host(self) -> None:
-        """Take everything to be off, and tell no backend: in a forked child, it is the parent's."""
+        """Note that profiling, the timeline and capture are off, without telling any backend."""
         self._profiling = self._timeline = False
         self._selected = frozenset()
         for entry in self._all():
             entry.selected = ()
 
     def _all(self) -> list[_Entry]:
-        return [entry for entry in list(self._entries.values()) if entry.is_started]
-
-    def _with_lock(self, work: Callable[[], None]) -> None:
-        if isinstance(self._lock, ServiceLock):
-            self._lock.run(work, nests=True)
-        else:
-            with self._lock:
-                work()
-
-    def _start(self, entry: _Entry) -> None:
-        if self._entries.get(entry.backend.name) is not entry:  # It has been removed meanwhile.
-            return
-        records = self._counters.records
-        of_others = records.items().keys() - records.unclaimed
-        with self._asking(entry, "register its counters"):
-            self._map_ids(entry, entry.backend.register_counters(self._counters))
-        entry.records = records.items().keys() - records.unclaimed - of_others
-        entry.is_started = True
-        if self._profiling:
-            self._tell_profiling(entry, True)
-        if self._timeline:
-            self._tell_timeline(entry, True)
-        self._tell_selection(entry, self._selected)
-
-    def _stop(self, entry: _Entry) -> None:
-        if not entry.is_started:
-            return
-        for capture in self._captures(entry, self._clock()):
-            for uid, amount in capture.samples:
-                if (value := self._counters.value(uid)).is_delta:
-                    value.add(amount)
-        for uid in entry.uids.values():
-            self._owners.pop(uid, None)
-        self._counters.records.unclaimed |= entry.records
-        self._tell_selection(entry, frozenset())
-        if self._timeline:
-            self._tell_timeline(entry, False)
-        if self._profiling:
-            self._tell_profiling(entry, False)
+        """A copy, since a backend's method may add or remove a backend."""
+        return list(self._entries.values())
 
     def _captures(self, entry: _Entry, now: int) -> list[PeriodicCounterCapture]:
         captures = []
@@ -227,17 +204,17 @@ class Backends:
         with self._asking(entry, "switch the timeline"):
             entry.backend.enable_timeline(enabled)
 
-    def _asking(self, entry: _Entry, what: str) -> AbstractContextManager[None, bool]:
-        return self._troubles.surviving(f"asking backend {entry.backend.name} to {what}")
+    def _asking(self, entry: _Entry, what: str) -> AbstractContextManager[None]:
+        return self._problems.log_exceptions(f"asking backend {entry.backend.name} to {what}")
 
 
 def _capture(entry: _Entry, timestamp: int, values: Mapping[int, int]) -> PeriodicCounterCapture:
-    """Return a backend's reading as a capture, with selected uids only and no step back in time."""
+    """Return a reading as a capture, of selected uids, and with no step back in time (T-CAP-ORDER)."""
     if operator.index(timestamp) >= 2**64:
         raise ValueError(f"the timestamp {timestamp} doesn't fit in 64 bits")
     entry.latest_timestamp = max(entry.latest_timestamp, timestamp)
     samples = tuple(
-        Sample(entry.uids[own_id], operator.index(values[own_id]) & U32_MASK)
+        Sample(entry.uids[own_id], operator.index(values[own_id]) & MAX_SAMPLE)
         for own_id in entry.selected
         if own_id in values
     )

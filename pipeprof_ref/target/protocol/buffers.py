@@ -1,21 +1,19 @@
-"""The bytes that wait between their producers and the connection."""
-
-from ..embedding.counters import Total
+"""The bytes that wait for room in the connection."""
 
 _READ_SIZE = 256 * 1024
 
 
 class BufferPool:
-    """A bounded queue of bytes. Any thread may produce, and one thread sends. None ever waits.
+    """A bounded queue of bytes, which lets the application run on while the host isn't reading.
 
     A producer calls `reserve`, and then `commit` or `release`. The sender calls `read`, and then
     `mark_read` for as much as the connection took.
     """
 
     def __init__(self, limit: int) -> None:
-        self.limit = limit
+        self.limit = limit  # T-SLOW-HOST, T-TL-BUSY: nothing is dropped below it.
         self._committed = bytearray()
-        self._reserved = Total()
+        self._reserved = 0
 
     @property
     def backlog(self) -> int:
@@ -24,25 +22,23 @@ class BufferPool:
 
     @property
     def is_full(self) -> bool:
-        return self.backlog + self._reserved.total() > self.limit
+        return self.backlog + self._reserved > self.limit
 
     def reserve(self, size: int, *, essential: bool = False) -> bool:
         """Reserve `size` bytes, and return whether they fit. `essential` ignores the limit."""
-        granted = essential or self.backlog + self._reserved.total() + size <= self.limit
+        granted = essential or self.backlog + self._reserved + size <= self.limit
         if granted:
-            self._reserved.add(size)
+            self._reserved += size
         return granted
 
     def release(self, size: int) -> None:
         """Give back reserved room unused."""
-        self._reserved.add(-size)
+        self._reserved -= size
 
-    def commit(self, packets: bytes) -> bool:
-        """Fill reserved room with whole packets. Say whether the sender may need waking."""
-        was_empty = not self._committed
-        self._reserved.add(-len(packets))
-        self._committed.extend(packets)
-        return was_empty or len(self._committed) <= len(packets)  # It may have emptied meanwhile.
+    def commit(self, packets: bytes) -> None:
+        """Fill reserved room. Only whole packets are committed, so no two mix (T-FRAME-WHOLE)."""
+        self._reserved -= len(packets)
+        self._committed += packets
 
     def read(self) -> bytes:
         """Return the oldest committed bytes. They stay queued until `mark_read`."""

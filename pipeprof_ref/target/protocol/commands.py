@@ -1,133 +1,113 @@
 """What a target does with each of the six commands.
 
-Every handler first checks its packet and the state, and raises if either is wrong. They use only
-the service's public interface, so a replacement can do all that they do.
+Each reply is queued by the handler itself, so replies come in the order of their commands.
 """
 
-from collections import Counter as Tally
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
-from pipeprof_ref.wire import (
-    ActivateTimeline,
-    ConnectionAck,
-    DeactivateTimeline,
-    Packet,
-    PacketType,
-    PeriodicCounterSelection,
-    PerJobCounterSelection,
-    RequestCounterDirectory,
-    TimelineDirectory,
-)
+from pipeprof_ref import wire
+from pipeprof_ref.wire import Packet, PacketType
 
 from .errors import WrongPacket
 from .handlers import HandlerRegistry
 from .lifecycle import State
 from .per_job_capture import JobSelection
-
-if TYPE_CHECKING:
-    from ..embedding.service import Service
+from .selection_and_capture import granted_period, granted_uids
+from .target import Target
 
 _Command = TypeVar("_Command", bound=Packet)
 
 
-def standard_handlers() -> HandlerRegistry:
-    """Return a new registry with a handler for each of the six specified commands."""
-    handlers = HandlerRegistry()
-    handlers[PacketType.CONNECTION_ACK] = acknowledge
-    handlers[PacketType.REQUEST_COUNTER_DIRECTORY] = send_directories
-    handlers[PacketType.PERIODIC_COUNTER_SELECTION] = select_counters
-    handlers[PacketType.PER_JOB_COUNTER_SELECTION] = select_per_job_counters
-    handlers[PacketType.ACTIVATE_TIMELINE] = activate_timeline
-    handlers[PacketType.DEACTIVATE_TIMELINE] = deactivate_timeline
-    return handlers
-
-
-def acknowledge(service: "Service", packet: Packet) -> None:
-    """The first ack makes the service active, and is answered with the counter directory."""
-    _expect(service, packet, ConnectionAck)
-    if service.state is State.ACTIVE:
+def acknowledge(target: Target, packet: Packet) -> None:
+    """The first ack makes the target active, and is answered with the counter directory."""
+    _expect(target, packet, wire.ConnectionAck)
+    if target.state is State.ACTIVE:  # T-ACK-REPEAT
         return
-    service.become_active()
-    service.send_counter_directory()
-    if service.link.options.timeline_enabled:
-        service.timeline.activate(service.link)
+    target.become_active()
+    target.link.send(target.counters.directory())  # T-ACK-DIRECTORY
+    if target.link.options.timeline_enabled:
+        target.timeline.activate(target.link)
 
 
-def send_directories(service: "Service", packet: Packet) -> None:
+def send_directories(target: Target, packet: Packet) -> None:
     """A request is answered with both directories, even while the timeline is off."""
-    _expect(service, packet, RequestCounterDirectory)
-    service.send_counter_directory()
-    if service.link.options.offer_timeline:
-        service.link.send(TimelineDirectory(service.link.options.thread_id_size))
+    _expect(target, packet, wire.RequestCounterDirectory)
+    target.link.send(target.counters.directory())  # T-DIR-REQUEST
+    if target.link.options.offer_timeline:
+        target.link.send(wire.TimelineDirectory(target.link.options.thread_id_size))
 
 
-def select_counters(service: "Service", packet: Packet) -> None:
-    """A selection replaces the one before. The echo tells the host what it really gets."""
-    request = _expect(service, packet, PeriodicCounterSelection)
-    link = service.link
-    granted = PeriodicCounterSelection(
-        period=max(request.period, link.options.min_period) if request.period else 0,
-        uids=_granted_uids(service, request.uids),
+def select_counters(target: Target, packet: Packet) -> None:
+    """A selection replaces the one before. The reply, or echo, is the selection as it is granted.
+
+    Period 0, an empty body, or no granted uid stops capture, after a last round.
+    """
+    request = _expect(target, packet, wire.PeriodicCounterSelection)
+    link = target.link
+    granted = wire.PeriodicCounterSelection(
+        granted_period(request.period, link), granted_uids(request.uids, link, target.counters)
     )
     if not granted.is_running:
-        service.capture.send_last_round(link)
-    service.capture.select(granted)
-    link.send(granted)
+        target.capture.send_last_round(link)
+    target.capture.select(granted)
+    link.send(granted)  # T-SEL-ECHO
 
 
-def select_per_job_counters(service: "Service", packet: Packet) -> None:
-    """Per-job capture is optional. Without the option, the command is ignored, as Arm NN does.
+def select_per_job_counters(target: Target, packet: Packet) -> None:
+    """Per-job capture is optional, and by default the command is ignored (T-SEL-PER-JOB).
 
-    A job is sampled on the application's thread, so the echo leaves out the counters that only the
-    service's thread may read: a backend's, and those with a `source`.
+    A job is sampled inside the application's inference, which mustn't wait for a backend or for a
+    counter's `source`. So the echo leaves those counters out.
     """
-    request = _expect(service, packet, PerJobCounterSelection)
-    link, counters = service.link, service.counters
+    request = _expect(target, packet, wire.PerJobCounterSelection)
+    link, counters = target.link, target.counters
     if not link.options.per_job_capture:
         return
     readable = (
         uid
         for uid in link.declared_uids.intersection(request.uids)
-        if not (service.backends.owner_of(uid) or counters.value(uid).source)
+        if not (target.backends.owner_of(uid) or counters.value(uid).source)
     )
-    uids = _granted_uids(service, readable)
-    service.timeline.job_selection = None
-    link.send(PerJobCounterSelection(request.object_id, uids))
-    if uids:
-        values = [counters.value(uid) for uid in uids]
-        service.timeline.job_selection = JobSelection(link, request.object_id or 0, values)
+    uids = granted_uids(readable, link, counters)
+    link.send(wire.PerJobCounterSelection(request.object_id, uids))
+    values = [counters.value(uid) for uid in uids]
+    selection = JobSelection(link, request.object_id or 0, values)
+    target.timeline.job_selection = selection if uids else None
 
 
-def activate_timeline(service: "Service", packet: Packet) -> None:
-    """Turn the timeline on, if it is offered and off, and declare what later messages need."""
-    _expect(service, packet, ActivateTimeline)
-    service.timeline.activate(service.link)
+def activate_timeline(target: Target, packet: Packet) -> None:
+    """Turn the timeline on, if it is offered and off. `TIMELINE` lists what is sent then."""
+    _expect(target, packet, wire.ActivateTimeline)
+    target.timeline.activate(target.link)
 
 
-def deactivate_timeline(service: "Service", packet: Packet) -> None:
-    """Deactivation has no reply."""
-    _expect(service, packet, DeactivateTimeline)
-    service.timeline.turn_off()
+def deactivate_timeline(target: Target, packet: Packet) -> None:
+    """Turn the timeline off. There is no reply."""
+    _expect(target, packet, wire.DeactivateTimeline)
+    target.timeline.turn_off()
 
 
-def _granted_uids(service: "Service", requested: Iterable[int]) -> tuple[int, ...]:
-    """The uids that are declared. If limits are enforced, the lowest that each set has room for."""
-    uids = sorted(service.link.declared_uids.intersection(requested))
-    if not service.link.options.enforce_set_limits:
-        return tuple(uids)
-    limits = {each.uid: each.count for each in service.counters.directory().counter_sets}
-    granted, wanted = [], Tally[int]()
-    for uid in uids:
-        its_set = service.counters.counter(uid).counter_set_uid
-        wanted[its_set] += 1
-        if not limits.get(its_set) or wanted[its_set] <= limits[its_set]:
-            granted.append(uid)
-    return tuple(granted)
+STANDARD_HANDLERS = {
+    PacketType.CONNECTION_ACK: acknowledge,
+    PacketType.REQUEST_COUNTER_DIRECTORY: send_directories,
+    PacketType.PERIODIC_COUNTER_SELECTION: select_counters,
+    PacketType.PER_JOB_COUNTER_SELECTION: select_per_job_counters,
+    PacketType.ACTIVATE_TIMELINE: activate_timeline,
+    PacketType.DEACTIVATE_TIMELINE: deactivate_timeline,
+}
 
 
-def _expect(service: "Service", packet: Packet, kind: type[_Command]) -> _Command:
+def standard_handlers() -> HandlerRegistry:
+    """Return a new registry with a handler for each of the six specified commands."""
+    handlers = HandlerRegistry()
+    for command, handler in STANDARD_HANDLERS.items():
+        handlers[command] = handler
+    return handlers
+
+
+def _expect(target: Target, packet: Packet, kind: type[_Command]) -> _Command:
+    """Return `packet`. Raises if it is of another kind, or if the state doesn't accept it."""
     if not isinstance(packet, kind):
         raise WrongPacket(f"expected {kind.__name__}, and got {type(packet).__name__}")
-    service.lifecycle.admit(packet)
+    target.admit(packet)
     return packet

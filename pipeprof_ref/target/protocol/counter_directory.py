@@ -1,4 +1,8 @@
-"""The counters that an application and its backends have registered."""
+"""The counters that an application and its backends have registered.
+
+A counter has a category, and may belong to a device and to a counter set. It has one uid for each
+core, by which a host selects it and a sample names it.
+"""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -13,9 +17,9 @@ from pipeprof_ref.wire import (
     Interpolation,
 )
 
-from . import refusals
+from . import validation
 from .counter_values import CounterValue
-from .directory_records import Key, Records, Used
+from .directory_records import Key, Records, Totals
 from .errors import UnknownCounter
 
 _MAX_U16 = 0xFFFF
@@ -23,15 +27,16 @@ _Group = TypeVar("_Group", Device, CounterSet)
 
 
 class Counters:
-    """The counter directory and the values behind it. No call waits for another.
+    """The counter directory and the values behind it.
 
     Whatever would make the directory invalid raises RegistrationError, and changes nothing.
     """
 
-    def __init__(self, first_uid: int = 0) -> None:
+    def __init__(self, first_uid: int = 0, new_records: Callable[[], Records] = Records) -> None:
         self.first_uid = first_uid
         """The uid of the first counter to be registered."""
-        self.records = Records()
+        self.records = new_records()
+        self._new_records = new_records
 
     def publish(
         self,
@@ -44,7 +49,7 @@ class Counters:
         category: str = "Application",
     ) -> CounterValue:
         """Add a counter, and its category if that is new. Return the value to update."""
-        refusals.check_name("a category's name", category)
+        validation.check_name("a category's name", category)
         self.records.add(Key("category", category), lambda _: Category(category), may_exist=True)
         kind = CounterClass.ABSOLUTE if absolute else CounterClass.DELTA
         counter = self.add_counter(
@@ -55,19 +60,19 @@ class Counters:
         return value
 
     def add_category(self, name: str) -> None:
-        refusals.check_name("a category's name", name)
+        validation.check_name("a category's name", name)
         self.records.add(Key("category", name), lambda _: Category(name))
 
     def add_device(self, name: str, cores: int = 0) -> Device:
-        refusals.check_string("a device's name", name)
-        refusals.check_number("a number of cores", cores, _MAX_U16)
+        validation.check_string("a device's name", name)
+        validation.check_number("a number of cores", cores, _MAX_U16)
         key = Key("device", name)
         return self.records.add(key, lambda used: Device(used.group_uid + 1, name, cores))
 
     def add_counter_set(self, name: str, count: int = 0) -> CounterSet:
         """Add a set, of whose uids `count` can be selected at once. 0 means any number."""
-        refusals.check_name("a counter set's name", name)
-        refusals.check_number("a counter set's count", count, _MAX_U16)
+        validation.check_name("a counter set's name", name)
+        validation.check_number("a counter set's count", count, _MAX_U16)
         key = Key("counter set", name)
         return self.records.add(key, lambda used: CounterSet(used.group_uid + 1, name, count))
 
@@ -86,27 +91,30 @@ class Counters:
         cores: int | None = None,
     ) -> Counter:
         """Add a counter with one uid for each core. `cores` defaults to the device's number."""
-        refusals.check_string("a counter's name", name)
-        refusals.check_string("a counter's description", description)
+        validation.check_string("a counter's name", name)
+        validation.check_string("a counter's description", description)
         if units:
-            refusals.check_name("a counter's unit", units)
-        refusals.check_number("a counter's class", counter_class, 1)
-        refusals.check_number("a counter's interpolation", interpolation, 1)
-        refusals.check_multiplier(multiplier)
+            validation.check_name("a counter's unit", units)
+        # T-DIR-VALUES
+        validation.check_number("a counter's class", counter_class, 1)
+        validation.check_number("a counter's interpolation", interpolation, 1)
+        validation.check_multiplier(multiplier)
+        # T-DIR-REFERENCES
         records = self.records
-        refusals.check_known("category", category, records.categories.get(category))
+        validation.check_known("category", category, records.by_key.get(Key("category", category)))
         its_device = records.by_key.get(Key("device", device or ""))
-        refusals.check_known("device", device, its_device)
+        validation.check_known("device", device, its_device)
         its_set = records.by_key.get(Key("counter set", counter_set or ""))
-        refusals.check_known("counter set", counter_set, its_set)
+        validation.check_known("counter set", counter_set, its_set)
         if cores is None:
             cores = its_device.cores if isinstance(its_device, Device) else 0
-        refusals.check_number("a number of cores", cores, _MAX_U16)
+        validation.check_number("a number of cores", cores, _MAX_U16)
 
-        def make(used: Used) -> Counter:
+        def make(used: Totals) -> Counter:
+            # T-DIR-UID-UNIQUE, T-DIR-CORES: the next free uids, and at least one.
             uid = self.first_uid if used.counter_uid is None else used.counter_uid + 1
             max_uid = uid + max(cores, 1) - 1
-            refusals.check_number(f"the last uid of {name!r}", max_uid, _MAX_U16)
+            validation.check_number(f"the last uid of {name!r}", max_uid, _MAX_U16)
             return Counter(
                 uid,
                 max_uid,
@@ -137,10 +145,9 @@ class Counters:
 
     def find(self, name: str, category: str | None = None) -> Counter:
         """The counter of this name in `category`, or else in the first category that has one."""
-        categories = self.records.categories
-        for each in list(categories):
-            if name in categories[each] and category in (None, each):
-                return categories[each][name]
+        for each in [category] if category else self.records.categories.copy():
+            if isinstance(found := self.records.by_key.get(Key("counter", name, each)), Counter):
+                return found
         raise UnknownCounter(f"no counter is called {name!r}")
 
     def category(self, name: str) -> Category | None:
@@ -154,7 +161,7 @@ class Counters:
 
     def directory(self) -> CounterDirectory:
         """Return the counter directory packet that lists everything registered."""
-        items = self.records.items()
+        items = self.records.by_key.copy()
         categories: dict[str, list[Counter]] = {}
         for key, item in items.items():
             if isinstance(item, Category):
@@ -167,9 +174,14 @@ class Counters:
             tuple(each for each in items.values() if isinstance(each, CounterSet)),
         )
 
+    def clear_deltas(self) -> None:
+        for _, value in list(self.records.by_uid.values()):
+            if value.is_delta:
+                value.read_and_clear()
+
     def clear(self) -> None:
         """Forget everything. Values that the application still holds are no longer sampled."""
-        self.records = Records()
+        self.records = self._new_records()
 
     def _entry(self, uid: int) -> tuple[Counter, CounterValue]:
         try:

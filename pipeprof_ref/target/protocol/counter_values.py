@@ -1,60 +1,54 @@
-"""A counter's value."""
+"""A counter's value, and how it becomes a sample of 32 bits."""
 
-import operator
 from collections.abc import Callable
+from operator import index
 
 from pipeprof_ref.wire import CounterClass
 
-from ..embedding.counters import Total
-
-U32_MASK = 0xFFFF_FFFF
+MAX_SAMPLE = 2**32 - 1
 
 
-class CounterValue(Total):
-    """The current value of one counter uid: a u32 that wraps.
-
-    Any thread, signal handler or finaliser may use it, and none ever waits.
-    """
-
-    __slots__ = ("_zero", "is_delta", "source", "uid")
+class CounterValue:
+    """The value of one counter uid. That of a delta counter is the count that is not yet sampled."""
 
     def __init__(self, uid: int, counter_class: int = CounterClass.DELTA) -> None:
-        super().__init__()
         self.uid = uid
         self.is_delta = counter_class == CounterClass.DELTA
         self.source: Callable[[], int] | None = None
-        """If set, each sample is whatever this returns, in place of the stored value."""
+        """If set, it is called for each sample, and gives the value or the change."""
+        self._total = 0
         self._zero = 0
-        """The total at which the value is 0. Setting and clearing move this, and leave the total."""
+        """The total at which the value is 0. Setting and sampling move this, and leave the total."""
 
-    def set(self, value: int) -> None:
-        self._exchange(operator.index(value))
+    def add(self, amount: int) -> None:
+        self._total += index(amount)
 
-    def subtract(self, amount: int) -> None:
-        self.add(-operator.index(amount))
+    def total(self) -> int:
+        """All that has ever been added."""
+        return self._total
+
+    def exchange(self, change: Callable[[int], int]) -> int:
+        """Replace the value by what `change` makes of it, and return the old value."""
+        old = self._total - self._zero
+        self._zero = self._total - change(old)
+        return old
 
     def increment(self) -> None:
         self.add(1)
 
+    def subtract(self, amount: int) -> None:
+        self.add(-index(amount))
+
+    def set(self, value: int) -> None:
+        self.exchange(lambda _: index(value))
+
     def read(self) -> int:
-        return self._exchange(None)
+        return self.exchange(lambda old: old) & MAX_SAMPLE
 
     def read_and_clear(self) -> int:
-        return self._exchange(0)
+        return self.exchange(lambda _: 0) & MAX_SAMPLE
 
     def sample(self) -> int:
-        """Return the value for a capture. Without a `source`, this resets a delta counter to 0."""
         if self.source:
-            return operator.index(self.source()) & U32_MASK
+            return index(self.source()) & MAX_SAMPLE
         return self.read_and_clear() if self.is_delta else self.read()
-
-    def _exchange(self, new: int | None) -> int:
-        """Return the value, and replace it with `new`, unless that is None."""
-        while True:
-            zero, total = self._zero, self.total()
-            # Another call may have moved the zero meanwhile. CPython interrupts code only at calls
-            # and loops, so none can between this test and the assignment.
-            if zero == self._zero:
-                if new is not None:
-                    self._zero = total - new
-                return (total - zero) & U32_MASK

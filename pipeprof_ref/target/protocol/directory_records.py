@@ -1,4 +1,4 @@
-"""The records of a counter directory, in a form that needs no lock."""
+"""The records of a counter directory, which are only ever added to (T-DIR-STABLE)."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -10,109 +10,107 @@ from .counter_values import CounterValue
 from .errors import RegistrationError
 from .stream_metadata import MAX_SENT_BODY
 
-Item: TypeAlias = Category | Device | CounterSet | Counter
-_Item = TypeVar("_Item", Category, Device, CounterSet, Counter)
+Record: TypeAlias = Category | Device | CounterSet | Counter
+_Record = TypeVar("_Record", Category, Device, CounterSet, Counter)
 
 _RECORD_OVERHEAD = 64
-"""More than any record takes beside the characters of its texts."""
-_MAX_SIZE = MAX_SENT_BODY - _RECORD_OVERHEAD
+"""More bytes than any record takes beside the characters of its texts."""
 
 
 class Key(NamedTuple):
-    """What no two records have in common."""
+    """A record's unique key (T-DIR-NAME-UNIQUE)."""
 
     kind: str
     name: str
     category: str = ""
 
 
-class Used(NamedTuple):
-    """What the records up to some point have used up."""
+class Totals(NamedTuple):
+    """The uids and the room that all records so far have taken."""
 
     counter_uid: int | None = None
+    """The highest uid of a counter."""
     group_uid: int = 0
-    """Devices and sets draw from one sequence, in which 0 means none."""
-    size: int = 0
+    """The highest uid of a device or a set. They start at 1, because 0 means none."""
+    records: int = 0
+    size: int = _RECORD_OVERHEAD
 
 
-class _Record(NamedTuple):
+class Addition(NamedTuple):
+    """A record that has been checked, with a counter's values, and the totals that include it."""
+
     key: Key
-    item: Item
+    record: Record
     values: list[CounterValue]
-    used: Used
+    totals: Totals
 
 
 class Records:
-    """A list that only grows, and the tables for looking things up in it.
+    """The tables in which records and values are looked up."""
 
-    A record is added in one step, by claiming the next position. The tables follow from the list,
-    and whoever finds them behind brings them up to date. So an `add` may be interrupted anywhere,
-    even by another.
-    """
-
-    def __init__(self) -> None:
-        self.by_key: dict[Key, Item] = {}
+    def __init__(self, new_value: Callable[[int, int], CounterValue] = CounterValue) -> None:
+        self.by_key: dict[Key, Record] = {}
         self.by_uid: dict[int, tuple[Counter, CounterValue]] = {}
-        self.categories: dict[str, dict[str, Counter]] = {}
+        self.categories: dict[str, None] = {}
+        """The categories' names, oldest first."""
         self.unclaimed: set[Key] = set()
         """The records of removed backends, which may be registered again as they are."""
-        self._list: dict[int, _Record] = {}
-        self._in_tables = 0
+        self._totals = Totals()
+        self._new_value = new_value
 
-    def add(self, key: Key, make: Callable[[Used], _Item], *, may_exist: bool = False) -> _Item:
-        """Add what `make` gives, and return it. It is called again if another record gets in first."""
-        while True:
-            position = self._update_tables()
-            used = self._list[position - 1].used if position else Used()
-            item = make(used)
-            if old := self.by_key.get(key):
-                if not (may_exist or (key in self.unclaimed and _is_alike(old, item))):
-                    what = f"{key.kind} in {key.category}" if key.category else key.kind
-                    raise RegistrationError(f"there is already a {what} called {key.name!r}")
-                self.unclaimed.discard(key)
-                return cast(_Item, old)
-            record = _record(key, item, used)
-            if position >= MAX_DIRECTORY_RECORDS or record.used.size > _MAX_SIZE:
-                raise RegistrationError(
-                    f"there is no room for {key.name[:60]!r}: a directory holds at most "
-                    f"{MAX_DIRECTORY_RECORDS:,} records and {MAX_SENT_BODY:,} bytes"
-                )
-            if self._list.setdefault(position, record) is record:
-                self._update_tables()
-                return item
+    def add(
+        self, key: Key, make: Callable[[Totals], _Record], *, may_exist: bool = False
+    ) -> _Record:
+        """Add the record that `make` gives, and return it. Raises RegistrationError."""
+        return cast(
+            _Record, self._add(lambda totals: self._check(key, make(totals), totals, may_exist))
+        )
 
-    def items(self) -> dict[Key, Item]:
-        """All records, oldest first."""
-        return {self._list[n].key: self._list[n].item for n in range(self._update_tables())}
+    def _add(self, check: Callable[[Totals], Addition]) -> Record:
+        addition = check(self._totals)
+        self._enter(addition)
+        self._totals = addition.totals
+        return addition.record
 
-    def _update_tables(self) -> int:
-        """Enter the newest records, which does no harm if done twice. Return the number of all."""
-        position = self._in_tables
-        while record := self._list.get(position):
-            key, item, values, _ = record
-            if isinstance(item, Counter):
-                self.by_uid.update((value.uid, (item, value)) for value in values)
-                self.categories[key.category][key.name] = item
-            elif isinstance(item, Category):
-                self.categories.setdefault(key.name, {})
-            self.by_key[key] = item
-            self._in_tables = position = position + 1
-        return position
+    def _check(self, key: Key, record: Record, before: Totals, may_exist: bool) -> Addition:
+        if old := self.by_key.get(key):
+            if not (may_exist or (key in self.unclaimed and _differ_only_in_uids(old, record))):
+                what = f"{key.kind} in {key.category}" if key.category else key.kind
+                raise RegistrationError(f"there is already a {what} called {key.name!r}")
+            return Addition(key, old, [], before)
+        totals = _including(record, before)
+        if totals.records > MAX_DIRECTORY_RECORDS or totals.size > MAX_SENT_BODY:
+            raise RegistrationError(  # T-FRAME-MAX-LENGTH
+                f"there is no room for {key.name[:60]!r}: a directory holds at most "
+                f"{MAX_DIRECTORY_RECORDS:,} records and {MAX_SENT_BODY:,} bytes"
+            )
+        if not isinstance(record, Counter):
+            return Addition(key, record, [], totals)
+        values = [self._new_value(uid, record.counter_class) for uid in record.uids]
+        return Addition(key, record, values, totals)
 
-
-def _record(key: Key, item: Item, before: Used) -> _Record:
-    values, used, texts = [], before, item.name
-    if isinstance(item, Counter):
-        values = [CounterValue(uid, item.counter_class) for uid in item.uids]
-        used = before._replace(counter_uid=item.max_uid)
-        texts += item.description + (item.units or "")
-    elif not isinstance(item, Category):
-        used = before._replace(group_uid=item.uid)
-    return _Record(key, item, values, used._replace(size=used.size + _RECORD_OVERHEAD + len(texts)))
+    def _enter(self, addition: Addition) -> None:
+        key, record, values, _ = addition
+        if isinstance(record, Counter):
+            self.by_uid.update({value.uid: (record, value) for value in values})
+        elif isinstance(record, Category):
+            self.categories[record.name] = None
+        self.by_key[key] = record
+        self.unclaimed.discard(key)
 
 
-def _is_alike(old: Item, new: Item) -> bool:
-    """Whether the two differ in nothing but their uids."""
+def _including(record: Record, totals: Totals) -> Totals:
+    texts = record.name
+    if isinstance(record, Counter):
+        totals = totals._replace(counter_uid=record.max_uid)
+        texts += record.description + (record.units or "")
+    elif not isinstance(record, Category):
+        totals = totals._replace(group_uid=record.uid)
+    size = totals.size + _RECORD_OVERHEAD + len(texts)
+    return totals._replace(records=totals.records + 1, size=size)
+
+
+def _differ_only_in_uids(old: Record, new: Record) -> bool:
     if isinstance(old, Counter) and isinstance(new, Counter):
         return old == replace(new, uid=old.uid, max_uid=old.uid + len(new.uids) - 1)
     if isinstance(old, Category) or isinstance(new, Category | Counter):

@@ -2,7 +2,7 @@
 
 
 class ServiceError(Exception):
-    """The service was asked for something that it can't do."""
+    """The target was asked for something that it can't do."""
 
 
 class OptionError(ServiceError, ValueError):

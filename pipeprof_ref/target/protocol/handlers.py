@@ -1,15 +1,12 @@
 """Finds the handler for a command."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeAlias
+from typing import Any, TypeAlias
 
 from pipeprof_ref.wire import Packet, PacketType, Version
 
-if TYPE_CHECKING:
-    from ..embedding.service import Service
-
-Handler: TypeAlias = Callable[["Service", Packet], None]
-"""A function that carries out one command. An unspecified type arrives as a `RawPacket`."""
+Handler: TypeAlias = Callable[[Any, Packet], None]
+"""Obeys a command, given the target and the packet. An unspecified type comes as a `RawPacket`."""
 
 
 def resolve_version(family: int, packet_id: int) -> Version:
@@ -19,7 +16,7 @@ def resolve_version(family: int, packet_id: int) -> Version:
 
 
 class HandlerRegistry:
-    """A service's command handlers, keyed by packet family, id and version."""
+    """A target's command handlers, keyed by packet family, id and version."""
 
     def __init__(self, resolver: Callable[[int, int], Version] = resolve_version) -> None:
         self._resolver = resolver

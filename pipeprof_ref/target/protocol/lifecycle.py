@@ -1,39 +1,23 @@
-"""A target's lifecycle, as three state machines that run the service.
+"""A target's states, the steps between them, and the commands that each state accepts.
 
-`CONNECTION` takes a service from its start to a host and back. While that one is in `ACTIVE`, the
-host throws two switches, `TIMELINE` and `CAPTURE`, and leaving `ACTIVE` turns both off.
+    Uninitialised --initialise--> NotConnected --connect--> WaitingForAck --acknowledge--> Active
 
-The rest of the package only fires triggers. The machine then finds the first transition from the
-current state whose `conditions` hold, and makes these calls in order: the transition's `before`,
-the old state's `on_exit`, the new state's `on_enter`, and the transition's `after`. A `dest` of
-None means that nothing changes.
+Every other step leads back to NotConnected or to Uninitialised. In Active, the host also sets two
+switches, capture and the timeline, which have machines of their own in their chapters' files.
 
-Each text in those lists names a method of the object that the machine runs. The machines hold no
-state themselves, so all services share them.
+`pipeprof_ref.machines` explains the table. The methods that it names are those of `Target`.
 """
 
 from collections.abc import Mapping
 from enum import Enum
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from transitions import Machine
-
-from pipeprof_ref.wire import (
-    ActivateTimeline,
-    ConnectionAck,
-    DeactivateTimeline,
-    Packet,
-    PeriodicCounterSelection,
-    PerJobCounterSelection,
-    RawPacket,
-    RequestCounterDirectory,
-)
-
-from .errors import IllegalTransition, WrongState
+from pipeprof_ref import wire
+from pipeprof_ref.machines import machine
 
 
 class State(Enum):
-    """A state in a service's lifecycle. `LIFECYCLE` gives the transitions between states."""
+    """A state in a target's lifecycle."""
 
     UNINITIALISED = "Uninitialised"
     NOT_CONNECTED = "NotConnected"
@@ -42,7 +26,7 @@ class State(Enum):
 
 
 class Trigger(Enum):
-    """An occurrence that moves a service from one `State` to the next."""
+    """An occurrence that moves a target from one `State` to the next."""
 
     INITIALISE = "initialise"
     """The application has asked for its first update."""
@@ -51,51 +35,40 @@ class Trigger(Enum):
     ACKNOWLEDGE = "acknowledge"
     """The host has sent `connection_ack`."""
     LOSE = "lose"
-    """The host has gone, or has sent what can't be framed."""
+    """The host has gone, or has sent bytes that can't be split into packets."""
     STOP = "stop"
-    """The application has stopped the service, or configured profiling off."""
+    """The application has stopped profiling."""
     DISCONNECT = "disconnect"
     """The application has ended an active connection."""
     RESET = "reset"
-    """The application has had the service forget its counters and backends."""
+    """The application has had the target forget its counters and backends."""
+    RECOVER = "recover"
+    """An exception has cut a step or a reply short, so only a new connection is sure to be right."""
+    FORK = "fork"
+    """This target is a copy in a child process. The connection and the counts are the parent's."""
 
 
 class Switch(Enum):
-    """The state of the timeline, or of capture."""
+    """The state of capture, or of the timeline."""
 
     OFF = "off"
     ON = "on"
 
 
-def _machine(attribute: str, states: list[Any], transitions: list[Any]) -> Machine:
-    """A machine that starts in the first of `states`, and keeps an object's state in `attribute`."""
-    return Machine(
-        model=None,
-        model_attribute=attribute,
-        states=states,
-        initial=states[0]["name"],
-        transitions=transitions,
-        auto_transitions=False,
-    )
-
-
 _CONNECTED = [State.WAITING_FOR_ACK, State.ACTIVE]
+_INITIALISED = [State.NOT_CONNECTED, *_CONNECTED]
+_ALL_OFF = ["_stop_sending_metadata", "_turn_timeline_off", "_turn_capture_off", "_stop_backends"]
+"""Outside Active, nothing is selected and nothing is recorded. So each connection starts afresh."""
 
-CONNECTION = _machine(
+CONNECTION = machine(
     "state",
     states=[
-        {"name": State.UNINITIALISED, "on_enter": ["_forget_counters_and_backends"]},
-        {"name": State.NOT_CONNECTED},
-        {
-            "name": State.WAITING_FOR_ACK,
-            "on_enter": ["_send_metadata_each_second"],
-            "on_exit": ["_stop_sending_metadata"],
-        },
-        {
-            "name": State.ACTIVE,
-            "on_enter": ["_count_the_host", "_start_backends"],
-            "on_exit": ["_turn_timeline_off", "_turn_capture_off", "_stop_backends"],
-        },
+        {"name": State.UNINITIALISED, "on_enter": [*_ALL_OFF, "_forget_counters_and_backends"]},
+        {"name": State.NOT_CONNECTED, "on_enter": _ALL_OFF},
+        # T-META-FIRST
+        {"name": State.WAITING_FOR_ACK, "on_enter": [*_ALL_OFF, "_send_metadata"]},
+        # T-META-STOP
+        {"name": State.ACTIVE, "on_enter": ["_stop_sending_metadata", "_start_backends"]},
     ],
     transitions=[
         {
@@ -117,141 +90,75 @@ CONNECTION = _machine(
             "trigger": "lose",
             "source": _CONNECTED,
             "dest": State.NOT_CONNECTED,
-            "after": ["_close_at_once", "_connect_later"],
+            "after": ["_connect_later", "_close_at_once"],
         },
+        # T-EXIT-PROMPT: the last round is sent at once, however much of the period is left.
+        *(
+            {
+                "trigger": trigger,
+                "source": source,
+                "before": ["_send_last_round"],
+                "dest": destination,
+                "after": ["_stop_connecting", "_flush_and_close"],
+            }
+            for trigger, source, destination in [
+                ("stop", _INITIALISED, State.NOT_CONNECTED),
+                ("disconnect", State.ACTIVE, State.NOT_CONNECTED),
+                ("reset", "*", State.UNINITIALISED),
+            ]
+        ),
         {
-            "trigger": "stop",
-            "source": _CONNECTED,
+            "trigger": "recover",
+            "source": _INITIALISED,
+            "conditions": ["is_started"],
             "before": ["_send_last_round"],
             "dest": State.NOT_CONNECTED,
-            "after": ["_flush_and_close"],
+            "after": ["_connect_later", "_flush_and_close"],
         },
         {
-            "trigger": "disconnect",
-            "source": State.ACTIVE,
-            "before": ["_send_last_round"],
+            "trigger": "fork",
+            "source": _INITIALISED,
+            "before": ["_leave_all_to_the_parent"],
             "dest": State.NOT_CONNECTED,
-            "after": ["_flush_and_close"],
+            "after": ["_stop_connecting"],
         },
         {
-            "trigger": "reset",
-            "source": "*",
-            "before": ["_send_last_round"],
-            "dest": State.UNINITIALISED,
-            "after": ["_flush_and_close"],
+            "trigger": "fork",
+            "source": State.UNINITIALISED,
+            "before": ["_leave_all_to_the_parent"],
+            "dest": None,
         },
     ],
 )
-"""Runs a `Lifecycle`."""
 
-TIMELINE = _machine(
-    "_switch",
-    states=[
-        {"name": Switch.OFF, "on_enter": ["_stop_recording", "_tell_backends"]},
-        {"name": Switch.ON, "on_enter": ["_declare_labels_and_record"]},
-    ],
-    transitions=[
-        {
-            "trigger": "activate",
-            "source": Switch.OFF,
-            "conditions": ["_is_offered"],
-            "before": ["_send_directory"],
-            "dest": Switch.ON,
-            "after": ["_report_structure", "_tell_backends"],
-        },
-        {"trigger": "activate", "source": Switch.ON, "dest": None},
-        {"trigger": "deactivate", "source": "*", "dest": Switch.OFF},
-        # For a handler of the application's own, which does the rest of an activation itself.
-        {"trigger": "turn_on", "source": "*", "dest": Switch.ON},
-    ],
-)
-"""Runs a `TimelineRecorder`."""
-
-CAPTURE = _machine(
-    "_switch",
-    states=[
-        {"name": Switch.OFF, "on_enter": ["_take_selection", "_tell_backends"]},
-        {
-            "name": Switch.ON,
-            "on_enter": ["_take_selection", "_schedule_first_round", "_tell_backends"],
-            "on_exit": ["_cancel_next_round"],
-        },
-    ],
-    transitions=[
-        # A host repeats its selection as a barrier, and that mustn't disturb the period.
-        {"trigger": "select", "source": "*", "conditions": ["_is_current"], "dest": None},
-        {"trigger": "select", "source": "*", "conditions": ["_is_running"], "dest": Switch.ON},
-        {"trigger": "select", "source": "*", "dest": Switch.OFF},
-    ],
-)
-"""Runs a `Capture`. Each of the methods is given the selection."""
-
-_COMMANDS: Mapping[State, tuple[type[Packet], ...]] = {
-    State.WAITING_FOR_ACK: (ConnectionAck,),
+_ACCEPTED_COMMANDS: Mapping[State, tuple[type[wire.Packet], ...]] = {
+    State.WAITING_FOR_ACK: (wire.ConnectionAck,),  # T-ACK-WAIT: any other is discarded for good.
     State.ACTIVE: (
-        ConnectionAck,
-        RequestCounterDirectory,
-        PeriodicCounterSelection,
-        PerJobCounterSelection,
-        ActivateTimeline,
-        DeactivateTimeline,
-        RawPacket,  # A command of the application's own.
+        wire.ConnectionAck,
+        wire.RequestCounterDirectory,
+        wire.PeriodicCounterSelection,
+        wire.PerJobCounterSelection,
+        wire.ActivateTimeline,
+        wire.DeactivateTimeline,
+        wire.RawPacket,  # A command that the application has defined.
     ),
 }
 
 
-class Row(NamedTuple):
+class StateRules(NamedTuple):
     steps: Mapping[Trigger, State]
-    commands: tuple[type[Packet], ...] = ()
+    commands: tuple[type[wire.Packet], ...]
 
 
-LIFECYCLE: Mapping[State, Row] = {
-    state: Row(
+LIFECYCLE: Mapping[State, StateRules] = {
+    state: StateRules(
         steps={
-            trigger: State[str(transition.dest)]
+            trigger: State[str(transition.dest or state.name)]
             for trigger in Trigger
             for transition in CONNECTION.get_transitions(trigger.value, state)
         },
-        commands=_COMMANDS.get(state, ()),
+        commands=_ACCEPTED_COMMANDS.get(state, ()),
     )
     for state in State
 }
-"""The service's state table: each state's transitions, and the commands that it accepts."""
-
-
-class Lifecycle:
-    """One service's current state, which changes only as `LIFECYCLE` allows.
-
-    A lifecycle on its own only changes state. A service's also does the work of each step.
-    """
-
-    def __init__(self) -> None:
-        self.state = State.UNINITIALISED
-
-    def allows(self, trigger: Trigger) -> bool:
-        return trigger in LIFECYCLE[self.state].steps
-
-    def fire(self, trigger: Trigger) -> None:
-        """Take the step, if its conditions hold. Raises IllegalTransition if there is none."""
-        if not self.allows(trigger):
-            raise IllegalTransition(f"can't {trigger.value} in state {self.state.value}")
-        CONNECTION.events[trigger.value].trigger(self)
-
-    def admit(self, command: Packet) -> None:
-        """Raise WrongState unless the current state accepts `command`."""
-        if not isinstance(command, LIFECYCLE[self.state].commands):
-            raise WrongState(f"state {self.state.value} doesn't accept {type(command).__name__}")
-
-    def _holds(self) -> bool:
-        return True
-
-    def _do_nothing(self) -> None:
-        pass
-
-    # `ServiceLifecycle` overrides all of these.
-    _is_enabled = _reaches_a_host = _holds
-    _run_initialiser = _forget_counters_and_backends = _do_nothing
-    _connect_soon = _connect_later = _close_at_once = _flush_and_close = _do_nothing
-    _send_metadata_each_second = _stop_sending_metadata = _count_the_host = _do_nothing
-    _start_backends = _stop_backends = _turn_timeline_off = _turn_capture_off = _do_nothing
-    _send_last_round = _do_nothing
+"""For each state, where each trigger leads, and the commands that are accepted."""

@@ -1,18 +1,16 @@
-"""How a service behaves, and what it says about itself."""
+"""The choices that the specification leaves to a target, and what the target says about itself."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from os import PathLike, fsencode
 
 from pipeprof_ref import __version__
-from pipeprof_ref.wire import ByteOrder, Packet
+from pipeprof_ref.wire import ByteOrder
 
 from .errors import OptionError
 
 
 @dataclass(frozen=True, kw_only=True)
-class Options:
-    """The settings of a `Service`. A connection keeps the options that it was made with."""
+class ProtocolOptions:
+    """A target's settings. A connection keeps the options that it was made with."""
 
     enabled: bool = True
     """Whether to profile at all."""
@@ -25,28 +23,16 @@ class Options:
     enforce_set_limits: bool = False
     """Grant no more uids of a counter set than its count. A count of 0 is no limit."""
 
-    outgoing_capture_file: str | PathLike[str] | None = None
-    """A file for a copy of the bytes sent. For a second host, `.2` is appended, and so on."""
-    incoming_capture_file: str | PathLike[str] | None = None
-    """A file for a copy of the bytes received, numbered like `outgoing_capture_file`."""
-    file_format: str = "binary"
-    """The format of capture files. Only `binary` exists."""
-    file_only: bool = False
-    """Use no host: the service acknowledges itself."""
-    capture_period: int = 0
-    """In file-only mode, the microseconds between samples of all counters. 0 for no samples."""
-    local_packet_handlers: Sequence[Callable[[Packet], object]] = ()
-    """In file-only mode, each is called with every outgoing packet."""
-
     byte_order: ByteOrder = "little"
+    """The byte order of both directions. The host learns it from the metadata's magic number."""
     thread_id_size: int = 4
     """Bytes in an event's thread id: 4 or 8."""
     min_period: int = 10_000
-    """A shorter period, other than 0, is raised to this many microseconds."""
+    """A host's shorter period, other than 0, is raised to this many microseconds."""
     first_counter_uid: int = 0
     """The uid of the first counter. It has no effect once a counter is registered."""
     buffer_limit: int = 64 * 1024 * 1024
-    """Unsent bytes past which inferences are dropped and rounds of capture are put off."""
+    """Unsent bytes past which inferences are dropped and rounds of capture are skipped."""
 
     info: str = "pipeprof reference target that reconnects"
     """The word `reconnects` tells a host that this target comes back after a hang-up."""
@@ -58,30 +44,16 @@ class Options:
     def __post_init__(self) -> None:
         if self.timeline_enabled and not (self.enabled and self.offer_timeline):
             raise OptionError("timeline_enabled needs both enabled and offer_timeline")
-        choices = {
-            "file_format": ("binary",),
-            "byte_order": ("little", "big"),
-            "thread_id_size": (4, 8),
-        }
-        for name, allowed in choices.items():
-            if (value := getattr(self, name)) not in allowed:
-                raise OptionError(f"{name} is {' or '.join(map(repr, allowed))}, not {value!r}")
-        for name in ("outgoing_capture_file", "incoming_capture_file"):
-            if (value := getattr(self, name)) and not _is_path(value):
-                raise OptionError(f"{name} is a path, unlike {value!r}")
-        ranges = {
-            "capture_period": (0, 2**32 - 1),
-            "min_period": (1, 2**32 - 1),
-            "first_counter_uid": (0, 2**16 - 1),
-            "buffer_limit": (0, 2**63 - 1),
-        }
-        for name, (least, most) in ranges.items():
-            if not (isinstance(value := getattr(self, name), int) and least <= value <= most):
-                raise OptionError(f"{name} is a whole number from {least} to {most}, not {value!r}")
+        self._check_choice("byte_order", "little", "big")
+        self._check_choice("thread_id_size", 4, 8)
+        self._check_range("min_period", 1, 2**32 - 1)
+        self._check_range("first_counter_uid", 0, 2**16 - 1)
+        self._check_range("buffer_limit", 0, 2**63 - 1)
 
+    def _check_choice(self, name: str, *allowed: object) -> None:
+        if (value := getattr(self, name)) not in allowed:
+            raise OptionError(f"{name} is {' or '.join(map(repr, allowed))}, not {value!r}")
 
-def _is_path(value: str | PathLike[str]) -> bool:
-    try:
-        return b"\0" not in fsencode(value)
-    except (TypeError, UnicodeError):
-        return False
+    def _check_range(self, name: str, least: int, most: int) -> None:
+        if not (isinstance(value := getattr(self, name), int) and least <= value <= most):
+            raise OptionError(f"{name} is a whole number from {least} to {most}, not {value!r}")

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from pipeprof_ref.transport import Clock
+from pipeprof_ref.transport.interface import Clock
 from pipeprof_ref.wire import PerJobCounterCapture, Sample
 
-from .counter_values import U32_MASK, CounterValue
+from .counter_values import MAX_SAMPLE, CounterValue
 from .transport_and_framing import Link
 
 
@@ -30,15 +30,14 @@ class Job:
         self._totals = [value.total() for value in selection.values]
         self._before = self._capture(after=False)
 
-    def send(self) -> None:
-        """Send both captures or, if the buffer is full, neither."""
+    def finish(self) -> bytes:
+        """Take the second capture, and return both, encoded."""
         link = self.selection.link
-        packets = link.encode(self._before) + link.encode(self._capture(after=True))
-        link.send_bytes(packets, essential=False)
+        return link.encode(self._before) + link.encode(self._capture(after=True))
 
     def _capture(self, *, after: bool) -> PerJobCounterCapture:
         samples = []
         for value, total_before in zip(self.selection.values, self._totals, strict=True):
-            counted = (value.total() - total_before) & U32_MASK if after else 0
+            counted = (value.total() - total_before) & MAX_SAMPLE if after else 0
             samples.append(Sample(value.uid, counted if value.is_delta else value.read()))
         return PerJobCounterCapture(self._clock(), self.selection.object_id, tuple(samples), after)

@@ -2,10 +2,11 @@
 
 from pipeprof_ref.wire import Counter
 
-from ..embedding.service import Service
+from .target import Target
 
 _CATEGORY = "ArmNN_Runtime"
-# gatord drops a counter that two targets describe differently, so these are Arm NN's texts.
+# T-DIR-RUNTIME: these are Arm NN's texts. gatord drops a counter that two targets
+# describe differently.
 _COUNTERS = (
     ("Network loads", "The number of networks loaded at runtime", "networks"),
     ("Network unloads", "The number of networks unloaded at runtime", "networks"),
@@ -15,7 +16,7 @@ _COUNTERS = (
 )
 
 
-def register_runtime_counters(service: Service) -> tuple[Counter, ...]:
+def register_runtime_counters(service: Target) -> tuple[Counter, ...]:
     """Register Arm NN's five runtime counters, as Arm NN declares them, and return them.
 
     Pass this as a service's `initialiser`. The application updates the values.

@@ -1,15 +1,63 @@
-"""Periodic capture: sampling the selected counters on a fixed schedule."""
+"""Periodic capture: granting a host's selection, and sampling it on a fixed schedule.
 
-from pipeprof_ref.transport import Clock
-from pipeprof_ref.wire import PeriodicCounterCapture, PeriodicCounterSelection, Sample
+Once a period the target sends a *round*: one capture with a sample of each of its own selected
+counters, and then one capture for each reading that a backend reports.
+"""
+
+from collections import Counter as Tally
+from collections.abc import Iterable
+
+from pipeprof_ref.machines import machine
+from pipeprof_ref.transport.interface import Clock
+from pipeprof_ref.wire import PeriodicCounterCapture, Sample
+from pipeprof_ref.wire import PeriodicCounterSelection as Selection
 
 from .backends import Backends
 from .counter_directory import Counters
-from .lifecycle import CAPTURE, Switch
-from .log import Troubles
+from .lifecycle import Switch
+from .log import ProblemLog
 from .transport_and_framing import Link
 
-NO_SELECTION = PeriodicCounterSelection(0)
+NO_SELECTION = Selection(0)
+
+CAPTURE = machine(
+    "_switch",
+    states=[
+        # T-SEL-STOP
+        {"name": Switch.OFF, "on_enter": ["_take_selection", "_cancel_rounds", "_tell_backends"]},
+        {"name": Switch.ON, "on_enter": ["_take_selection", "_start_rounds", "_tell_backends"]},
+    ],
+    transitions=[
+        # A host may repeat its selection just to get a reply. That mustn't disturb the schedule.
+        {"trigger": "select", "source": Switch.ON, "conditions": ["_is_current"], "dest": None},
+        {"trigger": "select", "source": "*", "conditions": ["_is_running"], "dest": Switch.ON},
+        {"trigger": "select", "source": "*", "dest": Switch.OFF},
+    ],
+)
+"""Runs a `Capture`. Each of the methods that it names is given the selection."""
+
+
+def granted_period(requested: int | None, link: Link) -> int:
+    """The period in microseconds, raised to the floor unless it is 0 or absent (T-SEL-PERIOD)."""
+    return max(requested, link.options.min_period) if requested else 0
+
+
+def granted_uids(requested: Iterable[int], link: Link, counters: Counters) -> tuple[int, ...]:
+    """The requested uids that this host has been told of (T-SEL-FILTER), each once (T-SEL-DISTINCT).
+
+    If the limits of counter sets are enforced, each set grants its lowest uids.
+    """
+    uids = sorted(link.declared_uids.intersection(requested))
+    if not link.options.enforce_set_limits:
+        return tuple(uids)
+    limits = {each.uid: each.count for each in counters.directory().counter_sets}
+    granted, wanted = [], Tally[int]()
+    for uid in uids:
+        its_set = counters.counter(uid).counter_set_uid
+        wanted[its_set] += 1
+        if not limits.get(its_set) or wanted[its_set] <= limits[its_set]:
+            granted.append(uid)
+    return tuple(granted)
 
 
 class Capture:
@@ -22,67 +70,63 @@ class Capture:
         self._counters = counters
         self._backends = backends
         self._clock = clock
-        self._troubles = Troubles()
+        self._problems = ProblemLog()
 
-    def select(self, selection: PeriodicCounterSelection) -> None:
-        """Replace the selection. A new one is due at once, and a repeated one keeps its schedule."""
+    def select(self, selection: Selection) -> None:
+        """Replace the selection. The first round of a new one is due at once."""
         CAPTURE.events["select"].trigger(self, selection)
 
     def turn_off(self) -> None:
-        """Select nothing, even if a `select` was interrupted halfway."""
         self.select(NO_SELECTION)
-        self._cancel_next_round(NO_SELECTION)
-        self._tell_backends(NO_SELECTION)
 
     def poll(self, link: Link) -> None:
-        """Send a round of captures, if one is due."""
+        """Send a round, if one is due."""
         now, period = self._clock(), (self.selection.period or 0) * 1000
         if self.deadline is None or now < self.deadline:
             return
-        # Counting from the deadline, and not from now, keeps lateness from adding up.
+        # T-CAP-RATE: counting from the deadline, and not from now, keeps lateness from adding up.
         self.deadline += ((now - self.deadline) // period + 1) * period
         if link.buffers.is_full:
-            # Nothing is read, so the deltas carry forward into the next round that is sent.
-            self._troubles.warn("full", "the buffer is full, so capture waits for the host")
+            # Nothing is sampled, so the deltas carry forward into the next round that is sent.
+            self._problems.warn("full", "the buffer is full, so capture waits for the host")
             return
-        self._troubles.over("full")
+        self._problems.resolve("full")
         self._send_round(link, now)
 
     def send_last_round(self, link: Link) -> None:
-        """If capture is on, send a round at once, so that what was counted since the last is sent."""
+        """If capture is on, send a round at once, with all that was counted since the last one."""
         if self.selection.is_running and not link.is_in_a_write:
             self._send_round(link, self._clock())
 
     def _send_round(self, link: Link, now: int) -> None:
-        if samples := self._own_samples():
-            link.send(PeriodicCounterCapture(now, samples))
-        for capture in self._backends.captures(now):
-            link.send(capture)
-
-    def _own_samples(self) -> tuple[Sample, ...]:
+        """Sample every selected counter (T-CAP-COMPLETE), and no other (T-CAP-SELECTED)."""
         samples = []
         for uid in self.selection.uids:
             if self._backends.owner_of(uid) is None:
-                with self._troubles.surviving(f"reading counter {uid}"):
+                # A counter that can't be read is left out of this round.
+                with self._problems.log_exceptions(f"reading counter {uid}"):
                     samples.append(Sample(uid, self._counters.value(uid).sample()))
-        return tuple(samples)
+        if samples:
+            link.send(PeriodicCounterCapture(now, tuple(samples)))
+        for capture in self._backends.captures(now):
+            link.send(capture)
 
-    # What the `CAPTURE` machine calls.
+    # The conditions and actions of the `CAPTURE` machine.
 
-    def _is_current(self, selection: PeriodicCounterSelection) -> bool:
+    def _is_current(self, selection: Selection) -> bool:
         return selection == self.selection
 
-    def _is_running(self, selection: PeriodicCounterSelection) -> bool:
+    def _is_running(self, selection: Selection) -> bool:
         return selection.is_running
 
-    def _take_selection(self, selection: PeriodicCounterSelection) -> None:
+    def _take_selection(self, selection: Selection) -> None:
         self.selection = selection
 
-    def _schedule_first_round(self, selection: PeriodicCounterSelection) -> None:
+    def _start_rounds(self, selection: Selection) -> None:
         self.deadline = self._clock()
 
-    def _cancel_next_round(self, selection: PeriodicCounterSelection) -> None:
+    def _cancel_rounds(self, selection: Selection) -> None:
         self.deadline = None
 
-    def _tell_backends(self, selection: PeriodicCounterSelection) -> None:
+    def _tell_backends(self, selection: Selection) -> None:
         self._backends.select(selection.period or 0, selection.uids if selection.is_running else ())

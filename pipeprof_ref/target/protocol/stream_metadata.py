@@ -1,7 +1,6 @@
 """Builds the stream metadata, and escapes strings to printable ASCII."""
 
 import codecs
-import os
 import sys
 from pathlib import PurePath
 
@@ -13,10 +12,10 @@ from pipeprof_ref.wire import (
     StreamMetadata,
 )
 
-from .options import Options
+from .options import ProtocolOptions
 
 MAX_SENT_BODY = 4 * 1024 * 1024 - HEADER_SIZE
-"""The longest body that the stream metadata announces. Only a counter directory comes near it."""
+"""The longest body that the metadata announces (T-FRAME-LIMIT). Only a directory comes near it."""
 
 TIMELINE_PACKET_TYPES = frozenset(
     {
@@ -29,29 +28,28 @@ TIMELINE_PACKET_TYPES = frozenset(
 
 _MAX_PROCESS_NAME = 60
 
-# Its first use would import a module, which a fork or a signal handler could find half done.
+# Looked up now, so that no call of the application's has to import the codec.
 _escape = codecs.getencoder("unicode_escape")
 
 
-def as_text(name: object) -> str:
-    return name if isinstance(name, str) else str(name)
-
-
-def escaped(text: str, limit: int = MAX_STRING_LENGTH) -> str:
+def escaped(text: object, limit: int = MAX_STRING_LENGTH) -> str:
     """`text` in printable ASCII, with Python's escapes for the rest, cut to `limit` characters."""
-    return _escape(as_text(text))[0].decode("ascii")[:limit]
+    return _escape(str(text))[0].decode("ascii")[:limit]
 
 
-def metadata_for(options: Options) -> StreamMetadata:
+def metadata_for(options: ProtocolOptions, pid: int) -> StreamMetadata:
+    """The packet that opens a connection. Its default version is 1.0.0 (T-META-VERSION)."""
     process_name = options.process_name
     if process_name is None:
         process_name = PurePath(sys.argv[0]).name if sys.argv else ""
     return StreamMetadata(
-        pid=os.getpid(),
+        pid=pid,  # T-META-PID
         info=escaped(options.info),
         hardware_version=escaped(options.hardware_version),
         software_version=escaped(options.software_version),
         process_name=escaped(process_name, _MAX_PROCESS_NAME),
+        # T-META-TABLE, T-META-ENTRIES: the types of both directions. Listing the timeline's types
+        # is how a target offers the timeline.
         packet_versions=tuple(
             PacketVersion(each.word)
             for each in PacketType

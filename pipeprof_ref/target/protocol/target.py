@@ -1,177 +1,261 @@
-"""The work that the `CONNECTION` machine has a service do at each step."""
+"""The target: its parts, the loop that serves one host at a time, and the work of each step."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import Any, Self
 
-from pipeprof_ref.transport import Connector
+from pipeprof_ref.transport.interface import Connector, earliest
+from pipeprof_ref.wire import (
+    Frame,
+    Packet,
+    PeriodicCounterSelection,
+    ProtocolError,
+    RawPacket,
+    decode,
+)
 
-from ..embedding.capture_files import leave_to_the_parent, open_connection
-from ..embedding.turns import ServiceLock
+from .backends import Backends
 from .buffers import BufferPool
-from .lifecycle import Lifecycle, State, Trigger
-from .log import Troubles
+from .counter_directory import Counters
+from .errors import IllegalTransition, WrongState
+from .handlers import HandlerRegistry
+from .lifecycle import CONNECTION, LIFECYCLE, State, Trigger
+from .log import ProblemLog, log
+from .options import ProtocolOptions
+from .selection_and_capture import Capture
 from .stream_metadata import metadata_for
+from .system import System
+from .timeline import TimelineRecorder
 from .transport_and_framing import Link
 
-if TYPE_CHECKING:
-    from ..embedding.service import Service
-
 METADATA_INTERVAL = 1_000_000_000
+"""Nanoseconds between copies of the metadata, until the ack comes (T-META-REPEAT)."""
 RETRY_INTERVAL = 100_000_000
+"""Nanoseconds between attempts to connect."""
 
 
-class ServiceLifecycle(Lifecycle):
-    """A service's lifecycle, with the connection and the timers that its steps start and stop."""
+class Target:
+    """The target's side of the protocol. Call `update` to start it, and then keep calling `poll`."""
 
     def __init__(
         self,
-        service: "Service",
-        lock: ServiceLock,
-        initialiser: Callable[["Service"], object] | None,
+        options: ProtocolOptions,
         connect: Connector,
-        buffers: Callable[[int], BufferPool],
+        system: System,
+        *,
+        counters: Counters,
+        backends: Backends,
+        timeline: TimelineRecorder,
+        handlers: HandlerRegistry,
+        initialiser: Callable[[Self], object] | None = None,
+        buffers: Callable[[int], BufferPool] = BufferPool,
     ) -> None:
-        super().__init__()
-        self.link: Link | None = None
+        self.options = options
+        self.state = State.UNINITIALISED
+        self.clock = system.clock
+        self.counters = counters
+        self.backends = backends
+        self.capture = Capture(counters, backends, system.clock)
+        self.timeline = timeline
+        self.handlers = handlers
         self.connect_at: int | None = None
         """When to try to connect. None while connected, and after the application has stopped."""
         self.metadata_at: int | None = None
         """When to repeat the metadata."""
-        self.lock = lock
-        """Held for the lifecycle and for `poll`. Counting and recording never wait for it."""
-        self._service = service
-        self._initialiser = initialiser
+        self.current_link: Link | None = None
         self._connect = connect
+        self._pid = system.pid
+        self._initialiser: Callable[[Any], object] | None = initialiser
         self._new_buffers = buffers
-        self._hosts_served = 0
-        self._troubles = Troubles()
+        self._problems = ProblemLog()
+
+    @property
+    def link(self) -> Link:
+        """The connection to the host. Raises WrongState if there is none."""
+        if (link := self.current_link) is None:
+            raise WrongState(f"there is no connection in state {self.state.value}")
+        return link
+
+    @property
+    def selection(self) -> PeriodicCounterSelection:
+        """The period and the uids of the latest echo."""
+        return self.capture.selection
+
+    def is_started(self) -> bool:
+        """Whether the target has a host, or is looking for one."""
+        return self.current_link is not None or self.connect_at is not None
+
+    # The application's calls. Each returns the state that it leads to.
+
+    def update(self) -> State:
+        """Take the next step, if profiling is enabled: run the initialiser, or else connect.
+
+        From then on, `poll` connects by itself whenever there is no connection.
+        """
+        is_new = self.state is State.UNINITIALISED
+        return self.fire_if_allowed(Trigger.INITIALISE if is_new else Trigger.CONNECT)
+
+    def stop(self) -> State:
+        """Send a last round and what is buffered, hang up, and don't reconnect until `update`."""
+        return self.fire_if_allowed(Trigger.STOP)
+
+    def disconnect(self) -> State:
+        """The same as `stop` if the target is active. In any other state it does nothing."""
+        return self.fire_if_allowed(Trigger.DISCONNECT)
+
+    def reset(self) -> State:
+        """Stop, and forget counters and backends. Loaded networks are the application's, and stay."""
+        return self.fire_if_allowed(Trigger.RESET)
+
+    def send_counter_directory(self) -> None:
+        """If active, declare the counters unasked, so that the host learns of any new ones."""
+        if self.state is State.ACTIVE:
+            self.link.send(self.counters.directory())
+
+    # The state machine.
 
     def fire(self, trigger: Trigger) -> None:
-        self.lock.run(lambda: self._fire_or_recover(trigger), nests=True)
+        """Take a step, if its conditions hold. Raises IllegalTransition if this state has none."""
+        if trigger not in LIFECYCLE[self.state].steps:
+            raise IllegalTransition(f"can't {trigger.value} in state {self.state.value}")
+        CONNECTION.events[trigger.value].trigger(self)
 
-    def recover(self, trigger: Trigger | None = None) -> None:
-        """Hang up, after a step or a poll was cut short, as by KeyboardInterrupt.
+    def fire_if_allowed(self, trigger: Trigger) -> State:
+        if trigger in LIFECYCLE[self.state].steps:
+            self.fire(trigger)
+        return self.state
 
-        The host may have been sent half an answer, so only a new connection is sure to be right.
-        """
-        was_started = self.link is not None or self.connect_at is not None
-        self._send_last_round()
-        self._switch_everything_off()
-        self._flush_and_close()
-        if trigger is Trigger.RESET:
-            super().fire(trigger)
-        elif was_started and trigger not in (Trigger.STOP, Trigger.DISCONNECT):
-            self._connect_later()
+    def become_active(self) -> None:
+        self.fire(Trigger.ACKNOWLEDGE)
 
-    def become_inert(self) -> None:
-        """In a forked child, be as if stopped, and run none of the application's code to get there."""
-        link, self.link, self.connect_at = self.link, None, None
-        self._hosts_served = 0
-        self._service.backends.forget_the_host()
-        self._switch_everything_off()
-        leave_to_the_parent(self._service.options, None)
-        if link:
-            leave_to_the_parent(link.options, link.connection)
+    def admit(self, command: Packet) -> None:
+        """Raise WrongState unless the current state accepts `command`."""
+        if not isinstance(command, LIFECYCLE[self.state].commands):
+            raise WrongState(f"state {self.state.value} doesn't accept {type(command).__name__}")
 
-    def connect_if_due(self) -> None:
-        if self.connect_at is not None and self._service.clock() >= self.connect_at:
+    # Serving a host.
+
+    def poll(self) -> int | None:
+        """Do all the work that is due, and return `deadline()`."""
+        if self._has_come(self.connect_at):
             self.fire(Trigger.CONNECT)
+        if link := self.current_link:
+            try:
+                self._serve(link)
+            except (OSError, ProtocolError) as error:
+                # T-HANGUP, T-HANGUP-HALF, T-READ-OVERSIZE: only the connection ends.
+                if self.current_link is link:
+                    log.warning("lost the host: %s", error)
+                    self.fire(Trigger.LOSE)
+        return self.deadline()
 
-    def repeat_metadata_if_due(self) -> None:
-        if self.metadata_at is not None and self._service.clock() >= self.metadata_at:
-            self._send_metadata_each_second()
+    def deadline(self) -> int | None:
+        """When to poll again. Also poll when the connection is ready, and after any other call."""
+        if link := self.current_link:
+            return earliest(self.metadata_at, self.capture.deadline, link.deadline(self.clock()))
+        return self.connect_at
 
-    def wake_the_driver(self) -> None:
-        if on_work := self._service.on_work:
-            on_work()
+    def _serve(self, link: Link) -> None:
+        link.flush()
+        # T-READ-BATCH, T-READ-BURST: each command is obeyed and answered before the next one.
+        # T-SEL-PROMPT: commands are read in every poll, and not only once a period.
+        for frame in link.commands():
+            self._obey(link, frame)
+            if self.current_link is not link:  # A handler has hung up.
+                return
+        if self._has_come(self.metadata_at):
+            self._send_metadata()
+        self.capture.poll(link)
+        link.flush()
 
-    def _fire_or_recover(self, trigger: Trigger) -> None:
-        is_legal = self.allows(trigger)
-        try:
-            super().fire(trigger)
-        except BaseException:
-            if is_legal:
-                self.lock.put_off(lambda: self.recover(trigger))
-            raise
+    def _obey(self, link: Link, frame: Frame) -> None:
+        header = frame.header
+        handler = self.handlers.find(header.family, header.packet_id)
+        if handler is None:  # T-READ-UNKNOWN
+            link.problems.warn("unknown", f"skipping {header.label}, which is no known command")
+            return
+        # T-READ-MALFORMED: a body of the wrong size is logged and ignored, and so is a command
+        # that the state doesn't accept. Reserved bits in a header are not looked at.
+        with link.problems.log_exceptions(f"obeying {header.label}"):
+            command = decode(frame)
+            if isinstance(command, RawPacket):  # The standard handlers check the state themselves.
+                self.admit(command)
+            handler(self, command)
 
-    def _switch_everything_off(self) -> None:
-        self._stop_sending_metadata()
-        self._turn_timeline_off()
-        self._turn_capture_off()
-        self._stop_backends()
-        if self.state is not State.UNINITIALISED:
-            self.state = State.NOT_CONNECTED
+    def _has_come(self, time: int | None) -> bool:
+        return time is not None and self.clock() >= time
+
+    # The conditions and actions of the `CONNECTION` machine.
 
     def _is_enabled(self) -> bool:
-        return self._service.options.enabled
-
-    def _reaches_a_host(self) -> bool:
-        """Try to connect. If that fails, another try is due a little later."""
-        options = self._service.options
-        try:
-            connection = open_connection(options, self._connect, self._hosts_served)
-        except OSError as error:
-            self._troubles.warn("no host", f"waiting for a host ({error})")
-            self._connect_later()
-            return False
-        self._troubles.over("no host")
-        buffers = self._new_buffers(options.buffer_limit)
-        self.link = Link(connection, options, buffers, self.wake_the_driver)
-        self.connect_at = None
-        return True
+        return self.options.enabled
 
     def _run_initialiser(self) -> None:
         if self._initialiser:
-            self._initialiser(self._service)
+            self._initialiser(self)
 
-    def _forget_counters_and_backends(self) -> None:
-        self._service.backends.clear()
-        self._service.counters.clear()
+    def _reaches_a_host(self) -> bool:
+        """Try to connect. If that fails, another try is due a little later."""
+        try:
+            connection = self._connect()
+        except OSError as error:
+            self._problems.warn(str(error), f"waiting for a host ({error})")
+            self._connect_later()
+            return False
+        buffers = self._new_buffers(self.options.buffer_limit)
+        self.current_link = Link(connection, self.options, buffers)
+        self.connect_at, self._problems = None, ProblemLog()
+        return True
 
     def _connect_soon(self) -> None:
-        self.connect_at = self._service.clock()
+        self.connect_at = self.clock()
 
     def _connect_later(self) -> None:
-        self.connect_at = self._service.clock() + RETRY_INTERVAL
+        self.connect_at = self.clock() + RETRY_INTERVAL
 
-    def _close_at_once(self) -> None:
-        self._close(linger=False)
-
-    def _flush_and_close(self) -> None:
-        self._close(linger=True)
-
-    def _close(self, *, linger: bool) -> None:
+    def _stop_connecting(self) -> None:
         self.connect_at = None
-        if link := self.link:
-            link.close(linger=linger)
-            self.link = None
-            self.wake_the_driver()
 
-    def _send_metadata_each_second(self) -> None:
-        link = self._service.link
-        link.send(metadata_for(link.options))
-        self.metadata_at = self._service.clock() + METADATA_INTERVAL
+    def _send_metadata(self) -> None:
+        self.link.send(metadata_for(self.link.options, self._pid()))
+        self.metadata_at = self.clock() + METADATA_INTERVAL
 
     def _stop_sending_metadata(self) -> None:
         self.metadata_at = None
 
-    def _count_the_host(self) -> None:
-        """For the names of capture files."""
-        self._hosts_served += 1
-
-    def _send_last_round(self) -> None:
-        if self.link:
-            self._service.capture.send_last_round(self.link)
-
     def _start_backends(self) -> None:
-        self._service.backends.enable_profiling(True)
+        self.backends.enable_profiling(True)
 
     def _stop_backends(self) -> None:
-        self._service.backends.enable_profiling(False)
+        self.backends.enable_profiling(False)
 
     def _turn_timeline_off(self) -> None:
-        self._service.timeline.turn_off()
+        self.timeline.turn_off()
 
     def _turn_capture_off(self) -> None:
-        self._service.timeline.job_selection = None
-        self._service.capture.turn_off()
+        self.timeline.job_selection = None
+        self.capture.turn_off()
+
+    def _send_last_round(self) -> None:
+        if self.current_link:
+            self.capture.send_last_round(self.current_link)
+
+    def _flush_and_close(self) -> None:
+        self._close(linger=True)
+
+    def _close_at_once(self) -> None:
+        self._close(linger=False)
+
+    def _close(self, *, linger: bool) -> None:
+        if self.current_link:
+            self.current_link.close(linger=linger)
+            self.current_link = None
+
+    def _forget_counters_and_backends(self) -> None:
+        self.backends.clear()
+        self.counters.clear()
+
+    def _leave_all_to_the_parent(self) -> None:
+        """Send nothing, close nothing and tell no backend, since the parent still uses them."""
+        self.current_link = None
+        self.backends.forget_the_host()
+        self.counters.clear_deltas()

@@ -1,20 +1,47 @@
-"""Records the timeline, and tracks the loaded networks to report when it is activated."""
+"""Turning the timeline on and off, and reporting loads, inferences and unloads while it is on.
 
-import os
-import threading
+Only the application's own calls are reported (T-TL-ACCURATE). Networks stay loaded while the
+timeline is off and between hosts, so each activation describes them again.
+"""
+
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from pipeprof_ref.transport import Clock
-from pipeprof_ref.wire import EncodingError, TimelineDirectory
+from pipeprof_ref.machines import machine
+from pipeprof_ref.wire import TimelineDirectory
 
-from .guids import GuidGenerator
-from .lifecycle import TIMELINE, Switch
-from .log import Troubles
-from .networks import Layer, Network
+from .backends import Backends
+from .inferences import UNRECORDED, Inference, RecordedInference, Report
+from .lifecycle import Switch
+from .log import ProblemLog
+from .networks import Interval, Layer, LoadedLayer, Structure
 from .per_job_capture import Job, JobSelection
-from .timeline_packets import TimelineWriter
+from .system import System
+from .timeline_packets import GuidGenerator, TimelineWriter
 from .transport_and_framing import Link
+
+TIMELINE = machine(
+    "_switch",
+    states=[
+        {"name": Switch.OFF, "on_enter": ["_stop_recording", "_tell_backends"]},
+        {"name": Switch.ON, "on_enter": ["_start_recording"]},
+    ],
+    transitions=[
+        {
+            "trigger": "activate",
+            "source": Switch.OFF,
+            "conditions": ["_is_offered"],
+            # T-TL-ACTIVATE, T-TL-DIRECTORY-FIRST
+            "before": ["_send_directory", "_declare_well_known_labels"],
+            "dest": Switch.ON,
+            # T-TL-STRUCTURE
+            "after": ["_call_reporter", "_tell_backends"],
+        },
+        {"trigger": "activate", "source": Switch.ON, "dest": None},  # T-TL-ACTIVATE-REPEAT
+        {"trigger": "deactivate", "source": "*", "dest": Switch.OFF},
+    ],
+)
+"""Runs a `TimelineRecorder`."""
 
 
 @dataclass(eq=False)
@@ -22,41 +49,52 @@ class Activation:
     """One stretch of time for which the timeline is on."""
 
     link: Link
-    mark: object = field(default_factory=object)
-    """What it leaves on the networks that it has described."""
+    described: set[int] = field(default_factory=set)
+    """The GUIDs of the loaded networks whose structure has been sent in this time."""
+
+
+class Network(Structure):
+    """A loaded network, as `TimelineRecorder.load` gives it."""
+
+    def __init__(
+        self, layers: Sequence[Layer | str], backend: str, timeline: "TimelineRecorder"
+    ) -> None:
+        super().__init__(layers, backend, timeline.guids)
+        self.loaded_at = timeline.system.clock()
+        self._timeline = timeline
+
+    def inference(self) -> Inference:
+        """A `with` block that times one run of the network, if a host has asked for that."""
+        return self._timeline.inference(self)
+
+    def unload(self) -> None:
+        self._timeline.unload(self)
 
 
 class TimelineRecorder:
-    """The application's interface to the timeline, which sends messages while it is on.
-
-    Any thread, signal handler or finaliser may use it, and it takes no lock. Each report is queued
-    in one step, behind the declarations that it needs. Two calls that overlap may both describe
-    one network, which is legal, and so is a report that was under way at a deactivation.
-    """
+    """The application's interface to the timeline."""
 
     def __init__(
         self,
         guids: GuidGenerator,
-        clock: Clock,
+        system: System,
+        backends: Backends,
         reporter: Callable[["TimelineRecorder"], object] | None = None,
-        tell_backends: Callable[[bool], object] = lambda is_on: None,
     ) -> None:
         self.guids = guids
-        self.clock = clock
+        self.system = system
         self.reporter = reporter or TimelineRecorder.describe_networks
         """Called on activation, to report the structure of what is loaded already."""
         self.activation: Activation | None = None
-        """A token that is new for each activation, or None while the timeline is off."""
+        """None while the timeline is off. Nothing is reported then (T-TL-DEACTIVATE)."""
         self.job_selection: JobSelection | None = None
         """The counters to sample before and after each inference, if a host has selected any."""
-        self.on_sent: Callable[[], None] | None = None
-        """Called on the application's thread, when it has queued a report."""
         self.dropped_inferences = 0
         """The number of inferences that were dropped because the buffer was full."""
-        self.troubles = Troubles()
         self._switch = Switch.OFF
-        self._on_switch = tell_backends
-        self._networks: dict[Network, bool] = {}
+        self._backends = backends
+        self._networks: dict[int, Network] = {}
+        self._problems = ProblemLog()
 
     @property
     def is_on(self) -> bool:
@@ -65,86 +103,25 @@ class TimelineRecorder:
     @property
     def networks(self) -> tuple[Network, ...]:
         """The loaded networks, oldest first."""
-        return tuple(self._networks.copy())
+        return tuple(self._networks.copy().values())
+
+    def activate(self, link: Link) -> None:
+        TIMELINE.events["activate"].trigger(self, link)
+
+    def turn_off(self) -> None:
+        TIMELINE.events["deactivate"].trigger(self)
+
+    # Networks.
 
     def load(self, layers: Sequence[Layer | str], backend: str = "Python") -> Network:
         """Load a network and return it. A layer given as a name is fed by the layer before it."""
-        network = Network(self, layers, backend)
-        # An activation begins first and lists the networks second. This does the reverse, so at
-        # least one of the two describes the network.
-        self._networks[network] = True
-        if activation := self.activation:
-            self._describe(network, activation)
-            writer = self.writer()
-            writer.start(network.guid, self.clock(), threading.get_native_id())
-            writer.attach(network.guid, "processId", str(os.getpid()))
-            self._send(writer, activation)
-            self._tell_of_a_report()
+        network = Network(layers, backend, self)
+        self._report_load(network, self.system.thread_id())
         return network
 
     def unload(self, network: Network) -> None:
-        """Unload a network, and send its end of life if the timeline is on. Repeats do nothing."""
-        if self._networks.pop(network, False) and (activation := self.activation):
-            self._describe(network, activation)
-            writer = self.writer()
-            writer.end(network.guid, self.clock(), threading.get_native_id())
-            self._send(writer, activation)
-            self._tell_of_a_report()
-
-    def writer(self) -> TimelineWriter:
-        return TimelineWriter(self.guids)
-
-    def send(self, writer: TimelineWriter, *, essential: bool = True) -> bool:
-        """Send all of `writer`'s messages or none, and return whether they were queued.
-
-        Nothing is sent while the timeline is off, or if a value doesn't fit its field. If the
-        buffer is full, only essential messages are.
-        """
-        is_queued = self._send(writer, self.activation, essential=essential)
-        if is_queued:
-            self._tell_of_a_report()
-        return bool(is_queued)
-
-    def send_inference(self, network: Network, writer: TimelineWriter, began_in: object) -> None:
-        """Send an inference, if the activation that it began in has lasted, and there is room."""
-        if (activation := self.activation) is None or activation is not began_in:
-            return
-        self._describe(network, activation)
-        is_queued = self._send(writer, activation, essential=False)
-        if is_queued:
-            self._tell_of_a_report()
-        elif is_queued is not None:
-            self.dropped_inferences += 1
-            # The warning is repeated at 10, 100, 1,000 and so on.
-            count = self.dropped_inferences
-            message = f"the buffer is full, and inferences are dropped: {count:,} so far"
-            self.troubles.warn(("dropped", len(str(count))), message)
-
-    def send_job(self, job: Job) -> None:
-        """Send a job's captures, if the selection that it began under has lasted."""
-        if job.selection is self.job_selection:
-            try:
-                job.send()
-            except EncodingError as error:
-                self.troubles.warn("encoding", f"a job's captures are left out: {error}")
-            self._tell_of_a_report()
-
-    def activate(self, link: Link) -> None:
-        """Do all that `activate_timeline` asks for, if the timeline is offered and off."""
-        TIMELINE.events["activate"].trigger(self, link)
-
-    def turn_on(self, link: Link) -> None:
-        """Declare the well-known labels, and start recording. Send the timeline directory first."""
-        TIMELINE.events["turn_on"].trigger(self, link)
-
-    def turn_off(self) -> None:
-        """Stop recording, and tell the backends."""
-        TIMELINE.events["deactivate"].trigger(self)
-
-    def report_structure(self) -> None:
-        """Call `reporter` to describe the loaded networks, and log any exception that it raises."""
-        with self.troubles.surviving("the structure reporter"):
-            self.reporter(self)
+        """Unload a network. A second call does nothing."""
+        self._report_unload(network, self.system.clock(), self.system.thread_id())
 
     def describe_networks(self) -> None:
         """Send the structure of every loaded network. This is the default `reporter`."""
@@ -153,56 +130,121 @@ class TimelineRecorder:
 
     def describe(self, network: Network) -> None:
         """Send a network's structure, unless it has been sent since the timeline went on."""
-        if activation := self.activation:
-            self._describe(network, activation)
+        if self.activation:
+            self._describe(network, self.activation)
 
     def _describe(self, network: Network, activation: Activation) -> None:
-        if network.described_in is not activation.mark:
+        if network.guid not in activation.described:
             writer = self.writer()
             network.describe(writer)
-            self._send(writer, activation)
-            network.described_in = activation.mark
+            activation.link.send_bytes(self._encode(writer, activation))
+            activation.described.add(network.guid)
 
-    def _send(
-        self, writer: TimelineWriter, activation: Activation | None, *, essential: bool = True
-    ) -> bool | None:
-        """Whether there was room, or None if the messages were left out for another reason."""
-        if activation is None:
-            return None
-        link = activation.link
-        try:
-            packets = link.encode_messages(writer.messages)
-        except EncodingError as error:
-            # Raising would break the application only while somebody profiles it.
-            self.troubles.warn("encoding", f"timeline messages are left out: {error}")
-            return None
-        if activation is not self.activation:
-            return None
-        return link.send_bytes(packets, essential=essential)
+    def _report_load(self, network: Network, thread_id: int) -> None:
+        self._networks[network.guid] = network
+        if activation := self.activation:  # T-TL-LOAD
+            self._describe(network, activation)
+            writer = self.writer()
+            writer.start(network.guid, network.loaded_at, thread_id)
+            writer.attach(network.guid, "processId", str(self.system.pid()))  # T-TL-PROCESS
+            activation.link.send_bytes(self._encode(writer, activation))
 
-    def _tell_of_a_report(self) -> None:
-        if on_sent := self.on_sent:
-            on_sent()
+    def _report_unload(self, network: Network, time: int, thread_id: int) -> None:
+        if self._networks.pop(network.guid, None) and (activation := self.activation):
+            self._describe(network, activation)
+            writer = self.writer()
+            writer.end(network.guid, time, thread_id)  # T-TL-UNLOAD
+            activation.link.send_bytes(self._encode(writer, activation))
+            activation.described.remove(network.guid)
 
-    # What the `TIMELINE` machine calls.
+    # Inferences.
+
+    def inference(self, network: Network) -> Inference:
+        if self.activation is None and self.job_selection is None:
+            return UNRECORDED
+        return RecordedInference(network, self.system, self._problems, lambda: self._begin(network))
+
+    def _begin(self, network: Network) -> Report:
+        """Note the activation and the per-job selection under which an inference begins."""
+        activation, selection = self.activation, self.job_selection
+        job = Job(selection, self.system.clock) if selection else None
+
+        def report(whole: Interval, spans: list[tuple[LoadedLayer, Interval]]) -> None:
+            if job:
+                with self._problems.log_exceptions("sampling a job"):
+                    self._report_job(job.selection, job.finish())
+            if activation:
+                writer = self.writer()
+                network.describe_inference(writer, whole, spans)
+                self._report_inference(network, self._encode(writer, activation), activation)
+
+        return report
+
+    def _report_inference(self, network: Network, packets: bytes, began_in: Activation) -> None:
+        """Queue an inference if the timeline has been on throughout (T-TL-COMPLETE).
+
+        Inferences and jobs are all that a full buffer drops, because nothing refers to them later.
+        """
+        if began_in is self.activation:
+            self._describe(network, began_in)
+            if not began_in.link.send_bytes(packets, essential=False):
+                self._count_dropped_inference()
+
+    def _count_dropped_inference(self) -> None:
+        self.dropped_inferences += 1
+        count = self.dropped_inferences
+        message = f"the buffer is full, and inferences are dropped: {count:,} so far"
+        self._problems.warn(("dropped", len(str(count))), message)  # Again at 10, 100 and so on.
+
+    def _report_job(self, began_under: JobSelection, packets: bytes) -> None:
+        if began_under is self.job_selection:
+            began_under.link.send_bytes(packets, essential=False)
+
+    # A graph of the application's own.
+
+    def writer(self) -> TimelineWriter:
+        return TimelineWriter(self.guids)
+
+    def send(self, writer: TimelineWriter) -> bool:
+        """Send all of `writer`'s messages, if the timeline is on. Return whether any are sent."""
+        if (activation := self.activation) and (packets := self._encode(writer, activation)):
+            self._report_messages(packets, activation)
+            return True
+        return False
+
+    def _report_messages(self, packets: bytes, written_in: Activation) -> None:
+        if written_in is self.activation:
+            written_in.link.send_bytes(packets)
+
+    def _encode(self, writer: TimelineWriter, activation: Activation) -> bytes:
+        """The messages as packets. If a value doesn't fit its field, all are left out."""
+        with self._problems.log_exceptions("encoding timeline messages"):
+            return activation.link.encode_messages(writer.messages)
+        return b""
+
+    # The conditions and actions of the `TIMELINE` machine.
 
     def _is_offered(self, link: Link) -> bool:
         return link.options.offer_timeline
 
     def _send_directory(self, link: Link) -> None:
+        """By default, it declares the five standard messages (T-TL-DECLARATIONS)."""
         link.send(TimelineDirectory(link.options.thread_id_size))
 
-    def _declare_labels_and_record(self, link: Link) -> None:
+    def _declare_well_known_labels(self, link: Link) -> None:
         writer = self.writer()
         writer.declare_well_known()
         link.send_messages(writer.messages)
+
+    def _start_recording(self, link: Link) -> None:
         self.activation = Activation(link)
 
-    def _report_structure(self, link: Link) -> None:
-        self.report_structure()
+    def _call_reporter(self, link: Link) -> None:
+        with self._problems.log_exceptions("the structure reporter"):
+            self.reporter(self)
 
     def _stop_recording(self) -> None:
         self.activation = None
 
     def _tell_backends(self, link: Link | None = None) -> None:
-        self._on_switch(self.is_on)
+        self._backends.enable_timeline(self.is_on)

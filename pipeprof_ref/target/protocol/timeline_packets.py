@@ -1,21 +1,69 @@
-"""Turns facts about the graph into timeline messages."""
+"""The timeline's messages, and the GUIDs by which they refer to each other.
 
-from pipeprof_ref.wire import Entity, Event, EventClass, Label, LinkType, Message, Relationship
+The timeline is a graph. *Entities*, such as layers and inferences, are its nodes. *Labels* are its
+texts, and *events* its points in time. *Relationships*, or links, join a head to a tail, and a
+link's attribute says what it means.
+"""
 
-from .guids import GuidGenerator
+import hashlib
+import itertools
+from collections.abc import Callable
+from functools import lru_cache
+
+from pipeprof_ref.wire import (
+    EVENT_CLASSES,
+    STATIC_GUID_BIT,
+    WELL_KNOWN_LABELS,
+    Entity,
+    Event,
+    EventClass,
+    Label,
+    LinkType,
+    Message,
+    Relationship,
+)
+
 from .stream_metadata import escaped
 
-_ATTRIBUTES = ("name", "type", "index", "backendId", "child", "execution_of", "processId")
-_TYPES = ("layer", "workload", "network", "connection", "inference", "workload_execution")
-_EVENT_CLASSES = ("start_of_life", "end_of_life")
-_WELL_KNOWN = frozenset(_ATTRIBUTES + _TYPES + _EVENT_CLASSES)
+
+@lru_cache(maxsize=1024)
+def _blake2(text: str) -> int:
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest())
+
+
+class GuidGenerator:
+    """A source of GUIDs: hashes for labels and event classes, and a sequence for all the rest.
+
+    Only the hashes have bit 63 set (T-TL-GUID-RANGE), so the two never meet (T-TL-GUID-UNIQUE).
+    Any hash will do, because a host finds labels by their declared text.
+    """
+
+    def __init__(self, first: int = 0, label_hash: Callable[[str], int] = _blake2) -> None:
+        self._first = first
+        self._label_hash = label_hash
+        self._sequence = itertools.count(first)
+
+    def next(self) -> int:
+        """A GUID for an entity, an event or a relationship."""
+        return next(self._sequence)
+
+    def of_label(self, text: str) -> int:
+        return self._label_hash(text) % STATIC_GUID_BIT | STATIC_GUID_BIT
+
+    def of_event_class(self, name: str) -> int:
+        # No label has a tab in it, so none shares this GUID.
+        return self.of_label(f"event class\t{name}")
+
+    def reset(self) -> None:
+        """Count from the start again. For tests, while no network is loaded."""
+        self._sequence = itertools.count(self._first)
 
 
 class TimelineWriter:
     """A builder of timeline messages that are to be sent together.
 
     Each label is declared before its first use here, apart from the well-known ones, which
-    activation declares. So one writer's messages don't depend on another's being sent.
+    activation declares. So the messages refer to nothing that may be dropped (T-TL-REFERENCES).
     """
 
     def __init__(self, guids: GuidGenerator) -> None:
@@ -25,9 +73,9 @@ class TimelineWriter:
 
     def declare_well_known(self) -> None:
         """Declare the well-known labels and the two event classes."""
-        for text in _ATTRIBUTES + _TYPES + _EVENT_CLASSES:
+        for text in WELL_KNOWN_LABELS:
             self.messages.append(Label(self.label(text), text))
-        for name in _EVENT_CLASSES:
+        for name in EVENT_CLASSES:
             self.messages.append(EventClass(self._guids.of_event_class(name), self.label(name)))
 
     def label(self, text: str) -> int:
@@ -35,12 +83,12 @@ class TimelineWriter:
         if text not in self._labels:
             safe = escaped(text) or "<Unnamed>"
             self._labels[text] = self._guids.of_label(safe)
-            if safe not in _WELL_KNOWN:
+            if safe not in WELL_KNOWN_LABELS:
                 self.messages.append(Label(self._labels[text], safe))
         return self._labels[text]
 
     def entity(self, type_name: str, guid: int | None = None) -> int:
-        """Declare a thing of some type, such as `layer`. Without `guid`, it is a new one."""
+        """Declare an entity of a type such as `layer`, and return its GUID, by default a new one."""
         guid = self._guids.next() if guid is None else guid
         self.messages.append(Entity(guid))
         self.attach(guid, "type", type_name)

@@ -1,9 +1,9 @@
 """One connection to a host: packets into the buffer, the buffer out, and commands in."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from pipeprof_ref.transport import Connection, earliest
+from pipeprof_ref.transport.interface import Connection, earliest
 from pipeprof_ref.wire import (
     CounterDirectory,
     Frame,
@@ -18,11 +18,11 @@ from pipeprof_ref.wire import (
 )
 
 from .buffers import BufferPool
-from .log import Troubles
-from .options import Options
+from .log import ProblemLog
+from .options import ProtocolOptions
 
 _TIMELINE_BODY = 4096
-"""The body size at which timeline messages are split into packets. It is the same as Arm NN's."""
+"""The body size at which timeline messages go on in a new packet, as in Arm NN (T-FRAME-LARGE)."""
 
 _INPUT_PER_POLL = 64 * 1024
 """After this much input, capture and sending get their turn."""
@@ -32,14 +32,10 @@ _MAX_EXCESS = 64 * 1024 * 1024
 
 
 class Link:
-    """A target's connection to one host, with its send buffer. Any thread may send on it."""
+    """A target's connection to one host, with its send buffer."""
 
     def __init__(
-        self,
-        connection: Connection,
-        options: Options,
-        buffers: BufferPool,
-        wake: Callable[[], None],
+        self, connection: Connection, options: ProtocolOptions, buffers: BufferPool
     ) -> None:
         self.connection = connection
         self.options = options
@@ -49,9 +45,8 @@ class Link:
         self.is_blocked = False
         """Whether the connection had no room at the last flush."""
         self.is_in_a_write = False
-        """It stays True after a write that was cut short, behind which nothing more can be sent."""
-        self.troubles = Troubles()
-        self._wake = wake
+        """Stays True if a write raises. How much it sent is unknown, so nothing can follow it."""
+        self.problems = ProblemLog()
         self._framer = Framer(options.byte_order)
         self._has_more_input = False
 
@@ -59,7 +54,7 @@ class Link:
         return encode(packet, self.options.byte_order, thread_id_size=self.options.thread_id_size)
 
     def encode_messages(self, messages: Iterable[Message]) -> bytes:
-        """Return `messages` in as many packets as they need."""
+        """Return `messages` in as many packets as they need (T-TL-STRUCTURE-LARGE)."""
         order, thread_id_size = self.options.byte_order, self.options.thread_id_size
         bodies = _bodies(encode_message(m, order, thread_id_size=thread_id_size) for m in messages)
         word = PacketType.TIMELINE_MESSAGES.word
@@ -71,23 +66,19 @@ class Link:
         if isinstance(packet, CounterDirectory):
             self.declared_uids = frozenset(uid for each in packet.counters for uid in each.uids)
 
-    def send_messages(self, messages: Iterable[Message], *, essential: bool = True) -> bool:
-        """Queue all of `messages`, or none if there is no room.
-
-        Returns whether they were queued. Essential messages are queued even past the buffer limit.
-        """
-        return self.send_bytes(self.encode_messages(messages), essential=essential)
+    def send_messages(self, messages: Iterable[Message]) -> None:
+        """Queue timeline messages, however full the buffer is."""
+        self.send_bytes(self.encode_messages(messages))
 
     def send_bytes(self, packets: bytes, *, essential: bool = True) -> bool:
-        """Queue packets that are already encoded, and say whether there was room."""
+        """Queue encoded packets, and say whether there was room. Essential ones always have room."""
         if not self.buffers.reserve(len(packets), essential=essential):
             return False
-        if self.buffers.commit(packets):
-            self._wake()
+        self.buffers.commit(packets)
         return True
 
     def commands(self) -> Iterator[Frame]:
-        """Yield the commands that have arrived.
+        """Yield the commands that have arrived whole. The framer keeps the rest (T-READ-SPLIT).
 
         Raises OSError if the host has gone, and ProtocolError if its stream can't be served.
         """
@@ -115,6 +106,7 @@ class Link:
         self._check_backlog()
 
     def deadline(self, now: int) -> int | None:
+        """When to poll even if the connection doesn't become ready."""
         is_busy = self._has_more_input or (self.buffers.backlog > 0 and not self.is_blocked)
         return earliest(now if is_busy else None, self.connection.deadline())
 
@@ -126,7 +118,7 @@ class Link:
                 while linger and self.buffers.backlog and self.connection.linger():
                     self.flush()
             if linger and (lost := self.buffers.backlog):
-                self.troubles.warn("unsent", f"the host didn't take the last {lost:,} bytes")
+                self.problems.warn("unsent", f"the host didn't take the last {lost:,} bytes")
         finally:
             self.connection.close()
 
@@ -136,6 +128,7 @@ class Link:
 
 
 def _bodies(messages: Iterable[bytes]) -> Iterator[bytearray]:
+    """Group messages into bodies. No message is split between two packets (T-TL-LAYOUT)."""
     body = bytearray()
     for message in messages:
         if body and len(body) + len(message) > _TIMELINE_BODY:

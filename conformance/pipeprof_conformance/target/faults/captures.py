@@ -134,9 +134,8 @@ def buffers_newest_first(parts: Parts) -> None:
         def backlog(self) -> int:
             return super().backlog + sum(map(len, self.waiting))
 
-        def commit(self, packets: bytes) -> bool:
+        def commit(self, packets: bytes) -> None:
             self.waiting.append(packets)
-            return True
 
         def read(self) -> bytes:
             while self.waiting:

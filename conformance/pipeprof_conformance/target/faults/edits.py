@@ -87,7 +87,7 @@ def on_selection(parts: Parts, obey: Callable[[Service, Selection, Selection], o
 
     def handle(service: Service, request: Packet) -> None:
         assert isinstance(request, Selection)
-        service.lifecycle.admit(request)
+        service.admit(request)
         period = max(request.period, service.options.min_period) if request.period else 0
         uids = sorted(service.link.declared_uids.intersection(request.uids))
         obey(service, request, Selection(period, tuple(uids)))

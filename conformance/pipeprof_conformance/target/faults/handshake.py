@@ -120,7 +120,7 @@ def early_command_ends_the_metadata(parts: Parts) -> None:
     """Stops repeating its metadata when a deactivation comes before the ack."""
 
     def deactivate(service: Service, packet: Packet, obey: Handler) -> None:
-        service.lifecycle.metadata_at = None
+        service.metadata_at = None
         obey(service, packet)
 
     parts.around(PacketType.DEACTIVATE_TIMELINE, deactivate)
@@ -132,7 +132,7 @@ def early_commands_put_off_the_metadata(parts: Parts) -> None:
 
     def read(frames: list[Frame], start: int) -> list[Frame]:
         if frames and parts.service.state is State.WAITING_FOR_ACK:
-            parts.service.lifecycle.metadata_at = parts.clock() + SECOND
+            parts.service.metadata_at = parts.clock() + SECOND
         return frames
 
     read_with(parts, read)

@@ -90,7 +90,7 @@ def per_job_capture(parts: Parts) -> None:
 
     def answer(service: Service, request: Packet) -> None:
         assert isinstance(request, wire.PerJobCounterSelection)
-        service.lifecycle.admit(request)
+        service.admit(request)
         uids = tuple(sorted(service.link.declared_uids.intersection(request.uids)))
         service.link.send(replace(request, uids=uids))
         samples = tuple(wire.Sample(uid, service.counters.value(uid).read()) for uid in uids)

@@ -1,7 +1,6 @@
 """What the reference target is assembled from, and the ways to exchange each part."""
 
 import signal
-import threading
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, NoReturn, Protocol, TypeAlias, TypeVar
@@ -153,16 +152,13 @@ class _FilteringPool(BufferPool):
         super().__init__(limit)
         self._filters = parts.filters
         self._framer = wire.Framer(parts.options.byte_order)
-        self._in_turn = threading.RLock()
 
-    def commit(self, packets: bytes) -> bool:
-        if not self._filters:
-            return super().commit(packets)
-        with self._in_turn:
-            filtered = b"".join(
+    def commit(self, packets: bytes) -> None:
+        if self._filters:
+            self.release(len(packets))
+            packets = b"".join(
                 self._filters.get(frame.header.packet_type, bytes_of)(frame)
                 for frame in self._framer.feed(packets)
             )
-            self.release(len(packets))
-            self.reserve(len(filtered), essential=True)
-            return super().commit(filtered)
+            self.reserve(len(packets), essential=True)
+        super().commit(packets)

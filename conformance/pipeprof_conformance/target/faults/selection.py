@@ -153,7 +153,7 @@ def short_per_job_echo(parts: Parts) -> None:
     """Answers a per-job selection with four bytes, like a periodic one."""
 
     def answer(service: Service, packet: Packet) -> None:
-        service.lifecycle.admit(packet)
+        service.admit(packet)
         service.link.send(RawPacket(0, PacketType.PER_JOB_COUNTER_SELECTION.packet_id, bytes(4)))
 
     parts.handlers[PacketType.PER_JOB_COUNTER_SELECTION] = answer

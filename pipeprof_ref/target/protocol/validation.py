@@ -7,6 +7,7 @@ from pipeprof_ref.wire import MAX_STRING_LENGTH
 
 from .errors import RegistrationError
 
+# T-DIR-STRINGS
 _STRING = re.compile(rf"[ -~]{{1,{MAX_STRING_LENGTH}}}")
 _NAME = re.compile(rf"[A-Za-z0-9_]{{1,{MAX_STRING_LENGTH}}}")
 
