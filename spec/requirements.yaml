@@ -745,7 +745,8 @@
   wording: >-
     Each sample of a delta counter MUST be the change since its previous sample, so that the samples
     add up, modulo 2^32, to what the application counted. The first sample holds all that was
-    counted before it.
+    counted before it. A target MAY send a change of more than 2^32 - 1 as that number, and carry the
+    rest into the next samples. It MAY send 0 for a negative change, and take the change off later counts.
   reason: A host adds the samples up, so a count that is repeated or dropped stays in the total.
   origin: observed
   known: ""

@@ -1,11 +1,12 @@
 """A connection over a socket."""
 
+import os
 import select
 import socket
 import time
 from contextlib import suppress
 
-from ._address import Address
+from ._address import Address, peer_of
 from .interface import Connection, Connector
 
 _READ_SIZE = 64 * 1024
@@ -62,14 +63,26 @@ class SocketConnection(Connection):
         return None if descriptor < 0 else descriptor
 
 
-def socket_connector(address: Address | str | None = None) -> Connector:
-    """Return a `Connector` to `address`: by default PIPEPROF_ADDRESS, or else `DEFAULT_ADDRESS`."""
+def socket_connector(address: Address | str | None = None, *, any_user: bool = False) -> Connector:
+    """Return a `Connector` to `address`: by default PIPEPROF_ADDRESS, or else gatord's.
+
+    Any user can listen on an abstract name. So without `any_user`, a host on a Unix socket must
+    belong to this process's user or to root. TCP names no user.
+    """
     parsed = address if isinstance(address, Address) else Address.parse(address)
 
     def connect() -> Connection:
         try:
-            return SocketConnection(parsed.connect(_CONNECT_SECONDS))
+            connected = parsed.connect(_CONNECT_SECONDS)
         except OSError as error:
             raise ConnectionError(f"{parsed}: {error.strerror or error}") from error
+        peer = peer_of(connected)
+        if peer and not any_user and peer.uid not in (0, os.geteuid()):
+            connected.close()
+            raise PermissionError(
+                f"{parsed}: the host there belongs to user {peer.uid}, so it is sent nothing. "
+                "Run it as this program's user, or connect with socket_connector(any_user=True)"
+            )
+        return SocketConnection(connected)
 
     return connect

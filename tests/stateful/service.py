@@ -95,7 +95,7 @@ class ServiceMachine(RuleBasedStateMachine):
         # What the specification expects.
         self.lifecycle, self.options, self.connect_at = State.UNINITIALISED, Options(), None
         self.values = {}
-        """By uid, what the next sample holds."""
+        """By uid, the value that is still to be sampled."""
         self._expect_no_connection()
         self._expect_nothing_sent()
 
@@ -124,8 +124,16 @@ class ServiceMachine(RuleBasedStateMachine):
 
     def _expect_a_last_round(self):
         for uid in self.selection.uids if self.selection.is_running else ():
-            self.samples.append((self.clock(), uid, self.values[uid]))
-            self.values[uid] *= uid != DELTA
+            self._expect_a_sample(self.clock(), uid)
+            while uid == DELTA and self.values[uid]:
+                self._expect_a_sample(self.clock(), uid)
+
+    def _expect_a_sample(self, time, uid):
+        if uid == DELTA:
+            self.samples.append((time, uid, sample := min(self.values[uid], 2**32 - 1)))
+            self.values[uid] -= sample
+        elif self.values[uid] < 2**32:
+            self.samples.append((time, uid, self.values[uid]))
 
     def _expect_an_update(self):
         if self.options.enabled and self.lifecycle is State.UNINITIALISED:
@@ -147,8 +155,7 @@ class ServiceMachine(RuleBasedStateMachine):
             self.metadata_at += METADATA_INTERVAL
         while self.round_at is not None and self.round_at <= now:
             for uid in () if self.is_exhausted else self.selection.uids:
-                self.samples.append((self.round_at, uid, self.values[uid]))
-                self.values[uid] *= uid != DELTA
+                self._expect_a_sample(self.round_at, uid)
             self.round_at += self.selection.period * 1000
         if self.connector.connections:
             data = bytes(self.connector.latest.sent[self.read :])
@@ -257,7 +264,7 @@ class ServiceMachine(RuleBasedStateMachine):
     @only_if(is_initialised)
     def count(self, uid, amount):
         self.service.counters.value(uid).add(amount)
-        self.values[uid] = (self.values[uid] + amount) % 2**32
+        self.values[uid] += amount
 
     @rule(is_announced=st.booleans())
     @only_if(is_initialised)
@@ -334,7 +341,7 @@ class ServiceMachine(RuleBasedStateMachine):
                     samples += [(packet.timestamp, *each) for each in packet.samples]
                 case wire.TimelineMessages():
                     others.update(filter(None, map(_what_it_reports, packet.messages)))
-        assert sorted(samples) == self.samples
+        assert sorted(samples) == sorted(self.samples)
         assert others == self.also_sent
         self.sent = []
         self._expect_nothing_sent()

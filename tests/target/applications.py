@@ -7,6 +7,7 @@ import signal
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 from pipeprof_ref.target import Options, Service, State, running
 
@@ -45,7 +46,10 @@ def last_counts():
 
 
 def fork_and_count():
-    """Other threads are counting, recording, registering and polling when each child is forked."""
+    """Other threads are counting, recording, registering and polling when each child is forked.
+
+    The children stop the service before their first count, so that none starts it.
+    """
 
     def keep_busy(work):
         threading.Thread(
@@ -58,10 +62,11 @@ def fork_and_count():
     for _ in range(40):
         if (child := os.fork()) == 0:
             signal.alarm(DEADLINE)
-            infer(1)
             service.counters.publish("In the child")
-            is_inert = service.stop() is State.NOT_CONNECTED and not service.wait_until_active()
-            os._exit(0 if is_inert and items.read() == 1 else 1)
+            is_inert = service.state is State.NOT_CONNECTED and not service.wait_until_active()
+            service.stop()
+            infer(1)
+            os._exit(0 if is_inert and items.read() == 1 and threading.active_count() == 1 else 1)
         assert succeeds(child)
 
 
@@ -75,8 +80,34 @@ def fork_and_exit():
     infer(10)
 
 
+def child_that_does_no_work():
+    if (child := os.fork()) == 0:
+        sys.exit(threading.active_count() - 1)
+    assert succeeds(child)
+
+
+def child_with_threads_and_a_grandchild():
+    if (child := os.fork()) == 0:
+        if (grandchild := os.fork()) == 0:
+            items.add(7)
+            sys.exit()
+        with ThreadPoolExecutor(4) as threads:
+            list(threads.map(infer, [5] * 4))
+        sys.exit(not succeeds(grandchild))
+    assert succeeds(child)
+
+
+def child_that_works_around_a_block_of_its_own():
+    if (child := os.fork()) == 0:
+        infer(1)
+        work_in_a_block(2)
+        infer(4)
+        sys.exit()
+    assert succeeds(child)
+
+
 def fork_within_each_call():
-    """As a signal handler might, at each place. The child finishes the call, and must be inert."""
+    """As a signal handler might, at each place. The child stops, and then finishes the call."""
     parent, places = os.getpid(), set()
 
     def fork(frame, event, argument):
@@ -93,6 +124,8 @@ def fork_within_each_call():
             places.add(place)
             if child := os.fork():
                 assert succeeds(child), frame
+            else:
+                service.stop()
 
     for call in (lambda: infer(1), service.send_counter_directory, service.poll, service.stop):
         infer(1)

@@ -15,7 +15,7 @@ from pipeprof_ref.target import (
     register_runtime_counters,
 )
 from pipeprof_ref.testing import FakeBackend
-from pipeprof_ref.wire import ActivateTimeline, DeactivateTimeline, Framer
+from pipeprof_ref.wire import ActivateTimeline, DeactivateTimeline, Framer, PerJobCounterSelection
 from pipeprof_ref.wire import PeriodicCounterSelection as Selection
 from tests.target.rig import CYCLES, MEMORY, MS, REQUESTS, Rig, captures, kinds, values_of
 
@@ -106,15 +106,86 @@ def test_the_biggest_directory_fits_the_announced_maximum():
     assert 4_000_000 < len(directory.body) <= rig.connection.packets()[0].max_body_length
 
 
-def test_values_wrap_and_take_only_whole_numbers():
+def test_values_are_exact_and_take_only_whole_numbers():
     value = CounterValue(0)
     value.subtract(1)
-    assert value.read() == 2**32 - 1
+    assert value.read() == -1
     value.increment()
     value.add(2**32 + 7)
     with pytest.raises(TypeError):
         value.add(0.5)
-    assert (value.read_and_clear(), value.read()) == (7, 0)
+    assert (value.read_and_clear(), value.read()) == (2**32 + 7, 0)
+
+
+MAX = 2**32 - 1
+
+
+@pytest.mark.parametrize(
+    ("changes", "samples"),
+    [
+        ([5_000_000_000, 0, 0], [MAX, 5_000_000_000 - MAX, 0]),
+        ([MAX, 1], [MAX, 1]),
+        ([2, -5, 1, 6], [2, 0, 0, 2]),
+    ],
+)
+@pytest.mark.parametrize("keeper", ["value", "source", "backend"])
+def test_a_delta_is_carried_or_held_back_until_it_fits(keeper, changes, samples):
+    rig, backend, pending = Rig().connected(), FakeBackend(values={0: 0}), [0]
+    rig.service.backends.add(backend)
+    value = rig.service.counters.publish("Own", source=pending.pop if keeper == "source" else None)
+    uid = 12 if keeper == "backend" else value.uid
+    rig.active().command(Selection(10_000, (uid,)))
+    for change in changes:
+        backend.values[0], pending[:] = change, [change]
+        value.add(change if keeper == "value" else 0)
+        rig.wait(10)
+    assert values_of(uid, rig.connection.packets()) == [0, *samples]
+
+
+@pytest.mark.parametrize(
+    ("count", "unsent"), [(5 * MAX + 3, 0), (-4, -4), (1001 * MAX + 9, 9), (MAX, 0)]
+)
+def test_a_stop_sends_what_is_carried_and_logs_what_it_cannot(count, unsent, caplog):
+    rig = Rig().active()
+    rig.command(Selection(10_000, (REQUESTS, CYCLES)))
+    rig.service.counters.value(REQUESTS).add(count)
+    rig.service.stop()
+    assert sum(values_of(REQUESTS, rig.connection.packets())) == count - unsent
+    assert caplog.messages == [
+        f"capture ends with a count of {unsent} unsent in 'Requests'"
+    ] * bool(unsent)
+    assert not rig.violations()
+
+
+@pytest.mark.parametrize("level", [5 * 2**30, -1])
+def test_an_absolute_value_that_does_not_fit_is_left_out(level, caplog):
+    rig = Rig(Options(per_job_capture=True)).active()
+    rig.service.counters.value(MEMORY).set(level)
+    rig.command(Selection(10_000, (REQUESTS, MEMORY)), PerJobCounterSelection(1, (MEMORY,)))
+    rig.do("load 1", "infer 1")
+    assert [each.samples for each in rig.connection.take()] == [(), ()]
+    rig.do(f"set {MEMORY} 7")
+    rig.wait(10)
+    assert values_of(MEMORY, rig.connection.packets()) == [7]
+    assert values_of(REQUESTS, rig.connection.packets()) == [0, 0]
+    assert f"unlike {level:,}" in caplog.text and "multiplier" in caplog.text
+
+
+def test_the_adapters_add_wraps():
+    rig = Rig().active()
+    rig.do(*(f"add {uid} {amount}" for uid in (REQUESTS, MEMORY) for amount in (MAX, 5)))
+    (capture,) = captures(rig.command(Selection(10_000, (REQUESTS, MEMORY))))
+    assert capture.samples == ((REQUESTS, 4), (MEMORY, 4))
+
+
+@pytest.mark.parametrize("wrong", [{"name": ""}, {"units": "m/s"}, {"multiplier": 0}, {}])
+def test_a_refused_publish_leaves_no_category(wrong):
+    counters = Counters(first_uid=65535 if not wrong else 0)
+    counters.publish("First")
+    before = counters.directory()
+    with pytest.raises(RegistrationError):
+        counters.publish(**{"name": "Second", "category": "New", **wrong})
+    assert counters.directory() == before
 
 
 def test_the_runtime_counters_start_at_the_backends_already_there():
@@ -240,7 +311,7 @@ def test_a_backends_readings_are_made_valid():
     rig = rig_with(Careless(values={0: 0, 1: 0}))
     rig.command(Selection(10_000, (12,)))
     rig.wait(10)
-    assert values_of(12, rig.connection.packets()) == [2, 2**32 - 1] * 2
+    assert values_of(12, rig.connection.packets()) == [2, 0, 1, 0]
     assert not rig.violations()
 
 

@@ -12,7 +12,7 @@ import pytest
 
 from pipeprof_conformance.target.reference import SimulatedApplication, reference_service
 from pipeprof_ref.target import Options, Service, State, WrongState, running
-from pipeprof_ref.transport import Address, socket_connector
+from pipeprof_ref.transport import Address, Peer, socket_connector
 from pipeprof_ref.wire import (
     ActivateTimeline,
     ConnectionAck,
@@ -43,7 +43,11 @@ while data := connection.recv(65536):
 def served(address, options=None):
     """A running service, and the host's end of its acknowledged connection."""
     service = reference_service(options, connect=socket_connector(address))
-    with Address.parse(address).listen() as listener, running(service), Wire(listener) as wire:
+    with (
+        Address.parse(address).listen() as listener,
+        running(service, wait=0),
+        Wire(listener) as wire,
+    ):
         wire.ask(ConnectionAck(), reply=CounterDirectory)
         assert service.wait_until_active(DEADLINE)
         yield service, wire
@@ -161,12 +165,52 @@ def test_stopping_waits_for_neither_a_long_period_nor_a_stalled_host(address, ca
 
 def test_a_host_that_shuts_its_reading_side_is_replaced(address):
     service = reference_service(connect=socket_connector(address))
-    with Address.parse(address).listen() as listener, running(service), Wire(listener) as first:
+    with (
+        Address.parse(address).listen() as listener,
+        running(service, wait=0),
+        Wire(listener) as first,
+    ):
         first.socket.shutdown(0)
         first.send(ConnectionAck())
         with Wire(listener) as second:
             second.ask(ConnectionAck(), reply=CounterDirectory)
             assert service.state is State.ACTIVE
+
+
+def test_running_does_not_wait_where_no_host_listens(address):
+    with running(Service(connect=socket_connector(address)), wait=10 * DEADLINE) as service:
+        assert service.state is State.NOT_CONNECTED
+
+
+def test_running_gives_up_on_a_host_that_says_nothing(address):
+    service = reference_service(connect=socket_connector(address))
+    with Address.parse(address).listen(), running(service, wait=0.05):
+        assert service.state is not State.ACTIVE
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "any_user", "is_served"),
+    [
+        (1000, 1000, False, True),
+        (1000, 0, False, True),
+        (1000, 1001, True, True),
+        (1000, 1001, False, False),
+        (0, 1001, False, False),
+    ],
+)
+def test_only_the_own_users_host_or_roots_is_sent_anything(
+    ours, theirs, any_user, is_served, address, monkeypatch, caplog
+):
+    monkeypatch.setattr("os.geteuid", lambda: ours)
+    monkeypatch.setattr("pipeprof_ref.transport._socket.peer_of", lambda _: Peer(1, theirs))
+    service = Service(connect=socket_connector(address, any_user=any_user))
+    with Address.parse(address).listen() as listener:
+        service.update()
+        service.poll()
+        service.stop()
+        with listener.accept()[0] as connection:
+            assert bool(connection.recv(100)) == is_served
+    assert (f"belongs to user {theirs}" in caplog.text) != is_served
 
 
 def test_a_service_runs_once_at_a_time_and_can_run_again():

@@ -29,6 +29,13 @@ def test_a_capture_file_that_cannot_be_written_is_only_logged(tmp_path, caplog):
     assert "no/dir: No such file" in caplog.text
 
 
+def test_file_only_mode_samples_at_a_period_below_the_floor_for_hosts():
+    seen = []
+    rig = Rig(Options(file_only=True, capture_period=1000, local_packet_handlers=[seen.append]))
+    rig.connected().wait(10)
+    assert len(values_of(REQUESTS, seen)) == 11
+
+
 def test_file_only_mode_needs_no_host(tmp_path, caplog):
     seen, path = [], tmp_path / "capture.bin"
     options = Options(

@@ -15,6 +15,7 @@ from pipeprof_ref.stream import read_stream
 from pipeprof_ref.target import Options, State
 from pipeprof_ref.target.embedding import turns
 from pipeprof_ref.target.embedding.counters import SharedValue
+from pipeprof_ref.target.embedding.hooks import Hooks
 from pipeprof_ref.testing import FakeBackend
 from pipeprof_ref.timeline import Graph
 from pipeprof_ref.wire import ActivateTimeline, ConnectionAck, CounterClass, DeactivateTimeline
@@ -54,7 +55,7 @@ def interrupted(work, number, interruption, *, at_any_instruction=False):
 @pytest.mark.parametrize("call", ["increment", "read", "read_and_clear", "sample"])
 def test_no_count_is_lost_at_any_instruction(call):
     for number in count():
-        value, taken = SharedValue(0), []
+        value, taken = SharedValue(Hooks(), 0), []
         value.add(5)
 
         def work(value=value, taken=taken):
@@ -69,7 +70,7 @@ def test_no_count_is_lost_at_any_instruction(call):
 
 def test_a_set_within_a_set_leaves_one_of_the_two_values():
     for number in count():
-        value = SharedValue(0, CounterClass.ABSOLUTE)
+        value = SharedValue(Hooks(), 0, CounterClass.ABSOLUTE)
         value.add(5)
         if not interrupted(lambda v=value: v.set(7), number, lambda v=value: (v.add(1), v.set(9))):
             break

@@ -9,7 +9,7 @@ import pytest
 
 from pipeprof_ref.stream import read_stream
 from pipeprof_ref.wire import StreamMetadata
-from tests.support import pipeprof
+from tests.support import ROOT, pipeprof
 from tests.target.rig import DEADLINE, graph_of, violations
 
 APPLICATION = [sys.executable, str(Path(__file__).with_name("applications.py"))]
@@ -23,9 +23,9 @@ def pid_of(capture):
 def record(tmp_path, address):
     """Run an application. Return its output, and its captures, each of which conforms."""
 
-    def run(name):
+    def run(name, application=APPLICATION):
         options = ["-o", tmp_path / "run.bin", "--address", address]
-        result = pipeprof("record", *options, "--", *APPLICATION, name)
+        result = pipeprof("record", *options, "--", *application, name)
         assert result.returncode == 0, result.stderr
         captures = [each.read_bytes() for each in sorted(tmp_path.glob("run.bin*"))]
         assert not any(map(violations, captures))
@@ -44,7 +44,7 @@ def totals(captures):
     ("name", "inferences", "counted"),
     [
         ("last_counts", 0, 100),
-        ("fork_and_exit", 20, 20),
+        ("child_that_does_no_work", 0, 0),
         ("fork_within_each_call", 5, 5),
         ("record_in_finalisers", 100, 100),
         ("block_that_is_never_left", 100, 100),
@@ -53,6 +53,33 @@ def totals(captures):
 def test_one_capture_has_everything(record, name, inferences, counted):
     _, captures = record(name)
     assert (len(captures), totals(captures)) == (1, (inferences, counted))
+
+
+@pytest.mark.parametrize(
+    ("name", "each_capture"),
+    [
+        ("fork_and_exit", [(5, 5), (20, 20)]),
+        ("child_with_threads_and_a_grandchild", [(0, 0), (0, 7), (20, 20)]),
+        ("child_that_works_around_a_block_of_its_own", [(0, 0), (1, 1), (2, 2), (4, 4)]),
+    ],
+)
+def test_a_childs_first_work_starts_it_as_a_target_of_its_own(record, name, each_capture):
+    _, captures = record(name)
+    assert sorted(totals([each]) for each in captures) == each_capture
+
+
+@pytest.mark.parametrize(
+    ("name", "inferences", "frames"),
+    [
+        ("starts_at_once", 100, 100),
+        ("forks_a_pool", 100, 100),
+        ("counts_past_32_bits", 0, 5_000_000_000),
+        ("takes_a_count_back", 0, 2),
+    ],
+)
+def test_the_defaults_lose_nothing(record, name, inferences, frames):
+    _, captures = record(name, [sys.executable, ROOT / "tests/fixtures/embedded.py"])
+    assert totals(captures) == (inferences, frames)
 
 
 def test_no_child_hangs_or_connects(record):

@@ -2,12 +2,14 @@
 
 import itertools
 from collections.abc import Callable
+from functools import partial
 from operator import index
 
 from pipeprof_ref.wire import CounterClass
 
 from ..protocol.counter_values import CounterValue
 from ..protocol.directory_records import Addition, Record, Records, Totals
+from .hooks import Hooks
 
 
 class SharedValue(CounterValue):
@@ -17,14 +19,17 @@ class SharedValue(CounterValue):
     other, and a call that never finishes blocks nobody.
     """
 
-    def __init__(self, uid: int, counter_class: int = CounterClass.DELTA) -> None:
+    def __init__(self, hooks: Hooks, uid: int, counter_class: int = CounterClass.DELTA) -> None:
         super().__init__(uid, counter_class)
+        self._hooks = hooks
         self._parts: list[int] = []
         self._free: list[int] = []
         self._positions = itertools.count()
 
     def add(self, amount: int) -> None:
         amount = index(amount)
+        if before_work := self._hooks.before_work:
+            before_work()
         try:
             part = self._free.pop()
         except IndexError:
@@ -32,6 +37,11 @@ class SharedValue(CounterValue):
             part = next(self._positions)
         self._parts[part] += amount
         self._free.append(part)
+
+    def set(self, value: int) -> None:
+        if before_work := self._hooks.before_work:
+            before_work()
+        super().set(value)
 
     def total(self) -> int:
         return sum(self._parts)
@@ -54,8 +64,8 @@ class SharedRecords(Records):
     list, and any call that finds them behind brings them up to date.
     """
 
-    def __init__(self) -> None:
-        super().__init__(SharedValue)
+    def __init__(self, hooks: Hooks) -> None:
+        super().__init__(partial(SharedValue, hooks))
         self._claims: dict[int, Addition] = {}
         self._entered = 0
 

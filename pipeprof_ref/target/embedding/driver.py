@@ -1,4 +1,4 @@
-"""Runs a service on a thread of its own."""
+"""Runs a service on a thread of its own, in this process and in the children that it forks."""
 
 import atexit
 import os
@@ -18,98 +18,150 @@ from .turns import Waiters
 _LONGEST_SLEEP = 1_000_000_000
 """KeyboardInterrupt can come between a call's queueing something and its waking the thread."""
 _HAND_OVER_SECONDS = 1.0
+_ACTIVATION_SECONDS = 0.1
+"""How long after its selection a host is still expected to turn the timeline on."""
+_FIRST_PID = os.getpid()
 
-_drivers: set["_Driver"] = set()
-_is_forked = False
+_drivers: dict[int, "_Driver"] = {}
+"""The driver that each service has now, by the service's `id`."""
 
 
-def running(service: Service) -> "_Running":
+def running(service: Service, *, wait: float = 2.0) -> "_Running":
     """Run `service` on a background thread for the length of a `with` block, and then stop it.
 
-    Entering runs the initialiser, and doesn't wait for a host: `wait_until_active` does that. If
-    the block is never left, the service stops when the program exits. A forked child can leave
-    its parent's block, which does nothing, and can enter one of its own.
+    Entering runs the initialiser. If a host is listening, it then waits up to `wait` seconds for
+    that host to start capturing. If the block is never left, the service stops when the program
+    exits. In a child that is forked inside the block, the first count or inference starts it anew.
     """
-    return _Running(service)
+    return _Running(service, wait)
 
 
 class _Running(ContextDecorator):
-    def __init__(self, service: Service) -> None:
+    def __init__(self, service: Service, wait: float) -> None:
         self._service = service
-        self._entered: list[_Driver] = []
+        self._wait = wait
+        self._entered: list[tuple[_Driver, _Driver | None]] = []
 
     def __enter__(self) -> Service:
-        if self._service.turns.wake_poller:
-            raise WrongState("this service is running already")
-        driver = _Driver(self._service)
+        if inherited := _drivers.get(id(self._service)):
+            if not inherited.is_inherited:
+                raise WrongState("this service is running already")
+            inherited.stop()
+        driver = _Driver(self._service, self._wait)
         try:
             driver.start()
-            self._entered.append(driver)
+            driver.wait_for_the_host()
+            self._entered.append((driver, inherited))
         except BaseException:
             driver.stop()
             raise
         return self._service
 
     def __exit__(self, *exception: object) -> None:
-        self._entered.pop().stop()
+        driver, inherited = self._entered.pop()
+        driver.stop()
+        if inherited:  # This child is still inside its parent's block.
+            inherited.inherit(is_profiling=True)
 
 
 class _Driver:
     """One thread that polls a service, and stops it at the end."""
 
-    def __init__(self, service: Service) -> None:
+    def __init__(self, service: Service, wait: float) -> None:
+        self.is_inherited = False
         self._service = service
-        self._waiter = Waiter()
-        self._thread = threading.Thread(target=self._drive, name="pipeprof", daemon=True)
-        self._is_stopping = False
-        self._polls_begun = self._polls_done = 0
-        self._awaiting_a_poll = Waiters()
-        self._cancel_exit_handler: Callable[[], object] = lambda: None
+        self._wait = wait
+        self._cancel_exit_handler: Callable[[], object]
+        self._prepare()
 
     def start(self) -> None:
-        service = self._service
-        _drivers.add(self)
+        service, thread = self._service, self._thread
         service.turns.wake_poller = self._waiter.wake
         # The processes of `multiprocessing` end with `os._exit`, and run only its own exit handlers.
-        if _is_forked or _is_started_by_multiprocessing():
+        if os.getpid() != _FIRST_PID or _is_started_by_multiprocessing():
             service.hooks.after_report = self._hand_over
             if util := sys.modules.get("multiprocessing.util"):
                 self._cancel_exit_handler = util.Finalize(None, self.stop, exitpriority=0).cancel
         service.update()
         if service.options.file_only:
-            # There is no host to wait for, so even the block's first inference is recorded.
-            service.poll()
-        if self in _drivers:
-            self._thread.start()
+            service.poll()  # The service acknowledges itself.
+        if thread is self._thread:  # Otherwise the initialiser has forked, and this is the child.
+            thread.start()
+
+    def wait_for_the_host(self) -> None:
+        """If a host is listening, wait until it has selected counters and turned the timeline on."""
+        service = self._service
+        if service.options.file_only or not self._can_be_waited_for():
+            return
+
+        def has_no_host() -> bool:
+            return self._is_stopping or (self._polls_done > 0 and service.current_link is None)
+
+        def is_recording() -> bool:
+            return has_no_host() or service.timeline.is_on or not service.options.offer_timeline
+
+        seconds = self._wait
+        if len(service.counters):
+            self._awaiting_a_poll.wait(
+                lambda: has_no_host() or service.selection.is_running, seconds
+            )
+            seconds = min(seconds, _ACTIVATION_SECONDS)
+        self._awaiting_a_poll.wait(is_recording, seconds)
 
     def stop(self) -> None:
         """Have the thread stop the service, since no KeyboardInterrupt can cut it short there."""
         self._is_stopping = True
-        if self not in _drivers:
-            return
         self._waiter.wake()
         if not self._thread.is_alive():
             self._finish()
         elif self._can_be_waited_for():
             self._thread.join()
 
-    def let_go(self) -> None:
+    def inherit(self, is_profiling: bool) -> None:
+        """In a forked child, which has no copy of the thread, be ready to start a new one."""
+        self._let_go()
+        self._prepare()
+        self.is_inherited = True
+        self._service.hooks.before_work = self._start_at_first_work if is_profiling else None
+
+    def _prepare(self) -> None:
+        self._waiter = Waiter()
+        self._thread = threading.Thread(target=self._drive, name="pipeprof", daemon=True)
+        self._is_stopping = False
+        self._polls_begun = self._polls_done = 0
+        self._awaiting_a_poll = Waiters()
+        self._first_workers: dict[int, object] = {}
+        self._cancel_exit_handler = lambda: None
+        self._service.hooks.after_fork = self.inherit
+        _drivers[id(self._service)] = self
+
+    def _let_go(self) -> None:
         """Leave the service free for another driver."""
-        self._is_stopping = True
-        self._service.turns.wake_poller = self._service.hooks.after_report = None
+        service, hooks = self._service, self._service.hooks
+        service.turns.wake_poller = hooks.after_fork = hooks.before_work = hooks.after_report = None
         self._cancel_exit_handler()
         self._waiter.close()
-        _drivers.discard(self)
+        _drivers.pop(id(service), None)
+
+    def _start_at_first_work(self) -> None:
+        """The first thread to come starts the service, and each that comes waits for the host once."""
+        me, token = threading.get_ident(), object()
+        if self._can_be_waited_for() and self._first_workers.setdefault(me, token) is token:
+            with ProblemLog().log_exceptions("starting the service in a forked child"):
+                if next(iter(self._first_workers.copy())) == me:
+                    self.start()
+                self.wait_for_the_host()
+            self._service.hooks.before_work = None
 
     def _can_be_waited_for(self) -> bool:
-        """Not by the thread itself, nor by a caller that holds the lock which the thread needs."""
-        is_locked_here = self._service.turns.is_mine
-        return not (self._thread is threading.current_thread() or is_locked_here)
+        """Not by the thread itself, nor by a caller that has the turn which the thread needs."""
+        return not (self._thread is threading.current_thread() or self._service.turns.is_mine)
 
     def _drive(self) -> None:
         service, problems = self._service, ProblemLog()
         try:
-            while not self._is_stopping:
+            # A backend may fork. In the child, this thread is then no longer the driver's.
+            while not self._is_stopping and self._thread is threading.current_thread():
                 deadline: int | None = service.clock() + RETRY_INTERVAL
                 descriptors: dict[int, bool] = {}
                 self._polls_begun += 1
@@ -125,7 +177,7 @@ class _Driver:
 
     def _finish(self) -> None:
         service, problems = self._service, ProblemLog()
-        if self not in _drivers:
+        if _drivers.get(id(service)) is not self:
             return
         try:
             # A selection that has just arrived still gets its last round.
@@ -135,7 +187,7 @@ class _Driver:
             with problems.log_exceptions("stopping the service"):
                 service.stop()
         finally:
-            self.let_go()
+            self._let_go()
             self._awaiting_a_poll.wake()
 
     def _hand_over(self) -> None:
@@ -143,21 +195,21 @@ class _Driver:
 
         A pool kills its workers as soon as they have answered, and what is still buffered is lost.
         """
-
+        if not self._can_be_waited_for():
+            return
         begun = self._polls_begun
         self._waiter.wake()
 
-        def is_needless() -> bool:
+        def is_over() -> bool:
             return self._polls_done > begun or self._is_stopping or not self._thread.is_alive()
 
-        if not self._can_be_waited_for():
-            return
-        if not self._awaiting_a_poll.wait(is_needless, _HAND_OVER_SECONDS):
+        if not self._awaiting_a_poll.wait(is_over, _HAND_OVER_SECONDS):
             self._service.hooks.after_report = None
             log.warning("the service's thread is slow, so inferences no longer wait to be sent")
 
 
 def _descriptors(service: Service) -> dict[int, bool]:
+    """The descriptor to wait on, and whether to wait for room in it as well as for input."""
     link = service.current_link
     if link is None or (descriptor := link.connection.fileno()) is None:
         return {}
@@ -171,16 +223,5 @@ def _is_started_by_multiprocessing() -> bool:
 
 @atexit.register
 def _stop_all() -> None:
-    for driver in list(_drivers):
+    for driver in list(_drivers.values()):
         driver.stop()
-
-
-def _after_fork() -> None:
-    """A child has none of the threads."""
-    global _is_forked
-    _is_forked = True
-    for driver in list(_drivers):
-        driver.let_go()
-
-
-os.register_at_fork(after_in_child=_after_fork)

@@ -27,6 +27,11 @@ class Options(ProtocolOptions):
     local_packet_handlers: Sequence[Callable[[Packet], object]] = ()
     """In file-only mode, each is called with every outgoing packet."""
 
+    @property
+    def shortest_period(self) -> int:
+        """The floor guards against a host. In file-only mode, the period is the application's own."""
+        return 1 if self.file_only else self.min_period
+
     def __post_init__(self) -> None:
         super().__post_init__()
         self._check_choice("file_format", "binary")

@@ -62,7 +62,7 @@ class Service(Target):
         self._is_active = self._is_an_unstarted_copy = False
         self._waiting_for_a_host = Waiters()
         system = System(clock, os.getpid, threading.get_native_id)
-        counters = Counters(options.first_counter_uid, SharedRecords)
+        counters = Counters(options.first_counter_uid, partial(SharedRecords, self.hooks))
         backends = _SharedBackends(counters, clock, self.turns)
         super().__init__(
             options,
@@ -125,6 +125,8 @@ class Service(Target):
         self._hosts_served += 1
 
     def _call(self, work: Work, recovery: Trigger) -> State:
+        if recovery is not Trigger.RECOVER:  # In a child that stops, no count starts it again.
+            self.hooks.before_work = None
         self.turns.call(partial(self._recovering, work, recovery))
         return self.state
 
@@ -159,10 +161,12 @@ class Service(Target):
 
     def _become_a_copy(self) -> None:
         """In a forked child, be as if stopped, and run none of the application's code."""
-        link = self.current_link
+        link, was_profiling = self.current_link, self.is_started() or bool(self.hooks.before_work)
         leave_to_the_parent(self.options, link.connection if link else None)
         self._hosts_served, self._is_active, self._is_an_unstarted_copy = 0, False, True
         self.fire(Trigger.FORK)
+        if after_fork := self.hooks.after_fork:
+            after_fork(was_profiling)
 
 
 class _SharedBackends(Backends):

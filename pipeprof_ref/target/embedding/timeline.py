@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from ..protocol.backends import Backends
+from ..protocol.inferences import Inference
 from ..protocol.per_job_capture import JobSelection
 from ..protocol.system import System
 from ..protocol.timeline import Activation, Network, TimelineRecorder
@@ -28,7 +29,12 @@ class SharedTimeline(TimelineRecorder):
         super().__init__(guids, system, backends, reporter)
         self._turns = turns
         self._hooks = hooks
-        self._posted_bytes = SharedValue(0)
+        self._posted_bytes = SharedValue(Hooks(), 0)
+
+    def inference(self, network: Network) -> Inference:
+        if before_work := self._hooks.before_work:
+            before_work()
+        return super().inference(network)
 
     def describe(self, network: Network) -> None:
         self._post(partial(super().describe, network))

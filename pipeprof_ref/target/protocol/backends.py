@@ -10,7 +10,6 @@ from pipeprof_ref.transport.interface import Clock
 from pipeprof_ref.wire import Counter, PeriodicCounterCapture, Sample
 
 from .counter_directory import Counters
-from .counter_values import MAX_SAMPLE
 from .directory_records import Key
 from .errors import RegistrationError, UnknownCounter
 from .log import ProblemLog
@@ -147,6 +146,10 @@ class Backends:
         """One capture for each timestamp that a backend with selected counters reports."""
         return [capture for entry in self._all() for capture in self._captures(entry, now)]
 
+    def latest_timestamp(self) -> int:
+        """The time of the latest reading of any backend."""
+        return max((entry.latest_timestamp for entry in self._all()), default=0)
+
     def enable_profiling(self, enabled: bool) -> None:
         if enabled != self._profiling:
             self._profiling = enabled
@@ -178,8 +181,23 @@ class Backends:
         if entry.selected:
             with self._asking(entry, "report values"):
                 for reading in sorted(entry.backend.report(now), key=lambda each: each[0]):
-                    captures.append(_capture(entry, *reading))
+                    captures.append(self._capture(entry, *reading))
         return [capture for capture in captures if capture.samples]
+
+    def _capture(
+        self, entry: _Entry, timestamp: int, values: Mapping[int, int]
+    ) -> PeriodicCounterCapture:
+        """A reading as a capture of the selected uids, with no step back in time (T-CAP-ORDER)."""
+        if operator.index(timestamp) >= 2**64:
+            raise ValueError(f"the timestamp {timestamp} doesn't fit in 64 bits")
+        entry.latest_timestamp = max(entry.latest_timestamp, timestamp)
+        samples = []
+        for own_id in entry.selected:
+            if own_id in values:
+                value = self._counters.value(entry.uids[own_id])
+                with self._problems.log_exceptions(f"reading counter {value.uid}"):
+                    samples.append(Sample(value.uid, value.sample_of(values[own_id])))
+        return PeriodicCounterCapture(entry.latest_timestamp, tuple(samples))
 
     def _map_ids(self, entry: _Entry, counters: Mapping[int, Counter]) -> None:
         for first_id, counter in counters.items():
@@ -206,16 +224,3 @@ class Backends:
 
     def _asking(self, entry: _Entry, what: str) -> AbstractContextManager[None]:
         return self._problems.log_exceptions(f"asking backend {entry.backend.name} to {what}")
-
-
-def _capture(entry: _Entry, timestamp: int, values: Mapping[int, int]) -> PeriodicCounterCapture:
-    """Return a reading as a capture, of selected uids, and with no step back in time (T-CAP-ORDER)."""
-    if operator.index(timestamp) >= 2**64:
-        raise ValueError(f"the timestamp {timestamp} doesn't fit in 64 bits")
-    entry.latest_timestamp = max(entry.latest_timestamp, timestamp)
-    samples = tuple(
-        Sample(entry.uids[own_id], operator.index(values[own_id]) & MAX_SAMPLE)
-        for own_id in entry.selected
-        if own_id in values
-    )
-    return PeriodicCounterCapture(entry.latest_timestamp, samples)

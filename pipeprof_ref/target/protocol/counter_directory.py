@@ -5,6 +5,7 @@ core, by which a host selects it and a sample names it.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TypeVar
 
 from pipeprof_ref.wire import (
@@ -47,15 +48,15 @@ class Counters:
         absolute: bool = False,
         source: Callable[[], int] | None = None,
         category: str = "Application",
+        multiplier: float = 1.0,
     ) -> CounterValue:
         """Add a counter, and its category if that is new. Return the value to update."""
         validation.check_name("a category's name", category)
-        self.records.add(Key("category", category), lambda _: Category(category), may_exist=True)
         kind = CounterClass.ABSOLUTE if absolute else CounterClass.DELTA
-        counter = self.add_counter(
-            category, name, description or name, units=units, counter_class=kind
+        counter = Counter(
+            0, 0, name, description or name, units or None, kind, multiplier=multiplier
         )
-        value = self.value(counter.uid)
+        value = self.value(self._add_counter(category, counter, cores=1).uid)
         value.source = source
         return value
 
@@ -91,44 +92,33 @@ class Counters:
         cores: int | None = None,
     ) -> Counter:
         """Add a counter with one uid for each core. `cores` defaults to the device's number."""
-        validation.check_string("a counter's name", name)
-        validation.check_string("a counter's description", description)
-        if units:
-            validation.check_name("a counter's unit", units)
-        # T-DIR-VALUES
-        validation.check_number("a counter's class", counter_class, 1)
-        validation.check_number("a counter's interpolation", interpolation, 1)
-        validation.check_multiplier(multiplier)
         # T-DIR-REFERENCES
-        records = self.records
-        validation.check_known("category", category, records.by_key.get(Key("category", category)))
-        its_device = records.by_key.get(Key("device", device or ""))
+        validation.check_known(
+            "category", category, self.records.by_key.get(Key("category", category))
+        )
+        its_device = None if device is None else self.device(device)
         validation.check_known("device", device, its_device)
-        its_set = records.by_key.get(Key("counter set", counter_set or ""))
+        its_set = None if counter_set is None else self.counter_set(counter_set)
         validation.check_known("counter set", counter_set, its_set)
         if cores is None:
-            cores = its_device.cores if isinstance(its_device, Device) else 0
+            cores = its_device.cores if its_device else 0
+        texts = name, description, units or None
+        groups = its_device.uid if its_device else 0, its_set.uid if its_set else 0
+        counter = Counter(0, 0, *texts, counter_class, interpolation, multiplier, *groups)
+        return self._add_counter(category, counter, cores)
+
+    def _add_counter(self, category: str, counter: Counter, cores: int) -> Counter:
+        """Give `counter` the next free uids (T-DIR-UID-UNIQUE), and at least one (T-DIR-CORES)."""
+        validation.check_counter(counter)
         validation.check_number("a number of cores", cores, _MAX_U16)
 
-        def make(used: Totals) -> Counter:
-            # T-DIR-UID-UNIQUE, T-DIR-CORES: the next free uids, and at least one.
+        def with_uids(used: Totals) -> Counter:
             uid = self.first_uid if used.counter_uid is None else used.counter_uid + 1
             max_uid = uid + max(cores, 1) - 1
-            validation.check_number(f"the last uid of {name!r}", max_uid, _MAX_U16)
-            return Counter(
-                uid,
-                max_uid,
-                name,
-                description,
-                units or None,
-                counter_class,
-                interpolation,
-                multiplier,
-                device_uid=its_device.uid if isinstance(its_device, Device) else 0,
-                counter_set_uid=its_set.uid if isinstance(its_set, CounterSet) else 0,
-            )
+            validation.check_number(f"the last uid of {counter.name!r}", max_uid, _MAX_U16)
+            return replace(counter, uid=uid, max_uid=max_uid)
 
-        return records.add(Key("counter", name, category), make)
+        return self.records.add(Key("counter", counter.name, category), with_uids)
 
     def __len__(self) -> int:
         """The number of uids, so a counter with four cores counts as four."""
@@ -190,5 +180,5 @@ class Counters:
             raise UnknownCounter(f"no counter has uid {uid}") from None
 
     def _group(self, kind: type[_Group], name_or_uid: str | int) -> _Group | None:
-        groups = (each for each in list(self.records.by_key.values()) if isinstance(each, kind))
+        groups = (each for each in self.records.groups.copy().values() if isinstance(each, kind))
         return next((each for each in groups if name_or_uid in (each.name, each.uid)), None)

@@ -16,6 +16,8 @@ class CounterValue:
         self.is_delta = counter_class == CounterClass.DELTA
         self.source: Callable[[], int] | None = None
         """If set, it is called for each sample, and gives the value or the change."""
+        self.is_carrying = False
+        """Whether the latest sample of a delta counter couldn't hold the whole count."""
         self._total = 0
         self._zero = 0
         """The total at which the value is 0. Setting and sampling move this, and leave the total."""
@@ -43,12 +45,46 @@ class CounterValue:
         self.exchange(lambda _: index(value))
 
     def read(self) -> int:
-        return self.exchange(lambda old: old) & MAX_SAMPLE
+        return self.exchange(lambda old: old)
 
     def read_and_clear(self) -> int:
-        return self.exchange(lambda _: 0) & MAX_SAMPLE
+        return self.exchange(lambda _: 0)
 
     def sample(self) -> int:
+        """Return the next sample. Raises ValueError for an absolute value that doesn't fit."""
         if self.source:
-            return index(self.source()) & MAX_SAMPLE
-        return self.read_and_clear() if self.is_delta else self.read()
+            return self.sample_of(self.source())
+        # T-CAP-ABSOLUTE: sampling leaves an absolute value as it is.
+        return self._take_delta() if self.is_delta else fitting(self.read())
+
+    def sample_of(self, reading: int) -> int:
+        """The same, for a counter whose value, or whose change, is kept elsewhere."""
+        if not self.is_delta:
+            return fitting(index(reading))
+        self.add(reading)
+        return self._take_delta()
+
+    def _take_delta(self) -> int:
+        """Take as much of the count as a sample can hold, so that the samples add up (T-CAP-DELTA).
+
+        An excess is carried into later samples. A negative count is held back, and sampled as 0,
+        until later counts cover it.
+        """
+        count = self.exchange(lambda count: count - _clamped(count))
+        self.is_carrying = count > MAX_SAMPLE
+        return _clamped(count)
+
+
+def fitting(value: int) -> int:
+    """Return `value`. Raises ValueError if a sample can't hold it."""
+    if value != _clamped(value):
+        cure = "count in larger units, and give the counter that multiplier"
+        raise ValueError(
+            f"a sample is from 0 to {MAX_SAMPLE:,}, unlike {value:,}: "
+            + (cure if value > 0 else "for negative values, give the counter a negative multiplier")
+        )
+    return value
+
+
+def _clamped(count: int) -> int:
+    return min(max(count, 0), MAX_SAMPLE)

@@ -53,18 +53,16 @@ class Records:
         self.by_uid: dict[int, tuple[Counter, CounterValue]] = {}
         self.categories: dict[str, None] = {}
         """The categories' names, oldest first."""
+        self.groups: dict[int, Device | CounterSet] = {}
+        """The devices and counter sets, by uid."""
         self.unclaimed: set[Key] = set()
         """The records of removed backends, which may be registered again as they are."""
         self._totals = Totals()
         self._new_value = new_value
 
-    def add(
-        self, key: Key, make: Callable[[Totals], _Record], *, may_exist: bool = False
-    ) -> _Record:
-        """Add the record that `make` gives, and return it. Raises RegistrationError."""
-        return cast(
-            _Record, self._add(lambda totals: self._check(key, make(totals), totals, may_exist))
-        )
+    def add(self, key: Key, make: Callable[[Totals], _Record]) -> _Record:
+        """Add and return the record that `make` gives, and a counter's category if that is new."""
+        return cast(_Record, self._add(lambda totals: self._check(key, make(totals), totals)))
 
     def _add(self, check: Callable[[Totals], Addition]) -> Record:
         addition = check(self._totals)
@@ -72,13 +70,15 @@ class Records:
         self._totals = addition.totals
         return addition.record
 
-    def _check(self, key: Key, record: Record, before: Totals, may_exist: bool) -> Addition:
+    def _check(self, key: Key, record: Record, before: Totals) -> Addition:
         if old := self.by_key.get(key):
-            if not (may_exist or (key in self.unclaimed and _differ_only_in_uids(old, record))):
+            if not (key in self.unclaimed and _differ_only_in_uids(old, record)):
                 what = f"{key.kind} in {key.category}" if key.category else key.kind
                 raise RegistrationError(f"there is already a {what} called {key.name!r}")
             return Addition(key, old, [], before)
         totals = _including(record, before)
+        if key.category and key.category not in self.categories:
+            totals = _including(Category(key.category), totals)
         if totals.records > MAX_DIRECTORY_RECORDS or totals.size > MAX_SENT_BODY:
             raise RegistrationError(  # T-FRAME-MAX-LENGTH
                 f"there is no room for {key.name[:60]!r}: a directory holds at most "
@@ -90,11 +90,14 @@ class Records:
         return Addition(key, record, values, totals)
 
     def _enter(self, addition: Addition) -> None:
-        key, record, values, _ = addition
+        key, record, values, totals = addition
         if isinstance(record, Counter):
+            self._enter(Addition(Key("category", key.category), Category(key.category), [], totals))
             self.by_uid.update({value.uid: (record, value) for value in values})
         elif isinstance(record, Category):
             self.categories[record.name] = None
+        else:
+            self.groups[record.uid] = record
         self.by_key[key] = record
         self.unclaimed.discard(key)
 

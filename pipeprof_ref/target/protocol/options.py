@@ -41,6 +41,10 @@ class ProtocolOptions:
     process_name: str | None = None
     """By default, the name of the running script."""
 
+    @property
+    def shortest_period(self) -> int:
+        return self.min_period
+
     def __post_init__(self) -> None:
         if self.timeline_enabled and not (self.enabled and self.offer_timeline):
             raise OptionError("timeline_enabled needs both enabled and offer_timeline")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from pipeprof_ref.transport.interface import Clock
 from pipeprof_ref.wire import PerJobCounterCapture, Sample
 
-from .counter_values import MAX_SAMPLE, CounterValue
+from .counter_values import CounterValue, fitting
 from .transport_and_framing import Link
 
 
@@ -21,7 +21,8 @@ class JobSelection(NamedTuple):
 class Job:
     """The two captures of one job. Taking them changes no value, so periodic capture loses nothing.
 
-    A delta counter is 0 before the job, and after it has what was counted in between.
+    A delta counter is 0 before the job, and after it has what was counted in between. A value that
+    doesn't fit in a sample is left out.
     """
 
     def __init__(self, selection: JobSelection, clock: Clock) -> None:
@@ -38,6 +39,11 @@ class Job:
     def _capture(self, *, after: bool) -> PerJobCounterCapture:
         samples = []
         for value, total_before in zip(self.selection.values, self._totals, strict=True):
-            counted = (value.total() - total_before) & MAX_SAMPLE if after else 0
-            samples.append(Sample(value.uid, counted if value.is_delta else value.read()))
+            counted = value.total() - total_before if after else 0
+            with self.selection.link.problems.log_exceptions(
+                f"reading counter {value.uid} per job"
+            ):
+                samples.append(
+                    Sample(value.uid, fitting(counted if value.is_delta else value.read()))
+                )
         return PerJobCounterCapture(self._clock(), self.selection.object_id, tuple(samples), after)

@@ -15,10 +15,12 @@ from pipeprof_ref.wire import PeriodicCounterSelection as Selection
 from .backends import Backends
 from .counter_directory import Counters
 from .lifecycle import Switch
-from .log import ProblemLog
+from .log import ProblemLog, log
 from .transport_and_framing import Link
 
 NO_SELECTION = Selection(0)
+_MAX_EXTRA_CAPTURES = 1000
+"""How many captures may follow the last round, for each counter that carries an excess."""
 
 CAPTURE = machine(
     "_switch",
@@ -39,7 +41,7 @@ CAPTURE = machine(
 
 def granted_period(requested: int | None, link: Link) -> int:
     """The period in microseconds, raised to the floor unless it is 0 or absent (T-SEL-PERIOD)."""
-    return max(requested, link.options.min_period) if requested else 0
+    return max(requested, link.options.shortest_period) if requested else 0
 
 
 def granted_uids(requested: Iterable[int], link: Link, counters: Counters) -> tuple[int, ...]:
@@ -94,9 +96,20 @@ class Capture:
         self._send_round(link, now)
 
     def send_last_round(self, link: Link) -> None:
-        """If capture is on, send a round at once, with all that was counted since the last one."""
-        if self.selection.is_running and not link.is_in_a_write:
-            self._send_round(link, self._clock())
+        """If capture is on, send a round at once, and then the counts that didn't fit in it."""
+        if not self.selection.is_running or link.is_in_a_write:
+            return
+        now = self._clock()
+        self._send_round(link, now)
+        now = max(now, self._backends.latest_timestamp())
+        deltas = [each for each in map(self._counters.value, self.selection.uids) if each.is_delta]
+        for value in deltas:
+            for _ in range(_MAX_EXTRA_CAPTURES):
+                if value.is_carrying:
+                    link.send(PeriodicCounterCapture(now, (Sample(value.uid, value.sample_of(0)),)))
+            if value.is_carrying or value.read() < 0:
+                name = self._counters.counter(value.uid).name
+                log.warning("capture ends with a count of %d unsent in %r", value.read(), name)
 
     def _send_round(self, link: Link, now: int) -> None:
         """Sample every selected counter (T-CAP-COMPLETE), and no other (T-CAP-SELECTED)."""

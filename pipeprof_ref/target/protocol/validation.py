@@ -3,7 +3,7 @@
 import math
 import re
 
-from pipeprof_ref.wire import MAX_STRING_LENGTH
+from pipeprof_ref.wire import MAX_STRING_LENGTH, Counter
 
 from .errors import RegistrationError
 
@@ -31,9 +31,16 @@ def check_number(what: str, number: int, most: int) -> None:
         raise RegistrationError(f"{what} is a whole number from 0 to {most:,}, not {number!r}")
 
 
-def check_multiplier(multiplier: float) -> None:
-    if multiplier == 0 or not math.isfinite(multiplier):
-        raise RegistrationError(f"a multiplier is finite and not 0, unlike {multiplier!r}")
+def check_counter(counter: Counter) -> None:
+    check_string("a counter's name", counter.name)
+    check_string("a counter's description", counter.description)
+    if counter.units:
+        check_name("a counter's unit", counter.units)
+    # T-DIR-VALUES
+    check_number("a counter's class", counter.counter_class, 1)
+    check_number("a counter's interpolation", counter.interpolation, 1)
+    if counter.multiplier == 0 or not math.isfinite(counter.multiplier):
+        raise RegistrationError(f"a multiplier is finite and not 0, unlike {counter.multiplier!r}")
 
 
 def check_known(what: str, name: str | None, found: object) -> None:

@@ -142,6 +142,19 @@ def last_sample_at_a_stop(parts: Parts) -> None:
 
 
 @variant
+def carries_deltas(parts: Parts) -> None:
+    """Doesn't wrap a delta counter at `add`, and carries what a sample can't hold into the next."""
+
+    class Carrying(SimulatedApplication):
+        def add(self, uid: int, amount: int) -> None:
+            if not _is_delta(parts, uid):
+                return super().add(uid, amount)
+            return self.value(uid).add(amount)
+
+    parts.application = Carrying
+
+
+@variant
 def application_counts_per_core(parts: Parts) -> None:
     """Has a counter of each class with three cores, which `add` and `set` can change."""
 

@@ -86,7 +86,7 @@ class SimulatedApplication:
                 case (("add" | "set"), [uid, _]) if self._counts_by_itself(uid):
                     return "unsupported"
                 case "add", [uid, amount]:
-                    self.value(uid).add(amount)
+                    self.add(uid, amount)
                 case "set", [uid, value]:
                     self.value(uid).set(value)
                 case _:
@@ -97,6 +97,13 @@ class SimulatedApplication:
 
     def value(self, uid: int) -> CounterValue:
         return self.service.counters.value(uid)
+
+    def add(self, uid: int, amount: int) -> None:
+        """The line `add` wraps at 32 bits, unlike the application's own counting."""
+        value = self.value(uid)
+        if value.is_delta:
+            value.add(amount)  # A job under way sees only what is added.
+        value.exchange(lambda old: (old if value.is_delta else old + amount) % 2**32)
 
     def load(self, inner_layers: int) -> None:
         if inner_layers > _MAX_LAYERS:

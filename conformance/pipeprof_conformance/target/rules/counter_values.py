@@ -188,12 +188,14 @@ def _check_deltas(trace: TargetTrace, uid: int, actions: list[Action]) -> Observ
         return
     totals = np.cumsum(samples.value[:known])
     low, high = np.array(least)[samples.done[:known]], np.array(most)[samples.begun[:known]]
+    # A full sample may leave a rest for the next one, unless the count is used up.
+    is_settled = (samples.value[:known] < _U32 - 1) | (totals > high + start)
     bounds = [(low, high + start)]
     if start:  # The sample that is known best shows what the counter started with.
-        best = np.argmin(high - low)
+        best = np.lexsort((high - low, ~is_settled))[0]
         bounds.append((low + totals[best] - high[best], high + totals[best] - low[best]))
     for lower, upper in bounds:
-        if len(wrong := np.flatnonzero((totals - lower) % _U32 > upper - lower)):
+        if len(wrong := np.flatnonzero(is_settled & ((totals - lower) % _U32 > upper - lower))):
             row = wrong[0]  # Every later total has the same error in it.
             got, expected = int(totals[row]) % _U32, int(lower[row]) % _U32
             is_short = (got - expected) % _U32 > _HIGHEST_START

@@ -44,8 +44,14 @@ class Span:
         return slice(int(captures.first[self.rows.start]), int(captures.first[self.rows.stop]))
 
     def rows_with(self, captures: Captures, uid: int) -> NDArray[np.intp]:
-        """The captures that have a sample of this counter."""
-        return self.rows_where(captures, captures.uid[self.samples(captures)] == uid)
+        """The captures with a sample of this counter. Those that carry one count are taken as one."""
+        is_its = captures.uid[self.samples(captures)] == uid
+        rows = self.rows_where(captures, is_its)
+        is_full = captures.value[self.samples(captures)][is_its] == 2**32 - 1
+        if len(is_full) != len(rows) or not is_full.any():
+            return rows
+        is_rest = is_full[:-1] & (np.diff(captures.timestamp[rows]) == 0)
+        return np.delete(rows, is_rest.nonzero()[0] + 1)
 
     def rows_where(self, captures: Captures, marked: NDArray[np.bool_]) -> NDArray[np.intp]:
         """The captures that have a marked sample. There is a mark for each sample of the span."""

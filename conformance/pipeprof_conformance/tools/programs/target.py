@@ -62,7 +62,7 @@ def main(
 def _run(service: Service, application: Application, *, driven: bool) -> None:
     """Run until interrupted or, if `driven` by standard input, until that ends."""
     log_to_stderr(logging.WARNING)
-    with suppress(KeyboardInterrupt, BrokenPipeError), running(service):
+    with suppress(KeyboardInterrupt, BrokenPipeError), running(service, wait=0):
         if driven:
             for line in input_lines():
                 say(application.obey(line))
