@@ -3,6 +3,7 @@
 To learn the protocol, read `protocol/`. `embedding/` makes that code safe inside an application.
 """
 
+from .adapter import Adapter
 from .embedding.driver import running
 from .embedding.options import Options
 from .embedding.service import Service
@@ -22,6 +23,7 @@ from .protocol.timeline_packets import GuidGenerator, TimelineWriter
 
 __all__ = [
     "LIFECYCLE",
+    "Adapter",
     "Backend",
     "BufferPool",
     "CounterValue",

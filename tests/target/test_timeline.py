@@ -50,6 +50,44 @@ def test_a_branching_network_keeps_its_shape_backends_and_times():
     assert not rig.violations()
 
 
+def test_an_inference_and_its_spans_can_be_reported_afterwards(caplog):
+    rig = recording()
+    network, start = rig.service.timeline.load(["a", "b"]), rig.clock()
+    rig.wait(50)
+    with network.inference((start + MS, start + 9 * MS)) as inference:
+        inference.add_span("a", start + 2 * MS, start + 3 * MS)
+        inference.add_span(1, start + 3 * MS, start + 9 * MS)
+        inference.add_span("b", start, start + 2 * MS)
+        inference.add_span("b", start + 5 * MS, start + 4 * MS)
+    rig.wait(0)
+    graph = rig.graph()
+    for spans, expected in ((graph.inferences, [(1, 9)]), (graph.executions, [(2, 3), (3, 9)])):
+        assert (
+            list(zip((spans.start - start) // MS, (spans.end - start) // MS, strict=True))
+            == expected
+        )
+    assert "isn't within its inference" in caplog.text
+    assert not rig.violations()
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "is_logged"),
+    [(5, 20, False), (-1, 20, True), (20, 15, True), (20, 31, True), (20.5, 25, True)],
+    ids=["timeline off", "before the load", "backwards", "in the future", "no whole number"],
+)
+def test_an_inference_with_impossible_times_is_left_out(start, end, is_logged, caplog):
+    rig = Rig().active()
+    network, loaded = rig.service.timeline.load(["a"]), rig.clock()
+    rig.wait(10)
+    rig.command(ActivateTimeline())
+    rig.wait(20)
+    with network.inference((loaded + start * MS, loaded + end * MS)):
+        pass
+    rig.wait(0)
+    assert len(rig.graph().of_type("inference")) == 0
+    assert ("reporting an inference failed" in caplog.text) == is_logged
+
+
 def test_a_layer_can_be_fed_only_by_an_earlier_one():
     with pytest.raises(RegistrationError, match="'later' is no layer before 'first'"):
         Rig().service.timeline.load([Layer("first", ["later"]), "later"])
@@ -230,6 +268,8 @@ def spans_used_in_odd_ways(timeline):
         with inference, span as entered, span, entered.span("b"), inference.span(["a"]):
             pass
     with span:
+        inference.add_span("a", None, "later")
+    with inference:
         pass
 
 

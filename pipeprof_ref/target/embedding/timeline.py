@@ -31,10 +31,10 @@ class SharedTimeline(TimelineRecorder):
         self._hooks = hooks
         self._posted_bytes = SharedValue(Hooks(), 0)
 
-    def inference(self, network: Network) -> Inference:
+    def inference(self, network: Network, times: tuple[int, int] | None) -> Inference:
         if before_work := self._hooks.before_work:
             before_work()
-        return super().inference(network)
+        return super().inference(network, times)
 
     def describe(self, network: Network) -> None:
         self._post(partial(super().describe, network))

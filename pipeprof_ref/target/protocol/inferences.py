@@ -34,21 +34,33 @@ class Inference:
         """A `with` block that times one layer, given by name or position."""
         return self
 
+    def add_span(self, layer: str | int, start: int, end: int) -> None:
+        """Add a run of a layer that is over, with its times in nanoseconds of the target's clock."""
+
 
 UNRECORDED = Inference()
 
 
 class RecordedInference(Inference):
-    """`begin` is called at the start of each run, and gives the function that reports that run."""
+    """`begin` is called at the start of each run, and gives the function that reports that run.
+
+    `given` has the start and the end, if the application has measured them itself.
+    """
 
     def __init__(
-        self, network: Structure, system: System, problems: ProblemLog, begin: Callable[[], Report]
+        self,
+        network: Structure,
+        system: System,
+        problems: ProblemLog,
+        begin: Callable[[], Report],
+        given: tuple[int, int] | None,
     ) -> None:
         self.system = system
         self.spans: list[tuple[LoadedLayer, Interval]] = []
         self._network = network
         self._problems = problems
         self._begin = begin
+        self._given = given
         self._report: Report | None = begin()
         self._start = system.clock()
 
@@ -59,19 +71,27 @@ class RecordedInference(Inference):
 
     def __exit__(self, kind: object, error: object, traceback: object) -> None:
         report, spans, self._report, self.spans = self._report, self.spans, None, []
-        whole = Interval(self._start, self.system.clock(), self.system.thread_id())
-        # T-TL-NESTING, T-TL-LIFETIME
-        within = [
-            (layer, it) for layer, it in spans if whole.start <= it.start <= it.end <= whole.end
-        ]
-        if report:
-            report(whole, within)
+        with self._problems.log_exceptions("reporting an inference"):
+            start, end = self._given or (self._start, self.system.clock())
+            # T-TL-NESTING, T-TL-LIFETIME
+            within = [(layer, it) for layer, it in spans if start <= it.start <= it.end <= end]
+            if len(within) < len(spans):
+                self._problems.warn("times", "a span is left out: it isn't within its inference")
+            if report:
+                report(Interval(start, end, self.system.thread_id()), within)
 
     def span(self, layer: str | int) -> AbstractContextManager[object]:
-        if found := self._network.layer(layer):
-            return _Span(self, found)
-        self._problems.warn("span", f"a span is left out: there is no layer {layer!r}")
-        return UNRECORDED
+        found = self._find(layer)
+        return _Span(self, found) if found else UNRECORDED
+
+    def add_span(self, layer: str | int, start: int, end: int) -> None:
+        if found := self._find(layer):
+            self.spans.append((found, Interval(start, end, self.system.thread_id())))
+
+    def _find(self, layer: str | int) -> LoadedLayer | None:
+        if not (found := self._network.layer(layer)):
+            self._problems.warn("span", f"a span is left out: there is no layer {layer!r}")
+        return found
 
 
 class _Span(Inference):
@@ -96,3 +116,6 @@ class _Span(Inference):
 
     def span(self, layer: str | int) -> AbstractContextManager[object]:
         return self._inference.span(layer)
+
+    def add_span(self, layer: str | int, start: int, end: int) -> None:
+        self._inference.add_span(layer, start, end)

@@ -6,6 +6,7 @@ timeline is off and between hosts, so each activation describes them again.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from pipeprof_ref.machines import machine
 from pipeprof_ref.wire import TimelineDirectory
@@ -49,6 +50,7 @@ class Activation:
     """One stretch of time for which the timeline is on."""
 
     link: Link
+    start: int
     described: set[int] = field(default_factory=set)
     """The GUIDs of the loaded networks whose structure has been sent in this time."""
 
@@ -63,9 +65,12 @@ class Network(Structure):
         self.loaded_at = timeline.system.clock()
         self._timeline = timeline
 
-    def inference(self) -> Inference:
-        """A `with` block that times one run of the network, if a host has asked for that."""
-        return self._timeline.inference(self)
+    def inference(self, times: tuple[int, int] | None = None) -> Inference:
+        """A `with` block that times one run of the network, if a host has asked for that.
+
+        For a run that is over, `times` gives its start and its end by the target's clock.
+        """
+        return self._timeline.inference(self, times)
 
     def unload(self) -> None:
         self._timeline.unload(self)
@@ -159,24 +164,27 @@ class TimelineRecorder:
 
     # Inferences.
 
-    def inference(self, network: Network) -> Inference:
+    def inference(self, network: Network, times: tuple[int, int] | None) -> Inference:
         if self.activation is None and self.job_selection is None:
             return UNRECORDED
-        return RecordedInference(network, self.system, self._problems, lambda: self._begin(network))
+        begin = partial(self._begin, network, is_over=times is not None)
+        return RecordedInference(network, self.system, self._problems, begin, times)
 
-    def _begin(self, network: Network) -> Report:
+    def _begin(self, network: Network, *, is_over: bool) -> Report:
         """Note the activation and the per-job selection under which an inference begins."""
         activation, selection = self.activation, self.job_selection
-        job = Job(selection, self.system.clock) if selection else None
+        job = Job(selection, self.system.clock) if selection and not is_over else None
 
         def report(whole: Interval, spans: list[tuple[LoadedLayer, Interval]]) -> None:
             if job:
-                with self._problems.log_exceptions("sampling a job"):
-                    self._report_job(job.selection, job.finish())
-            if activation:
+                self._report_job(job.selection, job.finish())
+            if is_over and not network.loaded_at <= whole.start <= whole.end <= self.system.clock():
+                raise ValueError("its times aren't between the network's load and now, by `clock`")
+            if activation and whole.start >= activation.start:
                 writer = self.writer()
                 network.describe_inference(writer, whole, spans)
-                self._report_inference(network, self._encode(writer, activation), activation)
+                packets = activation.link.encode_messages(writer.messages)
+                self._report_inference(network, packets, activation)
 
         return report
 
@@ -237,7 +245,7 @@ class TimelineRecorder:
         link.send_messages(writer.messages)
 
     def _start_recording(self, link: Link) -> None:
-        self.activation = Activation(link)
+        self.activation = Activation(link, self.system.clock())
 
     def _call_reporter(self, link: Link) -> None:
         with self._problems.log_exceptions("the structure reporter"):

@@ -1,11 +1,10 @@
 """Faults that leave each message well formed, and make the graph say something untrue."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from pipeprof_conformance.model.networks import LayerPlan, with_workloads
-from pipeprof_conformance.target.reference import SimulatedApplication, SimulatedBackend
+from pipeprof_conformance.target.reference import SimulatedApplication
 from pipeprof_ref.target import Inference, Layer, Network, TimelineRecorder
 from pipeprof_ref.wire import Label, Message, Relationship
 
@@ -100,14 +99,12 @@ def load_without_process(parts: Parts) -> None:
     change_links(parts, "processId", lambda link: None)
 
 
-def _building(parts: Parts, change: Callable[[LayerPlan], Layer]) -> None:
+def _building(parts: Parts, change: Callable[[Layer], Layer]) -> None:
     """Report each layer as `change` has it, and still answer with what was asked for."""
 
     class Misreporting(SimulatedApplication):
-        def build(self, layers: list[LayerPlan]) -> list[LayerPlan]:
-            timeline = self.service.timeline
-            self.networks.append(timeline.load(list(map(change, layers)), SimulatedBackend.name))
-            return with_workloads(layers, SimulatedBackend.name)
+        def build(self, layers: Sequence[Layer]) -> None:
+            super().build(list(map(change, layers)))
 
     parts.application = Misreporting
 
