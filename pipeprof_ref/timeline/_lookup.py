@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._columns import Guids
-from ._search import Numbers, Search, blocks, firsts, pieces
+from ._search import Numbers, Search, blocks, firsts
 
 _Value = TypeVar("_Value", bound=np.generic)
 
@@ -43,8 +43,6 @@ def _repeated_in(guids: Guids) -> Guids:
 def is_in(guids: Guids, known: Guids) -> NDArray[np.bool_]:
     """Return a mask of which `guids` are among `known`."""
     if len(known) > _FEW and len(guids):
-        if _are_same(guids, known):
-            return np.ones(len(guids), np.bool_)
         return GuidSet(known, look_ups=len(guids)).holds(guids)
     found = np.zeros(len(guids), np.bool_)
     for each in known[:_FEW].tolist():
@@ -54,18 +52,8 @@ def is_in(guids: Guids, known: Guids) -> NDArray[np.bool_]:
 
 def rows_in(guids: Guids, keys: Guids) -> NDArray[np.int32]:
     """For each of `guids`, return the row of the first equal key, or -1."""
-    if _are_same(guids, keys) and (keys[1:] > keys[:-1]).all():
-        return np.arange(len(keys), dtype=np.int32)
-    found = np.empty(len(guids), np.int32)
-    for some, near in pieces(guids, keys):
-        rows = np.arange(near.start, near.stop, dtype=np.int32)
-        found[some] = GuidMap(keys[near], rows, -1, look_ups=len(guids[some])).get(guids[some])
-    return found
-
-
-def _are_same(one: Guids, other: Guids) -> bool:
-    """In a sound timeline, many columns list the same things in the same order."""
-    return len(one) == len(other) and bool((one == other).all())
+    rows = np.arange(len(keys), dtype=np.int32)
+    return GuidMap(keys, rows, -1, look_ups=len(guids)).get(guids)
 
 
 def look_up(
