@@ -10,4 +10,4 @@ from .protocol.conversation import Conversation
 from .protocol.observer import Observer, Profiler
 from .protocol.session import Session
 
-__all__ = ["Conversation", "Observer", "Profiler", "Server", "Session", "is_own_user"]
+__all__ = ["Conversation", "Observer", "Profiler", "Server", "Session"]

@@ -5,18 +5,4 @@ from ._model import SPECIFIED_DIALECT, Bytes, Captures, Flaw, Frames, Gap, Place
 from ._read import read_stream
 from ._scan import likely_byte_order
 
-__all__ = [
-    "MAX_FLAWS",
-    "MAX_OTHER_PACKETS",
-    "SPECIFIED_DIALECT",
-    "Bytes",
-    "Captures",
-    "Flaw",
-    "Frames",
-    "Gap",
-    "Placed",
-    "Refusal",
-    "Stream",
-    "likely_byte_order",
-    "read_stream",
-]
+__all__ = ["read_stream"]

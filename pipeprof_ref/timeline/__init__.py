@@ -1,4 +1,4 @@
-"""Timeline messages as NumPy columns, and the graph that they describe."""
+"""Timeline messages as NumPy columns, and the graph that they describe. It serves only the suite."""
 
 from pipeprof_ref.wire import EVENT_CLASSES, STATIC_GUID_BIT, WELL_KNOWN_LABELS
 
@@ -7,28 +7,4 @@ from ._columns import Entities, EventClasses, Events, Labels, Relationships, Tim
 from ._graph import Graph, Layer, Links, Moments, Network, Spans
 from ._lookup import GuidMap, GuidSet, distinct, is_in, look_up, repeated, rows_in
 
-__all__ = [
-    "EVENT_CLASSES",
-    "STATIC_GUID_BIT",
-    "WELL_KNOWN_LABELS",
-    "Entities",
-    "EventClasses",
-    "Events",
-    "Graph",
-    "GuidMap",
-    "GuidSet",
-    "Labels",
-    "Layer",
-    "Links",
-    "Moments",
-    "Network",
-    "Relationships",
-    "Spans",
-    "Timeline",
-    "TimelineBuilder",
-    "distinct",
-    "is_in",
-    "look_up",
-    "repeated",
-    "rows_in",
-]
+__all__: list[str] = []

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._columns import Guids
-from ._search import Numbers, Search, blocks, firsts
+from ._search import GuidRange, GuidSearch, blocks, firsts
 
 _Value = TypeVar("_Value", bound=np.generic)
 
@@ -23,15 +23,15 @@ def distinct(guids: Guids) -> Guids:
 
 def repeated(*columns: Guids) -> Guids:
     """Return the GUIDs that occur more than once in all the `columns` together, sorted."""
-    numbers = Numbers.spanned_by(columns, 0)
+    covered = GuidRange.spanned_by(columns, 0)
     found = [np.zeros(0, np.uint64)]
-    if numbers:
-        is_seen = np.zeros(numbers.count + 1, np.bool_)
+    if covered:
+        is_seen = np.zeros(covered.count + 1, np.bool_)
         for guids in (column[block] for column in columns for block in blocks(len(column))):
-            places = numbers.places(guids)
+            places = covered.places(guids)
             found += [guids[is_seen.take(places)], _repeated_in(guids)]
             is_seen[places], is_seen[-1] = True, False
-        columns = tuple(map(np.take, columns, numbers.left_out))
+        columns = tuple(map(np.take, columns, covered.left_out))
     return distinct(np.concatenate([*found, _repeated_in(np.concatenate(columns))]))
 
 
@@ -78,27 +78,27 @@ class GuidMap(Generic[_Value]):
     def __init__(
         self, keys: Guids, values: NDArray[_Value], default: int, *, look_ups: int = 0
     ) -> None:
-        self._numbers = numbers = Numbers.spanned_by([keys], look_ups)
-        if numbers:
-            self._table = np.full(numbers.count + 1, default, values.dtype)
+        self._range = covered = GuidRange.spanned_by([keys], look_ups)
+        if covered:
+            self._table = np.full(covered.count + 1, default, values.dtype)
             for block in reversed(blocks(len(keys))):  # Backwards, so that the first value stays.
-                self._table[numbers.places(keys[block][::-1])] = values[block][::-1].copy()
+                self._table[covered.places(keys[block][::-1])] = values[block][::-1].copy()
             self._table[-1] = default
-            keys, values = keys[numbers.left_out[0]], values[numbers.left_out[0]]
-        self._others = Search(keys)
+            keys, values = keys[covered.left_out[0]], values[covered.left_out[0]]
+        self._others = GuidSearch(keys)
         self._other_values: NDArray[_Value] = np.concatenate(
             [values, np.array([default], values.dtype)]
         )
 
     def get(self, guids: Guids) -> NDArray[_Value]:
         """Return the value of each GUID."""
-        if self._numbers is None:
+        if self._range is None:
             return self._other_values[self._others.rows_of(guids)]
         found: NDArray[_Value] = np.empty(len(guids), self._other_values.dtype)
         for block in blocks(len(guids)):
-            places = self._numbers.places(guids[block])
+            places = self._range.places(guids[block])
             self._table.take(places, out=found[block], mode="clip")
-            if len(self._others.keys) and len(far := np.flatnonzero(places == self._numbers.count)):
+            if len(self._others.keys) and len(far := np.flatnonzero(places == self._range.count)):
                 found[block][far] = self._other_values[self._others.rows_of(guids[block][far])]
         return found
 
@@ -110,15 +110,15 @@ class GuidSet:
     """
 
     def __init__(self, *columns: Guids, look_ups: int = 0) -> None:
-        self._numbers = numbers = Numbers.spanned_by(columns, look_ups)
-        self._table = np.zeros(numbers.count + 1 if numbers else 0, np.bool_)
-        if numbers:
+        self._range = covered = GuidRange.spanned_by(columns, look_ups)
+        self._table = np.zeros(covered.count + 1 if covered else 0, np.bool_)
+        if covered:
             for column in columns:
                 for block in blocks(len(column)):
-                    self._table[numbers.places(column[block])] = True
+                    self._table[covered.places(column[block])] = True
             self._table[-1] = False
-            columns = tuple(map(np.take, columns, numbers.left_out))
-        self._others = Search(np.concatenate(columns))
+            columns = tuple(map(np.take, columns, covered.left_out))
+        self._others = GuidSearch(np.concatenate(columns))
 
     def __len__(self) -> int:
         return int(np.count_nonzero(self._table)) + self._others.count()
@@ -126,12 +126,12 @@ class GuidSet:
     def holds(self, guids: Guids) -> NDArray[np.bool_]:
         if len(guids) > 1 and not guids.strides[0]:  # One GUID throughout, as in a group of links.
             return np.full(len(guids), self.holds(guids[:1])[0])
-        if self._numbers is None:
+        if self._range is None:
             return self._others.rows_of(guids) >= 0
         found = np.empty(len(guids), np.bool_)
         for block in blocks(len(guids)):
             is_held = found[block]
-            self._table.take(self._numbers.places(guids[block]), out=is_held, mode="clip")
+            self._table.take(self._range.places(guids[block]), out=is_held, mode="clip")
             if len(self._others.keys) and not is_held.all():
                 rest = np.flatnonzero(~is_held) if is_held.any() else slice(None)
                 is_held[rest] = self._others.rows_of(guids[block][rest]) >= 0

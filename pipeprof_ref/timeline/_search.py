@@ -19,7 +19,7 @@ _GOLDEN_RATIO = 0x9E37_79B9_7F4A_7C15
 _SAMPLES = 64
 
 
-class Numbers:
+class GuidRange:
     """A range of GUIDs, each mapped to an index in a lookup table."""
 
     def __init__(self, lowest: int, highest: int, left_out: list[NDArray[np.intp]]) -> None:
@@ -28,7 +28,7 @@ class Numbers:
         """For each column that the range was made for, the rows that lie outside it."""
 
     @classmethod
-    def spanned_by(cls, columns: Sequence[Guids], look_ups: int) -> "Numbers | None":
+    def spanned_by(cls, columns: Sequence[Guids], look_ups: int) -> "GuidRange | None":
         """Return a range that covers most of `columns`, or None if a table isn't worth building."""
         total = sum(map(len, columns))
         if look_ups + total < _TABLE_FROM or not total:
@@ -60,7 +60,7 @@ def _bounds(column: Guids, if_empty: int) -> tuple[int, int]:
     return (int(column.min()), int(column.max())) if len(column) else (if_empty, if_empty)
 
 
-class Search:
+class GuidSearch:
     """Finds GUIDs of any value: by bisection where there are few, and else in hash tables."""
 
     def __init__(self, keys: Guids) -> None:

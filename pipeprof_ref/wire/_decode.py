@@ -109,7 +109,7 @@ def _sized(parser: Any, frame: Frame, sizes: str) -> Any:
         raise MalformedPacket(reason, kind="wrong-length") from None
 
 
-def _samples(parsed: Any) -> tuple[Sample, ...]:
+def _samples(parsed: Any) -> tuple[Sample, ...]:  # H-CAPTURE
     return tuple(Sample(sample.uid, sample.value) for sample in parsed.samples)
 
 

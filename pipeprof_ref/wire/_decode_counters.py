@@ -1,4 +1,4 @@
-"""Follows the counter directory's pointers, with a bound on the work that they can cause."""
+"""Follows the counter directory's pointers, with a bound on the work that they can cause (H-DIRECTORY)."""
 
 from collections.abc import Callable
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""Reads the timeline directory, and messages as that directory declares them."""
+"""Reads the timeline directory, and messages as that directory declares them (H-TIMELINE)."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -131,6 +131,7 @@ class MessageReader:
             yield position, message
 
     def _as_declared(self, declaration_id: int, stream: Any) -> Message:
+        """Read a message by the argument types in its declaration (H-TIMELINE-FURTHER)."""
         declaration = self._declared.get(declaration_id)
         if declaration is None:
             reason = f"a message has id {declaration_id}, which the directory doesn't declare"

@@ -40,17 +40,20 @@ from ._packets import (
 
 
 def encode(packet: Packet, byte_order: ByteOrder = "little", *, thread_id_size: int = 4) -> bytes:
-    """The packet's header and body. Raises EncodingError for a value that doesn't fit."""
-    writer = _Writer(byte_order, thread_id_size)
-    code, body = writer.packet(packet)
-    return writer.pack("II", _halves(code, 0), len(body)) + body
+    """The packet's header and body. Raises EncodingError for a value that doesn't fit.
+
+    The header's reserved bits are zero (T-FRAME-RESERVED), and no old dialect is written (T-DIALECT).
+    """
+    encoder = _Encoder(byte_order, thread_id_size)
+    code, body = encoder.packet(packet)
+    return encoder.pack("II", _halves(code, 0), len(body)) + body
 
 
 def encode_message(
     message: Message, byte_order: ByteOrder = "little", *, thread_id_size: int = 4
 ) -> bytes:
     """Return the bytes of one timeline message, laid out as the specification declares it."""
-    return _Writer(byte_order, thread_id_size).message(message)
+    return _Encoder(byte_order, thread_id_size).message(message)
 
 
 def _bits(value: int, width: int) -> int:
@@ -81,7 +84,7 @@ def _offsets(start: int, parts: Sequence[bytes]) -> list[int]:
     return list(accumulate(map(len, parts), initial=start))[:-1]
 
 
-class _Writer:
+class _Encoder:
     def __init__(self, byte_order: ByteOrder, thread_id_size: int) -> None:
         if byte_order not in ("little", "big"):
             raise EncodingError(f"the byte order is 'little' or 'big', not {byte_order!r}")
@@ -138,9 +141,9 @@ class _Writer:
         return b"" if first is None else self.pack(f"{layout}{len(uids)}H", first, *uids)
 
     def samples(self, samples: Sequence[Sample]) -> bytes:
-        return b"".join(self.pack("HI", *sample) for sample in samples)
+        return b"".join(self.pack("HI", *sample) for sample in samples)  # T-CAP-LAYOUT
 
-    def metadata(self, packet: StreamMetadata) -> bytes:
+    def metadata(self, packet: StreamMetadata) -> bytes:  # T-META-LAYOUT
         texts = (packet.info, packet.hardware_version, packet.software_version, packet.process_name)
         pool = [b"" if text is None else _terminated(text) for text in texts]
         table = self.pack("I", _halves(len(packet.packet_versions), 0)) + b"".join(
@@ -151,7 +154,7 @@ class _Writer:
         offsets = _offsets(METADATA_FIXED_SIZE, parts)
         fixed = self.pack(
             "10I",
-            packet.magic,
+            packet.magic,  # T-META-MAGIC
             _version_word(packet.version),
             packet.max_body_length,
             packet.pid,
@@ -160,7 +163,7 @@ class _Writer:
         )
         return fixed + b"".join(parts)
 
-    def counter_directory(self, packet: CounterDirectory) -> bytes:
+    def counter_directory(self, packet: CounterDirectory) -> bytes:  # T-DIR-LAYOUT
         groups = (
             [self.named(each.uid, each.cores, each.name) for each in packet.devices],
             [self.named(each.uid, each.count, each.name) for each in packet.counter_sets],
@@ -204,7 +207,7 @@ class _Writer:
         )
         return fixed + b"".join(texts)
 
-    def timeline_directory(self, packet: TimelineDirectory) -> bytes:
+    def timeline_directory(self, packet: TimelineDirectory) -> bytes:  # T-TL-DIRECTORY-LENGTH
         sizes = (packet.stream_version, packet.guid_size, packet.thread_id_size)
         body = self.pack("BBBI", *sizes, len(packet.declarations))
         for each in packet.declarations:

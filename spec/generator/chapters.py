@@ -6,6 +6,7 @@ its own. KIND names the function that writes it.
 
 import re
 from collections.abc import Callable
+from functools import partial
 
 from . import (
     SPEC,
@@ -16,6 +17,7 @@ from . import (
     examples,
     implementations,
     layouts,
+    reference,
     requirements,
 )
 
@@ -25,7 +27,7 @@ _KINDS: dict[str, Callable[..., str]] = {
     "layout": layouts.layout,
     "recorded": examples.recorded,
     "encoded": examples.encoded,
-    "requirements": requirements.wording,
+    "requirements": partial(requirements.wording, reference.places()),
     "departures": implementations.departures,
     "other-departures": implementations.other_departures,
     "version": conformance.version,

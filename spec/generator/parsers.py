@@ -11,6 +11,8 @@ import yaml
 from . import ROOT, SPEC, Files
 
 PACKAGE = ROOT / "pipeprof_ref/wire/_generated"
+_FRAMING = {"packet.py", "packet_header.py", "empty_body.py"}
+"""These need no debug build, which is only for showing the fields of a body."""
 
 
 @cache
@@ -36,7 +38,8 @@ def generate() -> Files:
             '"""Compiled from spec/formats by the Kaitai Struct compiler. Run `make spec`."""\n'
         )
         for name, source in compile_for("python", debug=debug).items():
-            files[folder / name] = sibling_imports.sub(_relative, source)
+            if not (debug and name in _FRAMING):
+                files[folder / name] = sibling_imports.sub(_relative, source)
     return files
 
 

@@ -66,14 +66,16 @@ def linked(text: str) -> str:
     return ID.sub(lambda m: f"[{m[0]}]({file_of(by_id()[m[0]]['chapter'])}#{m[0].lower()})", text)
 
 
-def wording(*title: str) -> str:
-    """All requirements of the chapter with this title."""
+def wording(places: dict[str, list[str]], *title: str) -> str:
+    """All requirements of the chapter with this title, with their `places` in the reference."""
     return "\n\n".join(
-        _section(each) for each in by_id().values() if each["chapter"] == " ".join(title)
+        _section(each, places.get(each["id"], []))
+        for each in by_id().values()
+        if each["chapter"] == " ".join(title)
     )
 
 
-def _section(each: dict[str, str]) -> str:
+def _section(each: dict[str, str], places: list[str]) -> str:
     lines = [
         f"### {each['id']}",
         "",
@@ -81,5 +83,6 @@ def _section(each: dict[str, str]) -> str:
         "",
         f"- Why: {each['reason']}",
         f"- Origin: {_ORIGINS[each['origin']]}. Testing it needs {_NEEDS[each['needs']]}.",
+        f"- In the reference: {', '.join(places)}",
     ]
     return "\n".join([*lines, f"- Known: {each['known']}"] if each["known"] else lines)

@@ -13,14 +13,15 @@ from pipeprof_conformance.target.faults import SEQUENCE_FAULTS, TARGET_FAULTS
 
 from . import ROOT, SPEC, Files
 from .markdown import table
+from .reference import places
 from .requirements import by_id, file_of, linked
 
 _INTRODUCTION = """\
 # Trace
 
-Each requirement, with the rule that judges it, the cases that provoke it, and the planted faults
-that show that it can fail. `pipeprof target --fault NAME` and `pipeprof host --fault NAME` run a
-fault. `make spec` writes this page, and fails if any cell would be empty.
+Each requirement, with the places in the reference that meet it, the rule that judges it, the cases that
+provoke it, and the planted faults that show that it can fail. `pipeprof target --fault NAME` and
+`pipeprof host --fault NAME` run a fault. `make spec` writes this page, and fails if any cell would be empty.
 """
 _FAULTS = [
     *((name, each.violates) for name, each in (TARGET_FAULTS | SEQUENCE_FAULTS).items()),
@@ -30,7 +31,7 @@ _FAULTS = [
 
 def generate() -> Files:
     rows = {id_: _row(id_) for id_ in by_id()}
-    titles = ("Requirement", "Chapter", "Rule", "Cases", "Planted faults")
+    titles = ("Requirement", "Chapter", "Reference", "Rule", "Cases", "Planted faults")
     gaps = [
         f"{id_} has no entry under {title}"
         for id_, row in rows.items()
@@ -40,8 +41,9 @@ def generate() -> Files:
     named = {id_ for id_, _ in (*rules.RULES, *host.RULES)}
     named.update(id_ for each in (*CASES, *HOST_CASES) for id_ in each.aims)
     named.update(id_ for _, violates in _FAULTS for id_ in violates)
+    named.update(places())
     gaps += [
-        f"{id_} has a rule, a case or a fault, and isn't in requirements.yaml"
+        f"{id_} is named in the code, and isn't in requirements.yaml"
         for id_ in sorted(named - rows.keys())
     ]
     if gaps:
@@ -60,6 +62,7 @@ def _row(id_: str) -> tuple[str, ...]:
     return (
         linked(id_),
         f"[{chapter}]({file_of(chapter)})" * has_wording,
+        ", ".join(places().get(id_, ())),
         ", ".join(map(_source_link, checks)),
         _names(cases),
         _names(faults),

@@ -9,11 +9,11 @@ from tests.mutants.trial import Baseline
 from tests.support import ROOT
 
 EXPECTED = [
-    ("session.py", "self.send(ConnectionAck())", "pass", "caught", "H-ACK"),
+    ("session.py", "self.send(wire.ConnectionAck())", "pass", "caught", "H-ACK"),
     ("session.py", "self.outbox.append(", "(", "caught", "H-ACK"),  # By silence, in two tries.
-    ("session.py", "self.send(ConnectionAck())", "1 / 0", "crashed", "ZeroDivisionError"),
+    ("session.py", "self.send(wire.ConnectionAck())", "1 / 0", "crashed", "ZeroDivisionError"),
     ("session.py", "self._has_skipped = False", "self._has_skipped = 0", "survived", "no transcript"),
-    ("session.py", "self.send(RequestCounterDirectory())", "pass", "survived", "no script"),
+    ("session.py", "self.send(wire.RequestCounterDirectory())", "pass", "survived", "no script"),
     ("observer.py", "10_000", "20_000", "survived", "transcripts differ"),
 ]  # fmt: skip
 
@@ -39,8 +39,9 @@ def test_each_kind_of_outcome():
 
 
 def test_a_key_has_no_line_number():
-    assert mutant("session.py", "self.send(ConnectionAck())", "pass").key == (
-        "host/protocol/session.py: Session.greet: self.send(ConnectionAck()) => pass"
+    assert mutant("session.py", "self.send(wire.ActivateTimeline())", "pass").key == (
+        "host/protocol/session.py: Session.activate_timeline: "
+        "self.send(wire.ActivateTimeline()) => pass"
     )
 
 

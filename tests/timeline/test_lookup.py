@@ -42,5 +42,5 @@ def test_joins(table_from, guids, keys):
 
 
 def test_a_stray_guid_leaves_the_others_their_table():
-    numbers = _search.Numbers.spanned_by([np.array([*range(5000), 2**40, 2**63], np.uint64)], 0)
+    numbers = _search.GuidRange.spanned_by([np.array([*range(5000), 2**40, 2**63], np.uint64)], 0)
     assert (numbers.count, numbers.left_out[0].tolist()) == (5000, [5000, 5001])

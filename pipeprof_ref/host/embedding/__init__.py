@@ -1,1 +1,1 @@
-"""The host's embedding."""
+"""Puts the host on sockets."""

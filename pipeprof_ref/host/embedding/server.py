@@ -1,4 +1,4 @@
-"""Serves any number of targets at once, on one thread."""
+"""Serves any number of targets at once, on one thread (H-CONCURRENT)."""
 
 import logging
 import os
@@ -7,16 +7,8 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Self
 
-from pipeprof_ref.transport import (
-    Address,
-    Connection,
-    Peer,
-    SocketConnection,
-    Waiter,
-    earliest,
-    monotonic_raw,
-    peer_of,
-)
+from pipeprof_ref.transport import Address, Peer, SocketConnection, Waiter, monotonic_raw, peer_of
+from pipeprof_ref.transport.interface import Connection, earliest
 
 from ..protocol.conversation import Conversation
 from ..protocol.observer import Observer

@@ -2,7 +2,7 @@
 
 import logging
 
-from pipeprof_ref.transport import Connection, earliest
+from pipeprof_ref.transport.interface import Connection, earliest
 from pipeprof_ref.wire import LimitExceeded, ProtocolError
 
 from .observer import Observer
@@ -11,7 +11,7 @@ from .session import Session
 log = logging.getLogger("pipeprof_ref.host")
 
 _INPUT_PER_POLL = 64 * 1024
-"""After this much input, other targets get their turn."""
+"""After this much input, other targets get their turn (H-DRAIN)."""
 
 _MAX_UNSENT_COMMANDS = 100_000
 
@@ -28,7 +28,10 @@ class Conversation:
         self.connection = connection
         self.observer = observer
         self.session = session or Session()
-        self.is_closed = False
+
+    @property
+    def is_closed(self) -> bool:
+        return self.session.state == "Closed"
 
     @property
     def is_blocked(self) -> bool:
@@ -38,7 +41,8 @@ class Conversation:
     def poll(self, now: int) -> int | None:
         """Read and write without blocking. Return the time at which to poll again, or None.
 
-        A target's fault ends the conversation. An observer's exception goes to the caller.
+        A target's fault ends only this conversation (H-SURVIVE), and so does the end of its stream
+        (H-CLOSE). An observer's exception goes to the caller.
         """
         if self.is_closed:
             return None
@@ -46,7 +50,7 @@ class Conversation:
             has_more = self._read()
             deadline = self.observer.poll(self.session, now)
             self._write()
-        except (_Gone, ProtocolError) as error:
+        except (_TargetGone, ProtocolError) as error:
             if isinstance(error, ProtocolError):
                 log.warning("hanging up on a target: %s", error)
             self.close()
@@ -58,7 +62,7 @@ class Conversation:
 
     def close(self) -> None:
         if not self.is_closed:
-            self.is_closed = True
+            self.session.close()
             self.connection.close()
             self.observer.on_close(self.session)
 
@@ -69,7 +73,7 @@ class Conversation:
             try:
                 data = self.connection.receive()
             except OSError as error:
-                raise _Gone from error
+                raise _TargetGone from error
             if not data:
                 return False
             budget -= len(data)
@@ -79,6 +83,7 @@ class Conversation:
         return True
 
     def _write(self) -> None:
+        """Pass each command to the connection in one call (H-WHOLE-WRITE)."""
         outbox = self.session.outbox
         try:
             while outbox and (sent := self.connection.send(outbox[0])):
@@ -91,5 +96,5 @@ class Conversation:
             raise LimitExceeded(f"it has left {len(outbox):,} commands unread")
 
 
-class _Gone(Exception):
+class _TargetGone(Exception):
     """The target has closed the connection."""

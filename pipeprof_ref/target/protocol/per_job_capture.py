@@ -7,18 +7,18 @@ from pipeprof_ref.transport.interface import Clock
 from pipeprof_ref.wire import PerJobCounterCapture, Sample
 
 from .counter_values import CounterValue, fitting
-from .transport_and_framing import Link
+from .transport_and_framing import HostLink
 
 
 class JobSelection(NamedTuple):
     """The counters that a host has selected per job."""
 
-    link: Link
+    link: HostLink
     object_id: int
     values: Sequence[CounterValue]
 
 
-class Job:
+class JobCaptures:
     """The two captures of one job. Taking them changes no value, so periodic capture loses nothing.
 
     A delta counter is 0 before the job, and after it has what was counted in between. A value that

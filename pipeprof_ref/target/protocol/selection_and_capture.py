@@ -16,7 +16,7 @@ from .backends import Backends
 from .counter_directory import Counters
 from .lifecycle import Switch
 from .log import ProblemLog, log
-from .transport_and_framing import Link
+from .transport_and_framing import HostLink
 
 NO_SELECTION = Selection(0)
 _MAX_EXTRA_CAPTURES = 1000
@@ -39,12 +39,12 @@ CAPTURE = machine(
 """Runs a `Capture`. Each of the methods that it names is given the selection."""
 
 
-def granted_period(requested: int | None, link: Link) -> int:
+def granted_period(requested: int | None, link: HostLink) -> int:
     """The period in microseconds, raised to the floor unless it is 0 or absent (T-SEL-PERIOD)."""
     return max(requested, link.options.shortest_period) if requested else 0
 
 
-def granted_uids(requested: Iterable[int], link: Link, counters: Counters) -> tuple[int, ...]:
+def granted_uids(requested: Iterable[int], link: HostLink, counters: Counters) -> tuple[int, ...]:
     """The requested uids that this host has been told of (T-SEL-FILTER), each once (T-SEL-DISTINCT).
 
     If the limits of counter sets are enforced, each set grants its lowest uids.
@@ -81,7 +81,7 @@ class Capture:
     def turn_off(self) -> None:
         self.select(NO_SELECTION)
 
-    def poll(self, link: Link) -> None:
+    def poll(self, link: HostLink) -> None:
         """Send a round, if one is due."""
         now, period = self._clock(), (self.selection.period or 0) * 1000
         if self.deadline is None or now < self.deadline:
@@ -95,7 +95,7 @@ class Capture:
         self._problems.resolve("full")
         self._send_round(link, now)
 
-    def send_last_round(self, link: Link) -> None:
+    def send_last_round(self, link: HostLink) -> None:
         """If capture is on, send a round at once, and then the counts that didn't fit in it."""
         if not self.selection.is_running or link.is_in_a_write:
             return
@@ -111,7 +111,7 @@ class Capture:
                 name = self._counters.counter(value.uid).name
                 log.warning("capture ends with a count of %d unsent in %r", value.read(), name)
 
-    def _send_round(self, link: Link, now: int) -> None:
+    def _send_round(self, link: HostLink, now: int) -> None:
         """Sample every selected counter (T-CAP-COMPLETE), and no other (T-CAP-SELECTED)."""
         samples = []
         for uid in self.selection.uids:

@@ -25,7 +25,7 @@ from .selection_and_capture import Capture
 from .stream_metadata import metadata_for
 from .system import System
 from .timeline import TimelineRecorder
-from .transport_and_framing import Link
+from .transport_and_framing import HostLink
 
 METADATA_INTERVAL = 1_000_000_000
 """Nanoseconds between copies of the metadata, until the ack comes (T-META-REPEAT)."""
@@ -61,7 +61,7 @@ class Target:
         """When to try to connect. None while connected, and after the application has stopped."""
         self.metadata_at: int | None = None
         """When to repeat the metadata."""
-        self.current_link: Link | None = None
+        self.current_link: HostLink | None = None
         self._connect = connect
         self._pid = system.pid
         self._initialiser: Callable[[Any], object] | None = initialiser
@@ -69,7 +69,7 @@ class Target:
         self._problems = ProblemLog()
 
     @property
-    def link(self) -> Link:
+    def link(self) -> HostLink:
         """The connection to the host. Raises WrongState if there is none."""
         if (link := self.current_link) is None:
             raise WrongState(f"there is no connection in state {self.state.value}")
@@ -154,7 +154,7 @@ class Target:
             return earliest(self.metadata_at, self.capture.deadline, link.deadline(self.clock()))
         return self.connect_at
 
-    def _serve(self, link: Link) -> None:
+    def _serve(self, link: HostLink) -> None:
         link.flush()
         # T-READ-BATCH, T-READ-BURST: each command is obeyed and answered before the next one.
         # T-SEL-PROMPT: commands are read in every poll, and not only once a period.
@@ -167,7 +167,7 @@ class Target:
         self.capture.poll(link)
         link.flush()
 
-    def _obey(self, link: Link, frame: Frame) -> None:
+    def _obey(self, link: HostLink, frame: Frame) -> None:
         header = frame.header
         handler = self.handlers.find(header.family, header.packet_id)
         if handler is None:  # T-READ-UNKNOWN
@@ -202,7 +202,7 @@ class Target:
             self._connect_later()
             return False
         buffers = self._new_buffers(self.options.buffer_limit)
-        self.current_link = Link(connection, self.options, buffers)
+        self.current_link = HostLink(connection, self.options, buffers)
         self.connect_at, self._problems = None, ProblemLog()
         return True
 

@@ -16,10 +16,10 @@ from .inferences import UNRECORDED, Inference, RecordedInference, Report
 from .lifecycle import Switch
 from .log import ProblemLog
 from .networks import Interval, Layer, LoadedLayer, Structure
-from .per_job_capture import Job, JobSelection
+from .per_job_capture import JobCaptures, JobSelection
 from .system import System
 from .timeline_packets import GuidGenerator, TimelineWriter
-from .transport_and_framing import Link
+from .transport_and_framing import HostLink
 
 TIMELINE = machine(
     "_switch",
@@ -46,10 +46,10 @@ TIMELINE = machine(
 
 
 @dataclass(eq=False)
-class Activation:
+class ActivePeriod:
     """One stretch of time for which the timeline is on."""
 
-    link: Link
+    link: HostLink
     start: int
     described: set[int] = field(default_factory=set)
     """The GUIDs of the loaded networks whose structure has been sent in this time."""
@@ -90,7 +90,7 @@ class TimelineRecorder:
         self.system = system
         self.reporter = reporter or TimelineRecorder.describe_networks
         """Called on activation, to report the structure of what is loaded already."""
-        self.activation: Activation | None = None
+        self.activation: ActivePeriod | None = None
         """None while the timeline is off. Nothing is reported then (T-TL-DEACTIVATE)."""
         self.job_selection: JobSelection | None = None
         """The counters to sample before and after each inference, if a host has selected any."""
@@ -110,7 +110,7 @@ class TimelineRecorder:
         """The loaded networks, oldest first."""
         return tuple(self._networks.copy().values())
 
-    def activate(self, link: Link) -> None:
+    def activate(self, link: HostLink) -> None:
         TIMELINE.events["activate"].trigger(self, link)
 
     def turn_off(self) -> None:
@@ -138,7 +138,7 @@ class TimelineRecorder:
         if self.activation:
             self._describe(network, self.activation)
 
-    def _describe(self, network: Network, activation: Activation) -> None:
+    def _describe(self, network: Network, activation: ActivePeriod) -> None:
         if network.guid not in activation.described:
             writer = self.writer()
             network.describe(writer)
@@ -173,7 +173,7 @@ class TimelineRecorder:
     def _begin(self, network: Network, *, is_over: bool) -> Report:
         """Note the activation and the per-job selection under which an inference begins."""
         activation, selection = self.activation, self.job_selection
-        job = Job(selection, self.system.clock) if selection and not is_over else None
+        job = JobCaptures(selection, self.system.clock) if selection and not is_over else None
 
         def report(whole: Interval, spans: list[tuple[LoadedLayer, Interval]]) -> None:
             if job:
@@ -188,7 +188,7 @@ class TimelineRecorder:
 
         return report
 
-    def _report_inference(self, network: Network, packets: bytes, began_in: Activation) -> None:
+    def _report_inference(self, network: Network, packets: bytes, began_in: ActivePeriod) -> None:
         """Queue an inference if the timeline has been on throughout (T-TL-COMPLETE).
 
         Inferences and jobs are all that a full buffer drops, because nothing refers to them later.
@@ -220,11 +220,11 @@ class TimelineRecorder:
             return True
         return False
 
-    def _report_messages(self, packets: bytes, written_in: Activation) -> None:
+    def _report_messages(self, packets: bytes, written_in: ActivePeriod) -> None:
         if written_in is self.activation:
             written_in.link.send_bytes(packets)
 
-    def _encode(self, writer: TimelineWriter, activation: Activation) -> bytes:
+    def _encode(self, writer: TimelineWriter, activation: ActivePeriod) -> bytes:
         """The messages as packets. If a value doesn't fit its field, all are left out."""
         with self._problems.log_exceptions("encoding timeline messages"):
             return activation.link.encode_messages(writer.messages)
@@ -232,27 +232,27 @@ class TimelineRecorder:
 
     # The conditions and actions of the `TIMELINE` machine.
 
-    def _is_offered(self, link: Link) -> bool:
+    def _is_offered(self, link: HostLink) -> bool:
         return link.options.offer_timeline
 
-    def _send_directory(self, link: Link) -> None:
+    def _send_directory(self, link: HostLink) -> None:
         """By default, it declares the five standard messages (T-TL-DECLARATIONS)."""
         link.send(TimelineDirectory(link.options.thread_id_size))
 
-    def _declare_well_known_labels(self, link: Link) -> None:
+    def _declare_well_known_labels(self, link: HostLink) -> None:
         writer = self.writer()
         writer.declare_well_known()
         link.send_messages(writer.messages)
 
-    def _start_recording(self, link: Link) -> None:
-        self.activation = Activation(link, self.system.clock())
+    def _start_recording(self, link: HostLink) -> None:
+        self.activation = ActivePeriod(link, self.system.clock())
 
-    def _call_reporter(self, link: Link) -> None:
+    def _call_reporter(self, link: HostLink) -> None:
         with self._problems.log_exceptions("the structure reporter"):
             self.reporter(self)
 
     def _stop_recording(self) -> None:
         self.activation = None
 
-    def _tell_backends(self, link: Link | None = None) -> None:
+    def _tell_backends(self, link: HostLink | None = None) -> None:
         self._backends.enable_timeline(self.is_on)

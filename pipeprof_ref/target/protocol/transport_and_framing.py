@@ -31,7 +31,7 @@ _MAX_EXCESS = 64 * 1024 * 1024
 """How far replies and declarations may go past the buffer limit before the host is given up."""
 
 
-class Link:
+class HostLink:
     """A target's connection to one host, with its send buffer."""
 
     def __init__(
@@ -61,7 +61,7 @@ class Link:
         return b"".join(Header(word, len(body)).to_bytes(order) + body for body in bodies)
 
     def send(self, packet: Packet) -> None:
-        """Queue a packet, however full the buffer is."""
+        """Queue a packet, however full the buffer is. Each is of a specified type (T-FRAME-KNOWN)."""
         self.send_bytes(self.encode(packet))
         if isinstance(packet, CounterDirectory):
             self.declared_uids = frozenset(uid for each in packet.counters for uid in each.uids)

@@ -63,7 +63,7 @@ class Rewriting(Session):
 
 
 @dataclass
-class Parts:
+class HostParts:
     clock: Clock
     show: Callable[[str], object]
     driven: bool = True

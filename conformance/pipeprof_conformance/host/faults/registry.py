@@ -9,7 +9,7 @@ from pipeprof_conformance.harness.memory_host import Accept
 from pipeprof_ref.host import Conversation, Session
 from pipeprof_ref.transport import Clock
 
-from .parts import Parts, Wrapper
+from .parts import HostParts, Wrapper
 
 Part: TypeAlias = type[Session] | type[Wrapper]
 
@@ -21,8 +21,8 @@ class ModifiedHost(Modified[Part]):
     can_be_driven: bool = True
     """False for one that doesn't do what --driven asks of a host."""
 
-    def parts(self, clock: Clock, show: Callable[[str], object]) -> Parts:
-        parts = Parts(clock, show)
+    def parts(self, clock: Clock, show: Callable[[str], object]) -> HostParts:
+        parts = HostParts(clock, show)
         if issubclass(self.change, Session):
             parts.session = self.change
             parts.printed = getattr(self.change, "printed", parts.printed)

@@ -20,7 +20,7 @@ Delay: TypeAlias = Callable[[Frame], int | None]
 _RETRY_WHEN_FULL = 5 * MILLISECOND
 
 
-class Reading(ConnectionWrapper):
+class FilteredReads(ConnectionWrapper):
     """Lets a reader decide what becomes of the commands."""
 
     def __init__(self, inner: Connection, parts: Parts, reader: Reader) -> None:
@@ -103,7 +103,7 @@ class Ticking(ConnectionWrapper):
 
 
 def read_with(parts: Parts, reader: Reader) -> None:
-    parts.wrap(lambda inner: Reading(inner, parts, reader))
+    parts.wrap(lambda inner: FilteredReads(inner, parts, reader))
 
 
 def delay_by(parts: Parts, delay: Delay) -> None:
