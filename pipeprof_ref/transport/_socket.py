@@ -40,7 +40,7 @@ class SocketConnection(Connection):
             return 0
 
     def linger(self) -> bool:
-        """Wait up to 1 s for a peer that has stalled, and 5 s in all for one that is slow."""
+        """Wait up to 1 s for a peer that has stalled, and 5 s in all for a slow one (T-SURVIVE)."""
         self._give_up_at = self._give_up_at or time.monotonic() + _LINGER_SECONDS
         seconds = min(_STALL_SECONDS, self._give_up_at - time.monotonic())
         poller = select.poll()

@@ -142,7 +142,7 @@ class Target:
             try:
                 self._serve(link)
             except (OSError, ProtocolError) as error:
-                # T-HANGUP, T-HANGUP-HALF, T-READ-OVERSIZE: only the connection ends.
+                # T-SURVIVE, T-HANGUP, T-HANGUP-HALF, T-READ-OVERSIZE: only the connection ends.
                 if self.current_link is link:
                     log.warning("lost the host: %s", error)
                     self.fire(Trigger.LOSE)
