@@ -8,17 +8,7 @@ from typing import Any, Generic, Self, TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from ._columns import (
-    Entities,
-    EventClasses,
-    Events,
-    Guids,
-    Labels,
-    Relationships,
-    Table,
-    Timeline,
-    in_stream_order,
-)
+from ._columns import Guids, Relationships, Table, Timeline, in_stream_order
 
 _Table = TypeVar("_Table", bound=Table)
 _Key = tuple[int, int]
@@ -39,11 +29,11 @@ class TimelineBuilder:
         self._compact = compact
         self._texts: dict[str, int] = {}
         empty = Timeline.from_messages([])
-        self._labels = _Growing[Labels](empty.labels, compact)
-        self._entities = _Growing[Entities](empty.entities, compact)
-        self._classes = _Growing[EventClasses](empty.event_classes, compact)
-        self._events = _Growing[Events](empty.events, compact)
-        self._ungrouped = _Growing[Relationships](empty.relationships, compact)
+        self._labels = _Growing(empty.labels, compact)
+        self._entities = _Growing(empty.entities, compact)
+        self._classes = _Growing(empty.event_classes, compact)
+        self._events = _Growing(empty.events, compact)
+        self._ungrouped = _Growing(empty.relationships, compact)
         self._groups: dict[_Key, _Growing[Relationships]] = {}
 
     def add(self, part: Timeline, progress: float) -> None:
@@ -69,7 +59,7 @@ class TimelineBuilder:
         return Timeline(*tables, links, self._events.table(), tuple(self._texts))
 
     def _add_to_groups(self, links: Relationships, progress: float) -> NDArray[np.bool_]:
-        """Add each link to its group, and say which are left because there are too many groups."""
+        """Add each link to its group. Return a mask of the links for which no group is left."""
         is_left, known = np.ones(len(links.offset), np.bool_), list(self._groups)
         while is_left.any() and (known or len(self._groups) < _MAX_GROUPS):
             first = int(is_left.argmax())

@@ -1,7 +1,6 @@
 """Two ways to find a GUID among many.
 
-Most GUIDs count up, so a table with a place for each number finds them in one step. The others,
-such as labels' hashes, are hashed or searched for.
+Most GUIDs count up, so a `GuidRange` gives each an index in a table. `GuidSearch` finds the others.
 """
 
 from collections.abc import Sequence
@@ -98,7 +97,7 @@ class GuidSearch:
 
     @cached_property
     def _tables(self) -> list[NDArray[np.int32]]:
-        """Each has a row in a key's slot. A key whose slot another has taken is in a later table."""
+        """Hash tables of the keys' rows. A key that collides in one table is in a later one."""
         tables: list[NDArray[np.int32]] = []
         # Backwards, so that the first row of a key stays.
         rows = np.arange(len(self.keys) - 1, -1, -1, dtype=np.int32)

@@ -1,10 +1,19 @@
-"""How the protocol's code sees the world: a connection and a clock. Nothing here does I/O."""
+"""How the protocol's code sees the world: a connection, a clock and ids. Nothing here does I/O."""
 
 from collections.abc import Callable
-from typing import Protocol, TypeAlias
+from typing import NamedTuple, Protocol, TypeAlias
 
 Clock: TypeAlias = Callable[[], int]
 """A function that returns the time in nanoseconds, and never goes back."""
+
+
+class System(NamedTuple):
+    """The facts that a target needs from the operating system."""
+
+    clock: Clock
+    """Stamps both samples and events (T-TL-CLOCK), in nanoseconds (T-CAP-TIME, T-TL-TIME)."""
+    pid: Callable[[], int]
+    thread_id: Callable[[], int]
 
 
 def earliest(*deadlines: int | None) -> int | None:

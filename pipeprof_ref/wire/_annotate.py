@@ -9,6 +9,7 @@ from typing import Any
 
 from kaitaistruct import KaitaiStruct
 
+from ._decode import EMPTY_COMMANDS
 from ._decode_counters import decode_counter_directory
 from ._decode_timeline import MessageReader
 from ._errors import ProtocolError
@@ -64,19 +65,8 @@ def _body_fields(frame: Frame, directory: TimelineDirectory | None) -> Iterator[
             yield from _message_fields(frame, directory)
     elif packet_type is PacketType.COUNTER_DIRECTORY and (old := _old_dialect(frame)):
         yield from _parse("old_counter_directory", frame.body, big_endian, old == "20.02")
-    elif packet_type is not None and packet_type.label in _FORMATS:
+    elif packet_type is not None and packet_type not in EMPTY_COMMANDS:
         yield from _parse(packet_type.label, frame.body, big_endian)
-
-
-_FORMATS = {
-    "stream_metadata",
-    "counter_directory",
-    "periodic_counter_selection",
-    "per_job_counter_selection",
-    "timeline_directory",
-    "periodic_counter_capture",
-    "per_job_counter_capture",
-}
 
 
 def _old_dialect(frame: Frame) -> str | None:

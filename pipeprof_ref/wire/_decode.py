@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from . import _packets as packets
 from ._decode_counters import decode_counter_directory
 from ._decode_timeline import MessageReader, decode_timeline_directory
 from ._errors import MalformedPacket
@@ -14,32 +15,16 @@ from ._generated import (
     stream_metadata,
 )
 from ._messages import TimelineDirectory, TimelineMessages
-from ._packets import (
-    ActivateTimeline,
-    ConnectionAck,
-    DeactivateTimeline,
-    Packet,
-    PacketType,
-    PacketVersion,
-    PeriodicCounterCapture,
-    PeriodicCounterSelection,
-    PerJobCounterCapture,
-    PerJobCounterSelection,
-    RawPacket,
-    RequestCounterDirectory,
-    Sample,
-    StreamMetadata,
-    Version,
-)
+from ._packets import Packet, PacketType, Sample, StreamMetadata, Version
 from ._parsing import reading, stream_of, text_of
 
 METADATA_FIXED_SIZE = 40
 
-_EMPTY_COMMANDS: dict[PacketType, Packet] = {
-    PacketType.CONNECTION_ACK: ConnectionAck(),
-    PacketType.REQUEST_COUNTER_DIRECTORY: RequestCounterDirectory(),
-    PacketType.ACTIVATE_TIMELINE: ActivateTimeline(),
-    PacketType.DEACTIVATE_TIMELINE: DeactivateTimeline(),
+EMPTY_COMMANDS: dict[PacketType, Packet] = {
+    PacketType.CONNECTION_ACK: packets.ConnectionAck(),
+    PacketType.REQUEST_COUNTER_DIRECTORY: packets.RequestCounterDirectory(),
+    PacketType.ACTIVATE_TIMELINE: packets.ActivateTimeline(),
+    PacketType.DEACTIVATE_TIMELINE: packets.DeactivateTimeline(),
 }
 
 
@@ -51,7 +36,7 @@ def decode(frame: Frame, directory: TimelineDirectory | None = None) -> Packet:
     body, big_endian = frame.body, frame.byte_order == "big"
     match packet_type := frame.header.packet_type:
         case None:
-            return RawPacket(frame.header.family, frame.header.packet_id, body)
+            return packets.RawPacket(frame.header.family, frame.header.packet_id, body)
         case PacketType.STREAM_METADATA:
             return _metadata(body, big_endian)
         case PacketType.COUNTER_DIRECTORY:
@@ -68,23 +53,29 @@ def decode(frame: Frame, directory: TimelineDirectory | None = None) -> Packet:
         case PacketType.PERIODIC_COUNTER_SELECTION:
             parser: Any = periodic_counter_selection.PeriodicCounterSelection
             parsed = _sized(parser, frame, "0 or 4 + 2n")
-            return PeriodicCounterSelection(getattr(parsed, "period", None), tuple(parsed.uids))
+            return packets.PeriodicCounterSelection(
+                getattr(parsed, "period", None), tuple(parsed.uids)
+            )
         case PacketType.PER_JOB_COUNTER_SELECTION:
             parsed = _sized(per_job_counter_selection.PerJobCounterSelection, frame, "0 or 8 + 2n")
-            return PerJobCounterSelection(getattr(parsed, "object_id", None), tuple(parsed.uids))
+            return packets.PerJobCounterSelection(
+                getattr(parsed, "object_id", None), tuple(parsed.uids)
+            )
         case PacketType.PERIODIC_COUNTER_CAPTURE:
             parsed = _sized(periodic_counter_capture.PeriodicCounterCapture, frame, "8 + 6n")
-            return PeriodicCounterCapture(parsed.timestamp, _samples(parsed))
+            return packets.PeriodicCounterCapture(parsed.timestamp, _samples(parsed))
         case PacketType.PER_JOB_COUNTER_CAPTURE_BEFORE | PacketType.PER_JOB_COUNTER_CAPTURE_AFTER:
             parsed = _sized(per_job_counter_capture.PerJobCounterCapture, frame, "16 + 6n")
             after = packet_type is PacketType.PER_JOB_COUNTER_CAPTURE_AFTER
-            return PerJobCounterCapture(parsed.timestamp, parsed.object_id, _samples(parsed), after)
+            return packets.PerJobCounterCapture(
+                parsed.timestamp, parsed.object_id, _samples(parsed), after
+            )
         case _ if body:
             raise MalformedPacket(
                 f"expected an empty body, and got {len(body)} bytes", kind="wrong-length"
             )
         case _:
-            return _EMPTY_COMMANDS[packet_type]
+            return EMPTY_COMMANDS[packet_type]
 
 
 class Decoder:
@@ -147,7 +138,7 @@ def _metadata(body: bytes, big_endian: bool) -> StreamMetadata:
         software_version=text("software_version"),
         process_name=text("process_name"),
         packet_versions=tuple(
-            PacketVersion(entry.type_word, _version(entry.version))
+            packets.PacketVersion(entry.type_word, _version(entry.version))
             for entry in follow("version_table", optional=False).entries
         ),
     )

@@ -3,21 +3,11 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from . import _messages as timeline
 from ._errors import LimitExceeded, MalformedPacket
 from ._generated import declared_message, timeline_directory, timeline_messages
 from ._limits import MAX_DECLARATIONS
-from ._messages import (
-    SPECIFIED_DECLARATIONS,
-    Declaration,
-    Entity,
-    Event,
-    EventClass,
-    Label,
-    Message,
-    OtherMessage,
-    Relationship,
-    TimelineDirectory,
-)
+from ._messages import Declaration, EventClass, Message, Relationship, TimelineDirectory
 from ._packets import ByteOrder
 from ._parsing import PARSE_ERRORS, explain, reading, stream_of, text_of
 
@@ -26,23 +16,23 @@ _TYPE_LETTERS = frozenset("psI@tilLF")
 _ARGUMENT_FIELDS = ("word", "long_word", "signed_word", "signed_long_word", "real")
 
 _SPECIFIED: dict[int, Callable[[Any], Message]] = {
-    0: lambda parsed: Label(parsed.guid, text_of(parsed.text.characters)),
-    1: lambda parsed: Entity(parsed.guid),
+    0: lambda parsed: timeline.Label(parsed.guid, text_of(parsed.text.characters)),
+    1: lambda parsed: timeline.Entity(parsed.guid),
     2: lambda parsed: EventClass(parsed.guid, parsed.name_guid),
     3: lambda parsed: Relationship(
         parsed.link_type, parsed.guid, parsed.head, parsed.tail, parsed.attribute
     ),
-    4: lambda parsed: Event(parsed.timestamp, parsed.thread_id, parsed.guid),
+    4: lambda parsed: timeline.Event(parsed.timestamp, parsed.thread_id, parsed.guid),
 }
 
 _KINDS: dict[tuple[str, str], Callable[..., Message]] = {
-    ("declareLabel", "ps"): Label,
-    ("declareEntity", "p"): Entity,
+    ("declareLabel", "ps"): timeline.Label,
+    ("declareEntity", "p"): timeline.Entity,
     ("declareEventClass", "pp"): EventClass,
     ("declareEventClass", "p"): EventClass,
     ("declareRelationship", "Ipppp"): Relationship,
     ("declareRelationship", "Ippp"): Relationship,
-    ("declareEvent", "@tp"): Event,
+    ("declareEvent", "@tp"): timeline.Event,
 }
 """The messages whose meaning is known under any id, the old dialects' forms among them."""
 
@@ -99,7 +89,7 @@ class MessageReader:
         self._declared = {each.declaration_id: each for each in directory.declarations}
         self.specified_ids = frozenset(
             each.declaration_id
-            for each in SPECIFIED_DECLARATIONS
+            for each in timeline.SPECIFIED_DECLARATIONS
             if (found := self._declared.get(each.declaration_id))
             and (found.name, found.argument_types) == (each.name, each.argument_types)
         )
@@ -145,7 +135,7 @@ class MessageReader:
         )
         values = tuple(_value(argument) for argument in parsed.arguments)
         kind = _KINDS.get((declaration.name, letters))
-        return kind(*values) if kind else OtherMessage(declaration_id, values)
+        return kind(*values) if kind else timeline.OtherMessage(declaration_id, values)
 
 
 def _value(argument: Any) -> int | float | str:

@@ -7,36 +7,13 @@ import struct
 from collections.abc import Sequence
 from itertools import accumulate
 
+from . import _messages as timeline
+from . import _packets as packets
 from ._counters import Category, Counter, CounterDirectory
-from ._decode import METADATA_FIXED_SIZE
+from ._decode import EMPTY_COMMANDS, METADATA_FIXED_SIZE
 from ._errors import EncodingError
-from ._messages import (
-    Entity,
-    Event,
-    EventClass,
-    Label,
-    Message,
-    Relationship,
-    TimelineDirectory,
-    TimelineMessages,
-)
-from ._packets import (
-    ActivateTimeline,
-    ByteOrder,
-    ConnectionAck,
-    DeactivateTimeline,
-    Packet,
-    PacketType,
-    PeriodicCounterCapture,
-    PeriodicCounterSelection,
-    PerJobCounterCapture,
-    PerJobCounterSelection,
-    RawPacket,
-    RequestCounterDirectory,
-    Sample,
-    StreamMetadata,
-    Version,
-)
+from ._messages import Message, TimelineDirectory, TimelineMessages
+from ._packets import ByteOrder, Packet, PacketType, Sample, StreamMetadata, Version
 
 
 def encode(packet: Packet, byte_order: ByteOrder = "little", *, thread_id_size: int = 4) -> bytes:
@@ -107,10 +84,10 @@ class _Encoder:
         match packet:
             case TimelineMessages(messages):
                 return PacketType.TIMELINE_MESSAGES, b"".join(map(self.message, messages))
-            case PeriodicCounterCapture(timestamp, samples):
+            case packets.PeriodicCounterCapture(timestamp, samples):
                 body = self.pack("Q", timestamp) + self.samples(samples)
                 return PacketType.PERIODIC_COUNTER_CAPTURE, body
-            case PerJobCounterCapture(timestamp, object_id, samples, after):
+            case packets.PerJobCounterCapture(timestamp, object_id, samples, after):
                 body = self.pack("QQ", timestamp, object_id) + self.samples(samples)
                 return PacketType.PER_JOB_COUNTER_CAPTURE_BEFORE + after, body
             case StreamMetadata():
@@ -119,20 +96,15 @@ class _Encoder:
                 return PacketType.COUNTER_DIRECTORY, self.counter_directory(packet)
             case TimelineDirectory():
                 return PacketType.TIMELINE_DIRECTORY, self.timeline_directory(packet)
-            case PeriodicCounterSelection(period, uids):
+            case packets.PeriodicCounterSelection(period, uids):
                 return PacketType.PERIODIC_COUNTER_SELECTION, self.selection("I", period, uids)
-            case PerJobCounterSelection(object_id, uids):
+            case packets.PerJobCounterSelection(object_id, uids):
                 return PacketType.PER_JOB_COUNTER_SELECTION, self.selection("Q", object_id, uids)
-            case ConnectionAck():
-                return PacketType.CONNECTION_ACK, b""
-            case RequestCounterDirectory():
-                return PacketType.REQUEST_COUNTER_DIRECTORY, b""
-            case ActivateTimeline():
-                return PacketType.ACTIVATE_TIMELINE, b""
-            case DeactivateTimeline():
-                return PacketType.DEACTIVATE_TIMELINE, b""
-            case RawPacket(family, packet_id, body):
+            case packets.RawPacket(family, packet_id, body):
                 return _bits(family, 6) << 10 | _bits(packet_id, 10), body
+        for packet_type, command in EMPTY_COMMANDS.items():
+            if packet == command:
+                return packet_type, b""
         raise EncodingError(f"{packet!r} is not a packet")
 
     def selection(self, layout: str, first: int | None, uids: Sequence[int]) -> bytes:
@@ -217,14 +189,14 @@ class _Encoder:
 
     def message(self, message: Message) -> bytes:
         match message:
-            case Relationship(link_type, guid, head, tail, attribute):
+            case timeline.Relationship(link_type, guid, head, tail, attribute):
                 return self.pack("IIQQQQ", 3, link_type, guid, head, tail, attribute)
-            case Event(timestamp, thread_id, guid):
+            case timeline.Event(timestamp, thread_id, guid):
                 return self.pack(self._event_layout, 4, timestamp, thread_id, guid)
-            case Entity(guid):
+            case timeline.Entity(guid):
                 return self.pack("IQ", 1, guid)
-            case Label(guid, text):
+            case timeline.Label(guid, text):
                 return self.pack("IQ", 0, guid) + self.string(text)
-            case EventClass(guid, name_guid):
+            case timeline.EventClass(guid, name_guid):
                 return self.pack("IQQ", 2, guid, name_guid)
         raise EncodingError(f"{message!r} is not one of the five specified messages")

@@ -1,6 +1,5 @@
 """Serves any number of targets at once, on one thread (H-CONCURRENT)."""
 
-import logging
 import os
 import socket
 from collections.abc import Callable
@@ -12,9 +11,7 @@ from pipeprof_ref.transport.interface import Connection, earliest
 
 from ..protocol.conversation import Conversation
 from ..protocol.observer import Observer
-from ..protocol.session import Session
-
-log = logging.getLogger("pipeprof_ref.host")
+from ..protocol.session import Session, log
 
 _ACCEPT_PAUSE = 100_000_000
 _LAST_POLLS = 8
@@ -81,7 +78,7 @@ class Server:
         self._listener.close()
         self.address.remove_if_stale()
         self._waiter.close()
-        with ExitStack() as stack:  # Closes all, even if one's observer raises.
+        with ExitStack() as stack:  # Closes every conversation, even if an observer raises.
             while self._deadlines:
                 stack.callback(self._deadlines.popitem()[0].close)
 

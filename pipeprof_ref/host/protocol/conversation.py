@@ -1,14 +1,10 @@
 """One target, served over one connection."""
 
-import logging
-
 from pipeprof_ref.transport.interface import Connection, earliest
 from pipeprof_ref.wire import LimitExceeded, ProtocolError
 
 from .observer import Observer
-from .session import Session
-
-log = logging.getLogger("pipeprof_ref.host")
+from .session import Session, log
 
 _INPUT_PER_POLL = 64 * 1024
 """After this much input, other targets get their turn (H-DRAIN)."""

@@ -1,4 +1,4 @@
-"""What a host does with a target, beyond speaking the protocol."""
+"""The part of a host that chooses the commands, and uses the data."""
 
 from collections.abc import Callable
 

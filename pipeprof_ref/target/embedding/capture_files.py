@@ -5,16 +5,8 @@ import stat
 from contextlib import suppress
 from pathlib import Path
 
+from pipeprof_ref import wire
 from pipeprof_ref.transport import Connection, Connector, RecordingConnection
-from pipeprof_ref.wire import (
-    ConnectionAck,
-    CounterDirectory,
-    Decoder,
-    Framer,
-    PacketType,
-    PeriodicCounterSelection,
-    encode,
-)
 
 from ..protocol.log import ProblemLog
 from .options import Options
@@ -65,9 +57,9 @@ class _LocalHost(Connection):
 
     def __init__(self, options: Options) -> None:
         self._options = options
-        self._framer = Framer(options.byte_order)
-        self._decoder = Decoder()
-        self._commands = encode(ConnectionAck(), options.byte_order)
+        self._framer = wire.Framer(options.byte_order)
+        self._decoder = wire.Decoder()
+        self._commands = wire.encode(wire.ConnectionAck(), options.byte_order)
         self._problems = ProblemLog()
 
     def receive(self) -> bytes:
@@ -77,12 +69,12 @@ class _LocalHost(Connection):
     def send(self, data: bytes) -> int:
         handlers, period = self._options.local_packet_handlers, self._options.capture_period
         for frame in self._framer.feed(data):
-            if not handlers and frame.header.packet_type is not PacketType.COUNTER_DIRECTORY:
+            if not handlers and frame.header.packet_type is not wire.PacketType.COUNTER_DIRECTORY:
                 continue
             packet = self._decoder.decode(frame)
-            if isinstance(packet, CounterDirectory) and period:
-                selection = PeriodicCounterSelection(period, tuple(packet.by_uid()))
-                self._commands += encode(selection, self._options.byte_order)
+            if isinstance(packet, wire.CounterDirectory) and period:
+                selection = wire.PeriodicCounterSelection(period, tuple(packet.by_uid()))
+                self._commands += wire.encode(selection, self._options.byte_order)
             for number, handler in enumerate(handlers):
                 with self._problems.log_exceptions(f"local packet handler {number}"):
                     handler(packet)

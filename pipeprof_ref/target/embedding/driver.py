@@ -26,53 +26,48 @@ _drivers: dict[int, "_Driver"] = {}
 """The driver that each service has now, by the service's `id`."""
 
 
-def running(service: Service, *, wait: float = 2.0) -> "_Running":
+def running(service: Service, *, wait: float = 2.0) -> "_Driver":
     """Run `service` on a background thread for the length of a `with` block, and then stop it.
 
     Entering runs the initialiser. If a host is listening, it then waits up to `wait` seconds for
     that host to start capturing. If the block is never left, the service stops when the program
     exits. In a child that is forked inside the block, the first count or inference starts it anew.
     """
-    return _Running(service, wait)
+    return _Driver(service, wait)
 
 
-class _Running(ContextDecorator):
+class _Driver(ContextDecorator):
+    """One thread that polls a service, and stops it at the end."""
+
+    _cancel_exit_handler: Callable[[], object]
+
     def __init__(self, service: Service, wait: float) -> None:
         self._service = service
         self._wait = wait
-        self._entered: list[tuple[_Driver, _Driver | None]] = []
+        self._is_inherited = False
+        self._replaced: list[_Driver | None] = []
+        """In a forked child, the driver of the parent's block, while this one takes its place."""
 
     def __enter__(self) -> Service:
         if inherited := _drivers.get(id(self._service)):
-            if not inherited.is_inherited:
+            if not inherited._is_inherited:
                 raise WrongState("this service is running already")
             inherited.stop()
-        driver = _Driver(self._service, self._wait)
+        self._is_inherited = False
+        self._prepare()
         try:
-            driver.start()
-            driver.wait_for_the_host()
-            self._entered.append((driver, inherited))
+            self.start()
+            self.wait_for_the_host()
+            self._replaced.append(inherited)
         except BaseException:
-            driver.stop()
+            self.stop()
             raise
         return self._service
 
     def __exit__(self, *exception: object) -> None:
-        driver, inherited = self._entered.pop()
-        driver.stop()
-        if inherited:  # This child is still inside its parent's block.
+        self.stop()
+        if inherited := self._replaced.pop():
             inherited.inherit(is_profiling=True)
-
-
-class _Driver:
-    """One thread that polls a service, and stops it at the end."""
-
-    def __init__(self, service: Service, wait: float) -> None:
-        self.is_inherited = False
-        self._service = service
-        self._wait = wait
-        self._cancel_exit_handler: Callable[[], object]
-        self._prepare()
 
     def start(self) -> None:
         service, thread = self._service, self._thread
@@ -121,7 +116,7 @@ class _Driver:
         """In a forked child, which has no copy of the thread, be ready to start a new one."""
         self._let_go()
         self._prepare()
-        self.is_inherited = True
+        self._is_inherited = True
         self._service.hooks.before_work = self._start_at_first_work if is_profiling else None
 
     def _prepare(self) -> None:

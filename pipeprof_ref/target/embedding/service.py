@@ -7,6 +7,7 @@ from functools import partial
 from weakref import WeakValueDictionary
 
 from pipeprof_ref.transport import Clock, Connector, monotonic_raw, socket_connector
+from pipeprof_ref.transport.interface import System
 from pipeprof_ref.wire import Frame
 
 from ..protocol.backends import Backend, Backends
@@ -15,7 +16,6 @@ from ..protocol.commands import STANDARD_HANDLERS, standard_handlers
 from ..protocol.counter_directory import Counters
 from ..protocol.handlers import HandlerRegistry
 from ..protocol.lifecycle import State, Trigger
-from ..protocol.system import System
 from ..protocol.target import Target
 from ..protocol.timeline import TimelineRecorder
 from ..protocol.timeline_packets import GuidGenerator
@@ -70,7 +70,7 @@ class Service(Target):
             system,
             counters=counters,
             backends=backends,
-            timeline=SharedTimeline(guids, system, backends, reporter, self.turns, self.hooks),
+            timeline=SharedTimeline(self.turns, self.hooks, guids, system, backends, reporter),
             handlers=handlers or standard_handlers(),
             initialiser=initialiser,
             buffers=buffers,

@@ -1,14 +1,11 @@
 """A timeline whose reports are posted as requests, so that the application never waits."""
 
-from collections.abc import Callable
 from functools import partial
+from typing import Any
 
-from ..protocol.backends import Backends
 from ..protocol.inferences import Inference
 from ..protocol.per_job_capture import JobSelection
-from ..protocol.system import System
 from ..protocol.timeline import ActivePeriod, Network, TimelineRecorder
-from ..protocol.timeline_packets import GuidGenerator
 from .counters import SharedValue
 from .hooks import Hooks
 from .turns import Turns, Work
@@ -17,16 +14,8 @@ from .turns import Turns, Work
 class SharedTimeline(TimelineRecorder):
     """Inferences are timed and encoded on the application's thread. Only queueing needs a turn."""
 
-    def __init__(
-        self,
-        guids: GuidGenerator,
-        system: System,
-        backends: Backends,
-        reporter: Callable[[TimelineRecorder], object] | None,
-        turns: Turns,
-        hooks: Hooks,
-    ) -> None:
-        super().__init__(guids, system, backends, reporter)
+    def __init__(self, turns: Turns, hooks: Hooks, *parts: Any) -> None:
+        super().__init__(*parts)
         self._turns = turns
         self._hooks = hooks
         self._posted_bytes = SharedValue(Hooks(), 0)

@@ -4,7 +4,7 @@ import operator
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from pipeprof_ref.transport.interface import Clock
 from pipeprof_ref.wire import Counter, PeriodicCounterCapture, Sample
@@ -13,6 +13,8 @@ from .counter_directory import Counters
 from .directory_records import Key
 from .errors import RegistrationError, UnknownCounter
 from .log import ProblemLog
+
+_Switch = Literal["profiling", "timeline"]
 
 
 class Reading(NamedTuple):
@@ -78,7 +80,7 @@ class Backends:
         self._clock = clock
         self._entries: dict[str, _Entry] = {}
         self._owners: dict[int, tuple[str, int]] = {}
-        self._profiling = self._timeline = False
+        self._switched_on: list[_Switch] = []
         self._period, self._selected = 0, frozenset[int]()
         self._problems = ProblemLog()
 
@@ -92,10 +94,8 @@ class Backends:
             self._map_ids(entry, backend.register_counters(self._counters))
         entry.records = records.by_key.keys() - records.unclaimed - of_others
         self._entries[backend.name] = entry
-        if self._profiling:
-            self._tell_profiling(entry, True)
-        if self._timeline:
-            self._tell_timeline(entry, True)
+        for switch in list(self._switched_on):
+            self._tell_switch(entry, switch, True)
         self._tell_selection(entry, self._selected)
 
     def remove(self, backend: Backend | str) -> None:
@@ -115,10 +115,8 @@ class Backends:
             del self._owners[uid]
         self._counters.records.unclaimed |= entry.records
         self._tell_selection(entry, frozenset())
-        if self._timeline:
-            self._tell_timeline(entry, False)
-        if self._profiling:
-            self._tell_profiling(entry, False)
+        for switch in self._switched_on[::-1]:
+            self._tell_switch(entry, switch, False)
 
     def __len__(self) -> int:
         return len(self._entries)
@@ -150,25 +148,19 @@ class Backends:
         """The time of the latest reading of any backend."""
         return max((entry.latest_timestamp for entry in self._all()), default=0)
 
-    def enable_profiling(self, enabled: bool) -> None:
-        if enabled != self._profiling:
-            self._profiling = enabled
+    def enable(self, switch: _Switch, enabled: bool) -> None:
+        """Tell every backend that profiling or the timeline is on or off, if that is news."""
+        if enabled != (switch in self._switched_on):
+            (self._switched_on.append if enabled else self._switched_on.remove)(switch)
             for entry in self._all():
-                self._tell_profiling(entry, enabled)
-
-    def enable_timeline(self, enabled: bool) -> None:
-        if enabled != self._timeline:
-            self._timeline = enabled
-            for entry in self._all():
-                self._tell_timeline(entry, enabled)
+                self._tell_switch(entry, switch, enabled)
 
     def clear(self) -> None:
         self._entries, self._owners = {}, {}
 
     def forget_the_host(self) -> None:
         """Note that profiling, the timeline and capture are off, without telling any backend."""
-        self._profiling = self._timeline = False
-        self._selected = frozenset()
+        self._switched_on, self._selected = [], frozenset()
         for entry in self._all():
             entry.selected = ()
 
@@ -214,13 +206,9 @@ class Backends:
             with self._asking(entry, "select counters"):
                 entry.backend.select(self._period, entry.selected)
 
-    def _tell_profiling(self, entry: _Entry, enabled: bool) -> None:
-        with self._asking(entry, "switch profiling"):
-            entry.backend.enable_profiling(enabled)
-
-    def _tell_timeline(self, entry: _Entry, enabled: bool) -> None:
-        with self._asking(entry, "switch the timeline"):
-            entry.backend.enable_timeline(enabled)
+    def _tell_switch(self, entry: _Entry, switch: _Switch, enabled: bool) -> None:
+        with self._asking(entry, f"switch {switch}"):
+            getattr(entry.backend, f"enable_{switch}")(enabled)
 
     def _asking(self, entry: _Entry, what: str) -> AbstractContextManager[None]:
         return self._problems.log_exceptions(f"asking backend {entry.backend.name} to {what}")

@@ -6,22 +6,15 @@ core, by which a host selects it and a sample names it.
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TypeVar
+from typing import TypeVar, cast
 
-from pipeprof_ref.wire import (
-    Category,
-    Counter,
-    CounterClass,
-    CounterDirectory,
-    CounterSet,
-    Device,
-    Interpolation,
-)
+from pipeprof_ref import wire
+from pipeprof_ref.wire import Category, Counter, CounterClass, CounterSet, Device
 
 from . import validation
 from .counter_values import CounterValue
-from .directory_records import Key, Records, Totals
-from .errors import UnknownCounter
+from .directory_records import Key, Record, Records, Totals
+from .errors import RegistrationError, UnknownCounter
 
 _MAX_U16 = 0xFFFF
 _Group = TypeVar("_Group", Device, CounterSet)
@@ -51,28 +44,26 @@ class Counters:
         multiplier: float = 1.0,
     ) -> CounterValue:
         """Add a counter, and its category if that is new. Return the value to update."""
-        validation.check_name("a category's name", category)
+        validation.check_text("a category's name", category, is_name=True)
         kind = CounterClass.ABSOLUTE if absolute else CounterClass.DELTA
-        counter = Counter(
-            0, 0, name, description or name, units or None, kind, multiplier=multiplier
-        )
-        value = self.value(self._add_counter(category, counter, cores=1).uid)
+        counter = Counter(0, 0, name, description or name, units or None, kind)
+        value = self.value(self._add_counter(category, counter, multiplier, 1).uid)
         value.source = source
         return value
 
     def add_category(self, name: str) -> None:
-        validation.check_name("a category's name", name)
+        validation.check_text("a category's name", name, is_name=True)
         self.records.add(Key("category", name), lambda _: Category(name))
 
     def add_device(self, name: str, cores: int = 0) -> Device:
-        validation.check_string("a device's name", name)
+        validation.check_text("a device's name", name)
         validation.check_number("a number of cores", cores, _MAX_U16)
         key = Key("device", name)
         return self.records.add(key, lambda used: Device(used.group_uid + 1, name, cores))
 
     def add_counter_set(self, name: str, count: int = 0) -> CounterSet:
         """Add a set, of whose uids `count` can be selected at once. 0 means any number."""
-        validation.check_name("a counter set's name", name)
+        validation.check_text("a counter set's name", name, is_name=True)
         validation.check_number("a counter set's count", count, _MAX_U16)
         key = Key("counter set", name)
         return self.records.add(key, lambda used: CounterSet(used.group_uid + 1, name, count))
@@ -85,30 +76,33 @@ class Counters:
         *,
         units: str = "",
         counter_class: int = CounterClass.DELTA,
-        interpolation: int = Interpolation.LINEAR,
+        interpolation: int = wire.Interpolation.LINEAR,
         multiplier: float = 1.0,
         device: str | None = None,
         counter_set: str | None = None,
         cores: int | None = None,
     ) -> Counter:
         """Add a counter with one uid for each core. `cores` defaults to the device's number."""
-        # T-DIR-REFERENCES
-        validation.check_known(
-            "category", category, self.records.by_key.get(Key("category", category))
-        )
-        its_device = None if device is None else self.device(device)
-        validation.check_known("device", device, its_device)
-        its_set = None if counter_set is None else self.counter_set(counter_set)
-        validation.check_known("counter set", counter_set, its_set)
-        if cores is None:
-            cores = its_device.cores if its_device else 0
-        texts = name, description, units or None
-        groups = its_device.uid if its_device else 0, its_set.uid if its_set else 0
-        counter = Counter(0, 0, *texts, counter_class, interpolation, multiplier, *groups)
-        return self._add_counter(category, counter, cores)
+        self._existing("category", category)
+        counter = Counter(0, 0, name, description, units or None, counter_class, interpolation)
+        if device is not None:
+            its_device = cast(Device, self._existing("device", device))
+            counter = replace(counter, device_uid=its_device.uid)
+            cores = its_device.cores if cores is None else cores
+        if counter_set is not None:
+            its_set = cast(CounterSet, self._existing("counter set", counter_set))
+            counter = replace(counter, counter_set_uid=its_set.uid)
+        return self._add_counter(category, counter, multiplier, cores or 0)
 
-    def _add_counter(self, category: str, counter: Counter, cores: int) -> Counter:
+    def _existing(self, kind: str, name: str) -> Record:
+        """The record that a new counter refers to, which must exist (T-DIR-REFERENCES)."""
+        if (record := self.records.by_key.get(Key(kind, name))) is None:
+            raise RegistrationError(f"there is no {kind} called {name!r}: add it first")
+        return record
+
+    def _add_counter(self, category: str, counter: Counter, scale: float, cores: int) -> Counter:
         """Give `counter` the next free uids (T-DIR-UID-UNIQUE), and at least one (T-DIR-CORES)."""
+        counter = replace(counter, multiplier=scale)
         validation.check_counter(counter)
         validation.check_number("a number of cores", cores, _MAX_U16)
 
@@ -134,10 +128,14 @@ class Counters:
         return self._entry(uid)[1]
 
     def find(self, name: str, category: str | None = None) -> Counter:
-        """The counter of this name in `category`, or else in the first category that has one."""
-        for each in [category] if category else self.records.categories.copy():
-            if isinstance(found := self.records.by_key.get(Key("counter", name, each)), Counter):
-                return found
+        """The first counter of this name, in `category` if one is given."""
+        for key, record in self.records.by_key.copy().items():
+            if (
+                isinstance(record, Counter)
+                and key.name == name
+                and category in (None, key.category)
+            ):
+                return record
         raise UnknownCounter(f"no counter is called {name!r}")
 
     def category(self, name: str) -> Category | None:
@@ -149,7 +147,7 @@ class Counters:
     def counter_set(self, name_or_uid: str | int) -> CounterSet | None:
         return self._group(CounterSet, name_or_uid)
 
-    def directory(self) -> CounterDirectory:
+    def directory(self) -> wire.CounterDirectory:
         """Return the counter directory packet that lists everything registered."""
         items = self.records.by_key.copy()
         categories: dict[str, list[Counter]] = {}
@@ -158,7 +156,7 @@ class Counters:
                 categories[key.name] = []
             elif isinstance(item, Counter):
                 categories[key.category].append(item)
-        return CounterDirectory(
+        return wire.CounterDirectory(
             tuple(Category(name, tuple(counters)) for name, counters in categories.items()),
             tuple(each for each in items.values() if isinstance(each, Device)),
             tuple(each for each in items.values() if isinstance(each, CounterSet)),
@@ -180,5 +178,5 @@ class Counters:
             raise UnknownCounter(f"no counter has uid {uid}") from None
 
     def _group(self, kind: type[_Group], name_or_uid: str | int) -> _Group | None:
-        groups = (each for each in self.records.groups.copy().values() if isinstance(each, kind))
+        groups = (each for each in list(self.records.by_key.values()) if isinstance(each, kind))
         return next((each for each in groups if name_or_uid in (each.name, each.uid)), None)

@@ -78,11 +78,8 @@ class CounterValue:
 def fitting(value: int) -> int:
     """Return `value`. Raises ValueError if a sample can't hold it."""
     if value != _clamped(value):
-        cure = "count in larger units, and give the counter that multiplier"
-        raise ValueError(
-            f"a sample is from 0 to {MAX_SAMPLE:,}, unlike {value:,}: "
-            + (cure if value > 0 else "for negative values, give the counter a negative multiplier")
-        )
+        cure = "scale the values, and give the counter a multiplier that undoes that"
+        raise ValueError(f"a sample is from 0 to {MAX_SAMPLE:,}, unlike {value:,}: {cure}")
     return value
 
 

@@ -51,10 +51,6 @@ class Records:
     def __init__(self, new_value: Callable[[int, int], CounterValue] = CounterValue) -> None:
         self.by_key: dict[Key, Record] = {}
         self.by_uid: dict[int, tuple[Counter, CounterValue]] = {}
-        self.categories: dict[str, None] = {}
-        """The categories' names, oldest first."""
-        self.groups: dict[int, Device | CounterSet] = {}
-        """The devices and counter sets, by uid."""
         self.unclaimed: set[Key] = set()
         """The records of removed backends, which may be registered again as they are."""
         self._totals = Totals()
@@ -77,27 +73,23 @@ class Records:
                 raise RegistrationError(f"there is already a {what} called {key.name!r}")
             return Addition(key, old, [], before)
         totals = _including(record, before)
-        if key.category and key.category not in self.categories:
+        if key.category and Key("category", key.category) not in self.by_key:
             totals = _including(Category(key.category), totals)
         if totals.records > MAX_DIRECTORY_RECORDS or totals.size > MAX_SENT_BODY:
             raise RegistrationError(  # T-FRAME-MAX-LENGTH
                 f"there is no room for {key.name[:60]!r}: a directory holds at most "
                 f"{MAX_DIRECTORY_RECORDS:,} records and {MAX_SENT_BODY:,} bytes"
             )
-        if not isinstance(record, Counter):
-            return Addition(key, record, [], totals)
-        values = [self._new_value(uid, record.counter_class) for uid in record.uids]
-        return Addition(key, record, values, totals)
+        if isinstance(record, Counter):
+            values = [self._new_value(uid, record.counter_class) for uid in record.uids]
+            return Addition(key, record, values, totals)
+        return Addition(key, record, [], totals)
 
     def _enter(self, addition: Addition) -> None:
         key, record, values, totals = addition
         if isinstance(record, Counter):
             self._enter(Addition(Key("category", key.category), Category(key.category), [], totals))
             self.by_uid.update({value.uid: (record, value) for value in values})
-        elif isinstance(record, Category):
-            self.categories[record.name] = None
-        else:
-            self.groups[record.uid] = record
         self.by_key[key] = record
         self.unclaimed.discard(key)
 

@@ -17,10 +17,6 @@ class UnknownCounter(ServiceError, LookupError):
     """No counter has this uid or name."""
 
 
-class IllegalTransition(ServiceError):
-    """`LIFECYCLE` has no transition for this trigger from the current state."""
-
-
 class WrongState(ServiceError):
     """The current state doesn't accept this command or call."""
 

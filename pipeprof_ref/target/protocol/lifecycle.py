@@ -48,25 +48,19 @@ class Trigger(Enum):
     """This target is a copy in a child process. The connection and the counts are the parent's."""
 
 
-class Switch(Enum):
-    """The state of capture, or of the timeline."""
-
-    OFF = "off"
-    ON = "on"
-
-
 _CONNECTED = [State.WAITING_FOR_ACK, State.ACTIVE]
 _INITIALISED = [State.NOT_CONNECTED, *_CONNECTED]
-_ALL_OFF = ["_stop_sending_metadata", "_turn_timeline_off", "_turn_capture_off", "_stop_backends"]
-"""Outside Active, nothing is selected and nothing is recorded. So each connection starts afresh."""
 
 CONNECTION = machine(
     "state",
     states=[
-        {"name": State.UNINITIALISED, "on_enter": [*_ALL_OFF, "_forget_counters_and_backends"]},
-        {"name": State.NOT_CONNECTED, "on_enter": _ALL_OFF},
+        {
+            "name": State.UNINITIALISED,
+            "on_enter": ["_turn_all_off", "_forget_counters_and_backends"],
+        },
+        {"name": State.NOT_CONNECTED, "on_enter": ["_turn_all_off"]},
         # T-META-FIRST
-        {"name": State.WAITING_FOR_ACK, "on_enter": [*_ALL_OFF, "_send_metadata"]},
+        {"name": State.WAITING_FOR_ACK, "on_enter": ["_turn_all_off", "_send_metadata"]},
         # T-META-STOP
         {"name": State.ACTIVE, "on_enter": ["_stop_sending_metadata", "_start_backends"]},
     ],

@@ -14,7 +14,6 @@ from pipeprof_ref.wire import PeriodicCounterSelection as Selection
 
 from .backends import Backends
 from .counter_directory import Counters
-from .lifecycle import Switch
 from .log import ProblemLog, log
 from .transport_and_framing import HostLink
 
@@ -26,14 +25,14 @@ CAPTURE = machine(
     "_switch",
     states=[
         # T-SEL-STOP
-        {"name": Switch.OFF, "on_enter": ["_take_selection", "_cancel_rounds", "_tell_backends"]},
-        {"name": Switch.ON, "on_enter": ["_take_selection", "_start_rounds", "_tell_backends"]},
+        {"name": "Off", "on_enter": ["_take_selection", "_cancel_rounds", "_tell_backends"]},
+        {"name": "On", "on_enter": ["_take_selection", "_start_rounds", "_tell_backends"]},
     ],
     transitions=[
         # A host may repeat its selection just to get a reply. That mustn't disturb the schedule.
-        {"trigger": "select", "source": Switch.ON, "conditions": ["_is_current"], "dest": None},
-        {"trigger": "select", "source": "*", "conditions": ["_is_running"], "dest": Switch.ON},
-        {"trigger": "select", "source": "*", "dest": Switch.OFF},
+        {"trigger": "select", "source": "On", "conditions": ["_is_current"], "dest": None},
+        {"trigger": "select", "source": "*", "conditions": ["_is_running"], "dest": "On"},
+        {"trigger": "select", "source": "*", "dest": "Off"},
     ],
 )
 """Runs a `Capture`. Each of the methods that it names is given the selection."""
@@ -68,7 +67,7 @@ class Capture:
     def __init__(self, counters: Counters, backends: Backends, clock: Clock) -> None:
         self.selection = NO_SELECTION
         self.deadline: int | None = None
-        self._switch = Switch.OFF
+        self._switch = "Off"
         self._counters = counters
         self._backends = backends
         self._clock = clock
@@ -77,9 +76,6 @@ class Capture:
     def select(self, selection: Selection) -> None:
         """Replace the selection. The first round of a new one is due at once."""
         CAPTURE.events["select"].trigger(self, selection)
-
-    def turn_off(self) -> None:
-        self.select(NO_SELECTION)
 
     def poll(self, link: HostLink) -> None:
         """Send a round, if one is due."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, Self
 
-from pipeprof_ref.transport.interface import Connector, earliest
+from pipeprof_ref.transport.interface import Connector, System, earliest
 from pipeprof_ref.wire import (
     Frame,
     Packet,
@@ -16,14 +16,13 @@ from pipeprof_ref.wire import (
 from .backends import Backends
 from .buffers import BufferPool
 from .counter_directory import Counters
-from .errors import IllegalTransition, WrongState
+from .errors import WrongState
 from .handlers import HandlerRegistry
 from .lifecycle import CONNECTION, LIFECYCLE, State, Trigger
 from .log import ProblemLog, log
 from .options import ProtocolOptions
-from .selection_and_capture import Capture
+from .selection_and_capture import NO_SELECTION, Capture
 from .stream_metadata import metadata_for
-from .system import System
 from .timeline import TimelineRecorder
 from .transport_and_framing import HostLink
 
@@ -114,9 +113,9 @@ class Target:
     # The state machine.
 
     def fire(self, trigger: Trigger) -> None:
-        """Take a step, if its conditions hold. Raises IllegalTransition if this state has none."""
+        """Take a step, if its conditions hold. Raises WrongState if this state has none."""
         if trigger not in LIFECYCLE[self.state].steps:
-            raise IllegalTransition(f"can't {trigger.value} in state {self.state.value}")
+            raise WrongState(f"can't {trigger.value} in state {self.state.value}")
         CONNECTION.events[trigger.value].trigger(self)
 
     def fire_if_allowed(self, trigger: Trigger) -> State:
@@ -223,32 +222,26 @@ class Target:
         self.metadata_at = None
 
     def _start_backends(self) -> None:
-        self.backends.enable_profiling(True)
+        self.backends.enable("profiling", True)
 
-    def _stop_backends(self) -> None:
-        self.backends.enable_profiling(False)
-
-    def _turn_timeline_off(self) -> None:
+    def _turn_all_off(self) -> None:
+        """Outside Active, nothing is selected or recorded. So each connection starts afresh."""
+        self.metadata_at = self.timeline.job_selection = None
         self.timeline.turn_off()
-
-    def _turn_capture_off(self) -> None:
-        self.timeline.job_selection = None
-        self.capture.turn_off()
+        self.capture.select(NO_SELECTION)
+        self.backends.enable("profiling", False)
 
     def _send_last_round(self) -> None:
         if self.current_link:
             self.capture.send_last_round(self.current_link)
 
-    def _flush_and_close(self) -> None:
-        self._close(linger=True)
-
-    def _close_at_once(self) -> None:
-        self._close(linger=False)
-
-    def _close(self, *, linger: bool) -> None:
+    def _flush_and_close(self, *, linger: bool = True) -> None:
         if self.current_link:
             self.current_link.close(linger=linger)
             self.current_link = None
+
+    def _close_at_once(self) -> None:
+        self._flush_and_close(linger=False)
 
     def _forget_counters_and_backends(self) -> None:
         self.backends.clear()

@@ -9,37 +9,36 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from pipeprof_ref.machines import machine
+from pipeprof_ref.transport.interface import System
 from pipeprof_ref.wire import TimelineDirectory
 
 from .backends import Backends
 from .inferences import UNRECORDED, Inference, RecordedInference, Report
-from .lifecycle import Switch
 from .log import ProblemLog
 from .networks import Interval, Layer, LoadedLayer, Structure
 from .per_job_capture import JobCaptures, JobSelection
-from .system import System
 from .timeline_packets import GuidGenerator, TimelineWriter
 from .transport_and_framing import HostLink
 
 TIMELINE = machine(
     "_switch",
     states=[
-        {"name": Switch.OFF, "on_enter": ["_stop_recording", "_tell_backends"]},
-        {"name": Switch.ON, "on_enter": ["_start_recording"]},
+        {"name": "Off", "on_enter": ["_stop_recording", "_tell_backends"]},
+        {"name": "On", "on_enter": ["_start_recording"]},
     ],
     transitions=[
         {
             "trigger": "activate",
-            "source": Switch.OFF,
+            "source": "Off",
             "conditions": ["_is_offered"],
             # T-TL-ACTIVATE, T-TL-DIRECTORY-FIRST
             "before": ["_send_directory", "_declare_well_known_labels"],
-            "dest": Switch.ON,
+            "dest": "On",
             # T-TL-STRUCTURE
             "after": ["_call_reporter", "_tell_backends"],
         },
-        {"trigger": "activate", "source": Switch.ON, "dest": None},  # T-TL-ACTIVATE-REPEAT
-        {"trigger": "deactivate", "source": "*", "dest": Switch.OFF},
+        {"trigger": "activate", "source": "On", "dest": None},  # T-TL-ACTIVATE-REPEAT
+        {"trigger": "deactivate", "source": "*", "dest": "Off"},
     ],
 )
 """Runs a `TimelineRecorder`."""
@@ -96,7 +95,7 @@ class TimelineRecorder:
         """The counters to sample before and after each inference, if a host has selected any."""
         self.dropped_inferences = 0
         """The number of inferences that were dropped because the buffer was full."""
-        self._switch = Switch.OFF
+        self._switch = "Off"
         self._backends = backends
         self._networks: dict[int, Network] = {}
         self._problems = ProblemLog()
@@ -142,7 +141,7 @@ class TimelineRecorder:
         if network.guid not in activation.described:
             writer = self.writer()
             network.describe(writer)
-            activation.link.send_bytes(self._encode(writer, activation))
+            activation.link.send_messages(writer.messages)
             activation.described.add(network.guid)
 
     def _report_load(self, network: Network, thread_id: int) -> None:
@@ -152,14 +151,14 @@ class TimelineRecorder:
             writer = self.writer()
             writer.start(network.guid, network.loaded_at, thread_id)
             writer.attach(network.guid, "processId", str(self.system.pid()))  # T-TL-PROCESS
-            activation.link.send_bytes(self._encode(writer, activation))
+            activation.link.send_messages(writer.messages)
 
     def _report_unload(self, network: Network, time: int, thread_id: int) -> None:
         if self._networks.pop(network.guid, None) and (activation := self.activation):
             self._describe(network, activation)
             writer = self.writer()
             writer.end(network.guid, time, thread_id)  # T-TL-UNLOAD
-            activation.link.send_bytes(self._encode(writer, activation))
+            activation.link.send_messages(writer.messages)
             activation.described.remove(network.guid)
 
     # Inferences.
@@ -214,21 +213,16 @@ class TimelineRecorder:
         return TimelineWriter(self.guids)
 
     def send(self, writer: TimelineWriter) -> bool:
-        """Send all of `writer`'s messages, if the timeline is on. Return whether any are sent."""
-        if (activation := self.activation) and (packets := self._encode(writer, activation)):
-            self._report_messages(packets, activation)
-            return True
+        """Send all of `writer`'s messages, or none if the timeline is off or a value doesn't fit."""
+        if activation := self.activation:
+            with self._problems.log_exceptions("encoding timeline messages"):
+                self._report_messages(activation.link.encode_messages(writer.messages), activation)
+                return True
         return False
 
     def _report_messages(self, packets: bytes, written_in: ActivePeriod) -> None:
         if written_in is self.activation:
             written_in.link.send_bytes(packets)
-
-    def _encode(self, writer: TimelineWriter, activation: ActivePeriod) -> bytes:
-        """The messages as packets. If a value doesn't fit its field, all are left out."""
-        with self._problems.log_exceptions("encoding timeline messages"):
-            return activation.link.encode_messages(writer.messages)
-        return b""
 
     # The conditions and actions of the `TIMELINE` machine.
 
@@ -255,4 +249,4 @@ class TimelineRecorder:
         self.activation = None
 
     def _tell_backends(self, link: HostLink | None = None) -> None:
-        self._backends.enable_timeline(self.is_on)
+        self._backends.enable("timeline", self.is_on)

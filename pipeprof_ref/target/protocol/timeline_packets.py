@@ -10,18 +10,8 @@ import itertools
 from collections.abc import Callable
 from functools import lru_cache
 
-from pipeprof_ref.wire import (
-    EVENT_CLASSES,
-    STATIC_GUID_BIT,
-    WELL_KNOWN_LABELS,
-    Entity,
-    Event,
-    EventClass,
-    Label,
-    LinkType,
-    Message,
-    Relationship,
-)
+from pipeprof_ref import wire
+from pipeprof_ref.wire import EVENT_CLASSES, STATIC_GUID_BIT, WELL_KNOWN_LABELS, LinkType
 
 from .stream_metadata import escaped
 
@@ -67,16 +57,18 @@ class TimelineWriter:
     """
 
     def __init__(self, guids: GuidGenerator) -> None:
-        self.messages: list[Message] = []
+        self.messages: list[wire.Message] = []
         self._guids = guids
         self._labels: dict[str, int] = {}
 
     def declare_well_known(self) -> None:
         """Declare the well-known labels and the two event classes."""
         for text in WELL_KNOWN_LABELS:
-            self.messages.append(Label(self.label(text), text))
+            self.messages.append(wire.Label(self.label(text), text))
         for name in EVENT_CLASSES:
-            self.messages.append(EventClass(self._guids.of_event_class(name), self.label(name)))
+            self.messages.append(
+                wire.EventClass(self._guids.of_event_class(name), self.label(name))
+            )
 
     def label(self, text: str) -> int:
         """Return a text's GUID, declaring its label if need be. The text is escaped to ASCII."""
@@ -84,13 +76,13 @@ class TimelineWriter:
             safe = escaped(text) or "<Unnamed>"
             self._labels[text] = self._guids.of_label(safe)
             if safe not in WELL_KNOWN_LABELS:
-                self.messages.append(Label(self._labels[text], safe))
+                self.messages.append(wire.Label(self._labels[text], safe))
         return self._labels[text]
 
     def entity(self, type_name: str, guid: int | None = None) -> int:
         """Declare an entity of a type such as `layer`, and return its GUID, by default a new one."""
         guid = self._guids.next() if guid is None else guid
-        self.messages.append(Entity(guid))
+        self.messages.append(wire.Entity(guid))
         self.attach(guid, "type", type_name)
         return guid
 
@@ -109,9 +101,11 @@ class TimelineWriter:
         self._event("end_of_life", entity, timestamp, thread_id)
 
     def link(self, link_type: LinkType, head: int, tail: int, attribute: int = 0) -> None:
-        self.messages.append(Relationship(link_type, self._guids.next(), head, tail, attribute))
+        self.messages.append(
+            wire.Relationship(link_type, self._guids.next(), head, tail, attribute)
+        )
 
     def _event(self, event_class: str, entity: int, timestamp: int, thread_id: int) -> None:
         event = self._guids.next()
-        self.messages.append(Event(timestamp, thread_id, event))
+        self.messages.append(wire.Event(timestamp, thread_id, event))
         self.link(LinkType.EXECUTION, entity, event, self._guids.of_event_class(event_class))

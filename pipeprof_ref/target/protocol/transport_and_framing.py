@@ -3,19 +3,8 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
+from pipeprof_ref import wire
 from pipeprof_ref.transport.interface import Connection, earliest
-from pipeprof_ref.wire import (
-    CounterDirectory,
-    Frame,
-    Framer,
-    Header,
-    LimitExceeded,
-    Message,
-    Packet,
-    PacketType,
-    encode,
-    encode_message,
-)
 
 from .buffers import BufferPool
 from .log import ProblemLog
@@ -47,26 +36,30 @@ class HostLink:
         self.is_in_a_write = False
         """Stays True if a write raises. How much it sent is unknown, so nothing can follow it."""
         self.problems = ProblemLog()
-        self._framer = Framer(options.byte_order)
+        self._framer = wire.Framer(options.byte_order)
         self._has_more_input = False
 
-    def encode(self, packet: Packet) -> bytes:
-        return encode(packet, self.options.byte_order, thread_id_size=self.options.thread_id_size)
+    def encode(self, packet: wire.Packet) -> bytes:
+        return wire.encode(
+            packet, self.options.byte_order, thread_id_size=self.options.thread_id_size
+        )
 
-    def encode_messages(self, messages: Iterable[Message]) -> bytes:
+    def encode_messages(self, messages: Iterable[wire.Message]) -> bytes:
         """Return `messages` in as many packets as they need (T-TL-STRUCTURE-LARGE)."""
         order, thread_id_size = self.options.byte_order, self.options.thread_id_size
-        bodies = _bodies(encode_message(m, order, thread_id_size=thread_id_size) for m in messages)
-        word = PacketType.TIMELINE_MESSAGES.word
-        return b"".join(Header(word, len(body)).to_bytes(order) + body for body in bodies)
+        bodies = _bodies(
+            wire.encode_message(m, order, thread_id_size=thread_id_size) for m in messages
+        )
+        word = wire.PacketType.TIMELINE_MESSAGES.word
+        return b"".join(wire.Header(word, len(body)).to_bytes(order) + body for body in bodies)
 
-    def send(self, packet: Packet) -> None:
+    def send(self, packet: wire.Packet) -> None:
         """Queue a packet, however full the buffer is. Each is of a specified type (T-FRAME-KNOWN)."""
         self.send_bytes(self.encode(packet))
-        if isinstance(packet, CounterDirectory):
+        if isinstance(packet, wire.CounterDirectory):
             self.declared_uids = frozenset(uid for each in packet.counters for uid in each.uids)
 
-    def send_messages(self, messages: Iterable[Message]) -> None:
+    def send_messages(self, messages: Iterable[wire.Message]) -> None:
         """Queue timeline messages, however full the buffer is."""
         self.send_bytes(self.encode_messages(messages))
 
@@ -77,7 +70,7 @@ class HostLink:
         self.buffers.commit(packets)
         return True
 
-    def commands(self) -> Iterator[Frame]:
+    def commands(self) -> Iterator[wire.Frame]:
         """Yield the commands that have arrived whole. The framer keeps the rest (T-READ-SPLIT).
 
         Raises OSError if the host has gone, and ProtocolError if its stream can't be served.
@@ -113,7 +106,7 @@ class HostLink:
     def close(self, *, linger: bool) -> None:
         """Send what can be sent, with `linger` waiting a little for a slow host, and hang up."""
         try:
-            with suppress(OSError, LimitExceeded):
+            with suppress(OSError, wire.LimitExceeded):
                 self.flush()
                 while linger and self.buffers.backlog and self.connection.linger():
                     self.flush()
@@ -124,7 +117,7 @@ class HostLink:
 
     def _check_backlog(self) -> None:
         if self.buffers.backlog > self.buffers.limit + _MAX_EXCESS:
-            raise LimitExceeded(f"the host has left {self.buffers.backlog:,} bytes unread")
+            raise wire.LimitExceeded(f"the host has left {self.buffers.backlog:,} bytes unread")
 
 
 def _bodies(messages: Iterable[bytes]) -> Iterator[bytearray]:

@@ -7,22 +7,16 @@ from pipeprof_ref.wire import MAX_STRING_LENGTH, Counter
 
 from .errors import RegistrationError
 
-# T-DIR-STRINGS
-_STRING = re.compile(rf"[ -~]{{1,{MAX_STRING_LENGTH}}}")
-_NAME = re.compile(rf"[A-Za-z0-9_]{{1,{MAX_STRING_LENGTH}}}")
+_STRING = "[ -~]", "printable ASCII characters"
+_NAME = "[A-Za-z0-9_]", "letters, digits and _"
 
 
-def check_string(what: str, text: str) -> None:
-    if not _STRING.fullmatch(text):
+def check_text(what: str, text: str, *, is_name: bool = False) -> None:
+    """T-DIR-STRINGS: the name of a category, of a counter set or of a unit allows fewer characters."""
+    pattern, allowed = _NAME if is_name else _STRING
+    if not re.fullmatch(f"{pattern}{{1,{MAX_STRING_LENGTH}}}", text):
         raise RegistrationError(
-            f"{what} is 1 to {MAX_STRING_LENGTH:,} printable ASCII characters, unlike {text[:60]!r}"
-        )
-
-
-def check_name(what: str, text: str) -> None:
-    if not _NAME.fullmatch(text):
-        raise RegistrationError(
-            f"{what} is 1 to {MAX_STRING_LENGTH:,} letters, digits and _, unlike {text[:60]!r}"
+            f"{what} is 1 to {MAX_STRING_LENGTH:,} {allowed}, unlike {text[:60]!r}"
         )
 
 
@@ -32,17 +26,12 @@ def check_number(what: str, number: int, most: int) -> None:
 
 
 def check_counter(counter: Counter) -> None:
-    check_string("a counter's name", counter.name)
-    check_string("a counter's description", counter.description)
+    check_text("a counter's name", counter.name)
+    check_text("a counter's description", counter.description)
     if counter.units:
-        check_name("a counter's unit", counter.units)
+        check_text("a counter's unit", counter.units, is_name=True)
     # T-DIR-VALUES
     check_number("a counter's class", counter.counter_class, 1)
     check_number("a counter's interpolation", counter.interpolation, 1)
     if counter.multiplier == 0 or not math.isfinite(counter.multiplier):
         raise RegistrationError(f"a multiplier is finite and not 0, unlike {counter.multiplier!r}")
-
-
-def check_known(what: str, name: str | None, found: object) -> None:
-    if name is not None and found is None:
-        raise RegistrationError(f"there is no {what} called {name!r}: add it first")
