@@ -1,4 +1,4 @@
-"""Every name that a public package exports has a docstring of its own.
+"""Every name that a public package exports has a docstring of its own, and the manual shows it.
 
 The check reads source code. At run time a constant has no docstring, and a class without one may
 still have a `__doc__` that `dataclass`, `NamedTuple` or `Enum` wrote.
@@ -7,11 +7,14 @@ still have a `__doc__` that `dataclass`, `NamedTuple` or `Enum` wrote.
 import ast
 import importlib
 import importlib.util
+import re
 from functools import cache
 from pathlib import Path
 from types import ModuleType
 
 import pytest
+
+from tests.support import ROOT
 
 PACKAGES = [
     "pipeprof_conformance",
@@ -21,7 +24,6 @@ PACKAGES = [
     "pipeprof_ref.stream",
     "pipeprof_ref.target",
     "pipeprof_ref.testing",
-    "pipeprof_ref.timeline",
     "pipeprof_ref.transport",
     "pipeprof_ref.wire",
 ]
@@ -76,3 +78,10 @@ def test_every_exported_name_has_a_docstring(package: str) -> None:
     names = importlib.import_module(package).__all__
     undocumented = [name for name in names if not find_docstring(package, name)]
     assert not undocumented, f"{package} exports without a docstring: {', '.join(undocumented)}"
+
+
+@pytest.mark.parametrize("package", [each for each in PACKAGES if each.startswith("pipeprof_ref")])
+def test_the_manual_shows_every_name_that_the_reference_exports(package: str) -> None:
+    pages = "".join(page.read_text(encoding="utf-8") for page in ROOT.glob("docs/*.md"))
+    code = " ".join(re.findall(r"```.*?```|`[^`]+`", pages, re.DOTALL))
+    assert set(importlib.import_module(package).__all__) - set(re.findall(r"\w+", code)) == set()

@@ -8,7 +8,7 @@ import warnings
 from collections import Counter
 
 from .labels import KINDS, read_labels, write_labels
-from .mutant import ON_SOCKETS_ONLY
+from .mutant import LEFT_OUT
 from .operators import mutants_of
 from .trial import Baseline
 
@@ -123,17 +123,17 @@ def main():
     warnings.simplefilter("ignore", SyntaxWarning)  # Python has its doubts about many a mutant.
     roles = [arguments.role] if arguments.role else ["host", "target"]
     every = [each for role in roles for each in mutants_of(role)]
-    in_memory = [each for each in every if each.file not in ON_SOCKETS_ONLY]
+    in_memory = [each for each in every if each.file not in LEFT_OUT]
     chosen, labels = choose(in_memory, arguments), read_labels()
     if arguments.label:
         label = dict(zip(("kind", "reason"), arguments.label, strict=True))
         write_labels(labels | {each.key: label for each in chosen})
         print("\n".join(f"{label['kind']}: {each.key}" for each in chosen))
         return 0
-    files = " and ".join(each for each in ON_SOCKETS_ONLY if each.partition("/")[0] in roles)
+    files = " and ".join(each for each in LEFT_OUT if each.partition("/")[0] in roles)
     print(
-        f"{len(every)} mutants. Left out: {len(every) - len(in_memory)} in {files}, "
-        f"which run only on real sockets. Trying {len(chosen)} of the other {len(in_memory)}."
+        f"{len(every)} mutants. Left out: {len(every) - len(in_memory)} in {files}. "
+        f"Trying {len(chosen)} of the other {len(in_memory)}."
     )
     keys = {each.key for each in every}
     if stale := [key for key in labels if key.partition("/")[0] in roles and key not in keys]:

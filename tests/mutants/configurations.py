@@ -60,8 +60,10 @@ class _OtherCalls(SimulatedApplication):
         value = counters.value(uid)
         if counters.counter(uid).counter_class == CounterClass.ABSOLUTE:
             value.source = value.read
-        value.subtract(-amount) if verb == "add" else value.set(amount)
-        return "ok"
+        if verb == "add" and value.is_delta:
+            value.subtract(-amount)
+            return "ok"
+        return super().obey(line)
 
 
 def _target(application=SimulatedApplication, **options):
@@ -185,7 +187,7 @@ CONFIGURATIONS = {
             _target(per_job_capture=True),
             "T-SEL-PER-JOB T-CAP-DELTA T-TL-DEACTIVATE",
         ),
-        "a small buffer": Configuration(_target(buffer_limit=2**14), "T-TL-ACCURATE T-TL-TIME"),
+        "a small buffer": Configuration(_target(buffer_limit=2**14), "T-TL-TIME"),
         "set limits": Configuration(
             _target(enforce_set_limits=True), "T-SEL-FILTER T-CAP-SELECTED"
         ),

@@ -9,8 +9,8 @@ from tests.support import ROOT
 
 PACKAGE = ROOT / "pipeprof_ref"
 
-ON_SOCKETS_ONLY = ("host/_server.py", "target/_driver.py")
-"""The files that run only on real sockets and threads, which a run in memory can't judge."""
+LEFT_OUT = ("host/embedding/server.py", "target/embedding/driver.py", "target/adapter.py")
+"""The first two run only on real sockets and threads. The third is the application under test."""
 
 
 @cache

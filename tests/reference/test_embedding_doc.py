@@ -22,6 +22,7 @@ def test_an_example_runs(number, address, tmp_path):
         [sys.executable, "-X", "dev", "-c", EXAMPLES[number]],
         cwd=tmp_path,
         env={**os.environ, "PIPEPROF_ADDRESS": address},
+        stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,
         timeout=DEADLINE,

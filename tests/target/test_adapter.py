@@ -3,7 +3,9 @@
 import subprocess
 import sys
 
-from pipeprof_conformance.judging.statement import with_statement
+from msgspec.structs import replace
+
+from pipeprof_conformance.judging.statement import EXAMPLES, with_statement
 from pipeprof_ref.target import Adapter, GuidGenerator, Service
 from tests.suite import completed, having, target_run
 from tests.target.rig import DEADLINE
@@ -25,7 +27,9 @@ def build(connect, clock):
 def test_it_conforms():
     report = completed(target_run(build))
     assert having(report, "violated", "inconclusive") == {}
-    assert set(with_statement(report).statement.values()) == {"conforms"}
+    assert set(with_statement(replace(report, examples=EXAMPLES)).statement.values()) == {
+        "conforms"
+    }
 
 
 def test_it_answers_standard_input_and_changes_only_its_own_counters(address):

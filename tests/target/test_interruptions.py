@@ -3,7 +3,7 @@
 import logging
 import sys
 import threading
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
@@ -207,6 +207,48 @@ def test_ctrl_c_within_any_call_leaves_the_service_usable(call):
         application.serve_the_next_host()
         assert application.sent()[0] in (application.counted, application.counted - 3)
         conforms(application, judged)
+
+
+@contextmanager
+def polling_elsewhere(rig):
+    """For the length of the block, another thread has the turn, and is about to read commands."""
+    is_reading, may_go_on, receive = threading.Event(), threading.Event(), rig.connection.receive
+
+    def slow_receive():
+        is_reading.set()
+        assert may_go_on.wait(DEADLINE)
+        return receive()
+
+    rig.connection.receive = slow_receive
+    polling = threading.Thread(target=rig.service.poll)
+    polling.start()
+    try:
+        assert is_reading.wait(DEADLINE)
+        yield
+    finally:
+        may_go_on.set()
+        polling.join()
+
+
+def test_what_ends_before_a_deactivation_is_reported_though_another_thread_has_the_turn():
+    rig = Rig(Options(timeline_enabled=True)).active()
+    with polling_elsewhere(rig):
+        rig.application.load(1)
+        rig.application.infer(3)
+        rig.connection.inject(DeactivateTimeline())
+    assert not rig.service.timeline.is_on
+    assert len(rig.graph().inferences.guid) == 3
+    assert not rig.violations()
+
+
+def test_reports_that_wait_for_the_turn_are_dropped_past_the_buffer_limit():
+    rig = Rig(Options(timeline_enabled=True, buffer_limit=20_000)).active()
+    rig.do("load 3")
+    with polling_elsewhere(rig):
+        rig.application.infer(50)
+        assert 10 < rig.service.timeline.dropped_inferences < 50
+    rig.wait(0)
+    assert len(rig.graph().inferences.guid) == 50 - rig.service.timeline.dropped_inferences
 
 
 def test_a_call_is_left_to_a_thread_that_waits_for_the_caller(monkeypatch, caplog):
