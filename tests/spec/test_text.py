@@ -60,7 +60,7 @@ def test_a_slip_in_a_new_requirement_is_named(slip, message):
 
 def test_a_rule_under_a_mistyped_id_is_named(monkeypatch):
     monkeypatch.setattr(trace.rules, "RULES", [*trace.rules.RULES, ("T-META-VERSON", print)])
-    with pytest.raises(SystemExit, match=r"^T-META-VERSON has a rule"):
+    with pytest.raises(SystemExit, match=r"^T-META-VERSON is named in the code"):
         trace.generate()
 
 

@@ -19,7 +19,7 @@ from ..protocol.lifecycle import State, Trigger
 from ..protocol.target import Target
 from ..protocol.timeline import TimelineRecorder
 from ..protocol.timeline_packets import GuidGenerator
-from ..protocol.transport_and_framing import HostLink
+from ..protocol.transport_and_framing import Channel
 from .capture_files import leave_to_the_parent, open_connection
 from .counters import SharedRecords
 from .hooks import Hooks
@@ -138,11 +138,11 @@ class Service(Target):
             self.turns.defer(partial(self.fire_if_allowed, recovery))
             raise
 
-    def _serve(self, link: HostLink) -> None:
+    def _serve(self, link: Channel) -> None:
         if self.turns.is_mine:  # It isn't in a child that was forked while the parent connected.
             super()._serve(link)
 
-    def _obey(self, link: HostLink, frame: Frame) -> None:
+    def _obey(self, link: Channel, frame: Frame) -> None:
         # What the application did before the command came is reported as of before the command.
         self.turns.serve_requests()
         if self.current_link is link:

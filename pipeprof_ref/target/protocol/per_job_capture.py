@@ -7,13 +7,13 @@ from pipeprof_ref.transport.interface import Clock
 from pipeprof_ref.wire import PerJobCounterCapture, Sample
 
 from .counter_values import CounterValue, fitting
-from .transport_and_framing import HostLink
+from .transport_and_framing import Channel
 
 
 class JobSelection(NamedTuple):
     """The counters that a host has selected per job."""
 
-    link: HostLink
+    link: Channel
     object_id: int
     values: Sequence[CounterValue]
 

@@ -15,7 +15,7 @@ from pipeprof_ref.wire import PeriodicCounterSelection as Selection
 from .backends import Backends
 from .counter_directory import Counters
 from .log import ProblemLog, log
-from .transport_and_framing import HostLink
+from .transport_and_framing import Channel
 
 NO_SELECTION = Selection(0)
 _MAX_EXTRA_CAPTURES = 1000
@@ -38,12 +38,12 @@ CAPTURE = machine(
 """Runs a `Capture`. Each of the methods that it names is given the selection."""
 
 
-def granted_period(requested: int | None, link: HostLink) -> int:
+def granted_period(requested: int | None, link: Channel) -> int:
     """The period in microseconds, raised to the floor unless it is 0 or absent (T-SEL-PERIOD)."""
     return max(requested, link.options.shortest_period) if requested else 0
 
 
-def granted_uids(requested: Iterable[int], link: HostLink, counters: Counters) -> tuple[int, ...]:
+def granted_uids(requested: Iterable[int], link: Channel, counters: Counters) -> tuple[int, ...]:
     """The requested uids that this host has been told of (T-SEL-FILTER), each once (T-SEL-DISTINCT).
 
     If the limits of counter sets are enforced, each set grants its lowest uids.
@@ -77,7 +77,7 @@ class Capture:
         """Replace the selection. The first round of a new one is due at once."""
         CAPTURE.events["select"].trigger(self, selection)
 
-    def poll(self, link: HostLink) -> None:
+    def poll(self, link: Channel) -> None:
         """Send a round, if one is due."""
         now, period = self._clock(), (self.selection.period or 0) * 1000
         if self.deadline is None or now < self.deadline:
@@ -91,7 +91,7 @@ class Capture:
         self._problems.resolve("full")
         self._send_round(link, now)
 
-    def send_last_round(self, link: HostLink) -> None:
+    def send_last_round(self, link: Channel) -> None:
         """If capture is on, send a round at once, and then the counts that didn't fit in it."""
         if not self.selection.is_running or link.is_in_a_write:
             return
@@ -107,7 +107,7 @@ class Capture:
                 name = self._counters.counter(value.uid).name
                 log.warning("capture ends with a count of %d unsent in %r", value.read(), name)
 
-    def _send_round(self, link: HostLink, now: int) -> None:
+    def _send_round(self, link: Channel, now: int) -> None:
         """Sample every selected counter (T-CAP-COMPLETE), and no other (T-CAP-SELECTED)."""
         samples = []
         for uid in self.selection.uids:

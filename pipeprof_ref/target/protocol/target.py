@@ -24,7 +24,7 @@ from .options import ProtocolOptions
 from .selection_and_capture import NO_SELECTION, Capture
 from .stream_metadata import metadata_for
 from .timeline import TimelineRecorder
-from .transport_and_framing import HostLink
+from .transport_and_framing import Channel
 
 METADATA_INTERVAL = 1_000_000_000
 """Nanoseconds between copies of the metadata, until the ack comes (T-META-REPEAT)."""
@@ -60,7 +60,7 @@ class Target:
         """When to try to connect. None while connected, and after the application has stopped."""
         self.metadata_at: int | None = None
         """When to repeat the metadata."""
-        self.current_link: HostLink | None = None
+        self.current_link: Channel | None = None
         self._connect = connect
         self._pid = system.pid
         self._initialiser: Callable[[Any], object] | None = initialiser
@@ -68,7 +68,7 @@ class Target:
         self._problems = ProblemLog()
 
     @property
-    def link(self) -> HostLink:
+    def link(self) -> Channel:
         """The connection to the host. Raises WrongState if there is none."""
         if (link := self.current_link) is None:
             raise WrongState(f"there is no connection in state {self.state.value}")
@@ -153,7 +153,7 @@ class Target:
             return earliest(self.metadata_at, self.capture.deadline, link.deadline(self.clock()))
         return self.connect_at
 
-    def _serve(self, link: HostLink) -> None:
+    def _serve(self, link: Channel) -> None:
         link.flush()
         # T-READ-BATCH, T-READ-BURST: each command is obeyed and answered before the next one.
         # T-SEL-PROMPT: commands are read in every poll, and not only once a period.
@@ -166,7 +166,7 @@ class Target:
         self.capture.poll(link)
         link.flush()
 
-    def _obey(self, link: HostLink, frame: Frame) -> None:
+    def _obey(self, link: Channel, frame: Frame) -> None:
         header = frame.header
         handler = self.handlers.find(header.family, header.packet_id)
         if handler is None:  # T-READ-UNKNOWN
@@ -201,7 +201,7 @@ class Target:
             self._connect_later()
             return False
         buffers = self._new_buffers(self.options.buffer_limit)
-        self.current_link = HostLink(connection, self.options, buffers)
+        self.current_link = Channel(connection, self.options, buffers)
         self.connect_at, self._problems = None, ProblemLog()
         return True
 

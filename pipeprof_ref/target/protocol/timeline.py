@@ -18,7 +18,7 @@ from .log import ProblemLog
 from .networks import Interval, Layer, LoadedLayer, Structure
 from .per_job_capture import JobCaptures, JobSelection
 from .timeline_packets import GuidGenerator, TimelineWriter
-from .transport_and_framing import HostLink
+from .transport_and_framing import Channel
 
 TIMELINE = machine(
     "_switch",
@@ -48,7 +48,7 @@ TIMELINE = machine(
 class ActivePeriod:
     """One stretch of time for which the timeline is on."""
 
-    link: HostLink
+    link: Channel
     start: int
     described: set[int] = field(default_factory=set)
     """The GUIDs of the loaded networks whose structure has been sent in this time."""
@@ -109,7 +109,7 @@ class TimelineRecorder:
         """The loaded networks, oldest first."""
         return tuple(self._networks.copy().values())
 
-    def activate(self, link: HostLink) -> None:
+    def activate(self, link: Channel) -> None:
         TIMELINE.events["activate"].trigger(self, link)
 
     def turn_off(self) -> None:
@@ -226,27 +226,27 @@ class TimelineRecorder:
 
     # The conditions and actions of the `TIMELINE` machine.
 
-    def _is_offered(self, link: HostLink) -> bool:
+    def _is_offered(self, link: Channel) -> bool:
         return link.options.offer_timeline
 
-    def _send_directory(self, link: HostLink) -> None:
+    def _send_directory(self, link: Channel) -> None:
         """By default, it declares the five standard messages (T-TL-DECLARATIONS)."""
         link.send(TimelineDirectory(link.options.thread_id_size))
 
-    def _declare_well_known_labels(self, link: HostLink) -> None:
+    def _declare_well_known_labels(self, link: Channel) -> None:
         writer = self.writer()
         writer.declare_well_known()
         link.send_messages(writer.messages)
 
-    def _start_recording(self, link: HostLink) -> None:
+    def _start_recording(self, link: Channel) -> None:
         self.activation = ActivePeriod(link, self.system.clock())
 
-    def _call_reporter(self, link: HostLink) -> None:
+    def _call_reporter(self, link: Channel) -> None:
         with self._problems.log_exceptions("the structure reporter"):
             self.reporter(self)
 
     def _stop_recording(self) -> None:
         self.activation = None
 
-    def _tell_backends(self, link: HostLink | None = None) -> None:
+    def _tell_backends(self, link: Channel | None = None) -> None:
         self._backends.enable("timeline", self.is_on)

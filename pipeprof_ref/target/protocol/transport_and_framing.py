@@ -20,7 +20,7 @@ _MAX_EXCESS = 64 * 1024 * 1024
 """How far replies and declarations may go past the buffer limit before the host is given up."""
 
 
-class HostLink:
+class Channel:
     """A target's connection to one host, with its send buffer."""
 
     def __init__(
