@@ -19,6 +19,7 @@ from . import (
     layouts,
     reference,
     requirements,
+    thresholds,
 )
 
 _REGION = re.compile(r"^(<!-- generated: ([^\n]+) -->\n).*?^(<!-- end -->)$", re.M | re.S)
@@ -34,6 +35,7 @@ _KINDS: dict[str, Callable[..., str]] = {
     "classes": conformance.classes,
     "options": conformance.options,
     "limits": conformance.limits,
+    "thresholds": thresholds.as_table,
     "glossary": behaviour.glossary,
     "rules": behaviour.rules,
     "properties": checks.properties,
