@@ -17,7 +17,7 @@ from pipeprof_ref.transport import Address, socket_connector
 
 options = Options(timeline_enabled="from-the-ack" in sys.argv)
 service = reference_service(options, connect=socket_connector(Address.parse()))
-with running(service):
+with running(service, wait=0):
     application = SimulatedApplication(service)
     application.load(30 if "large" in sys.argv else 1)
     counted = service.counters.value(service.counters.find("Inferences run").uid)

@@ -18,8 +18,8 @@ from .turns import Waiters
 _LONGEST_SLEEP = 1_000_000_000
 """KeyboardInterrupt can come between a call's queueing something and its waking the thread."""
 _HAND_OVER_SECONDS = 1.0
-_ACTIVATION_SECONDS = 0.1
-"""How long after its selection a host is still expected to turn the timeline on."""
+_SECOND_SWITCH_SECONDS = 0.5
+"""Once a host has turned on capture or the timeline, how long it gets to turn on the other."""
 _FIRST_PID = os.getpid()
 
 _drivers: dict[int, "_Driver"] = {}
@@ -89,19 +89,17 @@ class _Driver(ContextDecorator):
         if service.options.file_only or not self._can_be_waited_for():
             return
 
-        def has_no_host() -> bool:
-            return self._is_stopping or (self._polls_done > 0 and service.current_link is None)
+        def is_ready(how_many: Callable[[list[bool]], bool]) -> bool:
+            if self._is_stopping or (self._polls_done and service.current_link is None):
+                return True
+            switches = [service.selection.is_running] if len(service.counters) else []
+            switches += [service.timeline.is_on] if service.options.offer_timeline else []
+            return how_many(switches or [True])
 
-        def is_recording() -> bool:
-            return has_no_host() or service.timeline.is_on or not service.options.offer_timeline
-
-        seconds = self._wait
-        if len(service.counters):
+        if self._awaiting_a_poll.wait(lambda: is_ready(any), self._wait):
             self._awaiting_a_poll.wait(
-                lambda: has_no_host() or service.selection.is_running, seconds
+                lambda: is_ready(all), min(self._wait, _SECOND_SWITCH_SECONDS)
             )
-            seconds = min(seconds, _ACTIVATION_SECONDS)
-        self._awaiting_a_poll.wait(is_recording, seconds)
 
     def stop(self) -> None:
         """Have the thread stop the service, since no KeyboardInterrupt can cut it short there."""
