@@ -1,64 +1,48 @@
 """The reference target: a profiling service for an application to embed.
 
-`Service` is the whole protocol, with no thread and no I/O of its own, and `running` drives one.
+To learn the protocol, read `protocol/`. `embedding/` makes that code safe inside an application.
 """
 
-from ._backends import Backend, Backends, Reading
-from ._buffers import BufferPool
-from ._capture import Capture
-from ._counters import Counters
-from ._driver import running
-from ._errors import (
-    IllegalTransition,
-    OptionError,
-    RegistrationError,
-    ServiceError,
-    UnknownCounter,
-    WrongPacket,
-    WrongState,
-)
-from ._guids import GuidGenerator
-from ._handlers import standard_handlers
-from ._lifecycle import LIFECYCLE, Lifecycle, State, Trigger
-from ._link import Link
-from ._network import Inference, Layer, Network
-from ._options import Options
-from ._registry import Handler, HandlerRegistry
-from ._runtime_counters import register_runtime_counters
-from ._service import Service
-from ._timeline import TimelineRecorder
-from ._values import CounterValue
-from ._writer import TimelineWriter
+from .adapter import Adapter
+from .embedding.driver import running
+from .embedding.options import Options
+from .embedding.service import Service
+from .protocol.backends import Backend, Reading
+from .protocol.buffers import BufferPool
+from .protocol.commands import standard_handlers
+from .protocol.counter_directory import Counters
+from .protocol.counter_values import CounterValue
+from .protocol.errors import OptionError, RegistrationError, UnknownCounter, WrongState
+from .protocol.handlers import Handler, HandlerRegistry
+from .protocol.inferences import Inference
+from .protocol.lifecycle import LIFECYCLE, State
+from .protocol.networks import Layer
+from .protocol.runtime_counters import register_runtime_counters
+from .protocol.timeline import Network, TimelineRecorder
+from .protocol.timeline_packets import GuidGenerator, TimelineWriter
 
 __all__ = [
     "LIFECYCLE",
+    "Adapter",
     "Backend",
-    "Backends",
     "BufferPool",
-    "Capture",
     "CounterValue",
     "Counters",
     "GuidGenerator",
     "Handler",
     "HandlerRegistry",
-    "IllegalTransition",
     "Inference",
     "Layer",
-    "Lifecycle",
-    "Link",
     "Network",
     "OptionError",
     "Options",
     "Reading",
     "RegistrationError",
     "Service",
-    "ServiceError",
     "State",
     "TimelineRecorder",
     "TimelineWriter",
-    "Trigger",
     "UnknownCounter",
-    "WrongPacket",
     "WrongState",
     "register_runtime_counters",
     "running",

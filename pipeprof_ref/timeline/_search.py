@@ -1,7 +1,6 @@
-"""The parts of a join: two ways to find a GUID among many, and how to cut a long join short.
+"""Two ways to find a GUID among many.
 
-Most GUIDs count up, so a table with a place for each number finds them in one step. The others,
-such as labels' hashes, are hashed or searched for.
+Most GUIDs count up, so a `GuidRange` gives each an index in a table. `GuidSearch` finds the others.
 """
 
 from collections.abc import Sequence
@@ -17,10 +16,9 @@ _PLACES_PER_GUID = 32  # A table may be this sparse.
 _BLOCK = 32_768  # Rows at a time, so that what lies between steps stays in the processor's cache.
 _GOLDEN_RATIO = 0x9E37_79B9_7F4A_7C15
 _SAMPLES = 64
-_ZONES_PER_PIECE = 16
 
 
-class Numbers:
+class GuidRange:
     """A range of GUIDs, each mapped to an index in a lookup table."""
 
     def __init__(self, lowest: int, highest: int, left_out: list[NDArray[np.intp]]) -> None:
@@ -29,7 +27,7 @@ class Numbers:
         """For each column that the range was made for, the rows that lie outside it."""
 
     @classmethod
-    def spanned_by(cls, columns: Sequence[Guids], look_ups: int) -> "Numbers | None":
+    def spanned_by(cls, columns: Sequence[Guids], look_ups: int) -> "GuidRange | None":
         """Return a range that covers most of `columns`, or None if a table isn't worth building."""
         total = sum(map(len, columns))
         if look_ups + total < _TABLE_FROM or not total:
@@ -61,7 +59,7 @@ def _bounds(column: Guids, if_empty: int) -> tuple[int, int]:
     return (int(column.min()), int(column.max())) if len(column) else (if_empty, if_empty)
 
 
-class Search:
+class GuidSearch:
     """Finds GUIDs of any value: by bisection where there are few, and else in hash tables."""
 
     def __init__(self, keys: Guids) -> None:
@@ -99,7 +97,7 @@ class Search:
 
     @cached_property
     def _tables(self) -> list[NDArray[np.int32]]:
-        """Each has a row in a key's slot. A key whose slot another has taken is in a later table."""
+        """Hash tables of the keys' rows. A key that collides in one table is in a later one."""
         tables: list[NDArray[np.int32]] = []
         # Backwards, so that the first row of a key stays.
         rows = np.arange(len(self.keys) - 1, -1, -1, dtype=np.int32)
@@ -122,29 +120,6 @@ def _slots(guids: Guids, table: NDArray[np.int32], number: int) -> NDArray[np.in
     """The top bits of a product, with another factor for each table."""
     factor = np.uint64(pow(_GOLDEN_RATIO, number + 1, 1 << 64))
     return (guids * factor >> np.uint64(65 - len(table).bit_length())).view(np.int64)
-
-
-def pieces(guids: Guids, keys: Guids) -> list[tuple[slice, slice]]:
-    """Cut a join into slices of `guids`, each with the slice of `keys` that has all its matches.
-
-    A message mostly names GUIDs that were declared near it. Then each piece needs only a small
-    table, however long the stream is. Otherwise there is one piece.
-    """
-    whole = [(slice(0, len(guids)), slice(0, len(keys)))]
-    count = min(max(len(guids), len(keys)) // _BLOCK, len(guids), len(keys))
-    if not count:
-        return whole
-    some, zone = len(guids) // count, max(min(len(keys) // count, _BLOCK) // _ZONES_PER_PIECE, 1)
-    starts, zones = np.arange(0, len(guids), some), np.arange(0, len(keys), zone)
-    highest_so_far = np.maximum.accumulate(np.maximum.reduceat(keys, zones))
-    lowest_from_here = np.minimum.accumulate(np.minimum.reduceat(keys, zones)[::-1])[::-1]
-    first = highest_so_far.searchsorted(np.minimum.reduceat(guids, starts))
-    stop = lowest_from_here.searchsorted(np.maximum.reduceat(guids, starts), "right")
-    first, stop = (np.minimum(each * zone, len(keys)) for each in (first, np.maximum(first, stop)))
-    if (stop - first).sum() > 2 * (len(keys) + len(guids)):
-        return whole
-    limits = zip(starts.tolist(), first.tolist(), stop.tolist(), strict=True)
-    return [(slice(start, start + some), slice(low, high)) for start, low, high in limits]
 
 
 def firsts(ordered: NDArray[np.generic]) -> NDArray[np.bool_]:

@@ -1,12 +1,13 @@
 """A connection over a socket."""
 
+import os
 import select
 import socket
 import time
 from contextlib import suppress
 
-from ._address import Address
-from ._connection import Connection, Connector
+from ._address import Address, peer_of
+from .interface import Connection, Connector
 
 _READ_SIZE = 64 * 1024
 _MAX_DRAINING_READS = 256
@@ -39,7 +40,7 @@ class SocketConnection(Connection):
             return 0
 
     def linger(self) -> bool:
-        """Wait up to 1 s for a peer that has stalled, and 5 s in all for one that is slow."""
+        """Wait up to 1 s for a peer that has stalled, and 5 s in all for a slow one (T-SURVIVE)."""
         self._give_up_at = self._give_up_at or time.monotonic() + _LINGER_SECONDS
         seconds = min(_STALL_SECONDS, self._give_up_at - time.monotonic())
         poller = select.poll()
@@ -62,14 +63,26 @@ class SocketConnection(Connection):
         return None if descriptor < 0 else descriptor
 
 
-def socket_connector(address: Address | str | None = None) -> Connector:
-    """Return a `Connector` to `address`: by default PIPEPROF_ADDRESS, or else `DEFAULT_ADDRESS`."""
+def socket_connector(address: Address | str | None = None, *, any_user: bool = False) -> Connector:
+    """Return a `Connector` to `address`: by default PIPEPROF_ADDRESS, or else gatord's.
+
+    Any user can listen on an abstract name. So without `any_user`, a host on a Unix socket must
+    belong to this process's user or to root. TCP names no user.
+    """
     parsed = address if isinstance(address, Address) else Address.parse(address)
 
     def connect() -> Connection:
         try:
-            return SocketConnection(parsed.connect(_CONNECT_SECONDS))
+            connected = parsed.connect(_CONNECT_SECONDS)
         except OSError as error:
             raise ConnectionError(f"{parsed}: {error.strerror or error}") from error
+        peer = peer_of(connected)
+        if peer and not any_user and peer.uid not in (0, os.geteuid()):
+            connected.close()
+            raise PermissionError(
+                f"{parsed}: the host there belongs to user {peer.uid}, so it is sent nothing. "
+                "Run it as this program's user, or connect with socket_connector(any_user=True)"
+            )
+        return SocketConnection(connected)
 
     return connect

@@ -7,50 +7,30 @@ import struct
 from collections.abc import Sequence
 from itertools import accumulate
 
+from . import _messages as timeline
+from . import _packets as packets
 from ._counters import Category, Counter, CounterDirectory
-from ._decode import METADATA_FIXED_SIZE
+from ._decode import EMPTY_COMMANDS, METADATA_FIXED_SIZE
 from ._errors import EncodingError
-from ._messages import (
-    Entity,
-    Event,
-    EventClass,
-    Label,
-    Message,
-    Relationship,
-    TimelineDirectory,
-    TimelineMessages,
-)
-from ._packets import (
-    ActivateTimeline,
-    ByteOrder,
-    ConnectionAck,
-    DeactivateTimeline,
-    Packet,
-    PacketType,
-    PeriodicCounterCapture,
-    PeriodicCounterSelection,
-    PerJobCounterCapture,
-    PerJobCounterSelection,
-    RawPacket,
-    RequestCounterDirectory,
-    Sample,
-    StreamMetadata,
-    Version,
-)
+from ._messages import Message, TimelineDirectory, TimelineMessages
+from ._packets import ByteOrder, Packet, PacketType, Sample, StreamMetadata, Version
 
 
 def encode(packet: Packet, byte_order: ByteOrder = "little", *, thread_id_size: int = 4) -> bytes:
-    """The packet's header and body. Raises EncodingError for a value that doesn't fit."""
-    writer = _Writer(byte_order, thread_id_size)
-    code, body = writer.packet(packet)
-    return writer.pack("II", _halves(code, 0), len(body)) + body
+    """The packet's header and body. Raises EncodingError for a value that doesn't fit.
+
+    The header's reserved bits are zero (T-FRAME-RESERVED), and no old dialect is written (T-DIALECT).
+    """
+    encoder = _Encoder(byte_order, thread_id_size)
+    code, body = encoder.packet(packet)
+    return encoder.pack("II", _halves(code, 0), len(body)) + body
 
 
 def encode_message(
     message: Message, byte_order: ByteOrder = "little", *, thread_id_size: int = 4
 ) -> bytes:
     """Return the bytes of one timeline message, laid out as the specification declares it."""
-    return _Writer(byte_order, thread_id_size).message(message)
+    return _Encoder(byte_order, thread_id_size).message(message)
 
 
 def _bits(value: int, width: int) -> int:
@@ -81,7 +61,7 @@ def _offsets(start: int, parts: Sequence[bytes]) -> list[int]:
     return list(accumulate(map(len, parts), initial=start))[:-1]
 
 
-class _Writer:
+class _Encoder:
     def __init__(self, byte_order: ByteOrder, thread_id_size: int) -> None:
         if byte_order not in ("little", "big"):
             raise EncodingError(f"the byte order is 'little' or 'big', not {byte_order!r}")
@@ -104,10 +84,10 @@ class _Writer:
         match packet:
             case TimelineMessages(messages):
                 return PacketType.TIMELINE_MESSAGES, b"".join(map(self.message, messages))
-            case PeriodicCounterCapture(timestamp, samples):
+            case packets.PeriodicCounterCapture(timestamp, samples):
                 body = self.pack("Q", timestamp) + self.samples(samples)
                 return PacketType.PERIODIC_COUNTER_CAPTURE, body
-            case PerJobCounterCapture(timestamp, object_id, samples, after):
+            case packets.PerJobCounterCapture(timestamp, object_id, samples, after):
                 body = self.pack("QQ", timestamp, object_id) + self.samples(samples)
                 return PacketType.PER_JOB_COUNTER_CAPTURE_BEFORE + after, body
             case StreamMetadata():
@@ -116,20 +96,15 @@ class _Writer:
                 return PacketType.COUNTER_DIRECTORY, self.counter_directory(packet)
             case TimelineDirectory():
                 return PacketType.TIMELINE_DIRECTORY, self.timeline_directory(packet)
-            case PeriodicCounterSelection(period, uids):
+            case packets.PeriodicCounterSelection(period, uids):
                 return PacketType.PERIODIC_COUNTER_SELECTION, self.selection("I", period, uids)
-            case PerJobCounterSelection(object_id, uids):
+            case packets.PerJobCounterSelection(object_id, uids):
                 return PacketType.PER_JOB_COUNTER_SELECTION, self.selection("Q", object_id, uids)
-            case ConnectionAck():
-                return PacketType.CONNECTION_ACK, b""
-            case RequestCounterDirectory():
-                return PacketType.REQUEST_COUNTER_DIRECTORY, b""
-            case ActivateTimeline():
-                return PacketType.ACTIVATE_TIMELINE, b""
-            case DeactivateTimeline():
-                return PacketType.DEACTIVATE_TIMELINE, b""
-            case RawPacket(family, packet_id, body):
+            case packets.RawPacket(family, packet_id, body):
                 return _bits(family, 6) << 10 | _bits(packet_id, 10), body
+        for packet_type, command in EMPTY_COMMANDS.items():
+            if packet == command:
+                return packet_type, b""
         raise EncodingError(f"{packet!r} is not a packet")
 
     def selection(self, layout: str, first: int | None, uids: Sequence[int]) -> bytes:
@@ -138,9 +113,9 @@ class _Writer:
         return b"" if first is None else self.pack(f"{layout}{len(uids)}H", first, *uids)
 
     def samples(self, samples: Sequence[Sample]) -> bytes:
-        return b"".join(self.pack("HI", *sample) for sample in samples)
+        return b"".join(self.pack("HI", *sample) for sample in samples)  # T-CAP-LAYOUT
 
-    def metadata(self, packet: StreamMetadata) -> bytes:
+    def metadata(self, packet: StreamMetadata) -> bytes:  # T-META-LAYOUT
         texts = (packet.info, packet.hardware_version, packet.software_version, packet.process_name)
         pool = [b"" if text is None else _terminated(text) for text in texts]
         table = self.pack("I", _halves(len(packet.packet_versions), 0)) + b"".join(
@@ -151,7 +126,7 @@ class _Writer:
         offsets = _offsets(METADATA_FIXED_SIZE, parts)
         fixed = self.pack(
             "10I",
-            packet.magic,
+            packet.magic,  # T-META-MAGIC
             _version_word(packet.version),
             packet.max_body_length,
             packet.pid,
@@ -160,7 +135,7 @@ class _Writer:
         )
         return fixed + b"".join(parts)
 
-    def counter_directory(self, packet: CounterDirectory) -> bytes:
+    def counter_directory(self, packet: CounterDirectory) -> bytes:  # T-DIR-LAYOUT
         groups = (
             [self.named(each.uid, each.cores, each.name) for each in packet.devices],
             [self.named(each.uid, each.count, each.name) for each in packet.counter_sets],
@@ -204,7 +179,7 @@ class _Writer:
         )
         return fixed + b"".join(texts)
 
-    def timeline_directory(self, packet: TimelineDirectory) -> bytes:
+    def timeline_directory(self, packet: TimelineDirectory) -> bytes:  # T-TL-DIRECTORY-LENGTH
         sizes = (packet.stream_version, packet.guid_size, packet.thread_id_size)
         body = self.pack("BBBI", *sizes, len(packet.declarations))
         for each in packet.declarations:
@@ -214,14 +189,14 @@ class _Writer:
 
     def message(self, message: Message) -> bytes:
         match message:
-            case Relationship(link_type, guid, head, tail, attribute):
+            case timeline.Relationship(link_type, guid, head, tail, attribute):
                 return self.pack("IIQQQQ", 3, link_type, guid, head, tail, attribute)
-            case Event(timestamp, thread_id, guid):
+            case timeline.Event(timestamp, thread_id, guid):
                 return self.pack(self._event_layout, 4, timestamp, thread_id, guid)
-            case Entity(guid):
+            case timeline.Entity(guid):
                 return self.pack("IQ", 1, guid)
-            case Label(guid, text):
+            case timeline.Label(guid, text):
                 return self.pack("IQ", 0, guid) + self.string(text)
-            case EventClass(guid, name_guid):
+            case timeline.EventClass(guid, name_guid):
                 return self.pack("IQQ", 2, guid, name_guid)
         raise EncodingError(f"{message!r} is not one of the five specified messages")

@@ -60,8 +60,10 @@ class _OtherCalls(SimulatedApplication):
         value = counters.value(uid)
         if counters.counter(uid).counter_class == CounterClass.ABSOLUTE:
             value.source = value.read
-        value.subtract(-amount) if verb == "add" else value.set(amount)
-        return "ok"
+        if verb == "add" and value.is_delta:
+            value.subtract(-amount)
+            return "ok"
+        return super().obey(line)
 
 
 def _target(application=SimulatedApplication, **options):
@@ -91,7 +93,7 @@ def _target_on_a_slow_socket(connect, clock):
 
     def poll_if_needed():
         nonlocal is_woken, deadline
-        link = service.lifecycle.link
+        link = service.current_link
         is_ready = link and (link.is_blocked or ends[-1].to_target.in_flight)
         if is_woken or is_ready or (deadline is not None and clock() >= deadline):
             is_woken = False
@@ -99,7 +101,7 @@ def _target_on_a_slow_socket(connect, clock):
         return deadline
 
     service, application = build_reference(connect_slowly, clock)
-    poll, service.poll, service.on_work = service.poll, poll_if_needed, wake
+    poll, service.poll, service.turns.wake_poller = service.poll, poll_if_needed, wake
     return service, application
 
 
@@ -185,7 +187,7 @@ CONFIGURATIONS = {
             _target(per_job_capture=True),
             "T-SEL-PER-JOB T-CAP-DELTA T-TL-DEACTIVATE",
         ),
-        "a small buffer": Configuration(_target(buffer_limit=2**14), "T-TL-ACCURATE T-TL-TIME"),
+        "a small buffer": Configuration(_target(buffer_limit=2**14), "T-TL-TIME"),
         "set limits": Configuration(
             _target(enforce_set_limits=True), "T-SEL-FILTER T-CAP-SELECTED"
         ),

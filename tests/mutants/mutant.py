@@ -9,8 +9,8 @@ from tests.support import ROOT
 
 PACKAGE = ROOT / "pipeprof_ref"
 
-ON_SOCKETS_ONLY = ("host/_server.py", "target/_driver.py")
-"""The files that run only on real sockets and threads, which a run in memory can't judge."""
+LEFT_OUT = ("host/embedding/server.py", "target/embedding/driver.py", "target/adapter.py")
+"""The first two run only on real sockets and threads. The third is the application under test."""
 
 
 @cache
@@ -27,7 +27,7 @@ def _nodes_of(file):
 @dataclass(frozen=True)
 class Mutant:
     file: str
-    """From pipeprof_ref, such as `host/_session.py`."""
+    """From pipeprof_ref, such as `host/protocol/session.py`."""
     line: int
     original: str
     """The whole lines that change, from `line` on."""

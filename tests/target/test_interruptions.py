@@ -3,7 +3,7 @@
 import logging
 import sys
 import threading
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
@@ -12,7 +12,10 @@ import pytest
 
 import pipeprof_ref.target
 from pipeprof_ref.stream import read_stream
-from pipeprof_ref.target import CounterValue, Options, State, _lock
+from pipeprof_ref.target import Options, State
+from pipeprof_ref.target.embedding import turns
+from pipeprof_ref.target.embedding.counters import SharedValue
+from pipeprof_ref.target.embedding.hooks import Hooks
 from pipeprof_ref.testing import FakeBackend
 from pipeprof_ref.timeline import Graph
 from pipeprof_ref.wire import ActivateTimeline, ConnectionAck, CounterClass, DeactivateTimeline
@@ -52,7 +55,7 @@ def interrupted(work, number, interruption, *, at_any_instruction=False):
 @pytest.mark.parametrize("call", ["increment", "read", "read_and_clear", "sample"])
 def test_no_count_is_lost_at_any_instruction(call):
     for number in count():
-        value, taken = CounterValue(0), []
+        value, taken = SharedValue(Hooks(), 0), []
         value.add(5)
 
         def work(value=value, taken=taken):
@@ -67,7 +70,7 @@ def test_no_count_is_lost_at_any_instruction(call):
 
 def test_a_set_within_a_set_leaves_one_of_the_two_values():
     for number in count():
-        value = CounterValue(0, CounterClass.ABSOLUTE)
+        value = SharedValue(Hooks(), 0, CounterClass.ABSOLUTE)
         value.add(5)
         if not interrupted(lambda v=value: v.set(7), number, lambda v=value: (v.add(1), v.set(9))):
             break
@@ -198,7 +201,7 @@ def test_a_stop_within_any_call_has_taken_effect_when_that_returns(call):
 def test_ctrl_c_within_any_call_leaves_the_service_usable(call):
     judged = set()
     for application in at_each_place(call, press_ctrl_c):
-        assert not application.service.lifecycle.lock.is_held_here
+        assert not application.service.turns.is_mine
         application.count()
         application.service.counters.publish("Afterwards")
         application.serve_the_next_host()
@@ -206,9 +209,51 @@ def test_ctrl_c_within_any_call_leaves_the_service_usable(call):
         conforms(application, judged)
 
 
+@contextmanager
+def polling_elsewhere(rig):
+    """For the length of the block, another thread has the turn, and is about to read commands."""
+    is_reading, may_go_on, receive = threading.Event(), threading.Event(), rig.connection.receive
+
+    def slow_receive():
+        is_reading.set()
+        assert may_go_on.wait(DEADLINE)
+        return receive()
+
+    rig.connection.receive = slow_receive
+    polling = threading.Thread(target=rig.service.poll)
+    polling.start()
+    try:
+        assert is_reading.wait(DEADLINE)
+        yield
+    finally:
+        may_go_on.set()
+        polling.join()
+
+
+def test_what_ends_before_a_deactivation_is_reported_though_another_thread_has_the_turn():
+    rig = Rig(Options(timeline_enabled=True)).active()
+    with polling_elsewhere(rig):
+        rig.application.load(1)
+        rig.application.infer(3)
+        rig.connection.inject(DeactivateTimeline())
+    assert not rig.service.timeline.is_on
+    assert len(rig.graph().inferences.guid) == 3
+    assert not rig.violations()
+
+
+def test_reports_that_wait_for_the_turn_are_dropped_past_the_buffer_limit():
+    rig = Rig(Options(timeline_enabled=True, buffer_limit=20_000)).active()
+    rig.do("load 3")
+    with polling_elsewhere(rig):
+        rig.application.infer(50)
+        assert 10 < rig.service.timeline.dropped_inferences < 50
+    rig.wait(0)
+    assert len(rig.graph().inferences.guid) == 50 - rig.service.timeline.dropped_inferences
+
+
 def test_a_call_is_left_to_a_thread_that_waits_for_the_caller(monkeypatch, caplog):
     """The source wants a lock of the application's, which holds it while it stops the service."""
-    monkeypatch.setattr(_lock, "_LONGEST_WAIT_SECONDS", 0.01)
+    monkeypatch.setattr(turns, "_LONGEST_WAIT_SECONDS", 0.01)
     rig, theirs, is_reading = Rig().connected(), threading.Lock(), threading.Event()
 
     def source():

@@ -1,0 +1,1 @@
+"""Puts the host on sockets."""
