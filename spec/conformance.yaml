@@ -30,7 +30,7 @@ options:
     lack: declares no counter
     requirements:
       [T-DIR-STRINGS, T-DIR-UID-UNIQUE, T-DIR-NAME-UNIQUE, T-DIR-REFERENCES, T-DIR-CORES, T-DIR-VALUES,
-       T-SEL-FILTER, T-SEL-STOP, T-CAP-*, T-TL-CLOCK]
+       T-DIR-RUNTIME, T-SEL-FILTER, T-SEL-STOP, T-CAP-*, T-TL-CLOCK]
 
 # What a target loses, and when, if it violates a SHOULD about overload. The statement says it.
 losses:

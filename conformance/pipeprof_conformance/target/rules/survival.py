@@ -61,7 +61,11 @@ def prompt_exit(trace: TargetTrace) -> Observations:
 def lives_until_told_to_exit(trace: TargetTrace) -> Observations:
     """A crash is left to attribution, which knows whether another MUST covers it."""
     ending, scaled = trace.ending, trace.transcript.scaled
-    if not trace.setting.timed or ending.failure or ending.link_dropped:
+    if (
+        not trace.setting.timed
+        or ending.link_dropped
+        or (ending.failure and ending.failure.is_death)
+    ):
         return
     if not trace.setting.watched:
         yield NotApplicable("only a program that we started can be seen to die")
