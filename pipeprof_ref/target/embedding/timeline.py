@@ -5,7 +5,7 @@ from typing import Any
 
 from ..protocol.inferences import Inference
 from ..protocol.per_job_capture import JobSelection
-from ..protocol.timeline import ActivePeriod, Network, TimelineRecorder
+from ..protocol.timeline import Network, TimelineActivation, TimelineRecorder
 from .counters import SharedValue
 from .hooks import Hooks
 from .turns import Turns, Work
@@ -34,14 +34,16 @@ class SharedTimeline(TimelineRecorder):
     def _report_unload(self, network: Network, time: int, thread_id: int) -> None:
         self._post(partial(super()._report_unload, network, time, thread_id))
 
-    def _report_messages(self, packets: bytes, written_in: ActivePeriod) -> None:
+    def _report_messages(self, packets: bytes, written_in: TimelineActivation) -> None:
         self._post(partial(super()._report_messages, packets, written_in))
 
     def _report_job(self, began_under: JobSelection, packets: bytes) -> None:
         report = partial(super()._report_job, began_under, packets)
         self._post_within_limit(report, len(packets), began_under.link.buffers.limit)
 
-    def _report_inference(self, network: Network, packets: bytes, began_in: ActivePeriod) -> None:
+    def _report_inference(
+        self, network: Network, packets: bytes, began_in: TimelineActivation
+    ) -> None:
         report = partial(super()._report_inference, network, packets, began_in)
         if not self._post_within_limit(report, len(packets), began_in.link.buffers.limit):
             self._count_dropped_inference()

@@ -7,11 +7,12 @@ class BufferPool:
     """A bounded queue of bytes, which lets the application run on while the host isn't reading.
 
     A producer calls `reserve`, and then `commit` or `release`. The sender calls `read`, and then
-    `mark_read` for as much as the connection took.
+    `mark_read` for as much as the connection took. Below the limit, nothing is dropped (T-SLOW-HOST,
+    T-TL-BUSY). Above it, inferences are dropped and rounds skipped, and only replies still queue.
     """
 
     def __init__(self, limit: int) -> None:
-        self.limit = limit  # T-SLOW-HOST, T-TL-BUSY: nothing is dropped below it.
+        self.limit = limit
         self._committed = bytearray()
         self._reserved = 0
 

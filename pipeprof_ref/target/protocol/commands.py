@@ -40,7 +40,8 @@ def send_directories(target: Target, packet: Packet) -> None:
 def select_counters(target: Target, packet: Packet) -> None:
     """A selection replaces the one before. The reply, or echo, is the selection as it is granted.
 
-    Period 0, an empty body, or no granted uid stops capture, after a last round.
+    Period 0, an empty body, or no granted uid stops capture, after a last round. An empty body is
+    echoed as period 0, in 4 bytes.
     """
     request = _expect(target, packet, wire.PeriodicCounterSelection)
     link = target.link

@@ -20,7 +20,7 @@ class CounterValue:
         """Whether the latest sample of a delta counter couldn't hold the whole count."""
         self._total = 0
         self._zero = 0
-        """The total at which the value is 0. Setting and sampling move this, and leave the total."""
+        """The value is `_total - _zero`. Counting changes only the first, and sampling the second."""
 
     def add(self, amount: int) -> None:
         self._total += index(amount)
@@ -55,12 +55,12 @@ class CounterValue:
         if self.source:
             return self.sample_of(self.source())
         # T-CAP-ABSOLUTE: sampling leaves an absolute value as it is.
-        return self._take_delta() if self.is_delta else fitting(self.read())
+        return self._take_delta() if self.is_delta else require_u32(self.read())
 
     def sample_of(self, reading: int) -> int:
-        """The same, for a counter whose value, or whose change, is kept elsewhere."""
+        """Turn a backend's or a source's reading into a sample."""
         if not self.is_delta:
-            return fitting(index(reading))
+            return require_u32(index(reading))
         self.add(reading)
         return self._take_delta()
 
@@ -75,7 +75,7 @@ class CounterValue:
         return _clamped(count)
 
 
-def fitting(value: int) -> int:
+def require_u32(value: int) -> int:
     """Return `value`. Raises ValueError if a sample can't hold it."""
     if value != _clamped(value):
         cure = "scale the values, and give the counter a multiplier that undoes that"

@@ -5,7 +5,9 @@
 Every other step leads back to NotConnected or to Uninitialised. In Active, the host also sets two
 switches, capture and the timeline, which have machines of their own in their chapters' files.
 
-`pipeprof_ref.machines` explains the table. The methods that it names are those of `Target`.
+The table names methods of `Target`. A step runs its `conditions`, `before`, the new state's
+`on_enter`, and `after`, in that order. `dest: None` stays in the state. A lost connection takes the
+selections, the timeline's switch and unsent bytes with it. Counters, backends and networks stay.
 """
 
 from collections.abc import Mapping
@@ -43,9 +45,9 @@ class Trigger(Enum):
     RESET = "reset"
     """The application has had the target forget its counters and backends."""
     RECOVER = "recover"
-    """An exception has cut a step or a reply short, so only a new connection is sure to be right."""
+    """An exception has cut a step or a reply short. The stream may be incomplete, so reconnect."""
     FORK = "fork"
-    """This target is a copy in a child process. The connection and the counts are the parent's."""
+    """The application has forked, and this is the child. Connection and counts are the parent's."""
 
 
 _CONNECTED = [State.WAITING_FOR_ACK, State.ACTIVE]
@@ -76,7 +78,7 @@ CONNECTION = machine(
         {
             "trigger": "connect",
             "source": State.NOT_CONNECTED,
-            "conditions": ["_is_enabled", "_reaches_a_host"],
+            "conditions": ["_is_enabled", "_try_to_connect"],
             "dest": State.WAITING_FOR_ACK,
         },
         {"trigger": "acknowledge", "source": State.WAITING_FOR_ACK, "dest": State.ACTIVE},
@@ -112,14 +114,14 @@ CONNECTION = machine(
         {
             "trigger": "fork",
             "source": _INITIALISED,
-            "before": ["_leave_all_to_the_parent"],
+            "before": ["_detach_after_fork"],
             "dest": State.NOT_CONNECTED,
             "after": ["_stop_connecting"],
         },
         {
             "trigger": "fork",
             "source": State.UNINITIALISED,
-            "before": ["_leave_all_to_the_parent"],
+            "before": ["_detach_after_fork"],
             "dest": None,
         },
     ],

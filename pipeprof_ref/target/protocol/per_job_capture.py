@@ -6,7 +6,7 @@ from typing import NamedTuple
 from pipeprof_ref.transport.interface import Clock
 from pipeprof_ref.wire import PerJobCounterCapture, Sample
 
-from .counter_values import CounterValue, fitting
+from .counter_values import CounterValue, require_u32
 from .transport_and_framing import Channel
 
 
@@ -44,6 +44,6 @@ class JobCaptures:
                 f"reading counter {value.uid} per job"
             ):
                 samples.append(
-                    Sample(value.uid, fitting(counted if value.is_delta else value.read()))
+                    Sample(value.uid, require_u32(counted if value.is_delta else value.read()))
                 )
         return PerJobCounterCapture(self._clock(), self.selection.object_id, tuple(samples), after)

@@ -1,12 +1,11 @@
-"""Arm NN's own five counters."""
+"""The five counters of Arm NN, the inference library whose protocol this is."""
 
 from pipeprof_ref.wire import Counter
 
 from .target import Target
 
 _CATEGORY = "ArmNN_Runtime"
-# T-DIR-RUNTIME: these are Arm NN's texts. gatord drops a counter that two targets
-# describe differently.
+# T-DIR-RUNTIME: Arm's host, gatord, drops a counter that two targets describe differently.
 _COUNTERS = (
     ("Network loads", "The number of networks loaded at runtime", "networks"),
     ("Network unloads", "The number of networks unloaded at runtime", "networks"),

@@ -141,7 +141,8 @@ class Target:
             try:
                 self._serve(link)
             except (OSError, ProtocolError) as error:
-                # T-SURVIVE, T-HANGUP, T-HANGUP-HALF, T-READ-OVERSIZE: only the connection ends.
+                # The host has closed (T-HANGUP), stopped taking bytes (T-HANGUP-HALF) or announced
+                # too long a body (T-READ-OVERSIZE). The application runs on (T-SURVIVE).
                 if self.current_link is link:
                     log.warning("lost the host: %s", error)
                     self.fire(Trigger.LOSE)
@@ -175,8 +176,7 @@ class Target:
         # T-READ-MALFORMED: a body of the wrong size is logged and ignored, and so is a command
         # that the state doesn't accept. Reserved bits in a header are not looked at.
         with link.problems.log_exceptions(f"obeying {header.label}"):
-            command = decode(frame)
-            if isinstance(command, RawPacket):  # The standard handlers check the state themselves.
+            if isinstance(command := decode(frame), RawPacket):  # `commands` admits the others.
                 self.admit(command)
             handler(self, command)
 
@@ -192,7 +192,7 @@ class Target:
         if self._initialiser:
             self._initialiser(self)
 
-    def _reaches_a_host(self) -> bool:
+    def _try_to_connect(self) -> bool:
         """Try to connect. If that fails, another try is due a little later."""
         try:
             connection = self._connect()
@@ -247,7 +247,7 @@ class Target:
         self.backends.clear()
         self.counters.clear()
 
-    def _leave_all_to_the_parent(self) -> None:
+    def _detach_after_fork(self) -> None:
         """Send nothing, close nothing and tell no backend, since the parent still uses them."""
         self.current_link = None
         self.backends.forget_the_host()

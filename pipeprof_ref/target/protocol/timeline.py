@@ -35,7 +35,7 @@ TIMELINE = machine(
             "before": ["_send_directory", "_declare_well_known_labels"],
             "dest": "On",
             # T-TL-STRUCTURE
-            "after": ["_call_reporter", "_tell_backends"],
+            "after": ["_describe_loaded_networks", "_tell_backends"],
         },
         {"trigger": "activate", "source": "On", "dest": None},  # T-TL-ACTIVATE-REPEAT
         {"trigger": "deactivate", "source": "*", "dest": "Off"},
@@ -45,7 +45,7 @@ TIMELINE = machine(
 
 
 @dataclass(eq=False)
-class ActivePeriod:
+class TimelineActivation:
     """One stretch of time for which the timeline is on."""
 
     link: Channel
@@ -89,7 +89,7 @@ class TimelineRecorder:
         self.system = system
         self.reporter = reporter or TimelineRecorder.describe_networks
         """Called on activation, to report the structure of what is loaded already."""
-        self.activation: ActivePeriod | None = None
+        self.activation: TimelineActivation | None = None
         """None while the timeline is off. Nothing is reported then (T-TL-DEACTIVATE)."""
         self.job_selection: JobSelection | None = None
         """The counters to sample before and after each inference, if a host has selected any."""
@@ -137,7 +137,7 @@ class TimelineRecorder:
         if self.activation:
             self._describe(network, self.activation)
 
-    def _describe(self, network: Network, activation: ActivePeriod) -> None:
+    def _describe(self, network: Network, activation: TimelineActivation) -> None:
         if network.guid not in activation.described:
             writer = self.writer()
             network.describe(writer)
@@ -187,7 +187,9 @@ class TimelineRecorder:
 
         return report
 
-    def _report_inference(self, network: Network, packets: bytes, began_in: ActivePeriod) -> None:
+    def _report_inference(
+        self, network: Network, packets: bytes, began_in: TimelineActivation
+    ) -> None:
         """Queue an inference if the timeline has been on throughout (T-TL-COMPLETE).
 
         Inferences and jobs are all that a full buffer drops, because nothing refers to them later.
@@ -220,7 +222,7 @@ class TimelineRecorder:
                 return True
         return False
 
-    def _report_messages(self, packets: bytes, written_in: ActivePeriod) -> None:
+    def _report_messages(self, packets: bytes, written_in: TimelineActivation) -> None:
         if written_in is self.activation:
             written_in.link.send_bytes(packets)
 
@@ -230,7 +232,7 @@ class TimelineRecorder:
         return link.options.offer_timeline
 
     def _send_directory(self, link: Channel) -> None:
-        """By default, it declares the five standard messages (T-TL-DECLARATIONS)."""
+        """By default, it declares the five messages of `timeline_packets` (T-TL-DECLARATIONS)."""
         link.send(TimelineDirectory(link.options.thread_id_size))
 
     def _declare_well_known_labels(self, link: Channel) -> None:
@@ -239,9 +241,9 @@ class TimelineRecorder:
         link.send_messages(writer.messages)
 
     def _start_recording(self, link: Channel) -> None:
-        self.activation = ActivePeriod(link, self.system.clock())
+        self.activation = TimelineActivation(link, self.system.clock())
 
-    def _call_reporter(self, link: Channel) -> None:
+    def _describe_loaded_networks(self, link: Channel) -> None:
         with self._problems.log_exceptions("the structure reporter"):
             self.reporter(self)
 

@@ -73,7 +73,8 @@ class Channel:
     def commands(self) -> Iterator[wire.Frame]:
         """Yield the commands that have arrived whole. The framer keeps the rest (T-READ-SPLIT).
 
-        Raises OSError if the host has gone, and ProtocolError if its stream can't be served.
+        Raises OSError if the host has gone. Raises ProtocolError if a header announces more than
+        16 MiB, or if the host goes on sending commands and leaves too many replies unread.
         """
         budget = _INPUT_PER_POLL
         while budget > 0 and (data := self.connection.receive()):
