@@ -1,15 +1,15 @@
-"""Reads and writes users' files. An output path is checked before the work that would fill it."""
+"""Reads and writes users' files."""
 
-import errno
 import os
+import re
 import shutil
 from collections.abc import Iterable
-from contextlib import suppress
+from io import FileIO
 from pathlib import Path
 
 from .errors import UsageError
 
-_MAX_LINKS = 40
+_STANDARD_STREAMS = {"/dev/stdout": 1, "/dev/stderr": 2}
 
 
 def read_file(path: Path) -> bytes:
@@ -28,18 +28,36 @@ def read_text(path: Path) -> str:
         raise UsageError(f"{path} isn't UTF-8 text, at byte {error.start}") from None
 
 
+def is_stream(path: Path) -> bool:
+    """Whether the path is a pipe, a device or one of our descriptors, which can't be replaced."""
+    is_special = os.path.exists(path) and not (path.is_file() or path.is_dir())  # noqa: PTH110 (never raises)
+    return is_special or _descriptor_of(path) is not None
+
+
+def open_stream(path: Path) -> FileIO:
+    """Open a path for which `is_stream` holds, for writing. A FIFO waits for its reader."""
+    descriptor = _descriptor_of(path)
+    return FileIO(path if descriptor is None else os.dup(descriptor), "w")
+
+
+def _descriptor_of(path: Path) -> int | None:
+    """The number of our open descriptor that a path such as /dev/stdout or /dev/fd/3 names."""
+    numbered = re.fullmatch(r"/(?:dev|proc/self)/fd/([0-9]{1,9})", str(path))
+    return int(numbered[1]) if numbered else _STANDARD_STREAMS.get(str(path))
+
+
 def check_writable(path: Path) -> None:
-    """Make sure that the file can be written, and leave it as it is."""
-    existed = os.path.exists(path)  # noqa: PTH110 (never raises)
-    # Opening a FIFO would end its reader's input, and a socket can't be opened again.
-    if existed and (path.is_fifo() or _descriptor_of(path) in (1, 2)):
-        return
+    """Raise UsageError unless `write_file` can write this path, which is left as it is."""
     try:
-        path.open("ab").close()
+        if not is_stream(path):
+            if path.exists():
+                path.open("ab").close()
+            (probe := _temporary_name(_real(path))).touch()
+            probe.unlink()
+        elif not path.is_fifo():  # Opening and closing a FIFO would end its reader's input.
+            open_stream(path).close()
     except OSError as error:
         raise UsageError(f"can't write {path}: {error.strerror}") from None
-    if not existed:
-        path.resolve().unlink()
 
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
@@ -53,11 +71,9 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None])
 
 
 def is_same_file(path: Path, other: Path) -> bool:
-    """Whether writing to one would change the other. Neither need exist."""
-    try:
-        return path.samefile(other)
-    except OSError:
-        return os.path.realpath(path) == os.path.realpath(other)
+    """Whether two paths lead to the same file, which need not exist yet."""
+    both_exist = os.path.exists(path) and os.path.exists(other)  # noqa: PTH110 (never raises)
+    return path.samefile(other) if both_exist else _real(path) == _real(other)
 
 
 def write_text(path: Path, text: str | Iterable[str]) -> None:
@@ -68,53 +84,44 @@ def write_text(path: Path, text: str | Iterable[str]) -> None:
 def write_file(path: Path, pieces: Iterable[bytes]) -> None:
     """Write a regular file whole or not at all, and anything else as a stream. Raises UsageError."""
     try:
-        if (descriptor := _descriptor_of(path)) is not None:
-            with open(descriptor, "wb", closefd=False) as file:
-                file.writelines(pieces)
-        elif _can_be_replaced(real := Path(os.path.realpath(path))):
-            _replace(real, pieces)
+        if is_stream(path):
+            with open_stream(path) as stream:
+                for piece in pieces:
+                    write_all(stream, piece)
         else:
-            with path.open("wb") as file:
-                file.writelines(pieces)
+            _replace(_real(path), pieces)
     except BrokenPipeError:
         pass  # The reader has all that it wants.
     except OSError as error:
         raise UsageError(f"can't write {path}: {error.strerror}") from None
 
 
-def _descriptor_of(path: Path) -> int | None:
-    """The open descriptor of ours that a path such as /dev/stdout or /dev/fd/3 stands for."""
-    for _ in range(_MAX_LINKS):
-        if not path.is_symlink():
-            break
-        if path.parent.resolve() == Path("/proc/self/fd").resolve():
-            return int(path.name)
-        path = path.parent / path.readlink()
-    return None
-
-
-def _can_be_replaced(path: Path) -> bool:
-    return (path.is_file() or not os.path.lexists(path)) and os.access(path.parent, os.W_OK)
+def write_all(file: FileIO, data: bytes | bytearray) -> None:
+    """Write without a buffer, which would have to be flushed even after Ctrl-C."""
+    written = 0
+    while written < len(data):
+        written += os.write(file.fileno(), memoryview(data)[written:])
 
 
 def _replace(path: Path, pieces: Iterable[bytes]) -> None:
-    """Write a new file beside this one, and give it this one's name, owner and permissions."""
-    new = path.with_name(f".pipeprof-{os.urandom(8).hex()}")
+    """Write a new file beside `path`, and then give it that name and its permissions."""
+    new = _temporary_name(path)
     try:
         with new.open("xb") as file:
             if path.exists():
-                with suppress(OSError):
-                    os.chown(new, path.stat().st_uid, path.stat().st_gid)
                 shutil.copymode(path, new)
             file.writelines(pieces)
-        try:
-            new.replace(path)
-        except OSError as error:  # A file that is mounted into a container can only be overwritten.
-            if error.errno not in (errno.EBUSY, errno.EPERM):
-                raise
-            shutil.copyfile(new, path)
+        new.replace(path)
     finally:
         new.unlink(missing_ok=True)
+
+
+def _real(path: Path) -> Path:
+    return Path(os.path.realpath(path))  # Unlike Path.resolve, it raises nothing for a loop.
+
+
+def _temporary_name(path: Path) -> Path:
+    return path.with_name(f".pipeprof-{os.urandom(8).hex()}")
 
 
 def make_folder(path: Path) -> None:
