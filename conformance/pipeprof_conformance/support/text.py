@@ -11,7 +11,7 @@ def printable(text: str) -> str:
 
 
 def printable_lines(text: str) -> str:
-    """As `printable`, for a message of ours that has several lines."""
+    """Like `printable`, but keep the newlines of a message of our own."""
     return "\n".join(map(printable, text.split("\n")))
 
 
@@ -32,4 +32,6 @@ def numbers(values: Sequence[object], limit: int = 8) -> str:
 
 
 def seconds(nanoseconds: float) -> str:
-    return f"{nanoseconds / 1e9:.3g} s" if nanoseconds >= 1e9 else f"{nanoseconds / 1e6:.3g} ms"
+    """A duration to three significant digits, such as `12.5 ms` or `1,200 s`."""
+    rounded = float(f"{nanoseconds:.3g}")
+    return f"{rounded / 1e9:,g} s" if rounded >= 1e9 else f"{rounded / 1e6:g} ms"
