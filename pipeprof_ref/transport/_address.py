@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import socket
 import struct
 from contextlib import suppress
@@ -15,6 +16,8 @@ ADDRESS_VARIABLE = "PIPEPROF_ADDRESS"
 """The name of the environment variable that overrides `DEFAULT_ADDRESS`."""
 
 _SUN_PATH_SIZE = 108
+_TCP = re.compile(r"tcp:.*|([^@/][^/]*:|:)?[0-9]+|[0-9]+(\.[0-9]+){3}", re.IGNORECASE | re.DOTALL)
+"""What is meant as a TCP address. An abstract name of such a form has to start with `@`."""
 
 
 class AddressError(ValueError):
@@ -39,16 +42,16 @@ class Address:
 
     @classmethod
     def parse(cls, text: str | None = None) -> "Address":
-        """Parse an abstract name, a socket path (with a `/`), `tcp:HOST:PORT` or `tcp:PORT`.
+        """Parse `[tcp:][HOST:]PORT`, a socket path (with a `/`), or `[@]NAME` for an abstract name.
 
         None stands for the variable PIPEPROF_ADDRESS or, without that, `DEFAULT_ADDRESS`.
         """
         if text is None:
             text = os.environ.get(ADDRESS_VARIABLE) or DEFAULT_ADDRESS
-        if text.lower().startswith("tcp:"):
-            host, _, port = text[4:].rpartition(":")
+        if _TCP.fullmatch(text):
+            host, _, port = re.sub(r"(?i)^tcp:(//)?", "", text).rpartition(":")
             if not (port.isdecimal() and 0 < int(port) < 65536):
-                raise AddressError(f"{text!r} isn't tcp:HOST:PORT with a port from 1 to 65535")
+                raise AddressError(f"{text!r} isn't HOST:PORT with a port from 1 to 65535")
             try:
                 host.encode("idna")  # As the socket module does, which raises no OSError for it.
             except UnicodeError:
@@ -60,7 +63,10 @@ class Address:
         return cls("path" if "/" in name else "abstract", name)
 
     def __str__(self) -> str:
-        return f"tcp:{self.name}:{self.port}" if self.kind == "tcp" else self.name
+        """The text that `parse` turns into this address."""
+        if self.kind == "tcp":
+            return f"tcp:{self.name}:{self.port}"
+        return f"@{self.name}" if _TCP.fullmatch(self.name) else self.name
 
     def listen(self) -> socket.socket:
         """A listening socket. Raises OSError, with EADDRINUSE if another host has the address."""

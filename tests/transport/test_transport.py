@@ -23,14 +23,22 @@ from pipeprof_ref.transport import (
         ("./socket", Address("path", "./socket")),
         ("tcp:4242", Address("tcp", "127.0.0.1", 4242)),
         ("TCP:[::1]:1", Address("tcp", "::1", 1)),
+        ("127.0.0.1:7001", Address("tcp", "127.0.0.1", 7001)),
+        ("tcp://board.local:7001", Address("tcp", "board.local", 7001)),
+        ("[::1]:7001", Address("tcp", "::1", 7001)),
+        (":7001", Address("tcp", "127.0.0.1", 7001)),
+        ("7001", Address("tcp", "127.0.0.1", 7001)),
+        ("@board:7001", Address("abstract", "board:7001")),
+        ("app:main", Address("abstract", "app:main")),
+        ("./socket:1", Address("path", "./socket:1")),
     ],
 )
 def test_addresses_are_read(text, expected):
-    assert Address.parse(text) == expected
+    assert Address.parse(text) == Address.parse(str(expected)) == expected
 
 
 @pytest.mark.parametrize(
-    "text", ["", "x" * 108, "tcp:", "tcp:host", "tcp:host:65536", "tcp:a..b:1"]
+    "text", ["", "x" * 108, "tcp:", "tcp:host", "tcp:host:65536", "tcp:a..b:1", "10.0.0.1", "a:0"]
 )
 def test_wrong_addresses_are_refused(text):
     with pytest.raises(AddressError):
