@@ -26,6 +26,8 @@ def outcomes(made):
         assert set(case.attrib) == {"name", "classname", "time"}
         assert len(case) <= 1
         for child in case:
+            assert child.tag in ("failure", "error", "skipped")
+            assert child.text.startswith(child.get("message"))  # GitLab shows only the text.
             assert set(child.attrib) == {"message"} | (
                 set() if child.tag == "skipped" else {"type"}
             )

@@ -44,9 +44,6 @@ def render_junit(report: Report) -> str:
         group = f"pipeprof.{requirement.role}.{requirement.chapter.lower().replace(' ', '_')}"
         case = SubElement(suite, "testcase", name=result.id, classname=group, time="0")
         _add_outcome(case, result, report)
-        if result.discounted:
-            lines = (f"Discounted: {discounted(each)}." for each in result.discounted)
-            SubElement(case, "system-out").text = _text(lines)
     is_green = not (suite.findall("*/failure") or suite.findall("*/error"))
     if report.exit_status and (is_green or report.problems):
         case = SubElement(suite, "testcase", name="run", classname=name, time="0")
@@ -56,7 +53,7 @@ def render_junit(report: Report) -> str:
     for attribute, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
         suite.set(attribute, str(len(suite.findall(f"*/{tag}"))))
     SubElement(suite, "system-out").text = _text(
-        [headline(report), *report.conditions, report.conclusion]
+        [headline(report), *report.conditions, report.conclusion, *_discounts(report)]
     )
     SubElement(suite, "system-err").text = _text(report.problems)
     indent(root)
@@ -78,10 +75,16 @@ def _properties(report: Report, run: Provenance) -> Iterator[tuple[str, object]]
     yield from ((f"sha256.{each.path}", each.sha256) for each in run.files)
 
 
+def _discounts(report: Report) -> Iterator[str]:
+    for result in report.requirements:
+        yield from (f"{result.id}, discounted: {discounted(each)}." for each in result.discounted)
+
+
 def _add_outcome(case: Element, result: Result, report: Report) -> None:
     if result.baseline == "stale":
-        message = "It holds now: take it out of the baseline, or mark it intermittent."
-        _add(case, "failure", message, [result.baseline_reason], type="stale_baseline")
+        message = f"{result.id} now holds. Remove it from the baseline, or mark it intermittent."
+        entry = f"Its entry gives the reason: {result.baseline_reason}"
+        _add(case, "failure", message, [entry], type="stale_baseline")
     elif result.verdict == "violated":
         first = sentence(result.findings[0].message) if result.findings else ""
         if fails_the_run(result, report):
@@ -115,9 +118,11 @@ def _evidence(result: Result) -> Iterator[str]:
 
 
 def _add(case: Element, tag: str, message: str, lines: Iterable[str] = (), **more: str) -> None:
-    SubElement(case, tag, {"message": printable(message), **more}).text = _text(lines)
+    """The text starts with the message, since GitLab shows only the text."""
+    message = printable(message)
+    SubElement(case, tag, {"message": message, **more}).text = _text([message, *lines])
 
 
 def _text(lines: Iterable[str]) -> str:
-    """No character that XML forbids is printable."""
+    """The lines with their control characters escaped, which covers all that XML forbids."""
     return printable_lines("\n".join(lines))
