@@ -12,7 +12,7 @@ import threading
 import pytest
 
 import pipeprof_conformance as suite
-from pipeprof_conformance.support.files import check_outputs, write_text
+from pipeprof_conformance.support.files import check_writable, write_text
 from tests.reports.samples import LATE
 from tests.support import PIPEPROF, pipeprof
 
@@ -57,7 +57,7 @@ def test_a_transcript_that_cant_be_saved_does_not_end_the_run(tmp_path):
 def test_a_link_stays_a_link_and_a_file_keeps_its_permissions(tmp_path):
     real, link = tmp_path / "real", tmp_path / "link"
     link.symlink_to("real")
-    check_outputs([link], [])
+    check_writable(link)
     assert not real.exists()
     write_text(link, "first")
     real.chmod(0o640)

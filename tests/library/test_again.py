@@ -62,17 +62,17 @@ def ruling():
 
 def test_it_keeps_the_options_that_name_the_subject(ruling):
     options = {"attach": True, "reconnects": True, "address": "tcp:7001", "time_scale": 2.5}
-    line = FailureStore([], options, None).again(ruling, 1)
+    line = FailureStore([], options, ()).again(ruling, 1)
     assert line.endswith("--attach --reconnects --address tcp:7001 --time-scale 2.5")
 
 
 def test_a_word_that_cannot_be_shown_is_escaped(ruling):
-    assert FailureStore(["\x1b[0m\udcff"], {}, None).again(ruling, 1).isprintable()
+    assert FailureStore(["\x1b[0m\udcff"], {}, ()).again(ruling, 1).isprintable()
 
 
 def test_the_shell_gives_back_any_printable_word(ruling):
     words = ["a\nb", "end\n\n", "", "it's", "\\n%s", "$HOME `x`"]
-    line = FailureStore(words, {}, None).again(ruling, 1).partition(" -- ")[2]
+    line = FailureStore(words, {}, ()).again(ruling, 1).partition(" -- ")[2]
     assert in_a_shell(f"printf '%s\\0' {line}").stdout.split(b"\0")[:-1] == list(
         map(os.fsencode, words)
     )

@@ -246,10 +246,12 @@ def test_the_fields_of_the_first_release_keep_their_meaning():
     assert_within(table((stored / "run.csv").read_text()), table(profiles.summary_csv(summary)))
 
 
-def test_a_glob_after_against_is_warned_of_and_a_name_need_not_be_utf_8(tmp_path):
+def test_a_glob_after_against_is_all_before_and_a_name_need_not_be_utf_8(tmp_path):
     for name in ("n\udcf6w.bin", "old.bin", "old.bin.2"):
         (tmp_path / name).write_bytes(timeline(run([500])))
     arguments = ["n\udcf6w.bin", "--json", "s.json", "--against", "old.bin", "old.bin.2"]
     result = pipeprof("summary", *arguments, cwd=tmp_path)
-    assert "[old.bin.2] counted as now" in result.stderr
+    [change] = json.loads((tmp_path / "s.json").read_text())["changes"]
+    counts = [change["inference"][side]["count"] for side in ("time_ns", "against_time_ns")]
+    assert (counts, result.stderr) == ([1, 2], "")
     assert json.loads((tmp_path / "s.json").read_text())["processes"][0]["file"] == r"n\udcf6w.bin"

@@ -56,7 +56,7 @@ def test_no_scripted_case_finds_a_sequence(name):
 
 def test_with_no_time_to_shrink_the_failure_is_still_reported_with_its_seed():
     run = searched(probed_only("second-ack-restarts-the-timeline"), 12, shrink_seconds=0)
-    finding = result(run.report(FailureStore([], {}, None).again), "T-ACK-REPEAT").findings[0]
+    finding = result(run.report(FailureStore([], {}, ()).again), "T-ACK-REPEAT").findings[0]
     assert len(finding.steps) > 3
     assert finding.replay.endswith(f"--seed 1 --examples {finding.case.rpartition('-')[2]}")
 

@@ -17,23 +17,6 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-AddressOption = Annotated[
-    str | None,
-    typer.Option(
-        "--address",
-        metavar="ADDRESS",
-        help="An abstract name, a socket path or tcp:HOST:PORT. "
-        "By default PIPEPROF_ADDRESS, or else the protocol's own name.",
-    ),
-]
-
-FaultOption = Annotated[
-    str | None,
-    typer.Option(
-        metavar="NAME", help="Run with a planted fault or as a legal variant. `list` lists them."
-    ),
-]
-
 
 def _print_version(wanted: bool) -> None:
     if wanted:

@@ -1,8 +1,7 @@
-"""The entry point of `pipeprof`, which turns every error into a message and the exit status 2."""
+"""Runs a subcommand, and turns every error into a message and the exit status 2."""
 
 import atexit
 import gc
-import signal
 import sys
 import traceback
 from importlib import import_module
@@ -10,27 +9,30 @@ from typing import NoReturn
 
 from pipeprof_conformance.support.console import abandon_stdout, complain, prepare_streams
 from pipeprof_conformance.support.errors import UsageError
+from pipeprof_conformance.support.signals import interrupting
 
 from .app import app
 
-__all__ = ["app", "main"]
+__all__ = ["app", "run_and_exit"]
+
+_INTERRUPTED = 130
+"""The exit status by which a shell, and Typer, report Ctrl-C."""
 
 # In the order in which --help lists their subcommands.
 for _module in ("judging", "watch", "reading", "target", "host", "record", "profile", "compare"):
     import_module(f"{__package__}.{_module}")
 
 
-def main() -> None:
+def run_and_exit() -> NoReturn:
     prepare_streams()
     # A last garbage collection of all that was imported would take a tenth of a short run.
     atexit.register(gc.freeze)
     gc.set_threshold(20_000)  # Imports and rules make many objects, and little garbage.
-    # Being told to end unwinds as Ctrl-C does, so that started programs are stopped.
-    for ending in (signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(ending) is signal.SIG_DFL:
-            signal.signal(ending, signal.default_int_handler)
     try:
-        _run()
+        with interrupting():
+            _run()
+    except KeyboardInterrupt:
+        sys.exit(_INTERRUPTED)
     except UsageError as error:
         complain(str(error))
     except MemoryError:

@@ -7,7 +7,8 @@ import typer
 
 from pipeprof_conformance.support.errors import UsageError
 
-from .app import AddressOption, FaultOption, app
+from .app import app
+from .options import AddressOption, FaultOption
 
 
 @app.command()

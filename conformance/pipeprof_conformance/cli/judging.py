@@ -13,7 +13,15 @@ import pipeprof_conformance as suite
 from pipeprof_conformance.library.options import REFERENCE_JOBS, SHRINK_SECONDS
 from pipeprof_conformance.model.thresholds import EXAMPLES
 
-from .app import AddressOption, app
+from .app import app
+from .options import (
+    AddressOption,
+    StartsAProgram,
+    TimeScaleOption,
+    command_in,
+    seconds_option,
+    split_at_dashes,
+)
 from .progress import announcing, reading_progress
 from .reporting import ReportOptions, option_groups, print_and_exit
 
@@ -39,12 +47,7 @@ class SubjectOptions:
     attach: Annotated[bool, typer.Option("--attach", help="The subject is running already.")] = (
         False
     )
-    time_scale: Annotated[
-        float,
-        typer.Option(
-            metavar="FACTOR", help="Multiply all time-outs, for slow boards and emulators."
-        ),
-    ] = 1.0
+    time_scale: TimeScaleOption = 1.0
     tries: Annotated[
         int, typer.Option(metavar="N", min=1, help="Try each case N times, to find a rare fault.")
     ] = 1
@@ -83,7 +86,7 @@ class TestOptions:
     ] = None
     shrink_seconds: Annotated[
         float,
-        typer.Option(metavar="N", min=0, help="The time for shrinking what the search finds."),
+        seconds_option("The time for shrinking what the search finds.", allows_zero=True),
     ] = SHRINK_SECONDS
     save_failures: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Keep each violation's steps, for `replay`.")
@@ -115,7 +118,7 @@ def check(
     print_and_exit(judge)
 
 
-@test.command("target")
+@test.command("target", cls=StartsAProgram)
 @option_groups
 def test_target(
     subject: SubjectOptions,
@@ -126,33 +129,43 @@ def test_target(
 ) -> None:
     """Play host to COMMAND, started afresh for each case."""
     _live(
-        partial(suite.run_target, command or None, reconnects=reconnects), subject, testing, options
+        partial(suite.run_target, command_in(command) or None, reconnects=reconnects),
+        subject,
+        testing,
+        options,
     )
 
 
-@test.command("host")
+@test.command("host", cls=StartsAProgram)
 @option_groups
 def test_host(
     subject: SubjectOptions, testing: TestOptions, options: ReportOptions, command: _Command = None
 ) -> None:
     """Play target to COMMAND, which is restarted if it dies."""
-    _live(partial(suite.run_host, command or None), subject, testing, options)
+    _live(partial(suite.run_host, command_in(command) or None), subject, testing, options)
 
 
 app.add_typer(test, name="test", help="Test a target or a host, live.")
 
 
-@app.command()
+@app.command(cls=StartsAProgram)
 @option_groups
 def replay(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="A failure from --save-failures.")],
+    arguments: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="FILE... [-- COMMAND...]",
+            help="Failures from --save-failures, or their folder. Then the program, "
+            "which is the reference by default.",
+        ),
+    ],
     subject: SubjectOptions,
     options: ReportOptions,
-    command: _Command = None,
     reconnects: _Reconnects = False,
 ) -> None:
-    """Perform a saved failure's steps again, and judge the result."""
-    _live(partial(suite.replay, file, command or None, reconnects=reconnects), subject, options)
+    """Perform the steps of saved failures again, and judge the result."""
+    files, command = split_at_dashes(arguments)
+    _live(partial(suite.replay, files, command or None, reconnects=reconnects), subject, options)
 
 
 def _live(call: Callable[..., "suite.Report"], *groups: Any) -> None:

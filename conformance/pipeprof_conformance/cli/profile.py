@@ -2,19 +2,20 @@
 
 import os
 import sys
-from collections.abc import Iterator
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from pipeprof_conformance.judging.outputs import check_outputs
 from pipeprof_conformance.support.console import rich_console
 from pipeprof_conformance.support.errors import UsageError
-from pipeprof_conformance.support.files import check_outputs, write_text
-from pipeprof_conformance.support.text import numbers, plural, printable
+from pipeprof_conformance.support.files import write_text
+from pipeprof_conformance.support.text import plural, printable
 
 from .app import app
+from .options import ForceOption, output_option
 from .progress import reading_progress
 
 if TYPE_CHECKING:
@@ -34,12 +35,8 @@ class Sort(StrEnum):
 @app.command()
 def summary(
     files: CapturesArgument,
-    csv: Annotated[
-        Path | None, typer.Option("--csv", metavar="FILE", help="Also write it as CSV.")
-    ] = None,
-    json: Annotated[
-        Path | None, typer.Option("--json", metavar="FILE", help="Also write it as JSON.")
-    ] = None,
+    csv: Annotated[Path | None, output_option("--csv", help="Also write it as CSV.")] = None,
+    json: Annotated[Path | None, output_option("--json", help="Also write it as JSON.")] = None,
     sort: Annotated[
         Sort | None,
         typer.Option(
@@ -59,37 +56,38 @@ def summary(
         list[Path] | None,
         typer.Option(metavar="FILE", help="Show the change from this capture. It may be repeated."),
     ] = None,
+    force: ForceOption = False,
 ) -> None:
     """Show the time per layer and backend, and the counters' totals."""
     from pipeprof_conformance.tools import profiles
 
-    check_outputs([csv, json], [*files, *(against or [])])
+    files, against = _on_their_sides(files, against or [])
+    check_outputs([csv, json], [*files, *against], force=force)
     result = profiles.summarise(
         *_read(files),
         sort=sort.value if sort else None,
         top=top,
         skip_first=skip_first,
-        against=_read(against or []),
+        against=_read(against),
     )
     if csv:
         write_text(csv, profiles.summary_csv(result))
     if json:
         write_text(json, profiles.summary_json(result))
     profiles.print_summary(result, rich_console())
-    _warn([*result.warnings, *_on_the_wrong_side(files, against or [])], [*files, *(against or [])])
+    _warn(result.warnings, [*files, *against])
 
 
 @app.command()
 def export(
     files: CapturesArgument,
-    output: Annotated[
-        Path, typer.Option("-o", "--output", metavar="FILE", help="Where to write the trace.")
-    ],
+    output: Annotated[Path, output_option("-o", "--output", help="Where to write the trace.")],
+    force: ForceOption = False,
 ) -> None:
     """Write a Chrome trace, which Perfetto opens."""
     from pipeprof_conformance.tools import profiles
 
-    check_outputs([output], files)
+    check_outputs([output], files, force=force)
     runs = _read(files)
     warnings = profiles.warnings_of(runs)
     inferences = sum(len(each.inferences.guid) for each in runs)
@@ -118,16 +116,14 @@ def _read(files: list[Path]) -> list["Profile"]:
     return profiles
 
 
-def _on_the_wrong_side(files: list[Path], against: list[Path]) -> Iterator[str]:
-    """A shell makes `--against old.bin*` into one earlier capture, and further current ones."""
-    strays = [
+def _on_their_sides(files: list[Path], against: list[Path]) -> tuple[list[Path], list[Path]]:
+    """Keep each recording whole: of `--against old.bin*`, the option gets only the first file."""
+    earlier = [
         each for each in files if each.suffix[1:].isdigit() and each.with_suffix("") in against
     ]
-    if strays and strays != files:
-        yield (
-            f"{numbers(strays)} counted as now, and not as before. "
-            "--against takes one file, so repeat it for each."
-        )
+    if earlier == files:  # The processes of one recording are being compared.
+        return files, against
+    return [each for each in files if each not in earlier], list(dict.fromkeys(against + earlier))
 
 
 def _warn(warnings: list[str], files: list[Path]) -> None:

@@ -5,19 +5,25 @@ from typing import Annotated
 
 import typer
 
-from pipeprof_conformance.support.errors import UsageError
+from .app import app
+from .options import (
+    AddressOption,
+    ForceOption,
+    StartsAProgram,
+    command_in,
+    output_option,
+    parse_period,
+    seconds_option,
+)
 
-from .app import AddressOption, app
 
-
-@app.command()
+@app.command(cls=StartsAProgram)
 def record(
     output: Annotated[
         Path,
-        typer.Option(
+        output_option(
             "-o",
             "--output",
-            metavar="FILE",
             help="Where to write the capture. Further targets go to FILE.2, FILE.3 and so on.",
         ),
     ],
@@ -27,19 +33,19 @@ def record(
             metavar="[-- COMMAND...]", help="The program to start. Without one, wait for targets."
         ),
     ] = None,
-    force: Annotated[bool, typer.Option("--force", help="Overwrite files that exist.")] = False,
+    force: ForceOption = False,
     address: AddressOption = None,
     period: Annotated[
         int,
         typer.Option(
-            metavar="MICROSECONDS", min=1, max=2**32 - 1, help="The time between counter samples."
+            metavar="MICROSECONDS",
+            parser=parse_period,
+            help="The time between counter samples, such as 10000 or 10ms.",
         ),
     ] = 10_000,
     duration: Annotated[
         float | None,
-        typer.Option(
-            metavar="SECONDS", help="Stop, as on Ctrl-C, after recording or waiting this long."
-        ),
+        seconds_option("Stop, as on Ctrl-C, after recording or waiting this long."),
     ] = None,
     no_timeline: Annotated[
         bool,
@@ -50,10 +56,10 @@ def record(
     from pipeprof_conformance.harness.address import parse_address
     from pipeprof_conformance.tools import recording
 
-    if duration is not None and not duration > 0:
-        raise UsageError(f"--duration is a number of seconds above 0, not {duration:g}")
     parsed = parse_address(address)
     file = recording.CaptureFile(output, force=force)
     raise typer.Exit(
-        recording.record(file, parsed, command or [], period, duration, timeline=not no_timeline)
+        recording.record(
+            file, parsed, command_in(command), period, duration, timeline=not no_timeline
+        )
     )

@@ -11,12 +11,10 @@ import typer
 
 from pipeprof_conformance.support.console import abandon_stdout, complain
 
+from .options import ForceOption, output_option
+
 if TYPE_CHECKING:
     from pipeprof_conformance.judging.report import Report
-
-
-def _file(flag: str, help_: str) -> Any:
-    return typer.Option(flag, metavar="FILE", help=help_)
 
 
 def _globs(flag: str, help_: str) -> Any:
@@ -29,15 +27,20 @@ class ReportOptions:
         str | None,
         typer.Option("--name", metavar="TEXT", help="What the report calls the subject."),
     ] = None
-    json: Annotated[Path | None, _file("--json", "Write the report as JSON.")] = None
-    junit: Annotated[Path | None, _file("--junit", "Write the report as JUnit XML.")] = None
-    html: Annotated[Path | None, _file("--html", "Write the report as one HTML file.")] = None
+    json: Annotated[Path | None, output_option("--json", help="Write the report as JSON.")] = None
+    junit: Annotated[
+        Path | None, output_option("--junit", help="Write the report as JUnit XML.")
+    ] = None
+    html: Annotated[
+        Path | None, output_option("--html", help="Write the report as one HTML file.")
+    ] = None
     baseline: Annotated[
-        Path | None, _file("--baseline", "Don't fail on the violations listed here.")
+        Path | None, typer.Option(metavar="FILE", help="Don't fail on the violations listed here.")
     ] = None
     write_baseline: Annotated[
-        Path | None, _file("--write-baseline", "Write this run's violations as a baseline.")
+        Path | None, output_option(help="Write a baseline, or bring the one in FILE up to date.")
     ] = None
+    force: ForceOption = False
     strict: Annotated[bool, typer.Option("--strict", help="Fail on a violated SHOULD too.")] = False
     only: Annotated[list[str] | None, _globs("--only", "Judge only these requirements.")] = None
     skip: Annotated[list[str] | None, _globs("--skip", "Leave these requirements out.")] = None

@@ -8,7 +8,8 @@ import typer
 
 from pipeprof_conformance.support.errors import UsageError
 
-from .app import AddressOption, FaultOption, app
+from .app import app
+from .options import AddressOption, FaultOption
 
 if TYPE_CHECKING:
     from pipeprof_ref.wire import ByteOrder

@@ -6,11 +6,19 @@ from typing import Annotated
 
 import typer
 
-from .app import AddressOption, app
+from .app import app
+from .options import (
+    AddressOption,
+    StartsAProgram,
+    TimeScaleOption,
+    command_in,
+    output_option,
+    seconds_option,
+)
 from .reporting import ReportOptions, option_groups, print_and_exit
 
 
-@app.command()
+@app.command(cls=StartsAProgram)
 @option_groups
 def watch(
     options: ReportOptions,
@@ -30,23 +38,18 @@ def watch(
     ] = None,
     output: Annotated[
         Path | None,
-        typer.Option(
+        output_option(
             "-o", "--output", metavar="TRANSCRIPT", help="Keep the transcript, for `check`."
         ),
     ] = None,
     address: AddressOption = None,
     duration: Annotated[
-        float | None, typer.Option(metavar="SECONDS", help="Stop, as on Ctrl-C, after this long.")
+        float | None, seconds_option("Stop, as on Ctrl-C, after this long.")
     ] = None,
-    time_scale: Annotated[
-        float,
-        typer.Option(
-            metavar="FACTOR", help="Multiply all time-outs, for slow boards and emulators."
-        ),
-    ] = 1.0,
+    time_scale: TimeScaleOption = 1.0,
 ) -> None:
     """Pass bytes unchanged between targets and their host, and judge both."""
     from pipeprof_conformance.library import watching
 
     where = {"to": to, "address": address, "duration": duration, "time_scale": time_scale}
-    print_and_exit(lambda: watching.watch(command or [], output, where | asdict(options)))
+    print_and_exit(lambda: watching.watch(command_in(command), output, where | asdict(options)))

@@ -1,6 +1,8 @@
 """Saved failures: the concrete steps that broke a requirement, for `pipeprof replay`."""
 
 import codecs
+import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -36,8 +38,26 @@ class SavedFailure(msgspec.Struct, frozen=True, kw_only=True):
         return Script(self.case, (self.requirement,), steps)
 
 
+def load_failures(paths: Iterable[Path]) -> dict[Path, SavedFailure]:
+    """At least one saved failure, all of one role. A folder stands for the JSON files in it."""
+    failures: dict[Path, SavedFailure] = {}
+    for path in paths:
+        if not (files := sorted(path.glob("*.json")) if os.path.isdir(path) else [path]):  # noqa: PTH112
+            raise UsageError(f"the folder {path} has no saved failure")
+        failures |= {each: load_failure(each) for each in files}
+    by_role = {each.role: path for path, each in failures.items()}
+    if not by_role:
+        raise UsageError("there is nothing to replay: name a saved failure, before any `--`")
+    if len(by_role) > 1:
+        raise UsageError(
+            f"{by_role['target']} is a target's failure and {by_role['host']} a host's, "
+            "so they can't be replayed on one program"
+        )
+    return failures
+
+
 def load_failure(path: Path) -> SavedFailure:
-    hint = "`pipeprof test --save-failures DIR` writes those."
+    hint = "`pipeprof test --save-failures DIR` writes those, and a COMMAND goes after `--`."
     try:
         saved = msgspec.json.decode(
             read_file(path).removeprefix(codecs.BOM_UTF8), type=SavedFailure

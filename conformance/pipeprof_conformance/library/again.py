@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
@@ -22,7 +22,7 @@ class FailureStore:
         self,
         command: list[str],
         options: RunOptions,
-        replayed: Path | None,
+        replayed: Sequence[Path],
         writing: Callable[[], AbstractContextManager[None]] = nullcontext,
     ) -> None:
         """`writing` is the block within which a file is saved."""
@@ -50,7 +50,7 @@ class FailureStore:
             if requirement in self._saved:
                 return ["replay", _file(path)]
         if self._replayed:
-            return ["replay", _file(self._replayed)]
+            return ["replay", *map(_file, self._replayed)]
         while trial.origin:
             trial = trial.origin
         name, setting = trial.script.name, ruling.judgement.transcript.setting

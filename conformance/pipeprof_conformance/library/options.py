@@ -37,6 +37,7 @@ class ReportOptions(TypedDict, total=False):
     json: File | None
     junit: File | None
     html: File | None
+    force: bool
 
 
 class SubjectOptions(ReportOptions, total=False):

@@ -3,19 +3,24 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
 from pipeprof_conformance.judging.conclusion import conclude
+from pipeprof_conformance.judging.outputs import BASELINE, check_outputs, irreplaceable_contents
 from pipeprof_conformance.judging.report import Report
 from pipeprof_conformance.judging.statement import with_statement
 from pipeprof_conformance.model.requirements import Scope, matching
 from pipeprof_conformance.support.errors import UsageError
-from pipeprof_conformance.support.files import check_outputs, is_same_file, write_text
+from pipeprof_conformance.support.files import is_same_file, is_stream, write_text
 from pipeprof_conformance.support.text import plural, quoted
 
 from .options import File, ReportOptions, listed
 from .provenance import Origin
+
+if TYPE_CHECKING:
+    from pipeprof_conformance.reports.baseline import Baseline
 
 
 class ErrorWithReport(BaseException):
@@ -40,9 +45,17 @@ def path_of(file: File | None) -> Path | None:
 
 class Reporter:
     def __init__(
-        self, options: ReportOptions, role: Scope, *inputs: Path | None, origin: Origin
+        self,
+        options: ReportOptions,
+        role: Scope,
+        *inputs: Path | None,
+        origin: Origin,
+        transcript: Path | None = None,
     ) -> None:
-        """Raises UsageError. `inputs` are the files that no output may overwrite."""
+        """Raises UsageError, also if an output would replace one of the command's `inputs`.
+
+        `transcript` is a further output, which the caller writes.
+        """
         self._origin = origin
         self._strict = options.get("strict", False)
         self.selected = matching("--only", listed(options.get("only")) or ["*"], role)
@@ -59,19 +72,27 @@ class Reporter:
         old, new = path_of(options.get("baseline")), path_of(options.get("write_baseline"))
         is_update = old and new and is_same_file(old, new)
         check_outputs(
-            [self._json, self._junit, self._html, new], [*inputs, None if is_update else old]
+            [self._json, self._junit, self._html, transcript],
+            [*inputs, None if is_update else old],
+            force=options.get("force", False),
+            baseline=new,
         )
         self._unwritten: list[str] = []
-        self._new_baseline, self._baseline = new, None
-        if old:
-            from pipeprof_conformance.reports.baseline import load_baseline
-
-            self._baseline = load_baseline(old)
-            origin.add_files([old])
+        self._baseline = _load_baseline(old) if old else None
+        origin.add_files([old])
+        self._new_baseline, self._baseline_to_update = new, self._baseline
+        # Any other kind of file that gets this far is one that --force replaces.
+        if (
+            new
+            and not is_stream(new)
+            and new.exists()
+            and irreplaceable_contents(new) in ("", BASELINE)
+        ):
+            self._baseline_to_update = _load_baseline(new).with_entries_of(self._baseline)
 
     @contextmanager
     def writing(self) -> Iterator[None]:
-        """If a file can't be written in this block, all else goes on, and `finish` tells of it."""
+        """In this block, a file that can't be written doesn't end the run. `finish` reports it."""
         try:
             yield
         except UsageError as error:
@@ -108,4 +129,10 @@ class Reporter:
         if self._new_baseline:
             from pipeprof_conformance.reports.baseline import render_baseline
 
-            yield self._new_baseline, render_baseline(report, self._baseline)
+            yield self._new_baseline, render_baseline(report, self._baseline_to_update)
+
+
+def _load_baseline(path: Path) -> "Baseline":
+    from pipeprof_conformance.reports.baseline import load_baseline
+
+    return load_baseline(path)

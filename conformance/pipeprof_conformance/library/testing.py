@@ -2,11 +2,9 @@
 
 import os
 import random
-import re
 from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from importlib import import_module
-from itertools import count
 from pathlib import Path
 from typing import Any, Unpack, cast
 
@@ -14,13 +12,13 @@ import msgspec
 
 from pipeprof_conformance.harness.attempts import Suite
 from pipeprof_conformance.harness.cases import ScriptedCase
-from pipeprof_conformance.harness.failures import load_failure
+from pipeprof_conformance.harness.failures import load_failures
 from pipeprof_conformance.harness.link import StartError
 from pipeprof_conformance.harness.run import Run
 from pipeprof_conformance.host import suite as host
 from pipeprof_conformance.judging.judgement import Script
+from pipeprof_conformance.judging.outputs import files_of_command
 from pipeprof_conformance.judging.report import Report
-from pipeprof_conformance.judging.transcript import Transcript
 from pipeprof_conformance.model.requirements import Role, matching, nearest
 from pipeprof_conformance.model.thresholds import EXAMPLES
 from pipeprof_conformance.support.errors import UsageError
@@ -45,6 +43,7 @@ from .options import (
 from .provenance import Origin
 from .reporting import Interrupted, Reporter, path_of
 from .subjects import SubjectPlan
+from .transcripts import TranscriptFolder
 
 Command = File | Sequence[File] | None
 
@@ -65,18 +64,25 @@ def run_host(command: Command = None, **options: Unpack[RunOptions]) -> Report:
     return _test("host", command, options)
 
 
-def replay(file: File, command: Command = None, **options: Unpack[SubjectOptions]) -> Report:
-    """Perform a saved failure's steps on a program, as `pipeprof replay` does."""
+def replay(
+    file: File | Sequence[File], command: Command = None, **options: Unpack[SubjectOptions]
+) -> Report:
+    """Perform the steps of saved failures on a program, as `pipeprof replay` does.
+
+    `file` is a saved failure, a folder of them, or a list of those.
+    """
     refuse_unknown(options, SubjectOptions)
-    path = Path(file)
-    saved = load_failure(path)
-    script = saved.script(_SUITES[saved.role].step_type, path)
+    failures = load_failures(map(Path, listed(file)))
+    role = next(iter(failures.values())).role
+    scripts = {path: each.script(_SUITES[role].step_type, path) for path, each in failures.items()}
 
     def perform(run: Run[Any]) -> None:
-        _perform_given(run, script, str(path), may_skip=True)
+        for path, script in scripts.items():
+            _perform_given(run, script, str(path), may_skip=True)
 
-    as_saved = cast(RunOptions, {**options, "driven": saved.driven})
-    return _report_on(saved.role, command, as_saved, perform, path)
+    driven = any(each.driven for each in failures.values())
+    as_saved = cast(RunOptions, {**options, "driven": driven})
+    return _report_on(role, command, as_saved, perform, list(failures))
 
 
 def _test(role: Role, command: Command, options: RunOptions) -> Report:
@@ -124,7 +130,7 @@ def _report_on(
     command: Command,
     options: RunOptions,
     perform: Callable[[Run[Any]], None],
-    replayed: Path | None = None,
+    replayed: Sequence[Path] = (),
     seed: int | None = None,
 ) -> Report:
     """Set a run up, have it performed, and report what was judged, however far it got."""
@@ -138,17 +144,18 @@ def _report_on(
     plan = SubjectPlan(role, words, options, driven=options.get("driven", False))
     origin = Origin("replay" if replayed else "test", options, words)
     origin.is_reference = not (words or options.get("attach"))
-    origin.add_files([replayed])
-    program = Path(words[0]) if words and "/" in words[0] else None
-    reporter = Reporter(options, role, replayed, program, origin=origin)
-    transcripts = path_of(options.get("save_transcripts"))
-    for folder in filter(None, (path_of(options.get("save_failures")), transcripts)):
+    origin.add_files(replayed)
+    reporter = Reporter(options, role, *replayed, *files_of_command(words), origin=origin)
+    if folder := path_of(options.get("save_failures")):
         make_folder(folder)
+    keep = None
+    if folder := path_of(options.get("save_transcripts")):
+        keep = reporter.writing()(TranscriptFolder(folder, force=options.get("force", False)).save)
     is_interrupted = False
     with plan.subject() as subject:
         run = Run(_SUITES[role], subject, reporter.selected, options.get("progress"))
         run.min_tries = options.get("tries", 1)
-        run.keep = _saver(transcripts, reporter) if transcripts else run.keep
+        run.keep = keep or run.keep
         try:
             with side_by_side(run, plan, 1 if replayed else options.get("jobs")):
                 perform(run)
@@ -169,17 +176,6 @@ def _report_on(
     if is_interrupted:
         raise Interrupted("", report)
     return report
-
-
-def _saver(folder: Path, reporter: Reporter) -> Callable[[Transcript], None]:
-    numbers = count(1)
-
-    def save(transcript: Transcript) -> None:
-        name = re.sub(r"[^\w-]", "_", transcript.setting.case)[:80]
-        with reporter.writing():
-            transcript.save(folder / f"{next(numbers):03}-{name}.jsonl")
-
-    return save
 
 
 def _named_cases(globs: list[str], role: Role) -> list[ScriptedCase]:

@@ -7,10 +7,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, cast
 
-from pipeprof_conformance.judging.inputs import load_transcript
+from pipeprof_conformance.judging.outputs import files_of_command
 from pipeprof_conformance.judging.report import Report
 from pipeprof_conformance.support.errors import UsageError
-from pipeprof_conformance.support.files import check_writable
+from pipeprof_conformance.support.files import is_stream, read_file, write_file
 from pipeprof_conformance.tools import watching
 
 from .both_ends import judge_both
@@ -23,25 +23,25 @@ from .reporting import Reporter
 def watch(command: Sequence[str], output: Path | None, options: dict[str, Any]) -> Report:
     """Do `pipeprof watch`, whose `options` are under their names. Raises UsageError."""
     duration, time_scale = options["duration"], options["time_scale"]
-    if duration is not None and not duration > 0:
-        raise UsageError(f"--duration is a number of seconds above 0, not {duration:g}")
     if not (math.isfinite(time_scale) and 0.1 <= time_scale <= 1000):
         raise UsageError(f"--time-scale is from 0.1 to 1000, not {time_scale}")
     route = watching.Route.parse(options["address"], options["to"], command)
-    if output:
-        if output.exists() and not output.is_file():
-            raise UsageError(f"{output} is no regular file, and the transcript has to be read back")
-        check_writable(output)
     origin = Origin("watch", options, command)
-    reporter = Reporter(cast(ReportOptions, options), "both", output, origin=origin)
+    inputs = files_of_command(command)
+    reporter = Reporter(
+        cast(ReportOptions, options), "both", *inputs, origin=origin, transcript=output
+    )
     with TemporaryDirectory() as folder:
-        path = output or Path(folder, "transcript.jsonl")
-        problem = watching.watch(route, path, duration, time_scale)
-        if problem and not path.stat().st_size:
-            raise UsageError(problem)
-        judgements = judge_both(load_transcript(path))
-    origin.add_files([output])
-    judgements[-1].problems += filter(None, [problem])
+        # The transcript is read back, so a stream gets a copy at the end.
+        path = output if output and not is_stream(output) else Path(folder, "transcript.jsonl")
+        transcript, problems = watching.watch(route, path, duration, time_scale)
+        if output and transcript.connections():
+            origin.add_files([output])
+            if path != output:
+                with reporter.writing():
+                    write_file(output, [read_file(path)])
+    judgements = judge_both(transcript)
+    judgements[-1].problems += problems
     targets = shlex.join(command) or f"the targets at {route.address}"
     subject = f"{targets}, and the host at {route.to}"
     return reporter.finish(report_on(judgements, "both", reporter.selected, subject))

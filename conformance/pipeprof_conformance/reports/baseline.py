@@ -2,12 +2,13 @@
 
 import tomllib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import msgspec
-import tomli_w
+import tomlkit
+from tomlkit.items import Comment, Table
 
 from pipeprof_conformance.judging.report import Report, Result
 from pipeprof_conformance.model.requirements import REQUIREMENTS, nearest
@@ -37,6 +38,12 @@ class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaul
 class Baseline:
     entries: dict[str, Entry]
     """By requirement id."""
+    text: str = field(default="", compare=False)
+    """The file as it was written, with its comments."""
+
+    def with_entries_of(self, other: "Baseline | None") -> "Baseline":
+        """This baseline, and those entries of the other that it lacks."""
+        return Baseline((other.entries if other else {}) | self.entries, self.text)
 
     def applied_to(self, report: Report) -> Report:
         """The report with its known violations and its stale entries marked."""
@@ -44,7 +51,7 @@ class Baseline:
 
         def marked(result: Result) -> Result:
             entry = self.entries.get(result.id)
-            # One that was broken only once is inconclusive, and is still no news.
+            # A requirement that was broken only once is inconclusive, and still counts as known.
             is_broken = result.verdict == "violated" or result.violations
             if entry is None or not (is_broken or result.id in stale):
                 return result
@@ -64,7 +71,7 @@ class Baseline:
         return msgspec.structs.replace(report, requirements=tuple(map(marked, report.requirements)))
 
     def stale_in(self, report: Report) -> set[str]:
-        """The entries that this run proves wrong. One that was cut short proves nothing."""
+        """The entries that this run proves wrong. A run that was cut short proves nothing."""
         if report.problems:
             return set()
         held = {result.id for result in report.requirements if result.verdict == "held"}
@@ -74,7 +81,7 @@ class Baseline:
 
 
 def render_baseline(report: Report, old: Baseline | None = None) -> str:
-    """This run's violations, and every entry of `old` that the run doesn't prove wrong."""
+    """The text of `old`, with this run's violations added, and its stale entries removed."""
     entries = {
         result.id: Entry(_first_reason(result), result.intermittent, result.kinds)
         for result in report.requirements
@@ -85,8 +92,36 @@ def render_baseline(report: Report, old: Baseline | None = None) -> str:
         for id_ in old.entries.keys() - stale:
             kinds = {*old.entries[id_].kinds, *(entries[id_].kinds if id_ in entries else ())}
             entries[id_] = msgspec.structs.replace(old.entries[id_], kinds=tuple(sorted(kinds)))
-    ordered = {id_: msgspec.to_builtins(entries[id_]) for id_ in REQUIREMENTS if id_ in entries}
-    return _HEADING + tomli_w.dumps({"version": VERSION, "violations": ordered})
+    text = old.text if old and old.text.strip() else f"{_HEADING}version = {VERSION}\n"
+    return _edited(text, {id_: entries[id_] for id_ in REQUIREMENTS if id_ in entries})
+
+
+def _edited(text: str, entries: dict[str, Entry]) -> str:
+    """Change a baseline's text as little as will give it these entries."""
+    document, written = tomlkit.parse(text), _parse(tomllib.loads(text))
+    tables = document.setdefault(_as_spelt(document, "violations"), tomlkit.table(True))
+    for id_ in written:
+        if id_ not in entries:
+            _remove(tables, _as_spelt(tables, id_))
+        elif set(entries[id_].kinds) != set(written[id_].kinds):
+            table = tables[_as_spelt(tables, id_)]
+            table[_as_spelt(table, "kinds")] = list(entries[id_].kinds)
+    tables.update({k: msgspec.to_builtins(v) for k, v in entries.items() if k not in written})
+    return document.as_string()
+
+
+def _remove(tables: Any, key: str) -> None:
+    """Remove an entry. TOML Kit counts the comments above the next entry as part of it: keep them."""
+    keys, removed = list(tables), tables.pop(key)
+    for following in (tables[each] for each in keys[keys.index(key) + 1 :][:1]):
+        if isinstance(removed, Table) and isinstance(following, Table):
+            comments = [each for _, each in removed.value.body if isinstance(each, Comment)]
+            following.trivia.indent += "".join(each.as_string() for each in comments)
+
+
+def _as_spelt(table: Any, key: str) -> str:
+    """A key as the table spells it, if it has the key."""
+    return next((each for each in table if each.strip().lower() == key.lower()), key)
 
 
 def _first_reason(result: Result) -> str:
@@ -99,14 +134,15 @@ class _Mistake(Exception):
 
 def load_baseline(path: Path) -> Baseline:
     try:
-        return _parse(tomllib.loads(read_text(path)))
+        text = read_text(path)
+        return Baseline(_parse(tomllib.loads(text)), text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise UsageError(f"the baseline {path} isn't TOML: {error}.\n{_EXAMPLE}") from None
     except _Mistake as error:
         raise UsageError(f"the baseline {path}: {error}") from None
 
 
-def _parse(document: dict[str, Any]) -> Baseline:
+def _parse(document: dict[str, Any]) -> dict[str, Entry]:
     top = dict(_in_any_case(document, "the file"))
     version = top.pop("version", 1)
     if type(version) is not int or version < 1:
@@ -125,7 +161,7 @@ def _parse(document: dict[str, Any]) -> Baseline:
                 for id_ in unknown
             )
         )
-    return Baseline({id_: _entry(id_, table) for id_, table in named})
+    return {id_: _entry(id_, table) for id_, table in named}
 
 
 def _entry(id_: str, table: object) -> Entry:

@@ -3,6 +3,7 @@
 import codecs
 import io
 import os
+import select
 import sys
 from typing import TYPE_CHECKING, Any
 
@@ -14,10 +15,11 @@ if TYPE_CHECKING:
 _LOOKALIKES = str.maketrans("µ×…", "ux~")
 _ENDLESS = 1 << 20
 """The width of a file or a pipe, which has no edge to wrap at."""
+_STALL_SECONDS = 1
 
 
 class _Forgiving(io.FileIO):
-    """Drops what can't be written."""
+    """A file that drops the bytes which can't be written, and raises nothing."""
 
     def write(self, data: Any, /) -> int:
         try:
@@ -42,7 +44,7 @@ def prepare_streams() -> None:
 
 
 def _lookalike(error: UnicodeError) -> tuple[str, int]:
-    """Stands in for characters that the terminal lacks."""
+    """Replace the characters that the terminal's encoding lacks."""
     assert isinstance(error, UnicodeEncodeError)
     text = error.object[error.start : error.end].translate(_LOOKALIKES)
     return text.encode("ascii", "backslashreplace").decode(), error.end
@@ -57,8 +59,15 @@ def _discard(number: int) -> None:
 
 
 def abandon_stdout() -> None:
-    """After a failed write. Otherwise Python tries the unsent text again as it exits, and fails."""
+    """Drop all further output. After a failed write, Python would try again as it exits, and fail."""
     _discard(1)
+
+
+def abandon_stalled_streams() -> None:
+    """Drop all further output to a reader that has stopped reading, so that no write waits for it."""
+    for number in (1, 2):
+        if not select.select([], [number], [], _STALL_SECONDS)[1]:
+            _discard(number)
 
 
 def wants_colour() -> bool:
@@ -67,7 +76,7 @@ def wants_colour() -> bool:
 
 
 def rich_console(*, stderr: bool = False) -> "Console":
-    """For tables and progress bars."""
+    """A console for tables and progress bars."""
     from rich.console import Console
 
     return Console(

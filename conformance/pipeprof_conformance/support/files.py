@@ -6,15 +6,30 @@ import shutil
 from collections.abc import Iterable
 from io import FileIO
 from pathlib import Path
+from typing import BinaryIO
 
 from .errors import UsageError
 
-_STANDARD_STREAMS = {"/dev/stdout": 1, "/dev/stderr": 2}
+STANDARD_STREAM = Path("-")
+"""Stands for standard output among a command's outputs, and standard input among its inputs."""
+
+_descriptors = {STANDARD_STREAM: 1, Path("/dev/stdout"): 1, Path("/dev/stderr"): 2}
+
+
+def reserve_standard_output() -> None:
+    """Keep standard output for `-`. All else that we or our programs print goes to standard error."""
+    _descriptors[STANDARD_STREAM] = os.dup(1)
+    os.dup2(2, 1)
+
+
+def open_input(path: Path) -> BinaryIO:
+    return open(0, "rb", closefd=False) if path == STANDARD_STREAM else path.open("rb")
 
 
 def read_file(path: Path) -> bytes:
     try:
-        return path.read_bytes()
+        with open_input(path) as file:
+            return file.read()
     except OSError as error:
         raise UsageError(f"can't read {path}: {error.strerror}") from None
     except MemoryError:
@@ -43,7 +58,7 @@ def open_stream(path: Path) -> FileIO:
 def _descriptor_of(path: Path) -> int | None:
     """The number of our open descriptor that a path such as /dev/stdout or /dev/fd/3 names."""
     numbered = re.fullmatch(r"/(?:dev|proc/self)/fd/([0-9]{1,9})", str(path))
-    return int(numbered[1]) if numbered else _STANDARD_STREAMS.get(str(path))
+    return int(numbered[1]) if numbered else _descriptors.get(path)
 
 
 def check_writable(path: Path) -> None:
@@ -58,16 +73,6 @@ def check_writable(path: Path) -> None:
             open_stream(path).close()
     except OSError as error:
         raise UsageError(f"can't write {path}: {error.strerror}") from None
-
-
-def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
-    """Make sure that each output can be written, and is neither an input nor another output."""
-    taken = list(filter(None, inputs))
-    for path in filter(None, outputs):
-        check_writable(path)
-        if any(is_same_file(path, other) for other in taken) and not path.is_char_device():
-            raise UsageError(f"{path} is named twice, so one use would overwrite the other")
-        taken.append(path)
 
 
 def is_same_file(path: Path, other: Path) -> bool:
@@ -124,8 +129,18 @@ def _temporary_name(path: Path) -> Path:
     return path.with_name(f".pipeprof-{os.urandom(8).hex()}")
 
 
+def remove_files(paths: Iterable[Path]) -> None:
+    for path in paths:
+        try:
+            path.unlink(missing_ok=True)
+        except OSError as error:
+            raise UsageError(f"can't remove {path}: {error.strerror}") from None
+
+
 def make_folder(path: Path) -> None:
     """Make sure that the folder exists, and that files can be written in it."""
+    if path == STANDARD_STREAM:
+        raise UsageError("`-` is standard output, which can't stand for a folder")
     try:
         path.mkdir(parents=True, exist_ok=True)
     except OSError as error:

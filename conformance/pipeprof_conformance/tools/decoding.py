@@ -18,6 +18,7 @@ from pipeprof_conformance.judging.joins import split_at_joins
 from pipeprof_conformance.judging.transcript import MILLISECOND
 from pipeprof_conformance.model.requirements import Role
 from pipeprof_conformance.support.errors import UsageError
+from pipeprof_conformance.support.files import open_input
 from pipeprof_conformance.support.text import quoted
 from pipeprof_ref import wire
 from pipeprof_ref.stream import likely_byte_order, read_stream
@@ -41,7 +42,7 @@ class Entry(NamedTuple):
 def entries_of(path: Path) -> Iterator[Entry]:
     """A capture is read as it is printed, so its size doesn't matter."""
     try:
-        with path.open("rb") as file:
+        with open_input(path) as file:
             start = file.read(_BLOCK)
             if is_transcript(start):
                 yield from _transcript_entries(start + file.read(), path)

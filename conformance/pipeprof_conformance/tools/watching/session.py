@@ -21,6 +21,7 @@ from pipeprof_conformance.judging.transcript import (
     RELAYED_VERSION,
     SECOND,
     Setting,
+    Transcript,
 )
 from pipeprof_conformance.model.requirements import Role
 from pipeprof_conformance.model.thresholds import DEADLINE
@@ -39,10 +40,12 @@ _AFTERMATH = 200 * MILLISECOND
 _EDGES = select.EPOLLIN | select.EPOLLOUT | select.EPOLLRDHUP | select.EPOLLET
 
 
-def watch(route: Route, path: Path, duration: float | None, time_scale: float) -> str:
+def watch(
+    route: Route, path: Path, duration: float | None, time_scale: float
+) -> tuple[Transcript, list[str]]:
     """Relay until the command has ended, `duration` has passed or the user interrupts.
 
-    The transcript goes to `path`. Returns why it couldn't all be written, or an empty text.
+    The transcript goes to `path`. Returns it, and the problems that it doesn't show.
     """
     with User() as user, ExitStack() as resources:
         listener, program = route.open(resources)
@@ -60,7 +63,7 @@ def watch(route: Route, path: Path, duration: float | None, time_scale: float) -
         session = _Session(route, listener, program, log, user, int(DEADLINE * time_scale))
         with closing(session):
             session.run(SECOND * (duration or math.inf))
-    return log.problem
+    return log.transcript(), [*filter(None, [log.problem])]
 
 
 class _Session:
