@@ -12,6 +12,7 @@ import typer
 import pipeprof_conformance as suite
 from pipeprof_conformance.library.options import REFERENCE_JOBS, SHRINK_SECONDS
 from pipeprof_conformance.model.thresholds import EXAMPLES
+from pipeprof_conformance.support.progress import announcing, reading_progress
 
 from .app import app
 from .options import (
@@ -22,7 +23,6 @@ from .options import (
     seconds_option,
     split_at_dashes,
 )
-from .progress import announcing, reading_progress
 from .reporting import ReportOptions, option_groups, print_and_exit
 
 test = typer.Typer(no_args_is_help=True)

@@ -12,11 +12,11 @@ from pipeprof_conformance.judging.outputs import check_outputs
 from pipeprof_conformance.support.console import rich_console
 from pipeprof_conformance.support.errors import UsageError
 from pipeprof_conformance.support.files import write_text
+from pipeprof_conformance.support.progress import reading_progress
 from pipeprof_conformance.support.text import plural, printable
 
 from .app import app
 from .options import ForceOption, output_option
-from .progress import reading_progress
 
 if TYPE_CHECKING:
     from pipeprof_conformance.tools.profiles import Profile

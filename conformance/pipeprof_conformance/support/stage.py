@@ -4,12 +4,12 @@ from typing import Self
 
 
 class Stage(str):
-    """What is being done now, which the next stage replaces. Any other text is a notice."""
+    """A text that says what a run is doing now. The next stage replaces it, unlike a notice."""
 
     done: float
-    """The share of the run's scripts that is behind it, from 0 to 1."""
+    """The share of the work that is done, from 0 to 1. It stays 0 if the end isn't known."""
 
-    def __new__(cls, text: str, done: float) -> Self:
+    def __new__(cls, text: str, done: float = 0) -> Self:
         stage = super().__new__(cls, text)
         stage.done = done
         return stage

@@ -12,7 +12,9 @@ from pipeprof_conformance.harness.listening import is_from, is_from_our_user, le
 from pipeprof_conformance.harness.program import ProcessTree
 from pipeprof_conformance.judging.ending import describe_exit
 from pipeprof_conformance.support.errors import UsageError
+from pipeprof_conformance.support.stage import Stage
 from pipeprof_conformance.support.text import numbers
+from pipeprof_conformance.tools.user import User, attending
 from pipeprof_ref.transport import Address
 
 from .advice import ARMNN_MESSAGES, WHY_NO_TARGET, about_armnn
@@ -20,7 +22,6 @@ from .capture import CaptureFile
 from .recorder import Recorder
 from .standard_error import StandardError
 from .targets import Targets
-from .user import User
 
 _HINT_AFTER_SECONDS = 6
 _GRACE_SECONDS = 5
@@ -51,7 +52,7 @@ def record(
             user.say(recorder.problem)
         return recorder
 
-    with User() as user:
+    with attending() as user:
         with ExitStack() as stack:
             listener = stack.enter_context(listen(address))
             targets = stack.enter_context(Targets(listener, admits, new_recorder, user.say))
@@ -101,7 +102,9 @@ class _Supervisor:
         """Returns True when there is no more to record, and False at a reason to stop early."""
         targets, user = self._targets, self._user
         is_waiting, has_hinted = True, False
-        while not (user.interruptions or targets.failure or self._elapsed() >= self._duration):
+        while not (
+            user.stop_requests.signals or targets.failure or self._elapsed() >= self._duration
+        ):
             if self._pump_unless_finished():
                 return True
             if is_waiting and targets.recorders:
@@ -109,8 +112,8 @@ class _Supervisor:
             if is_waiting and not has_hinted and self._elapsed() > _HINT_AFTER_SECONDS:
                 has_hinted = True
                 user.say(f"still waiting for a target at {address}.\n{WHY_NO_TARGET}")
-            if not is_waiting and user.wants_progress():
-                user.show_progress(f"{self._elapsed():.0f} s: {targets.progress()}")
+            if not is_waiting:
+                user.say(Stage(targets.progress()))
         return False
 
     def _pump_unless_finished(self) -> bool:
@@ -145,7 +148,11 @@ class _Supervisor:
     def _record_while(self, condition: Callable[[], bool]) -> None:
         """For the period of grace at most, which a second Ctrl-C cuts short."""
         give_up_at = time.monotonic() + _GRACE_SECONDS
-        while time.monotonic() < give_up_at and self._user.interruptions < 2 and condition():
+        while (
+            time.monotonic() < give_up_at
+            and len(self._user.stop_requests.signals) < 2
+            and condition()
+        ):
             self._targets.pump()
 
     def _elapsed(self) -> float:

@@ -25,8 +25,9 @@ from pipeprof_conformance.judging.transcript import (
 )
 from pipeprof_conformance.model.requirements import Role
 from pipeprof_conformance.model.thresholds import DEADLINE
+from pipeprof_conformance.support.stage import Stage
 from pipeprof_conformance.support.text import plural
-from pipeprof_conformance.tools.recording.user import User
+from pipeprof_conformance.tools.user import User, attending
 from pipeprof_ref.transport import peer_of
 
 from .log import Log
@@ -47,7 +48,7 @@ def watch(
 
     The transcript goes to `path`. Returns it, and the problems that it doesn't show.
     """
-    with User() as user, ExitStack() as resources:
+    with attending() as user, ExitStack() as resources:
         listener, program = route.open(resources)
         setting = Setting(
             version=RELAYED_VERSION,
@@ -96,7 +97,7 @@ class _Session:
         log, user, program = self._log, self._user, self._program
 
         def should_stop() -> bool:
-            return bool(user.interruptions) or log.now() >= duration
+            return bool(user.stop_requests.signals) or log.now() >= duration
 
         self._relay_until(lambda: should_stop() or (program and program.status() is not None))
         if program and (status := program.status()) is not None:
@@ -113,7 +114,7 @@ class _Session:
             give_up_at = log.now() + _GRACE
             self._relay_until(
                 lambda: (
-                    user.interruptions > 1
+                    len(user.stop_requests.signals) > 1
                     or log.now() > give_up_at
                     or not (self._relays or program.status() is None)
                 )
@@ -166,12 +167,10 @@ class _Session:
         if self._log.now() >= self._next_look:
             self._follow_processes()
         self._log.flush()
-        if self._user.wants_progress():
+        if self._connections:
             passed = self._bytes + sum(each.to_host.passed for each in self._relays)
-            self._user.show_progress(
-                f"{self._log.now() // SECOND} s: {plural(passed, 'byte')} from "
-                f"{plural(self._connections, 'connection')}"
-            )
+            connections = plural(self._connections, "connection")
+            self._user.say(Stage(f"{plural(passed, 'byte')} from {connections}"))
 
     def _note_stall(self, slept: int) -> None:
         """Our own work delays the bytes as much as a stall of the machine does."""
