@@ -51,7 +51,7 @@ class Address:
         if _TCP.fullmatch(text):
             host, _, port = re.sub(r"(?i)^tcp:(//)?", "", text).rpartition(":")
             if not (port.isdecimal() and 0 < int(port) < 65536):
-                raise AddressError(f"{text!r} isn't HOST:PORT with a port from 1 to 65535")
+                raise AddressError(f"{text!r} isn't tcp:HOST:PORT with a port from 1 to 65535")
             try:
                 host.encode("idna")  # As the socket module does, which raises no OSError for it.
             except UnicodeError:

@@ -102,7 +102,7 @@ def test_an_address_that_is_taken(address):
         result = pipeprof("test", "target", "--address", address, "--", "true")
     assert result.returncode == 2
     assert "another profiler" in result.stderr
-    assert "unshare -rn" in result.stderr
+    assert "--address" in result.stderr
 
 
 @pytest.mark.parametrize(

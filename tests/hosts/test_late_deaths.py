@@ -109,6 +109,12 @@ def test_an_attached_host_gets_its_deadline_within_the_case(address, running):
     assert violated(report) == {"H-SURVIVE"}
 
 
+def test_an_attached_host_is_sent_nothing_fatal_unless_that_is_asked_for(address, running):
+    running("reset", 0)
+    report = run_host(attach=True, address=address, time_scale=SCALE, only="H-SURV*", examples=0)
+    assert (report.verdicts, report.cases < 5) == ({"H-SURVIVE": "not_exercised"}, True)
+
+
 @pytest.mark.parametrize("stimulus", ["little-endian", "close"])
 def test_playing_fails_if_the_host_dies_after_it_has_read_everything(address, running, stimulus):
     running(stimulus, 0.2)

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import select
 import shlex
 import signal
 import subprocess
@@ -12,6 +13,10 @@ from pathlib import Path
 import psutil
 import pytest
 
+from pipeprof_conformance.harness.program import Program
+from pipeprof_conformance.support.signals import StopRequests
+from pipeprof_conformance.tools import started
+from pipeprof_conformance.tools.user import User
 from pipeprof_ref.transport import Address
 from tests.record.rig import DEADLINE, ending, recording, said
 from tests.support import PIPEPROF, pipeprof
@@ -62,20 +67,87 @@ def test_ctrl_c_leaves_a_capture_and_nothing_running(options, path, ctrl_c):
         process.send_signal(ctrl_c)
         said(process, "interrupted")
         process.send_signal(ctrl_c)
-        assert ending(process)[0] == 0  # They all hold its standard error, so they have all gone.
+        status, log = ending(process)  # They all hold its standard error, so they have all gone.
+    assert (status, "at a second signal" in log) == (1, True)
     assert len(family) == 3  # With their guardian.
     assert pipeprof("check", path).returncode == 0
+
+
+SAVES_SLOWLY = """
+import signal, sys
+from pipeprof_ref import wire
+from pipeprof_ref.transport import Address
+signal.pthread_sigmask(signal.SIG_BLOCK, endings := [signal.SIGINT, signal.SIGTERM])
+(host := Address.parse().connect(60)).sendall(wire.encode(wire.StreamMetadata()))
+print(signal.sigwait(endings).name, flush=True)
+print("saved", sys.stdin.read())
+"""
+
+
+@pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM], ids=lambda each: each.name)
+def test_the_first_signal_is_passed_on_and_the_program_may_finish(options, sent):
+    with recording(*options, "--", sys.executable, "-c", SAVES_SLOWLY) as process:
+        said(process, "recording")
+        process.send_signal(sent)
+        assert process.stdout.readline() == f"{sent.name}\n"
+        process.stdin.close()
+        assert (ending(process)[0], process.stdout.read()) == (0, "saved \n")
+
+
+def test_a_program_may_take_seven_seconds_to_save_its_results(options):
+    command = [
+        sys.executable,
+        "-c",
+        SAVES_SLOWLY.replace("sys.stdin.read()", "__import__('time').sleep(7)"),
+    ]
+    with recording(*options, "--duration", "2s", "--", *command) as process:
+        assert (ending(process)[0], process.stdout.read()) == (0, "SIGINT\nsaved None\n")
+
+
+def test_a_program_is_killed_when_its_time_is_up(address, monkeypatch):
+    monkeypatch.setattr(started, "PATIENCE_SECONDS", 0)
+    user = User([].append, StopRequests())
+    with Program(["sh", "-c", "trap '' INT; echo; sleep 600"], Address.parse(address)) as program:
+        select.select([program.stdout], [], [], DEADLINE)
+        assert "hadn't finished after 0 s" in started.stop_program(program, user, lambda: None)
+        assert not program.is_running()
+
+
+def test_a_signal_that_comes_twice_at_once_is_one_request():
+    with StopRequests() as requests:
+        signal.raise_signal(signal.SIGTERM)
+        signal.raise_signal(signal.SIGHUP)
+        while not requests.signals:
+            os.sched_yield()
+    assert [number for _, number in requests._noted] == [signal.SIGTERM]
+
+
+def test_what_a_failed_program_leaves_running_may_finish_too(options):
+    helper = "trap 'kill $!; echo saved; exit' TERM; sleep 600 & echo ready; wait"
+    with recording(*options, "--", "sh", "-c", f"({helper}) & {TARGET}; exit 3") as process:
+        assert process.stdout.readline() == "ready\n"
+        process.stdin.close()
+        status, log = ending(process)
+        assert (status, "with SIGTERM" in log, process.stdout.read()) == (1, True, "saved\n")
+
+
+def test_standard_output_takes_all_targets_and_none_of_the_programs_text(address):
+    script = "; ".join(f"printf 'load 1\\ninfer {count}\\n' | {TARGET}" for count in (2, 3))
+    command = [*PIPEPROF, "record", "-o", "-", "--address", address, "--", "sh", "-c", script]
+    capture = subprocess.run(command, capture_output=True, check=True).stdout
+    shown = subprocess.run([*PIPEPROF, "summary", "-"], input=capture, capture_output=True).stdout
+    assert re.findall(rb"^(\d+) inferences", shown, re.MULTILINE) == [b"2", b"3", b"5"]
 
 
 def test_only_the_program_is_recorded(options, address, path):
     with recording(*options, "--", "sh", "-c", "echo started; read line") as process:
         assert process.stdout.readline() == "started\n"
         with Address.parse(address).connect(DEADLINE) as stranger:
-            assert stranger.recv(1) == b""
-        process.stdin.close()
-        status, log = ending(process)
+            said(process, f"ignoring process {os.getpid()}")
+            process.stdin.close()
+            status, log = ending(process)
+            stranger.sendall(bytes(1_000_000))  # More than a socket holds, so it is being read.
     assert (status, path.exists()) == (2, False)
-    assert "refused a connection" in log
     assert "no target connected" in log
     assert "m_EnableProfiling" in log
 

@@ -1,5 +1,6 @@
 """Recording a target that we didn't start. Here the test is that target."""
 
+import os
 import re
 import shutil
 import signal
@@ -9,7 +10,8 @@ from contextlib import ExitStack, closing
 import psutil
 import pytest
 
-from pipeprof_conformance.tools.recording import CaptureFile
+from pipeprof_conformance.support.errors import UsageError
+from pipeprof_conformance.tools.recording.capture import FileSet
 from pipeprof_conformance.tools.recording.recorder import Recorder
 from pipeprof_ref import wire
 from pipeprof_ref.transport import Address
@@ -17,7 +19,7 @@ from tests.fixtures import recorded
 from tests.record.rig import DEADLINE, ending, recording, said
 from tests.support import need, pipeprof
 
-METADATA = wire.encode(wire.StreamMetadata(pid=7, process_name="\x1b[2J"))
+METADATA = wire.encode(wire.StreamMetadata(pid=7, process_name="\x1b[2J", info="reconnects"))
 COUNTERS = wire.CounterDirectory((wire.Category("Test", (wire.Counter(0, 2, "a", "b"),)),))
 SAMPLE = wire.encode(wire.PeriodicCounterCapture(1, (wire.Sample(0, 1),)))
 
@@ -65,7 +67,7 @@ def start(path, address):
 @pytest.mark.parametrize("byte_order", ["little", "big"])
 def test_the_ack_and_the_activation_go_in_one_write(path, byte_order):
     ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)  # Keeps writes apart.
-    file = CaptureFile(path)
+    file = FileSet(path).new_capture()
     with ours, theirs:
         theirs.send(wire.encode(wire.StreamMetadata(), byte_order))
         Recorder(ours, file, 10_000).pump()
@@ -75,7 +77,7 @@ def test_the_ack_and_the_activation_go_in_one_write(path, byte_order):
 
 
 def test_the_file_has_only_whole_packets_at_every_moment(path):
-    stream, file, sizes = recorded()[:3000], CaptureFile(path), set()
+    stream, file, sizes = recorded()[:3000], FileSet(path).new_capture(), set()
     ours, theirs = socket.socketpair()
     with ours, theirs:
         recorder = Recorder(ours, file, 10_000)
@@ -120,9 +122,9 @@ def test_ctrl_c_switches_the_target_off_and_keeps_its_last_packets(start, path):
     assert (path.read_bytes(), target.recv(1)) == (sent + last, b"")
 
 
-def test_arm_nn_is_not_hung_up_on(start):
+def test_a_target_that_does_not_reconnect_is_not_hung_up_on(start):
     process, target = start("--duration", 3)
-    greet(target, encoded(wire.StreamMetadata(software_version="Armnn 22.0")))
+    greet(target, encoded(wire.StreamMetadata()))
     expect(target, wire.DeactivateTimeline(), stop := wire.PeriodicCounterSelection(0))
     target.sendall(encoded(stop))
     status, log = ending(process)
@@ -217,22 +219,62 @@ def test_ctrl_c_switches_every_target_off(start, address):
         assert ending(process)[0] == 0
 
 
+def test_one_recording_is_one_set_of_files(path):
+    old = {"run.bin.2": METADATA, "run.bin.3": b"notes", "run.bin.10": METADATA}
+    old |= {"run.bin.1": METADATA, "run.bin.2.bak": METADATA}
+    for name, data in old.items():
+        path.with_name(name).write_bytes(data)
+
+    def contents():
+        return {each.name: each.read_bytes() for each in path.parent.iterdir()}
+
+    with pytest.raises(UsageError, match=r"part of an earlier recording.*--force"):
+        FileSet(path)
+    files = FileSet(path, force=True)
+    captures = {data: files.new_capture() for data in (b"a", b"b", b"c")}
+    assert contents() == old
+    for data, capture in captures.items():
+        with closing(capture):
+            capture.append(data)
+    del old["run.bin.10"]
+    assert contents() == old | {"run.bin": b"a", "run.bin.2": b"b", "run.bin.4": b"c"}
+
+
 @pytest.mark.parametrize(
-    ("force", "contents", "leftovers"),
-    [
-        (False, [b"a", b"old", b"old", b"b"], []),
-        (True, [b"a", b"b", b"old"], ["run.bin.3"]),
-    ],
+    ("has_reader", "stop"),
+    [(False, signal.SIGINT), (True, signal.SIGTERM), (True, None)],
+    ids=["absent, Ctrl-C", "stalled, SIGTERM", "stalled, duration"],
 )
-def test_a_further_file_replaces_an_older_one_only_with_force(path, force, contents, leftovers):
-    for name in ("run.bin.2", "run.bin.3"):
-        path.with_name(name).write_bytes(b"old")
-    first = CaptureFile(path, force=force)
-    for data in (b"a", b"b"):
-        with closing(first.another()) as file:
-            file.append(data)
-    assert [each.read_bytes() for each in sorted(path.parent.iterdir())] == contents
-    assert [each.name for each in first.leftovers()] == leftovers
+def test_a_fifos_reader_cant_keep_a_recording_from_stopping(start, path, has_reader, stop):
+    os.mkfifo(path)
+    with ExitStack() as stack:
+        if has_reader:
+            stack.callback(os.close, os.open(path, os.O_RDONLY | os.O_NONBLOCK))
+        process, target = start(*[] if stop else ["--duration", 3])
+        greet(target)
+        target.sendall(SAMPLE * 20_000)
+        target.close()
+        if stop:
+            process.send_signal(stop)
+        status, log = ending(process)
+    assert (status, "nothing read the last" in log) == (2, True)
+
+
+def test_a_fifos_reader_may_come_late(start, path):
+    os.mkfifo(path)
+    process, target = start()
+    sent = greet(target)
+    target.close()
+    said(process, "waiting for a reader")
+    assert (path.read_bytes(), ending(process)[0]) == (sent, 0)
+
+
+def test_a_stranger_that_reconnects_is_hung_up_on(path, address):
+    with recording("-o", path, "--address", address, "--", "sh", "-c", "echo; read x") as process:
+        process.stdout.readline()
+        with Address.parse(address).connect(DEADLINE) as stranger:
+            stranger.sendall(METADATA)
+            assert stranger.recv(1) == b""
 
 
 def test_no_timeline_turns_off_one_that_the_application_enabled(start, path):

@@ -143,7 +143,7 @@ def test_bad_usage_is_refused_before_anything_is_sent(address, tmp_path):
         ("host", "-n", address, "-f", path): f"{path}, line 2: a period",
         ("host", "-n", address, "-f", tmp_path): "Is a directory",
         ("host", "-n", address, "--address", address): "give only one",
-        ("host", "-n", address): f"can't listen on {address}: Address already in use",
+        ("host", "-n", address): f"the address {address} is taken",
         ("target", "--address", "tcp:nowhere"): "isn't tcp:HOST:PORT",
     }
     with Address.parse(address).listen():

@@ -117,6 +117,19 @@ def test_without_a_session_there_is_no_verdict(address, arguments, message):
     assert message in ran.stderr
 
 
+def test_a_program_that_has_to_be_killed_fails_the_watch(address):
+    script = "trap '' INT; echo started >&2; sleep 600"
+    with watching(
+        "--address", address, "--to", f"{address}-host", "--", "sh", "-c", script
+    ) as watch:
+        assert watch.stderr.readline() == "started\n"
+        watch.send_signal(signal.SIGINT)
+        assert "interrupted" in watch.stderr.readline()
+        watch.send_signal(signal.SIGINT)
+        assert "at a second signal" in watch.stderr.read()
+        assert watch.wait() == 2
+
+
 def test_a_system_that_forbids_namespaces_is_named(address, private_network):
     """The limits belong to a user namespace of the test's own."""
     forbid = "for each in net user; do echo 0 >/proc/sys/user/max_${each}_namespaces; done"
@@ -125,6 +138,7 @@ def test_a_system_that_forbids_namespaces_is_named(address, private_network):
     assert ran.returncode == 2
     assert "doesn't let us make a network namespace" in ran.stderr
     assert "different addresses" in ran.stderr
+    assert "needs root" not in ran.stderr  # In the user namespace, that is who we are.
     assert (
         "no target connected"
         in pipeprof("watch", "--to", address, "--", "true", prefix=prefix).stderr

@@ -56,10 +56,13 @@ def record(
     from pipeprof_conformance.harness.address import parse_address
     from pipeprof_conformance.tools import recording
 
-    parsed = parse_address(address)
-    file = recording.CaptureFile(output, force=force)
-    raise typer.Exit(
-        recording.record(
-            file, parsed, command_in(command), period, duration, timeline=not no_timeline
-        )
+    status = recording.record(
+        output,
+        parse_address(address),
+        command_in(command),
+        period,
+        duration,
+        timeline=not no_timeline,
+        force=force,
     )
+    raise typer.Exit(status)

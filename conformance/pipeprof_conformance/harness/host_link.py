@@ -103,6 +103,6 @@ def _is_to(program: Program, connection: socket.socket) -> bool:
 def why_taken(address: Address) -> str:
     return (
         f"the address {address} is taken by a process that isn't the host under test.\n"
-        "Stop it, test it with --attach, choose another --address, or get a private network\n"
-        "namespace with `unshare -rn pipeprof ...`. If it is a bridge to the host, pass --remote."
+        "Stop it, test it with --attach, or choose another --address. If it is a bridge to the\n"
+        "host, pass --remote."
     )

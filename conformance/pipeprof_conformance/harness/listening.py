@@ -2,7 +2,6 @@
 
 import errno
 import socket
-import subprocess
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
@@ -17,6 +16,7 @@ from pipeprof_ref.stream import read_stream
 from pipeprof_ref.transport import Address, peer_of
 from pipeprof_ref.wire import StreamMetadata
 
+from .keeper import announces_reconnects, let_go
 from .link import StartError, Subject
 from .program import ProcessTree, Program
 from .socket_link import SocketLink
@@ -28,7 +28,7 @@ ATTACH_WITHIN = 30 * SECOND
 
 @contextmanager
 def listen(address: Address) -> Iterator[socket.socket]:
-    """A listening socket that doesn't block. Raises UsageError if the address can't be had."""
+    """Listen for the length of the block, without blocking. Raises UsageError if that fails."""
     try:
         listener = address.listen()
     except OSError as error:
@@ -36,27 +36,41 @@ def listen(address: Address) -> Iterator[socket.socket]:
             raise UsageError(f"can't listen on {address}: {error.strerror or error}") from None
         raise UsageError(
             f"the address {address} is taken: another profiler, such as gatord, may be running.\n"
-            "Stop it, choose another --address, or get a private network namespace with\n"
-            "  unshare -rn pipeprof ..."
+            "Stop it, or choose another --address."
         ) from None
     try:
         with listener:
             listener.setblocking(False)
-            yield listener
+            try:
+                yield listener
+            finally:
+                stop_listening(listener)
     finally:
         address.remove_if_stale()
+
+
+def stop_listening(listener: socket.socket) -> None:
+    """Refuse further targets, and let go of those that wait. A close would hang up on them."""
+    with suppress(OSError):
+        accept(listener, lambda _: False)
+        listener.shutdown(socket.SHUT_RD)
+        accept(listener, lambda _: False)  # A Unix socket still has any that came in between.
 
 
 def accept(
     listener: socket.socket, is_wanted: Callable[[socket.socket], bool]
 ) -> socket.socket | None:
-    """The first waiting connection that is wanted. The others before it are closed."""
+    """The first waiting connection that is wanted. Those before it are let go, unanswered."""
     with suppress(BlockingIOError, ConnectionError):
         while True:
             connection, _ = listener.accept()
-            if is_wanted(connection):
-                return connection
-            connection.close()
+            try:
+                if is_wanted(connection):
+                    return connection
+                let_go(connection)
+            except KeyboardInterrupt:
+                let_go(connection)
+                raise
     return None
 
 
@@ -65,7 +79,7 @@ def is_from_our_user(connection: socket.socket) -> bool:
 
 
 def is_from(program: ProcessTree, connection: socket.socket) -> bool:
-    """Anyone on the machine can connect, so only the program and its descendants are taken."""
+    """Whether the program or a descendant made this connection. Any process could have."""
     if peer := peer_of(connection):
         return program.owns(peer.pid)
     for process in program.family():
@@ -103,7 +117,7 @@ class StartedTarget(Subject):
 
     @contextmanager
     def start(self) -> Iterator[SocketLink]:
-        accept(self.listener, lambda _: False)  # What an earlier instance left waiting.
+        accept(self.listener, lambda _: False)  # None of these can be the new instance's.
         remote = self.setting.remote
         with Program(self._command, self._address) as program:
 
@@ -159,10 +173,8 @@ class AttachedTarget(Subject):
             finally:
                 still_open = link.sockets.keys() - link.closed_by_subject
                 for number in () if self.will_reconnect(link) else sorted(still_open):
-                    pid = leave_open(link.sockets[number])
-                    self._announce(
-                        f"process {pid} keeps the connection open until the target closes it"
-                    )
+                    if notice := let_go(link.sockets[number]):
+                        self._announce(notice)
 
     def will_reconnect(self, link: SocketLink) -> bool:
         if not self.reconnects:
@@ -172,13 +184,11 @@ class AttachedTarget(Subject):
                 if isinstance(each, Wrote) and each.sender == "target"
             )
             metadata = read_stream(b"".join(sent)).all_of(StreamMetadata)
-            self.reconnects = any(
-                "reconnects" in (each.packet.info or "").split() for each in metadata
-            )
+            self.reconnects = any(announces_reconnects(each.packet) for each in metadata)
         return self.reconnects
 
     def _is_wanted(self, connection: socket.socket) -> bool:
-        """The first process to connect is the subject, and no other is."""
+        """Whether a connection is the subject's. The first process to connect is the subject."""
         if not is_from_our_user(connection):
             return False
         peer = peer_of(connection)
@@ -186,20 +196,3 @@ class AttachedTarget(Subject):
             return True
         self._pid = self._pid or peer.pid
         return peer.pid == self._pid
-
-
-def leave_open(connection: socket.socket) -> int:
-    """Hand a connection to a process that reads it until the target closes it. Returns its pid.
-
-    A target that connects only once may not survive a hang-up: Arm NN 20.08 aborts.
-    """
-    connection.setblocking(True)
-    quiet = subprocess.DEVNULL
-    return subprocess.Popen(
-        ["cat"],
-        stdin=connection.fileno(),
-        stdout=quiet,
-        stderr=quiet,
-        cwd="/",
-        start_new_session=True,
-    ).pid

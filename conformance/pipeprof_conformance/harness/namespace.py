@@ -9,6 +9,10 @@ from pathlib import Path
 
 _CLONE_NEWUSER, _CLONE_NEWNET = 0x10000000, 0x40000000
 _SIOCSIFFLAGS, _IFF_UP = 0x8914, 1
+_WHAT_ROOT_LACKS = "A limit or a container forbids it: Docker allows it with `--cap-add SYS_ADMIN`"
+_WHAT_A_USER_LACKS = (
+    "That needs root or unprivileged user namespaces, which Ubuntu 24.04 and Docker forbid"
+)
 _unshare = ctypes.CDLL(None, use_errno=True).unshare
 
 
@@ -33,6 +37,6 @@ def enter_private_network() -> None:
             fcntl.ioctl(any_socket, _SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", _IFF_UP))
     except OSError as error:
         raise Forbidden(
-            f"this system doesn't let us make a network namespace ({error.strerror}). That needs "
-            "root, or unprivileged user namespaces, which `unshare -rn true` tests"
+            f"this system doesn't let us make a network namespace ({error.strerror}). "
+            + (_WHAT_ROOT_LACKS if uid == 0 else _WHAT_A_USER_LACKS)
         ) from None

@@ -120,11 +120,16 @@ class ProcessTree:
         self._hear()
         return not self._ended.keys().isdisjoint((pid, ancestor))
 
-    def interrupt(self) -> None:
-        """Do to them all what Ctrl-C would."""
+    def is_running(self) -> bool:
+        """Whether the program or any descendant is left."""
+        self._hear()
+        return not self._is_gone
+
+    def send_signal(self, number: int) -> None:
+        """Send a signal to the program and to each descendant, as a terminal does for Ctrl-C."""
         for process in self.family():
             with suppress(psutil.Error):
-                process.send_signal(signal.SIGINT)
+                process.send_signal(number)
 
     def lower_priority(self) -> None:
         """Have them all give way to other processes."""

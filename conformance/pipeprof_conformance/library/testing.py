@@ -29,6 +29,7 @@ from pipeprof_conformance.target.attached import run_on_one_connection
 from pipeprof_ref.wire import EncodingError
 
 from .again import FailureStore
+from .attached_host import without_fatal_cases
 from .jobs import side_by_side
 from .options import (
     MAX_JOBS,
@@ -110,6 +111,8 @@ def _test(role: Role, command: Command, options: RunOptions) -> Report:
         if wanted:
             needs_probes = bool(named or examples)
             cases = [e for e in run.suite.cases if e in named or (e.is_probe and needs_probes)]
+        else:
+            cases = without_fatal_cases(run, cases, options)
         run.examples_planned = examples
         if cases and run_on_one_connection(run, cases):
             return

@@ -27,7 +27,7 @@ def interrupting() -> Iterator[None]:
         raise KeyboardInterrupt
 
     def interrupt_again(dropped: "sys.UnraisableHookArgs") -> None:
-        if dropped.exc_type is KeyboardInterrupt:  # It was raised in a finaliser.
+        if dropped.exc_type is KeyboardInterrupt and received:  # It was raised in a finaliser.
             again = (threading.get_ident(), received[-1])
             threading.Timer(_SAME_REQUEST_SECONDS, signal.pthread_kill, again).start()
         else:

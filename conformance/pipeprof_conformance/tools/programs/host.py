@@ -1,6 +1,5 @@
 """`pipeprof host`: the reference host, as a program."""
 
-import errno
 import logging
 import threading
 from collections.abc import Callable
@@ -16,6 +15,7 @@ from pipeprof_ref.host import Observer, Server
 from pipeprof_ref.transport import Address, SocketConnection, monotonic_raw
 
 from .console import input_lines, log_to_stderr, say
+from .sparing import sparing_server
 
 
 def main(
@@ -62,12 +62,10 @@ def _serve(
     `parts` are Server's keyword arguments.
     """
     log_to_stderr(logging.INFO)
-    try:
-        server = Server(observer, address, **parts)
-    except OSError as error:
-        advice = ": stop the other host, or use --address" * (error.errno == errno.EADDRINUSE)
-        raise UsageError(f"can't listen on {address}: {error.strerror}{advice}") from None
-    with suppress(KeyboardInterrupt, BrokenPipeError), server:
+    with (
+        suppress(KeyboardInterrupt, BrokenPipeError),
+        sparing_server(observer, address, **parts) as server,
+    ):
         if driven:
             threading.Thread(target=_stop_at_end_of_input, args=(server,), daemon=True).start()
         logging.getLogger("pipeprof_ref.host").info("listening on %s", address)

@@ -1,4 +1,4 @@
-"""Serves one target. Arm NN drops what we are slow to read, so its data is framed and no more."""
+"""Records one target. Arm NN drops packets if we read slowly, so most packets aren't decoded."""
 
 import socket
 from collections import Counter
@@ -8,10 +8,10 @@ from pipeprof_conformance.support.text import plural
 from pipeprof_ref.host import Session
 from pipeprof_ref.wire import CounterDirectory, Packet, PacketType, ProtocolError, StreamMetadata
 
-from .capture import CaptureFile
+from .capture import Capture
 
 TICK_SECONDS = 0.1
-"""The longest that anything waits before it looks whether it should stop."""
+"""The longest wait between two checks for a request to stop."""
 
 _READ_SIZE = 64 * 1024
 _NEEDS_DECODING = {
@@ -26,7 +26,7 @@ class Recorder:
     """Selects all of a target's counters, turns its timeline on or off, and writes what comes."""
 
     def __init__(
-        self, connection: socket.socket, file: CaptureFile, period: int, *, timeline: bool = True
+        self, connection: socket.socket, file: Capture, period: int, *, timeline: bool = True
     ) -> None:
         connection.settimeout(TICK_SECONDS)
         self.connection = connection
@@ -40,7 +40,7 @@ class Recorder:
         self._session = Session()
         self._unfinished = bytearray()
         self._last_type: PacketType | None = None
-        self._is_heard = True
+        self._target_reads = True
 
     @property
     def metadata(self) -> StreamMetadata | None:
@@ -137,15 +137,15 @@ class Recorder:
         self._send()
 
     def _send(self) -> None:
-        """One write for all that is due.
+        """Send all queued commands in one write.
 
         The ack lets Arm NN's application go on. Unless the activation is there with it, a network
         can be loaded first, and then Arm NN reports its structure wrongly.
         """
         commands = b"".join(self._session.outbox)
         self._session.outbox.clear()
-        if commands and self._is_heard:
+        if commands and self._target_reads:
             try:
                 self.connection.sendall(commands, socket.MSG_NOSIGNAL)
             except OSError:  # It has stopped reading. What it sends is still worth having.
-                self._is_heard = False
+                self._target_reads = False

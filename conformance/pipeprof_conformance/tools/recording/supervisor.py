@@ -6,56 +6,55 @@ import socket
 import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from pathlib import Path
 
 from pipeprof_conformance.harness.link import StartError
-from pipeprof_conformance.harness.listening import is_from, is_from_our_user, leave_open, listen
+from pipeprof_conformance.harness.listening import listen
 from pipeprof_conformance.harness.program import ProcessTree
-from pipeprof_conformance.judging.ending import describe_exit
+from pipeprof_conformance.judging.ending import describe_exit, is_crash
 from pipeprof_conformance.support.errors import UsageError
+from pipeprof_conformance.support.files import check_writable, is_stream
 from pipeprof_conformance.support.stage import Stage
-from pipeprof_conformance.support.text import numbers
+from pipeprof_conformance.support.text import plural
+from pipeprof_conformance.tools.started import admits, stop_program
 from pipeprof_conformance.tools.user import User, attending
 from pipeprof_ref.transport import Address
 
 from .advice import ARMNN_MESSAGES, WHY_NO_TARGET, about_armnn
-from .capture import CaptureFile
-from .recorder import Recorder
+from .capture import FileSet
+from .pipe import Pipe
+from .recorder import TICK_SECONDS, Recorder
 from .standard_error import StandardError
 from .targets import Targets
 
 _HINT_AFTER_SECONDS = 6
-_GRACE_SECONDS = 5
+_LAST_PACKETS_SECONDS = 5
+_STALLED_AFTER_SECONDS = 2
 
 
 def record(
-    file: CaptureFile,
+    path: Path,
     address: Address,
     command: Sequence[str],
     period: int,
     duration: float | None,
     *,
     timeline: bool = True,
+    force: bool = False,
 ) -> int:
     """Record every target that connects. Returns 1 if the started program failed, and else 0."""
+    check_writable(path)
+    output = Pipe(path) if is_stream(path) else FileSet(path, force=force)
     program = stderr = None
 
-    def admits(connection: socket.socket) -> bool:
-        if is_from(program, connection) if program else is_from_our_user(connection):
-            return True
-        user.say(f"refused a connection that isn't {'the program' if program else 'this user'}'s")
-        return False
-
     def new_recorder(connection: socket.socket) -> Recorder:
-        recorder = Recorder(connection, file.another(), period, timeline=timeline)
-        if file.is_special and targets.recorders:
-            recorder.problem = f"a further target isn't recorded: {file.path} is no regular file"
-            user.say(recorder.problem)
-        return recorder
+        return Recorder(connection, output.new_capture(), period, timeline=timeline)
 
     with attending() as user:
         with ExitStack() as stack:
             listener = stack.enter_context(listen(address))
-            targets = stack.enter_context(Targets(listener, admits, new_recorder, user.say))
+            targets = Targets(listener, lambda e: admits(e, program, user), new_recorder, user.say)
+            stack.enter_context(targets)
             if command:
                 stderr = stack.enter_context(StandardError(ARMNN_MESSAGES))
                 try:
@@ -63,18 +62,22 @@ def record(
                 except StartError as error:
                     raise UsageError(str(error)) from None
                 stack.enter_context(program)
-            status = _Supervisor(user, targets, program, duration or math.inf).run(address)
+            supervisor = _Supervisor(user, targets, program, duration or math.inf)
+            status = supervisor.run(address)
         ending = f"{program.name} {describe_exit(status)}" if program and status is not None else ""
         if not (targets.recorders or targets.failure):
             raise UsageError(_why_no_target(targets, address, ending))
-        _say_what_was_written(user, targets.recorders, file)
+        if isinstance(output, Pipe):
+            supervisor.await_reader(output)
+        written = [each for each in targets.recorders if each.file.size]
+        _say_what_was_written(user, written)
         if status:
             user.say(ending)
         if advice := about_armnn(targets.recorders, stderr, status):
             user.say(advice)
     if failure := targets.failure or _why_incomplete(targets.recorders):
         raise UsageError(failure)
-    return int(bool(status))
+    return int(bool(status) or supervisor.has_killed)
 
 
 class _Supervisor:
@@ -84,40 +87,56 @@ class _Supervisor:
         self._user, self._targets = user, targets
         self._program, self._duration = program, duration
         self._since = time.monotonic()
+        self.has_killed = False
 
     def run(self, address: Address) -> int | None:
-        """Returns the started program's exit status, if it came to its own end."""
-        program = self._program
+        """Returns the started program's exit status, unless it ended because we told it to."""
+        program, targets = self._program, self._targets
         if not program:
             self._user.say(f"waiting for a target at {address}")
-        if self._record(address):
-            return program.status() if program else None
-        if program:
-            self._interrupt(program)
-        else:
-            self._let_go()
-        return None
+        self._record(address)
+        if not program:
+            self._switch_targets_off()
+            return None
+        own_status = program.status()
+        if program.family() and (killed := stop_program(program, self._user, targets.pump)):
+            self._user.say(killed)
+            self.has_killed = True
+        if own_status is None:
+            targets.pump()  # A last target may be waiting to be accepted.
+        self._record_while(lambda: targets.is_recording or targets.has_newcomer)
+        status = program.status()
+        return status if status and is_crash(status) else own_status
 
-    def _record(self, address: Address) -> bool:
-        """Returns True when there is no more to record, and False at a reason to stop early."""
+    def await_reader(self, pipe: Pipe) -> None:
+        """Wait until all is written. Raises UsageError if we are to stop, and the reader stalls."""
+        while not pipe.finish(TICK_SECONDS):
+            is_stalled = pipe.seconds_stalled > _STALLED_AFTER_SECONDS
+            if (is_stalled and self._should_stop()) or len(self._user.stop_requests.signals) > 1:
+                lost = plural(pipe.unwritten, "byte")
+                raise UsageError(f"nothing read the last {lost} of the recording from {pipe.path}")
+            if is_stalled:
+                self._user.say_once(f"waiting for a reader of {pipe.path}. Ctrl-C gives up.")
+        if pipe.error:
+            raise UsageError(pipe.error)
+
+    def _record(self, address: Address) -> None:
+        """Record until there is no more to come, or there is a reason to stop early."""
         targets, user = self._targets, self._user
-        is_waiting, has_hinted = True, False
-        while not (
-            user.stop_requests.signals or targets.failure or self._elapsed() >= self._duration
-        ):
-            if self._pump_unless_finished():
-                return True
+        is_waiting = True
+        while not (self._should_stop() or targets.failure or self._pump_unless_finished()):
             if is_waiting and targets.recorders:
                 is_waiting, self._since = False, time.monotonic()
-            if is_waiting and not has_hinted and self._elapsed() > _HINT_AFTER_SECONDS:
-                has_hinted = True
-                user.say(f"still waiting for a target at {address}.\n{WHY_NO_TARGET}")
             if not is_waiting:
                 user.say(Stage(targets.progress()))
-        return False
+            elif self._elapsed() > _HINT_AFTER_SECONDS:
+                user.say_once(f"still waiting for a target at {address}.\n{WHY_NO_TARGET}")
+
+    def _should_stop(self) -> bool:
+        return bool(self._user.stop_requests.signals) or self._elapsed() >= self._duration
 
     def _pump_unless_finished(self) -> bool:
-        """Whether the program has ended, or without one some target has come, and all have left."""
+        """Returns whether all targets have left, and the program has ended if there is one."""
         targets, program = self._targets, self._program
         is_over = not targets.is_recording and (
             program.status() is not None if program else bool(targets.recorders)
@@ -125,51 +144,32 @@ class _Supervisor:
         targets.pump()  # Also when it is over: a last target may be waiting to be accepted.
         return is_over and not (targets.is_recording or targets.has_newcomer)
 
-    def _interrupt(self, program: ProcessTree) -> None:
-        program.interrupt()
-        self._user.say(f"interrupted {program.name}, which has {_GRACE_SECONDS} s to finish")
-        self._record_while(lambda: self._targets.is_recording or bool(program.family()))
-
-    def _let_go(self) -> None:
+    def _switch_targets_off(self) -> None:
         """Leave the targets, which we didn't start, quiet and running."""
         targets = self._targets
         targets.stop_listening()
         for recorder in targets.recorders:
             recorder.switch_off()
         self._record_while(lambda: any(each.owes_an_echo for each in targets.recorders))
-        for recorder in targets.recorders:
-            if recorder.is_connected and recorder.is_armnn:
-                pid = leave_open(recorder.connection)
-                self._user.say(
-                    f"Arm NN can abort on a hang-up, so process {pid} holds its connection "
-                    "until it exits"
-                )
 
     def _record_while(self, condition: Callable[[], bool]) -> None:
-        """For the period of grace at most, which a second Ctrl-C cuts short."""
-        give_up_at = time.monotonic() + _GRACE_SECONDS
-        while (
-            time.monotonic() < give_up_at
-            and len(self._user.stop_requests.signals) < 2
-            and condition()
-        ):
+        """Record the last packets, for a few seconds at most. A further signal cuts that short."""
+        give_up_at, requests = time.monotonic() + _LAST_PACKETS_SECONDS, self._user.stop_requests
+        earlier = max(len(requests.signals), 1)
+        while time.monotonic() < give_up_at and len(requests.signals) <= earlier and condition():
             self._targets.pump()
 
     def _elapsed(self) -> float:
         return time.monotonic() - self._since
 
 
-def _say_what_was_written(user: User, recorders: list[Recorder], first: CaptureFile) -> None:
-    written = [each for each in recorders if each.file.size]
+def _say_what_was_written(user: User, written: list[Recorder]) -> None:
     for recorder in written:
         user.say(f"wrote {recorder.file.path}: {recorder.received()}")
         for gap in recorder.gaps():
             user.say(gap)
-    if len(written) > 1:
-        paths = shlex.join(str(each.file.path) for each in written)
-        user.say(f"to see all {len(written):,} targets: pipeprof summary {paths}")
-    if written and (leftovers := first.leftovers()):
-        user.say(f"not of this recording, and left as they were: {numbers(leftovers)}")
+    if len(paths := dict.fromkeys(str(each.file.path) for each in written)) > 1:
+        user.say(f"to see all {len(paths):,} targets: pipeprof summary {shlex.join(paths)}")
 
 
 def _why_no_target(targets: Targets, address: Address, ending: str) -> str:

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Self
 
-from pipeprof_conformance.harness.listening import accept
+from pipeprof_conformance.harness.keeper import let_go
+from pipeprof_conformance.harness.listening import accept, stop_listening
 from pipeprof_conformance.support.errors import UsageError
 from pipeprof_conformance.support.text import plural, quoted
 
@@ -14,7 +15,7 @@ from .recorder import TICK_SECONDS, Recorder
 
 
 class Targets:
-    """The connections of one recording. One becomes a target when it first sends something."""
+    """The connections of one recording. A connection becomes a target when it first sends something."""
 
     def __init__(
         self,
@@ -40,7 +41,15 @@ class Targets:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._open.close()
+        """Let go of each connection that is still open."""
+        with self._open:
+            for each in self.recorders:  # First, since letting go needs a few descriptors.
+                each.file.close()
+            for connection in self.silent:
+                let_go(connection)
+            for each in self.recorders:
+                if each.is_connected and (notice := let_go(each.connection, each.metadata)):
+                    self._say(notice)
 
     @property
     def is_recording(self) -> bool:
@@ -57,9 +66,9 @@ class Targets:
 
     def stop_listening(self) -> None:
         """A target that comes later finds no host, and runs on without one."""
-        if self._listener.fileno() >= 0:
+        if self._listener in self._selector.get_map():
             self._selector.unregister(self._listener)
-            self._listener.close()
+            stop_listening(self._listener)
 
     def progress(self) -> str:
         if len(self.recorders) == 1:
@@ -84,7 +93,6 @@ class Targets:
             self._close(connection)
             return
         self.recorders.append(recorder := self._new_recorder(connection))
-        self._open.callback(recorder.file.close)
         self._selector.modify(connection, selectors.EVENT_READ, lambda _: self._record(recorder))
         self._record(recorder)
 

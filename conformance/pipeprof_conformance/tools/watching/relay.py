@@ -11,7 +11,7 @@ from bisect import bisect_right
 from contextlib import suppress
 
 from pipeprof_conformance.harness.host_link import unread_by_peer
-from pipeprof_conformance.harness.listening import leave_open
+from pipeprof_conformance.harness.keeper import let_go
 from pipeprof_conformance.judging.transcript import MILLISECOND, Blocked, Closed, HeldUp, Wrote
 from pipeprof_conformance.model.requirements import Role
 from pipeprof_ref import wire
@@ -225,20 +225,11 @@ class Relay:
         (other.socket if is_reset else SocketConnection(other.socket)).close()
         self.is_open = False
 
-    def leave(self, *, spare_target: bool) -> int | None:
-        """Close both connections in good order.
-
-        Arm NN can abort on a hang-up. To spare it, a process holds its connection: returns that pid.
-        """
-        pid = None
+    def leave(self) -> str:
+        """Close the host's connection, and let go of the target's. Returns the notice of `let_go`."""
+        frame, metadata = self.to_host.packets.metadata, None
         with suppress(wire.ProtocolError):
-            frame = self.to_host.packets.metadata
-            metadata = wire.decode(frame) if spare_target and frame else None
-            if isinstance(metadata, wire.StreamMetadata) and (
-                metadata.software_version or ""
-            ).startswith("Armnn"):
-                pid = leave_open(self._target.socket)
-        (self._target.socket if pid else SocketConnection(self._target.socket)).close()
+            metadata = wire.decode(frame) if frame else None
         SocketConnection(self._host.socket).close()
         self.is_open = False
-        return pid
+        return let_go(self._target.socket, metadata)

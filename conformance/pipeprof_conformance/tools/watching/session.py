@@ -9,7 +9,8 @@ from contextlib import ExitStack, closing, suppress
 from functools import partial
 from pathlib import Path
 
-from pipeprof_conformance.harness.listening import accept, is_from, is_from_our_user
+from pipeprof_conformance.harness.keeper import has_hung_up, let_go
+from pipeprof_conformance.harness.listening import accept
 from pipeprof_conformance.harness.program import ProcessTree, is_alive, pids_of
 from pipeprof_conformance.harness.shortage import CpuShortage
 from pipeprof_conformance.harness.socket_link import read_clocks
@@ -27,6 +28,7 @@ from pipeprof_conformance.model.requirements import Role
 from pipeprof_conformance.model.thresholds import DEADLINE
 from pipeprof_conformance.support.stage import Stage
 from pipeprof_conformance.support.text import plural
+from pipeprof_conformance.tools.started import admits, stop_program
 from pipeprof_conformance.tools.user import User, attending
 from pipeprof_ref.transport import peer_of
 
@@ -36,7 +38,6 @@ from .route import Route
 
 _TICK = 10 * MILLISECOND
 _LOOK_EVERY = 50 * MILLISECOND
-_GRACE = 5 * SECOND
 _AFTERMATH = 200 * MILLISECOND
 _EDGES = select.EPOLLIN | select.EPOLLOUT | select.EPOLLRDHUP | select.EPOLLET
 
@@ -63,8 +64,8 @@ def watch(
             user.say(f"waiting for targets at {route.address}, for the host at {route.to}")
         session = _Session(route, listener, program, log, user, int(DEADLINE * time_scale))
         with closing(session):
-            session.run(SECOND * (duration or math.inf))
-    return log.transcript(), [*filter(None, [log.problem])]
+            killed = session.run(SECOND * (duration or math.inf))
+    return log.transcript(), [*filter(None, [log.problem, killed])]
 
 
 class _Session:
@@ -93,7 +94,8 @@ class _Session:
         self._epoll = select.epoll()
         self._epoll.register(listener, _EDGES)
 
-    def run(self, duration: float) -> None:
+    def run(self, duration: float) -> str:
+        """Returns a message if the program had to be killed, and else an empty text."""
         log, user, program = self._log, self._user, self._program
 
         def should_stop() -> bool:
@@ -108,28 +110,20 @@ class _Session:
             self._relay_until(lambda: should_stop() or not self._relays or log.now() > give_up_at)
             self._relay_until(lambda: should_stop() or log.now() > self._linger_until)
         self._end_transcript()
-        if program and program.status() is None:  # What follows is our doing, and isn't judged.
-            program.interrupt()
-            user.say(f"interrupted {program.name}, which has {_GRACE // SECOND} s to finish")
-            give_up_at = log.now() + _GRACE
-            self._relay_until(
-                lambda: (
-                    len(user.stop_requests.signals) > 1
-                    or log.now() > give_up_at
-                    or not (self._relays or program.status() is None)
-                )
-            )
+        if not (program and program.family()):
+            return ""
+        killed = stop_program(program, user, self._relay)  # This is our doing, and isn't judged.
+        self._relay()  # The host gets the program's last bytes.
+        return killed
 
     def close(self) -> None:
         if self._program:  # First, so that it has no hang-up to react to.
             self._program.stop()
         for relay in self._relays:
-            if pid := relay.leave(spare_target=not self._program):
-                self._user.say(
-                    f"Arm NN can abort on a hang-up, so process {pid} holds its connection"
-                )
+            if notice := relay.leave():
+                self._user.say(notice)
         for connection in self._waiting:
-            connection.close()
+            let_go(connection)
         self._epoll.close()
 
     def _end_transcript(self) -> None:
@@ -192,7 +186,7 @@ class _Session:
         self._waiting += iter(partial(accept, self._listener, self._is_wanted), None)
         while self._waiting and (host := self._connect()):
             self._start_relay(self._waiting.pop(0), host)
-        for target in [each for each in self._waiting if self._refusal and _has_hung_up(each)]:
+        for target in [each for each in self._waiting if self._refusal and has_hung_up(each)]:
             self._problem = self._why_no_host()
             self._waiting.remove(target)
             target.close()
@@ -201,15 +195,9 @@ class _Session:
         program, peer = self._program, peer_of(connection)
         if peer.pid == os.getpid() if peer else _peer_name(connection) == self._dialled_from:
             self._problem = f"--to {self._route.to} leads back to watch itself"
-        elif not program:
-            if is_from_our_user(connection):
-                return True
-            self._user.say("refused a connection that isn't this user's")
-        elif program.listener or is_from(program, connection):  # Its namespace has no strangers.
-            return True
-        else:
-            self._user.say("refused a connection that isn't the program's")
-        return False
+            return False
+        is_private = program and program.listener  # Its namespace has no strangers.
+        return bool(is_private) or admits(connection, program, self._user)
 
     def _connect(self) -> socket.socket | None:
         to = self._route.to
@@ -259,9 +247,3 @@ def _peer_name(connection: socket.socket) -> object:
     with suppress(OSError):
         return connection.getpeername()
     return None
-
-
-def _has_hung_up(connection: socket.socket) -> bool:
-    poll = select.poll()
-    poll.register(connection, select.POLLRDHUP)
-    return bool(poll.poll(0))

@@ -1,0 +1,96 @@
+"""A recording that goes to a pipe or a device, whose reader may be slow, stalled or absent.
+
+A thread does the writing, so the reader holds up neither the targets nor Ctrl-C. The captures of
+several targets go out one after the other, as joined recordings.
+"""
+
+import os
+import select
+import threading
+import time
+from pathlib import Path
+from queue import SimpleQueue
+
+from pipeprof_conformance.support.errors import UsageError
+from pipeprof_conformance.support.files import open_stream
+
+from .capture import Capture
+
+MAX_UNWRITTEN = 256 * 1024 * 1024
+"""So many bytes can wait in memory for the reader."""
+
+
+class Pipe:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.error = ""
+        """Why no more can be written, if that is so."""
+        self._queued = self._written = 0
+        self._moved_at = time.monotonic()
+        self._captures: SimpleQueue[SimpleQueue[bytes] | None] = SimpleQueue()
+        self._thread = threading.Thread(target=self._write_captures, daemon=True)
+        self._thread.start()
+
+    @property
+    def unwritten(self) -> int:
+        return self._queued - self._written
+
+    @property
+    def seconds_stalled(self) -> float:
+        """For how long the reader has taken nothing."""
+        return time.monotonic() - self._moved_at
+
+    def new_capture(self) -> Capture:
+        return _PipedCapture(self)
+
+    def new_queue(self) -> SimpleQueue[bytes]:
+        """A queue for one capture, which an empty item ends. It is written after the earlier ones."""
+        self._captures.put(queue := SimpleQueue[bytes]())
+        return queue
+
+    def make_room(self, size: int) -> None:
+        """Count bytes that are about to be queued. Raises UsageError if they can't be."""
+        if self.error:
+            raise UsageError(self.error)
+        if self.unwritten + size > MAX_UNWRITTEN:
+            raise UsageError(
+                f"{MAX_UNWRITTEN >> 20} MiB are waiting to be written to {self.path}, which is the limit"
+            )
+        if not self.unwritten:
+            self._moved_at = time.monotonic()
+        self._queued += size
+
+    def finish(self, timeout: float) -> bool:
+        """Wait for the writing to end, once all captures are closed. Returns whether it has."""
+        self._captures.put(None)
+        self._thread.join(timeout)
+        return bool(self.error) or not self.unwritten
+
+    def _write_captures(self) -> None:
+        try:
+            with open_stream(self.path) as stream:
+                while queue := self._captures.get():
+                    while packets := memoryview(queue.get()):
+                        while packets:  # In small writes, so that a slow reader shows as alive.
+                            size = os.write(stream.fileno(), packets[: select.PIPE_BUF])
+                            packets, self._moved_at = packets[size:], time.monotonic()
+                            self._written += size
+        except OSError as error:
+            self.error = f"can't write {self.path}: {error.strerror}"
+
+
+class _PipedCapture:
+    def __init__(self, pipe: Pipe) -> None:
+        self.path, self.size = pipe.path, 0
+        self._pipe = pipe
+        self._queue: SimpleQueue[bytes] | None = None
+
+    def append(self, packets: bytes | bytearray) -> None:
+        self._pipe.make_room(len(packets))
+        self._queue = self._queue or self._pipe.new_queue()
+        self._queue.put(bytes(packets))
+        self.size += len(packets)
+
+    def close(self) -> None:
+        if self._queue:
+            self._queue.put(b"")
