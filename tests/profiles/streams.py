@@ -23,19 +23,30 @@ def timeline(groups, thread_id_size=4):
 
 
 def run(durations, name="conv", backend="NPU", thread_id=9):
-    """Inferences of one inner layer, which takes each of `durations`. Input and output take 10 ns."""
+    """Inferences of one inner layer, which takes each of `durations`. Input and output take 10 ns.
+
+    For a duration of None, the inference skips that layer.
+    """
     application = Application()
     network, loaded = application.load(1, lambda _: name, backend)
-    groups = [*application.well_known(), *loaded]
-    for number, duration in enumerate(durations, start=1):
+    groups = [*application.well_known(), *map(at_time_0, loaded)]
+    for number, wanted in enumerate(durations, start=1):
         *workloads, messages = application.infer(network)
+        duration = wanted or 0
         times = iter([0, 0, 10, 10, 10 + duration, 10 + duration, 20 + duration, 25 + duration])
         for index, each in enumerate(messages):
             if isinstance(each, wire.Event):
                 timestamp = number * 10**6 + next(times)
                 messages[index] = replace(each, timestamp=timestamp, thread_id=thread_id)
+        if wanted is None:
+            entities = [n for n, each in enumerate(messages) if isinstance(each, wire.Entity)]
+            del messages[entities[2] : entities[3]]
         groups += [*workloads, messages]
     return groups
+
+
+def at_time_0(messages):
+    return [replace(e, timestamp=0) if isinstance(e, wire.Event) else e for e in messages]
 
 
 def counting(counters, *rounds):
@@ -52,7 +63,7 @@ def scheduled(inferences):
     """Inferences of a chain, each a list of (start, end, thread): its own, and then each layer's."""
     application = Application()
     network, loaded = application.load(len(inferences[0]) - 3)
-    groups = [*application.well_known(), *loaded]
+    groups = [*application.well_known(), *map(at_time_0, loaded)]
     for (start, end, thread), *layers in inferences:
         *workloads, messages = application.infer(network)
         inner = [(time, layer[2]) for layer in layers for time in layer[:2]]

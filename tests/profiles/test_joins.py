@@ -71,7 +71,7 @@ def test_summary_and_export_take_each_run_by_itself(tmp_path):
 def test_damage_in_a_later_recording_has_its_offset_in_the_file(tmp_path):
     (path := tmp_path / "run.bin").write_bytes(WHOLE + COUNTERS + bytes(3))
     _, second = profiles.read_profiles(path)
-    assert f"cut off at byte {len(WHOLE + COUNTERS):,}" in second.warnings[0]
+    assert f"cut off at byte {len(WHOLE + COUNTERS):,}" in second.losses[0]
 
 
 def test_check_refuses_a_join_and_its_advice_works(tmp_path):

@@ -81,8 +81,8 @@ def test_time_in_a_network_that_was_never_reported_is_still_shown():
 
 def test_what_ends_before_it_starts_is_left_out():
     summary = summary_of(timeline(run([100, -5])))
-    assert [layer.time_ns.count for layer in summary.networks[0].layers] == [2, 1, 2]
-    assert "1 workload execution that" in summary.warnings[0]
+    assert [layer.time_ns.count for layer in summary.networks[0].layers] == [1, 1, 1]
+    assert "Left out: 1 inference that" in summary.warnings[0]
 
 
 def test_counters_are_scaled_and_only_deltas_add_up():

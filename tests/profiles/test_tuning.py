@@ -58,7 +58,7 @@ def changes(now, before, **options):
     ],
 )
 def test_rows_are_ordered_and_cut_and_keep_their_shares(options, names):
-    (network,) = profiles.summarise(profile([20, -1, -1]), **options).networks
+    (network,) = profiles.summarise(profile([20, None, None]), **options).networks
     shares = {"input": 30 / 80, "conv": 20 / 80, "output": 30 / 80}
     assert [(each.name, each.share) for each in network.layers] == [(n, shares[n]) for n in names]
     assert network.layers_left_out == 3 - len(names)

@@ -1,7 +1,7 @@
 """What a capture shows of a program's run. The summary and the trace are both made from this."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,12 +9,14 @@ from numpy.typing import NDArray
 from pipeprof_conformance.support.errors import UsageError
 from pipeprof_conformance.support.text import plural
 from pipeprof_ref.stream import SPECIFIED_DIALECT, Stream
-from pipeprof_ref.timeline import Graph, Network, Spans, is_in, look_up
+from pipeprof_ref.timeline import Graph, Network, Spans, look_up
 from pipeprof_ref.wire import PacketType, StreamMetadata
 
 from .attribution import Owner, owners_of
 from .counters import Series, read_series
+from .inferences import whole_inferences
 from .labels import LayerLabel, label_layers
+from .losses import Switch, missing_inferences, unreadable_parts
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,10 @@ class Profile:
     parts: list[Part]
     """In the order in which they first ran."""
     series: list[Series]
+    losses: list[str]
+    """Warnings of data that the figures lack."""
     warnings: list[str]
+    """All other warnings."""
 
     @property
     def label(self) -> str:
@@ -69,27 +74,34 @@ class Profile:
         return f"{name}, pid {self.metadata.pid}, in {self.source}"
 
 
-def read_profile(stream: Stream, source: Source | None = None) -> Profile:
-    """Raises UsageError for an old dialect."""
+def read_profile(
+    stream: Stream, source: Source | None = None, switches: Sequence[Switch] | None = None
+) -> Profile:
+    """`switches` is as for `missing_inferences`. Raises UsageError for an old dialect."""
     source = source or Source()
     if stream.dialect != SPECIFIED_DIALECT:
         raise UsageError(
             f"{source} is in the old dialect {stream.dialect}, whose timeline and counters "
             "mean other things.\nRecord with Arm NN 20.08 or later. `pipeprof decode` prints this one."
         )
-    graph, warnings = Graph(stream.timeline), _damage(stream, source.offset)
-    inferences = _where(graph.inferences, graph.inferences.start <= graph.inferences.end)
-    executions = graph.executions
-    is_sound = (executions.start <= executions.end) & is_in(executions.parent, inferences.guid)
-    executions = _where(executions, is_sound)
-    for kind, spans in (("inference", inferences), ("workload_execution", executions)):
-        if left_out := len(graph.of_type(kind)) - len(spans.guid):
-            warnings.append(
-                f"Left out: {plural(left_out, kind.replace('_', ' '))} that the capture doesn't "
-                "show whole, with a start and then an end."
-            )
-    if not len(graph.of_type("inference")):
-        warnings.append(f"There is no time per layer, because {_why_no_inference(stream)}")
+    graph, warnings = Graph(stream.timeline), list[str]()
+    series, whole = read_series(stream, warnings), whole_inferences(stream, graph)
+    inferences, executions = whole.inferences, whole.executions
+    shown = len(inferences.guid) + whole.left_out
+    losses = list(unreadable_parts(stream, source.offset))
+    if whole.left_out:
+        losses.append(
+            f"Left out: {plural(whole.left_out, 'inference')} that the capture doesn't show whole. "
+            "A start, an end or a declaration is missing, or an end comes before its start."
+        )
+    if missing := missing_inferences(stream, graph, series, shown, switches):
+        losses.append(missing)
+    elif not shown:
+        warnings.insert(0, f"There is no time per layer, because {_why_no_inference(stream)}")
+    if len(inferences.guid) and (inferences.start == inferences.end).all():
+        warnings.append(
+            "Every time is 0, because the target's clock doesn't advance within an inference."
+        )
 
     labels = {guid: each for net in graph.networks for guid, each in label_layers(net).items()}
     parts = _parts(graph, labels, inferences, executions)
@@ -97,7 +109,6 @@ def read_profile(stream: Stream, source: Source | None = None) -> Profile:
     networks = {network.guid: network for network in graph.networks}
     for guid in np.unique(inferences.subject).tolist():
         networks.setdefault(guid, Network(guid, ()))
-    series = read_series(stream, warnings)
     metadata = next((each.packet for each in stream.all_of(StreamMetadata)), None)
     return Profile(
         source,
@@ -108,21 +119,18 @@ def read_profile(stream: Stream, source: Source | None = None) -> Profile:
         executions,
         parts,
         series,
+        losses,
         warnings,
     )
 
 
 def warnings_of(profiles: Sequence[Profile], *, name_files: bool = False) -> list[str]:
-    """All their warnings. Each says which run it is about, if there are several or `name_files`."""
+    """The profiles' warnings. Each names its file if there are several profiles, or `name_files`."""
     return [
         f"{profile.source}: {warning}" if name_files or len(profiles) > 1 else warning
         for profile in profiles
-        for warning in profile.warnings
+        for warning in profile.losses + profile.warnings
     ]
-
-
-def _where(spans: Spans, keep: NDArray[np.bool_]) -> Spans:
-    return Spans(*(getattr(spans, field.name)[keep] for field in fields(spans)))
 
 
 def _parts(
@@ -154,25 +162,6 @@ def _doubts(parts: list[Part]) -> list[str]:
     if unknown := sum(len(part.rows) for part in parts if part.owner.attribution == "unknown"):
         doubts.append(f"The target reported no layer for {plural(unknown, 'workload execution')}.")
     return doubts
-
-
-def _damage(stream: Stream, base: int) -> list[str]:
-    """`base` is the offset of the stream in its file."""
-    warnings = [
-        f"The capture is cut off at byte {base + gap.start:,}, and is read up to there: {gap.reason}."
-        for gap in stream.gaps
-        if gap.kind == "cut"
-    ]
-    places = [gap.start for gap in stream.gaps if gap.kind == "garbled"]
-    places += [flaw.position for flaw in stream.flaws]
-    if places:
-        warnings.append(
-            f"The capture is unreadable in {plural(len(places), 'place')}, first at byte "
-            f"{base + min(places):,}, so figures may be too low. `pipeprof check` says more."
-        )
-    if refusal := stream.refusal:
-        warnings.append(f"Reading stopped at byte {base + refusal.offset:,}: {refusal.reason}.")
-    return warnings
 
 
 def _why_no_inference(stream: Stream) -> str:

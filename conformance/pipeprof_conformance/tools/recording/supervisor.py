@@ -5,15 +5,17 @@ import shlex
 import socket
 import time
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from pipeprof_conformance.harness.link import StartError
 from pipeprof_conformance.harness.listening import listen
 from pipeprof_conformance.harness.program import ProcessTree
 from pipeprof_conformance.judging.ending import describe_exit, is_crash
+from pipeprof_conformance.support.console import complain
 from pipeprof_conformance.support.errors import UsageError
 from pipeprof_conformance.support.files import check_writable, is_stream
+from pipeprof_conformance.support.progress import reading_progress
 from pipeprof_conformance.support.stage import Stage
 from pipeprof_conformance.support.text import plural
 from pipeprof_conformance.tools.started import admits, stop_program
@@ -75,6 +77,8 @@ def record(
             user.say(ending)
         if advice := about_armnn(targets.recorders, stderr, status):
             user.say(advice)
+    if isinstance(output, FileSet):
+        _warn_of_losses([each.file.path for each in written])
     if failure := targets.failure or _why_incomplete(targets.recorders):
         raise UsageError(failure)
     return int(bool(status) or supervisor.has_killed)
@@ -170,6 +174,20 @@ def _say_what_was_written(user: User, written: list[Recorder]) -> None:
             user.say(gap)
     if len(paths := dict.fromkeys(str(each.file.path) for each in written)) > 1:
         user.say(f"to see all {len(paths):,} targets: pipeprof summary {shlex.join(paths)}")
+
+
+def _warn_of_losses(paths: list[Path]) -> None:
+    """Read the captures as `summary` would. They are complete by now, so Ctrl-C only skips this."""
+    try:
+        from pipeprof_conformance.tools.profiles import read_profiles
+
+        for path in paths:
+            with suppress(UsageError), reading_progress(path) as progress:  # As for an old dialect.
+                for profile in read_profiles(path, progress):
+                    for loss in profile.losses:
+                        complain(f"warning: {path}: {loss}")
+    except (KeyboardInterrupt, MemoryError):
+        complain("the recording wasn't searched for losses. `pipeprof summary` does that.")
 
 
 def _why_no_target(targets: Targets, address: Address, ending: str) -> str:

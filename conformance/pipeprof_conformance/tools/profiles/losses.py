@@ -1,0 +1,108 @@
+"""Says what a stream has lost: bytes that can't be read, and inferences that left no trace."""
+
+from bisect import bisect
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from pipeprof_conformance.support.text import plural
+from pipeprof_conformance.target.trace.pace import INFERENCES_RUN
+from pipeprof_ref.stream import Stream
+from pipeprof_ref.timeline import Graph, is_in
+from pipeprof_ref.wire import PacketType
+
+from .counters import Series
+
+
+class Switch(NamedTuple):
+    """A host's command that activates or deactivates the timeline."""
+
+    offset: int
+    """How many bytes the target had sent by then."""
+    turns_on: bool
+
+
+def unreadable_parts(stream: Stream, base: int) -> Iterator[str]:
+    """A warning for each way in which the stream is damaged. `base` is its offset in its file."""
+    for gap in (each for each in stream.gaps if each.kind == "cut"):
+        yield (
+            f"The capture is cut off at byte {base + gap.start:,}, and is read up to there: "
+            f"{gap.reason}."
+        )
+    places = [gap.start for gap in stream.gaps if gap.kind == "garbled"]
+    places += [flaw.position for flaw in stream.flaws]
+    if places:
+        yield (
+            f"The capture is unreadable in {plural(len(places), 'place')}, first at byte "
+            f"{base + min(places):,}, so figures may be too low. `pipeprof check` says more."
+        )
+    if refusal := stream.refusal:
+        yield f"Reading stopped at byte {base + refusal.offset:,}: {refusal.reason}."
+
+
+def missing_inferences(
+    stream: Stream,
+    graph: Graph,
+    series: Sequence[Series],
+    shown: int,
+    switches: Sequence[Switch] | None,
+) -> str:
+    """A warning if more inferences were counted while the timeline was on than the `shown` ones.
+
+    `switches` are in order. They are None for a capture, which doesn't have the host's commands.
+    """
+    counter = next((e for e in series if e.name == INFERENCES_RUN and e.is_delta), None)
+    if counter is None:
+        return ""
+    samples = np.flatnonzero(stream.captures.uid == counter.uid)
+    offsets, values = stream.captures.offset[stream.captures.rows_of(samples)], counter.values
+    is_inference = is_in(graph.ends.entity, graph.of_type("inference"))
+    end_offsets, end_times = graph.ends.offset[is_inference], graph.ends.timestamp[is_inference]
+
+    counted, may_be_under_way = 0, bool(values[-1])
+    for start, stop in _stretches_on(stream, switches):
+        first, last = np.searchsorted(offsets, [start, stop]).tolist()
+        if first < last:
+            # The first sample also counts the inferences from before the timeline came on.
+            ended = slice(*np.searchsorted(end_offsets, [start, offsets[first]]).tolist())
+            reported = int(np.count_nonzero(end_times[ended] <= counter.timestamps[first]))
+            counted += min(int(values[first]), reported) + int(values[first + 1 : last].sum())
+            may_be_under_way |= int(values[first]) > reported
+    # An inference that is under way as the timeline or the capture starts or ends is no loss.
+    if (missing := counted - shown) <= may_be_under_way:
+        return ""
+    warning = (
+        f"The timeline is missing {plural(missing, 'inference')}: it has {shown:,}, and the "
+        f"counter `{INFERENCES_RUN}` has {counted:,} for the same time."
+    )
+    last_message = stream.frames.offsets_of(PacketType.TIMELINE_MESSAGES)[-1:].sum()
+    if switches is None and missing <= values[offsets > last_message].sum():
+        return f"{warning} The target lost them, unless its host turned the timeline off early."
+    return f"{warning} The target lost them."
+
+
+def _stretches_on(stream: Stream, switches: Sequence[Switch] | None) -> Iterator[tuple[int, int]]:
+    """The offsets between which the timeline was on.
+
+    An activation brings a timeline directory and then messages. A directory alone shows nothing,
+    since Arm NN sends one with every ack.
+    """
+    starts = stream.frames.offsets_of(PacketType.TIMELINE_DIRECTORY).tolist()
+    messages = stream.frames.offsets_of(PacketType.TIMELINE_MESSAGES)
+    for start, stop in pairwise([*starts, len(stream.data)]):
+        own = messages[slice(*np.searchsorted(messages, [start, stop]))]
+        if not len(own):
+            continue
+        if (
+            switches is None
+        ):  # If it came on again, it went off at some time after its last message.
+            yield start, stop if own[-1] == messages[-1] else int(own[-1])
+            continue
+        earlier = bisect(switches, start, key=lambda each: each.offset)
+        if not earlier or switches[earlier - 1].turns_on:
+            yield (
+                start,
+                min(stop, next((e.offset for e in switches[earlier:] if not e.turns_on), stop)),
+            )
