@@ -52,6 +52,25 @@ def test_the_commands_of_a_page_run(page, armnn_adapter, private_network, tmp_pa
     assert result.returncode == 0, result.stdout[-2000:] + result.stderr[-2000:]
 
 
+def test_the_recipe_for_ci_needs_no_namespace(private_network, tmp_path):
+    """The limits that forbid further namespaces belong to a user namespace of the test's own."""
+    recipe = re.search(
+        r"## In CI.*?```sh skip\n(.*?)```", PAGES["testing-a-target.md"].read_text(), re.DOTALL
+    )[1]
+    forbid = "for each in net user; do echo 0 >/proc/sys/user/max_${each}_namespaces; done\n"
+    program(tmp_path / "my-adapter", "exec pipeprof target --driven")
+    (tmp_path / "known.toml").touch()
+    short = recipe.replace("--require 'T-TL-*'", "--cases handshake")
+    result = subprocess.run(
+        [*private_network, "sh", "-ec", forbid + short],
+        cwd=tmp_path,
+        env=os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"},
+        capture_output=True,
+        text=True,
+    )
+    assert (result.returncode, (tmp_path / "conformance.xml").exists()) == (0, True), result.stderr
+
+
 def test_the_saved_failure_in_the_manual_replays(tmp_path):
     (tmp_path / "failure.json").write_text(blocks("formats-and-limits.md", "json")[0])
     result = pipeprof("replay", tmp_path / "failure.json", "--require", "T-SEL-DISTINCT")

@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+import tomllib
 import venv
 import zipfile
 
@@ -47,6 +48,24 @@ def test_installed_elsewhere_it_needs_no_other_program(source, tmp_path):
     some = ("--only", "T-READ-SPLIT", "--examples", 2)
     run("pipeprof", "test", "target", "--html", "report.html", *some, **options)
     assert "T-READ-SPLIT" in (tmp_path / "report.html").read_text()
+
+
+def test_it_works_with_the_lowest_versions_that_it_allows(tmp_path):
+    allowed = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    lowest = [each.partition(",")[0].replace(">=", "==") for each in allowed]
+    assert all("==" in each for each in lowest)
+    venv.create(tmp_path / "venv", symlinks=True)
+    run(sys.executable, "-m", "pip", "--python", tmp_path / "venv", "install", "-q", ROOT, *lowest)
+    command, capture = (
+        tmp_path / "venv/bin/pipeprof",
+        ROOT / "tests/fixtures/armnn-20.08.target.bin",
+    )
+    reports = ("--html", "report.html", "--junit", "report.xml", "--write-baseline", "known.toml")
+    shown = run(command, "test", "target", "--driven", "--seed", 1, *reports, cwd=tmp_path)
+    assert "timeline: conforms" in shown
+    assert "5 inferences" in run(command, "summary", capture)
+    refused = subprocess.run([command, "check"], capture_output=True, text=True)
+    assert (refused.returncode, "Missing argument" in refused.stderr) == (2, True)
 
 
 def test_the_shell_completes_commands():

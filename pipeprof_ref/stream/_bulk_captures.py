@@ -13,14 +13,14 @@ _SAMPLE = np.dtype([("uid", "u2"), ("value", "u4")])
 
 
 def well_formed_captures(frames: Frames) -> NDArray[np.bool_]:
-    """Which packets are periodic captures of a possible size. Nothing else in one can be wrong."""
+    """A mask of the well-formed periodic captures. Only a capture's size can be wrong."""
     return _have_whole_samples(
         frames, frames.are(PacketType.PERIODIC_COUNTER_CAPTURE), _TIMESTAMP_SIZE
     )
 
 
 def well_formed_per_job_captures(frames: Frames) -> NDArray[np.bool_]:
-    """The same for per-job captures."""
+    """A mask of the well-formed per-job captures."""
     before, after = map(frames.are, PER_JOB_CAPTURES)
     return _have_whole_samples(frames, before | after, _TIMESTAMP_SIZE + _OBJECT_ID_SIZE)
 
@@ -35,7 +35,7 @@ def _have_whole_samples(frames: Frames, among: NDArray[np.bool_], fixed: int) ->
 
 
 class BulkCaptures:
-    """The columns of the `wanted` packets, which are well-formed captures, while they are filled."""
+    """Fills the columns of `Captures` from the `wanted` packets, which are well-formed captures."""
 
     def __init__(self, frames: Frames, wanted: NDArray[np.bool_], byte_order: ByteOrder) -> None:
         self._byte_order: ByteOrder = byte_order

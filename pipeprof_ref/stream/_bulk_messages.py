@@ -86,7 +86,7 @@ def _find(
 
 
 def _have_good_text(data: bytes, labels: Offsets, byte_order: ByteOrder) -> NDArray[np.bool_]:
-    """Which labels have a text within the limit, then a NUL and zero padding."""
+    """A mask of the labels that have a text within the limit, then a NUL and zero padding."""
     lengths = at_every_byte(data, np.uint32, byte_order)[labels + TEXT_LENGTH_AT]
     last_words = at_every_byte(data, np.uint32, "little")[labels + _TEXT_AT + padded(lengths) - 4]
     padding = last_words >> 8 * ((lengths - 1) & 3)

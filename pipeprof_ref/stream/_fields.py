@@ -34,7 +34,7 @@ def records_at(
 
 
 def equal_rows(values: NDArray[np.integer], at_least: int) -> list[NDArray[np.intp]]:
-    """For each value that occurs at least so often, the rows that have it."""
+    """The rows of each frequent value, one array for each value."""
     if len(values) < at_least:
         return []
     order = values.argsort(kind="stable")

@@ -41,7 +41,7 @@ def _remembered(header: Header, body: bytes, byte_order: ByteOrder) -> Packet:
 
 
 def _repeats(frame: Frame) -> bool:
-    """Whether this is of a kind that is slow to parse and comes many times, and of a usual size."""
+    """Whether a packet is of a usual size, and of a type that is slow to parse and often repeated."""
     return frame.header.packet_type in _REPEATED and len(frame.body) <= 4096
 
 

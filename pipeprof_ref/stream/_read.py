@@ -147,7 +147,7 @@ class _Batches:
 
 
 def _ahead(work: Callable[[slice], _Result], batches: list[slice]) -> Iterator[_Result]:
-    """Like `map`, with threads at work on the next few. NumPy lets them run side by side."""
+    """Like `map`, but threads compute the next few results. NumPy lets them run side by side."""
     if len(batches) < 2:
         yield from map(work, batches)
         return

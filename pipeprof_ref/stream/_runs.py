@@ -35,13 +35,13 @@ class RunFinder:
         self._stream = stream
         self._byte_order: ByteOrder = byte_order
         self._data, self._base = b"", 0
-        """The part of the stream that is at hand, and where it starts."""
+        """The part of the stream that is in memory, and its offset."""
         self._window = range(0)
         self._are_short = False
         self._steps = STEPS
 
     def run_at(self, offset: int) -> Frames | None:
-        """Return consecutive whole packets from `offset`, or None if the caller must frame one."""
+        """Return consecutive whole packets from `offset`, or None if no run starts there."""
         if offset not in self._window:
             if not self._are_short:
                 return self._step(offset)
@@ -53,7 +53,7 @@ class RunFinder:
         return Frames(self._starts[rows], self._type_words[rows], self._lengths[rows])
 
     def _fetch(self, offset: int, size: int) -> None:
-        """Have so many bytes from `offset` at hand, or all that are left."""
+        """Load the wanted number of bytes from `offset`, or all that are left."""
         if not self._base <= offset <= self._base + len(self._data) - size:
             self._data, self._base = self._stream[offset : offset + 2 * WINDOW + size], offset
 
@@ -106,7 +106,7 @@ class RunFinder:
         self._are_short = len(self._window) < _SHORT * len(rows)
 
     def _candidates(self) -> Offsets:
-        """The places in the window that have the telling bytes of messages or captures."""
+        """The places in the window whose bytes match a header of messages or of a capture."""
         start, size = self._window.start - self._base, len(self._window)
         top, second = (0, 1) if self._byte_order == "big" else (3, 2)
         tops = np.frombuffer(self._data, np.uint8, size, start + top)

@@ -88,7 +88,7 @@ def scan(data: Bytes, byte_order: ByteOrder, bulk: bool, progress: Callable[[int
 
 
 class _Rows:
-    """The columns of Frames, while they grow."""
+    """Collects the columns of `Frames`."""
 
     def __init__(self) -> None:
         self._columns = (array("q"), array("I"), array("I"))

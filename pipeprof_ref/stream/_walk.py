@@ -64,7 +64,7 @@ class Walker:
         return np.sort(np.concatenate(keys), kind="stable"), np.array(overruns, np.int64)
 
     def _walk_alike(self, at: Offsets, length: int, keys: list[_Keys]) -> NDArray[np.bool_]:
-        """Add to `keys` the bodies that have the shape of the middle one, and say which those are."""
+        """Add to `keys` the bodies that have the middle body's layout, and return which they are."""
         start, alike = int(at[len(at) // 2]), np.zeros(len(at), np.bool_)
         found: list[int] = []
         if self._walk_one(start, start + length, found) > start + length:
@@ -83,7 +83,7 @@ class Walker:
         return alike
 
     def _walk_side_by_side(self, at: Offsets, ends: Offsets, keys: list[_Keys]) -> list[int]:
-        """Add these bodies to `keys`, and say which ends were overrun."""
+        """Add these bodies to `keys`, and return the ends that a message overran."""
         words, sizes = self._words, np.array(self._sizes, np.int64)
         bodies, counts = np.arange(len(at)), np.zeros(len(at), np.intp)
         steps, overruns = [], []
@@ -112,7 +112,7 @@ class Walker:
         return overruns
 
     def _walk_one(self, at: int, end: int, keys: list[int]) -> int:
-        """Add one body's messages to `keys`, and say where the last one ends."""
+        """Add one body's messages to `keys`, and return where the last message ends."""
         data, unpack_word, sizes = self._data, self._unpack_word, self._sizes
         while at < end:
             declaration_id = min(unpack_word(data, at)[0], UNDECLARED)

@@ -46,8 +46,6 @@ def run_and_exit() -> NoReturn:
 
 
 def _run() -> NoReturn:
-    if "--" in sys.argv and sys.argv.index("--") == len(sys.argv) - 1:
-        raise UsageError("nothing follows `--`. Give the command there: is a shell variable unset?")
     try:
         app(prog_name="pipeprof")
     except SystemExit as ending:

@@ -95,6 +95,10 @@ class StartsAProgram(TyperCommand):
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         if "--" in args:
+            if args.index("--") == len(args) - 1:
+                raise UsageError(
+                    "nothing follows `--`. Give the command there: is a shell variable unset?"
+                )
             args.insert(args.index("--"), "--")
         return super().parse_args(ctx, args)
 

@@ -138,7 +138,7 @@ class StartedTarget(Subject):
 class AttachedTarget(Subject):
     """A target that runs already. Each case takes its next connection.
 
-    Only a hang-up could show whether it connects again, and that can kill one that doesn't. So
+    Only a hang-up could show whether it connects again, and a hang-up can kill a target. So
     unless the user or its metadata says that it `reconnects`, its connection is left open.
     """
 

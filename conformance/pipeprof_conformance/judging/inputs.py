@@ -94,7 +94,7 @@ def load_transcript(path: Path, host_path: Path | None = None) -> Transcript:
 
 
 def _command_orders(data: bytes) -> set[ByteOrder]:
-    """The byte orders in which this starts as a host's capture does, or a faulty host's."""
+    """The byte orders in which the data starts with commands, even those of a faulty host."""
     orders: tuple[ByteOrder, ...] = ("little", "big")
     if len(data) < HEADER_SIZE or byte_order_of(data):
         return set()

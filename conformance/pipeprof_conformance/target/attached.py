@@ -66,7 +66,7 @@ def _share_connection(
 
 
 def _place(charge: Charge) -> tuple[str, int | None, tuple[int, ...]]:
-    """What tells that a breach in a longer transcript is one that was seen before."""
+    """A key by which a breach is recognised when the transcript is judged again, with more in it."""
     return charge.requirement, charge.breach.offset, (charge.breach.window or ())[:1]
 
 

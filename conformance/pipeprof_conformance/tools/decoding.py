@@ -40,7 +40,7 @@ class Entry(NamedTuple):
 
 
 def entries_of(path: Path) -> Iterator[Entry]:
-    """A capture is read as it is printed, so its size doesn't matter."""
+    """The file's packets. A capture is read as it is printed, so its size doesn't matter."""
     try:
         with open_input(path) as file:
             start = file.read(_BLOCK)
@@ -111,14 +111,14 @@ def render(entry: Entry, *, as_json: bool, as_hex: bool) -> str:
     if entry.time is not None:
         place = f"{entry.time / MILLISECOND:9.1f} ms {entry.sender:6} {place}"
     if entry.frame is None:
-        return f"{place}  {len(entry.data):,} bytes that are no whole packet: {entry.data[:16].hex(' ')}"
+        return f"{place}  {len(entry.data):,} bytes that don't form a packet: {entry.data[:16].hex(' ')}"
     details = _fields(entry, entry.frame) if as_hex else _content(entry, entry.frame)
     join = [f"--- Another recording begins at byte {entry.offset} ---"] if entry.is_join else []
     return "\n".join([*join, f"{place}  {describe_frame(entry.frame, entry.directory)}", *details])
 
 
 def _messages(entry: Entry, frame: wire.Frame) -> list[wire.Message]:
-    """Those before any that is malformed."""
+    """A packet's timeline messages, up to the first malformed one."""
     messages: list[wire.Message] = []
     if entry.directory and frame.header.packet_type is wire.PacketType.TIMELINE_MESSAGES:
         with suppress(wire.ProtocolError):

@@ -161,7 +161,7 @@ class _Player:
             self._read()
 
     def await_reading(self) -> None:
-        """A short recording fits in the socket, so having sent it shows nothing of the host."""
+        """Wait until the host has read everything. A short recording fits in the socket unread."""
         limit, unread, since = _STALL_FACTOR * self._patience, -1, 0.0
         while unread or time.monotonic() - since < _SECONDS_TO_REACT:
             if (left := unread_by_peer(self._connection.socket)) != unread:

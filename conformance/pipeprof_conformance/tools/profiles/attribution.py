@@ -1,4 +1,4 @@
-"""Says which layer each execution of a workload belongs to, or that the stream doesn't."""
+"""Finds the layer that each workload's time belongs to, where the stream shows that."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -33,7 +33,7 @@ class Owner:
 def owners_of(
     workloads: NDArray[np.uint64], graph: Graph, labels: dict[int, LayerLabel]
 ) -> tuple[list[Owner], NDArray[np.intp]]:
-    """Some owners, and the index of each workload's owner among them."""
+    """Return a list of owners, and for each workload the index of its owner in that list."""
     layers = list({each.guid: each for net in graph.networks for each in net.layers}.values())
     owners = [Owner.of_layer(layer.guid, labels[layer.guid]) for layer in layers]
     children = np.concatenate([workloads[:0], *(layer.workloads for layer in layers)])

@@ -11,7 +11,7 @@ from .figures import Figures, figures_of, percentiles
 from .times import Durations, LayerTimes, NetworkTimes
 
 FEWEST_VALUES = 5
-"""With fewer than this on either side, the spread says too little for a verdict."""
+"""With fewer times than this on either side, there is no verdict."""
 
 ENOUGH_VALUES = 40
 """A shorter run sees too little of the machine's noise, so its spread is widened in proportion."""
@@ -34,7 +34,7 @@ class Change:
     time_ns: Figures
     against_time_ns: Figures
     change: float | None
-    """Of the median, as a fraction of the earlier median. Below 0 is faster."""
+    """The change of the median, as a fraction of the earlier median. Below 0 is faster."""
     spread: float | None
     """How large a change may be noise, as the same fraction.
 
@@ -48,7 +48,7 @@ class Change:
 class NetworkChange:
     label: str | None
     against_label: str | None
-    """One of the two is None for a network that the other side lacks."""
+    """One of the two labels is None if that side lacks the network."""
     inference: Change
     outside_layers: Change
     layers: list[Change]
@@ -131,7 +131,7 @@ def _layer_change(new: LayerTimes | None, old: LayerTimes | None) -> Change:
 def _match_networks(
     now: list[NetworkTimes], before: list[NetworkTimes]
 ) -> Iterator[tuple[NetworkTimes | None, NetworkTimes | None]]:
-    """By the same graph and names, then by a layer's name, then by shape, or as the only two."""
+    """Pair networks by graph and names, then by a layer's name, then by shape, or as the only two."""
     matching = _Matching(now, before)
     matching.pair_by(lambda each: [(frozenset(each.graph), frozenset(each.backends))])
     matching.pair_by(lambda each: [frozenset(each.graph)])
@@ -145,7 +145,7 @@ def _match_networks(
 def _match_layers(
     new: NetworkTimes, old: NetworkTimes, is_same_shape: bool
 ) -> list[tuple[LayerTimes | None, LayerTimes | None]]:
-    """By name and then, if the graphs are alike, by place. A layer may have changed its backend."""
+    """Pair layers by name, on any backend, and then by place if the graphs are alike."""
 
     def name(layer: LayerTimes) -> list[Hashable]:
         owner = layer.owner

@@ -17,17 +17,17 @@ from pipeprof_ref.wire import Counter, CounterClass, CounterDirectory
 class Series:
     uid: int
     name: str
-    """No other series of the stream has it."""
+    """The counter's name, made unique within the stream."""
     units: str | None
     is_delta: bool
     multiplier: float
     timestamps: NDArray[np.uint64]
     values: NDArray[np.uint32]
-    """As they were sent, without the multiplier."""
+    """The values as they were sent, without the multiplier."""
 
 
 def read_series(stream: Stream, warnings: list[str]) -> list[Series]:
-    """The counters that have samples, by uid. What had to be assumed is added to `warnings`."""
+    """The counters that have samples, by uid. Each assumption is added to `warnings`."""
     captures = stream.captures
     if not len(captures.uid):
         return []

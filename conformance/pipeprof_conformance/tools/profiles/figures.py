@@ -10,7 +10,7 @@ Values = NDArray[np.uint32] | NDArray[np.uint64]
 
 @dataclass(frozen=True)
 class Figures:
-    """Of some values. With no values, only the count is known."""
+    """The statistics of a set of values. An empty set has only its count."""
 
     count: int = 0
     total: float | None = None
@@ -41,13 +41,13 @@ def figures_of(values: Values, scale: float = 1, *, adds_up: bool = True) -> Fig
 
 
 def total_of(values: Values) -> int:
-    """Summed in halves, which can't overflow."""
+    """The exact sum. The high and low 32 bits are summed apart, so that nothing overflows."""
     wide = values.astype(np.uint64, copy=False)
     return (int((wide >> 32).sum()) << 32) + int((wide & 0xFFFF_FFFF).sum())
 
 
 def percentiles(values: Values, *percents: int) -> list[float]:
-    """As `np.percentile`, which takes ten times as long on the few values that most layers have."""
+    """Like `np.percentile`, which takes ten times as long on the few values that most layers have."""
     ordered, found = np.sort(values), []
     for percent in percents:
         row, hundredths = divmod((len(ordered) - 1) * percent, 100)

@@ -24,13 +24,13 @@ class LayerLabel:
     place: int
     """Its number in the graph, from 1. A layer comes after those that feed it."""
     inputs: tuple[int, ...]
-    """The places of those layers."""
+    """The places of the layers that feed it."""
     is_unique: bool
     """Whether it has a name that no other layer of the network has."""
 
 
 def label_layers(network: Network) -> dict[int, LayerLabel]:
-    """By GUID, in the order of their places."""
+    """Each layer's label by its GUID, in the order of the layers' places."""
     layers = _in_graph_order(network.layers)
     places = {layer.guid: place for place, layer in enumerate(layers, start=1)}
     names = [None if layer.name in _UNNAMED else layer.name for layer in layers]
@@ -75,7 +75,7 @@ def label_network(network: Network) -> str:
 
 
 def _in_graph_order(layers: tuple[Layer, ...]) -> list[Layer]:
-    """Each after its inputs, and otherwise as reported. Those in or after a cycle come last."""
+    """Sort the layers so that each follows its inputs. Layers in or after a cycle come last."""
     numbers = {layer.guid: number for number, layer in enumerate(layers)}
     fed: dict[int, list[int]] = defaultdict(list)
     unplaced_inputs = [0] * len(layers)
@@ -97,5 +97,5 @@ def _in_graph_order(layers: tuple[Layer, ...]) -> list[Layer]:
 
 
 def _shortened(name: str) -> str:
-    """The end of a long name says more than its start, which is often a path that many share."""
+    """Keep the end of a long name, since its start is often a path that many names share."""
     return name if len(name) <= _LONGEST_MENTION else f"...{name[3 - _LONGEST_MENTION :]}"

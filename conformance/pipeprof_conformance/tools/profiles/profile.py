@@ -43,7 +43,7 @@ class Part:
     owner: Owner
     backend: str | None
     rows: NDArray[np.intp]
-    """Of `Profile.executions`."""
+    """Its rows in `Profile.executions`."""
 
 
 @dataclass(frozen=True)
@@ -51,14 +51,14 @@ class Profile:
     source: Source
     metadata: StreamMetadata | None
     networks: tuple[Network, ...]
-    """Those that were reported, and those that only an inference names."""
+    """The networks that were reported, and those that only an inference names."""
     labels: dict[int, LayerLabel]
-    """Of all their layers, by GUID."""
+    """The labels of all the networks' layers, by GUID."""
     inferences: Spans
     executions: Spans
-    """Only those of `inferences`."""
+    """The workload executions of `inferences`."""
     parts: list[Part]
-    """In the order in which they first ran."""
+    """The executions in groups, in the order in which the groups first ran."""
     series: list[Series]
     losses: list[str]
     """Warnings of data that the figures lack."""

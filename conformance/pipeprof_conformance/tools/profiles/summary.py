@@ -32,12 +32,12 @@ class ProcessSummary:
 @dataclass(frozen=True)
 class LayerSummary:
     guid: int | None
-    """The layer's or, if the attribution is ambiguous, the workload's."""
+    """The layer's GUID or, if the attribution is ambiguous, the workload's."""
     name: str
     backend: str | None
     time_ns: Figures
     share: float | None
-    """Of the time in all of the network's layers, from 0 to 1."""
+    """Its share of the time in all of the network's layers, from 0 to 1."""
     attribution: Attribution
     candidates: tuple[str, ...]
     """The layers that an ambiguous workload may belong to."""
@@ -50,9 +50,9 @@ class LayerSummary:
 class BackendSummary:
     name: str | None
     time_ns: Figures
-    """Of the sum of its executions in each inference that used it."""
+    """The figures of its executions' sum in each inference that used it."""
     share: float | None
-    """Of the time in all of the network's layers."""
+    """Its share of the time in all of the network's layers."""
 
 
 @dataclass(frozen=True)
@@ -64,9 +64,9 @@ class NetworkSummary:
     processes: tuple[int, ...]
     backends: list[BackendSummary]
     outside_layers_ns: Figures
-    """Of the part of each inference during which none of its layers ran."""
+    """The figures of the part of each inference during which none of its layers ran."""
     outside_layers_share: float | None
-    """Of the time in its inferences."""
+    """That part's share of the time in the network's inferences."""
     layers_left_out: int
     """How many rows `--top` has cut from `layers`."""
 
@@ -94,12 +94,12 @@ class BackendTotal:
 class Summary:
     schema: int
     networks: list[NetworkSummary]
-    """Those of each process in turn."""
+    """The networks of each process in turn."""
     counters: list[CounterSummary]
     warnings: list[str]
     processes: list[ProcessSummary]
     pooled: list[NetworkSummary]
-    """Each network that several processes have, with all their inferences. The GUIDs are one's."""
+    """Each network that several processes have, with all their inferences, and one process's GUIDs."""
     backends: list[BackendTotal]
     changes: list[NetworkChange]
 

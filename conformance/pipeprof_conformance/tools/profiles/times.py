@@ -82,9 +82,9 @@ def times_of(profile: Profile, process: int, skip_first: int = 0) -> list[Networ
 
 
 def pool(networks: Iterable[NetworkTimes]) -> list[NetworkTimes]:
-    """Join the times of the same network in different processes: one with the same graph and names.
+    """Join the times of networks that have the same graph and names, in different processes.
 
-    If a process has several such, its first goes with the others' first, and so on.
+    If a process loads a network several times, its nth load is joined with the others' nth.
     """
     alike: dict[Hashable, list[NetworkTimes]] = defaultdict(list)
     loaded: Counter[Hashable] = Counter()

@@ -41,7 +41,7 @@ def trace_text(*profiles: Profile) -> Iterator[str]:
 
 
 def _origins(profiles: Sequence[Profile]) -> list[int]:
-    """What to take from each profile's times: 0, unless they are too large to be read exactly.
+    """The time to subtract from each profile's times: 0, unless they are too large for a float.
 
     Processes that ran at about the same time get the same origin, and so stay aligned.
     """

@@ -57,7 +57,7 @@ def lay_out(profile: Profile) -> Slices:
 def _which_are_nested(
     profile: Profile, parents: NDArray[np.intp], ends: NDArray[np.uint64]
 ) -> NDArray[np.bool_]:
-    """Which executions lie within their inference, on its thread, and after the one before."""
+    """A mask of the executions that lie within their inference, on its thread, and overlap no other."""
     inferences, executions = profile.inferences, profile.executions
     is_nested: NDArray[np.bool_] = executions.thread_id == inferences.thread_id[parents]
     is_nested &= executions.start >= inferences.start[parents]

@@ -22,39 +22,39 @@ def sparing_server(
     **parts: Any,
 ) -> Iterator[Server]:
     """A `Server` whose targets run on when the block ends. `parts` are its further arguments."""
-    sessions: dict[socket.socket, Session] = {}
-
     with listen(address) as listening:
-
-        class Listener(socket.socket):
-            def accept(self) -> tuple[socket.socket, Any]:
-                if not (connection := accept(listening, is_from_our_user)):
-                    raise OSError(errno.EPERM, "it isn't this user's, and runs on unprofiled")
-                for closed in [each for each in sessions if each.fileno() < 0]:
-                    del sessions[closed]
-                sessions[connection] = session()
-                return connection, None
-
-        bound = _Bound(
-            address.kind,
-            address.name,
-            address.port,
-            listener=Listener(fileno=listening.dup().detach()),
-        )
-        with Server(
-            observer, bound, session=lambda: next(reversed(sessions.values())), **parts
-        ) as server:
+        listener = _Listener(listening, session)
+        bound = _Bound(address.kind, address.name, address.port, listener=listener)
+        with Server(observer, bound, session=listener.latest_session, **parts) as server:
             try:
                 yield server
             finally:
-                for connection, each in sessions.items():
-                    if connection.fileno() >= 0:
-                        _switch_off_and_let_go(connection, each)
+                for connection, each in listener.sessions.items():
+                    _switch_off_and_let_go(connection, each)
+
+
+class _Listener(socket.socket):
+    """A copy of a listening socket that accepts only the user's targets, and remembers them."""
+
+    def __init__(self, listening: socket.socket, new_session: Callable[[], Session]) -> None:
+        super().__init__(fileno=listening.dup().detach())
+        self._listening, self._new_session = listening, new_session
+        self.sessions: dict[socket.socket, Session] = {}
+
+    def accept(self) -> tuple[socket.socket, None]:
+        if not (connection := accept(self._listening, is_from_our_user)):
+            raise OSError(errno.EPERM, "it isn't this user's, and runs on unprofiled")
+        self.sessions = {key: each for key, each in self.sessions.items() if key.fileno() >= 0}
+        self.sessions[connection] = self._new_session()
+        return connection, None
+
+    def latest_session(self) -> Session:
+        return next(reversed(self.sessions.values()))
 
 
 @dataclass(frozen=True, kw_only=True)
 class _Bound(Address):
-    """An address at which we listen already."""
+    """An address that hands a `Server` our own listener."""
 
     listener: socket.socket
 

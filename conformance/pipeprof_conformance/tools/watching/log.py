@@ -16,7 +16,7 @@ from pipeprof_conformance.support.files import write_all
 
 
 class Log:
-    """Once it has ended, it takes no more events. The bytes go on passing without it.
+    """Writes a transcript's events. After its end it ignores events, and the relaying goes on.
 
     Its file is opened only when a target has connected, so a watch in vain replaces nothing.
     """

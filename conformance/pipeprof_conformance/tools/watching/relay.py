@@ -23,7 +23,7 @@ STALL = 50 * MILLISECOND
 """A shorter delay is the ordinary scheduling of a machine."""
 
 _ATOMIC_WRITE = 32 * 1024
-"""A Unix socket takes so much whole, or not at all."""
+"""A Unix socket takes a write of up to this size whole, or not at all."""
 _HARMLESS_BACKLOG = {"target": 4096, "host": 48}
 """So many bytes can wait out a stall, and neither fill a socket nor reach a target as a burst."""
 _HALF_FULL = 64 * 1024
@@ -48,7 +48,7 @@ class _End:
             self.has_left_bytes_unread |= bool(events & select.POLLERR)
 
     def peek(self) -> memoryview:
-        """All that is waiting. It is valid until the next call on any end."""
+        """The bytes that wait in the socket. The view is valid until the next call on any `_End`."""
         try:
             return _window[: self.socket.recv_into(_window, 0, socket.MSG_PEEK)]
         except BlockingIOError:
@@ -92,7 +92,7 @@ class _PacketEnds:
 
 
 class _Direction:
-    """What one end sends to the other."""
+    """Passes on the bytes that one end sends to the other."""
 
     def __init__(self, source: _End, sink: _End, number: int, log: Log, patience: int) -> None:
         self.source, self._sink, self._number, self._log = source, sink, number, log
@@ -127,7 +127,7 @@ class _Direction:
             self._shut(self.source, self._sink, socket.SHUT_WR)
 
     def note_delay(self) -> None:
-        """Record it if the sender may have been held up since its socket was last empty."""
+        """Record a `HeldUp` if the sender may have had to wait since its socket was last empty."""
         now, sender = self._log.now(), self.source.role
         is_piled_up = self._was_refused or self._backlog > _HARMLESS_BACKLOG[sender]
         if self._backlog >= _HALF_FULL or (is_piled_up and now - self._drained_at > STALL):

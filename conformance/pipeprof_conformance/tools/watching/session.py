@@ -167,7 +167,7 @@ class _Session:
             self._user.say(Stage(f"{plural(passed, 'byte')} from {connections}"))
 
     def _note_stall(self, slept: int) -> None:
-        """Our own work delays the bytes as much as a stall of the machine does."""
+        """Record a stall if we woke late. Our own work delays the bytes too, so it counts."""
         now = self._log.now()
         if (late := now - self._awake - slept) > STALL:
             self._log.record(events.Stalled, late)
