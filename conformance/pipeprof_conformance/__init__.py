@@ -4,9 +4,11 @@ The names in `__all__` are public, and so are those of `target.steps` and `host.
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
 
+TYPE_CHECKING = False  # Importing `typing` would take longer than all else before `cli.main` runs.
 if TYPE_CHECKING:
+    from typing import Any
+
     from pipeprof_conformance.judging.report import Report, Result
     from pipeprof_conformance.library.checking import check
     from pipeprof_conformance.library.options import Case
@@ -39,7 +41,7 @@ _MODULES = {
 }
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> "Any":
     """Load a name when it is first used, so that `pipeprof target` starts without the suite."""
     if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

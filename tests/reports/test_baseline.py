@@ -109,6 +109,19 @@ def test_rewriting_keeps_what_the_run_does_not_disprove(load):
     assert tomllib.loads(text)["version"] == 1
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        '[violations]\nT-HANGUP = {reason = "Stale."}\nH-ACK = {reason = "Mine."}',
+        'violations = {T-HANGUP = {reason = "Stale."}, H-ACK = {reason = "Mine."}}',
+        'violations.T-HANGUP.reason = "Stale."\nviolations.H-ACK.reason = "Mine."\nversion = 1',
+    ],
+)
+def test_any_form_of_toml_is_brought_up_to_date(load, text):
+    run = report(result("T-HANGUP", "held"), result("T-ACK-WAIT", "violated"))
+    assert load(render_baseline(run, load(text))).entries.keys() == {"H-ACK", "T-ACK-WAIT"}
+
+
 def test_a_baseline_is_brought_up_to_date_in_place(tmp_path):
     path = tmp_path / "known.toml"
     path.write_text('[violations.T-TL-ONE-PARENT]\nreason = "Mine."\n')

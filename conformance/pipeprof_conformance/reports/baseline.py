@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 import tomlkit
-from tomlkit.items import Comment, Table
+from tomlkit.items import Comment, InlineTable, Table
 
 from pipeprof_conformance.judging.report import Report, Result
 from pipeprof_conformance.model.requirements import REQUIREMENTS, nearest
@@ -99,14 +99,19 @@ def render_baseline(report: Report, old: Baseline | None = None) -> str:
 def _edited(text: str, entries: dict[str, Entry]) -> str:
     """Change a baseline's text as little as will give it these entries."""
     document, written = tomlkit.parse(text), _parse(tomllib.loads(text))
-    tables = document.setdefault(_as_spelt(document, "violations"), tomlkit.table(True))
+    key = _as_spelt(document, "violations")
+    tables = document.get(key, {})
     for id_ in written:
         if id_ not in entries:
             _remove(tables, _as_spelt(tables, id_))
         elif set(entries[id_].kinds) != set(written[id_].kinds):
             table = tables[_as_spelt(tables, id_)]
             table[_as_spelt(table, "kinds")] = list(entries[id_].kinds)
-    tables.update({k: msgspec.to_builtins(v) for k, v in entries.items() if k not in written})
+    new = {id_: msgspec.to_builtins(each) for id_, each in entries.items() if id_ not in written}
+    if isinstance(tables, InlineTable):  # TOML lets no later table add to it.
+        tables.update(new)
+    elif new:
+        return f"{document.as_string().rstrip()}\n\n{tomlkit.dumps({key: new})}"
     return document.as_string()
 
 
