@@ -61,7 +61,7 @@ def test_a_file_that_is_no_capture(data, words, tmp_path):
             "nothing of",
         ),
         (["--json", "/nonexistent/report.json"], 2, "can't write"),
-        (["--json", TARGET], 2, "named twice"),
+        (["--json", TARGET], 2, "also an input"),
         (["--host-file", TARGET], 2, "holds what a target sent"),
         (["--host-file", "/nonexistent"], 2, "can't read"),
     ],

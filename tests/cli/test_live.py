@@ -141,7 +141,9 @@ if not os.fork():
     )
     with gate, gate.accept()[0], Address.parse(address).connect(120) as stranger:
         try:
-            stranger.sendall(wire.encode(wire.StreamMetadata(version=wire.Version(9))))
+            stranger.sendall(
+                wire.encode(wire.StreamMetadata(version=wire.Version(9), info="reconnects"))
+            )
             assert stranger.recv(8) == b""
         except ConnectionError:
             pass

@@ -14,6 +14,7 @@ import socket
 import subprocess
 import sys
 import threading
+from collections.abc import Iterable
 from contextlib import closing, suppress
 from functools import cache, partial
 
@@ -23,9 +24,18 @@ from pipeprof_ref.transport import SocketConnection
 _READ_SIZE = 64 * 1024
 
 
-def announces_reconnects(metadata: wire.Packet | None) -> bool:
+def _announces_reconnects(metadata: wire.Packet | None) -> bool:
     info = metadata.info if isinstance(metadata, wire.StreamMetadata) else None
     return "reconnects" in (info or "").split()
+
+
+def starts_with_reconnects(blocks: Iterable[bytes]) -> bool:
+    """Read a target's bytes as far as its first packet, and see whether that says `reconnects`."""
+    framer = wire.Framer()
+    with suppress(wire.ProtocolError):  # Such as when the metadata was read before.
+        first = next((frame for block in blocks for frame in framer.feed(block)), None)
+        return first is not None and _announces_reconnects(wire.decode(first))
+    return False
 
 
 def has_hung_up(connection: socket.socket) -> bool:
@@ -39,7 +49,7 @@ def let_go(connection: socket.socket, metadata: wire.Packet | None = None) -> st
 
     Returns a notice for the user if the keeper has taken the connection, and else an empty text.
     """
-    if connection.fileno() < 0 or has_hung_up(connection) or announces_reconnects(metadata):
+    if connection.fileno() < 0 or has_hung_up(connection) or _announces_reconnects(metadata):
         with suppress(OSError):  # It is closed already.
             SocketConnection(connection).close()
         return ""
@@ -78,13 +88,9 @@ def _drain(connection: socket.socket) -> None:
     with closing(SocketConnection(connection)), suppress(OSError):
         connection.setblocking(True)
         blocks = iter(partial(connection.recv, _READ_SIZE), b"")
-        with suppress(wire.ProtocolError):  # Such as when the metadata was read before.
-            framer = wire.Framer()
-            first = next((frame for block in blocks for frame in framer.feed(block)), None)
-            if first and announces_reconnects(wire.decode(first)):
-                return
-        for _ in blocks:
-            pass
+        if not starts_with_reconnects(blocks):
+            for _ in blocks:
+                pass
 
 
 if __name__ == "__main__":

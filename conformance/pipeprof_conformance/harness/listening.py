@@ -12,11 +12,9 @@ from pipeprof_conformance.judging.transcript import SECOND, Setting, Wrote
 from pipeprof_conformance.support.errors import UsageError
 from pipeprof_conformance.support.text import seconds
 from pipeprof_ref.host import is_own_user
-from pipeprof_ref.stream import read_stream
 from pipeprof_ref.transport import Address, peer_of
-from pipeprof_ref.wire import StreamMetadata
 
-from .keeper import announces_reconnects, let_go
+from .keeper import let_go, starts_with_reconnects
 from .link import StartError, Subject
 from .program import ProcessTree, Program
 from .socket_link import SocketLink
@@ -183,8 +181,7 @@ class AttachedTarget(Subject):
                 for each in link.events
                 if isinstance(each, Wrote) and each.sender == "target"
             )
-            metadata = read_stream(b"".join(sent)).all_of(StreamMetadata)
-            self.reconnects = any(announces_reconnects(each.packet) for each in metadata)
+            self.reconnects = starts_with_reconnects(sent)
         return self.reconnects
 
     def _is_wanted(self, connection: socket.socket) -> bool:
