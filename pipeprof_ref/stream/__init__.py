@@ -1,7 +1,17 @@
 """Decodes a whole stream, such as a capture file, into packets and NumPy columns."""
 
 from ._limits import MAX_FLAWS, MAX_OTHER_PACKETS
-from ._model import SPECIFIED_DIALECT, Bytes, Captures, Flaw, Frames, Gap, Placed, Refusal, Stream
+from ._model import (
+    SPECIFIED_DIALECT,
+    Bytes,
+    Captures,
+    Flaw,
+    Frames,
+    Placed,
+    Refusal,
+    Stream,
+    UnframedBytes,
+)
 from ._read import read_stream
 from ._scan import likely_byte_order
 

@@ -131,7 +131,7 @@ class Flaw:
 
 
 @dataclass(frozen=True)
-class Gap:
+class UnframedBytes:
     """A range of a stream's bytes that doesn't form a whole packet."""
 
     kind: Literal["cut", "garbled"]
@@ -162,7 +162,7 @@ class Stream:
     timeline: Timeline
     """Messages that came before any timeline directory are read by the first one that follows."""
     flaws: tuple[Flaw, ...]
-    gaps: tuple[Gap, ...]
+    gaps: tuple[UnframedBytes, ...]
     refusal: Refusal | None
 
     def all_of(self, kind: type[_Packet]) -> list[Placed[_Packet]]:

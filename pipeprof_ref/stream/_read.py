@@ -46,8 +46,7 @@ def read_stream(
     Kaitai parsers get the rest. Without it they get everything. The result is the same, and by
     default the size decides. `progress` gets a count of bytes done, which rises to `len(data)`.
 
-    `compact` saves memory in two ways. Well-formed per-job captures are only in `frames`, and not in
-    `packets`. And the timeline of a long stream is a compact one, as `TimelineBuilder` describes.
+    With `compact`, well-formed per-job captures are only in `frames`, which saves memory.
     """
 
     def in_pass(number: int) -> Callable[[int], None]:
@@ -67,7 +66,7 @@ def read_stream(
         columns &= ~messages
 
     batches = _Batches(data, frames, byte_order, columns, parsed, bulk)
-    timeline = _joined(batches.timelines(in_pass(2)), len(data), compact)
+    timeline = _joined(batches.timelines(in_pass(2)), len(data))
     in_pass(_PASSES)(0)
     return Stream(
         data,
@@ -82,11 +81,11 @@ def read_stream(
     )
 
 
-def _joined(parts: Iterator[tuple[Timeline, int]], size: int, compact: bool) -> Timeline:
+def _joined(parts: Iterator[tuple[Timeline, int]], size: int) -> Timeline:
     """Join the batches' timelines, each of which comes with the offset at which it ends."""
     if size <= BATCH_BYTES:
         return next((part for part, _ in parts), None) or Timeline.from_messages([])
-    builder = TimelineBuilder(compact=compact)
+    builder = TimelineBuilder()
     for part, end in parts:
         builder.add(part, end / size)
     return builder.timeline()

@@ -17,7 +17,7 @@ from pipeprof_ref.wire import (
 )
 
 from ._limits import MAX_FLAWS, MAX_OTHER_PACKETS
-from ._model import BULK_TYPES, Bytes, Frames, Gap, Refusal
+from ._model import BULK_TYPES, Bytes, Frames, Refusal, UnframedBytes
 from ._resync import next_packets
 from ._runs import RunFinder
 
@@ -27,7 +27,7 @@ _RUN_FROM = 6  # Up to this many packets in a row are framed faster one by one t
 @dataclass(frozen=True)
 class Scan:
     frames: Frames
-    gaps: tuple[Gap, ...]
+    gaps: tuple[UnframedBytes, ...]
     refusal: Refusal | None
 
 
@@ -47,7 +47,7 @@ def likely_byte_order(data: Bytes) -> ByteOrder:
 
 def scan(data: Bytes, byte_order: ByteOrder, bulk: bool, progress: Callable[[int], None]) -> Scan:
     rows = _Rows()
-    gaps: list[Gap] = []
+    gaps: list[UnframedBytes] = []
     runs = RunFinder(data, byte_order) if bulk else None
     reason = None
     offset = others = in_a_row = 0
@@ -55,7 +55,7 @@ def scan(data: Bytes, byte_order: ByteOrder, bulk: bool, progress: Callable[[int
         left = len(data) - offset
         if left < HEADER_SIZE:
             cut = f"the stream ends {left} bytes into a header"
-            gaps.append(Gap("cut", offset, len(data), cut))
+            gaps.append(UnframedBytes("cut", offset, len(data), cut))
             break
         header = _header_at(data, offset, byte_order)
         end = offset + header.size + header.body_length
@@ -136,7 +136,7 @@ def _is_noise(data: Bytes, offset: int, header: Header, byte_order: ByteOrder) -
     return False
 
 
-def _gap_at(data: Bytes, offset: int, previous: int | None, byte_order: ByteOrder) -> Gap:
+def _gap_at(data: Bytes, offset: int, previous: int | None, byte_order: ByteOrder) -> UnframedBytes:
     """Return the gap around a header at `offset` that doesn't start a whole packet."""
     header = _header_at(data, offset, byte_order)
     got = max(len(data) - offset - header.size, 0)
@@ -154,11 +154,15 @@ def _gap_at(data: Bytes, offset: int, previous: int | None, byte_order: ByteOrde
             reason = (
                 f"{before.label} announces {before.body_length:,} bytes and has {true_length:,}"
             )
-            return Gap("garbled", previous, resumed, f"{reason}, so {found}")
+            return UnframedBytes("garbled", previous, resumed, f"{reason}, so {found}")
         if not is_header:
             reason = f"expected a header after {before.label} of {before.body_length:,} bytes"
-            return Gap("garbled", offset, resumed or len(data), f"{reason}, and {found}")
+            return UnframedBytes("garbled", offset, resumed or len(data), f"{reason}, and {found}")
     resumed = next_packets(data, offset + 1, byte_order, or_last=False)
     if resumed is None:
-        return Gap("cut", offset, len(data), f"{announces}, and the stream ends after {got:,}")
-    return Gap("garbled", offset, resumed, f"{announces}, and a packet starts at byte {resumed}")
+        return UnframedBytes(
+            "cut", offset, len(data), f"{announces}, and the stream ends after {got:,}"
+        )
+    return UnframedBytes(
+        "garbled", offset, resumed, f"{announces}, and a packet starts at byte {resumed}"
+    )

@@ -20,20 +20,19 @@ _NARROW = {np.dtype(np.int64): np.dtype(np.int32), np.dtype(np.uint64): np.dtype
 class TimelineBuilder:
     """Joins the timelines of successive parts of a stream into one.
 
-    A `compact` one has the same values in less than half the room. A column is 32 bits wide if all
+    The result is compact, and takes less than half the room. A column is 32 bits wide if all
     its values fit, apart from timestamps. Relationships are held in `groups`, one for each link type
     and attribute, so that those two columns take no room and `Graph.links` copies nothing.
     """
 
-    def __init__(self, *, compact: bool) -> None:
-        self._compact = compact
+    def __init__(self) -> None:
         self._texts: dict[str, int] = {}
         empty = Timeline.from_messages([])
-        self._labels = _Growing(empty.labels, compact)
-        self._entities = _Growing(empty.entities, compact)
-        self._classes = _Growing(empty.event_classes, compact)
-        self._events = _Growing(empty.events, compact)
-        self._ungrouped = _Growing(empty.relationships, compact)
+        self._labels = _Growing(empty.labels)
+        self._entities = _Growing(empty.entities)
+        self._classes = _Growing(empty.event_classes)
+        self._events = _Growing(empty.events)
+        self._ungrouped = _Growing(empty.relationships)
         self._groups: dict[_Key, _Growing[Relationships]] = {}
 
     def add(self, part: Timeline, progress: float) -> None:
@@ -45,8 +44,7 @@ class TimelineBuilder:
         self._classes.extend(part.event_classes, progress)
         self._events.extend(part.events, progress)
         links = part.relationships
-        if self._compact:
-            links = links.take(np.flatnonzero(self._add_to_groups(links, progress)))
+        links = links.take(np.flatnonzero(self._add_to_groups(links, progress)))
         self._ungrouped.extend(links, progress)
 
     def timeline(self) -> Timeline:
@@ -67,7 +65,7 @@ class TimelineBuilder:
             if key in known:
                 known.remove(key)
             elif len(self._groups) < _MAX_GROUPS:
-                self._groups[key] = _Growing(links, True, link_type=key[0], attribute=key[1])
+                self._groups[key] = _Growing(links, link_type=key[0], attribute=key[1])
             else:
                 key = known.pop()
             is_member = (links.attribute == key[1]) & (links.link_type == key[0])
@@ -79,12 +77,12 @@ class TimelineBuilder:
 class _Growing(Generic[_Table]):
     """A table with the columns of `like` that rows are added to. The `constants` aren't stored."""
 
-    def __init__(self, like: _Table, narrow: bool, **constants: int) -> None:
+    def __init__(self, like: _Table, **constants: int) -> None:
         types = {name: column.dtype for name, column in vars(like).items()}
         self._kind, self._count = type(like), 0
         self._constants = {name: np.array(each, types[name]) for name, each in constants.items()}
         self._columns: dict[str, NDArray[Any]] = {
-            name: np.empty(0, _NARROW.get(wide, wide) if narrow and name != "timestamp" else wide)
+            name: np.empty(0, _NARROW.get(wide, wide) if name != "timestamp" else wide)
             for name, wide in types.items()
             if name not in constants
         }

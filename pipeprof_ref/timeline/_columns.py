@@ -1,8 +1,8 @@
 """Timeline messages as columns: one table for each kind, and one row for each message.
 
 Rows are in stream order. `offset` is where a message starts in the sender's stream. GUIDs are
-unsigned throughout, because NumPy turns uint64 mixed with int64 into floats. The columns have the
-types that are given here, unless the timeline is a compact one: see `TimelineBuilder`.
+unsigned throughout, because NumPy turns uint64 mixed with int64 into floats. In a long stream a column
+can be narrower than the type given here: see `TimelineBuilder`.
 """
 
 from bisect import bisect_left

@@ -61,7 +61,7 @@ class Spans:
 
 
 @dataclass(frozen=True)
-class Layer:
+class GraphLayer:
     """One layer of a network, as the timeline describes it."""
 
     guid: int
@@ -75,11 +75,11 @@ class Layer:
 
 
 @dataclass(frozen=True)
-class Network:
+class GraphNetwork:
     """A network that the target loaded, as the timeline describes it."""
 
     guid: int
-    layers: tuple[Layer, ...]
+    layers: tuple[GraphLayer, ...]
     """The network's layers, in the order in which the target reported them."""
 
 
@@ -182,7 +182,7 @@ class Graph:
         return self._spans("workload_execution", self.links(LinkType.RETENTION, "child"))
 
     @cached_property
-    def networks(self) -> tuple[Network, ...]:
+    def networks(self) -> tuple[GraphNetwork, ...]:
         layer_guids = self.of_type("layer")
         children = self.links(LinkType.RETENTION, "child")
         connections = self.links(LinkType.RETENTION, "connection")
@@ -195,7 +195,7 @@ class Graph:
         backends_of = _grouped(work.head[backends >= 0], backends[backends >= 0])
         names, texts = self.texts_of(layer_guids, "name"), self.timeline.texts
         layers = {
-            guid: Layer(
+            guid: GraphLayer(
                 guid,
                 name,
                 tuple(inputs_of[guid].tolist()),
@@ -205,7 +205,7 @@ class Graph:
             for guid, name in zip(layer_guids.tolist(), names, strict=True)
         }
         return tuple(
-            Network(guid, tuple(layers[layer] for layer in layers_of[guid].tolist()))
+            GraphNetwork(guid, tuple(layers[layer] for layer in layers_of[guid].tolist()))
             for guid in self.of_type("network").tolist()
         )
 

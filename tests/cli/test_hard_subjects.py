@@ -162,3 +162,13 @@ def test_a_target_that_outlives_its_launcher_is_not_judged(address, is_tunnelled
             leftover.kill()
     assert result.returncode == 2
     assert complaint in result.stderr
+
+
+def test_fresh_instances_may_announce_one_pid_if_the_user_says_so(address):
+    source = (
+        "import os; os.getpid = lambda: 1000; from pipeprof_conformance.cli import main; main()"
+    )
+    command = [sys.executable, "-c", source, "target"]
+    options = {"remote": True, "address": address, "cases": "periods"}
+    assert "the pid 1000" in suite.run_target(command, **options).conclusion
+    assert suite.run_target(command, same_pid=True, **options).exit_status == 0

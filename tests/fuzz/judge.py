@@ -18,7 +18,7 @@ import msgspec
 import typer
 
 from pipeprof_conformance.cli.judging import check
-from pipeprof_conformance.cli.reporting import ReportOptions
+from pipeprof_conformance.cli.reporting import ReportFlags
 from pipeprof_conformance.host.faults import HOST_FAULTS
 from pipeprof_conformance.judging import transcript as transcripts
 from pipeprof_conformance.judging.inputs import is_transcript
@@ -100,7 +100,7 @@ def run(data):
         )
         file.write_bytes(first)
         host_file.write_bytes(second)
-        options = ReportOptions(json=json, junit=junit, html=html if choice % 4 == 0 else None)
+        options = ReportFlags(json=json, junit=junit, html=html if choice % 4 == 0 else None)
         shown = io.StringIO()
         with redirect_stdout(shown), redirect_stderr(shown), suppress(UsageError):
             try:

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from pipeprof_conformance.tools import profiles
 from pipeprof_conformance.tools.profiles.figures import percentiles
 from pipeprof_conformance.tools.profiles.labels import label_layers, label_network
-from pipeprof_ref.timeline import Layer, Network
+from pipeprof_ref.timeline import GraphLayer, GraphNetwork
 from tests.benchmarks.application import Application
 from tests.fixtures import FIXTURES
 from tests.profiles.streams import profile_of, run, scheduled, timeline
@@ -38,7 +38,9 @@ def networks(*loads, inferences=1):
 def graph(*layers):
     """Each is a name, and the GUIDs of its inputs. GUIDs count from 0."""
     nothing = np.empty(0, np.uint64)
-    return Network(99, tuple(Layer(n, e[0], e[1:], nothing, ()) for n, e in enumerate(layers)))
+    return GraphNetwork(
+        99, tuple(GraphLayer(n, e[0], e[1:], nothing, ()) for n, e in enumerate(layers))
+    )
 
 
 def changes(now, before, **options):

@@ -6,7 +6,12 @@ import pytest
 
 from pipeprof_conformance.judging.conclusion import conclude
 from pipeprof_conformance.judging.report import Finding
-from pipeprof_conformance.reports.baseline import Baseline, Entry, load_baseline, render_baseline
+from pipeprof_conformance.reports.baseline import (
+    Baseline,
+    BaselineEntry,
+    load_baseline,
+    render_baseline,
+)
 from pipeprof_conformance.support.errors import UsageError
 from tests.reports.samples import ESCAPED, HOSTILE, LATE, report, result
 from tests.support import ROOT, pipeprof
@@ -37,7 +42,7 @@ def load(tmp_path):
     ],
 )
 def test_what_an_entry_does_to_a_run(judged, intermittent, mark, status):
-    baseline = Baseline({"T-HANGUP": Entry("It aborts.", intermittent)})
+    baseline = Baseline({"T-HANGUP": BaselineEntry("It aborts.", intermittent)})
     held_to_it = conclude(
         baseline.applied_to(report(judged, result("T-DIALECT", "held"))), strict=True
     )
@@ -47,7 +52,7 @@ def test_what_an_entry_does_to_a_run(judged, intermittent, mark, status):
 
 
 def test_a_run_that_was_cut_short_makes_nothing_stale(load):
-    baseline = Baseline({"T-HANGUP": Entry("It aborts.")})
+    baseline = Baseline({"T-HANGUP": BaselineEntry("It aborts.")})
     partial = report(result("T-HANGUP", "held"), problems=("interrupted",))
     assert baseline.applied_to(partial) == partial
     assert load(render_baseline(partial, baseline)) == baseline
@@ -65,7 +70,7 @@ def test_a_run_that_was_cut_short_makes_nothing_stale(load):
     ],
 )
 def test_other_spellings_read_as_the_clean_one(load, text):
-    assert load(text).entries == {"T-HANGUP": Entry("It aborts.", intermittent=True)}
+    assert load(text).entries == {"T-HANGUP": BaselineEntry("It aborts.", intermittent=True)}
 
 
 @pytest.mark.parametrize(
@@ -92,10 +97,10 @@ def test_a_mistake_is_named_with_its_file(load, text, complaint):
 
 def test_rewriting_keeps_what_the_run_does_not_disprove(load):
     kept = {
-        "T-HANGUP": Entry("Still so."),
-        "T-READ-BURST": Entry("Now and then.", intermittent=True),
-        "T-SLOW-HOST": Entry("Not exercised."),
-        "H-ACK": Entry("Not in this run."),
+        "T-HANGUP": BaselineEntry("Still so."),
+        "T-READ-BURST": BaselineEntry("Now and then.", intermittent=True),
+        "T-SLOW-HOST": BaselineEntry("Not exercised."),
+        "H-ACK": BaselineEntry("Not in this run."),
     }
     run = report(
         result("T-HANGUP", "violated"),
@@ -104,8 +109,8 @@ def test_rewriting_keeps_what_the_run_does_not_disprove(load):
         result("T-READ-SPLIT", "held"),
         result("T-ACK-WAIT", "violated", findings=(Finding(HOSTILE),)),
     )
-    text = render_baseline(run, Baseline(kept | {"T-READ-SPLIT": Entry("Fixed since.")}))
-    assert load(text).entries == kept | {"T-ACK-WAIT": Entry(ESCAPED)}
+    text = render_baseline(run, Baseline(kept | {"T-READ-SPLIT": BaselineEntry("Fixed since.")}))
+    assert load(text).entries == kept | {"T-ACK-WAIT": BaselineEntry(ESCAPED)}
     assert tomllib.loads(text)["version"] == 1
 
 

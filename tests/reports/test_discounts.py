@@ -6,7 +6,7 @@ import pytest
 from pipeprof_conformance.judging.conclusion import conclude
 from pipeprof_conformance.judging.report import Discount, Finding
 from pipeprof_conformance.reports import terminal
-from pipeprof_conformance.reports.baseline import Baseline, Entry, render_baseline
+from pipeprof_conformance.reports.baseline import Baseline, BaselineEntry, render_baseline
 from pipeprof_conformance.reports.html import render_html
 from pipeprof_conformance.reports.junit import render_junit
 from tests.reports.samples import report, result
@@ -41,6 +41,6 @@ def test_a_written_baseline_marks_an_intermittent_fault():
 def test_a_known_fault_that_came_only_once_does_not_fail_the_run():
     once = result("T-TL-REFERENCES", "inconclusive", violations=1, findings=(Finding("no"),))
     made = report(once, result("T-HANGUP", "held"))
-    known = Baseline({once.id: Entry("A race.", intermittent=True)}).applied_to(made)
+    known = Baseline({once.id: BaselineEntry("A race.", intermittent=True)}).applied_to(made)
     assert (made.exit_status, conclude(known, strict=True).exit_status) == (2, 0)
     assert "<error" not in render_junit(conclude(known, strict=True))

@@ -8,7 +8,12 @@ from pipeprof_conformance.judging.conclusion import conclude
 from pipeprof_conformance.judging.observations import Breach
 from pipeprof_conformance.judging.policy import Policy
 from pipeprof_conformance.judging.report import Tried
-from pipeprof_conformance.reports.baseline import Baseline, Entry, load_baseline, render_baseline
+from pipeprof_conformance.reports.baseline import (
+    Baseline,
+    BaselineEntry,
+    load_baseline,
+    render_baseline,
+)
 from pipeprof_conformance.support.errors import UsageError
 from pipeprof_conformance.target.faults import TARGET_FAULTS
 from tests.judge.test_policy import LATE, WRONG, judgement, report_on, trial
@@ -18,7 +23,9 @@ ID = "T-SEL-ECHO"
 
 
 def held_to(made, *kinds):
-    return conclude(Baseline({ID: Entry("Known.", kinds=kinds)}).applied_to(made), strict=True)
+    return conclude(
+        Baseline({ID: BaselineEntry("Known.", kinds=kinds)}).applied_to(made), strict=True
+    )
 
 
 def tries(*breaches):
@@ -62,7 +69,7 @@ def test_a_new_kind_of_lateness_is_tried_again_and_counts_if_it_comes_again():
 
 
 def test_bringing_an_old_entry_up_to_date_gives_it_kinds():
-    text = render_baseline(report_on(tries(WRONG)), Baseline({ID: Entry("Mine.")}))
+    text = render_baseline(report_on(tries(WRONG)), Baseline({ID: BaselineEntry("Mine.")}))
     assert tomllib.loads(text)["violations"] == {ID: {"reason": "Mine.", "kinds": ["wrong"]}}
 
 

@@ -18,9 +18,9 @@ REALISTIC = st.sampled_from([recorded()[:7400], b"".join(capture("small", 3000, 
 
 
 def plain(value):
-    """A value that `==` can compare, with each column's type."""
+    """A value that `==` can compare. A long stream's columns are narrower, and of the same kind."""
     if isinstance(value, np.ndarray):
-        return value.dtype.str, value.tolist()
+        return value.dtype.kind, value.tolist()
     if is_dataclass(value):
         return {field.name: plain(getattr(value, field.name)) for field in fields(value)}
     return [plain(each) for each in value] if isinstance(value, tuple) else repr(value)

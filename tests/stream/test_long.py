@@ -53,13 +53,12 @@ def test_a_compact_timeline_has_the_same_values(data, max_groups):
         assert values(read_stream(data, compact=True).timeline) == expected
 
 
-def test_only_a_compact_timeline_has_other_types_and_groups():
+def test_a_long_timeline_has_narrow_columns_and_groups():
     with as_if_long():
-        plain, compact = (read_stream(REAL, compact=each).timeline for each in (False, True))
-    assert (plain.events.guid.dtype, plain.events.offset.dtype) == (np.uint64, np.int64)
+        compact = read_stream(REAL).timeline
     assert (compact.events.guid.dtype, compact.events.offset.dtype) == (np.uint32, np.int32)
     assert (compact.events.timestamp.dtype, compact.labels.guid.dtype) == (np.uint64, np.uint64)
-    assert (len(plain.relationships.groups), len(compact.relationships.groups)) == (1, 10)
+    assert len(compact.relationships.groups) == 10
 
 
 def _wrong_graphs():

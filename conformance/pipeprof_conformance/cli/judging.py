@@ -23,7 +23,7 @@ from .options import (
     seconds_option,
     split_at_dashes,
 )
-from .reporting import ReportOptions, option_groups, print_and_exit
+from .reporting import ReportFlags, option_groups, print_and_exit
 
 test = typer.Typer(no_args_is_help=True)
 
@@ -38,11 +38,15 @@ _Reconnects = Annotated[
 
 
 @dataclass
-class SubjectOptions:
+class SubjectFlags:
     address: AddressOption = None
     remote: Annotated[
         bool,
         typer.Option("--remote", help="COMMAND only launches the subject, as ssh or adb does."),
+    ] = False
+    same_pid: Annotated[
+        bool,
+        typer.Option("--same-pid", help="With --remote: each fresh target announces the same pid."),
     ] = False
     attach: Annotated[bool, typer.Option("--attach", help="The subject is running already.")] = (
         False
@@ -57,7 +61,7 @@ class SubjectOptions:
 
 
 @dataclass
-class TestOptions:
+class TestFlags:
     driven: Annotated[bool, typer.Option("--driven", help="COMMAND is an adapter.")] = False
     cases: Annotated[
         list[str] | None,
@@ -99,7 +103,7 @@ def check(
     file: Annotated[
         Path, typer.Argument(metavar="FILE", help="A target's capture, or a transcript.")
     ],
-    options: ReportOptions,
+    options: ReportFlags,
     host_file: Annotated[
         Path | None, typer.Option(metavar="FILE", help="What the host sent in the same session.")
     ] = None,
@@ -121,9 +125,9 @@ def check(
 @test.command("target", cls=StartsAProgram)
 @option_groups
 def test_target(
-    subject: SubjectOptions,
-    testing: TestOptions,
-    options: ReportOptions,
+    subject: SubjectFlags,
+    testing: TestFlags,
+    options: ReportFlags,
     command: _Command = None,
     reconnects: _Reconnects = False,
 ) -> None:
@@ -139,7 +143,7 @@ def test_target(
 @test.command("host", cls=StartsAProgram)
 @option_groups
 def test_host(
-    subject: SubjectOptions, testing: TestOptions, options: ReportOptions, command: _Command = None
+    subject: SubjectFlags, testing: TestFlags, options: ReportFlags, command: _Command = None
 ) -> None:
     """Play target to COMMAND, which is restarted if it dies."""
     _live(partial(suite.run_host, command_in(command) or None), subject, testing, options)
@@ -159,8 +163,8 @@ def replay(
             "which is the reference by default.",
         ),
     ],
-    subject: SubjectOptions,
-    options: ReportOptions,
+    subject: SubjectFlags,
+    options: ReportFlags,
     reconnects: _Reconnects = False,
 ) -> None:
     """Perform the steps of saved failures again, and judge the result."""

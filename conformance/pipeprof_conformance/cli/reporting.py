@@ -22,7 +22,7 @@ def _globs(flag: str, help_: str) -> Any:
 
 
 @dataclass
-class ReportOptions:
+class ReportFlags:
     name: Annotated[
         str | None,
         typer.Option("--name", metavar="TEXT", help="What the report calls the subject."),

@@ -15,13 +15,13 @@ from .options import (
     output_option,
     seconds_option,
 )
-from .reporting import ReportOptions, option_groups, print_and_exit
+from .reporting import ReportFlags, option_groups, print_and_exit
 
 
 @app.command(cls=StartsAProgram)
 @option_groups
 def watch(
-    options: ReportOptions,
+    options: ReportFlags,
     command: Annotated[
         list[str] | None,
         typer.Argument(

@@ -8,7 +8,7 @@ from pipeprof_conformance.judging.ending import describe_exit
 from pipeprof_conformance.judging.judgement import Judgement, Script, Step, Trial
 from pipeprof_conformance.judging.transcript import Setting, Transcript
 
-from .cases import Capabilities, ScriptedCase
+from .cases import ScriptedCase, SubjectCapabilities
 from .late_failures import LateFailures, Waiting
 from .link import Link, Subject
 from .performer import Performer
@@ -24,7 +24,7 @@ class Suite(Generic[Step]):
     step_type: Any
     """The union of the steps' classes, by which saved steps are read."""
     cases: Sequence[ScriptedCase]
-    capabilities: Callable[[Setting], Capabilities[Step]]
+    capabilities: Callable[[Setting], SubjectCapabilities[Step]]
     performer: Callable[[Link], Performer[Step]]
     judge: Callable[[Transcript], Judgement]
     waiting: Waiting[Step] | None = None

@@ -46,7 +46,7 @@ class Cases(list[ScriptedCase]):
 
 
 @dataclass
-class Capabilities(ABC, Generic[Step]):
+class SubjectCapabilities(ABC, Generic[Step]):
     """What the run has shown so far that the subject has, and can't do."""
 
     setting: Setting

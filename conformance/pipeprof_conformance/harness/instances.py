@@ -45,12 +45,13 @@ def separation(
         raise CannotSeparate(f"no address like {given} can be had for each: {why}") from None
     timeout = int(START_WITHIN * setting.time_scale)
     try:
-        with Program(command, own) as program:
-            used = (
-                _where_it_connects(program, setting, timeout, own, given, listener)
-                if listener
-                else _where_it_listens(program, timeout, own, given)
-            )
+        if listener:  # A target may try only once, so both addresses listen before it starts.
+            with listen(own) as own_listener, Program(command, own) as program:
+                listeners = {own: own_listener, given: listener}
+                used = _where_it_connects(program, setting, timeout, listeners)
+        else:
+            with Program(command, own) as program:
+                used = _where_it_listens(program, timeout, own, given)
     except StartError as error:
         raise CannotSeparate(str(error)) from None
     finally:
@@ -79,25 +80,19 @@ def own_address(like: Address) -> Address:
 
 
 def _where_it_connects(
-    program: Program,
-    setting: Setting,
-    timeout: int,
-    own: Address,
-    given: Address,
-    listener: socket.socket,
+    program: Program, setting: Setting, timeout: int, listeners: dict[Address, socket.socket]
 ) -> Address | None:
     used: list[Address] = []
-    with listen(own) as own_listener:
 
-        def accept_at_either() -> socket.socket | None:
-            for address, each in ((own, own_listener), (given, listener)):
-                if connection := accept(each, lambda connection: is_from(program, connection)):
-                    used.append(address)
-                    return connection
-            return None
+    def accept_at_either() -> socket.socket | None:
+        for address, each in listeners.items():
+            if connection := accept(each, lambda connection: is_from(program, connection)):
+                used.append(address)
+                return connection
+        return None
 
-        with SocketLink(setting, program, accept_at_either) as link:
-            link.connect(timeout)
+    with SocketLink(setting, program, accept_at_either) as link:
+        link.connect(timeout)
     return next(iter(used), None)
 
 

@@ -30,9 +30,17 @@ class LaunchedTarget(StartedTarget):
     """
 
     def __init__(
-        self, command: Sequence[str], address: Address, listener: socket.socket, setting: Setting
+        self,
+        command: Sequence[str],
+        address: Address,
+        listener: socket.socket,
+        setting: Setting,
+        *,
+        same_pid: bool,
     ) -> None:
+        """With `same_pid`, the user vouches that a pid which comes again is a fresh instance's."""
         super().__init__(command, address, listener, setting)
+        self._same_pid = same_pid
         self._earlier_pids: set[int] = set()
 
     @contextmanager
@@ -40,10 +48,11 @@ class LaunchedTarget(StartedTarget):
         with super().start() as link:
             yield link
             pids = {pid for pid in _announced_pids(link) if pid >= _FIRST_PIDS}
-            if again := pids & self._earlier_pids:
+            if not self._same_pid and (again := pids & self._earlier_pids):
                 raise StartError(
-                    f"the target with the pid {min(again)} is that of an earlier case, unless its "
-                    f"metadata gives a wrong pid.\n{_REMEDY}"
+                    f"the target with the pid {min(again)} is that of an earlier case.\n{_REMEDY}\n"
+                    "If each instance really announces that pid, as on an emulator that boots "
+                    "afresh, pass --same-pid."
                 )
             self._earlier_pids |= pids
             if not link.closes_with_its_program(int(DEADLINE * self.setting.time_scale)):

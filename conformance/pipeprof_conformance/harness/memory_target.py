@@ -26,7 +26,7 @@ _READING_TAKES = 1009
 
 
 @dataclass
-class _Pipe:
+class _OneWay:
     """One direction. Each write arrives at its time, and None is the end of the stream."""
 
     in_flight: deque[tuple[int, bytes | None]] = field(default_factory=deque)
@@ -47,7 +47,7 @@ class _Pipe:
 
 class _TargetEnd(Connection):
     def __init__(self, link: "MemoryLink") -> None:
-        self.to_target, self.to_host = _Pipe(), _Pipe()
+        self.to_target, self.to_host = _OneWay(), _OneWay()
         self._link = link
         self._at_end = False
 
@@ -126,7 +126,7 @@ class MemoryLink(Link):
     def close(self, connection: int, *, half: bool = False) -> None:
         self.record(events.Closed, "host", connection, half)
         end = self._ends[connection]
-        end.to_host = _Pipe(is_broken=True)
+        end.to_host = _OneWay(is_broken=True)
         if not half:
             end.to_target.put(self.now() + self.delay_to_target, None)
 

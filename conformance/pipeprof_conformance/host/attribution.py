@@ -15,10 +15,10 @@ from pipeprof_conformance.judging.observations import CRASH, Breach
 from pipeprof_conformance.judging.transcript import Exited
 
 from .trace import HostConnection, HostTrace
-from .trace.stressors import Stressor
+from .trace.stressors import HostStressor
 from .trace.symptoms import Symptom
 
-Suspect: TypeAlias = tuple[HostConnection, Stressor]
+Suspect: TypeAlias = tuple[HostConnection, HostStressor]
 """A stressor, and the connection that it was on."""
 
 
@@ -82,7 +82,7 @@ def _beside(trace: HostTrace, symptom: Symptom) -> list[HostConnection]:
 
 
 def _here(symptom: Symptom, requirement: str, text: str) -> Suspect:
-    return symptom.connection, Stressor(symptom.time, requirement, text)
+    return symptom.connection, HostStressor(symptom.time, requirement, text)
 
 
 def _a_target_that_misbehaved(trace: HostTrace, symptom: Symptom) -> Suspect | None:
@@ -90,7 +90,9 @@ def _a_target_that_misbehaved(trace: HostTrace, symptom: Symptom) -> Suspect | N
     targets = (symptom.connection, *reversed(_earlier(trace, symptom)), *served_beside)
     bad = next((each for each in targets if each.misbehaviour), None)
     return (
-        (bad, Stressor(symptom.time, "H-SURVIVE", f"a target {bad.misbehaviour}")) if bad else None
+        (bad, HostStressor(symptom.time, "H-SURVIVE", f"a target {bad.misbehaviour}"))
+        if bad
+        else None
     )
 
 
@@ -163,18 +165,18 @@ SUSPECTS = (
 """What is suspected of a host's failure. The first that applies is charged."""
 
 
-def _departure(connection: HostConnection, time: int) -> Stressor:
+def _departure(connection: HostConnection, time: int) -> HostStressor:
     """What to blame when the host fails after a target has closed its connection in good order."""
     if connection.is_plain or not connection.is_good:
-        return Stressor(time, "H-SURVIVE", "a target closed its connection")
+        return HostStressor(time, "H-SURVIVE", "a target closed its connection")
     cause = connection.stressors[-1] if connection.stressors else connection.content_before(time)
     return cause._replace(text=f"a target that sent {cause.text} had left")
 
 
-def _ordinary_cause(symptom: Symptom) -> Stressor:
+def _ordinary_cause(symptom: Symptom) -> HostStressor:
     """What the host was busy with, when nothing unusual had been done to it."""
     if symptom.requirement:
-        return Stressor(symptom.time, symptom.requirement, "")
+        return HostStressor(symptom.time, symptom.requirement, "")
     if not symptom.connection.stream.data:
-        return Stressor(symptom.time, "H-ACK", "a target connected")
+        return HostStressor(symptom.time, "H-ACK", "a target connected")
     return symptom.connection.content_before(symptom.time)

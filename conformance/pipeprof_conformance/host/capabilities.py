@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
-from pipeprof_conformance.harness.cases import Capabilities, ScriptedCase, relies_on
+from pipeprof_conformance.harness.cases import ScriptedCase, SubjectCapabilities, relies_on
 from pipeprof_conformance.judging.judgement import Judgement
 from pipeprof_conformance.judging.observations import NotApplicable, Undecided
 
@@ -40,7 +40,7 @@ def with_wait(steps: Sequence[Step]) -> tuple[Step, ...]:
 
 
 @dataclass
-class HostCapabilities(Capabilities[Step]):
+class HostCapabilities(SubjectCapabilities[Step]):
     _failed_when_plain: set[str] = field(default_factory=set)
 
     @property

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pipeprof_ref import wire
 
 
-class _Kind(NamedTuple):
+class _LineFormat(NamedTuple):
     requirement: str
     """The requirement that a wrong or missing line of this kind breaks."""
     fields: str
@@ -16,23 +16,23 @@ class _Kind(NamedTuple):
 
 _NUMBER, _TEXT = r" -?\d+", "( .*)?"
 _KINDS = {
-    "counter": _Kind("H-DIRECTORY", _NUMBER + _TEXT),
-    "traits": _Kind("H-DIRECTORY", _NUMBER * 5),
-    "category": _Kind("H-DIRECTORY", _NUMBER + r" \S+"),
-    "units": _Kind("H-DIRECTORY", _NUMBER + r" \S+"),
-    "multiplier": _Kind("H-DIRECTORY", _NUMBER + r" -?(\d+\.?\d*([eE][-+]?\d+)?|inf|nan)"),
-    "device": _Kind("H-DIRECTORY", _NUMBER * 2 + _TEXT),
-    "counter-set": _Kind("H-DIRECTORY", _NUMBER * 2 + _TEXT),
-    "period": _Kind("H-ECHO", _NUMBER),
-    "sample": _Kind("H-CAPTURE", _NUMBER * 2),
-    "sample-time": _Kind("H-CAPTURE", _NUMBER * 2),
-    "job": _Kind("H-PER-JOB", _NUMBER * 4 + " (before|after)"),
-    "label": _Kind("H-TIMELINE", _NUMBER + _TEXT),
-    "entity": _Kind("H-TIMELINE", _NUMBER),
-    "event-class": _Kind("H-TIMELINE", _NUMBER * 2),
-    "link": _Kind("H-TIMELINE", _NUMBER * 5),
-    "event": _Kind("H-TIMELINE", _NUMBER * 2),
-    "thread": _Kind("H-TIMELINE", _NUMBER * 2),
+    "counter": _LineFormat("H-DIRECTORY", _NUMBER + _TEXT),
+    "traits": _LineFormat("H-DIRECTORY", _NUMBER * 5),
+    "category": _LineFormat("H-DIRECTORY", _NUMBER + r" \S+"),
+    "units": _LineFormat("H-DIRECTORY", _NUMBER + r" \S+"),
+    "multiplier": _LineFormat("H-DIRECTORY", _NUMBER + r" -?(\d+\.?\d*([eE][-+]?\d+)?|inf|nan)"),
+    "device": _LineFormat("H-DIRECTORY", _NUMBER * 2 + _TEXT),
+    "counter-set": _LineFormat("H-DIRECTORY", _NUMBER * 2 + _TEXT),
+    "period": _LineFormat("H-ECHO", _NUMBER),
+    "sample": _LineFormat("H-CAPTURE", _NUMBER * 2),
+    "sample-time": _LineFormat("H-CAPTURE", _NUMBER * 2),
+    "job": _LineFormat("H-PER-JOB", _NUMBER * 4 + " (before|after)"),
+    "label": _LineFormat("H-TIMELINE", _NUMBER + _TEXT),
+    "entity": _LineFormat("H-TIMELINE", _NUMBER),
+    "event-class": _LineFormat("H-TIMELINE", _NUMBER * 2),
+    "link": _LineFormat("H-TIMELINE", _NUMBER * 5),
+    "event": _LineFormat("H-TIMELINE", _NUMBER * 2),
+    "thread": _LineFormat("H-TIMELINE", _NUMBER * 2),
 }
 _FIELDS = {name: re.compile(kind.fields) for name, kind in _KINDS.items()}
 

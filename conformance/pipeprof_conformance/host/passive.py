@@ -27,7 +27,7 @@ from pipeprof_ref.stream import Stream
 from .rules import RULES
 from .trace import HostConnection, HostTrace
 from .trace.connection import CONTENT
-from .trace.stressors import Stressor
+from .trace.stressors import HostStressor
 from .trace.symptoms import Symptom
 
 _RARE_STRESSORS = (
@@ -130,15 +130,15 @@ def _attribute(
     other_cause: OtherCause = ""
     cause = _rare_stressor_before(connection, time, is_ack_due=is_ack_due)
     if symptom.requirement == "H-DRAIN":
-        cause = connection.lone_header_before(time) or Stressor(time, "H-DRAIN", "")
+        cause = connection.lone_header_before(time) or HostStressor(time, "H-DRAIN", "")
         other_cause = "other_end" if connection.rubbish_sent else ""
     elif not connection.is_good:
         return None
     elif is_ack_due and not cause:
         if any(each.opened < connection.opened for each in trace.open_beside(connection)):
-            cause = Stressor(time, "H-CONCURRENT", "a second target connected")
+            cause = HostStressor(time, "H-CONCURRENT", "a second target connected")
         else:
-            cause = Stressor(time, "H-ACK", "valid metadata" * symptom.is_gone, 0)
+            cause = HostStressor(time, "H-ACK", "valid metadata" * symptom.is_gone, 0)
     elif not cause:
         cause, other_cause = _first_content_before(connection, time), "finished"
         if not cause and has_died:
@@ -166,7 +166,7 @@ def _attribute(
 
 def _rare_stressor_before(
     connection: HostConnection, time: int, *, is_ack_due: bool
-) -> Stressor | None:
+) -> HostStressor | None:
     since = 0 if is_ack_due else time - connection.transcript.scaled(WATCHED_HOST_REACTS_WITHIN)
     found = [each for each in map(connection.stressor, _RARE_STRESSORS) if each]
     # A late ack is the cause of repeated metadata, and an ack shows that the byte order was read.
@@ -175,13 +175,13 @@ def _rare_stressor_before(
     return max(recent, key=lambda each: each.time, default=None)
 
 
-def _first_content_before(connection: HostConnection, time: int) -> Stressor | None:
+def _first_content_before(connection: HostConnection, time: int) -> HostStressor | None:
     """The first packet of some kind, if the host had only just been sent that."""
     since = connection.target.length_at(
         time - connection.transcript.scaled(WATCHED_HOST_REACTS_WITHIN)
     )
     recent = [
-        Stressor(connection.target.time_of(offset), *about, offset)
+        HostStressor(connection.target.time_of(offset), *about, offset)
         for packet_type, about in CONTENT.items()
         for offset in connection.stream.frames.offsets_of(packet_type)[:1].tolist()
         if since <= offset < connection.target.length_at(time)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from pipeprof_conformance.model.behaviour import CommandKind, State
+from pipeprof_conformance.model.behaviour import CommandKind, ModelState
 from pipeprof_conformance.model.requirements import REQUIREMENTS
 
 from .observations import Breach, Held, NotApplicable, Observation, Pending, Undecided
@@ -53,7 +53,7 @@ class Judgement:
     )
     overloads: list[str] = field(default_factory=list)
     """The requirements about overload that the case put to the test."""
-    coverage: Counter[tuple[State, CommandKind]] = field(default_factory=Counter)
+    coverage: Counter[tuple[ModelState, CommandKind]] = field(default_factory=Counter)
     stream: StreamSummary | None = None
     metadata: Metadata | None = None
     capabilities: list[Capabilities] = field(default_factory=list)

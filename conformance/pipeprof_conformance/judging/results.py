@@ -8,7 +8,7 @@ from typing import TypeAlias
 import msgspec
 
 import pipeprof_ref
-from pipeprof_conformance.model.behaviour import MODEL, CommandKind, State
+from pipeprof_conformance.model.behaviour import MODEL, CommandKind, ModelState
 from pipeprof_conformance.model.requirements import REQUIREMENTS, Scope, requirement_ids
 from pipeprof_conformance.model.thresholds import FURTHER_TRIES
 
@@ -39,7 +39,7 @@ def report_of(
     """
     policy = Policy(trials, is_live=is_live)
     judgements = [each for trial in trials for each in trial.tries]
-    handled: Counter[tuple[State, CommandKind]] = Counter()
+    handled: Counter[tuple[ModelState, CommandKind]] = Counter()
     for each in judgements:
         handled.update(each.coverage)
     coverage = [Coverage(str(state), command, handled[state, command]) for state, command in MODEL]

@@ -63,18 +63,18 @@ class Setting(msgspec.Struct, frozen=True, kw_only=True):
     """The system's monotonic clocks at time 0, in nanoseconds."""
 
 
-class _Event(msgspec.Struct, frozen=True, tag_field="event", omit_defaults=True):
+class _Timed(msgspec.Struct, frozen=True, tag_field="event", omit_defaults=True):
     time: int
     """Nanoseconds from the start. No two events have the same."""
 
 
-class Connected(_Event, frozen=True, tag="connected"):
+class Connected(_Timed, frozen=True, tag="connected"):
     connection: int = 0
     pids: tuple[int, ...] = ()
     """The subject's pid in each pid namespace that it is in, if that is known."""
 
 
-class Wrote(_Event, frozen=True, tag="wrote"):
+class Wrote(_Timed, frozen=True, tag="wrote"):
     """One write of ours, or one read of what the subject wrote."""
 
     sender: Role
@@ -82,7 +82,7 @@ class Wrote(_Event, frozen=True, tag="wrote"):
     connection: int = 0
 
 
-class Closed(_Event, frozen=True, tag="closed"):
+class Closed(_Timed, frozen=True, tag="closed"):
     by: Role
     connection: int = 0
     half: bool = False
@@ -93,22 +93,22 @@ class Closed(_Event, frozen=True, tag="closed"):
     """It closed with bytes unread, which resets the connection. Only `watch` records this."""
 
 
-class Paused(_Event, frozen=True, tag="paused"):
+class Paused(_Timed, frozen=True, tag="paused"):
     """We stopped reading the subject's connections."""
 
 
-class Resumed(_Event, frozen=True, tag="resumed"):
+class Resumed(_Timed, frozen=True, tag="resumed"):
     """We went on reading."""
 
 
-class Blocked(_Event, frozen=True, tag="blocked"):
+class Blocked(_Timed, frozen=True, tag="blocked"):
     """The subject has left what we wrote unread for this long, up to now."""
 
     duration: int
     connection: int = 0
 
 
-class HeldUp(_Event, frozen=True, tag="heldup"):
+class HeldUp(_Timed, frozen=True, tag="heldup"):
     """What one end sent has piled up in front of `watch` for this long, up to now."""
 
     duration: int
@@ -118,7 +118,7 @@ class HeldUp(_Event, frozen=True, tag="heldup"):
     """The other end wasn't taking it. Otherwise `watch` itself was too slow."""
 
 
-class Gone(_Event, frozen=True, tag="gone"):
+class Gone(_Timed, frozen=True, tag="gone"):
     """The process at one end has ended, with a status that `watch` can't see."""
 
     role: Role
@@ -126,29 +126,29 @@ class Gone(_Event, frozen=True, tag="gone"):
     """Its latest."""
 
 
-class Refused(_Event, frozen=True, tag="refused"):
+class Refused(_Timed, frozen=True, tag="refused"):
     """We tried to make one more connection for this long, up to now, and got none."""
 
     duration: int
 
 
-class Told(_Event, frozen=True, tag="told"):
+class Told(_Timed, frozen=True, tag="told"):
     """An adapter line went to the subject."""
 
     line: str
 
 
-class Said(_Event, frozen=True, tag="said"):
+class Said(_Timed, frozen=True, tag="said"):
     """A driven subject printed a line."""
 
     line: str
 
 
-class InputEnded(_Event, frozen=True, tag="inputended"):
+class InputEnded(_Timed, frozen=True, tag="inputended"):
     """A driven subject was told to exit."""
 
 
-class Exited(_Event, frozen=True, tag="exited"):
+class Exited(_Timed, frozen=True, tag="exited"):
     """The subject's process ended, and not because we killed it."""
 
     status: int
@@ -157,13 +157,13 @@ class Exited(_Event, frozen=True, tag="exited"):
     """The end of its standard error."""
 
 
-class Stalled(_Event, frozen=True, tag="stalled"):
+class Stalled(_Timed, frozen=True, tag="stalled"):
     """The machine didn't run us for this long, up to now."""
 
     duration: int
 
 
-class Ended(_Event, frozen=True, tag="ended"):
+class Ended(_Timed, frozen=True, tag="ended"):
     """We stopped watching."""
 
     abandoned: str = ""
@@ -191,7 +191,7 @@ Event: TypeAlias = (
     | Stalled
     | Ended
 )
-_Kind = TypeVar("_Kind", bound=_Event)
+_Kind = TypeVar("_Kind", bound=_Timed)
 
 
 @dataclass(frozen=True)

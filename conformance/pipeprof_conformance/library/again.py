@@ -73,7 +73,8 @@ class FailureStore:
 
     def _subject(self) -> Iterator[str]:
         options = self._options
-        yield from (f"--{name}" for name in ("remote", "attach", "reconnects") if options.get(name))
+        flags = ("remote", "same_pid", "attach", "reconnects")
+        yield from (f"--{name.replace('_', '-')}" for name in flags if options.get(name))
         if (address := options.get("address")) is not None:
             yield from ("--address", address)
         if (scale := options.get("time_scale", 1)) != 1:

@@ -45,6 +45,7 @@ class SubjectOptions(ReportOptions, total=False):
 
     address: str | None
     remote: bool
+    same_pid: bool
     attach: bool
     reconnects: bool
     time_scale: float

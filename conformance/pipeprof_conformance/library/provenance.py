@@ -24,7 +24,13 @@ from pipeprof_conformance.support.text import printable
 from .options import SHRINK_SECONDS, Case, listed
 
 _REPORTING = {"only": (), "skip": (), "require": (), "strict": False, "baseline": None}
-_REACHING = {"address": None, "remote": False, "attach": False, "reconnects": False}
+_REACHING = {
+    "address": None,
+    "remote": False,
+    "same_pid": False,
+    "attach": False,
+    "reconnects": False,
+}
 _LIVE = _REPORTING | _REACHING | {"driven": False, "time_scale": 1.0, "tries": 1}
 _SEARCH = {"cases": (), "examples": 0, "seed": None, "shrink_seconds": float(SHRINK_SECONDS)}
 _BEARING: dict[Action, Mapping[str, object]] = {

@@ -82,9 +82,11 @@ class SubjectPlan:
                 announce = self._options.get("progress") or (lambda _: None)
                 reconnects = self._options.get("reconnects", False)
                 yield AttachedTarget(address, listener, setting, announce, reconnects=reconnects)
+            elif setting.remote:
+                same_pid = self._options.get("same_pid", False)
+                yield LaunchedTarget(self.command, address, listener, setting, same_pid=same_pid)
             else:
-                started = LaunchedTarget if setting.remote else StartedTarget
-                yield started(self.command, address, listener, setting)
+                yield StartedTarget(self.command, address, listener, setting)
 
 
 def _reference(role: Role, *, driven: bool) -> Sequence[str]:

@@ -10,7 +10,7 @@ CommandKind: TypeAlias = Literal[
 ]
 
 
-class State(msgspec.Struct, frozen=True):
+class ModelState(msgspec.Struct, frozen=True):
     connection: Literal["waiting_for_ack", "active"] = "waiting_for_ack"
     timeline: bool = False
     capture: bool = False
@@ -25,12 +25,12 @@ class State(msgspec.Struct, frozen=True):
 class Row(msgspec.Struct, frozen=True):
     """What one command does in one state. Replies go by their packet type's name."""
 
-    state: State
+    state: ModelState
     command: CommandKind
     requirement: str
-    next: State
+    next: ModelState
     required: tuple[str, ...]
-    allowed: dict[str, State]
+    allowed: dict[str, ModelState]
     """Each optional reply, and the state that follows if it comes."""
     forbidden: tuple[str, ...]
     races: tuple[str, ...]

@@ -26,7 +26,7 @@ _HEADING = """\
 _EXAMPLE = 'An entry looks like this:\n  [violations.T-HANGUP]\n  reason = "It aborts."'
 
 
-class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+class BaselineEntry(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     reason: str
     intermittent: bool = False
     """Whether it may hold in some runs."""
@@ -36,7 +36,7 @@ class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaul
 
 @dataclass(frozen=True)
 class Baseline:
-    entries: dict[str, Entry]
+    entries: dict[str, BaselineEntry]
     """By requirement id."""
     text: str = field(default="", compare=False)
     """The file as it was written, with its comments."""
@@ -83,7 +83,7 @@ class Baseline:
 def render_baseline(report: Report, old: Baseline | None = None) -> str:
     """The text of `old`, with this run's violations added, and its stale entries removed."""
     entries = {
-        result.id: Entry(_first_reason(result), result.intermittent, result.kinds)
+        result.id: BaselineEntry(_first_reason(result), result.intermittent, result.kinds)
         for result in report.requirements
         if result.verdict == "violated"
     }
@@ -96,7 +96,7 @@ def render_baseline(report: Report, old: Baseline | None = None) -> str:
     return _edited(text, {id_: entries[id_] for id_ in REQUIREMENTS if id_ in entries})
 
 
-def _edited(text: str, entries: dict[str, Entry]) -> str:
+def _edited(text: str, entries: dict[str, BaselineEntry]) -> str:
     """Change a baseline's text as little as will give it these entries."""
     document, written = tomlkit.parse(text), _parse(tomllib.loads(text))
     key = _as_spelt(document, "violations")
@@ -147,7 +147,7 @@ def load_baseline(path: Path) -> Baseline:
         raise UsageError(f"the baseline {path}: {error}") from None
 
 
-def _parse(document: dict[str, Any]) -> dict[str, Entry]:
+def _parse(document: dict[str, Any]) -> dict[str, BaselineEntry]:
     top = dict(_in_any_case(document, "the file"))
     version = top.pop("version", 1)
     if type(version) is not int or version < 1:
@@ -169,12 +169,12 @@ def _parse(document: dict[str, Any]) -> dict[str, Entry]:
     return {id_: _entry(id_, table) for id_, table in named}
 
 
-def _entry(id_: str, table: object) -> Entry:
+def _entry(id_: str, table: object) -> BaselineEntry:
     fields = dict(_in_any_case(table, id_))
     if isinstance(fields.get("kinds"), str):
         fields["kinds"] = fields["kinds"].split(",")
     try:
-        entry = msgspec.convert(fields, Entry)
+        entry = msgspec.convert(fields, BaselineEntry)
     except msgspec.ValidationError as error:
         raise _Mistake(f"{id_}: {error}.\n{_EXAMPLE}") from None
     if not entry.reason.strip():
@@ -182,7 +182,7 @@ def _entry(id_: str, table: object) -> Entry:
     kinds = tuple(kind.strip().lower() for kind in entry.kinds)
     if "kinds" in fields and not (kinds and all(kinds)):
         raise _Mistake(f"{id_} has an empty `kinds`: name some, or leave it out to cover them all")
-    return Entry(" ".join(entry.reason.split()), entry.intermittent, kinds)
+    return BaselineEntry(" ".join(entry.reason.split()), entry.intermittent, kinds)
 
 
 def _in_any_case(table: object, place: str) -> Iterator[tuple[str, Any]]:

@@ -31,7 +31,7 @@ _STYLES = {
 
 
 @dataclass(frozen=True)
-class Row:
+class ComparedRequirement:
     id: str
     level: str
     summary: str
@@ -47,7 +47,7 @@ class Row:
 class Comparison:
     reports: dict[str, Report]
     """By the name of each one's column."""
-    rows: list[Row]
+    rows: list[ComparedRequirement]
     conclusion: str
     warnings: list[str]
     """Why the reports may differ though their subjects don't."""
@@ -111,7 +111,7 @@ def compare(paths: Sequence[Path], *, differences_only: bool = False) -> Compari
     columns = [{each.id: each for each in report.requirements} for report in reports.values()]
     levels = {id_: result.level for column in columns for id_, result in column.items()}
     rows = [
-        Row(
+        ComparedRequirement(
             id_,
             levels[id_],
             REQUIREMENTS[id_].summary if id_ in REQUIREMENTS else "Unknown to this release",

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from pipeprof_conformance.harness.cases import Capabilities, ScriptedCase, relies_on
+from pipeprof_conformance.harness.cases import ScriptedCase, SubjectCapabilities, relies_on
 from pipeprof_conformance.judging.judgement import Judgement
 from pipeprof_conformance.judging.observations import NotApplicable, Undecided
 from pipeprof_conformance.model.behaviour import CommandKind
@@ -25,7 +25,7 @@ _IN_REPEATS = ("metadata", "silence")
 
 
 @dataclass
-class TargetCapabilities(Capabilities[Step]):
+class TargetCapabilities(SubjectCapabilities[Step]):
     counters: dict[int, wire.Counter] = field(default_factory=dict)
     has_directory: bool = False
     has_timeline: bool = False

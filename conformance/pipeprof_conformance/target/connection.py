@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from pipeprof_conformance.harness.link import Flood
 from pipeprof_conformance.judging.transcript import Wrote
-from pipeprof_conformance.model.behaviour import MODEL, State
+from pipeprof_conformance.model.behaviour import MODEL, ModelState
 from pipeprof_conformance.model.commands import classify
 from pipeprof_conformance.model.thresholds import MAX_TIMELINE_PACKETS, MAX_UNASKED, MAX_UNDUE
 from pipeprof_ref import wire
@@ -22,7 +22,7 @@ _STREAMED = {
 }
 
 
-class Connection:
+class ServedConnection:
     def __init__(self, number: int) -> None:
         self.number = number
         self.byte_order: wire.ByteOrder = "little"
@@ -30,7 +30,7 @@ class Connection:
         self.samples: Counter[int] = Counter()
         self.metadata_times: list[int] = []
         self.echo = wire.PeriodicCounterSelection()
-        self.state = State()
+        self.state = ModelState()
         self.expected: Counter[PacketType] = Counter()
         """How many replies of each type it will have sent once it has answered the latest write."""
         self.optional_replies = 0

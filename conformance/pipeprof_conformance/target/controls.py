@@ -10,7 +10,7 @@ from typing import TypeAlias
 
 from msgspec.structs import replace
 
-from pipeprof_conformance.model.behaviour import MODEL, CommandKind, Row, State
+from pipeprof_conformance.model.behaviour import MODEL, CommandKind, ModelState, Row
 from pipeprof_conformance.model.thresholds import (
     LONG_PERIOD,
     MAX_BATCH,
@@ -158,13 +158,13 @@ def _activates(command: Command) -> bool:
 
 def _with_rows(steps: Sequence[Step], kind_of: KindOf) -> Iterator[tuple[Step, list[Row]]]:
     """Each step, with the behaviour model's row for each command in it."""
-    state = State()
+    state = ModelState()
     for step in steps:
         rows = []
         for command in step.commands if isinstance(step, Send) else ():
             rows.append(MODEL[state, kind_of(command)])
             state = rows[-1].next
-        state = State() if isinstance(step, Do) and step.what.startswith("accept") else state
+        state = ModelState() if isinstance(step, Do) and step.what.startswith("accept") else state
         yield step, rows
 
 

@@ -21,7 +21,7 @@ from pipeprof_conformance.support.text import quoted
 from pipeprof_ref import wire
 from pipeprof_ref.wire import PacketType
 
-from .connection import Connection
+from .connection import ServedConnection
 from .judge import judge
 from .steps import (
     EXIT,
@@ -58,7 +58,7 @@ _ANNOUNCED = {
 class TargetPerformer(Performer[Step]):
     def __init__(self, link: Link) -> None:
         super().__init__(link)
-        self._connections = [Connection(0)]
+        self._connections = [ServedConnection(0)]
         self._may_close = False
         """Whether we have ended the connections, or given the target cause to."""
         self._is_acknowledged = False
@@ -72,7 +72,7 @@ class TargetPerformer(Performer[Step]):
         """When the target wakes at the latest, if it sleeps through a long period."""
 
     @property
-    def _served(self) -> list[Connection]:
+    def _served(self) -> list[ServedConnection]:
         """The connections on which the target has spoken, and that it hasn't closed."""
         closed = self.link.closed_by_subject
         return [each for each in self._connections if each.packets and each.number not in closed]
@@ -165,7 +165,7 @@ class TargetPerformer(Performer[Step]):
                 raise Flood(
                     f"the target made more than the limit of {MAX_TARGET_CONNECTIONS} connections"
                 )
-            self._connections.append(Connection(number))
+            self._connections.append(ServedConnection(number))
 
     def _send(self, step: Send) -> None:
         connections = self._served or self._connections[:1]
@@ -274,7 +274,7 @@ class TargetPerformer(Performer[Step]):
         limit = max(self.scaled(LATEST_EXIT), period + self.scaled(PROMPT_EXIT))
         self.link.wait(lambda: self.link.exit, limit + _MARGIN)
 
-    def _end(self, connection: Connection, how: str) -> None:
+    def _end(self, connection: ServedConnection, how: str) -> None:
         order = connection.byte_order
         if how in _ANNOUNCED:
             header = wire.Header(PacketType.PERIODIC_COUNTER_SELECTION.word, _ANNOUNCED[how])
@@ -291,6 +291,6 @@ class TargetPerformer(Performer[Step]):
         timeout = 2 * self.timeout if is_owed else self.scaled(_RECONNECT_WITHIN)
         if (number := self.link.connect(timeout)) is None:
             raise Abandon("the target didn't connect again", optional=not is_owed)
-        self._connections = [Connection(number)]
+        self._connections = [ServedConnection(number)]
         self._may_close = self._is_acknowledged = False
         self._switch, self._selection = [], Select(0)

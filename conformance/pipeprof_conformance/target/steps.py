@@ -30,30 +30,30 @@ __all__ = [
 ]
 
 
-class _Command(
+class _StoredCommand(
     msgspec.Struct, frozen=True, tag_field="command", omit_defaults=True, forbid_unknown_fields=True
 ):
     def __str__(self) -> str:
         return str(self.__struct_config__.tag)
 
 
-class Ack(_Command, frozen=True, tag="ack"):
+class Ack(_StoredCommand, frozen=True, tag="ack"):
     """The command connection_ack."""
 
 
-class Request(_Command, frozen=True, tag="request"):
+class Request(_StoredCommand, frozen=True, tag="request"):
     """The command request_counter_directory."""
 
 
-class Activate(_Command, frozen=True, tag="activate"):
+class Activate(_StoredCommand, frozen=True, tag="activate"):
     """The command activate_timeline."""
 
 
-class Deactivate(_Command, frozen=True, tag="deactivate"):
+class Deactivate(_StoredCommand, frozen=True, tag="deactivate"):
     """The command deactivate_timeline."""
 
 
-class Select(_Command, frozen=True, tag="select"):
+class Select(_StoredCommand, frozen=True, tag="select"):
     """The command periodic_counter_selection."""
 
     period: int | None = None
@@ -66,7 +66,7 @@ class Select(_Command, frozen=True, tag="select"):
         return f"select {numbers(self.uids)} every {self.period} µs"
 
 
-class PerJob(_Command, frozen=True, tag="perjob"):
+class PerJob(_StoredCommand, frozen=True, tag="perjob"):
     """The command per_job_counter_selection. With no object id, its body is empty."""
 
     object_id: int | None = None
@@ -78,7 +78,7 @@ class PerJob(_Command, frozen=True, tag="perjob"):
         return f"select {numbers(self.uids)} for job {self.object_id}"
 
 
-class Raw(_Command, frozen=True, tag="raw"):
+class Raw(_StoredCommand, frozen=True, tag="raw"):
     """An unknown packet, or a known one with a body of the wrong size or with reserved bits set."""
 
     family: int

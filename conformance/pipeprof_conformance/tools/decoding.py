@@ -27,7 +27,7 @@ _BLOCK = 256 * 1024
 _BYTES_A_LINE = 16
 
 
-class Entry(NamedTuple):
+class DecodedItem(NamedTuple):
     sender: Role
     offset: int
     data: bytes
@@ -39,7 +39,7 @@ class Entry(NamedTuple):
     """Whether a further recording begins with this packet."""
 
 
-def entries_of(path: Path) -> Iterator[Entry]:
+def entries_of(path: Path) -> Iterator[DecodedItem]:
     """The file's packets. A capture is read as it is printed, so its size doesn't matter."""
     try:
         with open_input(path) as file:
@@ -53,7 +53,7 @@ def entries_of(path: Path) -> Iterator[Entry]:
         raise UsageError(f"can't read {path}: {error.strerror}") from None
 
 
-def _capture_entries(blocks: Iterable[bytes], sender: Role) -> Iterator[Entry]:
+def _capture_entries(blocks: Iterable[bytes], sender: Role) -> Iterator[DecodedItem]:
     """Recordings that were joined end to end are each read by themselves."""
     for base, pieces in groupby(split_at_joins(blocks), itemgetter(0)):
         own = (piece for _, piece in pieces)
@@ -62,7 +62,7 @@ def _capture_entries(blocks: Iterable[bytes], sender: Role) -> Iterator[Entry]:
             yield entry._replace(is_join=True) if base and entry.offset == base else entry
 
 
-def _transcript_entries(data: bytes, path: Path) -> list[Entry]:
+def _transcript_entries(data: bytes, path: Path) -> list[DecodedItem]:
     transcript, entries = parse_transcript(data, path), []
     for connection in transcript.connections():
         sides = [
@@ -79,7 +79,7 @@ def _transcript_entries(data: bytes, path: Path) -> list[Entry]:
 
 def _entries(
     blocks: Iterable[bytes], sender: Role, byte_order: wire.ByteOrder, base: int = 0
-) -> Iterator[Entry]:
+) -> Iterator[DecodedItem]:
     data, directory = b"", None
     for block in chain(filter(None, blocks), [b""]):
         data += block
@@ -87,24 +87,24 @@ def _entries(
         for row in range(len(stream.frames)):
             frame = stream.frame(row)
             if frame.offset > done:
-                yield Entry(sender, base + done, data[done : frame.offset], None)
+                yield DecodedItem(sender, base + done, data[done : frame.offset], None)
             if frame.header.packet_type is wire.PacketType.TIMELINE_DIRECTORY:
                 with suppress(wire.ProtocolError):
                     decoder = wire.Decoder()
                     decoder.decode(frame)
                     directory = decoder.timeline_directory
-            yield Entry(
+            yield DecodedItem(
                 sender, base + frame.offset, data[frame.offset : frame.end], frame, directory
             )
             done = frame.end
         # What is left may be the start of a packet, unless it is the end or too long for one.
         if len(data) - done > (2 * wire.MAX_BODY_LENGTH if block else 0):
-            yield Entry(sender, base + done, data[done:], None)
+            yield DecodedItem(sender, base + done, data[done:], None)
             done = len(data)
         data, base = data[done:], base + done
 
 
-def render(entry: Entry, *, as_json: bool, as_hex: bool) -> str:
+def render(entry: DecodedItem, *, as_json: bool, as_hex: bool) -> str:
     if as_json:
         return json.dumps(_record(entry) | ({"hex": entry.data.hex()} if as_hex else {}))
     place = f"{entry.offset:>9}"
@@ -117,7 +117,7 @@ def render(entry: Entry, *, as_json: bool, as_hex: bool) -> str:
     return "\n".join([*join, f"{place}  {describe_frame(entry.frame, entry.directory)}", *details])
 
 
-def _messages(entry: Entry, frame: wire.Frame) -> list[wire.Message]:
+def _messages(entry: DecodedItem, frame: wire.Frame) -> list[wire.Message]:
     """A packet's timeline messages, up to the first malformed one."""
     messages: list[wire.Message] = []
     if entry.directory and frame.header.packet_type is wire.PacketType.TIMELINE_MESSAGES:
@@ -127,7 +127,7 @@ def _messages(entry: Entry, frame: wire.Frame) -> list[wire.Message]:
     return messages
 
 
-def _record(entry: Entry) -> dict[str, Any]:
+def _record(entry: DecodedItem) -> dict[str, Any]:
     record: dict[str, Any] = {"offset": entry.offset, "sender": entry.sender}
     if entry.time is not None:
         record["time"] = entry.time
@@ -171,7 +171,7 @@ def _plain(value: Any) -> Any:
     return value.hex() if isinstance(value, bytes) else value
 
 
-def _content(entry: Entry, frame: wire.Frame) -> Iterator[str]:
+def _content(entry: DecodedItem, frame: wire.Frame) -> Iterator[str]:
     records: list[Any] = [*_messages(entry, frame)]
     if frame.header.packet_type is not wire.PacketType.TIMELINE_MESSAGES:
         with suppress(wire.ProtocolError):
@@ -194,7 +194,7 @@ def _shown(value: object) -> str:
     return hex(value) if isinstance(value, int) and value >= 1 << 63 else ascii(value)
 
 
-def _fields(entry: Entry, frame: wire.Frame) -> Iterator[str]:
+def _fields(entry: DecodedItem, frame: wire.Frame) -> Iterator[str]:
     for field in wire.annotate(frame, entry.directory):
         value = field_value(field)
         words = f"{field.name} = {value}" if value else field.name

@@ -1,7 +1,7 @@
 """The commands that a host writes."""
 
 from pipeprof_conformance.host.trace import HostConnection, HostTrace
-from pipeprof_conformance.host.trace.commands import Command
+from pipeprof_conformance.host.trace.commands import HostCommand
 from pipeprof_conformance.judging.observations import (
     Breach,
     Held,
@@ -15,7 +15,7 @@ from pipeprof_conformance.support.text import numbers, seconds
 from .registry import rule
 
 
-def _has_swapped_uids(connection: HostConnection, command: Command) -> bool:
+def _has_swapped_uids(connection: HostConnection, command: HostCommand) -> bool:
     if not connection.undeclared(command.uids, command.arrived):
         return False
     swapped = (uid >> 8 | uid << 8 & 0xFF00 for uid in command.uids)
@@ -85,10 +85,10 @@ def selects_declared_counters(trace: HostTrace, connection: HostConnection) -> O
     if not connection.is_good or connection.may_have_unknown_counters:
         return
 
-    def undeclared(command: Command) -> list[int]:
+    def undeclared(command: HostCommand) -> list[int]:
         return sorted(connection.undeclared(command.uids, command.arrived))
 
-    def breach(command: Command) -> Breach:
+    def breach(command: HostCommand) -> Breach:
         uids = numbers(undeclared(command))
         text = f"it selected the uids {uids}, which the target hadn't declared"
         return Breach(text, command.frame.offset, "host", kind="undeclared-uid")

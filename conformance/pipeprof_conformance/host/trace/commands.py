@@ -10,7 +10,7 @@ _SELECTIONS = (wire.PeriodicCounterSelection, wire.PerJobCounterSelection)
 
 
 @dataclass(frozen=True, slots=True)
-class Command:
+class HostCommand:
     frame: wire.Frame
     packet: wire.Packet
     arrived: int
@@ -27,7 +27,7 @@ def is_command(header: wire.Header) -> bool:
     return header.packet_type in wire.HOST_PACKET_TYPES and not header.has_reserved_bits
 
 
-class Commands(list[Command]):
+class Commands(list[HostCommand]):
     def __init__(self, host: Direction, byte_order: wire.ByteOrder) -> None:
         self.end = 0
         """Where the well-formed commands stop."""
@@ -59,7 +59,7 @@ class Commands(list[Command]):
                 )
                 return
             pieces = host.write_of(frame.end - 1) - host.write_of(frame.offset) + 1
-            self.append(Command(frame, decoded[key], host.time_of(frame.offset), pieces))
+            self.append(HostCommand(frame, decoded[key], host.time_of(frame.offset), pieces))
             self.end = frame.end
 
     def _refuse(self, header: wire.Header, data: bytes, byte_order: wire.ByteOrder) -> None:

@@ -10,7 +10,7 @@ from pipeprof_ref.stream import Placed, Stream
 from pipeprof_ref.wire import PacketType
 
 from .commands import Commands
-from .stressors import STRESSORS, Stressor, first_use
+from .stressors import STRESSORS, HostStressor, first_use
 
 CONTENT = {
     PacketType.COUNTER_DIRECTORY: ("H-DIRECTORY", "a counter directory"),
@@ -41,7 +41,7 @@ class HostConnection(ConnectionTrace):
         self.hung_up = theirs.time if theirs and theirs.time <= self.until else None
         """When the host closed it, if it did so first."""
         self.closed = self.hung_up or self.until
-        self._stressors: dict[str, Stressor | None] = {}
+        self._stressors: dict[str, HostStressor | None] = {}
 
     @cached_property
     def metadata_sent(self) -> int | None:
@@ -121,36 +121,36 @@ class HostConnection(ConnectionTrace):
         return bool(self.host.data) and self.host.time_of(0) < (self.metadata_sent or self.until)
 
     @cached_property
-    def stressors(self) -> list[Stressor]:
+    def stressors(self) -> list[HostStressor]:
         """The first use of each legal thing that hosts are known to trip over, in order."""
         return sorted(filter(None, map(self._first_use, STRESSORS)), key=lambda each: each.time)
 
-    def _first_use(self, requirement: str) -> Stressor | None:
+    def _first_use(self, requirement: str) -> HostStressor | None:
         if requirement not in self._stressors:
             self._stressors[requirement] = first_use(requirement, self, self.commands)
         return self._stressors[requirement]
 
-    def stressor(self, requirement: str) -> Stressor | None:
+    def stressor(self, requirement: str) -> HostStressor | None:
         """The first use of this requirement's stressor, if the target is a good one."""
         return self._first_use(requirement) if self.is_good else None
 
-    def lone_header_before(self, time: int) -> Stressor | None:
+    def lone_header_before(self, time: int) -> HostStressor | None:
         """The last packet that we had sent by then, if its body is empty."""
         frames, sent = self.stream.frames, self.target.length_at(time)
         offset = sent - wire.HEADER_SIZE
         row = frames.row_at(offset)
         if row < 0 or frames.offset[row] != offset or frames.header(row).body_length:
             return None
-        return Stressor(self.target.time_of(offset), "H-DRAIN", "a lone header", offset)
+        return HostStressor(self.target.time_of(offset), "H-DRAIN", "a lone header", offset)
 
-    def content_before(self, time: int) -> Stressor:
+    def content_before(self, time: int) -> HostStressor:
         """The last thing that we had given the host to read by then."""
         frames = self.stream.frames
         for row in range(frames.row_at(self.target.length_at(time) - 1), -1, -1):
             if (packet_type := frames.header(row).packet_type) in CONTENT:
                 offset = int(frames.offset[row])
-                return Stressor(self.target.time_of(offset), *CONTENT[packet_type], offset)
-        return Stressor(self.opened, "H-ACK", "valid metadata", 0)
+                return HostStressor(self.target.time_of(offset), *CONTENT[packet_type], offset)
+        return HostStressor(self.opened, "H-ACK", "valid metadata", 0)
 
     @property
     def is_plain(self) -> bool:

@@ -23,7 +23,7 @@ _PER_JOB = (
 _SPECIFIED_IDS = {each.declaration_id for each in wire.SPECIFIED_DECLARATIONS}
 
 
-class Stressor(NamedTuple):
+class HostStressor(NamedTuple):
     """Something that we did, and the requirement under which a host must cope with it."""
 
     time: int
@@ -32,13 +32,13 @@ class Stressor(NamedTuple):
     offset: int | None = None
 
 
-def first_use(requirement: str, trace: ConnectionTrace, commands: Commands) -> Stressor | None:
+def first_use(requirement: str, trace: ConnectionTrace, commands: Commands) -> HostStressor | None:
     """The first use of one of the `STRESSORS` in the target's stream."""
     text, find = STRESSORS[requirement]
     offset = next(iter(find(trace, commands)), None) if len(trace.target.data) else None
     if offset is None:
         return None
-    return Stressor(trace.target.time_of(int(offset)), requirement, text, int(offset))
+    return HostStressor(trace.target.time_of(int(offset)), requirement, text, int(offset))
 
 
 def _whole(trace: ConnectionTrace) -> int:

@@ -24,7 +24,7 @@ from pipeprof_conformance.model.thresholds import (
 from pipeprof_conformance.support.text import numbers
 from pipeprof_conformance.target.trace import TargetTrace, once_per_trace
 from pipeprof_conformance.target.trace.alignment import ECHO
-from pipeprof_conformance.target.trace.spans import Span, spans
+from pipeprof_conformance.target.trace.spans import SelectionSpan, spans
 from pipeprof_ref.stream import Captures
 from pipeprof_ref.wire import PacketType
 
@@ -102,7 +102,7 @@ def only_selected(trace: TargetTrace) -> Observations:
 @rule("T-SEL-STOP")
 def stops(trace: TargetTrace) -> Observations:
     parts = spans(trace)
-    stopped: Span | None = None
+    stopped: SelectionSpan | None = None
     for index, span in enumerate(parts[1:], 1):
         if span.uids or not span.echo:
             stopped = None
@@ -119,7 +119,7 @@ def stops(trace: TargetTrace) -> Observations:
             stopped = None
 
 
-def _check_span(trace: TargetTrace, parts: list[Span], index: int) -> Observations:
+def _check_span(trace: TargetTrace, parts: list[SelectionSpan], index: int) -> Observations:
     captures, span = trace.stream.captures, parts[index]
     rows = _rows_beyond(captures, span, span.uids)
     if len(rows):
@@ -153,7 +153,7 @@ def _without(rows: NDArray[np.intp], others: NDArray[np.intp]) -> NDArray[np.int
     )
 
 
-def _unknown_selection(trace: TargetTrace, span: Span) -> str:
+def _unknown_selection(trace: TargetTrace, span: SelectionSpan) -> str:
     return "an echo is missing or malformed" if span.echo is None or _lost_an_echo(trace) else ""
 
 
@@ -167,7 +167,7 @@ def _uids(captures: Captures, row: int) -> set[int]:
     return set(captures.uid[captures.first[row] : captures.first[row + 1]].tolist())
 
 
-def _rows_beyond(captures: Captures, span: Span, uids: frozenset[int]) -> NDArray[np.intp]:
+def _rows_beyond(captures: Captures, span: SelectionSpan, uids: frozenset[int]) -> NDArray[np.intp]:
     """The captures of a span that hold a counter besides these. With no uids, all of them."""
     if not uids:
         return np.arange(span.rows.start, span.rows.stop)
@@ -182,7 +182,7 @@ def _all_but(uids: frozenset[int]) -> NDArray[np.bool_]:
     return is_other
 
 
-def _early_rows(trace: TargetTrace, parts: list[Span], index: int) -> NDArray[np.intp]:
+def _early_rows(trace: TargetTrace, parts: list[SelectionSpan], index: int) -> NDArray[np.intp]:
     """The captures of this span that can be early rounds of the next selection."""
     captures, span = trace.stream.captures, parts[index]
     if index + 1 < len(parts):
@@ -201,7 +201,9 @@ def _early_rows(trace: TargetTrace, parts: list[Span], index: int) -> NDArray[np
     return _without(rows, _rows_beyond(captures, span, span.uids | coming))
 
 
-def _stale_rows(trace: TargetTrace, parts: list[Span], index: int, last: int) -> Iterator[int]:
+def _stale_rows(
+    trace: TargetTrace, parts: list[SelectionSpan], index: int, last: int
+) -> Iterator[int]:
     """This span's captures up to `last` that can be the one stale round of an earlier selection."""
     captures, span = trace.stream.captures, parts[index]
     oldest = max(index - 2, 0)
@@ -213,7 +215,7 @@ def _stale_rows(trace: TargetTrace, parts: list[Span], index: int, last: int) ->
         yield from (row for row in one_round if _uids(captures, row) <= legal)
 
 
-def _one_round(captures: Captures, rows: range, selections: list[Span]) -> Iterator[int]:
+def _one_round(captures: Captures, rows: range, selections: list[SelectionSpan]) -> Iterator[int]:
     """The first of `rows`, up to where a counter comes more often than one round allows."""
     per_round = cache(lambda uid: _per_round(captures, uid, selections))
     seen_so_far: Counter[int | None] = Counter()
@@ -238,7 +240,7 @@ def _one_round(captures: Captures, rows: range, selections: list[Span]) -> Itera
         yield row
 
 
-def _per_round(captures: Captures, uid: int | None, selections: list[Span]) -> int:
+def _per_round(captures: Captures, uid: int | None, selections: list[SelectionSpan]) -> int:
     """How many samples of a counter came in each period while it was selected, or 0 if unknown."""
     most = 0
     for span in selections:

@@ -25,7 +25,7 @@ from pipeprof_conformance.model.thresholds import (
 )
 from pipeprof_conformance.support.text import plural, seconds
 from pipeprof_conformance.target.trace import TargetTrace
-from pipeprof_conformance.target.trace.spans import Span, running_spans, spans
+from pipeprof_conformance.target.trace.spans import SelectionSpan, running_spans, spans
 
 from .registry import rule
 
@@ -46,7 +46,7 @@ def _in_each_span(trace: TargetTrace) -> Observations:
             yield from _advance(trace, span, period)
 
 
-def _advance(trace: TargetTrace, span: Span, period: int) -> Observations:
+def _advance(trace: TargetTrace, span: SelectionSpan, period: int) -> Observations:
     """A backend can report old samples, or several at once, so the kindest counter decides."""
     captures, timed = trace.stream.captures, trace.setting.timed
     too_slow, too_fast = [], []
@@ -97,7 +97,9 @@ def _across_stops(trace: TargetTrace) -> Observations:
             yield first  # The kindest counter decides.
 
 
-def _across(trace: TargetTrace, before: Span, after: Span, uid: int) -> Observations:
+def _across(
+    trace: TargetTrace, before: SelectionSpan, after: SelectionSpan, uid: int
+) -> Observations:
     """Compares a counter's last sample under one selection with its last under a later one."""
     captures, time_of = trace.stream.captures, trace.target.time_of
     rows = [span.rows_with(captures, uid) for span in (before, after)]
@@ -125,7 +127,7 @@ def _across(trace: TargetTrace, before: Span, after: Span, uid: int) -> Observat
     yield Breach(message, stop, position=stop + 8, kind=kind)
 
 
-def _asked(trace: TargetTrace, span: Span) -> int:
+def _asked(trace: TargetTrace, span: SelectionSpan) -> int:
     """When the first selection was sent, before which no sample was asked for."""
     return next(
         (

@@ -26,7 +26,7 @@ from pipeprof_conformance.model.thresholds import (
 )
 from pipeprof_conformance.support.text import numbers, seconds
 from pipeprof_conformance.target.trace import TargetTrace
-from pipeprof_conformance.target.trace.spans import Span, running_spans, spans
+from pipeprof_conformance.target.trace.spans import SelectionSpan, running_spans, spans
 from pipeprof_ref.wire import PacketType
 
 from .registry import rule
@@ -60,7 +60,7 @@ def every_counter_sampled(trace: TargetTrace) -> Observations:
             yield trace.not_yet(f"the uids {numbers(unsampled)} aren't sampled yet")
 
 
-def _late_sample(trace: TargetTrace, span: Span, start: int, period: int) -> Breach | None:
+def _late_sample(trace: TargetTrace, span: SelectionSpan, start: int, period: int) -> Breach | None:
     """The first sample that came past its deadline. An adapter may pause while it obeys a line."""
     captures, limit = trace.stream.captures, trace.transcript.deadline + period
     for uid, rows in span.rows_by_counter(captures) if span.until - start > limit else ():
@@ -77,7 +77,7 @@ def _late_sample(trace: TargetTrace, span: Span, start: int, period: int) -> Bre
     return None
 
 
-def _commands_around(trace: TargetTrace, span: Span, time: int) -> str:
+def _commands_around(trace: TargetTrace, span: SelectionSpan, time: int) -> str:
     """Words for the commands that were sent about when the samples ended."""
     start, stop = max(time - span.period, span.since), time + span.period
     sent = [str(each) for each in trace.commands if start <= each.sent <= stop]
@@ -110,7 +110,7 @@ def capture_outlasts_an_ack(trace: TargetTrace) -> Observations:
                 )
 
 
-def _last_arrivals(trace: TargetTrace, span: Span) -> dict[int, int]:
+def _last_arrivals(trace: TargetTrace, span: SelectionSpan) -> dict[int, int]:
     """When the last sample of each counter came."""
     captures, samples = trace.stream.captures, span.samples(trace.stream.captures)
     uids, from_the_end = np.unique(captures.uid[samples][::-1], return_index=True)
@@ -182,13 +182,13 @@ def period_is_not_cut_short(trace: TargetTrace) -> Observations:
             yield Held(span.period >= SLOW_PERIOD and span.until - span.since >= RATE_TIME)
 
 
-def _asks_for_everything(trace: TargetTrace, span: Span) -> bool:
+def _asks_for_everything(trace: TargetTrace, span: SelectionSpan) -> bool:
     """Whatever the target then granted, and whatever it has declared since its first directory."""
     declared = trace.directories[0].packet.by_uid() if trace.directories else {}
     return len(declared.keys() & {*span.requested, *span.uids}) >= min(len(declared), MOST_SELECTED)
 
 
-def _interval(trace: TargetTrace, span: Span, rows: NDArray[np.intp]) -> float | None:
+def _interval(trace: TargetTrace, span: SelectionSpan, rows: NDArray[np.intp]) -> float | None:
     """The mean time between the captures in these rows."""
     captures = trace.stream.captures
     if len(rows) < 2:

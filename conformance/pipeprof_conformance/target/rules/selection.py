@@ -22,7 +22,7 @@ from pipeprof_conformance.target.stressors import shortens_long_period
 from pipeprof_conformance.target.trace import TargetTrace
 from pipeprof_conformance.target.trace.alignment import ECHO
 from pipeprof_conformance.target.trace.order import answered_out_of_turn
-from pipeprof_conformance.target.trace.spans import Span, running_spans
+from pipeprof_conformance.target.trace.spans import SelectionSpan, running_spans
 from pipeprof_ref.wire import PacketType, PeriodicCounterSelection, PerJobCounterSelection, decode
 
 from .registry import rule
@@ -214,7 +214,7 @@ def long_periods_end_promptly(trace: TargetTrace) -> Observations:
                 yield Held(len(answered) == 2)
 
 
-def _check_new_period(trace: TargetTrace, span: Span, asked: int) -> Observations:
+def _check_new_period(trace: TargetTrace, span: SelectionSpan, asked: int) -> Observations:
     """By its second round, because the first may be the long period's last."""
     limit, rounds = trace.transcript.scaled(PROMPT_SELECTION), span.round_arrivals(trace)
     second = rounds[1] if len(rounds) > 1 else span.until

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import precondition, rule
 
 from pipeprof_conformance.harness.memory_target import Build
-from pipeprof_conformance.model.behaviour import State
+from pipeprof_conformance.model.behaviour import ModelState
 from pipeprof_conformance.target.capabilities import TargetCapabilities
 from pipeprof_conformance.target.reference import Application
 from pipeprof_conformance.target.steps import Ack, Do, Select, Tell
@@ -73,12 +73,12 @@ class LifecycleMachine(TargetMachine):
 
     def _lose_connection(self, line: str, state: str) -> None:
         self.steps += [Tell(line), Tell(f"expect {state}")]
-        self.is_connected, self.is_settled, self.state = False, True, State()
+        self.is_connected, self.is_settled, self.state = False, True, ModelState()
 
     def _accept(self, *, acknowledge: bool) -> None:
         self.steps += [Do("accept a new connection"), Tell("expect WaitingForAck")]
         self.is_connected = self.is_initialised = self.is_settled = True
-        self.state = State()
+        self.state = ModelState()
         if acknowledge:
             self.acknowledge()
 

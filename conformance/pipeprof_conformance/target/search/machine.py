@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import initialize, precondition, rule
 
 from pipeprof_conformance.harness.search import ScriptMachine
-from pipeprof_conformance.model.behaviour import MODEL, State
+from pipeprof_conformance.model.behaviour import MODEL, ModelState
 from pipeprof_conformance.model.commands import classify
 from pipeprof_conformance.model.thresholds import MAX_BATCH, MAX_ORDINARY_UNLOADS
 from pipeprof_conformance.target.capabilities import TargetCapabilities
@@ -57,7 +57,7 @@ class TargetMachine(ScriptMachine[Step]):
         super().__init__()
         self.target = target
         self.driven = driven
-        self.state = State()
+        self.state = ModelState()
         self.is_connected = True
         self.is_settled = True
         """Whether a reply has shown that every command so far has had its effect."""

@@ -15,7 +15,7 @@ from pipeprof_ref.wire import PacketType
 
 from .actions import Action, read_actions
 from .alignment import ECHO, Alignment, Exchange, Reply, align
-from .commands import Command, read_commands
+from .commands import SentCommand, read_commands
 
 _Derived = TypeVar("_Derived")
 
@@ -73,7 +73,7 @@ class TargetTrace(ConnectionTrace):
         return offered or bool(len(self.stream.frames.offsets_of(PacketType.TIMELINE_DIRECTORY)))
 
     @cached_property
-    def commands(self) -> list[Command]:
+    def commands(self) -> list[SentCommand]:
         return read_commands(self.host, self.stream.byte_order, self.counters, self.has_timeline)
 
     @cached_property
@@ -144,14 +144,14 @@ class TargetTrace(ConnectionTrace):
         """Something is due and not late. It can still come only if the connection is open."""
         return Pending(what) if self.ending.is_open else NotApplicable(what)
 
-    def is_overdue(self, command: Command) -> bool:
+    def is_overdue(self, command: SentCommand) -> bool:
         return bool(self.reply_window(command))
 
-    def reply_window(self, command: Command) -> tuple[int, int] | None:
+    def reply_window(self, command: SentCommand) -> tuple[int, int] | None:
         """How long we waited in vain for a reply. The wait starts anew at each earlier reply."""
         return self.waited_since(max(command.sent, self.replies[-1].arrived if self.replies else 0))
 
-    def fits(self, command: Command, reply: Reply) -> bool:
+    def fits(self, command: SentCommand, reply: Reply) -> bool:
         """Whether an echo is about this request at all. The rules say whether it is right."""
         request, echo = command.selection, reply.packet
         if request is None or not isinstance(echo, wire.PeriodicCounterSelection):

@@ -16,7 +16,7 @@ from heapq import heappop, heappush
 from itertools import count
 from typing import NamedTuple
 
-from pipeprof_conformance.model.behaviour import MODEL, CommandKind, Row, State
+from pipeprof_conformance.model.behaviour import MODEL, CommandKind, ModelState, Row
 from pipeprof_conformance.model.thresholds import (
     COST_OF_A_LEGAL_CHOICE,
     COST_OF_A_LOST_REPLY,
@@ -32,7 +32,7 @@ from pipeprof_conformance.model.thresholds import (
 )
 from pipeprof_ref import wire
 
-from .commands import Command
+from .commands import SentCommand
 
 ECHO = "periodic_counter_selection"
 
@@ -54,10 +54,10 @@ class Reply:
 class Exchange:
     """A command, and what became of it."""
 
-    command: Command
+    command: SentCommand
     row: Row
     """What the model says about the command, as the target took it."""
-    after: State
+    after: ModelState
     replies: dict[str, Reply] = field(default_factory=dict)
     confirmed: int | None = None
     """When a reply to a later command showed that this one had had all its effect."""
@@ -85,8 +85,8 @@ class _Place(NamedTuple):
 
     commands: int
     replies: int
-    state: State
-    obeyed_in: tuple[State, CommandKind] | None
+    state: ModelState
+    obeyed_in: tuple[ModelState, CommandKind] | None
     """The model's key for the open command."""
     expected: frozenset[str]
     """The replies that the open command can still get."""
@@ -104,10 +104,10 @@ def _without(labels: frozenset[str], label: str) -> frozenset[str]:
 
 
 def align(
-    commands: Sequence[Command],
+    commands: Sequence[SentCommand],
     replies: Sequence[Reply],
-    fits: Callable[[Command, Reply], bool],
-    is_overdue: Callable[[Command], bool],
+    fits: Callable[[SentCommand, Reply], bool],
+    is_overdue: Callable[[SentCommand], bool],
 ) -> Alignment | None:
     """The kindest reading, or None if the two directions have too little to do with each other."""
 
@@ -148,7 +148,7 @@ def align(
         elif not reply:
             yield cost, "end", place._replace(commands=len(commands) + 1)
 
-    start = _Place(0, 0, State(), None, frozenset())
+    start = _Place(0, 0, ModelState(), None, frozenset())
     came_from: dict[_Place, tuple[_Place, str]] = {}
     order, furthest = count(), 0
     queue = [(0.0, next(order), start, start, "", False)]
@@ -171,7 +171,7 @@ def align(
 def _retrace(
     place: _Place,
     came_from: dict[_Place, tuple[_Place, str]],
-    commands: Sequence[Command],
+    commands: Sequence[SentCommand],
     replies: Sequence[Reply],
 ) -> Alignment:
     path = []

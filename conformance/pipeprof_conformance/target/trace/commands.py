@@ -14,7 +14,7 @@ from pipeprof_ref import wire
 
 
 @dataclass(frozen=True, slots=True)
-class Command:
+class SentCommand:
     """One packet from the host, with when and how it was written."""
 
     frame: wire.Frame
@@ -37,7 +37,7 @@ class Command:
 
 def read_commands(
     host: Direction, byte_order: wire.ByteOrder, declared: Container[int], has_timeline: bool
-) -> list[Command]:
+) -> list[SentCommand]:
     frames: list[wire.Frame] = []
     with suppress(wire.LimitExceeded):  # An oversize header, after which nothing is a command.
         frames.extend(wire.Framer(byte_order).feed(host.data[:]))
@@ -51,7 +51,7 @@ def read_commands(
         is_split = host.write_of(frame.offset) != write
         sent = host.times[write]
         commands.append(
-            Command(frame, kind, meant, selection, sent, is_split, write, per_write[write])
+            SentCommand(frame, kind, meant, selection, sent, is_split, write, per_write[write])
         )
     return commands
 

@@ -24,7 +24,7 @@ class Pair(NamedTuple):
 
 
 @dataclass
-class Comparison:
+class NetworkComparison:
     """The pairs that bear on one connection."""
 
     pairs: list[Pair] = field(default_factory=list)
@@ -40,22 +40,24 @@ class Comparison:
         return [*(each for pair in self.pairs for each in pair.differences), *self.extra]
 
 
-def comparison_of(trace: TargetTrace) -> Comparison:
+def comparison_of(trace: TargetTrace) -> NetworkComparison:
     return _compare(trace.concurrent[0])[trace.number]
 
 
 @once_per_trace
-def _compare(first: TargetTrace) -> dict[int, Comparison]:
+def _compare(first: TargetTrace) -> dict[int, NetworkComparison]:
     try:
         return _kindest_comparison(first, networks_of(first.actions))
     except UnknownWork as why:
-        return {each.number: Comparison(unknown=str(why)) for each in first.concurrent}
+        return {each.number: NetworkComparison(unknown=str(why)) for each in first.concurrent}
 
 
-def _kindest_comparison(first: TargetTrace, loaded: list[LoadedNetwork]) -> dict[int, Comparison]:
+def _kindest_comparison(
+    first: TargetTrace, loaded: list[LoadedNetwork]
+) -> dict[int, NetworkComparison]:
     traces = [each for each in first.concurrent if each.has_timeline] or [first]
 
-    def sure_differences(way: dict[int, Comparison]) -> int:
+    def sure_differences(way: dict[int, NetworkComparison]) -> int:
         return sum(not _may_still_come(t, e) for t in traces for e in way[t.number].differences)
 
     result = _compare_together(loaded, traces)
@@ -65,14 +67,14 @@ def _kindest_comparison(first: TargetTrace, loaded: list[LoadedNetwork]) -> dict
         guids = [network.guid for each in traces for network in reported_networks(each)]
         likeliest_first = [apart, result] if len(set(guids)) < len(guids) else [result, apart]
         result = min(likeliest_first, key=sure_differences)
-    return {each.number: result.get(each.number, Comparison()) for each in first.concurrent}
+    return {each.number: result.get(each.number, NetworkComparison()) for each in first.concurrent}
 
 
 def _compare_together(
     loaded: list[LoadedNetwork], traces: list[TargetTrace]
-) -> dict[int, Comparison]:
+) -> dict[int, NetworkComparison]:
     """Look for each network on just one of these connections."""
-    result = {each.number: Comparison() for each in traces}
+    result = {each.number: NetworkComparison() for each in traces}
     # Of networks that are alike, the earlier ones are paired with each other.
     loaded = sorted(loaded, key=lambda each: _when_loaded_ran(traces[0], each))
     reported = sorted((e for t in traces for e in reported_networks(t)), key=_when_reported_ran)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pipeprof_conformance.model.thresholds import MAX_PAIRINGS
 from pipeprof_conformance.support.text import numbers, plural, quoted
-from pipeprof_ref.timeline import Layer
+from pipeprof_ref.timeline import GraphLayer
 
 from . import TargetTrace
 from .actions import Action
@@ -206,7 +206,7 @@ def with_their_lines(
 
 
 def _executions(
-    loaded: LoadedNetwork, reported: ReportedNetwork, layers: list[Layer]
+    loaded: LoadedNetwork, reported: ReportedNetwork, layers: list[GraphLayer]
 ) -> Iterator[Difference]:
     """Whether each inference ran each workload as often as the application says."""
     pairs = with_their_lines(loaded, reported)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from pipeprof_conformance.model.networks import ANY, LayerPlan, inner_positions
 from pipeprof_conformance.model.thresholds import MAX_BACKTRACKS
 from pipeprof_conformance.support.text import numbers, plural, quoted
-from pipeprof_ref.timeline import Layer, Network
+from pipeprof_ref.timeline import GraphLayer, GraphNetwork
 
 from .work import UnknownWork
 
@@ -18,16 +18,16 @@ from .work import UnknownWork
 class Shape(NamedTuple):
     """A network as the timeline has it."""
 
-    layers: tuple[Layer, ...]
+    layers: tuple[GraphLayer, ...]
     backends: dict[int, str | None]
     """Of each workload, but for those whose own layer isn't known."""
     backends_under: dict[int, tuple[str | None, ...] | None]
     """By a layer's GUID, the backend of each of its workloads, or None if those aren't known."""
-    fed_by: dict[frozenset[int], list[Layer]]
+    fed_by: dict[frozenset[int], list[GraphLayer]]
     """The layers that have each set of inputs."""
 
     @classmethod
-    def of(cls, network: Network, backends: Mapping[int, str | None]) -> "Shape":
+    def of(cls, network: GraphNetwork, backends: Mapping[int, str | None]) -> "Shape":
         """`backends` has each workload, but for those that are under several layers."""
         shape = cls(network.layers, {}, {}, {})
         for layer in network.layers:
@@ -39,14 +39,14 @@ class Shape(NamedTuple):
         return shape
 
 
-def pairings(plan: Sequence[LayerPlan], shape: Shape) -> Iterator[list[Layer]]:
+def pairings(plan: Sequence[LayerPlan], shape: Shape) -> Iterator[list[GraphLayer]]:
     """Each way to give every loaded layer a reported one with its inputs, name and workloads.
 
     Raises UnknownWork if the search for them takes too long.
     """
     inner = inner_positions(plan)
 
-    def fits(position: int, layer: Layer) -> bool:
+    def fits(position: int, layer: GraphLayer) -> bool:
         wanted, got = plan[position], shape.backends_under[layer.guid]
         is_optional = position not in inner and not wanted.backends
         has_workloads = got is None or is_optional or _same_backends(wanted.backends, got)
@@ -96,7 +96,7 @@ def difference(plan: Sequence[LayerPlan], shape: Shape) -> tuple[str, str]:
     return "wrong-connections", "its layers can't be paired with those that were loaded"
 
 
-def _same_name(wanted: LayerPlan, layer: Layer) -> bool:
+def _same_name(wanted: LayerPlan, layer: GraphLayer) -> bool:
     return layer.name is not None and wanted.name in (ANY, layer.name)
 
 
@@ -125,8 +125,12 @@ def _signatures(
 
 
 def _pairings(
-    plan: Sequence[LayerPlan], shape: Shape, fits: Callable[[int, Layer], bool], *, by_name: bool
-) -> Iterator[list[Layer]]:
+    plan: Sequence[LayerPlan],
+    shape: Shape,
+    fits: Callable[[int, GraphLayer], bool],
+    *,
+    by_name: bool,
+) -> Iterator[list[GraphLayer]]:
     """A search in the order of loading, in which each layer's inputs have been paired before it."""
     if len(plan) != len(shape.layers) or not plan:
         return
@@ -142,7 +146,7 @@ def _pairings(
         return
     if sorted(wanted.values()) != sorted(got.values()):
         return
-    paired: dict[int, Layer] = {}
+    paired: dict[int, GraphLayer] = {}
     guids: list[int] = []
     choices = [iter(shape.fed_by.get(frozenset(), ()))]
     for _ in range(MAX_BACKTRACKS + 2 * len(plan)):

@@ -17,7 +17,7 @@ from .alignment import ECHO
 
 
 @dataclass(frozen=True)
-class Span:
+class SelectionSpan:
     echo: PeriodicCounterSelection | None
     """None if the echo is malformed. Before any echo, it is the empty selection."""
     start: int
@@ -81,7 +81,7 @@ class Span:
 
 
 @once_per_trace
-def spans(trace: TargetTrace) -> list[Span]:
+def spans(trace: TargetTrace) -> list[SelectionSpan]:
     """One from the start of the stream, and one from each echo."""
     echoes = [reply for reply in trace.replies if reply.label == ECHO]
     starts = [0, *(echo.offset for echo in echoes), len(trace.stream.data)]
@@ -98,7 +98,7 @@ def spans(trace: TargetTrace) -> list[Span]:
     since = [0, *(echo.arrived for echo in echoes)]
     until = [*(asked.get(echo.offset, echo.arrived) for echo in echoes), end]
     return [
-        Span(
+        SelectionSpan(
             echo if isinstance(echo, PeriodicCounterSelection) else None,
             *places,
             range(*row),
@@ -113,7 +113,7 @@ def spans(trace: TargetTrace) -> list[Span]:
     ]
 
 
-def joined(parts: Iterable[Span]) -> Iterator[Span]:
+def joined(parts: Iterable[SelectionSpan]) -> Iterator[SelectionSpan]:
     """The spans, with those joined that only repeat the selection before, as a barrier does."""
     current = None
     for span in parts:
@@ -129,5 +129,5 @@ def joined(parts: Iterable[Span]) -> Iterator[Span]:
 
 
 @once_per_trace
-def running_spans(trace: TargetTrace) -> list[Span]:
+def running_spans(trace: TargetTrace) -> list[SelectionSpan]:
     return [span for span in joined(spans(trace)) if span.uids]

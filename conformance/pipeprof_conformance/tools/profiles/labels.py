@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from pipeprof_conformance.support.text import plural
-from pipeprof_ref.timeline import Layer, Network
+from pipeprof_ref.timeline import GraphLayer, GraphNetwork
 
 _UNNAMED = (None, "", "<Unnamed>")  # The last is Arm NN's.
 _INPUTS_SHOWN = 3
@@ -29,7 +29,7 @@ class LayerLabel:
     """Whether it has a name that no other layer of the network has."""
 
 
-def label_layers(network: Network) -> dict[int, LayerLabel]:
+def label_layers(network: GraphNetwork) -> dict[int, LayerLabel]:
     """Each layer's label by its GUID, in the order of the layers' places."""
     layers = _in_graph_order(network.layers)
     places = {layer.guid: place for place, layer in enumerate(layers, start=1)}
@@ -57,7 +57,7 @@ def label_layers(network: Network) -> dict[int, LayerLabel]:
     return labels
 
 
-def label_network(network: Network) -> str:
+def label_network(network: GraphNetwork) -> str:
     """Such as `image > conv1 > ... > scores, 31 layers`: the names at both its ends, and its size."""
     layers = _in_graph_order(network.layers)
     if not layers:
@@ -74,7 +74,7 @@ def label_network(network: Network) -> str:
     return f"{' > '.join(names)}, {plural(len(layers), 'layer')}"
 
 
-def _in_graph_order(layers: tuple[Layer, ...]) -> list[Layer]:
+def _in_graph_order(layers: tuple[GraphLayer, ...]) -> list[GraphLayer]:
     """Sort the layers so that each follows its inputs. Layers in or after a cycle come last."""
     numbers = {layer.guid: number for number, layer in enumerate(layers)}
     fed: dict[int, list[int]] = defaultdict(list)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pipeprof_conformance.support.errors import UsageError
 from pipeprof_conformance.support.text import plural
 from pipeprof_ref.stream import SPECIFIED_DIALECT, Stream
-from pipeprof_ref.timeline import Graph, Network, Spans, look_up
+from pipeprof_ref.timeline import Graph, GraphNetwork, Spans, look_up
 from pipeprof_ref.wire import PacketType, StreamMetadata
 
 from .attribution import Owner, owners_of
@@ -50,7 +50,7 @@ class Part:
 class Profile:
     source: Source
     metadata: StreamMetadata | None
-    networks: tuple[Network, ...]
+    networks: tuple[GraphNetwork, ...]
     """The networks that were reported, and those that only an inference names."""
     labels: dict[int, LayerLabel]
     """The labels of all the networks' layers, by GUID."""
@@ -108,7 +108,7 @@ def read_profile(
     warnings += _doubts(parts)
     networks = {network.guid: network for network in graph.networks}
     for guid in np.unique(inferences.subject).tolist():
-        networks.setdefault(guid, Network(guid, ()))
+        networks.setdefault(guid, GraphNetwork(guid, ()))
     metadata = next((each.packet for each in stream.all_of(StreamMetadata)), None)
     return Profile(
         source,

@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeprof_ref.timeline import Network, look_up
+from pipeprof_ref.timeline import GraphNetwork, look_up
 
 from .attribution import Owner
 from .labels import LayerLabel, label_network
@@ -63,7 +63,7 @@ def times_of(profile: Profile, process: int, skip_first: int = 0) -> list[Networ
     for part in profile.parts:
         parts[part.network].append(replace(part, rows=part.rows[is_kept[parents[part.rows]]]))
 
-    def of_network(network: Network) -> NetworkTimes:
+    def of_network(network: GraphNetwork) -> NetworkTimes:
         rows, own = kept.get(network.guid, order[:0]), parts[network.guid]
         ran = [LayerTimes(each.owner, each.backend, execution_times[each.rows]) for each in own]
         by_backend = _grouped((each.backend, each.rows) for each in own if len(each.rows))
@@ -112,7 +112,7 @@ def _joined(networks: Sequence[NetworkTimes]) -> NetworkTimes:
     )
 
 
-def _never_ran(network: Network, parts: list[Part], profile: Profile) -> Iterator[LayerTimes]:
+def _never_ran(network: GraphNetwork, parts: list[Part], profile: Profile) -> Iterator[LayerTimes]:
     may_have_run = {part.owner.guid for part in parts}
     may_have_run |= {layer.guid for part in parts for layer in part.owner.candidates}
     for layer in network.layers:

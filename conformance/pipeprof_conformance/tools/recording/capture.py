@@ -15,7 +15,7 @@ from pipeprof_conformance.support.files import remove_files, write_all
 from pipeprof_ref.wire import HEADER_SIZE, byte_order_of
 
 
-class Capture(Protocol):
+class TargetRecording(Protocol):
     """Where one target's packets go."""
 
     path: Path
@@ -41,7 +41,7 @@ class FileSet:
         further = (Path(f"{path}.{number}") for number in count(2))
         self._names: Iterator[Path] = chain([path], (e for e in further if not os.path.lexists(e)))
 
-    def new_capture(self) -> Capture:
+    def new_capture(self) -> TargetRecording:
         return _CaptureFile(self)
 
     def next_name(self) -> Path:

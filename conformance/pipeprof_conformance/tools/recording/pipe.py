@@ -14,7 +14,7 @@ from queue import SimpleQueue
 from pipeprof_conformance.support.errors import UsageError
 from pipeprof_conformance.support.files import open_stream
 
-from .capture import Capture
+from .capture import TargetRecording
 
 MAX_UNWRITTEN = 256 * 1024 * 1024
 """So many bytes can wait in memory for the reader."""
@@ -40,7 +40,7 @@ class Pipe:
         """For how long the reader has taken nothing."""
         return time.monotonic() - self._moved_at
 
-    def new_capture(self) -> Capture:
+    def new_capture(self) -> TargetRecording:
         return _PipedCapture(self)
 
     def new_queue(self) -> SimpleQueue[bytes]:

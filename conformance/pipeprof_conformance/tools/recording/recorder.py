@@ -8,7 +8,7 @@ from pipeprof_conformance.support.text import plural
 from pipeprof_ref.host import Session
 from pipeprof_ref.wire import CounterDirectory, Packet, PacketType, ProtocolError, StreamMetadata
 
-from .capture import Capture
+from .capture import TargetRecording
 
 TICK_SECONDS = 0.1
 """The longest wait between two checks for a request to stop."""
@@ -26,7 +26,12 @@ class Recorder:
     """Selects all of a target's counters, turns its timeline on or off, and writes what comes."""
 
     def __init__(
-        self, connection: socket.socket, file: Capture, period: int, *, timeline: bool = True
+        self,
+        connection: socket.socket,
+        file: TargetRecording,
+        period: int,
+        *,
+        timeline: bool = True,
     ) -> None:
         connection.settimeout(TICK_SECONDS)
         self.connection = connection

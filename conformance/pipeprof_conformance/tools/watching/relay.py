@@ -91,7 +91,7 @@ class _PacketEnds:
         return self._ends[max(fitting - 1, first)] - offset
 
 
-class _Direction:
+class _RelayedDirection:
     """Passes on the bytes that one end sends to the other."""
 
     def __init__(self, source: _End, sink: _End, number: int, log: Log, patience: int) -> None:
@@ -193,8 +193,8 @@ class Relay:
         """A host that reads nothing for longer than `patience` is recorded as blocking."""
         self.number, self._log = number, log
         self._target, self._host = _End("target", target), _End("host", host)
-        self.to_target = _Direction(self._host, self._target, number, log, patience)
-        self.to_host = _Direction(self._target, self._host, number, log, patience)
+        self.to_target = _RelayedDirection(self._host, self._target, number, log, patience)
+        self.to_host = _RelayedDirection(self._target, self._host, number, log, patience)
         self.is_open = True
 
     @property
