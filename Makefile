@@ -22,9 +22,9 @@ interop: $(READY) $(ADAPTER)  ## Build the adapter for real Arm NN, and test aga
 	CI=true $(BIN)/pytest -n 2 --dist worksteal -m interop
 
 soak: $(READY)  ## 100,000 generated steps, 10,000 runs of the model, and every case on every fault and variant.
-	EVERY_CASE=1 $(BIN)/pytest -n 2 tests/faults tests/judge/test_policy.py tests/search
-	$(BIN)/python -m tests.search.soak
-	$(BIN)/python -m tests.model.runs
+	EVERY_CASE=1 $(BIN)/pytest -n 2 --dist worksteal tests/conformance/*/test_faults*.py tests/conformance/judging tests/conformance/harness
+	$(BIN)/python -m tests.conformance.harness.soak
+	$(BIN)/python -m tests.spec.model.runs
 
 bench: $(READY) build/arm-decoder  ## Speed and memory, as ratios within one run. BENCH_ARGS=--help lists the parts.
 	if test -d /usr/include/armnn; then $(MAKE) $(ADAPTER); fi

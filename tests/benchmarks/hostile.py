@@ -4,7 +4,7 @@ import random
 
 from pipeprof_ref import wire
 from pipeprof_ref.wire import PacketType
-from tests.wire.bytes_by_hand import packet, string, words
+from tests.reference.wire.bytes_by_hand import packet, string, words
 
 MEMORY_CAP = 2 * 1024**3
 

@@ -15,7 +15,7 @@ from pipeprof_ref.host import Conversation, Profiler
 from pipeprof_ref.stream import likely_byte_order
 from pipeprof_ref.target import Options
 from pipeprof_ref.testing import FakeConnection
-from tests.target.rig import Rig
+from tests.reference.target.rig import Rig
 
 from .parsers import assert_printable
 from .streams import mutate_stream, packets, rearrange, streams

@@ -15,7 +15,7 @@ from pipeprof_conformance.tools import profiles
 from pipeprof_conformance.tools.decoding import entries_of, render
 from pipeprof_ref import wire
 from pipeprof_ref.stream import likely_byte_order
-from tests.stream.test_bulk import assert_same_in_bulk
+from tests.reference.stream.test_bulk import assert_same_in_bulk
 
 from .streams import mutate_stream, streams
 

@@ -10,8 +10,8 @@ import pytest
 
 from pipeprof_conformance.judging.transcript import Transcript
 from spec.verifier.checks import CHECKS
-from tests.model.recordings import refusal
-from tests.reports.browser import assert_it_stands_alone
+from tests.conformance.reports.browser import assert_it_stands_alone
+from tests.spec.model.recordings import refusal
 from tests.suite import judge
 from tests.support import PIPEPROF, ROOT, built_on_armnn, need, pipeprof
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.reports.browser import chromium, fits_its_width, opened, shown_ids
+from tests.conformance.reports.browser import chromium, fits_its_width, opened, shown_ids
 from tests.support import pipeprof
 
 pytestmark = pytest.mark.interop

@@ -13,8 +13,8 @@ from subprocess import PIPE
 import pytest
 
 from pipeprof_ref import wire
+from tests.conformance.tools.recording.rig import DEADLINE, ending, recording, said
 from tests.fixtures import FIXTURES
-from tests.record.rig import DEADLINE, ending, recording, said
 from tests.support import PIPEPROF, ROOT, need, pipeprof
 
 pytestmark = pytest.mark.interop

@@ -32,8 +32,8 @@ from pipeprof_ref.wire import (
     TimelineMessages,
 )
 from pipeprof_ref.wire import PeriodicCounterSelection as Selection
+from tests.reference.target.rig import DEADLINE, Wire, graph_of, kinds, values_of, violations
 from tests.support import PIPEPROF, ROOT
-from tests.target.rig import DEADLINE, Wire, graph_of, kinds, values_of, violations
 
 pytestmark = pytest.mark.interop
 

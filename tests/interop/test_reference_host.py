@@ -6,8 +6,8 @@ from subprocess import PIPE
 
 import pytest
 
+from tests.reference.target.rig import DEADLINE
 from tests.support import PIPEPROF
-from tests.target.rig import DEADLINE
 
 pytestmark = pytest.mark.interop
 

@@ -9,7 +9,7 @@ from subprocess import PIPE
 
 import pytest
 
-from tests.record.rig import DEADLINE, said
+from tests.conformance.tools.recording.rig import DEADLINE, said
 from tests.support import PIPEPROF
 
 pytestmark = pytest.mark.interop

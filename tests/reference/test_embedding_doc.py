@@ -9,8 +9,8 @@ from dataclasses import fields
 import pytest
 
 from pipeprof_ref.target import Options
+from tests.reference.target.rig import DEADLINE, graph_of, violations
 from tests.support import ROOT
-from tests.target.rig import DEADLINE, graph_of, violations
 
 PAGE = (ROOT / "docs/embedding.md").read_text(encoding="utf-8")
 EXAMPLES = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)

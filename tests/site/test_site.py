@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 
 from pipeprof_conformance.model.requirements import REQUIREMENTS
 from spec.generator.requirements import file_of
-from tests.reports.browser import chromium, fits_its_width, new_page
+from tests.conformance.reports.browser import chromium, fits_its_width, new_page
 from tests.support import ROOT, need
 
 SITE = ROOT / "build/site"

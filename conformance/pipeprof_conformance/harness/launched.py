@@ -38,7 +38,7 @@ class LaunchedTarget(StartedTarget):
         *,
         same_pid: bool,
     ) -> None:
-        """With `same_pid`, the user vouches that a pid which comes again is a fresh instance's."""
+        """With `same_pid`, a pid that comes again is taken for a fresh instance's."""
         super().__init__(command, address, listener, setting)
         self._same_pid = same_pid
         self._earlier_pids: set[int] = set()

@@ -42,7 +42,7 @@ class FileSet:
         self._names: Iterator[Path] = chain([path], (e for e in further if not os.path.lexists(e)))
 
     def new_capture(self) -> TargetRecording:
-        return _CaptureFile(self)
+        return _RecordingFile(self)
 
     def next_name(self) -> Path:
         """The name of the next target's file. The first call removes the earlier recording."""
@@ -69,7 +69,7 @@ def _starts_with_metadata(path: Path) -> bool:
         return byte_order_of(file.read(HEADER_SIZE + 4)) is not None
 
 
-class _CaptureFile:
+class _RecordingFile:
     """It is unbuffered, so that it is readable whenever we stop.
 
     It takes its name at the first write, so a connection that isn't a target's uses no name.

@@ -62,13 +62,13 @@ def watch(
         log = Log(path, setting)
         if not program:
             user.say(f"waiting for targets at {route.address}, for the host at {route.to}")
-        session = _Session(route, listener, program, log, user, int(DEADLINE * time_scale))
+        session = _WatchSession(route, listener, program, log, user, int(DEADLINE * time_scale))
         with closing(session):
             killed = session.run(SECOND * (duration or math.inf))
     return log.transcript(), [*filter(None, [log.problem, killed])]
 
 
-class _Session:
+class _WatchSession:
     def __init__(
         self,
         route: Route,
