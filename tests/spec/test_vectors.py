@@ -90,7 +90,7 @@ def test_every_packet_type_has_a_valid_vector(byte_order):
 
 def test_every_requirement_that_a_file_can_show_is_broken_by_a_vector():
     wanted = {name for name, each in requirements.by_id().items() if each["needs"] == "file"}
-    wanted -= {"T-FRAME-LARGE", "T-FRAME-LIMIT"}  # Megabytes each: see judge/test_gatord_limits.py.
+    wanted -= {"T-FRAME-LARGE", "T-FRAME-LIMIT"}  # Megabytes each: see test_gatord_limits.py.
     assert wanted <= {each["requirement"] for each in VECTORS.values()}
 
 

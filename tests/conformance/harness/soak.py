@@ -1,4 +1,4 @@
-"""Generated steps on the whole reference service, in memory: `python -m tests.conformance.harness.soak [STEPS]`."""
+"""The long run of generated scripts on the reference, which `make soak` makes."""
 
 import logging
 import sys

@@ -52,7 +52,7 @@ def test_only_faults_declare_violations():
 
 @pytest.mark.parametrize("name", TARGET_FAULTS)
 def test_a_fault_gives_exactly_its_violations(name):
-    """What only a process shows is in test_program.py. In memory, such a fault harms nothing."""
+    """What only a process shows is in test_faults_of_a_process.py. In memory, it harms nothing."""
     fault = TARGET_FAULTS[name]
     expected = set() if fault.needs_process else fault.violates
     turn = list(TARGET_FAULTS).index(name)
