@@ -94,9 +94,8 @@ class StartedHost(Subject):
             what = describe_exit(link.exit.status) if link.exit else "stopped listening"
             return HostGone("\n".join([f"{who} {what} between two cases.", *program.last_words()]))
         if link.exit:
-            lines = [
-                f"{who} {describe_exit(link.exit.status)} before a host listened on {self._address}."
-            ]
+            what = describe_exit(link.exit.status)
+            lines = [f"{who} {what} before a host listened on {self._address}."]
         else:
             lines = [
                 f"{who} didn't listen on {self._address} within {seconds(waited)} ({link.refusal}).",
@@ -120,9 +119,8 @@ class AttachedHost(Subject):
 
     @contextmanager
     def start(self) -> Iterator[HostLink]:
-        with HostLink(
-            replace(self.setting, earlier_cases=self._cases_served), None, self._address
-        ) as link:
+        setting = replace(self.setting, earlier_cases=self._cases_served)
+        with HostLink(setting, None, self._address) as link:
             if link.connect(int(ATTACH_WITHIN * self.setting.time_scale)) is None:
                 reason = f"no host listens on {self._address} ({link.refusal})"
                 if self._cases_served:

@@ -41,7 +41,7 @@ class Waiting(Generic[Step]):
         One try that passed with the wait is enough, since no later try's death goes unseen either.
         """
         seen = (each.transcript for one in (trial, trial.origin) if one for each in one.tries)
-        is_late = any(_has_exited(each) and len(each.connections()) > 1 for each in seen)
+        is_late = any(each.all_of(Exited) and len(each.connections()) > 1 for each in seen)
         has_passed = not all(map(_has_failed, trial.tries))
         return self.added_to(trial.script) if is_late and not has_passed else trial.script
 
@@ -152,8 +152,5 @@ class LateFailures(Generic[Step]):
 
 def _has_failed(judgement: Judgement) -> bool:
     """An exit counts even if it isn't charged, since an earlier script may be to blame for it."""
-    return _has_exited(judgement.transcript) or any(e.breach.symptom for e in judgement.charges)
-
-
-def _has_exited(transcript: Transcript) -> bool:
-    return any(isinstance(each, Exited) for each in transcript.events)
+    has_exited = bool(judgement.transcript.all_of(Exited))
+    return has_exited or any(each.breach.symptom for each in judgement.charges)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import Any
 
+from pipeprof_conformance.judging import transcript as events
 from pipeprof_conformance.judging.transcript import Closed, Event, Exited, Setting, Stalled
 from pipeprof_conformance.model.requirements import Role
 
@@ -28,6 +29,7 @@ class Link(ABC):
         self.closed_by_subject: set[int] = set()
         self.connections = 0
         """How many there have been. They are numbered from 0."""
+        self._reading = True
 
     def record(self, kind: Callable[..., Event], *fields: Any) -> None:
         event = kind(self.next_time(), *fields)
@@ -96,17 +98,18 @@ class Link(ABC):
         """Let the subject read the end of our stream, while it can still write."""
         self.record(Closed, self.ours, connection, False, True)
 
-    @abstractmethod
     def set_reading(self, reading: bool) -> None:
         """Stop reading the connections, or go on."""
+        self._reading = reading
+        self.record(events.Resumed if reading else events.Paused)
 
-    @abstractmethod
     def tell(self, line: str) -> None:
         """Give the subject an adapter line."""
+        self.record(events.Told, line)
 
-    @abstractmethod
     def end_input(self) -> None:
         """Tell a driven subject to exit."""
+        self.record(events.InputEnded)
 
 
 class Subject(ABC):

@@ -53,7 +53,6 @@ class MemoryHostLink(Link):
         self._now = 0
         self._accept = build(self.now, self._print)
         self._served: list[tuple[HostEnd, Conversation]] = []
-        self._reading = True
 
     def now(self) -> int:
         return max(self._now, self.events[-1].time if self.events else 0)
@@ -106,16 +105,6 @@ class MemoryHostLink(Link):
     def shut_writing(self, connection: int) -> None:
         super().shut_writing(connection)
         self._served[connection][0].is_left = True
-
-    def set_reading(self, reading: bool) -> None:
-        self._reading = reading
-        self.record(events.Resumed if reading else events.Paused)
-
-    def tell(self, line: str) -> None:
-        self.record(events.Told, line)
-
-    def end_input(self) -> None:
-        self.record(events.InputEnded)
 
     def _print(self, text: str) -> None:
         for line in text.split("\n") if self.setting.driven else ():

@@ -85,7 +85,6 @@ class MemoryLink(Link):
         self.delay_to_target = self.delay_to_host = 0
         self._clock = VirtualClock(_UPTIME)
         self._ends: list[_TargetEnd] = []
-        self._reading = True
         self._deadline: int | None = None
         self.service, self._application = build(self._accept, self._read_clock)
         self._run(self.service.update)
@@ -134,12 +133,8 @@ class MemoryLink(Link):
         super().shut_writing(connection)
         self._ends[connection].to_target.put(self.now() + self.delay_to_target, None)
 
-    def set_reading(self, reading: bool) -> None:
-        self._reading = reading
-        self.record(events.Resumed if reading else events.Paused)
-
     def tell(self, line: str) -> None:
-        self.record(events.Told, line)
+        super().tell(line)
         if line.startswith("delay "):
             self.delay_to_target, self.delay_to_host = (
                 int(w) * MILLISECOND for w in line.split()[1:]
@@ -153,7 +148,7 @@ class MemoryLink(Link):
             self.service.stop()
             raise SystemExit(0)
 
-        self.record(events.InputEnded)
+        super().end_input()
         self._run(finish)
 
     def record(self, kind: Callable[..., events.Event], *fields: object) -> None:

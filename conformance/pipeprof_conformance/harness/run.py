@@ -12,7 +12,7 @@ from pipeprof_conformance.judging.observations import NotApplicable, Undecided
 from pipeprof_conformance.judging.policy import Policy
 from pipeprof_conformance.judging.report import Report
 from pipeprof_conformance.judging.results import Again, report_of
-from pipeprof_conformance.judging.transcript import Ended, Transcript
+from pipeprof_conformance.judging.transcript import Transcript
 from pipeprof_conformance.model.thresholds import MAX_FLOODS
 from pipeprof_conformance.support.stage import Stage
 
@@ -133,8 +133,11 @@ class Run(Generic[Step]):
             judgement = self.attempts.attempt(script, alone=alone)
         finally:
             self._add_late_failures()
-        end = judgement.transcript.events[-1]
-        if isinstance(end, Ended) and end.flooded and not self.subject.setting.busy:
+        if (
+            (end := judgement.transcript.abandonment)
+            and end.flooded
+            and not self.subject.setting.busy
+        ):
             self._floods, self._flood = self._floods + 1, end.abandoned
         return judgement
 

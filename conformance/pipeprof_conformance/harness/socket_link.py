@@ -56,7 +56,6 @@ class SocketLink(Link):
         self._open_socket = open_socket
         self.sockets: dict[int, socket.socket] = {}
         self._readable: set[int] = set()
-        self._reading = True
         self._pipes = [program.stdout, program.stderr] if program else []
         self._line = b""
         self._recorded = 0
@@ -152,18 +151,14 @@ class SocketLink(Link):
         with suppress(OSError):
             self.sockets[connection].shutdown(socket.SHUT_WR)
 
-    def set_reading(self, reading: bool) -> None:
-        self._reading = reading
-        self.record(events.Resumed if reading else events.Paused)
-
     def tell(self, line: str) -> None:
-        self.record(events.Told, line)
+        super().tell(line)
         if self._program and not self._program.stdin.closed:
             with suppress(OSError):  # It has exited, which the next pump will show.
                 self._program.stdin.write(line.encode() + b"\n")
 
     def end_input(self) -> None:
-        self.record(events.InputEnded)
+        super().end_input()
         if self._program:
             self._program.stdin.close()
 
@@ -178,22 +173,21 @@ class SocketLink(Link):
     def _read_ready(self, timeout: int) -> bool:
         connections = {self.sockets[n]: n for n in sorted(self._readable) if self._reading}
         sources: list[socket.socket | IO[bytes]] = [*connections, *self._pipes]
-        running = [self._program] if self._program and not self.exit else []
+        program = self._program
+        running = [program] if program and not self.exit else []
         woken = wait([each.fileno() for each in (*sources, *running)], timeout / SECOND)
         ready = [each for each in sources if each.fileno() in woken]
         self._notice_stall(timeout)
         for source in ready:
             if isinstance(source, socket.socket):
                 self._receive(connections[source])
-            elif self._program and not (
-                self._program.read_stderr()
-                if source is self._program.stderr
-                else self._read_lines()
-            ):
-                self._pipes.remove(source)
+            elif program:
+                read = program.read_stderr if source is program.stderr else self._read_lines
+                if not read():
+                    self._pipes.remove(source)
         if self._recorded > MAX_RECORDED:
             raise Flood(f"the subject sent more than the limit of {MAX_RECORDED >> 20} MiB")
-        return any(self._program is None or source is not self._program.stderr for source in ready)
+        return any(program is None or source is not program.stderr for source in ready)
 
     def _notice_stall(self, slept: int = 0) -> None:
         """Record the time since the last call in which we neither worked nor meant to sleep.
@@ -248,12 +242,8 @@ class SocketLink(Link):
         # A daemon's launcher has exited with 0, whatever becomes of the daemon.
         if not status and (crash := self._program.crash_among(self._peers)):
             return crash
-        if (
-            status is None
-            and self._peers
-            and self.setting.role == "target"
-            and not any(map(is_alive, self._peers))
-        ):
+        has_connected = self._peers and self.setting.role == "target"
+        if status is None and has_connected and not any(map(is_alive, self._peers)):
             # A wrapper lives on, and keeps the status to itself unless it exits with it soon.
             self._peer_gone = self._peer_gone or self.now()
             return 0 if self.now() - self._peer_gone > SECOND // 2 else None

@@ -39,7 +39,7 @@ def attribute(trace: HostTrace, symptom: Symptom) -> Iterator[Charge]:
         is_provoked=is_provoked,
         symptom=symptom.requirement or CRASH,
         stderr=exit_.stderr if exit_ else "",
-        kind="crash" if exit_ else symptom.breach_kind,
+        kind="crash" if exit_ else symptom.kind,
     )
     has_worked = connection.is_good and len(connection.commands) > 1 and not trace.setting.driven
     if symptom.is_gone and trace.setting.remote:
@@ -88,12 +88,9 @@ def _here(symptom: Symptom, requirement: str, text: str) -> Suspect:
 def _a_target_that_misbehaved(trace: HostTrace, symptom: Symptom) -> Suspect | None:
     served_beside = [each for each in _beside(trace, symptom) if each.is_answered]
     targets = (symptom.connection, *reversed(_earlier(trace, symptom)), *served_beside)
-    bad = next((each for each in targets if each.misbehaviour), None)
-    return (
-        (bad, HostStressor(symptom.time, "H-SURVIVE", f"a target {bad.misbehaviour}"))
-        if bad
-        else None
-    )
+    if bad := next((each for each in targets if each.misbehaviour), None):
+        return bad, HostStressor(symptom.time, "H-SURVIVE", f"a target {bad.misbehaviour}")
+    return None
 
 
 def _a_lone_header(trace: HostTrace, symptom: Symptom) -> Suspect | None:
@@ -138,15 +135,14 @@ def _any_target_that_left(trace: HostTrace, symptom: Symptom) -> Suspect | None:
     # A host that has served one target after another has shown that it outlives a departure.
     if earlier and (is_dead or (len(earlier) == 1 and not has_served_many)):
         return earlier[-1], _departure(earlier[-1], symptom.time)
-    is_after_a_case = is_dead and has_served_many
-    return (
-        _here(symptom, "H-SURVIVE", "a target closed its connection") if is_after_a_case else None
-    )
+    if is_dead and has_served_many:
+        return _here(symptom, "H-SURVIVE", "a target closed its connection")
+    return None
 
 
 def _the_last_stressor(trace: HostTrace, symptom: Symptom) -> Suspect | None:
     connection, time = symptom.connection, symptom.time
-    if symptom.offset is not None and symptom.kind == "misreading":
+    if symptom.offset is not None and symptom.is_misreading:
         frame = connection.stream.frame(connection.stream.frames.row_at(symptom.offset))
         time = connection.target.time_of(frame.end - 1)
     stressors = [each for each in connection.stressors if each.time <= time]

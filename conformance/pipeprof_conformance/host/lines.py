@@ -2,41 +2,34 @@
 
 import re
 from collections.abc import Container, Iterator
-from typing import NamedTuple
 
 from pipeprof_ref import wire
 
-
-class _LineFormat(NamedTuple):
-    requirement: str
-    """The requirement that a wrong or missing line of this kind breaks."""
-    fields: str
-    """A regular expression for what follows the first word."""
-
-
 _NUMBER, _TEXT = r" -?\d+", "( .*)?"
 _KINDS = {
-    "counter": _LineFormat("H-DIRECTORY", _NUMBER + _TEXT),
-    "traits": _LineFormat("H-DIRECTORY", _NUMBER * 5),
-    "category": _LineFormat("H-DIRECTORY", _NUMBER + r" \S+"),
-    "units": _LineFormat("H-DIRECTORY", _NUMBER + r" \S+"),
-    "multiplier": _LineFormat("H-DIRECTORY", _NUMBER + r" -?(\d+\.?\d*([eE][-+]?\d+)?|inf|nan)"),
-    "device": _LineFormat("H-DIRECTORY", _NUMBER * 2 + _TEXT),
-    "counter-set": _LineFormat("H-DIRECTORY", _NUMBER * 2 + _TEXT),
-    "period": _LineFormat("H-ECHO", _NUMBER),
-    "sample": _LineFormat("H-CAPTURE", _NUMBER * 2),
-    "sample-time": _LineFormat("H-CAPTURE", _NUMBER * 2),
-    "job": _LineFormat("H-PER-JOB", _NUMBER * 4 + " (before|after)"),
-    "label": _LineFormat("H-TIMELINE", _NUMBER + _TEXT),
-    "entity": _LineFormat("H-TIMELINE", _NUMBER),
-    "event-class": _LineFormat("H-TIMELINE", _NUMBER * 2),
-    "link": _LineFormat("H-TIMELINE", _NUMBER * 5),
-    "event": _LineFormat("H-TIMELINE", _NUMBER * 2),
-    "thread": _LineFormat("H-TIMELINE", _NUMBER * 2),
+    "counter": ("H-DIRECTORY", _NUMBER + _TEXT),
+    "traits": ("H-DIRECTORY", _NUMBER * 5),
+    "category": ("H-DIRECTORY", _NUMBER + r" \S+"),
+    "units": ("H-DIRECTORY", _NUMBER + r" \S+"),
+    "multiplier": ("H-DIRECTORY", _NUMBER + r" -?(\d+\.?\d*([eE][-+]?\d+)?|inf|nan)"),
+    "device": ("H-DIRECTORY", _NUMBER * 2 + _TEXT),
+    "counter-set": ("H-DIRECTORY", _NUMBER * 2 + _TEXT),
+    "period": ("H-ECHO", _NUMBER),
+    "sample": ("H-CAPTURE", _NUMBER * 2),
+    "sample-time": ("H-CAPTURE", _NUMBER * 2),
+    "job": ("H-PER-JOB", _NUMBER * 4 + " (before|after)"),
+    "label": ("H-TIMELINE", _NUMBER + _TEXT),
+    "entity": ("H-TIMELINE", _NUMBER),
+    "event-class": ("H-TIMELINE", _NUMBER * 2),
+    "link": ("H-TIMELINE", _NUMBER * 5),
+    "event": ("H-TIMELINE", _NUMBER * 2),
+    "thread": ("H-TIMELINE", _NUMBER * 2),
 }
-_FIELDS = {name: re.compile(kind.fields) for name, kind in _KINDS.items()}
+"""By a line's first word: the requirement that a wrong or missing line breaks, and a regular
+expression for the rest of the line."""
+_FIELDS = {kind: re.compile(fields) for kind, (_, fields) in _KINDS.items()}
 
-READ_UNDER = {name: kind.requirement for name, kind in _KINDS.items()}
+READ_UNDER = {kind: requirement for kind, (requirement, _) in _KINDS.items()}
 """By a line's first word, the requirement that it is evidence for."""
 
 REQUIRED_KINDS = frozenset({"counter", "sample", "label", "event"})

@@ -18,7 +18,6 @@ from pipeprof_conformance.judging.transcript import (
     Event,
     Gone,
     Transcript,
-    Wrote,
 )
 from pipeprof_conformance.model.thresholds import WATCHED_HOST_REACTS_WITHIN
 from pipeprof_ref import wire
@@ -83,7 +82,7 @@ def judge(
     else:
         views = {0: Transcript(setting, _target_first(transcript))}
     connections = [_RealTarget(view, n, stream=streams[n]) for n, view in views.items()]
-    own = (e for view in views.values() for e in view.events if isinstance(e, Blocked))
+    own = (e for view in views.values() for e in view.all_of(Blocked))
     trace = HostTrace(Transcript(setting, tuple(own)), list(connections))
     judgement = Judgement(Transcript(setting, ()))
     deaths = [e.time for e in transcript.events if isinstance(e, Gone) and e.role == "host"]
@@ -106,10 +105,9 @@ def judge(
 
 def _target_first(transcript: Transcript) -> tuple[Event, ...]:
     """Files keep no order between them. It is kindest to the host that it had read everything."""
-    writes = [each for each in transcript.events if isinstance(each, Wrote)]
-    times = {"target": 1, "host": 2}
-    ordered = (msgspec.structs.replace(each, time=times[each.sender]) for each in writes)
-    return (Connected(0), *sorted(ordered, key=lambda each: each.time), Ended(3))
+    target = (msgspec.structs.replace(each, time=1) for each in transcript.writes("target", 0))
+    host = (msgspec.structs.replace(each, time=2) for each in transcript.writes("host", 0))
+    return (Connected(0), *target, *host, Ended(3))
 
 
 def _attribute(
@@ -121,9 +119,8 @@ def _attribute(
 ) -> Charge | None:
     """The breach that a connection's first symptom amounts to, if any."""
     time, text = symptom.time, symptom.text
-    has_died = symptom.is_gone and any(
-        abs(each - time) < trace.transcript.deadline for each in deaths
-    )
+    deadline = trace.transcript.deadline
+    has_died = symptom.is_gone and any(abs(each - time) < deadline for each in deaths)
     text += ", and its process ended" * has_died
     sent = connection.target.length_at(time)
     is_ack_due = not connection.is_answered or connection.host.time_of(0) > time
@@ -159,7 +156,7 @@ def _attribute(
         window=window,
         symptom=symptom.requirement or CRASH,
         other_cause=other_cause,
-        kind=symptom.breach_kind,
+        kind=symptom.kind,
     )
     return Charge(cause.requirement, breach, connection)
 
@@ -177,9 +174,8 @@ def _rare_stressor_before(
 
 def _first_content_before(connection: HostConnection, time: int) -> HostStressor | None:
     """The first packet of some kind, if the host had only just been sent that."""
-    since = connection.target.length_at(
-        time - connection.transcript.scaled(WATCHED_HOST_REACTS_WITHIN)
-    )
+    reaction = connection.transcript.scaled(WATCHED_HOST_REACTS_WITHIN)
+    since = connection.target.length_at(time - reaction)
     recent = [
         HostStressor(connection.target.time_of(offset), *about, offset)
         for packet_type, about in CONTENT.items()

@@ -65,9 +65,8 @@ class HostPerformer(Performer[Step]):
         self._unprinted: defaultdict[str, set[str]] = defaultdict(set)
         """By kind, the lines that a driven host has yet to print, if it prints that kind."""
         self._printed_kinds = set(REQUIRED_KINDS)
-        self._has_misprinted = self._has_misbehaved = self._is_paused = self._selects_nothing = (
-            False
-        )
+        self._has_misprinted = self._has_misbehaved = False
+        self._is_paused = self._selects_nothing = False
         self._longest_served = 0
         """The longest time after which the host has hung up."""
 

@@ -92,11 +92,10 @@ class ScriptedTarget:
             case wire.TimelineMessages(messages):
                 kind, body = PacketType.TIMELINE_MESSAGES, messages_body(messages, order, size)
             case wire.CounterDirectory():
-                body = (
-                    scattered_body(packet, order)
-                    if self._layout.is_scattered
-                    else wire.encode(packet, order)[wire.HEADER_SIZE :]
-                )
+                if self._layout.is_scattered:
+                    body = scattered_body(packet, order)
+                else:
+                    body = wire.encode(packet, order)[wire.HEADER_SIZE :]
                 kind, body = PacketType.COUNTER_DIRECTORY, body.ljust(self._layout.length, b"\0")
             case wire.TimelineDirectory() if self.metadata_step.is_short:
                 kind = PacketType.TIMELINE_DIRECTORY
@@ -129,11 +128,10 @@ class ScriptedTarget:
 
     def capture(self, step: SendSamples) -> Iterator[wire.Packet]:
         self._clock_ahead = step.ahead or self._clock_ahead
-        if self.selection.is_running:
-            samples = _samples(self.selection.uids, step.values)
-            groups = [(each,) for each in samples] if step.one_by_one else [samples]
-            times = [self._now(self.selection.period), *(self._now() for _ in groups[1:])]
-            yield from map(wire.PeriodicCounterCapture, reversed(times), groups)
+        samples = _samples(self.selection.uids, step.values)
+        groups = [(each,) for each in samples] if step.one_by_one else [samples]
+        times = [self._now(self.selection.period), *(self._now() for _ in groups[1:])]
+        yield from map(wire.PeriodicCounterCapture, reversed(times), groups)
 
     def job(self, step: SendJob) -> Iterator[wire.Packet]:
         uids = self.directory.by_uid() if self.directory else {}
@@ -143,8 +141,7 @@ class ScriptedTarget:
             )
 
     def report(self, step: SendMessages) -> Iterator[wire.Packet]:
-        if not (size := self.metadata_step.thread_id_size):
-            return
+        size = self.metadata_step.thread_id_size
         yield from self._activation()
         taken = {*(each.guid for each in step.labels), *(each.guid for each in step.events)}
         ends = dict.fromkeys(guid for link in step.links for guid in (link.head, link.tail))
@@ -169,14 +166,11 @@ class ScriptedTarget:
         yield from (wire.TimelineMessages(tuple(each)) for each in packets if each)
 
     def lone_header(self) -> Iterator[wire.Packet]:
-        if self.metadata_step.thread_id_size:
-            yield from self._activation()
-            yield wire.TimelineMessages()
+        yield from self._activation()
+        yield wire.TimelineMessages()
 
     def bulk(self, step: SendBulk) -> Iterator[wire.Packet]:
         """Links, for which a host needn't print anything. A label ends a single large packet."""
-        if not self.metadata_step.thread_id_size:
-            return
         yield from self._activation()
         head, tail = _BUSY_GUIDS, _BUSY_GUIDS + 1
         yield wire.TimelineMessages((wire.Entity(head), wire.Entity(tail)))
@@ -213,10 +207,8 @@ class ScriptedTarget:
         if self.answering.drops_and_reorders:
             uids = list(within_limits(directory, reversed(uids)))
         period = asked.period and max(asked.period, self.answering.floor)
-        old, new = (
-            self.selection,
-            wire.PeriodicCounterSelection(self._first_field(period), tuple(uids)),
-        )
+        old = self.selection
+        new = wire.PeriodicCounterSelection(self._first_field(period), tuple(uids))
         yield from self._crossing_round(new)
         self.selection = new
         yield new

@@ -38,10 +38,8 @@ def conclude(report: Report, *, strict: bool, required: Collection[str] = ()) ->
     elif not (report.count("held") or report.count("violated")):
         status, reason = 2, "No verdict: nothing was exercised."
     elif violated:
-        status, reason = (
-            0,
-            f"No MUST is violated. --strict fails on {_listed([each.id for each in violated])}.",
-        )
+        ids = _listed([each.id for each in violated])
+        status, reason = 0, f"No MUST is violated. --strict fails on {ids}."
     elif report.count("violated"):
         status, reason = 0, f"Only the baseline's {plural(report.count('violated'), 'violation')}."
     else:
@@ -50,11 +48,8 @@ def conclude(report: Report, *, strict: bool, required: Collection[str] = ()) ->
 
 
 def _with_new_kinds(result: Result) -> str:
-    return (
-        f"{result.id} (in a new way: {', '.join(result.new_kinds)})"
-        if result.new_kinds
-        else result.id
-    )
+    kinds = ", ".join(result.new_kinds)
+    return f"{result.id} (in a new way: {kinds})" if kinds else result.id
 
 
 def _first_line(problem: str) -> str:

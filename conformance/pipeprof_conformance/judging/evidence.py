@@ -48,11 +48,15 @@ def finding_of(breach: Breach, trace: ConnectionTrace) -> Finding:
         sender,
         connection,
         transcript.setting.case,
-        tuple(lines[max(centre - _LINES_BEFORE, 0) : centre + _LINES_AFTER + 1]),
+        tuple(lines[_around(centre, _LINES_BEFORE, _LINES_AFTER)]),
         tuple(_dump(stream, breach)),
         breach.stderr,
         kind=breach.kind,
     )
+
+
+def _around(centre: int, before: int, after: int) -> slice:
+    return slice(max(centre - before, 0), centre + after + 1)
 
 
 def _directory_at(stream: Stream, offset: int) -> wire.TimelineDirectory | None:
@@ -69,9 +73,7 @@ def _packets(
         return ExchangeLine(side.sender, text, start, time_ms, is_culprit and start <= offset < end)
 
     centre = stream.frames.row_at(offset)
-    rows = range(
-        max(centre - _PACKETS_BEFORE, 0), min(centre + _PACKETS_AFTER + 1, len(stream.frames))
-    )
+    rows = range(len(stream.frames))[_around(centre, _PACKETS_BEFORE, _PACKETS_AFTER)]
     frames = [stream.frame(row) for row in rows]
     lines = []
     for frame in frames:
@@ -129,9 +131,7 @@ def _dump(stream: Stream, breach: Breach) -> list[DumpLine]:
     name = fields[centre].name
     message = name.partition(".")[0] + "." if name.startswith("[") else None
     lines = []
-    for index in range(
-        max(centre - _FIELDS_AROUND, 0), min(centre + _FIELDS_AROUND + 1, len(fields))
-    ):
+    for index in range(len(fields))[_around(centre, _FIELDS_AROUND, _FIELDS_AROUND)]:
         field = fields[index]
         start, end = frame.offset + field.start, frame.offset + field.end
         raw = stream.data[start : min(end, start + _BYTES_SHOWN)]

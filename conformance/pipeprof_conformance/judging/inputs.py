@@ -51,11 +51,8 @@ def sender_of(data: Bytes, path: Path) -> Role:
         return "target"
     headers = list(islice(_headers(data, likely_byte_order(data)), 50))
     types = {header.packet_type for header in headers}
-    if (
-        types
-        and types <= HOST_PACKET_TYPES | {None}
-        and headers[0].packet_type in HOST_PACKET_TYPES
-    ):
+    starts_with_a_command = headers and headers[0].packet_type in HOST_PACKET_TYPES
+    if starts_with_a_command and types <= HOST_PACKET_TYPES | {None}:
         return "host"
     if headers and headers[0].packet_type is PacketType.STREAM_METADATA:
         if headers[0].body_length >= 40:  # Only its magic number is wrong.
@@ -79,16 +76,13 @@ def load_transcript(path: Path, host_path: Path | None = None) -> Transcript:
         )
     host = read_file(host_path) if host_path else None
     if host_path and host:
-        if is_transcript(host) or not (
-            _command_orders(host) or sender_of(host, host_path) == "host"
-        ):
+        orders = _command_orders(host)
+        if is_transcript(host) or not (orders or sender_of(host, host_path) == "host"):
             raise UsageError(f"--host-file {host_path} holds what a target sent, not its host")
         # A host that answers in the wrong byte order gets nothing but metadata from its target.
         order = likely_byte_order(data)
         sent = {header.packet_type for header in islice(_headers(data, order), 50)}
-        if PacketType.COUNTER_DIRECTORY in sent and _command_orders(host) == {"little", "big"} - {
-            order
-        }:
+        if PacketType.COUNTER_DIRECTORY in sent and orders and order not in orders:
             raise UsageError(f"{host_path} and {path} differ in byte order, so they are no pair")
     return Transcript.of_capture(data, host)
 

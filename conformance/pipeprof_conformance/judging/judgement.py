@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from pipeprof_conformance.model.behaviour import CommandKind, ModelState
@@ -13,7 +12,7 @@ from .observations import Breach, Held, NotApplicable, Observation, Pending, Und
 from .provenance import Capabilities, Metadata
 from .report import StreamSummary
 from .trace import ConnectionTrace
-from .transcript import Ended, Stalled, Transcript
+from .transcript import Stalled, Transcript
 
 Step = TypeVar("Step")
 
@@ -84,15 +83,12 @@ class Judgement:
 
     def add_unreached_aims(self) -> None:
         """If the case was abandoned, observe that for each aim that it hadn't got to."""
-        setting, events = self.transcript.setting, self.transcript.events
-        if events and isinstance(end := events[-1], Ended) and end.abandoned:
+        if end := self.transcript.abandonment:
+            in_case = f"in case {self.transcript.setting.case}, {end.abandoned}"
+            why = NotApplicable(end.abandoned) if end.unsupported else Undecided(in_case)
             for aim in self.aims:
                 if not (self.held[aim] or aim in self.broken):
-                    self.remarks[aim].append(
-                        NotApplicable(end.abandoned)
-                        if end.unsupported
-                        else Undecided(f"in case {setting.case}, {end.abandoned}")
-                    )
+                    self.remarks[aim].append(why)
 
     @property
     def broken(self) -> set[str]:
@@ -102,15 +98,11 @@ class Judgement:
     @property
     def is_whole(self) -> bool:
         """Whether the script was performed to its last step."""
-        return not any(isinstance(e, Ended) and e.abandoned for e in self.transcript.events[-1:])
-
-    @cached_property
-    def stalls(self) -> list[Stalled]:
-        return [each for each in self.transcript.events if isinstance(each, Stalled)]
+        return not self.transcript.abandonment
 
     @property
     def longest_stall(self) -> int:
-        return max((each.duration for each in self.stalls), default=0)
+        return max((each.duration for each in self.transcript.all_of(Stalled)), default=0)
 
     @property
     def is_pending(self) -> bool:

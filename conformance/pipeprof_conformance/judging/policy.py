@@ -33,6 +33,7 @@ from pipeprof_conformance.support.text import plural, seconds
 from .judgement import NO_REQUIREMENT, Charge, Judgement, Trial
 from .observations import CRASH, Breach, NotApplicable, Pending, Undecided
 from .report import DiscountReason, Verdict
+from .transcript import Stalled
 
 _MASKED_BY_A_BRIDGE = {
     "T-READ-SPLIT": "a bridge can join split writes",
@@ -322,11 +323,8 @@ class Policy:
         if self._controls_owed(ruling) > 0:
             return NextTry(trial, ruling.stressor)
         is_in_doubt = self._in_control(ruling) or ruling.symptom in self._erratic
-        enough = (
-            FURTHER_TRIES
-            if ruling.breach.is_provoked and is_in_doubt
-            else _tries_for_always(ruling)
-        )
+        needs_many = ruling.breach.is_provoked and is_in_doubt
+        enough = FURTHER_TRIES if needs_many else _tries_for_always(ruling)
         return again if fails_always and tries < enough else None
 
     def _is_first_of_its_kind(self, ruling: Ruling) -> bool:
@@ -351,7 +349,7 @@ def _stall_during(breach: Breach, judgement: Judgement) -> int:
     if not breach.window:
         return 0
     start, stop = breach.window
-    stalls = judgement.stalls
+    stalls = judgement.transcript.all_of(Stalled)
     lost = sum(max(min(stop, e.time) - max(start, e.time - e.duration), 0) for e in stalls)
     return lost if lost > SHARE_STALLED * (stop - start) else 0
 

@@ -45,22 +45,21 @@ def _open_connections(events: list[Event]) -> int:
     return sum(isinstance(each, Connected) for each in events) - len(closed)
 
 
+def _delays_end(held_up: HeldUp, role: Role) -> bool:
+    # Commands that we have let pile up reach the target as a burst that the host never sent.
+    return held_up.sender == role or (role == "target" and not held_up.by_receiver)
+
+
 class Delays:
     """The times in which one end's bytes didn't pass at once, through no fault of that end."""
 
     def __init__(self, transcript: Transcript, role: Role) -> None:
         self._deadline = transcript.deadline
         self._end = transcript.events[-1].time
-        # Commands that we have let pile up reach the target as a burst that the host never sent.
         self._delays = [
             each
             for each in transcript.events
-            if isinstance(each, Stalled | HeldUp)
-            and (
-                isinstance(each, Stalled)
-                or each.sender == role
-                or (role == "target" and not each.by_receiver)
-            )
+            if isinstance(each, Stalled) or (isinstance(each, HeldUp) and _delays_end(each, role))
         ]
         self._longest = max((each.duration for each in self._delays), default=0)
         held_up = [each for each in reversed(self._delays) if isinstance(each, HeldUp)]
@@ -89,9 +88,8 @@ class Delays:
         return charge._replace(breach=replace(breach, other_cause=cause))
 
     def _during(self, start: int, stop: int) -> list[Stalled | HeldUp]:
-        first, last = (
-            bisect_left(self._delays, e, key=_time) for e in (start, stop + self._longest)
-        )
+        first = bisect_left(self._delays, start, key=_time)
+        last = bisect_left(self._delays, stop + self._longest, key=_time)
         return [each for each in self._delays[first:last] if each.time - each.duration < stop]
 
     def _decisive(self, start: int, stop: int) -> list[Stalled | HeldUp]:

@@ -210,6 +210,11 @@ class Transcript:
     def deadline(self) -> int:
         return self.scaled(DEADLINE)
 
+    @property
+    def abandonment(self) -> Ended | None:
+        """The last event, if it says that the script was cut short."""
+        return next((e for e in self.events[-1:] if isinstance(e, Ended) and e.abandoned), None)
+
     def scaled(self, duration: int) -> int:
         return int(duration * self.setting.time_scale)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pipeprof_conformance.host.passive import judge as judge_host
 from pipeprof_conformance.judging.judgement import Judgement
 from pipeprof_conformance.judging.observations import NotApplicable
-from pipeprof_conformance.judging.transcript import Ended, Transcript
+from pipeprof_conformance.judging.transcript import Transcript
 from pipeprof_conformance.model.requirements import REQUIREMENTS, requirement_ids
 from pipeprof_conformance.target.judge import judge as judge_target
 from pipeprof_conformance.target.passive import judge as judge_targets
@@ -42,9 +42,8 @@ def judge_both(
     elif streams:
         by_number = dict(sorted(zip(numbers, streams, strict=True), key=lambda each: each[0]))
         host = judge_host(transcript, by_number, _first_faults(targets))
-    host.problems += [
-        e.abandoned for e in transcript.events[-1:] if isinstance(e, Ended) and e.abandoned
-    ]
+    if end := transcript.abandonment:
+        host.problems.append(end.abandoned)
     return [*targets, host]
 
 

@@ -82,12 +82,8 @@ class Reporter:
         origin.add_files([old])
         self._new_baseline, self._baseline_to_update = new, self._baseline
         # Any other kind of file that gets this far is one that --force replaces.
-        if (
-            new
-            and not is_stream(new)
-            and new.exists()
-            and irreplaceable_contents(new) in ("", BASELINE)
-        ):
+        exists = new and not is_stream(new) and new.exists()
+        if new and exists and irreplaceable_contents(new) in ("", BASELINE):
             self._baseline_to_update = _load_baseline(new).with_entries_of(self._baseline)
 
     @contextmanager

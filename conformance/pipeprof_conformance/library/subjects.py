@@ -1,6 +1,5 @@
 """Turns a command and its options into the subject of a live run."""
 
-import math
 import shlex
 import sys
 import uuid
@@ -42,7 +41,7 @@ class SubjectPlan:
             raise UsageError("--remote needs the COMMAND that launches the subject, after `--`")
         if options.get("reconnects") and not (attach and role == "target"):
             raise UsageError("--reconnects goes with --attach, on a target")
-        if not (math.isfinite(time_scale) and 0.1 <= time_scale <= 1000):
+        if not 0.1 <= time_scale <= 1000:
             raise UsageError(f"--time-scale is from 0.1 to 1000, not {time_scale}")
         self.command = command or _reference(role, driven=driven)
         # The reference reads its address, so it needn't compete for the protocol's own.
@@ -67,11 +66,10 @@ class SubjectPlan:
         address, setting = address or self.address, self.setting
         is_attached = not setting.watched
         if setting.role == "host":
-            host = (
-                AttachedHost(address, setting)
-                if is_attached
-                else StartedHost(self.command, address, setting)
-            )
+            if is_attached:
+                yield AttachedHost(address, setting)
+                return
+            host = StartedHost(self.command, address, setting)
             try:
                 yield host
             finally:

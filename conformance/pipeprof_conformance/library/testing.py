@@ -125,7 +125,7 @@ def _test(role: Role, command: Command, options: RunOptions) -> Report:
             search.explore(run, options.get("shrink_seconds", SHRINK_SECONDS))
 
     settled = cast(RunOptions, {**options, "examples": examples, "seed": seed})
-    return _report_on(role, command, settled, perform, seed=seed)
+    return _report_on(role, command, settled, perform)
 
 
 def _report_on(
@@ -134,7 +134,6 @@ def _report_on(
     options: RunOptions,
     perform: Callable[[Run[Any]], None],
     replayed: Sequence[Path] = (),
-    seed: int | None = None,
 ) -> Report:
     """Set a run up, have it performed, and report what was judged, however far it got."""
     words = [os.fspath(word) for word in listed(command)]
@@ -160,7 +159,7 @@ def _report_on(
         run.min_tries = options.get("tries", 1)
         run.keep = keep or run.keep
         try:
-            with side_by_side(run, plan, 1 if replayed else options.get("jobs")):
+            with side_by_side(run, plan, 1 if replayed else jobs):
                 perform(run)
                 run.finish()
         except StartError as error:
@@ -173,7 +172,7 @@ def _report_on(
         subject=printable(plan.name),
         cases=run.cases,
         examples=run.examples,
-        seed=seed,
+        seed=options.get("seed"),
     )
     report = reporter.finish(report)
     if is_interrupted:

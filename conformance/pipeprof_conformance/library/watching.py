@@ -1,6 +1,5 @@
 """Watches targets and their host, and judges the transcript as `check` would."""
 
-import math
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
@@ -23,7 +22,7 @@ from .reporting import Reporter
 def watch(command: Sequence[str], output: Path | None, options: dict[str, Any]) -> Report:
     """Do `pipeprof watch`, whose `options` are under their names. Raises UsageError."""
     duration, time_scale = options["duration"], options["time_scale"]
-    if not (math.isfinite(time_scale) and 0.1 <= time_scale <= 1000):
+    if not 0.1 <= time_scale <= 1000:
         raise UsageError(f"--time-scale is from 0.1 to 1000, not {time_scale}")
     route = watching.Route.parse(options["address"], options["to"], command)
     origin = Origin("watch", options, command)

@@ -57,9 +57,8 @@ class Baseline:
                 return result
             new = tuple(kind for kind in result.kinds if entry.kinds and kind not in entry.kinds)
             # A busy machine can bring about a new kind once. That is shown, and fails nothing.
-            is_news = set(new) - set(
-                result.unconfirmed_kinds if result.verdict == "violated" else ()
-            )
+            unconfirmed = result.unconfirmed_kinds if result.verdict == "violated" else ()
+            is_news = set(new) - set(unconfirmed)
             return msgspec.structs.replace(
                 result,
                 baseline="stale" if result.id in stale else "" if is_news else "known",
@@ -158,14 +157,13 @@ def _parse(document: dict[str, Any]) -> dict[str, BaselineEntry]:
     if top:
         raise _Mistake(f"{quoted(min(top))} is neither `version` nor `violations`.\n{_EXAMPLE}")
     named = [(key.upper(), table) for key, table in _in_any_case(violations, "`violations`")]
-    unknown = [id_ for id_, _ in named if id_ not in REQUIREMENTS]
+    unknown = [
+        f"there is no requirement {quoted(id_)}. The nearest is {nearest(id_)}."
+        for id_, _ in named
+        if id_ not in REQUIREMENTS
+    ]
     if unknown:
-        raise _Mistake(
-            "\n".join(
-                f"there is no requirement {quoted(id_)}. The nearest is {nearest(id_)}."
-                for id_ in unknown
-            )
-        )
+        raise _Mistake("\n".join(unknown))
     return {id_: _entry(id_, table) for id_, table in named}
 
 

@@ -150,9 +150,8 @@ def _settings(run: Provenance) -> dict[str, str]:
     }
     for name, value in run.options.items():
         if name not in ("seed", "address", "to"):
-            value = (
-                sorted({str(each).strip() for each in value}) if isinstance(value, list) else value
-            )
+            if isinstance(value, list):
+                value = sorted({str(each).strip() for each in value})
             settings[f"--{name}"] = as_option(name, value) or f"no {as_option(name, True)}"
     return settings
 

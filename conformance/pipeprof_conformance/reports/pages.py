@@ -75,11 +75,9 @@ def _linked(text: Markup, ids: Container[str]) -> Markup:
 
     def link(found: re.Match[str]) -> str:
         id_ = found[0]
-        return (
-            f'<a class="id" href="#{id_}">{id_}</a>'
-            if id_ in ids
-            else f'<span class="id">{id_}</span>'
-        )
+        if id_ in ids:
+            return f'<a class="id" href="#{id_}">{id_}</a>'
+        return f'<span class="id">{id_}</span>'
 
     return Markup(re.sub(r"\b[TH](?:-[A-Z]+)+\b", link, text))
 

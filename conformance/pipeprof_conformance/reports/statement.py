@@ -60,10 +60,7 @@ def grounds_of(report: Report, name: str, most_ids: int = 1000) -> Iterator[str]
         yield "The target offers no timeline, so these requirements don't bind it."
         return
     held = f"{grounds.held} of its {plural(grounds.musts, 'MUST')} held."
-    if grounds.violated:
-        yield f"It violates {', '.join(grounds.violated)}. {held}"
-    else:
-        yield held
+    yield f"It violates {', '.join(grounds.violated)}. {held}" if grounds.violated else held
     for gap in grounds.excused:
         yield f"Not required, since {gap.reason}: {ids(gap)}."
     for gap in grounds.missing:

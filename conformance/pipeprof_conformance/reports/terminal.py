@@ -118,7 +118,7 @@ def _wrapped(text: str, indent: int, hanging: int = 0) -> str:
 def _discounts(report: Report) -> Iterator[str]:
     found = [(result.id, each) for result in report.requirements for each in result.discounted]
     if found:
-        yield "\n" + typer.style(f"Discounted ({len(found)})", bold=True)
+        yield _heading("discounted", len(found))
     for id_, each in found:
         yield _wrapped(printable(f"{id_}: {discounted(each)}."), 2, hanging=2)
 

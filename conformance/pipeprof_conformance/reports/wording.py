@@ -34,11 +34,8 @@ def why_undecided(result: Result, report: Report) -> str:
 def how_often(result: Result) -> str:
     """Such as `broken 4 times, in 3 of 41 tries`. A file is a single try, which goes unsaid."""
     times = f"broken {plural(result.violations, 'time')}"
-    return (
-        f"{times}, in {result.failed_tries} of {result.tries:,} tries"
-        if result.tries > 1
-        else times
-    )
+    tries = f", in {result.failed_tries} of {result.tries:,} tries" if result.tries > 1 else ""
+    return times + tries
 
 
 def against_baseline(result: Result) -> str:

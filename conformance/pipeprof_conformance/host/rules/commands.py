@@ -26,19 +26,14 @@ def _has_swapped_uids(connection: HostConnection, command: HostCommand) -> bool:
 def follows_the_byte_order(trace: HostTrace, connection: HostConnection) -> Observations:
     if not connection.is_good or connection.spoke_first:
         return
-    swapped = next(
-        (each for each in connection.commands if _has_swapped_uids(connection, each)), None
-    )
-    if connection.commands.flaw and connection.commands.is_swapped:
-        yield connection.commands.flaw
+    commands = connection.commands
+    swapped = next((each for each in commands if _has_swapped_uids(connection, each)), None)
+    if commands.flaw and commands.is_swapped:
+        yield commands.flaw
     elif swapped:
         text = f"it selected {numbers(swapped.uids)}: declared uids with their bytes swapped"
-        yield Breach(text, swapped.frame.offset, "host", kind="swapped-uids")
-    elif (
-        connection.stressor("H-BYTE-ORDER")
-        and connection.commands
-        and trace.served_well(connection)
-    ):
+        yield Breach(text, swapped.frame.offset, kind="swapped-uids")
+    elif connection.stressor("H-BYTE-ORDER") and commands and trace.served_well(connection):
         yield Held()
 
 
@@ -54,10 +49,10 @@ def sends_only_commands(trace: HostTrace, connection: HostConnection) -> Observa
         window = (host.times[-1], connection.closed)
         if not trace.setting.timed:
             text = "its stream ends inside a packet"
-            yield Breach(text, commands.end, "host", kind="unfinished-packet")
+            yield Breach(text, commands.end, kind="unfinished-packet")
         elif (waited := window[1] - window[0]) >= trace.transcript.deadline:
             text = f"it left a packet unfinished for {seconds(waited)}"
-            yield Breach(text, commands.end, "host", window=window, kind="unfinished-packet")
+            yield Breach(text, commands.end, window=window, kind="unfinished-packet")
 
 
 @rule("H-WHOLE-WRITE")
@@ -65,17 +60,13 @@ def writes_commands_whole(trace: HostTrace, connection: HostConnection) -> Obser
     if trace.setting.remote:
         yield NotApplicable("a bridge can split writes, and join them")
         return
+
+    def breach(command: HostCommand) -> Breach:
+        text = f"its {command.frame.header.label} came in pieces"
+        return Breach(text, command.frame.offset, kind="command-in-pieces")
+
     commands = [each for each in connection.commands if len(each.frame.body) < ATOMIC_WRITE]
-    yield from check_all(
-        len(commands),
-        [each for each in commands if each.pieces > 1],
-        lambda each: Breach(
-            f"its {each.frame.header.label} came in pieces",
-            each.frame.offset,
-            "host",
-            kind="command-in-pieces",
-        ),
-    )
+    yield from check_all(len(commands), [each for each in commands if each.pieces > 1], breach)
 
 
 @rule("H-SELECT-KNOWN")
@@ -91,7 +82,7 @@ def selects_declared_counters(trace: HostTrace, connection: HostConnection) -> O
     def breach(command: HostCommand) -> Breach:
         uids = numbers(undeclared(command))
         text = f"it selected the uids {uids}, which the target hadn't declared"
-        return Breach(text, command.frame.offset, "host", kind="undeclared-uid")
+        return Breach(text, command.frame.offset, kind="undeclared-uid")
 
     selections = [e for e in connection.commands if e.uids and not _has_swapped_uids(connection, e)]
     yield from check_all(len(selections), list(filter(undeclared, selections)), breach)

@@ -2,11 +2,7 @@
 
 from pipeprof_conformance.host.lines import READ_UNDER
 from pipeprof_conformance.host.trace import HostConnection, HostTrace
-from pipeprof_conformance.judging.observations import (
-    Held,
-    NotApplicable,
-    Observations,
-)
+from pipeprof_conformance.judging.observations import Held, NotApplicable, Observations
 
 from .registry import rule
 

@@ -1,12 +1,7 @@
 """That a host goes on serving."""
 
 from pipeprof_conformance.host.trace import HostConnection, HostTrace
-from pipeprof_conformance.judging.observations import (
-    Breach,
-    Held,
-    NotApplicable,
-    Observations,
-)
+from pipeprof_conformance.judging.observations import Breach, Held, NotApplicable, Observations
 from pipeprof_conformance.model.thresholds import MORE_THAN_A_SOCKET
 from pipeprof_conformance.support.text import numbers, seconds
 
@@ -30,13 +25,8 @@ def outlives_a_bad_target(trace: HostTrace, connection: HostConnection) -> Obser
 @rule("H-CONCURRENT")
 def serves_two_at_once(trace: HostTrace, connection: HostConnection) -> Observations:
     if connection.is_good and connection.is_answered and not trace.first_symptom:
-        company = trace.open_beside(connection)
-        yield Held(
-            any(
-                e.opened < connection.opened and e.closed > connection.host.time_of(0)
-                for e in company
-            )
-        )
+        older = (each for each in trace.open_beside(connection) if each.opened < connection.opened)
+        yield Held(any(each.closed > connection.host.time_of(0) for each in older))
 
 
 @rule("H-SEPARATE")
@@ -52,15 +42,13 @@ def selects_no_other_targets_counters(trace: HostTrace, connection: HostConnecti
     """Only a control tells this from a host that selects the same uids whatever was declared."""
     if trace.setting.relayed or not connection.is_good or connection.may_have_unknown_counters:
         return
+    others = trace.open_beside(connection)
     for each in connection.commands:
         uids = connection.undeclared(each.uids, each.arrived)
-        if uids and any(
-            not e.undeclared(uids, each.arrived) for e in trace.open_beside(connection)
-        ):
+        if uids and any(not other.undeclared(uids, each.arrived) for other in others):
             yield Breach(
                 f"it selected the uids {numbers(sorted(uids))}, which another target had declared",
                 each.frame.offset,
-                "host",
                 is_provoked=True,
                 symptom="H-SELECT-KNOWN",
                 kind="another-targets-uids",

@@ -20,7 +20,7 @@ class HostTrace:
             HostConnection(transcript, each) for each in transcript.connections()
         ]
         self.printout = Printout(transcript, self.connections)
-        self.exit = next((e for e in transcript.events if isinstance(e, Exited)), None)
+        self.exit = next(iter(transcript.all_of(Exited)), None)
         found = symptoms(transcript, self.connections, self.printout)
         self.symptoms = sorted(filterfalse(self._is_end_of_work, found), key=lambda each: each.time)
         self.first_symptom = next(iter(self.symptoms), None)
@@ -28,14 +28,11 @@ class HostTrace:
 
     def served_well(self, connection: HostConnection) -> bool:
         """Whether the host served a good target until we ended the connection or the case."""
-        is_served = (
-            connection.is_good and connection.is_answered and not connection.commands.is_swapped
-        )
+        if self.first_symptom or connection.misbehaviour or connection.hung_up:
+            return False
+        is_served = connection.is_good and connection.is_answered
         return is_served and not (
-            self.first_symptom
-            or connection.misbehaviour
-            or connection.hung_up
-            or self.printout.missing(connection)
+            connection.commands.is_swapped or self.printout.missing(connection)
         )
 
     def read_past(self, connection: HostConnection, offset: int) -> bool:
@@ -84,7 +81,7 @@ class HostTrace:
         It shows that by hanging up on even a plain target, in its own time or after giving it
         commands, or by exiting cleanly once its target has left.
         """
-        if self.setting.driven or self.setting.relayed or symptom.kind in ("silence", "misreading"):
+        if self.setting.driven or self.setting.relayed or not symptom.is_gone:
             return False
         if self.exit:
             first = self.connections[0]

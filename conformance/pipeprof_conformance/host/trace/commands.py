@@ -44,19 +44,14 @@ class Commands(list[HostCommand]):
                 return
             if len(data) < start + header.body_length:
                 return
-            frame = wire.Frame(
-                header, data[start : start + header.body_length], byte_order, self.end
-            )
+            body = data[start : start + header.body_length]
+            frame = wire.Frame(header, body, byte_order, self.end)
             try:
                 if (key := (header.type_word, frame.body)) not in decoded:
                     decoded[key] = wire.decode(frame)
             except wire.MalformedPacket as error:
-                self.flaw = Breach(
-                    f"its {header.label} is malformed: {error}",
-                    self.end,
-                    "host",
-                    kind=kind_name("malformed", header.label),
-                )
+                text = f"its {header.label} is malformed: {error}"
+                self.flaw = Breach(text, self.end, kind=kind_name("malformed", header.label))
                 return
             pieces = host.write_of(frame.end - 1) - host.write_of(frame.offset) + 1
             self.append(HostCommand(frame, decoded[key], host.time_of(frame.offset), pieces))
@@ -78,4 +73,4 @@ class Commands(list[HostCommand]):
             text = f"its {header.label} has reserved bits set: {header.type_word:#010x}"
         else:
             kind, text = "too-long", f"its {header.label} announces {header.body_length:,} bytes"
-        self.flaw = Breach(text, self.end, "host", kind=kind)
+        self.flaw = Breach(text, self.end, kind=kind)

@@ -1,8 +1,7 @@
 """The ways in which a host can fail to serve a target. Whose requirement that is comes later."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass
 
 from pipeprof_conformance.host.lines import READ_UNDER
 from pipeprof_conformance.judging.ending import describe_exit
@@ -17,7 +16,8 @@ from .printout import Printout, must_be_selected
 class Symptom:
     """A sign that the host has failed."""
 
-    kind: Literal["exit", "hang-up", "refusal", "silence", "misreading"]
+    kind: str
+    """The kind of breach that it is, whichever requirement it is charged to."""
     connection: HostConnection
     time: int
     """When it showed."""
@@ -28,64 +28,44 @@ class Symptom:
     """What it breaks on a plain target, if the symptom itself tells."""
     offset: int | None = None
     """What it is about in our stream, if the symptom itself tells."""
-    breach_kind: str = field(kw_only=True)
-    """The kind of breach that it is, whichever requirement it is charged to."""
 
     @property
     def is_gone(self) -> bool:
         """Whether the host has left the connection, or can't be reached."""
-        return self.kind in ("exit", "hang-up", "refusal")
+        return self.kind in ("crash", "hang-up", "refusal")
+
+    @property
+    def is_misreading(self) -> bool:
+        """Whether the host's lines or selections differ from what it was sent."""
+        return self.kind in ("not-printed", "not-selected") or self.kind.startswith("misread-")
 
 
 def symptoms(
     transcript: Transcript, connections: list[HostConnection], printout: Printout
 ) -> Iterator[Symptom]:
-    by_number = {connection.number: connection for connection in connections}
+    good = {each.number: each for each in connections if each.is_good}
     for event in (e for e in transcript.events if isinstance(e, Exited | Refused | Blocked)):
-        latest = next(
-            (each for each in connections[::-1] if each.opened < event.time), connections[0]
-        )
+        time, latest = event.time, _latest_before(event.time, connections)
         match event:
             case Exited():
-                yield Symptom(
-                    "exit", latest, event.time, describe_exit(event.status), breach_kind="crash"
-                )
+                yield Symptom("crash", latest, time, describe_exit(event.status))
             case Refused():
-                yield Symptom(
-                    "refusal",
-                    latest,
-                    event.time,
-                    "accepted no further connection",
-                    breach_kind="refusal",
-                )
-            case Blocked() if (
-                connection := by_number.get(event.connection)
-            ) and connection.is_good:
-                text = f"read nothing for {seconds(event.duration)}"
-                since = event.time - event.duration
-                yield Symptom(
-                    "silence",
-                    connection,
-                    event.time,
-                    text,
-                    since,
-                    "H-DRAIN",
-                    breach_kind="stopped-reading",
-                )
+                yield Symptom("refusal", latest, time, "accepted no further connection")
+            case Blocked() if blocked := good.get(event.connection):
+                text, since = f"read nothing for {seconds(event.duration)}", time - event.duration
+                yield Symptom("stopped-reading", blocked, time, text, since, "H-DRAIN")
     for connection in connections:
         if connection.is_good:
             yield from _unserved(connection)
             yield from _unprinted(connection, printout)
             yield from _unselected(connection)
         elif connection.hung_up and not connection.stream.data and connection is not connections[0]:
-            yield Symptom(
-                "hang-up",
-                connection,
-                connection.hung_up,
-                "hung up before the metadata",
-                breach_kind="hang-up",
-            )
+            yield Symptom("hang-up", connection, connection.hung_up, "hung up before the metadata")
     yield from _misprinted(connections, printout)
+
+
+def _latest_before(time: int, connections: list[HostConnection]) -> HostConnection:
+    return next((each for each in connections[::-1] if each.opened < time), connections[0])
 
 
 def _is_overdue(connection: HostConnection, since: int) -> bool:
@@ -94,13 +74,11 @@ def _is_overdue(connection: HostConnection, since: int) -> bool:
 
 def _unserved(connection: HostConnection) -> Iterator[Symptom]:
     if connection.hung_up:
-        yield Symptom("hang-up", connection, connection.hung_up, "hung up", breach_kind="hang-up")
+        yield Symptom("hang-up", connection, connection.hung_up, "hung up")
     since, deadline = connection.metadata_sent, connection.transcript.deadline
     if since is not None and connection.is_answer_late:
         text = f"sent no ack within {seconds(deadline)}"
-        yield Symptom(
-            "silence", connection, since + deadline, text, since, "H-ACK", 0, breach_kind="no-ack"
-        )
+        yield Symptom("no-ack", connection, since + deadline, text, since, "H-ACK", 0)
 
 
 def _unprinted(connection: HostConnection, printout: Printout) -> Iterator[Symptom]:
@@ -110,50 +88,29 @@ def _unprinted(connection: HostConnection, printout: Printout) -> Iterator[Sympt
         if _is_overdue(connection, since):
             more = f" and {plural(len(missing) - 1, 'more line')}" if missing[1:] else ""
             text = f"didn't print and flush {quoted(item.line)}{more}"
-            under = READ_UNDER[item.kind]
-            yield Symptom(
-                "misreading",
-                connection,
-                connection.closed,
-                text,
-                since,
-                under,
-                item.offset,
-                breach_kind="not-printed",
-            )
+            time, requirement = connection.closed, READ_UNDER[item.kind]
+            yield Symptom("not-printed", connection, time, text, since, requirement, item.offset)
 
 
 def _unselected(connection: HostConnection) -> Iterator[Symptom]:
     """A driven host that selects some counters, and not all, has misread which there are."""
     selected = {uid for command in connection.commands for uid in command.uids}
-    if (
-        connection.transcript.setting.driven
-        and selected
-        and connection.directories
-        and not connection.commands.flaw
-    ):
+    is_driven = connection.setting.driven
+    if is_driven and selected and connection.directories and not connection.commands.flaw:
         first = connection.directories[0]
         since = connection.target.time_of(first.end - 1)
         left_out = sorted(must_be_selected(first.packet) - selected)
         if left_out and _is_overdue(connection, since):
             text = f"didn't select the uids {numbers(left_out)}, which no set's limit excludes"
+            time = connection.closed
             yield Symptom(
-                "misreading",
-                connection,
-                connection.closed,
-                text,
-                since,
-                "H-DIRECTORY",
-                first.offset,
-                breach_kind="not-selected",
+                "not-selected", connection, time, text, since, "H-DIRECTORY", first.offset
             )
 
 
 def _misprinted(connections: list[HostConnection], printout: Printout) -> Iterator[Symptom]:
     if stray := printout.stray:
-        connection = next(
-            (each for each in connections[::-1] if each.opened < stray.time), connections[0]
-        )
+        connection = _latest_before(stray.time, connections)
         kind, key = stray.line.split()[:2]
         items = printout.items[connection]
         sent = [item for item in items if item.sent < stray.time and not printout.shows(item)]
@@ -162,12 +119,5 @@ def _misprinted(connections: list[HostConnection], printout: Printout) -> Iterat
         text = f"printed {quoted(stray.line)}{'' if meant else ','} {instead}"
         offset = meant.offset if meant else None
         yield Symptom(
-            "misreading",
-            connection,
-            stray.time,
-            text,
-            None,
-            READ_UNDER[kind],
-            offset,
-            breach_kind=f"misread-{kind}",
+            f"misread-{kind}", connection, stray.time, text, None, READ_UNDER[kind], offset
         )
