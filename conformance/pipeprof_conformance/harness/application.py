@@ -1,4 +1,4 @@
-"""What the harness needs of an application that runs in our own process."""
+"""The harness's interface to an application that runs in our own process."""
 
 from typing import Protocol
 

@@ -28,7 +28,7 @@ class Suite(Generic[Step]):
     performer: Callable[[Link], Performer[Step]]
     judge: Callable[[Transcript], Judgement]
     waiting: Waiting[Step] | None = None
-    """For a role whose subjects serve case after case."""
+    """How to wait for a late failure, in a role whose subjects serve case after case."""
 
 
 class Attempts(Generic[Step]):
@@ -52,12 +52,12 @@ class Attempts(Generic[Step]):
         return waiting.for_repeat(trial) if waiting else trial.script
 
     def finish(self) -> None:
-        """Wait for a failure that the last scripts may yet bring about. Raises StartError."""
+        """Wait for a late failure that the last scripts may still cause. Raises StartError."""
         if self._late:
             self._late.finish()
 
     def take_late_failures(self) -> list[Trial]:
-        """The tries that showed an earlier script to be fatal, since this was last asked."""
+        """The tries that have traced a late failure to its script since the last call."""
         return self._late.take_found() if self._late else []
 
     def _perform(self, script: Script[Step]) -> Judgement:

@@ -1,4 +1,4 @@
-"""Scripted cases, and what builds their steps for one subject."""
+"""Scripted cases, and the capabilities from which their steps are built for one subject."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Sequence
@@ -24,7 +24,7 @@ class ScriptedCase:
     """Gives the steps, from the subject's capabilities."""
     needs: tuple[Need, ...]
     is_probe: bool
-    """Whether later cases are built on what it shows, so that it always runs."""
+    """Whether later cases build on what this case shows, so that it always runs."""
     is_harmless: bool
     """Whether it does only what gatord does, and so suits a target that we can't restart."""
 
@@ -47,7 +47,7 @@ class Cases(list[ScriptedCase]):
 
 @dataclass
 class SubjectCapabilities(ABC, Generic[Step]):
-    """What the run has shown so far that the subject has, and can't do."""
+    """The subject's features and violations, as far as the run has found them."""
 
     setting: Setting
     violated: set[str] = field(default_factory=set)
@@ -55,7 +55,7 @@ class SubjectCapabilities(ABC, Generic[Step]):
 
     @abstractmethod
     def learn(self, judgement: Judgement) -> None:
-        """Take in what a probe showed."""
+        """Update the capabilities from the judgement of a probe."""
 
     @abstractmethod
     def steps_of(self, case: ScriptedCase) -> tuple[Step, ...] | NotApplicable | Undecided:
@@ -66,7 +66,7 @@ class SubjectCapabilities(ABC, Generic[Step]):
         """The steps without whatever puts these requirements to the test."""
 
     def generated(self, steps: Sequence[Step], known: Collection[str]) -> tuple[Step, ...]:
-        """A generated script as it is performed: without what is `known` to fail."""
+        """A generated script's steps, without those that test the `known` violations."""
         return self.without(steps, known)
 
     def is_overload(self, steps: Sequence[Step]) -> bool:
@@ -78,10 +78,10 @@ class SubjectCapabilities(ABC, Generic[Step]):
         return 0
 
     def control(self, steps: Sequence[Step], stressor: str) -> tuple[Step, ...]:
-        """The steps that show how the subject does without the stressor of this requirement."""
+        """The control for a requirement: the steps without that requirement's stressor."""
         return self.without(steps, {stressor})
 
 
 def relies_on(requirement: str) -> Undecided:
-    """Why a case isn't run, when a fault in plain use would get the blame for its failure."""
+    """The remark for a case that is skipped, since it would only fail on a known violation."""
     return Undecided(f"its case relies on {requirement}, which is violated")

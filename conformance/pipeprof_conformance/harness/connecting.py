@@ -26,7 +26,7 @@ class HostGone(StartError):
 
 
 def _is_free(address: Address) -> bool:
-    """Binding shows whether somebody else listens, and doesn't disturb them."""
+    """Whether nobody listens at the address. Binding shows that without disturbing a listener."""
     try:
         address.listen().close()
     except OSError as error:
@@ -74,7 +74,7 @@ class StartedHost(Subject):
             if self._cases_served:
                 link.pump(link.now())
             if link.exit or link.connect(timeout) is None:
-                error = self._why_not(self._program, link, timeout)
+                error = self._start_error(self._program, link, timeout)
                 self.stop()
                 raise error
             self._cases_served += 1
@@ -88,7 +88,7 @@ class StartedHost(Subject):
             self._program = None
             self._address.remove_if_stale()
 
-    def _why_not(self, program: Program, link: HostLink, waited: int) -> StartError:
+    def _start_error(self, program: Program, link: HostLink, waited: int) -> StartError:
         who = f"the launcher {program.name}" if self.setting.remote else program.name
         if self._cases_served:
             what = describe_exit(link.exit.status) if link.exit else "stopped listening"

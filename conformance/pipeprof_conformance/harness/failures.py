@@ -77,7 +77,7 @@ def load_failure(path: Path) -> SavedFailure:
 
 
 def save_failure(ruling: Ruling, path: Path) -> None:
-    """Store the steps that brought a breach about."""
+    """Save the steps that caused a breach."""
     script, setting = ruling.trial.script, ruling.judgement.transcript.setting
     saved = SavedFailure(
         format=FORMAT,

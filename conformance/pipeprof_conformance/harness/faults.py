@@ -1,4 +1,4 @@
-"""What the planted faults and legal variants of both roles share, and their names for `--fault`."""
+"""The base of both roles' planted faults and legal variants, and their names for `--fault`."""
 
 import inspect
 import re
@@ -20,7 +20,7 @@ class Modified(Generic[_Change]):
     change: _Change
     """A function or a class, whose name and docstring are the fault's."""
     violates: frozenset[str] = frozenset()
-    """Exactly what a driven run must report as violated. Empty for a legal variant."""
+    """Exactly the ids that a driven run must report as violated. Empty for a legal variant."""
 
     @property
     def name(self) -> str:

@@ -18,7 +18,7 @@ _SCRIPTS_PER_JOB = 8
 
 
 class Forecast(Generic[Step]):
-    """`judged` gives the tries of a script that are done, and that the run hasn't asked for."""
+    """A run's likely next scripts. `judged` gives a script's finished tries that the run hasn't used."""
 
     def __init__(self, run: Run[Step], judged: Callable[[Script[Step]], list[Judgement]]) -> None:
         self._run, self._judged = run, judged
@@ -31,7 +31,7 @@ class Forecast(Generic[Step]):
         """The script that is `needed` now, and then the likely ones, once for each try."""
         run = self._run
         tries = [e for trial in run.trials if trial.script is needed for e in trial.tries]
-        # What has been repeated often is a rare failure or its control, and will be again.
+        # A script with many tries is a rare failure or its control, and will need many more.
         yield from [needed] * max(run.min_tries - len(tries), 1 + len(tries) // 3 * 3)
         if not run.trials:
             return  # Nothing is known of the subject yet.
@@ -58,7 +58,7 @@ class Forecast(Generic[Step]):
         return list((Counter(further) - Counter([*made, needed])).elements())
 
     def _cases(self, violated: set[str]) -> Iterator[Script[Step]]:
-        """What follows from the cases that have been tried, and then those that haven't."""
+        """The further tries of the cases that workers have tried, and then the untried cases."""
         run = self._run
         untried: list[Script[Step]] = []
         open_aims: set[str] = set()  # An earlier case may yet be the first to break these.
@@ -72,7 +72,7 @@ class Forecast(Generic[Step]):
             else:
                 open_aims.update(case.aims)
                 untried += [script] * run.min_tries
-        yield from sorted(untried, key=self._turn)
+        yield from sorted(untried, key=self._start_order)
 
     def generated(self, jobs: int) -> list[Script[Step]]:
         """The next generated scripts, once the probes are over. Generating them takes a while."""
@@ -82,15 +82,15 @@ class Forecast(Generic[Step]):
         run.scripts_to_come, ahead = tee(run.scripts_to_come)
         return list(islice(ahead, _SCRIPTS_PER_JOB * jobs))
 
-    def _turn(self, script: Script[Step]) -> tuple[bool, float]:
-        """Slow scripts start first. The quickest follow, so that any failure is repeated early."""
+    def _start_order(self, script: Script[Step]) -> tuple[bool, float]:
+        """A sort key: slow scripts first, and then the quickest, so that a failure is repeated early."""
         seconds = self._seconds[script.name]
         return (False, -seconds) if seconds >= _SLOW_SECONDS else (True, seconds)
 
     def _repeats_and_controls(
         self, script: Script[Step], tries: list[Judgement], violated: set[str]
     ) -> list[Script[Step]]:
-        """The tries that follow the first. Adds to `violated` what has failed in every try."""
+        """The tries that follow the first. Adds the requirements that every try broke to `violated`."""
         if not tries or tries[0].broken <= violated:
             return []
         if (key := (tries[0], frozenset(violated & tries[0].broken))) not in self._further:
@@ -102,7 +102,7 @@ class Forecast(Generic[Step]):
     def _ask_the_policy(
         self, script: Script[Step], first: Judgement, settled: set[str]
     ) -> tuple[list[Script[Step]], set[str]]:
-        """The tries that it would want and its violations, if repeats fail alike and controls pass."""
+        """The policy's further tries and its violations, if repeats fail alike and controls pass."""
         trial, further = Trial(script, [first]), []
         while wanted := (policy := Policy([trial], is_live=True)).next_try(settled):
             if not wanted.without:

@@ -27,7 +27,7 @@ _prctl = ctypes.CDLL(None).prctl
 
 
 def guard(suite: int, program: list[str] | Callable[[], int]) -> None:
-    """Run a command, or a function in a process of its own, until nothing of it is left."""
+    """Run a command or a function in a new process, until it and all its descendants have ended."""
     os.set_inheritable(suite, False)
     _prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     first = _start(suite, program)
@@ -40,7 +40,7 @@ def guard(suite: int, program: list[str] | Callable[[], int]) -> None:
     signal.pthread_sigmask(signal.SIG_SETMASK, ())
 
     def wait(timeout: float | None, *others: int) -> bool:
-        """Until a child has ended. Returns whether one of the others is ready."""
+        """Wait until a child ends or one of the `others` is readable. Returns whether one is."""
         poll = select.poll()
         for each in (signals, *others):
             poll.register(each, select.POLLIN)
@@ -123,7 +123,7 @@ def _exists(pid: int) -> bool:
 
 
 def _signal_descendants(number: int) -> bool:
-    """Returns whether any took the signal. One that has become another user's doesn't."""
+    """Returns whether any descendant got the signal. Another user's process doesn't."""
     children: dict[int, list[int]] = {}
     for name in filter(str.isdecimal, os.listdir("/proc")):  # noqa: PTH208 (as does pathlib)
         try:

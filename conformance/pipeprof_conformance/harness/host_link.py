@@ -18,7 +18,7 @@ from .socket_link import SocketLink
 
 _CONNECT_SECONDS = 1.0
 _BRIDGE_SECONDS = 0.25
-_FAREWELL = 200 * MILLISECOND
+_HOST_CLOSES_WITHIN = 200 * MILLISECOND
 
 
 class HostLink(SocketLink):
@@ -31,7 +31,7 @@ class HostLink(SocketLink):
         """Why the last attempt to connect failed."""
 
     def __exit__(self, *_: object) -> None:
-        """Read the waiting commands before closing, or gatord dies. The program may live on."""
+        """Close the connections only. Waiting commands are read first, or gatord dies."""
         for connection in self.sockets.values():
             SocketConnection(connection).close()
 
@@ -39,15 +39,15 @@ class HostLink(SocketLink):
         return unread_by_peer(self.sockets[connection]) if connection in self.sockets else 0
 
     def close(self, connection: int, *, half: bool = False) -> None:
-        """While we are reading, the host gets to finish, and nothing is left unread."""
+        """Close a connection. If we are reading, first let the host finish, and read it all."""
         if half or not self._reading or connection not in self.sockets:
             super().close(connection, half=half)
             return
         self.record(Closed, self.ours, connection)
         with suppress(OSError):
             self.sockets[connection].shutdown(socket.SHUT_WR)
-        farewell = int(_FAREWELL * self.setting.time_scale)
-        self.wait(lambda: connection in self.closed_by_subject or self.exit, farewell)
+        timeout = int(_HOST_CLOSES_WITHIN * self.setting.time_scale)
+        self.wait(lambda: connection in self.closed_by_subject or self.exit, timeout)
         self._readable.discard(connection)
         SocketConnection(self.sockets.pop(connection)).close()
 
@@ -60,7 +60,11 @@ class HostLink(SocketLink):
         if self._leads_nowhere(connection):
             connection.close()
             return None
-        if self._program and not self.setting.remote and not _is_to(self._program, connection):
+        if (
+            self._program
+            and not self.setting.remote
+            and not _is_connected_to(self._program, connection)
+        ):
             SocketConnection(connection).close()
             if self._program.status() is None:
                 raise StartError(why_taken(self._address))
@@ -68,7 +72,7 @@ class HostLink(SocketLink):
         return connection
 
     def _leads_nowhere(self, connection: socket.socket) -> bool:
-        """A bridge accepts before the host behind it listens, and then hangs up."""
+        """Whether no host is there. A bridge accepts before its host listens, and hangs up."""
         try:
             if self._address.kind == "tcp" and connection.getsockname() == connection.getpeername():
                 return True  # TCP can join a socket to itself while nobody listens.
@@ -84,11 +88,11 @@ class HostLink(SocketLink):
 
 
 def unread_by_peer(connection: socket.socket) -> int:
-    """About how much of what we wrote the peer has yet to read. Over TCP, to receive."""
+    """About how many of our bytes the peer has yet to read or, over TCP, to receive."""
     return int.from_bytes(fcntl.ioctl(connection, termios.TIOCOUTQ, bytes(4)), sys.byteorder)
 
 
-def _is_to(program: Program, connection: socket.socket) -> bool:
+def _is_connected_to(program: Program, connection: socket.socket) -> bool:
     if peer := peer_of(connection):
         # A host that became a daemon has outlived the process that began to listen.
         return program.owns(peer.pid) or not psutil.pid_exists(peer.pid)

@@ -1,6 +1,7 @@
 """Keeps instances of a subject apart, so that several can run at once.
 
-One that reads PIPEPROF_ADDRESS gets an address of its own. Any other gets a network namespace.
+A subject that reads PIPEPROF_ADDRESS gets an address for each instance. Any other subject gets a
+network namespace for each.
 """
 
 import os
@@ -97,7 +98,7 @@ def _where_it_connects(
 
 
 def _where_it_listens(program: Program, timeout: int, *addresses: Address) -> Address | None:
-    """This only looks, because a connection that says nothing upsets some hosts."""
+    """Finds the address without connecting, since a connection that sends nothing upsets some hosts."""
     deadline = time.monotonic() + timeout / SECOND
     while program.status() is None and time.monotonic() < deadline:
         program.read_stderr()

@@ -1,4 +1,4 @@
-"""Finds the script that a host failed of, when the failure showed only after that script's end.
+"""Finds the script that made a host fail, when the failure showed only after that script's end.
 
 A host serves script after script, and may die up to a deadline after what killed it. Waiting that
 long after each script would take minutes. So the next one starts at once, and only the last is
@@ -20,7 +20,7 @@ from .connecting import HostGone
 from .link import Subject
 
 _MAX_SEARCHES = 8
-"""A host that has failed late so often is taken to fail of something else than one script."""
+"""After this many late failures, we assume that no single script is their cause."""
 
 
 @dataclass(frozen=True)
@@ -28,15 +28,15 @@ class Waiting(Generic[Step]):
     """How a script is made to wait for a late failure."""
 
     plain: Script[Step]
-    """One that does nothing unusual."""
+    """A script that does nothing unusual."""
     with_wait: Callable[[Sequence[Step]], tuple[Step, ...]]
-    """Adds the wait, and a sign of life after it, to steps that lack them."""
+    """Adds the wait, and then a check that the host still serves, to steps that lack them."""
 
     def added_to(self, script: Script[Step]) -> Script[Step]:
         return replace(script, steps=self.with_wait(script.steps))
 
     def for_repeat(self, trial: Trial) -> Script[Step]:
-        """A trial's script. It gets the wait if a death came so late that a try could miss it.
+        """The script for a trial's next try, with the wait if a try without it could miss the death.
 
         One try that passed with the wait is enough, since no later try's death goes unseen either.
         """
@@ -55,9 +55,9 @@ class LateFailures(Generic[Step]):
         self._subject, self._perform, self._with_wait = subject, perform, waiting.added_to
         self._plain = self._with_wait(waiting.plain)
         self._recent: list[tuple[int, Script[Step]]] = []
-        """The scripts that the running instance may yet fail of, each with the time of its end."""
+        """The scripts that may still make the running instance fail, each with the time of its end."""
         self._uncleared: list[Script[Step]] = []
-        """Those whose instance was ended before their deadline had passed."""
+        """The scripts whose instance was stopped before their deadline had passed."""
         self._fails_when_plain: bool | None = None
         self._searches = 0
         self._found: list[Trial] = []
@@ -68,8 +68,10 @@ class LateFailures(Generic[Step]):
         try:
             judgement = self._try(script)
         except HostGone as gone:
-            if not self._explain(suspects):
-                self._note(f"{gone}\nIt didn't do that again when the last cases were repeated.")
+            if not self._find_cause(suspects):
+                self._add_problem(
+                    f"{gone}\nIt didn't do that again when the last cases were repeated."
+                )
             return self._try(script)
         if not (suspects and _has_failed(judgement)) or judgement.problems:
             return judgement
@@ -77,7 +79,7 @@ class LateFailures(Generic[Step]):
             self._uncleared += suspects
             return afresh
         self._uncleared += self._suspects()
-        return afresh if self._explain(suspects) else judgement
+        return afresh if self._find_cause(suspects) else judgement
 
     def finish(self) -> None:
         """Give every script so far its whole deadline. Raises StartError."""
@@ -85,10 +87,10 @@ class LateFailures(Generic[Step]):
             self._fails_when_plain = self._keep_if_failed(self._plain, self.attempt(self._plain))
         while suspects := list(dict.fromkeys(self._uncleared)):
             self._uncleared = []
-            self._explain(suspects)
+            self._find_cause(suspects)
 
     def take_found(self) -> list[Trial]:
-        """The tries that showed a late failure, since this was last asked."""
+        """The tries that showed a late failure, since the last call."""
         found, self._found = self._found, []
         return found
 
@@ -108,35 +110,35 @@ class LateFailures(Generic[Step]):
             self._recent = [*(each for each in recent if each[0] > now - deadline), (now, script)]
         return judgement
 
-    def _explain(self, suspects: list[Script[Step]]) -> bool:
-        """Look for a script that the subject fails of, and return whether there is one."""
+    def _find_cause(self, suspects: list[Script[Step]]) -> bool:
+        """Look for the script that makes the subject fail, and return whether there is one."""
         self._searches += 1
         self._recent = []
         if self._fails_when_plain is None:
-            self._fails_when_plain = self._fails_of(self._plain)
+            self._fails_when_plain = self._fails_on(self._plain)
         return self._fails_when_plain or (
-            self._searches <= _MAX_SEARCHES and self._search(suspects)
+            self._searches <= _MAX_SEARCHES and self._bisect(suspects)
         )
 
-    def _search(self, suspects: list[Script[Step]]) -> bool:
+    def _bisect(self, suspects: list[Script[Step]]) -> bool:
         if len(suspects) == 1:
-            return self._fails_of(self._with_wait(suspects[0]))
-        if not suspects or self._bears(suspects):
+            return self._fails_on(self._with_wait(suspects[0]))
+        if not suspects or self._survives(suspects):
             return False
         older, newer = suspects[: len(suspects) // 2], suspects[len(suspects) // 2 :]
-        if self._search(newer):
+        if self._bisect(newer):
             self._uncleared += older
             return True
-        return self._search(older)
+        return self._bisect(older)
 
-    def _bears(self, scripts: list[Script[Step]]) -> bool:
-        """Whether a fresh instance comes through these scripts, and the deadline after them."""
+    def _survives(self, scripts: list[Script[Step]]) -> bool:
+        """Whether a fresh instance survives these scripts, and the deadline after them."""
         self._subject.stop()
         with suppress(HostGone):
             return not any(_has_failed(self._perform(each)) for each in (*scripts, self._plain))
         return False
 
-    def _fails_of(self, script: Script[Step]) -> bool:
+    def _fails_on(self, script: Script[Step]) -> bool:
         self._subject.stop()
         return self._keep_if_failed(script, self._perform(script))
 
@@ -145,12 +147,12 @@ class LateFailures(Generic[Step]):
             self._found.append(Trial(script, [judgement]))
         return has_failed
 
-    def _note(self, problem: str) -> None:
+    def _add_problem(self, problem: str) -> None:
         nothing = Transcript(self._subject.setting, ())
         self._found.append(Trial.of(Judgement(nothing, problems=[problem])))
 
 
 def _has_failed(judgement: Judgement) -> bool:
-    """An exit counts even if it isn't charged, since an earlier script may be to blame for it."""
+    """Whether the host failed. An uncharged exit counts, since an earlier script may have caused it."""
     has_exited = bool(judgement.transcript.all_of(Exited))
     return has_exited or any(each.breach.symptom for each in judgement.charges)

@@ -24,9 +24,9 @@ _REMEDY = (
 
 
 class LaunchedTarget(StartedTarget):
-    """We can neither end its process, nor see which process connects.
+    """A remote target. We can neither end its process, nor see which process connects.
 
-    So the run stops at any sign that an instance has outlived its case, before that one is judged.
+    So the run stops at any sign that an instance has outlived its case, before it is judged.
     """
 
     def __init__(
@@ -38,7 +38,7 @@ class LaunchedTarget(StartedTarget):
         *,
         same_pid: bool,
     ) -> None:
-        """With `same_pid`, a pid that comes again is taken for a fresh instance's."""
+        """With `same_pid`, a pid that an earlier case saw doesn't count as such a sign."""
         super().__init__(command, address, listener, setting)
         self._same_pid = same_pid
         self._earlier_pids: set[int] = set()

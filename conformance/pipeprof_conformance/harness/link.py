@@ -19,7 +19,7 @@ class Flood(Exception):
 
 
 class Link(ABC):
-    """Does what it is asked, and records that and all that the subject does as events."""
+    """Our connections and pipes to a subject. Records what both sides do as events."""
 
     def __init__(self, setting: Setting) -> None:
         self.setting = setting
@@ -28,7 +28,7 @@ class Link(ABC):
         self.exit: Exited | None = None
         self.closed_by_subject: set[int] = set()
         self.connections = 0
-        """How many there have been. They are numbered from 0."""
+        """How many connections have been made. They are numbered from 0."""
         self._reading = True
 
     def record(self, kind: Callable[..., Event], *fields: Any) -> None:
@@ -61,11 +61,11 @@ class Link(ABC):
         return next((e.time for e in reversed(self.events) if not isinstance(e, Stalled)), 0)
 
     def time_stalled(self) -> int:
-        """For how long in all the machine hasn't run us."""
+        """The total time for which the machine has stalled."""
         return 0
 
     def share_the_machine(self, *, gives_way: bool) -> None:  # noqa: B027 (only real links do)
-        """Other cases are running too. If it `gives_way`, the subject mustn't starve them."""
+        """Note that other cases are running too. With `gives_way`, lower the subject's priority."""
 
     def unread(self, connection: int) -> int:
         """About how much of what we wrote the subject has yet to read. 0 if that isn't known."""
@@ -81,9 +81,9 @@ class Link(ABC):
 
     @abstractmethod
     def connect(self, timeout: int) -> int | None:
-        """The number of one more connection with the subject, or None if none came about.
+        """Make one more connection with the subject. Returns its number, or None if that fails.
 
-        With a timeout of 0, it only takes one that is waiting.
+        With a timeout of 0, it only takes a connection that is waiting already.
         """
 
     @abstractmethod

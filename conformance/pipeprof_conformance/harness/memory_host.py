@@ -15,7 +15,7 @@ from .link import Link, Subject
 
 Accept: TypeAlias = Callable[[Connection], Conversation]
 Build: TypeAlias = Callable[[Clock, Callable[[str], object]], Accept]
-"""Makes a host that has only this clock, and this way to print."""
+"""Makes a host that uses only the given clock and print function."""
 
 _SOCKET_BUFFER = 200 * 1024
 _LATENCY = 50_000
@@ -27,16 +27,16 @@ class HostEnd(Connection):
     def __init__(self) -> None:
         self.incoming = bytearray()
         self.outgoing: list[bytes] = []
-        self.is_closed = self.is_left = self.is_unheard = False
+        self.is_closed = self.has_target_closed = self.is_pipe_broken = False
 
     def receive(self) -> bytes:
         data, self.incoming = bytes(self.incoming), bytearray()
-        if self.is_left and not data:
+        if self.has_target_closed and not data:
             raise ConnectionResetError if self.outgoing else ConnectionError
         return data
 
     def send(self, data: bytes) -> int:
-        if self.is_unheard:
+        if self.is_pipe_broken:
             raise BrokenPipeError
         self.outgoing.append(bytes(data))
         return len(data)
@@ -46,7 +46,7 @@ class HostEnd(Connection):
 
 
 class MemoryHostLink(Link):
-    """A host that raises SystemExit has exited, with that status."""
+    """A link to a host in memory. A host that raises SystemExit has exited, with that status."""
 
     def __init__(self, setting: Setting, build: Build) -> None:
         super().__init__(setting)
@@ -67,7 +67,7 @@ class MemoryHostLink(Link):
         except SystemExit as ending:
             status = int(ending.code or 0)
         for number, (end, _) in enumerate(self._served if self._reading else ()):
-            while end.outgoing and not end.is_left:
+            while end.outgoing and not end.has_target_closed:
                 self.record(events.Wrote, "host", end.outgoing.pop(0), number)
             if (end.is_closed or status is not None) and number not in self.closed_by_subject:
                 self.record(events.Closed, "host", number)
@@ -99,12 +99,12 @@ class MemoryHostLink(Link):
     def close(self, connection: int, *, half: bool = False) -> None:
         self.record(events.Closed, "target", connection, half)
         end = self._served[connection][0]
-        end.is_unheard, end.is_left = True, not half
+        end.is_pipe_broken, end.has_target_closed = True, not half
         self.pump(self.now())
 
     def shut_writing(self, connection: int) -> None:
         super().shut_writing(connection)
-        self._served[connection][0].is_left = True
+        self._served[connection][0].has_target_closed = True
 
     def _print(self, text: str) -> None:
         for line in text.split("\n") if self.setting.driven else ():

@@ -18,7 +18,7 @@ from .application import Application
 from .link import Link, StartError, Subject
 
 Build = Callable[[Connector, Clock], tuple[Service, Application]]
-"""Makes a target that reaches the world only through these two."""
+"""Makes a target that uses only the given connector and clock."""
 
 _SOCKET_BUFFER = 200 * 1024
 _UPTIME = 1000 * SECOND
@@ -75,7 +75,7 @@ class _TargetEnd(Connection):
 
 
 class MemoryLink(Link):
-    """Besides the application's lines it obeys `delay TO_TARGET_MS TO_HOST_MS`.
+    """A link to a target in memory. It also obeys the line `delay TO_TARGET_MS TO_HOST_MS`.
 
     A target that raises SystemExit has exited, with that status.
     """
@@ -110,7 +110,7 @@ class MemoryLink(Link):
         if timeout:
             self.wait(lambda: len(self._ends) > self.connections, timeout)
         elif any(end.to_target.is_broken for end in self._ends[self.connections - 1 :]):
-            return None  # It is the successor of one whose end is still on its way to us.
+            return None  # The previous connection's close is still on its way to us.
         if len(self._ends) == self.connections:
             return None
         self.connections += 1
@@ -156,7 +156,7 @@ class MemoryLink(Link):
         self._clock.now = _UPTIME + self.events[-1].time
 
     def _read_clock(self) -> int:
-        """Work takes time, so no two readings are the same."""
+        """The target's clock. It advances with each reading, as if work took time."""
         self._clock.now += _READING_TAKES
         return self._clock.now
 
@@ -165,7 +165,7 @@ class MemoryLink(Link):
         return self._ends[-1]
 
     def _run(self, work: Callable[[], object]) -> None:
-        """Let the target do `work` and all that is due, and take in what reaches us."""
+        """Let the target do `work` and all that is due, and record the bytes that reach us."""
         status = None
         try:
             if not self.exit:

@@ -18,13 +18,13 @@ class Abandon(Exception):
     """The script can't go on. That is no verdict: the judge decides whose fault it is."""
 
     def __init__(self, reason: str, *, unsupported: bool = False, optional: bool = False) -> None:
-        """If the step is `optional`, the script has provided for this end."""
+        """`optional` means that the script allows for stopping here, so no step counts as undone."""
         super().__init__(reason)
         self.unsupported, self.optional = unsupported or optional, optional
 
 
 class Skip(Exception):
-    """The step has nothing to act on, or what it waited for needn't come. The script goes on."""
+    """The step has nothing to act on, or an optional reply didn't come. The script goes on."""
 
 
 class Performer(ABC, Generic[Step]):
@@ -33,14 +33,14 @@ class Performer(ABC, Generic[Step]):
     def __init__(self, link: Link) -> None:
         self.link = link
         self.timeout = self.scaled(DEADLINE) + 100 * MILLISECOND
-        """A little more than the deadline, so that a wait in vain is long enough to count."""
+        """A little more than the deadline, so that a wait that times out shows a breach."""
         self.abandoned: Abandon | None = None
         self._is_flooded = False
         self._undone: list[UndoneStep] = []
 
     @abstractmethod
     def perform(self, step: Step) -> None:
-        """Do one step, and wait for what it is owed. Raises Abandon or Skip."""
+        """Do one step, and wait for the replies that are due. Raises Abandon or Skip."""
 
     def scaled(self, duration: int) -> int:
         return int(duration * self.link.setting.time_scale)
@@ -81,7 +81,7 @@ class Performer(ABC, Generic[Step]):
 
     def snapshot(self, script: Script[Step]) -> Transcript:
         """The transcript so far."""
-        self.link.time_stalled()  # One that has only just ended must be on the record too.
+        self.link.time_stalled()  # Records a stall that has only just ended.
         setting = msgspec.structs.replace(self.link.setting, case=script.name, aims=script.aims)
         abandoned = self.abandoned or Abandon("")
         ended = Ended(
@@ -90,7 +90,7 @@ class Performer(ABC, Generic[Step]):
         return Transcript(setting, (*self.link.events, ended))
 
     def finish(self, script: Script[Step], judge: Callable[[Transcript], Judgement]) -> Judgement:
-        """Judge what happened. While something that is due isn't late yet, listen on."""
+        """Judge what happened. Keep listening while a reply is due and not yet late."""
         end = 2 * self.timeout - self.link.time_stalled() + self.link.now()
         pause = 10 * MILLISECOND
         while True:
@@ -99,7 +99,7 @@ class Performer(ABC, Generic[Step]):
             if is_over or not judgement.is_pending:
                 judgement.undone = self._undone.copy()
                 return judgement
-            # What is due is late at the latest when the subject has been silent for the deadline.
+            # Anything due is late once the subject has been silent for the deadline.
             until_late = self.link.last_heard() + self.timeout - self.link.now()
             try:
                 self.link.wait(

@@ -90,15 +90,15 @@ class ProcessTree:
         return self._guardian.fileno()
 
     def status(self) -> int | None:
-        """The exit status, once it has failed, or has finished and left nothing running."""
-        self._hear()
+        """The exit status, once the program has failed, or has succeeded and left nothing running."""
+        self._read_reports()
         if self._is_gone:  # If its guardian was killed, so was the program.
             return self._ended.get(self._pid, -signal.SIGKILL)
         return self._ended.get(self._pid) or None
 
     def crash_among(self, pids: Sequence[int]) -> int | None:
         """The status of one of these descendants that crashed with no parent left to see it."""
-        self._hear()
+        self._read_reports()
         return next(filter(is_crash, (self._ended.get(pid, 0) for pid in pids)), None)
 
     def family(self) -> list[psutil.Process]:
@@ -117,12 +117,12 @@ class ProcessTree:
                 if ancestor in (self._pid, self._process.pid):
                     return True
                 ancestor = psutil.Process(ancestor).ppid()
-        self._hear()
+        self._read_reports()
         return not self._ended.keys().isdisjoint((pid, ancestor))
 
     def is_running(self) -> bool:
         """Whether the program or any descendant is left."""
-        self._hear()
+        self._read_reports()
         return not self._is_gone
 
     def send_signal(self, number: int) -> None:
@@ -132,14 +132,14 @@ class ProcessTree:
                 process.send_signal(number)
 
     def lower_priority(self) -> None:
-        """Have them all give way to other processes."""
+        """Make the program and its descendants give way to other processes."""
         with suppress(OSError):
             os.setpriority(os.PRIO_PGRP, self._pid, _LOW_PRIORITY)
             # Where the system shares the cores between sessions, only this has an effect.
             Path(f"/proc/{self._pid}/autogroup").write_text(str(_LOW_PRIORITY))
 
     def stop(self) -> None:
-        """End them all, and wait until they are gone. A second Ctrl-C waits too."""
+        """End the program and its descendants, and wait for that. A second Ctrl-C is held back."""
         if self._guardian.fileno() < 0:
             return
         endings = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
@@ -149,7 +149,7 @@ class ProcessTree:
             if self._process.stdin:
                 self._process.stdin.close()
             while not self._is_gone and wait([self._guardian], _STOP_SECONDS):
-                self._hear()
+                self._read_reports()
             if self._is_gone:
                 self._process.wait()
             self._is_gone = True
@@ -160,7 +160,7 @@ class ProcessTree:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
     def _await_start(self, name: str) -> int:
-        """The program's pid."""
+        """Wait until the guardian has started the program, and return the program's pid."""
         while b"\n" not in self._unread:
             data, descriptors, _, _ = socket.recv_fds(self._guardian, 4096, 1)
             for descriptor in descriptors:
@@ -176,8 +176,8 @@ class ProcessTree:
             raise StartError(f"can't start {name}: {rest}")
         return int(rest)
 
-    def _hear(self) -> None:
-        """Take in what the guardian has reported."""
+    def _read_reports(self) -> None:
+        """Read the exit statuses that the guardian has reported."""
         while not self._is_gone and wait([self._guardian], 0):
             data = self._guardian.recv(1 << 16)
             self._unread += data
@@ -188,7 +188,7 @@ class ProcessTree:
 
 
 def _listen_in_private(address: Address, suite: socket.socket) -> None:
-    """In what will be the guardian: enter a network namespace, and hand out a listener in it."""
+    """In the future guardian: enter a network namespace, and send the suite a listener in it."""
     try:
         enter_private_network()
         with address.listen() as listener:
@@ -215,7 +215,7 @@ class Program(ProcessTree):
             os.set_blocking(stream.fileno(), False)
 
     def read_stderr(self) -> bool:
-        """Take in what is waiting. Returns False at the end of the stream."""
+        """Read the waiting standard error, and keep its tail. Returns False at the end of the stream."""
         data = self.stderr.read(1 << 20)
         self._stderr = (self._stderr + (data or b""))[-_STDERR_BYTES:]
         return data != b""

@@ -36,12 +36,12 @@ class Run(Generic[Step]):
         """The requirements that the filters leave."""
         self.capabilities = suite.capabilities(subject.setting)
         self.probed = self.capabilities
-        """What was known at the end of the latest probe. The search builds on that alone."""
+        """The capabilities as they were after the latest probe. The search builds on those alone."""
         self.announce = announce or (lambda _: None)
-        """Is told each stage, and anything else that the user should know at once."""
+        """Called with each stage, and anything else that the user should know at once."""
         self.attempts = Attempts(suite, subject, self.announce)
         self.keep: Callable[[Transcript], object] = lambda _: None
-        """Is given the transcript of each try, as soon as it is made."""
+        """Called with the transcript of each try, as soon as it is made."""
         self.min_tries = 1
         """How often each script is tried at least."""
         self.notes = Judgement(Transcript(subject.setting, ()))
@@ -53,7 +53,7 @@ class Run(Generic[Step]):
         self.is_probing = False
         self.cases_to_come: deque[ScriptedCase] = deque()
         self.scripts_to_come: Iterator[Script[Step]] = iter(())
-        """The generated ones, with all their stressors still in them."""
+        """The generated scripts that are still to run, with all their stressors in them."""
         self.examples_planned = 0
         self._cases_planned = self._floods = 0
         self._flood = ""
@@ -79,7 +79,7 @@ class Run(Generic[Step]):
         return [e for e in self.suite.cases if e.is_probe or self.selected.intersection(e.aims)]
 
     def scripts(self, cases: Sequence[ScriptedCase]) -> Iterator[tuple[ScriptedCase, Script[Step]]]:
-        """The cases that can be run, each built from what is known by then."""
+        """The cases that can be run, each built from the capabilities known by its turn."""
         self.cases_to_come, self._cases_planned = deque(cases), len(cases)
         for number in range(1, len(cases) + 1):
             case = self.cases_to_come.popleft()
@@ -92,7 +92,7 @@ class Run(Generic[Step]):
                 self.remark(case.aims, steps)
 
     def begin(self, stage: str) -> None:
-        """Say what is being done now."""
+        """Announce the stage that begins now, and the run's progress."""
         left = len(self.cases_to_come) + self.examples_planned - self.examples
         self.announce(Stage(stage, 1 - left / (self._cases_planned + self.examples_planned or 1)))
 
@@ -116,7 +116,7 @@ class Run(Generic[Step]):
         return trial
 
     def learn(self, probe: Judgement) -> None:
-        """Take in what a probe showed. If the subject is busy, so it was in the earlier tries."""
+        """Learn from a probe. If it shows that the subject is busy, judge earlier tries again."""
         self.capabilities.learn(probe)
         self.probed = copy(self.capabilities)
         was_busy, self.subject.setting = self.subject.setting.busy, self.capabilities.setting
@@ -142,7 +142,7 @@ class Run(Generic[Step]):
         return judgement
 
     def finish(self) -> None:
-        """Wait for a failure that the last scripts may yet bring about. Raises StartError."""
+        """Wait for a late failure that the last scripts may still cause. Raises StartError."""
         if self.attempts.has_late_failures and self.trials:
             self.begin("waiting for a late failure")
             try:
@@ -172,7 +172,7 @@ class Run(Generic[Step]):
         self.capabilities.violated = policy.always_violated
 
     def control_of(self, script: Script[Step], stressor: str) -> Script[Step] | None:
-        """The script without a stressor, unless it can't do without."""
+        """The script without a stressor, or None if taking the stressor out changes nothing."""
         steps = self.capabilities.control(script.steps, stressor)
         control = Script(f"{script.name}-without-{stressor}", (), steps)
         return control if steps != script.steps else None

@@ -36,7 +36,7 @@ class ScriptMachine(RuleBasedStateMachine, Generic[Step]):
         self.steps: list[Step] = []
 
     def close(self) -> None:
-        """Add the steps that bring the effects of the others to light."""
+        """Add the final steps, which make the effects of the earlier steps visible."""
 
 
 @dataclass(frozen=True)
@@ -45,16 +45,16 @@ class Search(Generic[Step]):
 
     machine: Callable[[], ScriptMachine[Step]]
     simpler: Callable[[Step], Iterable[Step]]
-    """What the shrinker may put in a step's place."""
+    """Gives the simpler steps that the shrinker may put in a step's place."""
     rules_per_script: int = 14
 
     def named(self, first_seed: int, examples: int) -> Iterator[Script[Step]]:
-        """So many generated scripts, each named after the seed and its place."""
+        """The first `examples` generated scripts, each named after the seed and its number."""
         for number, steps in enumerate(islice(self.scripts(first_seed), examples), 1):
             yield Script(f"search-seed-{first_seed}-script-{number}", (), steps)
 
     def explore(self, run: Run[Step], shrink_seconds: float) -> None:
-        """Perform the run's generated scripts, and add a shrunk form of each that fails anew."""
+        """Perform the run's generated scripts, and shrink each that violates a new requirement."""
         while generated := next(run.scripts_to_come, None):
             run.begin(f"generated script {run.examples + 1} of {run.examples_planned}")
             known = run.policy.violated
@@ -140,7 +140,7 @@ class Search(Generic[Step]):
         run.follow_up()
 
     def _smaller(self, steps: tuple[Step, ...]) -> Iterator[tuple[Step, ...]]:
-        """The boldest cuts first. The first step, which opens the conversation, goes last."""
+        """Candidates for a smaller script, largest cuts first. The step that opens it is cut last."""
         for size in sorted({len(steps) // 2, len(steps) // 4, 3, 2, 1} - {0}, reverse=True):
             for start in range(len(steps) - size, 0, -max(size // 2, 1)):
                 yield steps[:start] + steps[start + size :]

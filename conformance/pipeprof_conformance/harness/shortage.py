@@ -9,7 +9,7 @@ _WAIT_FOR_LITTLE_WORK = 20
 
 
 class CpuShortage:
-    """With `sleepers_only`, a thread that would use any core that it got is left out.
+    """Reads threads' waits for a core from /proc. `sleepers_only` leaves out CPU-bound threads.
 
     Such a thread is always short of CPU on a busy machine, also if it is merely stuck in a loop.
     """
@@ -19,7 +19,7 @@ class CpuShortage:
         self._totals: dict[str, tuple[int, int]] = {}
 
     def since_last_time(self, pids: list[int]) -> int:
-        """The longest wait of any thread of these processes, in nanoseconds."""
+        """The longest wait of any of these processes' threads since the last call, in ns."""
         longest = 0
         for pid in set(pids):
             with suppress(OSError):

@@ -3,7 +3,7 @@
 A run stays serial: it asks for one try at a time, and builds each script from all the results before
 it. That is why its report doesn't depend on the number of jobs. The workers merely run ahead, on the
 scripts that the run is expected to ask for. A wrong guess costs time, and its result is not used,
-unless a host dies of it later.
+unless it kills a host later.
 """
 
 import signal
@@ -22,7 +22,7 @@ from .worker import Job, Outcome, OwnSubject, Worker
 
 
 class SideBySide(Attempts[Step]):
-    """If a worker can't start its instance, the rest runs one at a time, on the run's own subject."""
+    """Gives tries to workers. If one can't start its instance, the remaining tries run serially."""
 
     def __init__(self, run: Run[Step], jobs: int, own_subject: OwnSubject) -> None:
         super().__init__(run.suite, run.subject, run.announce)
@@ -44,7 +44,7 @@ class SideBySide(Attempts[Step]):
             return super().attempt(script)
         outcome = self._alone(script) if alone else self._among_others(script)
         if isinstance(outcome.error, StartError):
-            self.finish()  # The instances that did start may yet fail of their last scripts.
+            self.finish()  # The instances that did start may still have a late failure.
             self._stop_workers()
             self._jobs = 0
             self.announce(f"running one case at a time, because {outcome.error}")
@@ -69,11 +69,13 @@ class SideBySide(Attempts[Step]):
 
     def _among_others(self, script: Script[Step]) -> Outcome:
         ready = self._ready[script, self.subject.setting]
-        self._take_in(timeout=0)
+        self._collect_outcomes(timeout=0)
         while not ready:
             self._keep_workers_busy(script)
-            self._forecast.generated(self._jobs)  # Best while they are on the slow cases.
-            self._take_in()
+            self._forecast.generated(
+                self._jobs
+            )  # Generate now, while the workers are on slow cases.
+            self._collect_outcomes()
         return ready.pop(0)
 
     def _alone(self, script: Script[Step]) -> Outcome:
@@ -100,8 +102,8 @@ class SideBySide(Attempts[Step]):
             self._workers.append(worker := Worker(self.suite, self._own_subject))
         worker.begin(Job(script, self.subject.setting, priority))
 
-    def _take_in(self, timeout: float | None = None) -> None:
-        """Wait until a job is done, and keep the outcomes of all that are."""
+    def _collect_outcomes(self, timeout: float | None = None) -> None:
+        """Wait until a job is done, and store the outcomes of all finished jobs."""
         busy = {each.fileno(): each for each in self._workers if each.job}
         for ready in wait(list(busy), timeout) if busy else ():
             worker = busy[ready]  # type: ignore[index]
@@ -116,13 +118,13 @@ class SideBySide(Attempts[Step]):
 
     def _wait_until_idle(self) -> None:
         while any(each.job for each in self._workers):
-            self._take_in()
+            self._collect_outcomes()
 
     def _judged(self, script: Script[Step]) -> list[Judgement]:
         return [e.judgement for e in self._ready[script, self.subject.setting] if e.judgement]
 
     def _stop_workers(self) -> None:
-        """A second Ctrl-C waits until they and their instances are gone."""
+        """Stop the workers and their instances. A second Ctrl-C is held back until they are gone."""
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM})
         try:
             for worker in self._workers:

@@ -31,7 +31,7 @@ def read_clocks() -> tuple[int, ...]:
 
 
 def _read(connection: socket.socket) -> bytes | None:
-    """What is waiting: None if nothing is, and no bytes at the end of the stream."""
+    """The bytes that are waiting: None if there are none yet, and empty at the end of the stream."""
     try:
         return connection.recv(1 << 20)
     except BlockingIOError:
@@ -122,7 +122,7 @@ class SocketLink(Link):
         return number
 
     def write(self, connection: int, data: bytes) -> None:
-        """What the subject doesn't take within the deadline isn't sent, and isn't recorded."""
+        """Bytes that the subject doesn't take within the deadline are neither sent nor recorded."""
         timeout = int(DEADLINE * self.setting.time_scale)
         end = timeout - self.time_stalled() + self.now()
         while data and connection in self.sockets and self.now() < end + self.time_stalled():
@@ -166,7 +166,7 @@ class SocketLink(Link):
         timeout = max(min(deadline - self.now(), _SLICE), 0)
         status = self._status()
         is_quiet = not self._read_ready(0 if status is not None else timeout)
-        # All that it wrote comes before its exit in the record.
+        # Record the exit only after all that the subject wrote.
         if status is not None and is_quiet and self._program:
             self.record(events.Exited, status, self._program.stderr_tail())
 

@@ -21,15 +21,15 @@ from .guardian import die_with_parent, let_go_of_files
 from .link import StartError, Subject
 
 OwnSubject: TypeAlias = Callable[[], AbstractContextManager[Subject]]
-"""Called in a worker's process, it gives a subject whose instances meet no other worker's."""
+"""Called in a worker's process, to get a subject whose instances are apart from other workers'."""
 
-_ENDINGS = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
+_STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
 
 
 @dataclass(frozen=True)
 class Job(Generic[Step]):
     script: Script[Step] | None
-    """None stands for the wait for late failures."""
+    """The script to try, or None to wait for late failures."""
     setting: Setting
     priority: Priority
 
@@ -45,12 +45,12 @@ class Outcome:
 class Worker(Generic[Step]):
     def __init__(self, suite: Suite[Step], subject: OwnSubject) -> None:
         self.job: Job[Step] | None = None
-        """What it is doing."""
+        """The job in progress, if any."""
         self.has_tried = False
         """Whether it has performed any script."""
         self._connection, theirs = Pipe()
         with theirs:
-            mask = signal.pthread_sigmask(signal.SIG_BLOCK, _ENDINGS)
+            mask = signal.pthread_sigmask(signal.SIG_BLOCK, _STOP_SIGNALS)
             try:
                 self._pid = os.fork()
                 if not self._pid:
@@ -79,7 +79,7 @@ class Worker(Generic[Step]):
         return Outcome(result and _unpacked(result), error, late_failures, announcements)
 
     def interrupt(self) -> None:
-        """Have it stop its instance, and exit."""
+        """Tell the worker to stop its instance of the subject, and exit."""
         with suppress(ProcessLookupError):
             os.kill(self._pid, signal.SIGTERM)
 
@@ -93,7 +93,7 @@ _Packed: TypeAlias = tuple[Judgement, list[tuple[str, Breach, int]]]
 
 
 def _packed(judgement: Judgement) -> _Packed:
-    """A charge holds on to all that was decoded, so only the number of its connection is sent."""
+    """A judgement to pickle. A charge's trace is large, so its connection's number replaces it."""
     sent = copy(judgement)
     sent.charges = []
     return sent, [(each.requirement, each.breach, each.trace.number) for each in judgement.charges]
@@ -107,15 +107,15 @@ def _unpacked(packed: _Packed) -> Judgement:
 
 
 def _serve(suite: Suite[Any], own_subject: OwnSubject, run: Connection) -> NoReturn:
-    """The life of a worker's process. Only the run ends it, or the death of the run's process."""
+    """A worker's main loop. It ends only when the run stops it, or the run's process dies."""
     try:
         os.setsid()
         die_with_parent()
         gc.freeze()
-        let_go_of_files(run.fileno())  # Or what our caller's threads close would stay open.
+        let_go_of_files(run.fileno())  # Or files that our caller's threads close would stay open.
         signal.set_wakeup_fd(-1)
         signal.signal(signal.SIGTERM, signal.default_int_handler)
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, _ENDINGS)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOP_SIGNALS)
         announcements: list[str] = []
         try:
             with own_subject() as subject:

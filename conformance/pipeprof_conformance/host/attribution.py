@@ -23,7 +23,7 @@ Suspect: TypeAlias = tuple[HostConnection, HostStressor]
 
 
 def attribute(trace: HostTrace, symptom: Symptom) -> Iterator[Charge]:
-    """The breach that a symptom amounts to. A death is never charged to a SHOULD alone."""
+    """The charges for a symptom. A death is never charged to a SHOULD alone."""
     suspects = filter(None, (find(trace, symptom) for find in SUSPECTS))
     connection, cause = next(suspects, (symptom.connection, None))
     is_provoked = cause is not None and cause.requirement != symptom.requirement
@@ -54,7 +54,7 @@ def attribute(trace: HostTrace, symptom: Symptom) -> Iterator[Charge]:
 
 
 def why_link_dropped(trace: HostTrace, symptom: Symptom) -> str:
-    """What shows that a launcher or a bridge has gone for good, or an empty text."""
+    """The evidence that a launcher or a bridge has gone for good, in words. Empty if there is none."""
     if not (symptom.is_gone and trace.setting.remote) or _serves_after(trace, symptom):
         return ""
     if not trace.exit:
@@ -81,7 +81,7 @@ def _beside(trace: HostTrace, symptom: Symptom) -> list[HostConnection]:
     return [each for each in trace.open_beside(symptom.connection) if each.opened < symptom.time]
 
 
-def _here(symptom: Symptom, requirement: str, text: str) -> Suspect:
+def _suspect_on_this_connection(symptom: Symptom, requirement: str, text: str) -> Suspect:
     return symptom.connection, HostStressor(symptom.time, requirement, text)
 
 
@@ -103,16 +103,18 @@ def _a_second_target_left_waiting(trace: HostTrace, symptom: Symptom) -> Suspect
     is_refused = symptom.kind == "refusal" and connection.closed >= symptom.time
     is_waiting = _beside(trace, symptom) and not connection.is_answered
     if is_refused or (is_waiting and not connection.stressors):
-        return _here(symptom, "H-CONCURRENT", "a second target connected")
+        return _suspect_on_this_connection(symptom, "H-CONCURRENT", "a second target connected")
     return None
 
 
 def _another_target(trace: HostTrace, symptom: Symptom) -> Suspect | None:
     connection, shared = symptom.connection, trace.shared_uid_sent(symptom.connection)
     if shared and shared < symptom.time <= connection.closed:
-        return _here(symptom, "H-SEPARATE", "two targets used the same uids")
+        return _suspect_on_this_connection(symptom, "H-SEPARATE", "two targets used the same uids")
     if _beside(trace, symptom) and not connection.stressors:
-        return _here(symptom, "H-SEPARATE", "two targets were connected at once")
+        return _suspect_on_this_connection(
+            symptom, "H-SEPARATE", "two targets were connected at once"
+        )
     return None
 
 
@@ -136,7 +138,7 @@ def _any_target_that_left(trace: HostTrace, symptom: Symptom) -> Suspect | None:
     if earlier and (is_dead or (len(earlier) == 1 and not has_served_many)):
         return earlier[-1], _departure(earlier[-1], symptom.time)
     if is_dead and has_served_many:
-        return _here(symptom, "H-SURVIVE", "a target closed its connection")
+        return _suspect_on_this_connection(symptom, "H-SURVIVE", "a target closed its connection")
     return None
 
 
@@ -158,11 +160,11 @@ SUSPECTS = (
     _any_target_that_left,
     _the_last_stressor,
 )
-"""What is suspected of a host's failure. The first that applies is charged."""
+"""The functions that each look for one cause of a host's failure. The first cause found is charged."""
 
 
 def _departure(connection: HostConnection, time: int) -> HostStressor:
-    """What to blame when the host fails after a target has closed its connection in good order."""
+    """The stressor to blame when the host fails after a target has closed in good order."""
     if connection.is_plain or not connection.is_good:
         return HostStressor(time, "H-SURVIVE", "a target closed its connection")
     cause = connection.stressors[-1] if connection.stressors else connection.content_before(time)
@@ -170,7 +172,7 @@ def _departure(connection: HostConnection, time: int) -> HostStressor:
 
 
 def _ordinary_cause(symptom: Symptom) -> HostStressor:
-    """What the host was busy with, when nothing unusual had been done to it."""
+    """The ordinary packet or event to blame, when no stressor came before the symptom."""
     if symptom.requirement:
         return HostStressor(symptom.time, symptom.requirement, "")
     if not symptom.connection.stream.data:

@@ -1,4 +1,4 @@
-"""What the probes learn about a host, by which the later cases avoid its known faults."""
+"""A host's faults as the probes find them, so that later cases can avoid those faults."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
@@ -24,7 +24,7 @@ from .steps import (
 PLAIN_TARGET: tuple[Step, ...] = (SendMetadata(), SendDirectory(NEXT), CLOSE)
 
 GOOD_TARGET = (CLOSE, CONNECT, *PLAIN_TARGET)
-"""How every script ends, to see that the host is still well."""
+"""The last steps of every script, which check that the host still serves."""
 
 _LATE_GOOD_TARGET = (WAIT_OUT, CONNECT, *PLAIN_TARGET)
 

@@ -1,4 +1,4 @@
-"""Which steps for a host put which requirement to the test, and how a script does without them.
+"""Takes the stressors for given requirements out of a host's script.
 
 A control leaves out a stressor, to see whether that is to blame. Later scripts leave out what is
 known to fail, so that one fault doesn't hide the others.
@@ -40,7 +40,7 @@ _NEEDED_FOR_LARGE_PACKETS = {"H-READ-LARGE", "H-READ-SPLIT", "H-DRAIN"}
 def without(
     steps: Sequence[Step], requirements: Collection[str], wholly: Collection[str]
 ) -> Iterator[Step]:
-    """The steps without what tests these requirements.
+    """The steps, without the stressors for these requirements.
 
     A simple directory and an ordinary timeline stay, unless their requirement is in `wholly` too.
     """
@@ -121,7 +121,7 @@ def _with_short_descriptions(directory: wire.CounterDirectory) -> wire.CounterDi
 
 
 def _without_shared_uids(steps: Sequence[Step]) -> Sequence[Step]:
-    """The targets in turn, less each that gives a uid another meaning than a later one does."""
+    """Drop each target that gives a uid another meaning than a later target does."""
     targets = _by_target(steps)
     declared = [[e.directory for e in each if isinstance(e, SendDirectory)] for each in targets]
     kept = [
@@ -138,7 +138,7 @@ def _without_shared_uids(steps: Sequence[Step]) -> Sequence[Step]:
 
 
 def in_turn(steps: Sequence[Step]) -> Sequence[Step]:
-    """The same targets, each of which connects only when the one before has left."""
+    """The same targets, each connecting only after the previous target has left."""
     return _joined(_by_target(steps)) if has_two_at_once(steps) else steps
 
 

@@ -21,7 +21,7 @@ def simple(first_uid: int, count: int = 3, name: str = "Counter") -> CounterDire
 
 SIMPLE = simple(300)
 NEXT = simple(400, 2)
-"""That of the good target that follows each case."""
+"""The directory of the good target that follows each case."""
 
 _NPU = Category(
     "Npu",
@@ -115,7 +115,7 @@ WIDE = CounterDirectory(
         for uid, count in ((0x8001, 0x8000), (1, 1), (0x0101, 0x0100), (0xFFFF, 0xFFFF))
     ),
 )
-"""Each field over its whole width. Many values would equal another without their high bits."""
+"""Uses the whole width of each field. Many values would equal another without their high bits."""
 
 HUGE = CounterDirectory(
     (

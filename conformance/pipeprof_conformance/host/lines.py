@@ -30,10 +30,10 @@ expression for the rest of the line."""
 _FIELDS = {kind: re.compile(fields) for kind, (_, fields) in _KINDS.items()}
 
 READ_UNDER = {kind: requirement for kind, (requirement, _) in _KINDS.items()}
-"""By a line's first word, the requirement that it is evidence for."""
+"""By a line's first word, the requirement that the line is evidence for."""
 
 REQUIRED_KINDS = frozenset({"counter", "sample", "label", "event"})
-"""The lines that every driven host prints. It owes any other kind only once it has printed one."""
+"""The kinds of line that every driven host prints. It owes another kind once it has printed one."""
 
 
 def kind_of(line: str) -> str:

@@ -46,7 +46,7 @@ _NEED_TIMES = {"H-ACK-WAIT", "H-WHOLE-WRITE", "H-DRAIN", "H-CLOSE", "H-SURVIVE",
 class _RealTarget(HostConnection):
     @property
     def is_good(self) -> bool:
-        """Valid metadata is owed an ack and well-formed commands, whatever follows it."""
+        """Whether its metadata is valid. If so, it is owed an ack and well-formed commands."""
         return bool(self.metadata) and not (self.metadata[0].offset or self.wrong_metadata)
 
     @property
@@ -60,7 +60,7 @@ class _RealTarget(HostConnection):
 
     @property
     def is_switched_off(self) -> bool:
-        """Whether the host's last command was one with which a profiler takes its leave."""
+        """Whether the host's last command turned profiling off, as it does before it leaves."""
         last = self.commands[-1].packet if self.commands else None
         selections = (wire.PeriodicCounterSelection, wire.PerJobCounterSelection)
         is_empty = isinstance(last, selections) and not last.uids
@@ -70,9 +70,9 @@ class _RealTarget(HostConnection):
 def judge(
     transcript: Transcript, streams: Mapping[int, Stream], faults: Mapping[int, int]
 ) -> Judgement:
-    """`streams` has what each connection's target sent, decoded.
+    """Judge the host. `streams` has each target's decoded stream, by connection.
 
-    `faults` has the offset at which it first broke a MUST, if it did.
+    `faults` has the offset at which each target first broke a MUST, if it did.
     """
     setting = msgspec.structs.replace(transcript.setting, role="host", remote=False)
     if setting.timed:
@@ -99,12 +99,12 @@ def judge(
                 judgement.add(id_, rule(trace, connection), connection)
         delays = Delays(connection.transcript, "host")
         judgement.charges[first:] = map(delays.mark, judgement.charges[first:])
-    judgement.charges += _deaths_of_bad_targets(deaths, connections)
+    judgement.charges += _deaths_after_bad_targets(deaths, connections)
     return judgement
 
 
 def _target_first(transcript: Transcript) -> tuple[Event, ...]:
-    """Files keep no order between them. It is kindest to the host that it had read everything."""
+    """Two files' events, the target's first: it is kindest to assume that the host had read it all."""
     target = (msgspec.structs.replace(each, time=1) for each in transcript.writes("target", 0))
     host = (msgspec.structs.replace(each, time=2) for each in transcript.writes("host", 0))
     return (Connected(0), *target, *host, Ended(3))
@@ -117,7 +117,7 @@ def _attribute(
     fault: int | None,
     deaths: list[int],
 ) -> Charge | None:
-    """The breach that a connection's first symptom amounts to, if any."""
+    """The charge for a connection's first symptom, if there is any."""
     time, text = symptom.time, symptom.text
     deadline = trace.transcript.deadline
     has_died = symptom.is_gone and any(abs(each - time) < deadline for each in deaths)
@@ -173,7 +173,7 @@ def _rare_stressor_before(
 
 
 def _first_content_before(connection: HostConnection, time: int) -> HostStressor | None:
-    """The first packet of some kind, if the host had only just been sent that."""
+    """The first packet of a CONTENT type, if it was sent to the host just before `time`."""
     reaction = connection.transcript.scaled(WATCHED_HOST_REACTS_WITHIN)
     since = connection.target.length_at(time - reaction)
     recent = [
@@ -185,7 +185,9 @@ def _first_content_before(connection: HostConnection, time: int) -> HostStressor
     return max(recent, key=lambda each: each.offset or 0, default=None)
 
 
-def _deaths_of_bad_targets(deaths: list[int], connections: list[_RealTarget]) -> Iterator[Charge]:
+def _deaths_after_bad_targets(
+    deaths: list[int], connections: list[_RealTarget]
+) -> Iterator[Charge]:
     """Each end of a host's process within a deadline of a target's rubbish or abrupt close."""
     for time in deaths:
         for each in reversed(connections):

@@ -1,4 +1,4 @@
-"""Performs steps on a host, and follows just enough of what it does to know when to go on."""
+"""Performs steps on a host, and tracks just enough of its answers to know when a step is done."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -39,21 +39,21 @@ from .steps import (
 )
 from .trace.printout import must_be_selected
 
-_REACTION = 100 * MILLISECOND
-"""How long a host gets to hang up over something that it has read."""
-_CHOICE = 250 * MILLISECOND
+_HANGS_UP_WITHIN = 100 * MILLISECOND
+"""How long a host gets to hang up in reaction to a packet."""
+_SELECTS_WITHIN = 250 * MILLISECOND
 """How long a host that needn't select gets to do so."""
-_GLANCE = 2 * MILLISECOND
+_POLL_INTERVAL = 2 * MILLISECOND
 _LONGEST_WRITE = 128 * 1024
 """A larger packet is written in pieces, so that a slow host has a whole deadline for each."""
 
 
 class _HungUp(Exception):
-    """The step is over. The script goes on, to see whether the next target is served."""
+    """The host has hung up. The script goes on, to see whether the next target is served."""
 
 
-class _Left(Exception):
-    """The step is over, because we have closed the connection in the middle of it."""
+class _WeClosed(Exception):
+    """We have closed the connection in the middle of the step, which ends the step."""
 
 
 class HostPerformer(Performer[Step]):
@@ -68,17 +68,17 @@ class HostPerformer(Performer[Step]):
         self._has_misprinted = self._has_misbehaved = False
         self._is_paused = self._selects_nothing = False
         self._longest_served = 0
-        """The longest time after which the host has hung up."""
+        """The longest time for which the host has served a connection before hanging up."""
 
     def perform(self, step: Step) -> None:
         try:
             if isinstance(step, Do):
                 self._do(step)
-            elif reason := self._why_pointless(step):
+            elif reason := self._why_skipped(step):
                 raise Skip(reason)
             else:
                 self._act(self._open[-1], step)
-        except _Left:
+        except _WeClosed:
             self._unprinted.clear()
         except _HungUp:
             self._unprinted.clear()
@@ -89,12 +89,12 @@ class HostPerformer(Performer[Step]):
             if self.link.setting.watched and is_turned_away:
                 self.wait(lambda: False, self.timeout)
             elif self.link.setting.watched and step == CLOSE and self.link.connections > 1:
-                self.wait(lambda: False, self.scaled(_REACTION))
+                self.wait(lambda: False, self.scaled(_HANGS_UP_WITHIN))
             if not (isinstance(step, Do | Wait) or self._has_misbehaved):
                 raise Skip("the host hung up") from None
 
-    def _why_pointless(self, step: Step) -> str:
-        """Why a step would send nothing, or an empty text."""
+    def _why_skipped(self, step: Step) -> str:
+        """Why a step has nothing to send. Empty if it has something."""
         if not self._open:
             return "no connection is open"
         target = self._open[-1]
@@ -108,9 +108,9 @@ class HostPerformer(Performer[Step]):
     def _act(self, target: ScriptedTarget, step: Step) -> None:
         match step:
             case SendMetadata():
-                self._greet(target, step)
+                self._send_metadata(target, step)
             case SendDirectory():
-                self._declare(target, step)
+                self._send_directory(target, step)
             case SendSamples():
                 self._send(target, target.capture(step))
             case SendJob():
@@ -132,7 +132,7 @@ class HostPerformer(Performer[Step]):
             case SendBytes():
                 self._has_misbehaved = True
                 self._write(target, bytes.fromhex(step.hex))
-                self._idle(target, self.scaled(_REACTION))
+                self._idle(target, self.scaled(_HANGS_UP_WITHIN))
             case Wait(ms):
                 self._idle(target, self.scaled(ms * MILLISECOND))
 
@@ -161,7 +161,7 @@ class HostPerformer(Performer[Step]):
         elif self._open:
             self._close(self._open[-1])
 
-    def _greet(self, target: ScriptedTarget, step: SendMetadata) -> None:
+    def _send_metadata(self, target: ScriptedTarget, step: SendMetadata) -> None:
         target.metadata_step = step
         self._has_misbehaved |= not step.is_valid
         for _ in range(step.copies):
@@ -175,7 +175,7 @@ class HostPerformer(Performer[Step]):
         if step.is_valid and not is_answered:
             raise Abandon("the ack didn't come")
 
-    def _declare(self, target: ScriptedTarget, step: SendDirectory) -> None:
+    def _send_directory(self, target: ScriptedTarget, step: SendDirectory) -> None:
         is_first, directory = target.directory is None, step.directory
         self._send(target, target.declare(step))
         if self._selects_nothing or self._is_paused:
@@ -186,7 +186,7 @@ class HostPerformer(Performer[Step]):
         def has_chosen() -> bool:
             return wanted <= target.ever_selected and bool(uids & target.ever_selected or not uids)
 
-        timeout = self.timeout if is_due else self.scaled(_CHOICE)
+        timeout = self.timeout if is_due else self.scaled(_SELECTS_WITHIN)
         if not self._until(target, has_chosen, timeout, answering=True):
             if is_due and target.ever_selected:
                 raise Abandon("the host didn't select every counter")
@@ -195,12 +195,12 @@ class HostPerformer(Performer[Step]):
 
     def _close(self, target: ScriptedTarget) -> None:
         # A host that hangs up when its work is done gets the time to do that to this target too.
-        until = target.last_read + self.scaled(_REACTION)
+        until = target.last_read + self.scaled(_HANGS_UP_WITHIN)
         if self._longest_served:
             until = max(target.opened + self._longest_served, self.link.now())
-            until += self.scaled(3 * _REACTION)
+            until += self.scaled(3 * _HANGS_UP_WITHIN)
         elif target.connection and target.directory == NEXT and target.ever_selected:
-            until = 0  # It only came to see whether it is served, which the selection has shown.
+            until = 0  # This target only checks that it is served, and the selection shows that.
         try:
             self._idle(target, until - self.link.now())
             if not self._is_paused:
@@ -212,26 +212,26 @@ class HostPerformer(Performer[Step]):
                 self._is_paused = False
                 self.link.set_reading(True)
 
-    def _leave(self, target: ScriptedTarget, step: CloseDuringNext, data: bytes) -> None:
-        """Write the last bytes, and close with whatever the host has sent unread."""
+    def _close_during(self, target: ScriptedTarget, step: CloseDuringNext, data: bytes) -> None:
+        """Write the last bytes, and close without reading the host's commands."""
         self._has_misbehaved = True
         self.link.set_reading(False)
         if step.shuts_reading_first:
             self.link.close(target.connection, half=True)
         self.link.write(target.connection, data[: step.length])
         if step.shuts_reading_first:
-            self.wait(lambda: False, self.scaled(_REACTION))
+            self.wait(lambda: False, self.scaled(_HANGS_UP_WITHIN))
         self.link.close(self._open.pop().connection)
         self.link.set_reading(True)
-        raise _Left
+        raise _WeClosed
 
     def _send(self, target: ScriptedTarget, packets: Iterable[wire.Packet]) -> None:
-        self._put(target, packets)
+        self._write_packets(target, packets)
         self._settle(target)
 
-    def _put(self, target: ScriptedTarget, packets: Iterable[wire.Packet]) -> None:
+    def _write_packets(self, target: ScriptedTarget, packets: Iterable[wire.Packet]) -> None:
         for packet in packets:
-            self._catch_up()
+            self._read_new_events()
             for line, is_owed in target.lines.of_packet(packet) if self.link.setting.driven else ():
                 self._printable.add(line)
                 if is_owed:
@@ -240,12 +240,14 @@ class HostPerformer(Performer[Step]):
 
     def _write(self, target: ScriptedTarget, data: bytes) -> None:
         if target.leaving:
-            self._leave(target, target.leaving, data)
+            self._close_during(target, target.leaving, data)
         cuts = {cut % len(data) for cut in target.split.cuts if abs(cut) < len(data)}
         cuts.update(range(0, len(data), _LONGEST_WRITE))
         for start, stop in pairwise(sorted({0, len(data), *cuts})):
             if start:  # A host may wait for a whole packet before it reads any, so don't insist.
-                self._until(target, lambda: not self.link.unread(target.connection), 10 * _GLANCE)
+                self._until(
+                    target, lambda: not self.link.unread(target.connection), 10 * _POLL_INTERVAL
+                )
                 self._until(target, lambda: False, self.scaled(target.split.gap_ms * MILLISECOND))
             self._until(target, lambda: False, 0)
             started, recorded = self.link.now(), len(self.link.events)
@@ -253,38 +255,40 @@ class HostPerformer(Performer[Step]):
             writes = (e for e in self.link.events[recorded:] if isinstance(e, Wrote))
             if sum(len(e.data) for e in writes if e.sender == "target") < stop - start:
                 self._until(target, lambda: False, started + self.timeout - self.link.now())
-                self._blocked(target, started)
+                self._abandon_as_blocked(target, started)
         target.last_read = self.link.now()
 
     def _settle(self, target: ScriptedTarget) -> None:
         """Wait until the host has read all that we wrote, and printed what it should."""
-        self._catch_up()
-        self._put(target, target.replies())
+        self._read_new_events()
+        self._write_packets(target, target.replies())
         self._let_it_read(target)
-        while (owed := self._owed()) and not self._has_misprinted:  # Each line restarts the wait.
+        while (
+            owed := self._lines_owed()
+        ) and not self._has_misprinted:  # Each line restarts the wait.
             if not self._until(target, self._has_printed_one_of(owed), self.timeout):
                 raise Abandon("a line that the host should print didn't come")
         if self._has_misprinted:
             raise Abandon("the host printed something that it wasn't sent")
 
-    def _owed(self) -> int:
+    def _lines_owed(self) -> int:
         """How many lines the host has yet to print."""
         return sum(len(self._unprinted[kind]) for kind in self._printed_kinds)
 
     def _has_printed_one_of(self, owed: int) -> Callable[[], bool]:
-        return lambda: self._owed() != owed or self._has_misprinted
+        return lambda: self._lines_owed() != owed or self._has_misprinted
 
     def _let_it_read(self, target: ScriptedTarget) -> None:
         while unread := self.link.unread(target.connection):
             started = self.link.now()
             if not self._until(target, self._has_read_some_of(unread, target), self.timeout):
-                self._blocked(target, started)
+                self._abandon_as_blocked(target, started)
             target.last_read = self.link.now()
 
     def _has_read_some_of(self, unread: int, target: ScriptedTarget) -> Callable[[], bool]:
         return lambda: self.link.unread(target.connection) < unread
 
-    def _blocked(self, target: ScriptedTarget, since: int) -> None:
+    def _abandon_as_blocked(self, target: ScriptedTarget, since: int) -> None:
         self.link.record(Blocked, self.link.now() - since, target.connection)
         raise Abandon("the host stopped reading")
 
@@ -305,19 +309,19 @@ class HostPerformer(Performer[Step]):
         """
         started = self.link.now()
         while True:
-            self._catch_up()
+            self._read_new_events()
             if target.connection in self.link.closed_by_subject:
                 raise _HungUp
             if answering:
-                self._put(target, target.replies())
+                self._write_packets(target, target.replies())
             if is_done():
                 return True
             if (waited := self.link.now() - started) >= timeout:
                 return False
-            glance = min(max(_GLANCE, waited // 2), timeout - waited)
-            self.wait(lambda: len(self.link.events) > self._events_read, glance)
+            interval = min(max(_POLL_INTERVAL, waited // 2), timeout - waited)
+            self.wait(lambda: len(self.link.events) > self._events_read, interval)
 
-    def _catch_up(self) -> None:
+    def _read_new_events(self) -> None:
         targets = {each.connection: each for each in self._open}
         for event in self.link.events[self._events_read :]:
             match event:

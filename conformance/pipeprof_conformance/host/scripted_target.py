@@ -37,6 +37,8 @@ _NEVER_SENT = 0xBAD
 
 
 class ScriptedTarget:
+    """The performer skips samples while nothing is selected, and messages with no timeline."""
+
     def __init__(self, connection: int, opened: int) -> None:
         self.connection, self.opened = connection, opened
         self.last_read = opened
@@ -52,7 +54,7 @@ class ScriptedTarget:
         self.received = self.framed = 0
         """How many bytes have come, and how many of them were whole packets."""
         self.commands: deque[wire.Packet] = deque()
-        """Those not obeyed yet."""
+        """The commands that haven't been obeyed yet."""
         self._framer: wire.Framer | None = None
         self._is_timeline_on = False
         self._layout = SendDirectory(wire.CounterDirectory())
@@ -185,7 +187,7 @@ class ScriptedTarget:
                 yield wire.TimelineMessages(links[start : start + _LINKS_PER_PACKET])
 
     def unknown(self, step: SendUnknown) -> Iterator[wire.Packet]:
-        """A host that takes it for the packet that it is like prints what it was never sent."""
+        """An unknown packet. A host that reads it as the type it is `like` prints a wrong line."""
         known: dict[str, wire.Packet] = {
             "a directory": simple(min(self.ever_selected, default=0), 1, "Never declared"),
             "a capture": wire.PeriodicCounterCapture(
@@ -237,7 +239,7 @@ class ScriptedTarget:
         return wire.TimelineDirectory(self.metadata_step.thread_id_size, self._declarations)
 
     def _activation(self) -> Iterator[wire.Packet]:
-        """What starts the timeline, once. The host can turn it on, and so can the application."""
+        """The packets that start the timeline, unless the host or an earlier step has started it."""
         if self.metadata_step.thread_id_size and not self._is_timeline_on:
             self._is_timeline_on = True
             yield self._timeline_directory()

@@ -47,7 +47,7 @@ class SendMetadata(StoredStep, frozen=True, tag="greet"):
     magic: int = wire.MAGIC
     major: int = 1
     minor: Annotated[int, Meta(ge=0, lt=1 << 10)] = 0
-    """With `patch`, the rest of the stream's version and of each packet type's."""
+    """With `patch`, the minor part of the stream's version and of each packet type's version."""
     patch: Annotated[int, Meta(ge=0, lt=1 << 12)] = 0
     info_length: Annotated[int, Meta(ge=0, le=65_535)] | None = None
     """The length of the info text. With 0, all four texts are empty."""
@@ -145,7 +145,7 @@ class SendMessages(StoredStep, frozen=True, tag="report"):
 
     labels: tuple[wire.Label, ...] = ()
     events: tuple[wire.Event, ...] = ()
-    """The two GUIDs after each one's are taken for its entity and its link."""
+    """The two GUIDs after each event's GUID are taken for its entity and its link."""
     links: tuple[wire.Relationship, ...] = ()
     """Each head or tail that is none of the labels or events is declared as an entity."""
     links_first: bool = False

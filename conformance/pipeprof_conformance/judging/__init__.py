@@ -1,1 +1,1 @@
-"""What judging either role involves: transcripts, observations, the policy and the report."""
+"""The parts of judging that both roles share: transcripts, observations, policy and report."""

@@ -1,4 +1,4 @@
-"""The exit status that a report's verdicts amount to."""
+"""Derives the exit status from a report's verdicts."""
 
 from collections.abc import Collection
 
@@ -10,7 +10,7 @@ from .report import Report, Result
 
 
 def conclude(report: Report, *, strict: bool, required: Collection[str] = ()) -> Report:
-    """The report with its exit status, and the reason for that."""
+    """The report with its exit status, and a sentence that explains it."""
     results = report.requirements
     violated = [each for each in results if each.verdict == "violated" and each.baseline != "known"]
     failing = [_with_new_kinds(each) for each in violated if strict or each.level == "MUST"]
@@ -28,9 +28,14 @@ def conclude(report: Report, *, strict: bool, required: Collection[str] = ()) ->
     if failing:
         status, reason = 1, f"Violated: {_listed(failing)}."
     elif stale:
-        status, reason = 1, f"The baseline lists what now holds: {_listed(stale)}."
+        holds = "now hold. Remove them" if stale[1:] else "now holds. Remove it"
+        remedy = "from the baseline, or run again with --write-baseline"
+        status, reason = 1, f"{_listed(stale)} {holds} {remedy}."
     elif report.problems:
-        status, reason = 2, f"No verdict: the run was not whole: {_first_line(report.problems[0])}."
+        status, reason = (
+            2,
+            f"No verdict: the run was incomplete: {_first_line(report.problems[0])}.",
+        )
     elif unsure:
         status, reason = 2, f"No verdict: inconclusive on {_listed(unsure)}."
     elif unmet:

@@ -1,11 +1,11 @@
-"""Packets in a line of words."""
+"""Describes a packet in one line of text."""
 
 from pipeprof_conformance.support.text import numbers, plural, quoted
 from pipeprof_ref import wire
 
 
 def describe(packet: wire.Packet) -> str:
-    """What is in a packet, without its type's name."""
+    """A packet's content, without the name of its type."""
     match packet:
         case wire.StreamMetadata():
             return (

@@ -1,4 +1,4 @@
-"""How a connection came to an end, and whose doing that was."""
+"""How a connection ended, and which end or link caused that."""
 
 import signal
 from dataclasses import dataclass
@@ -28,7 +28,7 @@ _CRASH_SIGNALS = {
 _LAUNCHER_FAILED = 255
 
 LIFECYCLE_VERBS = ("disconnect", "reset", "configure")
-"""Lines that make the reference's application end its connection, in the in-memory search."""
+"""The adapter lines that make the reference end its connection, in the search in memory."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class UnexpectedEnd:
 
 
 def describe_exit(status: int) -> str:
-    """Such as `died of SIGABRT`. A shell reports a signal as 128 plus its number."""
+    """An exit status in words, such as `died of SIGABRT`. A shell adds 128 to a signal's number."""
     number = -status if status < 0 else status - 128
     if number in list(signal.Signals):
         return f"died of {signal.Signals(number).name}"
@@ -50,7 +50,7 @@ def describe_exit(status: int) -> str:
 
 
 def is_crash(status: int) -> bool:
-    """A launcher passes on a crash as a signal, or as a shell's status for one."""
+    """Whether an exit status means a crash. A launcher passes on the signal, or 128 plus it."""
     return (-status if status < 0 else status - 128) in _CRASH_SIGNALS
 
 
@@ -63,7 +63,7 @@ class Ending:
         opened = {e.connection: e.time for e in all_of(Connected)}
         closed = {e.connection: e.time for e in all_of(Closed)[::-1]}
         self.is_followed = bool(closes) and max(opened.values()) > closes[0].time
-        """Whether a new connection came about after this one had ended."""
+        """Whether a new connection was made after this connection had closed."""
         is_last = not self.is_followed if setting.role == "target" else connection == [*opened][-1]
         # One runtime of a program can end, and leave its others connected.
         self._is_outlived = (
@@ -91,12 +91,12 @@ class Ending:
         if self.paused is not None and self.paused > self.resumed:
             stops.append(self.paused)
         self.is_open = not stops and self.input_ended is None
-        """Whether more could still have come, had we listened on."""
+        """Whether the subject could still have sent more, if we had kept listening."""
         self.listened_until = min([*stops, self.input_ended or self.end])
 
     @property
     def is_left_unread(self) -> bool:
-        """Whether we had stopped reading for good, and kept the connection."""
+        """Whether we stopped reading for good, but left the connection open."""
         if self.our_close and not self.our_close.writing_only:
             return self.our_close.half
         return self.paused is not None and self.paused > self.resumed

@@ -1,4 +1,4 @@
-"""Puts a breach among the packets around it, and marks the offending bytes."""
+"""Turns a breach into a finding, with the packets around it and its bytes marked."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -85,7 +85,9 @@ def _packets(
     for gap in stream.gaps:
         if first <= gap.start <= last:
             lines.append(
-                line(gap.start, gap.end, f"{gap.end - gap.start:,} bytes of no whole packet")
+                line(
+                    gap.start, gap.end, f"{gap.end - gap.start:,} bytes that aren't a whole packet"
+                )
             )
     return iter(sorted(lines, key=lambda each: each.offset or 0))
 

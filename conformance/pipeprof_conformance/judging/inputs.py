@@ -41,7 +41,7 @@ def parse_transcript(data: bytes, path: Path) -> Transcript:
 
 
 def sender_of(data: Bytes, path: Path) -> Role:
-    """Which end wrote this capture. Raises UsageError if it is none."""
+    """Which end wrote this capture. Raises UsageError if the data isn't a capture."""
     if not data:
         raise UsageError(
             f"{path} is empty. Nothing was recorded: was profiling enabled, and did a host "
@@ -59,11 +59,11 @@ def sender_of(data: Bytes, path: Path) -> Role:
             return "target"
     elif any(each.packet_type in TARGET_PACKET_TYPES and each.body_length for each in headers[:2]):
         return "target"
-    raise UsageError(f"{path} is no capture: {_looks(data)}.\n{_HOW_TO_RECORD}")
+    raise UsageError(f"{path} is no capture: {_why_no_capture(data)}.\n{_HOW_TO_RECORD}")
 
 
 def load_transcript(path: Path, host_path: Path | None = None) -> Transcript:
-    """A saved transcript, or the one that a target's capture and its host's amount to."""
+    """Load a saved transcript, or make a transcript from a target's capture and its host's."""
     data = open_bytes(path)
     if is_transcript(data):
         if host_path:
@@ -101,7 +101,7 @@ def _command_orders(data: bytes) -> set[ByteOrder]:
 
 
 def load_target_bytes(path: Path) -> bytes:
-    """What the target sent, from its capture or from a transcript's first connection."""
+    """The target's bytes, from its capture or from a transcript's first connection."""
     transcript = load_transcript(path)
     first = next(iter(transcript.connections()), 0)
     return Direction(transcript, "target", first).data[:]
@@ -118,7 +118,7 @@ def _headers(data: Bytes, byte_order: ByteOrder) -> Iterator[Header]:
         yield header
 
 
-def _looks(data: Bytes) -> str:
+def _why_no_capture(data: Bytes) -> str:
     start = data[:512]
     if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return "it looks like UTF-16 text"

@@ -4,7 +4,7 @@ A capture has no header, so a further recording shows only by its stream metadat
 also just repeat that packet. So it starts another run only if it has a new pid, or if a whole
 second handshake follows, after which the target carries nothing over from before.
 
-This is for capture files alone. On a live connection, all that comes is the one target's doing.
+This is for capture files alone. On a live connection, all bytes come from the one target.
 """
 
 from collections.abc import Iterable, Iterator
@@ -32,7 +32,7 @@ _NEEDED_FIRST = {
     PacketType.PERIODIC_COUNTER_CAPTURE: PacketType.PERIODIC_COUNTER_SELECTION,
     PacketType.TIMELINE_MESSAGES: PacketType.TIMELINE_DIRECTORY,
 }
-"""The two kinds of data, and what a new connection has before each, besides a counter directory."""
+"""By type of data packet, the packet that must precede it, besides a counter directory."""
 
 
 def find_joins(stream: Stream) -> Iterator[int]:
@@ -41,13 +41,13 @@ def find_joins(stream: Stream) -> Iterator[int]:
     if stream.gaps or stream.flaws or stream.refusal:
         # A recording that was cut off, or is in the other byte order, hides the next one's header.
         places = _places_of_metadata(stream.data)
-    finder = _Finder()
+    finder = _JoinFinder()
     return (offset for offset in places if finder.is_join(offset, stream.data, offset))
 
 
 def split_at_joins(blocks: Iterable[bytes]) -> Iterator[tuple[int, bytes]]:
     """A capture's bytes in pieces, each with the offset at which its recording begins."""
-    finder, start, base = _Finder(), 0, 0
+    finder, start, base = _JoinFinder(), 0, 0
     for block, following in pairwise(chain(blocks, [b""])):
         data, done = block + following, 0
         for place in _places_of_metadata(data[: len(block) + _MAGIC_END - 1]):
@@ -69,8 +69,8 @@ def refuse_joins(stream: Stream, path: Path) -> None:
         )
 
 
-class _Finder:
-    """Is shown the places of a capture's stream metadata, in order."""
+class _JoinFinder:
+    """Decides which stream metadata packets start a recording. Call `is_join` on each, in order."""
 
     def __init__(self) -> None:
         self._run: tuple[int, _Opening] | None = None
@@ -102,7 +102,7 @@ class _Opening:
 
     def __init__(self, data: Bytes, place: int) -> None:
         self.packets: dict[PacketType | None, _Packet] = {}
-        """One of each type but the metadata, in order."""
+        """The last packet of each type but the metadata, in the order in which the types came."""
         self.size = 0
         for packet in islice(_packets(data, place), _OPENING_PACKETS):
             packet_type, self.size = packet.header.packet_type, packet.end
@@ -122,7 +122,7 @@ class _Opening:
         return last is not PacketType.TIMELINE_MESSAGES or self._has_well_known_label()
 
     def _has_well_known_label(self) -> bool:
-        """A timeline that begins anew declares these again, and one that carries on doesn't."""
+        """Whether the messages declare a well-known label, as only a timeline that begins anew does."""
         with suppress(KeyError, wire.ProtocolError):
             decoder = wire.Decoder()
             decoder.decode(self.packets[PacketType.TIMELINE_DIRECTORY].frame())

@@ -56,14 +56,14 @@ class Judgement:
     stream: StreamSummary | None = None
     metadata: Metadata | None = None
     capabilities: list[Capabilities] = field(default_factory=list)
-    """Of each of the target's connections."""
+    """The target's capabilities, as each connection showed them."""
     problems: list[str] = field(default_factory=list)
-    """What went wrong without being any one requirement's violation."""
+    """Failures that no requirement is charged with. They make the run incomplete."""
     undone: list[UndoneStep] = field(default_factory=list)
     lines_refused: set[str] = field(default_factory=set)
     """The first word of each line that an adapter refused, or that a driven host didn't print."""
     lines_done: set[str] = field(default_factory=set)
-    """The first words whose refusal elsewhere doesn't count, since this try shows them supported."""
+    """The first word of each line that this try shows to be supported, which outweighs a refusal."""
     aims: tuple[str, ...] = field(init=False)
     """The requirements that are in doubt if this transcript doesn't show that they held."""
 
@@ -82,7 +82,7 @@ class Judgement:
                 self.remarks[requirement].append(each)
 
     def add_unreached_aims(self) -> None:
-        """If the case was abandoned, observe that for each aim that it hadn't got to."""
+        """If the case was abandoned, add the reason as a remark on each aim that it didn't reach."""
         if end := self.transcript.abandonment:
             in_case = f"in case {self.transcript.setting.case}, {end.abandoned}"
             why = NotApplicable(end.abandoned) if end.unsupported else Undecided(in_case)
@@ -96,7 +96,7 @@ class Judgement:
         return {each.requirement for each in self.charges} - {NO_REQUIREMENT}
 
     @property
-    def is_whole(self) -> bool:
+    def is_complete(self) -> bool:
         """Whether the script was performed to its last step."""
         return not self.transcript.abandonment
 
@@ -135,5 +135,5 @@ class Trial:
 
     @classmethod
     def of(cls, judgement: Judgement) -> "Trial":
-        """A single try at steps that aren't known, such as a file is."""
+        """A trial of one try whose steps aren't known, as for a file."""
         return cls(Script(judgement.transcript.setting.case, (), ()), [judgement])

@@ -1,4 +1,4 @@
-"""What a rule can observe about its requirement: it held, it was broken, or this can't tell.
+"""What a rule can observe about its requirement: it held, it was broken, or it is undecided.
 
 Rules only report. `policy.py` decides what the observations of a run amount to.
 """
@@ -11,16 +11,16 @@ from typing import Any, Generic, Literal, TypeAlias, TypeVar
 from pipeprof_conformance.model.requirements import Role
 
 MAX_FINDINGS = 5
-"""Breaches of one requirement that are shown in full. The rest are only counted."""
+"""How many breaches of one requirement are shown in full. The rest are only counted."""
 
 CRASH = "crash"
 """The symptom of a subject that died, or hung up unasked."""
 
 NO_REPLY = "no-reply"
-"""The kind of breach of a reply that is lost or late. Only our patience tells those apart."""
+"""The kind of breach for a lost or late reply. Only a longer wait could tell the two apart."""
 
 DATA_LOST = "data-lost"
-"""The kind of breach of whatever an overload spoils, since chance decides which packets those are."""
+"""The kind of breach for all that an overload loses, since chance decides which packets are lost."""
 
 OtherCause: TypeAlias = Literal["", "link", "finished", "other_end", "stall"]
 """An innocent cause that would look the same as a breach: a dropped link, a host whose work is done,
@@ -29,7 +29,7 @@ something that the other end did, or a delay of `watch`'s own."""
 
 @dataclass(frozen=True)
 class Held:
-    """The requirement applied so many times, and was met."""
+    """The requirement applied this many `times`, and was met."""
 
     times: int = 1
 
@@ -40,9 +40,9 @@ class Breach:
 
     message: str
     offset: int | None = None
-    """The place in the sender's stream."""
+    """The offset of the breach in the sender's stream."""
     sender: Role | None = None
-    """Whose stream that is. By default, the subject's."""
+    """The end whose stream `offset` refers to. By default, the subject."""
     position: int | None = None
     """The offending byte, where that is more exact than `offset`."""
     window: tuple[int, int] | None = None
@@ -50,16 +50,16 @@ class Breach:
     is_missing: bool = False
     """Whether the bytes show that something was left out, as an overloaded target might do."""
     is_provoked: bool = False
-    """Whether the requirement is that of a stressor, which is only suspected of being the cause."""
+    """Whether the breach is charged to a stressor, which a control has yet to confirm as its cause."""
     stressor: str = ""
-    """The SHOULD whose stressor or case it came with, if a MUST is charged for the same failure."""
+    """If a MUST is charged with a SHOULD's failure too: that SHOULD, for finding the control."""
     symptom: str = ""
-    """What went wrong, whatever caused it: CRASH, or the requirement that it breaks unprovoked.
-    Empty if that is the requirement itself."""
+    """The failure, whatever caused it: CRASH, or the requirement that it breaks with no stressor.
+    Empty if that is the charged requirement."""
     other_cause: OtherCause = ""
     stderr: str = ""
     times: int = 1
-    """More than 1 if it also stands for later breaches of the same kind."""
+    """How many breaches this stands for: itself, and any later ones of the same kind."""
     kind: str = field(kw_only=True)
     """The way in which the requirement was broken, such as `repeated-in-echo`.
 
@@ -68,7 +68,7 @@ class Breach:
     """
 
     def beyond(self, should: str) -> "Breach":
-        """This breach of a SHOULD, as one of a MUST that the SHOULD doesn't excuse."""
+        """A copy of this breach of a SHOULD, to charge to a MUST that the same failure breaks."""
         return replace(
             self, message=f"{self.message}, which violates {should} too", stressor=should
         )
@@ -85,14 +85,14 @@ class Undecided:
 
 @dataclass(frozen=True)
 class Pending:
-    """Something was due, and not yet late, when the transcript ended. Listening on would tell."""
+    """Something was due, but not yet late, when the transcript ended. A longer wait would decide."""
 
     reason: str
 
 
 @dataclass(frozen=True)
 class NotApplicable:
-    """Why the requirement didn't apply."""
+    """The requirement didn't apply, for a reason that the user should know."""
 
     reason: str
 
@@ -102,23 +102,23 @@ Observations: TypeAlias = Iterator[Observation]
 
 
 def kind_name(*words: object) -> str:
-    """A kind of breach that is made of the specification's own terms, never of a peer's text."""
+    """Join words into a kind of breach. Use the specification's terms, never a peer's text."""
     return "-".join(map(str, words)).lower().replace("_", "-").replace(" ", "-")
 
 
 def check(is_right: object, message: str, offset: int | None = None, *, kind: str) -> Held | Breach:
-    """Held, or else a breach with this message."""
+    """Held if `is_right`, and otherwise a breach with this message."""
     return Held() if is_right else Breach(message, offset, kind=kind)
 
 
 def check_packet(problems: Mapping[str, str], offset: int) -> Observations:
-    """Held, or else a breach for each of a packet's problems, which are messages by their kind."""
+    """A breach for each of a packet's `problems`, which map kinds to messages. Held if it has none."""
     yield Held(not problems)
     yield from (Breach(message, offset, kind=kind) for kind, message in problems.items())
 
 
 def check_all(total: int, wrong: Collection[Any], breach: Callable[[Any], Breach]) -> Observations:
-    """Of `total` things, these are `wrong`, all in one way: only the first few are described."""
+    """Of `total` items, the `wrong` ones are breaches of one kind. The first few are described."""
     yield Held(max(total - len(wrong), 0))
     if described := [breach(each) for each in islice(wrong, MAX_FINDINGS)]:
         yield from described[:-1]

@@ -54,7 +54,7 @@ _OLD_DIALECT = "it doesn't apply to an old dialect"
 
 @dataclass(eq=False)
 class Ruling:
-    """What the policy makes of one breach: it stands, unless there is a reason to discount it."""
+    """The policy's decision on one breach: it stands, unless there is a `reason` to discount it."""
 
     trial: Trial
     judgement: Judgement
@@ -72,7 +72,7 @@ class Ruling:
 
     @property
     def stressor(self) -> str:
-        """The requirement whose stressor its control leaves out."""
+        """The requirement whose stressor the control for this breach leaves out."""
         return self.breach.stressor or self.requirement
 
     @property
@@ -81,7 +81,7 @@ class Ruling:
 
     @property
     def is_shown_by_bytes(self) -> bool:
-        """Whether the bytes alone show it, so that once is enough."""
+        """Whether the bytes alone show the breach, so that one occurrence is enough."""
         return not (self.breach.window or self.breach.symptom == CRASH)
 
 
@@ -99,12 +99,12 @@ class Policy:
         self._trials, self._is_live = trials, is_live
         repeats = sum(max(len(each.tries) - each.planned_tries, 0) for each in trials)
         self._is_out_of_repeats = repeats >= MAX_REPEATS
-        self._is_old = any("T-DIALECT" in each.broken for t in trials for each in t.tries)
+        self._is_old_dialect = any("T-DIALECT" in each.broken for t in trials for each in t.tries)
         self.rulings = [
             ruling for t in trials for each in t.tries for ruling in self._rule_on_try(t, each)
         ]
         self._of_trial: defaultdict[Trial, list[Ruling]] = defaultdict(list)
-        # The provoked breaches of one script, requirement and symptom share their fate.
+        # The provoked breaches of one script, requirement and symptom are discounted together.
         alike: defaultdict[tuple[Trial, str, str], list[Ruling]] = defaultdict(list)
         for each in self.rulings:
             self._of_trial[each.trial].append(each)
@@ -128,7 +128,7 @@ class Policy:
     def _rule_on_try(self, trial: Trial, judgement: Judgement) -> list[Ruling]:
         rulings = [Ruling(trial, judgement, charge) for charge in judgement.charges]
         for each in rulings:
-            if self._is_old and is_beyond_old_dialects(each.requirement):
+            if self._is_old_dialect and is_beyond_old_dialects(each.requirement):
                 each.reason, each.explanation = "old_dialect", _OLD_DIALECT
             elif cause := each.breach.other_cause:
                 each.reason, each.explanation = cause, _OTHER_CAUSES[cause]
@@ -155,7 +155,7 @@ class Policy:
         return {symptom for symptom, rulings in unprovoked.items() if is_intermittent(rulings)}
 
     def _fails_without_stressor(self, ruling: Ruling) -> bool:
-        """A stressor is to blame only if the subject does well without it.
+        """Whether the subject fails in the same way without the stressor, which clears the stressor.
 
         If the subject fails now and then anyway, a stressor is still to blame for failing it
         every time.
@@ -185,34 +185,36 @@ class Policy:
 
     def is_violated(self, requirement: str) -> bool:
         rulings = self.standing[requirement]
-        if not self._is_live or any(map(self._is_enough_once, rulings)):
+        if not self._is_live or any(map(self._needs_no_repeat, rulings)):
             return bool(rulings)  # A file can't be tried again.
         if self._has_recurred(requirement):
             alike = {(e.trial, e.symptom, e.breach.is_provoked): e for e in rulings}
             return any(self._controls_owed(each) <= 0 for each in alike.values())
-        return any(map(self._stayed_dead, rulings))
+        return any(map(self._is_unrepeatable_crash, rulings))
 
-    def _is_enough_once(self, ruling: Ruling) -> bool:
-        """Wrong bytes are, unless the run had no repeat left for the control that they need."""
+    def _needs_no_repeat(self, ruling: Ruling) -> bool:
+        """Whether one breach is a violation: wrong bytes are, unless their control can't be run."""
         lacks_control = self._is_out_of_repeats and self._controls_owed(ruling) > 0
         return ruling.is_shown_by_bytes and not lacks_control
 
-    def _stayed_dead(self, ruling: Ruling) -> bool:
+    def _is_unrepeatable_crash(self, ruling: Ruling) -> bool:
         """Whether a crash wasn't tried again only because the subject couldn't be restarted."""
         is_single = len(ruling.trial.tries) == 1 and not self._is_out_of_repeats
         return ruling.symptom == CRASH and is_single
 
     def unconfirmed_kinds(self, requirement: str) -> set[str]:
-        """The kinds of breach that wouldn't make it violated by themselves, having come only once."""
+        """The kinds of breach that came in only one try, and need a second to count as a violation."""
         rulings = self.standing[requirement] if self._is_live else []
-        sure = {e.breach.kind for e in rulings if e.is_shown_by_bytes or self._stayed_dead(e)}
+        sure = {
+            e.breach.kind for e in rulings if e.is_shown_by_bytes or self._is_unrepeatable_crash(e)
+        }
         return {kind for kind, tries in _tries_by_kind(rulings).items() if tries == 1} - sure
 
     def _has_recurred(self, requirement: str) -> bool:
         return _failed_tries(self.standing[requirement]).total() > 1
 
     def _controls_owed(self, ruling: Ruling) -> int:
-        """How many more tries of its control it takes to blame a stressor."""
+        """How many more tries of the control are needed before the stressor can be blamed."""
         trial = ruling.trial
         if not ruling.breach.is_provoked or trial.controls.get(ruling.stressor, trial) is None:
             return 0
@@ -242,7 +244,7 @@ class Policy:
         """The verdict, and why it is inconclusive or wasn't exercised."""
         if self.is_violated(requirement):
             return "violated", ""
-        if self._is_old and is_beyond_old_dialects(requirement):
+        if self._is_old_dialect and is_beyond_old_dialects(requirement):
             return "not_exercised", _OLD_DIALECT
         for once in self.standing[requirement]:
             if self._has_recurred(requirement):
@@ -257,8 +259,8 @@ class Policy:
             sure = [each for each, some in seen if not some]
             is_shown = any(_shows_held(requirement, each) for each in sure)
             is_held |= is_shown
-            # One try that ran to its end with no doubt settles those of the other tries.
-            if not (is_shown or any(each.is_whole for each in sure)):
+            # One try that ran to its end with no doubt outweighs the doubts of the other tries.
+            if not (is_shown or any(each.is_complete for each in sure)):
                 doubts += [doubt for _, some in seen for doubt in some]
             notes += [note for each in trial.tries for note in _notes(requirement, each)]
         if doubts := [each for each in doubts if each.is_firm] or ([] if is_held else doubts):
@@ -266,7 +268,7 @@ class Policy:
         return ("held", "") if is_held else ("not_exercised", next(iter(notes), ""))
 
     def _doubts(self, requirement: str, judgement: Judgement) -> Iterator[Undecided]:
-        """Why one try doesn't show that the requirement held. The case aimed at it counts most."""
+        """Why a try doesn't show that the requirement held. Doubts about its aims are firm."""
         is_aim = requirement in judgement.aims
         for each in self._rulings_on[judgement]:
             if each.requirement == requirement:
@@ -299,7 +301,7 @@ class Policy:
         return next(filter(None, chain(needed, spoilt)), None)
 
     def needs_the_machine(self, trial: Trial) -> bool:
-        """Whether further tries must run alone, since a stall or a want of CPU may have failed one."""
+        """Whether further tries must run alone, since a stall or lack of CPU may have failed a try."""
         return any(map(_is_spoilt, trial.tries)) or any(
             each.reason == "stall"
             or (each.symptom == CRASH and each.judgement.longest_stall > STALL_BEFORE_A_CRASH)
@@ -307,7 +309,7 @@ class Policy:
         )
 
     def _needed_for(self, ruling: Ruling, always_violated: set[str]) -> NextTry | None:
-        """First a repeat, then further tries until the breach recurs, and then its control."""
+        """The next try for a breach: a repeat, further tries until it recurs, and then its control."""
         trial, requirement, same = ruling.trial, ruling.requirement, self._same_in_trial(ruling)
         tries, fails_always, again = len(trial.tries), not is_intermittent(same), NextTry(trial)
         if ruling.reason == "stall":
@@ -315,7 +317,7 @@ class Policy:
             return again if is_spoilt and tries < MAX_TRIES_AFTER_STALL else None
         if ruling.reason:
             return None
-        if tries == 1 and requirement in always_violated:  # Only a new kind of breach is news.
+        if tries == 1 and requirement in always_violated:  # Repeat only for a new kind of breach.
             return again if self._is_first_of_its_kind(ruling) else None
         if tries == 1 or not (ruling.is_shown_by_bytes or self._has_recurred(requirement)):
             return again if tries <= FURTHER_TRIES else None
@@ -328,19 +330,22 @@ class Policy:
         return again if fails_always and tries < enough else None
 
     def _is_first_of_its_kind(self, ruling: Ruling) -> bool:
-        """Whether it takes a second try to confirm that the requirement is broken in this way."""
+        """Whether this kind of breach has come in only one try, and needs a second to confirm it."""
         tries = _tries_by_kind(self.standing[ruling.requirement])[ruling.breach.kind]
         return tries == 1 and not ruling.is_shown_by_bytes
 
 
 def _is_spoilt(judgement: Judgement) -> bool:
-    """Whether a long stall may have kept a try from showing what it was meant to."""
+    """Whether a long stall may have kept a try from finishing, or from exercising its aims."""
     unshown = [e for e in judgement.aims if not (judgement.held[e] or e in judgement.broken)]
-    return bool(unshown or not judgement.is_whole) and judgement.longest_stall > LONG_STALL
+    return bool(unshown or not judgement.is_complete) and judgement.longest_stall > LONG_STALL
 
 
 def _tries_for_always(ruling: Ruling) -> int:
-    """Wrong bytes need one try less, since no busy machine brings them about."""
+    """How many tries must all fail to count as always failing.
+
+    Wrong bytes need one try less, since a busy machine can't cause them.
+    """
     return TRIES_FOR_ALWAYS - (ruling.is_shown_by_bytes and not ruling.breach.is_provoked)
 
 
@@ -365,7 +370,7 @@ def _tries_by_kind(rulings: Iterable[Ruling]) -> Counter[str]:
 
 
 def is_intermittent(rulings: Iterable[Ruling]) -> bool:
-    """Whether a script that has some of these breaches also has a try without any."""
+    """Whether a script has these breaches in some of its tries, but not in all."""
     return any(failed < len(trial.tries) for trial, failed in _failed_tries(rulings).items())
 
 

@@ -1,4 +1,4 @@
-"""How a report came about: its `run`. Nothing here comes from the environment, or names a user."""
+"""How a report was made: its `run` field. Nothing here comes from the environment, or names a user."""
 
 from collections.abc import Sequence
 from typing import Any, Literal, TypeAlias
@@ -12,13 +12,13 @@ class FileDigest(msgspec.Struct, frozen=True):
     """A file that the verdicts depend on."""
 
     path: str
-    """As it was given."""
+    """The path as the user gave it."""
     sha256: str
     """Empty if the file couldn't be read."""
 
 
 class Metadata(msgspec.Struct, frozen=True):
-    """What a target's stream metadata says of it."""
+    """The texts and the version in a target's stream metadata."""
 
     info: str
     hardware_version: str
@@ -28,17 +28,17 @@ class Metadata(msgspec.Struct, frozen=True):
 
 
 class Capabilities(msgspec.Struct, frozen=True):
-    """What a target was seen to have. Null stands for what the run didn't show."""
+    """A target's features, as the run saw them. Null means that the run didn't show."""
 
     byte_order: Literal["little", "big"]
     dialect: str
     max_body_length: int
-    """As its metadata announces."""
+    """The limit that its metadata announces."""
     timeline: bool | None = None
     """Whether it offers the timeline."""
     thread_id_size: int | None = None
     period_floor_us: int | None = None
-    """The period to which it raised a shorter one."""
+    """The shortest period that it grants, seen when it raised a shorter period to this."""
     counters: int | None = None
     """How many uids its counter directory has."""
     delta_counters: int | None = None
@@ -60,14 +60,14 @@ class Provenance(msgspec.Struct, frozen=True, kw_only=True):
     suite_version: str = ""
     spec_version: str = ""
     system: str = ""
-    """Of the machine that ran the suite, as is the architecture."""
+    """The operating system of the machine that ran the suite. `architecture` is that machine's too."""
     architecture: str = ""
     options: dict[str, Any] = {}
     """Every option that bears on a verdict or the exit status, under the library's name for it."""
     bridged: bool = False
     """Whether the subject was reached through a bridge or over TCP."""
     command: tuple[str, ...] = ()
-    """The subject's. It is empty for a file, the reference, and a subject that was running already."""
+    """The subject's command. Empty for a file, the reference, and a subject that was running already."""
     is_reference: bool = False
     """Whether no command was given, so that the subject is the suite's own reference."""
     lines_left_out: tuple[str, ...] = ()
@@ -75,12 +75,12 @@ class Provenance(msgspec.Struct, frozen=True, kw_only=True):
     files: tuple[FileDigest, ...] = ()
     """The files that were judged, the program, its arguments that are files, and the baseline."""
     metadata: Metadata | None = None
-    """The target's first. A host says nothing of itself."""
+    """The target's first stream metadata. A host sends none."""
     capabilities: Capabilities | None = None
 
 
 def combined(seen: Sequence[Capabilities]) -> Capabilities | None:
-    """What several connections show together: the most that any of them had of each thing."""
+    """The capabilities of several connections together: the greatest value of each field."""
     if not seen:
         return None
     columns = zip(*map(msgspec.structs.astuple, seen), strict=True)

@@ -1,4 +1,4 @@
-"""What both roles need of a transcript from `watch`, which only passed the ends' bytes on."""
+"""Helpers for judging either role from a transcript of `watch`, which only relays bytes."""
 
 from bisect import bisect_left
 from collections.abc import Hashable, Mapping
@@ -16,7 +16,7 @@ _Group = TypeVar("_Group", bound=Hashable)
 
 
 def split(transcript: Transcript, groups: Mapping[int, _Group]) -> dict[_Group, list[Event]]:
-    """The events of each group of connections, with the stalls while they went on, in order."""
+    """The events of each group of connections, and the stalls during them, in order of time."""
     found: dict[_Group, list[Event]] = {group: [] for group in groups.values()}
     stalls: list[Event] = []
     for event in transcript.events:
@@ -51,7 +51,7 @@ def _delays_end(held_up: HeldUp, role: Role) -> bool:
 
 
 class Delays:
-    """The times in which one end's bytes didn't pass at once, through no fault of that end."""
+    """The periods in which `watch` delayed one end's bytes, through no fault of that end."""
 
     def __init__(self, transcript: Transcript, role: Role) -> None:
         self._deadline = transcript.deadline
@@ -93,7 +93,7 @@ class Delays:
         return [each for each in self._delays[first:last] if each.time - each.duration < stop]
 
     def _decisive(self, start: int, stop: int) -> list[Stalled | HeldUp]:
-        """The delays in a wait, if they took much of it, or if it is in time without them."""
+        """The delays during a wait, if they took much of it or made it miss the deadline."""
         delays = self._during(start, stop)
         lost = sum(min(stop, e.time) - max(start, e.time - e.duration) for e in delays)
         is_decisive = (

@@ -56,7 +56,7 @@ class Finding(msgspec.Struct, frozen=True):
     stderr: str = ""
     """The end of the subject's standard error, if it crashed."""
     steps: tuple[str, ...] = ()
-    """The steps that bring it about, shrunk if the search found it."""
+    """The steps that reproduce it, shrunk if the search found it."""
     replay: str = ""
     """The command that performs them again."""
     kind: str = ""
@@ -93,7 +93,7 @@ class Result(msgspec.Struct, frozen=True):
     applied: int
     """How often the rule applied."""
     findings: tuple[Finding, ...] = ()
-    """The first few, with one of each kind among them."""
+    """The first few findings, with at least one of each kind."""
     violations: int = 0
     """How often it was broken in all."""
     note: str = ""
@@ -104,16 +104,16 @@ class Result(msgspec.Struct, frozen=True):
     tries: int = 0
     """In how many tries of cases and scripts the rule applied."""
     failed_tries: int = 0
-    """In how many of those it was broken."""
+    """In how many of those tries it was broken."""
     intermittent: bool = False
     """Whether the same steps broke it in one try, and not in another."""
     discounted: tuple[Discount, ...] = ()
     kinds: tuple[str, ...] = ()
     """The stable name of each way in which it was broken."""
     unconfirmed_kinds: tuple[str, ...] = ()
-    """Those of the kinds that are silence, lateness or a crash, and didn't come in a second try."""
+    """The `kinds` that are silence, lateness or a crash, and didn't recur in a second try."""
     new_kinds: tuple[str, ...] = ()
-    """Those of the kinds that the baseline's entry for this requirement doesn't list."""
+    """The `kinds` that the baseline's entry for this requirement doesn't list."""
     tried: tuple[Tried, ...] = ()
     """The cases that aimed at it, and the first few others that broke it. `tries` counts them all."""
 
@@ -123,12 +123,12 @@ class Performed(msgspec.Struct, frozen=True):
 
     case: str
     steps: tuple[str, ...]
-    """The first few."""
+    """The first few steps."""
     more_steps: int = 0
 
 
 class Gap(msgspec.Struct, frozen=True):
-    """MUSTs that the run left undecided for one reason. With none, it is about the whole run."""
+    """MUSTs that the run left undecided for one reason. A gap with no MUSTs is about the whole run."""
 
     requirements: tuple[str, ...]
     reason: str
@@ -137,7 +137,7 @@ class Gap(msgspec.Struct, frozen=True):
 
 
 class Grounds(msgspec.Struct, frozen=True):
-    """What the statement on one conformance class rests on."""
+    """The evidence for the statement on one conformance class."""
 
     musts: int
     """How many MUSTs the class has."""
@@ -149,7 +149,7 @@ class Grounds(msgspec.Struct, frozen=True):
 
 
 class StreamSummary(msgspec.Struct, frozen=True):
-    """What the target sent."""
+    """The target's dialect, and how many packets and messages of each type it sent."""
 
     dialect: str
     packets: dict[str, int]
@@ -172,11 +172,11 @@ class Report(msgspec.Struct, frozen=True, kw_only=True):
     statement: dict[str, Conformance] = {}
     """By conformance class: `counters` and `timeline` for a target, and `host` for a host."""
     conditions: tuple[str, ...] = ()
-    """What qualifies the statement, in sentences: how the run was easier, or what the subject loses."""
+    """The statement's conditions, in sentences: how the run was easier, or what the subject loses."""
     grounds: dict[str, Grounds] = {}
-    """For each class of the statement."""
+    """The grounds of the statement, by conformance class."""
     run: Provenance | None = None
-    """How the report came about. Early releases wrote neither this nor a statement."""
+    """How the report was made. Early releases wrote neither this nor a statement."""
     pipeprof_version: str = ""
     role: Scope = "target"
     """`both` if `requirements` has the results of a target and of its host."""
@@ -198,7 +198,7 @@ class Report(msgspec.Struct, frozen=True, kw_only=True):
     performed: tuple[Performed, ...] = ()
     coverage: tuple[Coverage, ...] = ()
     problems: tuple[str, ...] = ()
-    """What kept the run from being whole."""
+    """The reasons why the run is incomplete."""
 
     @property
     def verdicts(self) -> dict[str, Verdict]:

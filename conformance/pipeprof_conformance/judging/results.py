@@ -22,7 +22,7 @@ from .report import SCHEMA_VERSIONS, Coverage, Discount, Finding, Performed, Rep
 _STEPS_SHOWN, _STEP_WIDTH = 16, 120
 
 Again: TypeAlias = Callable[[Ruling, int], str]
-"""Gives the command that reproduces a breach, if its case is tried so often."""
+"""Gives the command that reproduces a breach, from its ruling and the number of tries to make."""
 
 
 def report_of(
@@ -123,12 +123,12 @@ def _performed(trials: Sequence[Trial], results: Sequence[Result]) -> tuple[Perf
 
 
 def _findings(rulings: list[Ruling], again: Again | None) -> Iterator[Finding]:
-    """The first few findings, and the first of each kind. A shrunk script's come before the rest."""
+    """The first few findings, and the first of each kind. Those of a shrunk script come first."""
     failed: dict[Trial, dict[Judgement, list[Ruling]]] = {}
     for each in rulings:
         failed.setdefault(each.trial, {}).setdefault(each.judgement, []).append(each)
     tries = 1
-    if is_intermittent(rulings):  # Enough for it to come about three times.
+    if is_intermittent(rulings):  # Enough tries to expect three failures.
         rarest = max(len(trial.tries) / len(failed[trial]) for trial in failed)
         tries = max(FURTHER_TRIES, round(3 * rarest))
     origins = {trial.origin for trial in failed}
@@ -137,7 +137,7 @@ def _findings(rulings: list[Ruling], again: Again | None) -> Iterator[Finding]:
     for trial in sorted(failed, key=lambda trial: trial in origins):
         first = next(iter(failed[trial].values()))
         distinct += [each for each in first if each.breach.message not in said]
-        said.update(each.breach.message for each in first)  # The same words are one finding.
+        said.update(each.breach.message for each in first)  # Equal messages are one finding.
     one_of_each = {each.breach.kind: each for each in reversed([*distinct, *rulings])}.values()
     shown = [*dict.fromkeys([*one_of_each, *distinct])][: max(MAX_FINDINGS, len(one_of_each))]
     for each in dict.fromkeys(e for e in (*distinct, *shown) if e in shown):
@@ -149,7 +149,7 @@ def _findings(rulings: list[Ruling], again: Again | None) -> Iterator[Finding]:
 
 
 def _discounts(rulings: list[Ruling]) -> tuple[Discount, ...]:
-    """One for each reason in each case."""
+    """Group discounted breaches into one Discount for each reason in each case."""
     grouped: dict[tuple[object, str], list[Ruling]] = {}
     for each in rulings:
         grouped.setdefault((each.reason, each.trial.script.name), []).append(each)

@@ -1,4 +1,4 @@
-"""The conformance statement that a report's verdicts amount to. spec/conformance.md defines it."""
+"""Derives the conformance statement from a report's verdicts, as spec/conformance.md defines."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from pipeprof_conformance.model.thresholds import EXAMPLES
 from .provenance import Provenance
 from .report import Conformance, Gap, Grounds, Report, Result
 
-_DRIVE = {
+_USE_AN_ADAPTER = {
     "target": "write an adapter, and run `pipeprof test target --driven -- ADAPTER`",
     "host": "write an adapter that prints what the host reads, and run "
     "`pipeprof test host --driven -- ADAPTER`",
@@ -37,7 +37,7 @@ def with_statement(report: Report) -> Report:
     run, statement, grounds = report.run or Provenance(), {}, {}
     for each in SPECIFICATION.classes:
         if report.role in (each.role, "both"):
-            statement[each.name], grounds[each.name] = _state(each, report, run)
+            statement[each.name], grounds[each.name] = _statement_on(each, report, run)
     conditions = tuple(_conditions(report, run))
     return msgspec.structs.replace(
         report, statement=statement, conditions=conditions, grounds=grounds
@@ -59,7 +59,7 @@ def _conditions(report: Report, run: Provenance) -> Iterator[str]:
             yield f"It wasn't tried with {_UNTRIED_WITHOUT[verb]}: its adapter refused `{verb}`."
 
 
-def _state(
+def _statement_on(
     class_: ConformanceClass, report: Report, run: Provenance
 ) -> tuple[Conformance, Grounds]:
     results, verdicts = {each.id: each for each in report.requirements}, report.verdicts
@@ -92,9 +92,9 @@ def _lack_that_excuses(requirement: str, run: Provenance) -> str:
 
 
 def _shortfalls(report: Report, run: Provenance) -> Iterator[Gap]:
-    """Why a run proves too little, though each MUST held somewhere in it."""
+    """Why a run can't earn `conforms`, even though no MUST is undecided."""
     if report.problems:
-        yield Gap((), "the run was not whole", _RUN_TO_THE_END)
+        yield Gap((), "the run was incomplete", _RUN_TO_THE_END)
     elif run.options.get("cases"):
         yield Gap((), "only chosen cases were run", _ALL_CASES)
     elif any(id_ not in report.verdicts for id_ in requirement_ids(report.role)):
@@ -107,8 +107,8 @@ def _shortfalls(report: Report, run: Provenance) -> Iterator[Gap]:
 def _why_undecided(
     requirement: Requirement, result: Result | None, report: Report, run: Provenance
 ) -> tuple[str, str]:
-    """The reason, and the remedy."""
-    options, drive = run.options, _DRIVE[requirement.role]
+    """Why a MUST is undecided, and what the user can do to get it decided."""
+    options, drive = run.options, _USE_AN_ADAPTER[requirement.role]
     if result is None:
         return "a filter left them out", _NO_FILTER
     if result.verdict == "inconclusive":
@@ -117,7 +117,7 @@ def _why_undecided(
     if run.action != "test":
         return "one session doesn't show them", drive
     if report.problems:
-        return "the run was not whole", _RUN_TO_THE_END
+        return "the run was incomplete", _RUN_TO_THE_END
     if requirement.needs == "driven" and not options.get("driven"):
         return "they need an adapter", drive
     reason = result.note or "nothing made them apply"

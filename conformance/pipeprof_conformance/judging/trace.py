@@ -19,7 +19,7 @@ class ConnectionTrace:
         progress: Callable[[int], None] | None = None,
         stream: Stream | None = None,
     ) -> None:
-        """`progress` is told how many of the target's bytes are decoded, unless `stream` has them."""
+        """Decodes the target's bytes, unless `stream` is given. `progress` is told how many are done."""
         self.transcript, self.setting, self.number = transcript, transcript.setting, number
         self.connected = next(e for e in transcript.all_of(Connected) if e.connection == number)
         self.target = Direction(transcript, "target", number)
@@ -28,11 +28,11 @@ class ConnectionTrace:
         # Only a live host is judged by what it prints of each packet.
         is_compact = self.setting.role == "target" or not self.setting.driven
         self.stream = stream or read_stream(self.target.data, compact=is_compact, progress=progress)
-        """What the target sent."""
+        """The target's packets."""
         self.metadata = self.stream.all_of(wire.StreamMetadata)
         self.directories = self.stream.all_of(wire.CounterDirectory)
 
     @cached_property
     def host_stream(self) -> Stream:
-        """What the host sent."""
+        """The host's packets."""
         return read_stream(self.host.data, self.stream.byte_order)

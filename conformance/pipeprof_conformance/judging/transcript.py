@@ -1,4 +1,4 @@
-"""What happened in one test: all that the judge gets to see.
+"""A transcript: the events of one try of a script, which are all that the rules get to see.
 
 On disk it is JSON Lines: the setting, then one event a line.
 """
@@ -22,17 +22,17 @@ if TYPE_CHECKING:
 FORMAT = "pipeprof-transcript"
 VERSION = 1
 RELAYED_VERSION = 2
-"""That of a transcript from `watch`, which a reader of version 1 would take for a test of a target."""
+"""The version that `watch` writes. A reader of version 1 would take its file for a target's test."""
 
 MAX_CONNECTIONS = 256
-"""In one saved transcript. A case has a few."""
+"""The most connections that a saved transcript may have. A case has a few."""
 
 SECOND = 1_000_000_000
 MILLISECOND = 1_000_000
 
 
 class Setting(msgspec.Struct, frozen=True, kw_only=True):
-    """The circumstances, which decide what can be judged."""
+    """The circumstances of a try, which decide what can be judged."""
 
     format: str = FORMAT
     version: int = VERSION
@@ -49,7 +49,7 @@ class Setting(msgspec.Struct, frozen=True, kw_only=True):
     remote: bool = False
     """Whether the subject may have other pids and clocks than ours."""
     bridged: bool = False
-    """Whether something in between may join writes, buffer them, or drop the link."""
+    """Whether a bridge between the ends may join writes, buffer them, or drop the link."""
     busy: bool = False
     """Whether a probe has shown that the application is busy by itself."""
     awaits_activation: bool = False
@@ -65,7 +65,7 @@ class Setting(msgspec.Struct, frozen=True, kw_only=True):
 
 class _Timed(msgspec.Struct, frozen=True, tag_field="event", omit_defaults=True):
     time: int
-    """Nanoseconds from the start. No two events have the same."""
+    """Nanoseconds from the start. No two events have the same time."""
 
 
 class Connected(_Timed, frozen=True, tag="connected"):
@@ -75,7 +75,7 @@ class Connected(_Timed, frozen=True, tag="connected"):
 
 
 class Wrote(_Timed, frozen=True, tag="wrote"):
-    """One write of ours, or one read of what the subject wrote."""
+    """Bytes passed: one write of ours, or one read of the subject's stream."""
 
     sender: Role
     data: bytes
@@ -109,13 +109,13 @@ class Blocked(_Timed, frozen=True, tag="blocked"):
 
 
 class HeldUp(_Timed, frozen=True, tag="heldup"):
-    """What one end sent has piled up in front of `watch` for this long, up to now."""
+    """One end's bytes have been waiting for `watch` to relay them for this long, up to now."""
 
     duration: int
     sender: Role
     connection: int = 0
     by_receiver: bool = False
-    """The other end wasn't taking it. Otherwise `watch` itself was too slow."""
+    """Whether the other end wasn't reading. Otherwise `watch` itself was too slow."""
 
 
 class Gone(_Timed, frozen=True, tag="gone"):
@@ -123,7 +123,7 @@ class Gone(_Timed, frozen=True, tag="gone"):
 
     role: Role
     connection: int = 0
-    """Its latest."""
+    """The latest connection of that process."""
 
 
 class Refused(_Timed, frozen=True, tag="refused"):
@@ -169,9 +169,9 @@ class Ended(_Timed, frozen=True, tag="ended"):
     abandoned: str = ""
     """Why the case couldn't go on to its last step, if it couldn't."""
     unsupported: bool = False
-    """The reason is only that the adapter doesn't offer something."""
+    """Whether it was abandoned only because the adapter doesn't offer something."""
     flooded: bool = False
-    """The reason is that the subject sent more than is recorded."""
+    """Whether it was abandoned because the subject sent more than we record."""
 
 
 Event: TypeAlias = (
@@ -201,7 +201,7 @@ class Transcript:
 
     @classmethod
     def of_capture(cls, target: "Bytes", host: bytes | None = None) -> "Transcript":
-        """The transcript that a target's capture file amounts to, with its host's if there is one."""
+        """A transcript made from a target's capture file, and from its host's if there is one."""
         sent = cast(bytes, target)  # It is only ever read through a Direction.
         events = (Connected(0), Wrote(1, "host", host or b""), Wrote(2, "target", sent))
         return cls(Setting(timed=False, watched=False), events)
@@ -283,7 +283,7 @@ class Transcript:
 
 
 def _why_impossible(event: Event, opened: set[int]) -> str:
-    """Why no run can have recorded this event once these connections were made, if none can."""
+    """Why no run can have recorded this event, given the `opened` connections. Empty if it can."""
     match event:
         case Connected() if event.connection in opened:
             return f"connection {event.connection} is made a second time"

@@ -1,1 +1,1 @@
-"""What `pipeprof_conformance` exports."""
+"""The library: the functions and classes that `pipeprof_conformance` exports."""

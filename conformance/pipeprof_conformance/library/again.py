@@ -1,4 +1,4 @@
-"""Writes the command that brings a finding about again, and saves its steps if that is wanted."""
+"""Writes the command that reproduces a finding, and saves its steps if that is wanted."""
 
 import re
 import shlex
@@ -25,7 +25,7 @@ class FailureStore:
         replayed: Sequence[Path],
         writing: Callable[[], AbstractContextManager[None]] = nullcontext,
     ) -> None:
-        """`writing` is the block within which a file is saved."""
+        """Each file is saved inside `writing()`, which may catch the error if saving fails."""
         self._command, self._options, self._replayed = command, options, replayed
         self._writing = writing
         self._saved: set[str] = set()
@@ -37,7 +37,7 @@ class FailureStore:
         tries = max(self._options.get("tries", 1), tries)
         words += ["--tries", str(tries)] * (tries > 1)
         words += ["--strict"] * (REQUIREMENTS[ruling.requirement].level == "SHOULD")
-        return printable_lines(shlex.join(["pipeprof", *words, *self._subject()]))
+        return printable_lines(shlex.join(["pipeprof", *words, *self._subject_arguments()]))
 
     def _what_to_run(self, ruling: Ruling) -> list[str]:
         requirement, trial = ruling.requirement, ruling.trial
@@ -48,9 +48,9 @@ class FailureStore:
                     save_failure(ruling, path)
                     self._saved.add(requirement)
             if requirement in self._saved:
-                return ["replay", _file(path)]
+                return ["replay", _as_argument(path)]
         if self._replayed:
-            return ["replay", *map(_file, self._replayed)]
+            return ["replay", *map(_as_argument, self._replayed)]
         while trial.origin:
             trial = trial.origin
         name, setting = trial.script.name, ruling.judgement.transcript.setting
@@ -71,7 +71,7 @@ class FailureStore:
         if (seconds := self._options.get("shrink_seconds", SHRINK_SECONDS)) != SHRINK_SECONDS:
             yield from ("--shrink-seconds", str(seconds))
 
-    def _subject(self) -> Iterator[str]:
+    def _subject_arguments(self) -> Iterator[str]:
         options = self._options
         flags = ("remote", "same_pid", "attach", "reconnects")
         yield from (f"--{name.replace('_', '-')}" for name in flags if options.get(name))
@@ -82,5 +82,5 @@ class FailureStore:
         yield from ("--", *self._command) if self._command else ()
 
 
-def _file(path: Path) -> str:
+def _as_argument(path: Path) -> str:
     return f"./{path}" if str(path).startswith("-") else str(path)

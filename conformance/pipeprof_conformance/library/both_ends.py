@@ -23,7 +23,7 @@ def judge_both(
     progress: Callable[[int], None] | None = None,
     vet: Callable[[Stream], None] | None = None,
 ) -> list[Judgement]:
-    """The judgement of each target, and then that of the host, for which the streams are reused."""
+    """The judgement of each target, and last the host's. Each stream is decoded only once."""
     streams: list[Stream] = []
 
     def keep(stream: Stream) -> None:

@@ -62,7 +62,7 @@ def check(
 def report_on(
     judgements: Sequence[Judgement], role: Scope, selected: Collection[str], subject: str
 ) -> Report:
-    """The report on what can't be tried again."""
+    """The report on judgements of recorded bytes, which can't be tried again."""
     report = report_of(list(map(Trial.of, judgements)), role, selected, is_live=False)
     return msgspec.structs.replace(report, subject=printable(subject), stream=judgements[0].stream)
 

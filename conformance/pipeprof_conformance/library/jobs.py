@@ -25,7 +25,7 @@ _SLOW_SECONDS = 20
 
 @contextmanager
 def side_by_side(run: Run[Any], plan: SubjectPlan, jobs: int | None) -> Iterator[None]:
-    """No worker outlives the block. `jobs` is None if the user didn't say."""
+    """In this block, workers make the run's tries. `jobs` is None if the user didn't give it."""
     started, is_ours = time.monotonic(), plan.setting.watched and not plan.setting.remote
     wanted = jobs or (REFERENCE_JOBS if is_ours and isinstance(plan.command, Preloaded) else 1)
     if wanted > 1 and (separate := _separation(run, plan)):

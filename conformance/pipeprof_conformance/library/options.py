@@ -52,11 +52,11 @@ class SubjectOptions(ReportOptions, total=False):
     tries: int
     save_transcripts: File | None
     progress: Callable[[str], object] | None
-    """Is told what is being done, such as `case 3 of 40: late-ack`."""
+    """Called with each stage of the run, such as `case 3 of 40: late-ack`."""
 
 
 class RunOptions(SubjectOptions, total=False):
-    """What is done to a live subject."""
+    """Which cases and generated scripts are run on a live subject, and how."""
 
     driven: bool
     cases: str | Sequence[str | Case] | None

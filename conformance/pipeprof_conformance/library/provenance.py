@@ -24,16 +24,16 @@ from pipeprof_conformance.support.text import printable
 from .options import SHRINK_SECONDS, Case, listed
 
 _REPORTING = {"only": (), "skip": (), "require": (), "strict": False, "baseline": None}
-_REACHING = {
+_CONNECTING = {
     "address": None,
     "remote": False,
     "same_pid": False,
     "attach": False,
     "reconnects": False,
 }
-_LIVE = _REPORTING | _REACHING | {"driven": False, "time_scale": 1.0, "tries": 1}
+_LIVE = _REPORTING | _CONNECTING | {"driven": False, "time_scale": 1.0, "tries": 1}
 _SEARCH = {"cases": (), "examples": 0, "seed": None, "shrink_seconds": float(SHRINK_SECONDS)}
-_BEARING: dict[Action, Mapping[str, object]] = {
+_RECORDED_OPTIONS: dict[Action, Mapping[str, object]] = {
     "check": _REPORTING,
     "watch": _REPORTING | {"address": None, "to": None, "duration": None, "time_scale": 1.0},
     "replay": _LIVE,
@@ -56,11 +56,11 @@ class Origin:
         self._hashing: Thread | None = None
 
     def add_files(self, paths: Iterable[Path | None]) -> None:
-        """A pipe is left out, since it can be read only once."""
+        """Record these files' hashes. A pipe is left out, since it can be read only once."""
         self._files += _digests(paths)
 
     def add_judged(self, transcript: Transcript, path: Path, host_path: Path | None) -> None:
-        """The files that `transcript` was read from. A piped capture is hashed as it was judged."""
+        """Record the hashes of `transcript`'s files. For a pipe, hash the bytes that were read."""
         if transcript.setting.timed or all(map(_is_file, filter(None, (path, host_path)))):
             digests = _digests([path, host_path])
             # Hashing a long file takes a fifth of the time that judging it does.
@@ -90,8 +90,8 @@ class Origin:
             system=f"{system.sysname} {system.release}",
             architecture=system.machine,
             options={
-                option: _plain(self._options.get(option), default)
-                for option, default in _BEARING[self._action].items()
+                option: _as_json(self._options.get(option), default)
+                for option, default in _RECORDED_OPTIONS[self._action].items()
             },
             command=tuple(map(printable, self._command)),
             is_reference=self.is_reference,
@@ -101,7 +101,7 @@ class Origin:
         return msgspec.structs.replace(report, run=run, subject=subject or report.subject)
 
 
-def _plain(value: Any, default: object) -> object:
+def _as_json(value: Any, default: object) -> object:
     """An option's value as JSON has it, the same from the library as from the command."""
     if isinstance(default, tuple):
         return [printable(each.name if isinstance(each, Case) else each) for each in listed(value)]
@@ -115,7 +115,7 @@ def _plain(value: Any, default: object) -> object:
 def _files_in(command: Sequence[str]) -> Iterator[FileDigest]:
     """The program, and each argument that is a file, also as the value of `--option=FILE`."""
     if command and (program := shutil.which(command[0])):
-        yield _digest(command[0], Path(program))  # Where PATH leads can name a user.
+        yield _digest(command[0], Path(program))  # The full path could name a user.
     for word in command[1:]:
         if file := next(filter(_is_file, (word, word.partition("=")[2])), None):
             yield _digest(file, Path(file))

@@ -111,7 +111,7 @@ class Reporter:
         return report
 
     def _files(self, report: Report) -> Iterator[tuple[Path, str]]:
-        """Each format is loaded only if it is wanted, since that takes longer than a short check."""
+        """The files to write. Formats are imported lazily: that takes longer than a short check."""
         if self._json:
             yield self._json, msgspec.json.format(msgspec.json.encode(report)).decode() + "\n"
         if self._junit:

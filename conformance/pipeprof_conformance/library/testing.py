@@ -99,7 +99,7 @@ def _test(role: Role, command: Command, options: RunOptions) -> Report:
     seed = None if not examples else random.randrange(1_000_000) if seed is None else seed
 
     def search_for(run: Run[Any]) -> Any:
-        """Only now is Hypothesis loaded."""
+        """The role's search. Hypothesis is slow to import, so it is imported only here."""
         return import_module(f"pipeprof_conformance.{role}.search").search_for(run)
 
     def generated(run: Run[Any], seed: int) -> Iterator[Script[Any]]:
@@ -211,7 +211,7 @@ def _script_of(case: Case, role: Role) -> Script[Any]:
 def _perform_given(run: Run[Any], script: Script[Any], source: str, *, may_skip: bool) -> None:
     """Perform steps that a user gave, on a subject of which nothing may be known yet.
 
-    A step that is never done keeps the run from being whole, unless a failure of the subject explains
+    A step that is never done makes the run incomplete, unless a failure of the subject explains
     it. The suite's own scripts `may_skip` steps that have nothing to act on.
     """
     run.begin(f"performing {source}")

@@ -20,7 +20,7 @@ from .reporting import Reporter
 
 
 def watch(command: Sequence[str], output: Path | None, options: dict[str, Any]) -> Report:
-    """Do `pipeprof watch`, whose `options` are under their names. Raises UsageError."""
+    """Run `pipeprof watch`, with the command's `options` by name. Raises UsageError."""
     duration, time_scale = options["duration"], options["time_scale"]
     if not 0.1 <= time_scale <= 1000:
         raise UsageError(f"--time-scale is from 0.1 to 1000, not {time_scale}")

@@ -28,7 +28,7 @@ _BY_TYPE: dict[int, CommandKind] = {
 def classify(
     packet: wire.Packet, declared: Container[int], *, has_timeline: bool
 ) -> tuple[CommandKind, CommandKind]:
-    """The command that a packet is to a target with the `declared` uids, and the one it means.
+    """The model's command for a packet to a target with the `declared` uids, and the intended command.
 
     The two differ only for a malformed command, which a target may obey as it was meant. Such a
     command is given as a RawPacket.

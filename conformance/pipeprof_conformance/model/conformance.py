@@ -18,9 +18,9 @@ class Option(msgspec.Struct, frozen=True):
     """Something that a target may lack, and the MUSTs that then have nothing to apply to."""
 
     name: str
-    """That of the capability which counts it."""
+    """The field of Capabilities that counts it."""
     lack: str
-    """Completes `the target ...`."""
+    """Its absence in words, which complete `the target ...`."""
     requirements: tuple[str, ...]
 
 
@@ -31,7 +31,7 @@ class Specification(msgspec.Struct, frozen=True):
     losses: dict[str, str]
     """By a SHOULD about overload, a sentence on what its violation loses, and when."""
     limits: tuple[str, ...]
-    """What no run can show."""
+    """Sentences on what no run can show."""
 
 
 SPECIFICATION = msgspec.json.decode(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pipeprof_conformance.support.text import quoted
 
 ANY = "*"
-"""Stands for a name or a backend that isn't said."""
+"""Stands for a name or a backend that is left unspecified."""
 
 _LAYER = re.compile(r"([^:]+)(?::((?:\d{1,9},)*\d{1,9})?(?::((?:[^:,]+,)*[^:,]+)?)?)?")
 
@@ -25,7 +25,7 @@ class LayerPlan(NamedTuple):
 
 
 def parse_layers(words: Sequence[str]) -> list[LayerPlan]:
-    """Raises ValueError, which says what is wrong."""
+    """The layers that the words describe. Raises ValueError, which says what is wrong."""
     layers: list[LayerPlan] = []
     for word in words:
         if not (found := _LAYER.fullmatch(word)):
@@ -38,7 +38,7 @@ def parse_layers(words: Sequence[str]) -> list[LayerPlan]:
 
 
 def chain(inner_layers: int) -> list[LayerPlan]:
-    """An input, so many inner layers and an output, each feeding the next."""
+    """A network of an input, `inner_layers` layers and an output, each feeding the next."""
     return [LayerPlan(ANY), *(LayerPlan(ANY, (each,)) for each in range(inner_layers + 1))]
 
 

@@ -56,7 +56,7 @@ def nearest(text: str, among: Iterable[str] = REQUIREMENTS) -> str:
 
 
 def matching(option: str, patterns: Iterable[str], role: Scope) -> set[str]:
-    """The ids that any of the globs match. One that matches nothing is a mistake."""
+    """The ids that any of the globs match. Raises UsageError if a glob matches nothing."""
     ids, found = requirement_ids(role), set()
     for pattern in patterns:
         matches = {each for each in ids if fnmatchcase(each, pattern.strip().upper())}

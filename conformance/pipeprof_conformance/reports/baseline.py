@@ -29,9 +29,9 @@ _EXAMPLE = 'An entry looks like this:\n  [violations.T-HANGUP]\n  reason = "It a
 class BaselineEntry(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     reason: str
     intermittent: bool = False
-    """Whether it may hold in some runs."""
+    """Whether the requirement may hold in some runs."""
     kinds: tuple[str, ...] = ()
-    """The known ways of violating it. With none, the entry covers every way."""
+    """The known ways of violating it. If it is empty, the entry covers every way."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Baseline:
             if entry is None or not (is_broken or result.id in stale):
                 return result
             new = tuple(kind for kind in result.kinds if entry.kinds and kind not in entry.kinds)
-            # A busy machine can bring about a new kind once. That is shown, and fails nothing.
+            # A busy machine can cause a new kind once. That is shown, but doesn't fail the run.
             unconfirmed = result.unconfirmed_kinds if result.verdict == "violated" else ()
             is_news = set(new) - set(unconfirmed)
             return msgspec.structs.replace(

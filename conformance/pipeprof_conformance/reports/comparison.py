@@ -36,7 +36,7 @@ class ComparedRequirement:
     level: str
     summary: str
     results: tuple[Result | None, ...]
-    """One for each report. None where it doesn't have this requirement."""
+    """The result in each report, or None where a report lacks this requirement."""
 
     @property
     def differs(self) -> bool:
@@ -46,7 +46,7 @@ class ComparedRequirement:
 @dataclass(frozen=True)
 class Comparison:
     reports: dict[str, Report]
-    """By the name of each one's column."""
+    """The reports, by the names of their columns."""
     rows: list[ComparedRequirement]
     conclusion: str
     warnings: list[str]
@@ -141,7 +141,7 @@ def _unlike_settings(reports: dict[str, Report]) -> Iterator[str]:
 
 
 def _settings(run: Provenance) -> dict[str, str]:
-    """In words. Two runs are alike though each has a seed and an address of its own."""
+    """A run's settings in words, without the seed and the addresses, which may differ freely."""
     settings = {
         "action": f"the subcommand {run.action}",
         "suite": f"pipeprof {run.suite_version}",
@@ -197,7 +197,7 @@ def render_markdown(comparison: Comparison) -> str:
 
 
 def _literal(text: str) -> str:
-    """Escapes what could start markup or a link, or end a cell."""
+    """Escape the characters that could start markup or a link, or end a cell."""
     return re.sub(r"[\\`*_\[\]<>|&~$:@]|(?<=www)\.", r"\\\g<0>", printable(text))
 
 

@@ -74,7 +74,7 @@ def _urgency(result: Result, report: Report) -> tuple[bool, int, bool]:
 
 
 def _outcome(report: Report) -> str:
-    """What the exit status says, which is not whether the subject conforms."""
+    """The exit status in words. It doesn't say whether the subject conforms."""
     if report.exit_status:
         return "The run failed" if report.exit_status == 1 else "The run has no verdict"
     if violated := report.count("violated"):
@@ -83,7 +83,7 @@ def _outcome(report: Report) -> str:
 
 
 def _extent(report: Report) -> Iterator[tuple[str, str]]:
-    """How much was judged."""
+    """Table rows on how many packets and messages, or cases and scripts, were judged."""
     if stream := report.stream:
         yield "Packets", f"{sum(stream.packets.values()):,}"
         yield "Timeline messages", f"{sum(stream.messages.values()):,}"

@@ -47,7 +47,7 @@ def headline(report: Report) -> str:
 
 
 def grounds_of(report: Report, name: str, most_ids: int = 1000) -> Iterator[str]:
-    """Why a class has its value, and what is missing, in sentences."""
+    """Why a conformance class has its value, and which MUSTs are undecided, in sentences."""
     grounds, value = report.grounds[name], report.statement[name]
 
     def ids(gap: Gap) -> str:
@@ -95,7 +95,7 @@ def facts_of_run(run: Provenance) -> Facts:
 
 
 def facts_of_target(run: Provenance) -> Facts:
-    """What its metadata says, and what it was seen to have."""
+    """The target's metadata and capabilities."""
     for name, text in msgspec.structs.asdict(run.metadata).items() if run.metadata else ():
         if text:
             yield name.replace("_", " ").capitalize(), text

@@ -1,4 +1,4 @@
-"""The report for the terminal. The statement opens it, and what matters most comes again last."""
+"""The report for the terminal. It starts with the statement, and ends with a summary."""
 
 import re
 from collections import defaultdict

@@ -39,7 +39,7 @@ def how_often(result: Result) -> str:
 
 
 def against_baseline(result: Result) -> str:
-    """What the baseline's entry doesn't cover, if anything."""
+    """A sentence on the kinds of breach that the baseline's entry doesn't list, if there are any."""
     if not result.new_kinds:
         return ""
     kinds = ", ".join(result.new_kinds)
@@ -49,7 +49,7 @@ def against_baseline(result: Result) -> str:
 
 
 def discounted(discount: Discount) -> str:
-    """What was seen, where, and why it doesn't count."""
+    """A discount in words: the breaches, their case, and why they don't count."""
     where = f" in case {discount.case}" if discount.case else ""
     breaches = plural(discount.count, "breach", "breaches")
     return f"{breaches}{where}, because {discount.explanation}: {discount.message}"

@@ -1,4 +1,4 @@
-"""What a well-behaved target sends. The first three cases show what the host can do."""
+"""Cases with the packets of a well-behaved target. The first three are the probes."""
 
 from pipeprof_conformance.host.capabilities import HostCapabilities
 from pipeprof_conformance.host.directories import GROWN, PER_CORE, SIMPLE, WIDE, WITH_SETS, simple

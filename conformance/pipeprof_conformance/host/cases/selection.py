@@ -1,4 +1,4 @@
-"""What a target may do about a selection: its echo, the legal races, and per-job packets."""
+"""A target's legal answers to a selection: its echo, the legal races, and per-job packets."""
 
 from pipeprof_conformance.host.capabilities import HostCapabilities
 from pipeprof_conformance.host.directories import CROWDED, MORE, SIMPLE

@@ -56,7 +56,7 @@ def further_messages(host: HostCapabilities) -> list[Step]:
 
 @case("H-TIMELINE-FURTHER")
 def further_messages_with_long_thread_ids(host: HostCapabilities) -> list[Step]:
-    """Do the same where a further message holds an 8-byte thread id."""
+    """Send further messages, of which one holds an 8-byte thread id: the others must be read."""
     steps: list[Step] = [SendDirectory(SIMPLE), replace(MESSAGES, has_further=True)]
     return [SendMetadata(thread_id_size=8), *steps]
 

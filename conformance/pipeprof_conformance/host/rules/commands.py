@@ -1,4 +1,4 @@
-"""The commands that a host writes."""
+"""Rules for the commands that a host writes."""
 
 from pipeprof_conformance.host.trace import HostConnection, HostTrace
 from pipeprof_conformance.host.trace.commands import HostCommand

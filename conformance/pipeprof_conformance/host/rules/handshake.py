@@ -1,4 +1,4 @@
-"""The answer to a target's metadata."""
+"""Rules for a host's answer to a target's metadata."""
 
 from pipeprof_conformance.host.trace import HostConnection, HostTrace
 from pipeprof_conformance.judging.observations import Breach, Held, Observations

@@ -1,4 +1,4 @@
-"""What shows that a host has read a target's packets."""
+"""Rules that look for evidence that a host has read a target's packets."""
 
 from pipeprof_conformance.host.lines import READ_UNDER
 from pipeprof_conformance.host.trace import HostConnection, HostTrace

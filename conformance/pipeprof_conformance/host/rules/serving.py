@@ -1,4 +1,4 @@
-"""That a host goes on serving."""
+"""Rules that a host keeps serving: busy targets, bad targets, and several at once."""
 
 from pipeprof_conformance.host.trace import HostConnection, HostTrace
 from pipeprof_conformance.judging.observations import Breach, Held, NotApplicable, Observations
@@ -39,7 +39,7 @@ def keeps_targets_apart(trace: HostTrace, connection: HostConnection) -> Observa
 
 @rule("H-SEPARATE")
 def selects_no_other_targets_counters(trace: HostTrace, connection: HostConnection) -> Observations:
-    """Only a control tells this from a host that selects the same uids whatever was declared."""
+    """A control is needed, since a host might select these uids whatever any target declared."""
     if trace.setting.relayed or not connection.is_good or connection.may_have_unknown_counters:
         return
     others = trace.open_beside(connection)

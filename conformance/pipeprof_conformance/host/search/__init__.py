@@ -32,7 +32,7 @@ _OUT_OF_REACH = {
 """The requirements that no generated script bears on."""
 
 _ESSENTIAL = {"H-ACK", "H-DRAIN", "H-SURVIVE"}
-"""If even a plain target meets with a failure of one of these, no script gets anywhere."""
+"""If the host breaks one of these with a plain target, no generated script would get far."""
 
 
 def search_for(run: Run[Step]) -> Search[Step] | None:
@@ -45,7 +45,7 @@ def search_for(run: Run[Step]) -> Search[Step] | None:
 
 
 def simpler(step: Step) -> Iterator[Step]:
-    """What the shrinker may put in a step's place."""
+    """The simpler steps that the shrinker may put in a step's place."""
     match step:
         case SendMetadata():
             plain = SendMetadata(max_body_length=step.max_body_length)
@@ -71,7 +71,7 @@ def simpler(step: Step) -> Iterator[Step]:
 
 
 def _smaller(directory: wire.CounterDirectory) -> Iterator[wire.CounterDirectory]:
-    """Directories that are still valid: each counter alone, and then less of what is left."""
+    """Smaller valid directories: each counter alone, and then without unused devices and sets."""
     counters = directory.counters
     for counter in counters if len(counters) > 1 or len(directory.categories) > 1 else ():
         category = next(each for each in directory.categories if counter in each.counters)

@@ -30,7 +30,7 @@ _NAMES = st.text(string.ascii_letters + string.digits + "_", min_size=1, max_siz
 _TEXTS = st.text(string.ascii_letters + string.digits + " %()+,-./:_", max_size=40).map(
     lambda text: " ".join(text.split()) or "x"
 )
-_GREETINGS = st.builds(
+_METADATA = st.builds(
     SendMetadata,
     byte_order=st.sampled_from(["little", "big"]),
     thread_id_size=st.sampled_from([4, 8, 0]),
@@ -73,16 +73,16 @@ class HostMachine(ScriptMachine[Step]):
             self.report([], [(1, 1)] * bool(self.metadata_step.thread_id_size))
             self.steps += [SendSamples((1, 2, 3)), *GOOD_TARGET]
 
-    @initialize(metadata_step=_GREETINGS, data=st.data())
+    @initialize(metadata_step=_METADATA, data=st.data())
     def connect(self, metadata_step: SendMetadata, data: st.DataObject) -> None:
         self.metadata_step, self.directory = metadata_step, wire.CounterDirectory()
         self.next_uid = data.draw(st.sampled_from([300, 5000, 40_000]))
         self.steps.append(metadata_step)
         self.register(data)
 
-    @rule(metadata_step=_GREETINGS, data=st.data())
+    @rule(metadata_step=_METADATA, data=st.data())
     def give_way_to_another_target(self, metadata_step: SendMetadata, data: st.DataObject) -> None:
-        if CONNECT not in self.steps:  # One is enough to show what a host wrongly carries over.
+        if CONNECT not in self.steps:  # A second target is enough to show state that a host keeps.
             self.steps += [CLOSE, CONNECT]
             self.connect(metadata_step, data)
 

@@ -36,7 +36,7 @@ class HostTrace:
         )
 
     def read_past(self, connection: HostConnection, offset: int) -> bool:
-        """Whether the host showed that it read something, after the metadata, from `offset` on."""
+        """Whether a line or a selection shows that the host read on from the packet at `offset`."""
         start = connection.stream.frames.offset[connection.stream.frames.row_at(offset)]
         if any(item.offset >= start for item in self.printout.shown(connection)):
             return True
@@ -47,7 +47,7 @@ class HostTrace:
         )
 
     def shared_uid_sent(self, connection: HostConnection) -> int | None:
-        """When this good target and another had first given one uid to different counters."""
+        """When this good target and another first gave the same uid to different counters."""
         times = (
             max(connection.target.time_of(own.offset), other.target.time_of(theirs.offset))
             for other in self.connections
@@ -66,7 +66,7 @@ class HostTrace:
         return next(later, None)
 
     def open_beside(self, connection: HostConnection) -> list[HostConnection]:
-        """The other connections that were open at some time that this one was."""
+        """The other connections that were open at the same time as this connection."""
         return [
             each
             for each in self.connections
@@ -76,9 +76,9 @@ class HostTrace:
         ]
 
     def _is_end_of_work(self, symptom: Symptom) -> bool:
-        """An undriven host may have a job to finish, as one with a command file has.
+        """Whether a symptom only means that an undriven host has finished, say, its command file.
 
-        It shows that by hanging up on even a plain target, in its own time or after giving it
+        Such a host shows that by hanging up on even a plain target, in its own time or after giving it
         commands, or by exiting cleanly once its target has left.
         """
         if self.setting.driven or self.setting.relayed or not symptom.is_gone:

@@ -1,4 +1,4 @@
-"""A host's bytes as commands, up to the first that is wrong."""
+"""Decodes a host's bytes into commands, up to the first malformed command."""
 
 from dataclasses import dataclass
 

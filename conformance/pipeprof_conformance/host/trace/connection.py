@@ -18,7 +18,7 @@ CONTENT = {
     PacketType.TIMELINE_DIRECTORY: ("H-TIMELINE", "the timeline directory"),
     PacketType.TIMELINE_MESSAGES: ("H-TIMELINE", "timeline messages"),
 }
-"""The packets that every target sends: the requirement to read each, and its name in words."""
+"""By ordinary packet type: the requirement that a host reads it, and its name in words."""
 
 
 def share_a_uid(one: wire.CounterDirectory, other: wire.CounterDirectory) -> bool:
@@ -35,17 +35,17 @@ class HostConnection(ConnectionTrace):
         self.opened, ending = self.connected.time, self.ending
         self.commands = Commands(self.host, self.stream.byte_order)
         self.left = ending.our_close.time if ending.our_close else None
-        """When we closed it."""
+        """When we closed the connection, if we did."""
         self.until = self.left or ending.end
         theirs = ending.their_close
         self.hung_up = theirs.time if theirs and theirs.time <= self.until else None
-        """When the host closed it, if it did so first."""
+        """When the host closed the connection, if it did so first."""
         self.closed = self.hung_up or self.until
         self._stressors: dict[str, HostStressor | None] = {}
 
     @cached_property
     def metadata_sent(self) -> int | None:
-        """When the last byte of the first packet was written, be that packet right or wrong."""
+        """When the last byte of the first packet was written, whether or not it is valid metadata."""
         return (
             self.target.time_of(self.stream.frame(0).end - 1) if len(self.stream.frames) else None
         )
@@ -62,28 +62,30 @@ class HostConnection(ConnectionTrace):
 
     @cached_property
     def misbehaviour(self) -> str:
-        """What we did that no good target does, if anything."""
+        """How this target misbehaved, in words that follow `a target`. Empty if it didn't."""
         stream, events = self.stream, self.transcript.events
         starts_well = bool(self.metadata) and not self.metadata[0].offset
         if self.wrong_metadata:
             return f"sent {self.wrong_metadata}"
         if stream.flaws or stream.refusal or (len(stream.frames) and not starts_well):
             return "sent rubbish"
-        if self._rest and (self._was_left() or not self._could_go_on()):
-            return "sent bytes that are no whole packet"
+        if self._trailing_bytes and (self._we_closed_first() or not self._is_packet_unfinished()):
+            return "sent bytes that aren't a whole packet"
         reading = [e for e in events if isinstance(e, Paused | Resumed) and e.time < self.until]
         if self.left and reading and isinstance(reading[-1], Paused):
             return "closed with commands unread"
-        return "closed without a word" if self._was_left() and not stream.data else ""
+        return (
+            "closed without sending anything" if self._we_closed_first() and not stream.data else ""
+        )
 
     @cached_property
-    def _rest(self) -> bytes:
-        """What follows the last whole packet."""
+    def _trailing_bytes(self) -> bytes:
+        """The bytes after the last whole packet."""
         return self.stream.data[self.stream.gaps[0].start :] if self.stream.gaps else b""
 
-    def _could_go_on(self) -> bool:
-        """Whether the rest starts a good packet, which the host may have kept us from finishing."""
-        rest = self._rest
+    def _is_packet_unfinished(self) -> bool:
+        """Whether those bytes start a valid packet, which the host may have kept us from finishing."""
+        rest = self._trailing_bytes
         if not self.metadata:
             return not any(rest[:4]) and (len(rest) < 12 or bool(wire.byte_order_of(rest)))
         if len(rest) < wire.HEADER_SIZE:
@@ -91,7 +93,7 @@ class HostConnection(ConnectionTrace):
         length = wire.Header.read(rest, self.stream.byte_order).body_length
         return len(rest) - wire.HEADER_SIZE < length <= self.metadata[0].packet.max_body_length
 
-    def _was_left(self) -> bool:
+    def _we_closed_first(self) -> bool:
         return bool(self.left) and not self.hung_up
 
     @property
@@ -122,7 +124,7 @@ class HostConnection(ConnectionTrace):
 
     @cached_property
     def stressors(self) -> list[HostStressor]:
-        """The first use of each legal thing that hosts are known to trip over, in order."""
+        """The first use of each stressor on this connection, in order of time."""
         return sorted(filter(None, map(self._first_use, STRESSORS)), key=lambda each: each.time)
 
     def _first_use(self, requirement: str) -> HostStressor | None:
@@ -144,7 +146,7 @@ class HostConnection(ConnectionTrace):
         return HostStressor(self.target.time_of(offset), "H-DRAIN", "a lone header", offset)
 
     def content_before(self, time: int) -> HostStressor:
-        """The last thing that we had given the host to read by then."""
+        """The last packet of a CONTENT type that we had sent by `time`, or else the metadata."""
         frames = self.stream.frames
         for row in range(frames.row_at(self.target.length_at(time) - 1), -1, -1):
             if (packet_type := frames.header(row).packet_type) in CONTENT:
@@ -154,7 +156,7 @@ class HostConnection(ConnectionTrace):
 
     @property
     def is_plain(self) -> bool:
-        """Whether it has only what every target sends: simple counters, and their samples."""
+        """Whether this target sent only what every target sends: simple counters, and their samples."""
         directories = [each.packet for each in self.directories]
         is_simple = all(
             each.counters
@@ -179,6 +181,6 @@ class HostConnection(ConnectionTrace):
         return is_garbled or bool(stream.refusal) or PacketType.COUNTER_DIRECTORY in flawed
 
     def undeclared(self, uids: Iterable[int], time: int) -> set[int]:
-        """Those of the uids that were in no directory which had been sent in full by then."""
+        """The `uids` that weren't in any directory which had been sent in full by `time`."""
         sent, first = self.target.length_at(time), self.declarations
         return {uid for uid in uids if uid not in first or first[uid].end > sent}

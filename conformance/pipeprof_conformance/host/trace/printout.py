@@ -1,4 +1,4 @@
-"""What a driven host prints, against what it was sent."""
+"""Compares the lines that a driven host prints with the packets that it was sent."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from .connection import HostConnection
 
 
 class Item(NamedTuple):
-    """A line that shows that part of our stream was read."""
+    """An expected line, which shows that the host has read the part of our stream at `offset`."""
 
     line: str
     offset: int
@@ -28,7 +28,7 @@ class Item(NamedTuple):
 
 
 def must_be_selected(directory: wire.CounterDirectory) -> set[int]:
-    """A driven host selects every counter, but may keep to the limit of a set that is too full."""
+    """The uids that a driven host must select: all but those in a set with more than its limit."""
     counters = directory.by_uid()
     members = Counter(each.counter_set_uid for each in counters.values())
     too_full = {each.uid for each in directory.counter_sets if 0 < each.count < members[each.uid]}
@@ -76,13 +76,13 @@ class Printout:
         }
         self._times: defaultdict[str, list[int]] = defaultdict(list)
         self.stray: Said | None = None
-        """The first line that tells of something that no target had sent."""
+        """The first printed line that matches nothing that any target sent."""
         self.last_progress = 0
-        """When something was last printed for the first time."""
+        """When the host last printed an expected line that it hadn't printed before."""
         self.kinds = set(REQUIRED_KINDS)
         """The kinds of line that it owes: the required ones, and any others that it has printed."""
         due = {item.line for items in self.items.values() for item in items}
-        # What a host makes of rubbish is its own affair.
+        # After a misbehaving target has connected, the host may print anything.
         excused = min((each.opened for each in connections if each.misbehaviour), default=None)
         for event in transcript.events if is_driven else ():
             if isinstance(event, Said) and (line := item_in(event.line)):

@@ -1,4 +1,4 @@
-"""Finds the legal things in our stream that hosts are known to trip over."""
+"""Finds the stressors in our stream: legal but unusual things that hosts are known to fail on."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -41,14 +41,14 @@ def first_use(requirement: str, trace: ConnectionTrace, commands: Commands) -> H
     return HostStressor(trace.target.time_of(int(offset)), requirement, text, int(offset))
 
 
-def _whole(trace: ConnectionTrace) -> int:
-    """Where the whole packets end."""
+def _end_of_packets(trace: ConnectionTrace) -> int:
+    """The offset at which the whole packets end."""
     return trace.stream.gaps[0].start if trace.stream.gaps else len(trace.target.data)
 
 
 def _headers(trace: ConnectionTrace, rows: NDArray[np.bool_]) -> Iterator[tuple[int, wire.Header]]:
-    """These packets' offsets and headers, and those of one that the host may have cut short."""
-    frames, whole = trace.stream.frames, _whole(trace)
+    """The offset and header of each packet in `rows`, and of a last packet that was cut short."""
+    frames, whole = trace.stream.frames, _end_of_packets(trace)
     yield from ((int(frames.offset[row]), frames.header(int(row))) for row in np.flatnonzero(rows))
     if len(last := trace.stream.data[whole : whole + wire.HEADER_SIZE]) == wire.HEADER_SIZE:
         yield whole, wire.Header.read(last, trace.stream.byte_order)
@@ -65,7 +65,7 @@ def _big_endian(trace: ConnectionTrace, _: Commands) -> Iterable[int]:
 
 def _pieces(trace: ConnectionTrace, _: Commands) -> Iterable[int]:
     offsets = trace.stream.frames.offset
-    starts = {_whole(trace), *offsets[: np.searchsorted(offsets, BUSY_STREAM)].tolist()}
+    starts = {_end_of_packets(trace), *offsets[: np.searchsorted(offsets, BUSY_STREAM)].tolist()}
     return (end - 1 for end in trace.target.ends if end not in starts and end < BUSY_STREAM)
 
 
@@ -155,4 +155,4 @@ STRESSORS: dict[str, tuple[str, Callable[[ConnectionTrace, Commands], Iterable[i
     "H-TIMELINE-FURTHER": ("further declared messages", _further_declarations),
     "H-TIMELINE-ORDER": ("a link ahead of the declaration of its ends", _early_links),
 }
-"""By its requirement, each stressor in words, and what finds its offsets."""
+"""By its requirement, each stressor in words, and the function that finds its offsets."""

@@ -1,4 +1,4 @@
-"""The ways in which a host can fail to serve a target. Whose requirement that is comes later."""
+"""The ways in which a host can fail to serve a target. `attribution.py` picks the requirement."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -20,14 +20,14 @@ class Symptom:
     """The kind of breach that it is, whichever requirement it is charged to."""
     connection: HostConnection
     time: int
-    """When it showed."""
+    """When the failure showed."""
     text: str
     since: int | None = None
-    """When we began to wait, if it is something that failed to happen."""
+    """For silence or a missing line or selection: when we began to wait."""
     requirement: str = ""
-    """What it breaks on a plain target, if the symptom itself tells."""
+    """The requirement that it breaks if no stressor is to blame. Empty if the host is gone."""
     offset: int | None = None
-    """What it is about in our stream, if the symptom itself tells."""
+    """The offset in our stream of the part that the host failed on, if that is known."""
 
     @property
     def is_gone(self) -> bool:
