@@ -113,9 +113,8 @@ def _replies(
             continue
         if not each.missing:
             yield from _if_in_time(trace, index, answered, stressors)
-            answered = max(
-                [answered, *(each.replies[label].arrived for label in each.row.required)]
-            )
+            for label in each.row.required:
+                answered = max(answered, each.replies[label].arrived)
             continue
         stressor = suspect(stressors, index)
         requirement = stressor.requirement if stressor else each.row.requirement
@@ -215,9 +214,8 @@ def _unsolicited(
     # Commands that were held back until the ack are answered behind the ack's own reply.
     only_ack_answered = first and exchanges[first - 1].row.requirement == "T-ACK-DIRECTORY"
     suspects: dict[str, str] = {}
-    for each in map(
-        exchanges.__getitem__, range(0 if only_ack_answered else first, len(exchanges))
-    ):
+    for index in range(0 if only_ack_answered else first, len(exchanges)):
+        each = exchanges[index]
         if each.command.sent > reply.arrived:
             break
         if reply.label in each.row.forbidden:
@@ -233,10 +231,8 @@ def _unsolicited(
             yield requirement, Undecided(f"{message}, perhaps for another command", is_firm=True)
     if not (suspects or reply.label.endswith("directory")):
         message = f"expected one echo for each request, and this {reply.label} answers none"
-        yield (
-            "T-SEL-ECHO" if reply.label == ECHO else "T-SEL-PER-JOB",
-            Breach(message, reply.offset, kind="unrequested-echo"),
-        )
+        requirement = "T-SEL-ECHO" if reply.label == ECHO else "T-SEL-PER-JOB"
+        yield requirement, Breach(message, reply.offset, kind="unrequested-echo")
 
 
 class _Occasion(NamedTuple):
@@ -262,7 +258,7 @@ def _a_command(trace: TargetTrace) -> _Occasion | None:
 
 
 def _an_adapter_line(trace: TargetTrace) -> _Occasion | None:
-    if not (action := next((each for each in trace.actions if each.answered is None), None)):
+    if not (action := trace.unanswered_action):
         return None
     is_reported = trace.exchanges and trace.exchanges[-1].after.timeline
     requirement = _REPORTED_UNDER.get(action.verb) if is_reported else None
@@ -277,9 +273,8 @@ def _the_first_samples(trace: TargetTrace) -> _Occasion | None:
 
 
 def _its_exit(trace: TargetTrace) -> _Occasion | None:
-    return (
-        _Occasion(NO_REQUIREMENT, "when it was told to exit") if trace.ending.input_ended else None
-    )
+    occasion = _Occasion(NO_REQUIREMENT, "when it was told to exit")
+    return occasion if trace.ending.input_ended else None
 
 
 OCCASIONS = (_a_bridge, _a_command, _an_adapter_line, _the_first_samples, _its_exit)
@@ -344,7 +339,7 @@ def _survival(trace: TargetTrace, stressor: Stressor) -> Observations:
     elif stressor.requirement in _SHOWN_BY_LIVING:
         if not trace.setting.watched:  # Only by connecting again can it show that it lives.
             yield Held(trace.ending.is_followed)
-        elif stuck := next((e for e in trace.actions if e.answered is None), None):
+        elif stuck := trace.unanswered_action:
             yield from _stuck(trace, stressor, stuck)
         elif failed := _fails_only_afterwards(trace, stressor):
             expected = f"expected the application to run on after {stressor.text}"
@@ -360,11 +355,8 @@ def _fails_only_afterwards(trace: TargetTrace, stressor: Stressor) -> Action | N
     """An `infer` that gives an error, on the network that ran well just before the stressor."""
     for before, after in pairwise(trace.actions):
         is_repeat = before.verb == after.verb == "infer" and before.done
-        if (
-            is_repeat
-            and before.told < stressor.time < after.told
-            and after.answer.startswith("error")
-        ):
+        is_across = before.told < stressor.time < after.told
+        if is_repeat and is_across and after.answer.startswith("error"):
             return after
     return None
 

@@ -59,10 +59,7 @@ class TargetCapabilities(SubjectCapabilities[Step]):
         self.setting = replace(self.setting, awaits_activation=awaits_activation)
         if not self.setting.driven and any(map(is_busy, traces)):
             self.setting = replace(self.setting, busy=True)
-        for each in traces:
-            echoes = each.stream.all_of(wire.PeriodicCounterSelection)
-            periods = [echo.packet.period for echo in echoes if echo.packet.period]
-            self.floor = max(self.floor, min(periods, default=0))
+        self.floor = max([self.floor, *(each.lowest_period for each in traces)])
 
     def steps_of(self, case: ScriptedCase) -> tuple[Step, ...] | NotApplicable | Undecided:
         self.has_timeline &= "T-DIALECT" not in self.violated
@@ -85,7 +82,8 @@ class TargetCapabilities(SubjectCapabilities[Step]):
             return NotApplicable("the target has no counters")
         if "T-READ-LONG" in case.aims and "T-READ-SPLIT" in self.violated:
             return NotApplicable("a long body arrives in pieces, and T-READ-SPLIT is violated")
-        if "T-FRAME-LARGE" in case.aims and not case.is_probe and not self._may_exceed_gatord:
+        may_exceed_gatord = wire.HEADER_SIZE + self.longest_body > LARGEST_STREAMED
+        if "T-FRAME-LARGE" in case.aims and not case.is_probe and not may_exceed_gatord:
             return NotApplicable(
                 "the target announces a lower maximum, which a shorter report tests"
             )
@@ -101,10 +99,6 @@ class TargetCapabilities(SubjectCapabilities[Step]):
             return self.without(steps, ())
         # Until the probes are over, the application may yet turn out to be busy.
         return self.without(steps, {BUSY} if case.is_probe else self._not_borne)
-
-    @property
-    def _may_exceed_gatord(self) -> bool:
-        return wire.HEADER_SIZE + self.longest_body > LARGEST_STREAMED
 
     def generated(self, steps: Sequence[Step], known: Collection[str]) -> tuple[Step, ...]:
         return self.without(steps, {*known, *self._not_borne})
@@ -124,14 +118,12 @@ class TargetCapabilities(SubjectCapabilities[Step]):
         return waits + repeats + 3 * self.is_overload(steps) + len(steps) / 50
 
     def without(self, steps: Sequence[Step], requirements: Collection[str]) -> tuple[Step, ...]:
-        kept = list(without(steps, requirements, self.kind_of, self.period))
+        remaining = without(steps, requirements, self.kind_of, self.period)
         if BUSY in requirements and not self.setting.driven:
-            kept = list(
-                with_timeline_off(kept, is_on_from_the_ack=self.is_timeline_on_from_the_ack)
-            )
-        acks = (
-            n for n, step in enumerate(kept, 1) if isinstance(step, Send) and Ack() in step.commands
-        )
+            is_on = self.is_timeline_on_from_the_ack
+            remaining = with_timeline_off(list(remaining), is_on_from_the_ack=is_on)
+        kept = list(remaining)
+        acks = (n for n, e in enumerate(kept, 1) if isinstance(e, Send) and Ack() in e.commands)
         # A program may make its second connection only once its first is acknowledged.
         awaited = Await("connections", self.connections)
         if self.connections > 1 and awaited not in kept and (place := next(acks, None)):
@@ -177,6 +169,10 @@ class TargetCapabilities(SubjectCapabilities[Step]):
     def passive_barrier(self) -> Barrier:
         """A barrier that doesn't select again, which would revive a capture that has died."""
         return Barrier("selection" if "T-DIR-REQUEST" in self.violated else "request")
+
+    def one_by_one(self, *commands: Command) -> list[Step]:
+        """The steps that send each command by itself, with a barrier behind it."""
+        return [step for command in commands for step in (Send((command,)), self.barrier)]
 
     def of_class(self, counter_class: wire.CounterClass, most: int = 48) -> tuple[int, ...]:
         """The uids of a class, with one for each core. Of too many, the lowest and the highest."""

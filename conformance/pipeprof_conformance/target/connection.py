@@ -22,6 +22,9 @@ _STREAMED = {
 }
 
 
+_DECODED = (PacketType.PERIODIC_COUNTER_SELECTION, PacketType.PERIODIC_COUNTER_CAPTURE)
+
+
 class ServedConnection:
     def __init__(self, number: int) -> None:
         self.number = number
@@ -103,10 +106,7 @@ class ServedConnection:
         self.packets[packet_type] += 1
         if packet_type is PacketType.STREAM_METADATA:
             self.metadata_times.append(time)
-        elif packet_type in (
-            PacketType.PERIODIC_COUNTER_SELECTION,
-            PacketType.PERIODIC_COUNTER_CAPTURE,
-        ):
+        elif packet_type in _DECODED:
             with suppress(wire.MalformedPacket):
                 match wire.decode(frame):
                     case wire.PeriodicCounterSelection() as echo:

@@ -1,10 +1,9 @@
 """What one connection shows of the target itself, for the report."""
 
 from pipeprof_conformance.judging.provenance import Capabilities, Metadata
-from pipeprof_ref.wire import CounterClass, PacketType, PeriodicCounterSelection
+from pipeprof_ref.wire import CounterClass
 
 from .trace import TargetTrace
-from .trace.alignment import ECHO
 
 
 def metadata_of(trace: TargetTrace) -> Metadata:
@@ -15,7 +14,7 @@ def metadata_of(trace: TargetTrace) -> Metadata:
 
 
 def capabilities_of(trace: TargetTrace) -> Capabilities:
-    has_messages = bool(len(trace.stream.frames.offsets_of(PacketType.TIMELINE_MESSAGES)))
+    has_messages = bool(len(trace.message_packets))
     return Capabilities(
         trace.stream.byte_order,
         trace.stream.dialect,
@@ -31,9 +30,8 @@ def capabilities_of(trace: TargetTrace) -> Capabilities:
 def _floor(trace: TargetTrace) -> int | None:
     for each in trace.exchanges:
         asked = each.command.selection and each.command.selection.period
-        echo = each.replies[ECHO].packet if ECHO in each.replies else None
-        if asked and isinstance(echo, PeriodicCounterSelection) and asked < (echo.period or 0):
-            return echo.period
+        if asked and each.echo and asked < (each.echo.period or 0):
+            return each.echo.period
     return None
 
 

@@ -42,13 +42,9 @@ def judge(transcript: Transcript, vet: Callable[[Stream], None]) -> Iterator[Jud
             e for e in events if not isinstance(e, Blocked) and not _is_gone(e, "host")
         ]
         # The command's status is that of the last target to end, if the two ended together.
-        is_last = (
-            exit_
-            and gone
-            and gone[-1] in own
-            and abs(gone[-1].time - exit_.time) < EXIT_SEEN_WITHIN
-        )
-        view = _view(transcript, own, exit_ if is_last else None)
+        is_last = gone and gone[-1] in own
+        is_its_exit = exit_ and is_last and abs(gone[-1].time - exit_.time) < EXIT_SEEN_WITHIN
+        view = _view(transcript, own, exit_ if is_its_exit else None)
         judgement, delays = judge_target(view, vet=vet), Delays(view, "target")
         judgement.charges = [delays.mark(_if_prompt(each, view)) for each in judgement.charges]
         judgement.transcript = Transcript(transcript.setting, view.events)

@@ -118,10 +118,8 @@ class TargetPerformer(Performer[Step]):
         return self._may_close or not any(each.behind or each.owed for each in self._served)
 
     def _is_closed(self) -> bool:
-        spoken = [each.number for each in self._connections if each.packets] or [
-            self._connections[0].number
-        ]
-        return self.link.closed_by_subject.issuperset(spoken) and not self._may_close
+        spoken = [each for each in self._connections if each.packets] or self._connections[:1]
+        return not self._may_close and all(e.number in self.link.closed_by_subject for e in spoken)
 
     def _until(self, is_done: Callable[[], object], timeout: int) -> bool:
         """Wait for a condition. Raises Abandon if the target closes all its connections first."""

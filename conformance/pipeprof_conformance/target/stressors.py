@@ -16,7 +16,7 @@ from pipeprof_ref import wire
 
 from .trace import TargetTrace
 from .trace.actions import LOADS, Action
-from .trace.alignment import ECHO, Exchange
+from .trace.alignment import Exchange
 
 OVERLOADS = ("T-READ-BURST", "T-SLOW-HOST", "T-TL-STRUCTURE-LARGE", "T-TL-UNLOAD")
 """The stressors that ask for more than a target may have room for."""
@@ -91,8 +91,7 @@ def shortens_long_period(trace: TargetTrace) -> Iterator[tuple[int, Exchange, in
         is_shorter = request and (each.command.kind == "stop" or (request.period or 0) < period)
         if is_shorter and period * 1000 >= LONG_PERIOD and trace.setting.timed:
             yield index, each, 1000 * period
-        echo = each.replies[ECHO].packet if ECHO in each.replies else None
-        if isinstance(echo, wire.PeriodicCounterSelection):
+        if echo := each.echo:
             period = (echo.period or 0) if echo.is_running else 0
 
 
@@ -165,9 +164,8 @@ def _elsewhere(trace: TargetTrace) -> Iterator[Stressor]:
             text = f"a header that announces {length:,} bytes"
             yield stressor("T-READ-OVERSIZE", text, trace.host.times[-1])
         else:
-            yield stressor(
-                "T-READ-SPLIT", f"the first {len(rest)} bytes of a command", trace.host.times[-1]
-            )
+            text = f"the first {len(rest)} bytes of a command"
+            yield stressor("T-READ-SPLIT", text, trace.host.times[-1])
     if close := trace.ending.our_close:
         if close.half:
             yield stressor("T-HANGUP-HALF", "the host shut its reading side", close.time)

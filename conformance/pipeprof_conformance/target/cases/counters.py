@@ -21,14 +21,12 @@ _LONG_PERIOD = 4_000_000
 @case("T-SEL-FILTER", "counters", harmless=True)
 def unknown_uids(target: TargetCapabilities) -> list[Step]:
     """Mix in a uid that the target lacks, out of order: only its own must be echoed."""
-    mixed = Select(target.period, (target.unknown_uid, *reversed(target.uids)))
-    last = Select(target.period, target.uids[-1:])
-    return [
-        send(Ack()),
-        send(mixed),
-        send(last),
-        send(Select(target.period, (target.unknown_uid,))),
-    ]
+    choices = (
+        (target.unknown_uid, *reversed(target.uids)),
+        target.uids[-1:],
+        (target.unknown_uid,),
+    )
+    return [send(Ack()), *(send(Select(target.period, uids)) for uids in choices)]
 
 
 @case(
@@ -55,13 +53,9 @@ def reselection(target: TargetCapabilities) -> list[Step]:
     steps: list[Step] = [send(Ack())]
     for selection in (target.everything, Select(period, uids[:1]), Select(period, uids[-1:])):
         steps += [send(selection), Await("samples", 4)]
+    pause = Wait(6 * period // 1000)
     for stop in (Select(0, uids), Select(period), Select()):
-        steps += [
-            send(stop),
-            Wait(6 * period // 1000),
-            send(target.everything),
-            Await("samples", 2),
-        ]
+        steps += [send(stop), pause, send(target.everything), Await("samples", 2)]
     return steps
 
 
@@ -106,8 +100,7 @@ def long_period(target: TargetCapabilities) -> list[Step]:
 @case("T-SEL-PER-JOB", harmless=True)
 def per_job_selection(target: TargetCapabilities) -> list[Step]:
     """Send per-job selections: the target must go on serving."""
-    selections = (send(PerJob()), target.barrier, send(PerJob(7, target.uids[:2])), target.barrier)
-    return [send(Ack()), target.barrier, *selections]
+    return [send(Ack()), target.barrier, *target.one_by_one(PerJob(), PerJob(7, target.uids[:2]))]
 
 
 def _sampled(target: TargetCapabilities) -> list[Step]:

@@ -2,6 +2,7 @@
 
 from pipeprof_conformance.target.capabilities import TargetCapabilities
 from pipeprof_conformance.target.steps import (
+    EXIT,
     Ack,
     Activate,
     Await,
@@ -90,13 +91,7 @@ def shut_the_writing_side(target: TargetCapabilities) -> list[Step]:
 @case("T-HANGUP", "timeline", "adapter")
 def hang_up_and_work_on(target: TargetCapabilities) -> list[Step]:
     """Close with the timeline on: the application must run on, and later report it all anew."""
-    before: list[Step] = [
-        *_capturing(target),
-        send(Activate()),
-        target.barrier,
-        Tell("load 2"),
-        Tell("infer 1"),
-    ]
+    before = [*_capturing(target), *target.one_by_one(Activate()), Tell("load 2"), Tell("infer 1")]
     after: list[Step] = [Wait(100), Do("hang up"), Tell("infer 2"), Tell("load 1"), *_watch(target)]
     anew: list[Step] = [Tell("infer 1"), send(Activate()), target.barrier, Tell("infer 1")]
     return [*before, *after, *_if_it_comes_back(target), *anew]
@@ -107,13 +102,7 @@ def hang_up_on_a_waiting_target(target: TargetCapabilities) -> list[Step]:
     """Close while the target may be waiting to write: it must run on, and exit when told to."""
     start: list[Step] = [send(Ack()), send(Activate()), target.barrier, Tell("load 8")]
     blocked: list[Step] = [Do("stop reading"), Tell("infer 100", "go_on"), Wait(300, scaled=True)]
-    after: list[Step] = [
-        Do("hang up"),
-        Await("answers"),
-        *_watch(target),
-        Do("end the adapter's input"),
-    ]
-    return [*start, *blocked, *after]
+    return [*start, *blocked, Do("hang up"), Await("answers"), *_watch(target), EXIT]
 
 
 @case("T-HANGUP-HALF T-SURVIVE")
@@ -126,17 +115,17 @@ def half_close(target: TargetCapabilities) -> list[Step]:
 def exit_in_a_long_period(target: TargetCapabilities) -> list[Step]:
     """Tell the adapter to exit early in a period of 3.5 s: it must not wait that out."""
     long = send(Select(int(3_500_000 * max(target.setting.time_scale, 1)), target.uids))
-    return [send(Ack()), long, Wait(200, scaled=True), Do("end the adapter's input")]
+    return [send(Ack()), long, Wait(200, scaled=True), EXIT]
 
 
 @case("T-SURVIVE", "adapter")
 def exit_before_the_ack(target: TargetCapabilities) -> list[Step]:
     """Tell the adapter to exit before it is acknowledged: it may wait for the ack, and must not crash."""
-    return [Wait(100), Do("end the adapter's input")]
+    return [Wait(100), EXIT]
 
 
 @case("T-TL-COMPLETE T-FRAME-WHOLE", "timeline", "adapter")
 def exit_right_after_the_work(target: TargetCapabilities) -> list[Step]:
     """Tell the adapter to exit at once: all that it has run must still come, in whole packets."""
     start: list[Step] = [*_capturing(target), send(Activate()), target.barrier]
-    return [*start, Tell("load 2"), Wait(100), Tell("infer 3"), Do("end the adapter's input")]
+    return [*start, Tell("load 2"), Wait(100), Tell("infer 3"), EXIT]

@@ -7,6 +7,7 @@ from pipeprof_conformance.target.steps import (
     Ack,
     Activate,
     Await,
+    Command,
     Deactivate,
     Request,
     Select,
@@ -30,27 +31,25 @@ def late_ack(target: TargetCapabilities) -> list[Step]:
     return [Await("metadata", 3), send(Ack()), Await("silence", 2)]
 
 
+def _usable(target: TargetCapabilities, *commands: Command) -> list[Step]:
+    """A step for each command, except those that the target is known to get wrong after the ack."""
+    steps = map(send, commands)
+    return [step for step in steps if step in target.without([send(Ack()), step], target.violated)]
+
+
 @case("T-ACK-WAIT")
 def commands_before_the_ack(target: TargetCapabilities) -> list[Step]:
     """Send commands too early: they must be ignored, and not kept for later."""
-    early = [send(Select(target.period + 1, target.uids)), send(Request()), send(Activate())]
-    usable = [
-        step for step in early if step in target.without([send(Ack()), step], target.violated)
-    ]
+    usable = _usable(target, Select(target.period + 1, target.uids), Request(), Activate())
     return [*usable, Wait(300, scaled=True), send(Ack()), Wait(100), target.barrier]
 
 
 @case("T-META-REPEAT")
 def late_ack_among_other_commands(target: TargetCapabilities) -> list[Step]:
     """Send other commands, and hold the ack back for long: the metadata must be repeated as at first."""
-    early = [send(each) for each in (Request(), Select(), Deactivate())]
-    # One that the target gets wrong, before the ack or after it, would hide what it does here.
-    usable = [
-        step
-        for step in early
-        if "T-ACK-WAIT" not in target.violated
-        and step in target.without([send(Ack()), step], target.violated)
-    ]
+    # A command that the target gets wrong, before the ack or after it, would hide what it does here.
+    early = () if "T-ACK-WAIT" in target.violated else (Request(), Select(), Deactivate())
+    usable = _usable(target, *early)
     spaced = [step for each in islice(cycle(usable), 7) for step in (each, Wait(480, scaled=True))]
     return [*spaced, Await("metadata", 6), send(Ack())]
 

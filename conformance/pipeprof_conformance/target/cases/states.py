@@ -59,9 +59,8 @@ def _walk(target: TargetCapabilities, *, timeline: bool, capture: bool) -> list[
         look += [Tell("infer 1", "try")] * is_driven
         return [step for command in commands for step in (send(command), *look)]
 
-    steps: list[Step] = [send(Ack())]
-    for command in [*_switch(target, on=False), *_switch(target, on=True) * timeline]:
-        steps += [send(command), target.barrier]
+    switches = [*_switch(target, on=False), *_switch(target, on=True) * timeline]
+    steps = [send(Ack()), *target.one_by_one(*switches)]
     steps += [Tell("load 1", "try")] * is_driven
     steps += watch([start], is_capturing=True)
     steps += watch([] if capture else [stop], is_capturing=False)

@@ -98,11 +98,8 @@ def slow_workloads(target: TargetCapabilities) -> list[Step]:
 @case("T-TL-LOAD T-TL-STRUCTURE T-TL-ORDER", "timeline", "adapter")
 def branched_networks(target: TargetCapabilities) -> list[Step]:
     """Load networks that fork and join, before and after activation: each link must be in place."""
-    earlier, later = (
-        (Tell(_DIAMOND), *_on(target), Tell("infer 2")),
-        (Tell(_TWO_WAYS), Tell("infer 2")),
-    )
-    return [*_start(target), *earlier, *later]
+    earlier = (Tell(_DIAMOND), *_on(target), Tell("infer 2"))
+    return [*_start(target), *earlier, Tell(_TWO_WAYS), Tell("infer 2")]
 
 
 @case("T-TL-LOAD T-TL-COMPLETE", "timeline", "adapter")
@@ -119,16 +116,8 @@ def work_on_both_sides_of_activation(target: TargetCapabilities) -> list[Step]:
     off = (Tell("load 2"), Tell("infer 1"), Tell("load 5"), Tell("infer 2"), Tell("unload"))
     on = (Tell("infer 3"), Tell("load 1"), Tell("infer 1"), Tell("load 3"), Tell("infer 2"))
     off_again = (Tell("infer 1"), Tell("unload"), Tell("infer 1"), _PAUSE)
-    return [
-        *_start(target),
-        *off,
-        *_on(target),
-        *on,
-        *_off(target),
-        *off_again,
-        *_on(target),
-        Tell("infer 2"),
-    ]
+    first = (*_start(target), *off, *_on(target), *on)
+    return [*first, *_off(target), *off_again, *_on(target), Tell("infer 2")]
 
 
 @case("T-TL-ACCURATE", "timeline", "adapter")

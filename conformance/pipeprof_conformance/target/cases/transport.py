@@ -76,21 +76,16 @@ def split_batches(target: TargetCapabilities) -> list[Step]:
 @case("T-READ-UNKNOWN")
 def unknown_packets(target: TargetCapabilities) -> list[Step]:
     """Send unknown ids and families, with and without a body: each must be skipped."""
-    steps: list[Step] = [send(Ack()), target.barrier]
-    for unknown in (Raw(0, 99), Raw(0, 1023, 13), Raw(42, 1, 6000)):
-        steps += [send(unknown), target.barrier]
-    return steps
+    unknown = (Raw(0, 99), Raw(0, 1023, 13), Raw(42, 1, 6000))
+    return [send(Ack()), target.barrier, *target.one_by_one(*unknown)]
 
 
 @case("T-READ-MALFORMED")
 def malformed_commands(target: TargetCapabilities) -> list[Step]:
     """Send each command with a body of the wrong size: the target must go on serving."""
-    steps: list[Step] = [send(Ack()), target.barrier]
     sizes = [(4, 2), (4, 5), (5, 3), (5, 9), (3, 4), (1, 4), (6, 1), (7, 4)]
-    for packet_id, length in sizes:
-        if packet_id < 6 or target.has_timeline:
-            steps += [send(Raw(0, packet_id, length)), target.barrier]
-    return steps
+    malformed = [Raw(0, id_, length) for id_, length in sizes if id_ < 6 or target.has_timeline]
+    return [send(Ack()), target.barrier, *target.one_by_one(*malformed)]
 
 
 @case("T-READ-BURST T-SURVIVE")

@@ -35,11 +35,9 @@ def wide_values(target: TargetCapabilities) -> list[Step]:
     steps = [send(Ack()), *tell_each("set", uids, 0x8765_4321), select, *sampled(target)]
     for amount in (1, 0x0100_0001, 0xFEDC_BA99, 0x7FFF_FFFF):
         steps += [*tell_each("add", uids, amount), *sampled(target)]
+    absolute = target.of_class(CounterClass.ABSOLUTE)
     for value in (_U32 - 1, 0):
-        steps += [
-            *tell_each("set", target.of_class(CounterClass.ABSOLUTE), value),
-            *sampled(target),
-        ]
+        steps += [*tell_each("set", absolute, value), *sampled(target)]
     wrapping = [*tell_each("add", uids, 0xC000_0003), *tell_each("add", uids, 0x9000_0005)]
     return [*steps, send(Select(0)), target.barrier, *wrapping, select, *sampled(target)]
 
@@ -90,9 +88,8 @@ def _busy(target: TargetCapabilities, times: int, ms: int) -> list[Step]:
     """Wake the target so many times, and so far apart, with commands and with work."""
     request = [] if "T-DIR-REQUEST" in target.violated else [send(Request())]
     load = [Tell("load 1", "try")] * target.setting.driven
-    infer = [
-        Tell("infer 10", "go_on")
-    ] * target.setting.driven  # A slow adapter mustn't space them.
+    # A slow adapter mustn't space the commands out, so its answers aren't awaited.
+    infer = [Tell("infer 10", "go_on")] * target.setting.driven
     once: list[Step] = [*request, *infer, Wait(ms)]
     return [Await("samples", 3), *load, *once * times, Await("samples", 2)]
 

@@ -33,15 +33,8 @@ def types_like_commands(target: TargetCapabilities) -> list[Step]:
     ):
         steps += [*map(send, unknown), target.barrier]
     # The types that only a target sends, and bodies that read as no packet if they aren't skipped.
-    for other in (
-        Raw(0, 0),
-        Raw(0, 2, 24),
-        Raw(3, 0, 8),
-        Raw(0, 9, 259, 0xFF),
-        Raw(5, 4, 4100, 0xFF),
-    ):
-        steps += [send(other), target.barrier]
-    return steps
+    others = (Raw(0, 0), Raw(0, 2, 24), Raw(3, 0, 8), Raw(0, 9, 259, 0xFF), Raw(5, 4, 4100, 0xFF))
+    return [*steps, *target.one_by_one(*others)]
 
 
 @case("T-ACK-WAIT")
@@ -55,17 +48,9 @@ def types_like_the_ack(target: TargetCapabilities) -> list[Step]:
 @case("T-READ-MALFORMED")
 def reserved_bits_and_sizes(target: TargetCapabilities) -> list[Step]:
     """Send commands with reserved bits, or with bytes to spare: the target must go on serving."""
-    steps: list[Step] = [send(Ack()), send(Select(target.period))]
-    for malformed in (
-        Raw(0, 3, reserved=0xFFFF),
-        Raw(0, 4, 4, reserved=0x8001),
-        Raw(0, 4, 1, 0xFF),
-        Raw(0, 5, 7, 0xFF),
-        Raw(0, 3, 8, 0xFF),
-        Raw(0, 1, 256, 0xFF),
-    ):
-        steps += [send(malformed), target.barrier]
-    return steps
+    reserved = (Raw(0, 3, reserved=0xFFFF), Raw(0, 4, 4, reserved=0x8001))
+    sizes = (Raw(0, 4, 1, 0xFF), Raw(0, 5, 7, 0xFF), Raw(0, 3, 8, 0xFF), Raw(0, 1, 256, 0xFF))
+    return [send(Ack()), send(Select(target.period)), *target.one_by_one(*reserved, *sizes)]
 
 
 @case("T-SEL-PERIOD")
@@ -102,10 +87,9 @@ def many_uids(target: TargetCapabilities) -> list[Step]:
 @case("T-SEL-PER-JOB")
 def wide_object_ids(target: TargetCapabilities) -> list[Step]:
     """Select for jobs with ids in all 64 bits: an answer, if one comes, must name the same job."""
-    steps: list[Step] = [send(Ack()), target.barrier]
-    for number, job in enumerate((2**32 + 5, 2**63 + 2**53 + 9, 2**64 - 1)):
-        steps += [send(PerJob(job, target.uids[:number])), target.barrier]
-    return steps
+    jobs = (2**32 + 5, 2**63 + 2**53 + 9, 2**64 - 1)
+    selections = (PerJob(job, target.uids[:number]) for number, job in enumerate(jobs))
+    return [send(Ack()), target.barrier, *target.one_by_one(*selections)]
 
 
 @case("T-READ-LONG T-SURVIVE")
@@ -113,7 +97,6 @@ def long_bodies(target: TargetCapabilities) -> list[Step]:
     """Send bodies whose length needs more than 16 bits: each must be read to its end."""
     # Every uid, apart from the counters that a selection of everything leaves out.
     uids = (*(uid for uid in _ALL_UIDS if uid not in target.counters), *target.uids)
-    steps: list[Step] = [send(Ack()), target.barrier]
-    for command in (Raw(0, 99, 2**16 + 8, 0xFF), Raw(9, 0, _LONGEST_BODY, 0xFF), PerJob(3, uids)):
-        steps += [send(command), target.barrier]
+    long = (Raw(0, 99, 2**16 + 8, 0xFF), Raw(9, 0, _LONGEST_BODY, 0xFF), PerJob(3, uids))
+    steps = [send(Ack()), target.barrier, *target.one_by_one(*long)]
     return [*steps, send(Select(target.period, uids)), Await("samples")]

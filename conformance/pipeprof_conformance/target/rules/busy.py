@@ -35,7 +35,6 @@ from pipeprof_conformance.target.trace.pace import (
     rushes,
     timeline_on,
 )
-from pipeprof_ref.wire import PacketType
 
 from .registry import rule
 
@@ -93,9 +92,8 @@ def busy_application_keeps_its_timeline(trace: TargetTrace) -> Observations:
     if trace.setting.driven:
         for each in (each for each in trace.actions if each.verb == "rush"):
             if each.answer and not each.done:
-                yield NotApplicable(
-                    f"the adapter answered `{each.line}` with {quoted(each.answer)}"
-                )
+                reason = f"the adapter answered `{each.line}` with {quoted(each.answer)}"
+                yield NotApplicable(reason)
             yield Held(bool(timeline_during(trace, each)))
     elif is_overloaded(trace) and trace.last_message:
         enough = timeline_on(trace)[0][0] + MIN_SURVIVAL_TIME
@@ -123,7 +121,7 @@ def _unreported_since(trace: TargetTrace) -> int | None:
     ):
         return None
     counted = inferences_counted(trace)
-    last = trace.stream.frames.offsets_of(PacketType.TIMELINE_MESSAGES)[-1]
+    last = trace.message_packets[-1]
     # The first samples behind it can still count inferences that it reported.
     later = counted.offset[(counted.offset > last) & (counted.value > 0)][SAMPLES_UNDER_WAY - 1 :]
     return trace.target.time_of(int(later[0])) if len(later) else None
@@ -145,9 +143,8 @@ def _as_many_as_counted(trace: TargetTrace) -> Observations:
     expected = int(counted.value[rows[1:]].sum())
     reported = int(np.ptp(np.searchsorted(times, counted.timestamp[rows[[0, -1]]])))
     # A counter needn't be read at the very time of its sample, and reports can be under way.
-    if reported < SHARE_REPORTED * expected - SAMPLES_UNDER_WAY * int(
-        counted.value[rows[1:]].max()
-    ):
+    under_way = SAMPLES_UNDER_WAY * int(counted.value[rows[1:]].max())
+    if reported < SHARE_REPORTED * expected - under_way:
         got = f"`{INFERENCES_RUN}` counted {expected:,} while the timeline has {reported:,}"
         message = f"the application is busy, and lost inferences from its timeline: {got}"
         yield Breach(message, int(counted.offset[rows[-1]]), is_missing=True, kind=DATA_LOST)

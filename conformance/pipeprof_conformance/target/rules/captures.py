@@ -46,12 +46,8 @@ def layout(trace: TargetTrace) -> Observations:
     read = sum(int(stream.frames.offsets_of(each).searchsorted(last, "right")) for each in per_job)
     yield Held(len(stream.captures) + read - len(trace.flaws(*per_job)))
     for flaw in trace.flaws(*_CAPTURES):
-        yield Breach(
-            flaw.reason,
-            flaw.offset,
-            position=flaw.offset + 4,
-            kind=kind_name(flaw.header.label, flaw.kind),
-        )
+        kind = kind_name(flaw.header.label, flaw.kind)
+        yield Breach(flaw.reason, flaw.offset, position=flaw.offset + 4, kind=kind)
 
 
 @rule("T-CAP-ORDER")
@@ -126,8 +122,8 @@ def _check_span(trace: TargetTrace, parts: list[SelectionSpan], index: int) -> O
         rows = _without(rows, np.fromiter(_stale_rows(trace, parts, index, rows[-1]), np.intp))
     if len(rows):
         rows = _without(rows, _early_rows(trace, parts, index))
-    if len(rows) and (reason := trace.why_unread() or _unknown_selection(trace, span)):
-        yield Undecided(reason)
+    if len(rows) and (trace.why_unread() or span.echo is None or _lost_an_echo(trace)):
+        yield Undecided(trace.why_unread() or "an echo is missing or malformed")
         return
 
     def breach(row: int) -> Breach:
@@ -151,10 +147,6 @@ def _without(rows: NDArray[np.intp], others: NDArray[np.intp]) -> NDArray[np.int
     return (
         rows[others.take(others.searchsorted(rows), mode="clip") != rows] if len(others) else rows
     )
-
-
-def _unknown_selection(trace: TargetTrace, span: SelectionSpan) -> str:
-    return "an echo is missing or malformed" if span.echo is None or _lost_an_echo(trace) else ""
 
 
 @once_per_trace

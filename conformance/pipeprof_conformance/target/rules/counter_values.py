@@ -113,15 +113,9 @@ def _touched(trace: TargetTrace, counter_class: CounterClass) -> Iterator[tuple[
         own = [each for each in actions if _is_meant_for(trace, uid, each)]
         if own and all(each.done for each in own):
             has_others = counter.name != INFERENCES_RUN
-            yield (
-                uid,
-                [
-                    each
-                    for each in actions
-                    if _is_meant_for(trace, uid, each)
-                    or (has_others and each.verb not in ("add", "set"))
-                ],
-            )
+            others = {each for each in actions if has_others and each.verb not in ("add", "set")}
+            relevant = others.union(own)
+            yield uid, [each for each in actions if each in relevant]
 
 
 def _is_meant_for(trace: TargetTrace, uid: int, action: Action) -> bool:

@@ -40,11 +40,8 @@ def whole_packets(trace: TargetTrace) -> Observations:
     for gap in trace.stream.gaps:
         if gap.kind == "garbled" or not trace.setting.timed or trace.ending.is_clean_exit:
             lead = "" if gap.reason.startswith("expected") else "expected a whole packet, but "
-            yield Breach(
-                lead + gap.reason,
-                gap.start,
-                kind="wrong-length" if gap.kind == "garbled" else "unfinished-packet",
-            )
+            kind = "wrong-length" if gap.kind == "garbled" else "unfinished-packet"
+            yield Breach(lead + gap.reason, gap.start, kind=kind)
         # Live, we cut the stream wherever we stop. Only a packet that stays unfinished counts.
         elif window := trace.waited_since(trace.target.time_of(gap.start)):
             message = (
@@ -86,12 +83,9 @@ def reserved_bits(trace: TargetTrace) -> Observations:
         header, offset = frames.header(row), int(frames.offset[row])
         words = f"{header.type_word:#010x} {header.length_word:#010x}"
         message = f"expected zero reserved bits in the header of {header.label}, and got {words}"
-        return Breach(
-            message,
-            offset,
-            position=offset + 4 * (not header.type_word & 0xFFFF),
-            kind="in-type-word" if header.type_word & 0xFFFF else "in-length-word",
-        )
+        if header.type_word & 0xFFFF:
+            return Breach(message, offset, position=offset, kind="in-type-word")
+        return Breach(message, offset, position=offset + 4, kind="in-length-word")
 
     wrong = np.flatnonzero((frames.type_word & 0xFFFF != 0) | is_flagged)
     is_in_type_word = frames.type_word[wrong] & 0xFFFF != 0
@@ -131,12 +125,8 @@ def _at_most(trace: TargetTrace, limit: int) -> Observations:
 
     def breach(offset: int) -> Breach:
         got = f"{headers[offset].label} has {sizes[offset]:,}"
-        return Breach(
-            f"expected at most {limit:,} bytes, and {got}",
-            offset,
-            position=offset + 4,
-            kind="too-long",
-        )
+        message = f"expected at most {limit:,} bytes, and {got}"
+        return Breach(message, offset, position=offset + 4, kind="too-long")
 
     too_long = [offset for offset, size in sizes.items() if limit < size <= len(data) - offset]
     yield from check_all(len(frames), too_long, breach)

@@ -18,8 +18,16 @@ from pipeprof_conformance.support.text import quoted
 from pipeprof_conformance.target.stressors import large_loads
 from pipeprof_conformance.target.trace import TargetTrace, once_per_trace
 from pipeprof_conformance.target.trace.kinds import Kind, conflicts, first_rows, kinds_of
-from pipeprof_ref.timeline import STATIC_GUID_BIT, GuidSet, Timeline, distinct, is_in, repeated
-from pipeprof_ref.wire import LinkType, PacketType
+from pipeprof_ref.timeline import (
+    STATIC_GUID_BIT,
+    GuidSet,
+    Links,
+    Timeline,
+    distinct,
+    is_in,
+    repeated,
+)
+from pipeprof_ref.wire import LinkType
 
 from .registry import Rule, rule
 from .timeline import Table, tables, unread_messages
@@ -50,7 +58,7 @@ def graph_rule(
         @rule(requirement, builds_on=builds_on, hidden_by=hidden_by)
         @wraps(check_graph)
         def if_readable(trace: TargetTrace) -> Observations:
-            if len(trace.stream.frames.offsets_of(PacketType.TIMELINE_MESSAGES)):
+            if len(trace.message_packets):
                 reason = unread_messages(trace)
                 yield from [Undecided(reason)] if reason else check_graph(trace)
 
@@ -159,45 +167,31 @@ def unique_guids(trace: TargetTrace) -> Observations:
     types = trace.graph.links(LinkType.LABEL, "type")
 
     def report(
-        kind: str,
-        got: str,
-        offsets: NDArray[np.int64],
-        guids: NDArray[np.uint64],
-        rows: NDArray[np.intp],
+        kind: str, got: str, table: Table | Links, guids: NDArray[np.uint64], rows: NDArray[np.intp]
     ) -> Observations:
         def breach(row: int) -> Breach:
             message = f"expected GUID {shown(int(guids[row]))} to mean one thing, and it {got}"
-            return Breach(message, int(offsets[row]), kind=kind)
+            return Breach(message, int(table.offset[row]), kind=kind)
 
         yield from check_all(0, rows, breach)
 
     yield Held(sum(timeline.counts().values()))
-    yield from report(
-        "two-texts",
-        "has two texts",
-        labels.offset,
-        labels.guid,
-        conflicts(labels.guid, labels.text),
-    )
-    yield from report(
-        "two-names",
-        "has two names",
-        classes.offset,
-        classes.guid,
-        conflicts(classes.guid, classes.name_guid),
-    )
-    yield from report(
-        "two-types", "has two types", types.offset, types.head, conflicts(types.head, types.tail)
-    )
+    rows = conflicts(labels.guid, labels.text)
+    yield from report("two-texts", "has two texts", labels, labels.guid, rows)
+    rows = conflicts(classes.guid, classes.name_guid)
+    yield from report("two-names", "has two names", classes, classes.guid, rows)
+    rows = conflicts(types.head, types.tail)
+    yield from report("two-types", "has two types", types, types.head, rows)
     rows = conflicts(links.guid, links.link_type, links.head, links.tail, links.attribute)
-    yield from report("two-relationships", "is two relationships", links.offset, links.guid, rows)
+    yield from report("two-relationships", "is two relationships", links, links.guid, rows)
     rows = conflicts(events.guid, events.timestamp, events.thread_id)
-    yield from report("two-events", "is two events", events.offset, events.guid, rows)
+    yield from report("two-events", "is two events", events, events.guid, rows)
     for (kind, table), (other_kind, other) in combinations(tables(reused).items(), 2):
-        rows = np.flatnonzero(is_in(table.guid, other.guid))
-        yield from report(
-            "two-message-types", f"is both {kind} and {other_kind}", table.offset, table.guid, rows
+        got, rows = (
+            f"is both {kind} and {other_kind}",
+            np.flatnonzero(is_in(table.guid, other.guid)),
         )
+        yield from report("two-message-types", got, table, table.guid, rows)
 
 
 @graph_rule("T-TL-ONE-PARENT", builds_on=SOUND_LINKS)
@@ -227,7 +221,7 @@ def one_parent(trace: TargetTrace) -> Observations:
     types = trace.graph.links(LinkType.LABEL, "type")
     orphans = types.where(is_in(types.head, workloads[~is_placed]))
     if not trace.setting.timed:  # A recording can stop between a workload and its link.
-        last = trace.stream.frames.offsets_of(PacketType.TIMELINE_MESSAGES)[-1]
+        last = trace.message_packets[-1]
         orphans = orphans.where(orphans.offset < last)
     if len(trace.graph.label_guids("child")):
         yield from never_came(

@@ -48,18 +48,16 @@ def _if_malformed(trace: TargetTrace) -> Observations:
 
 @rule("T-META-FIRST")
 def metadata_first(trace: TargetTrace) -> Observations:
-    if trace.target.data and (late := _first_byte_lateness(trace)):
+    # A bridge can connect long before the target behind it does.
+    can_be_late = trace.target.data and trace.setting.timed and not trace.setting.bridged
+    if can_be_late and (late := trace.lateness(trace.connected.time, trace.target.time_of(0))):
         message = f"expected stream_metadata, and nothing came for {seconds(late[1] - late[0])}"
         yield Breach(message, 0, window=late, kind="no-metadata")
     elif len(trace.stream.frames) and not trace.stream.frames.offset[0]:
         first = trace.stream.frames.header(0)
         is_right = first.packet_type is PacketType.STREAM_METADATA
-        yield check(
-            is_right,
-            f"expected stream_metadata first, and got {first.label}",
-            0,
-            kind="other-packet-first",
-        )
+        message = f"expected stream_metadata first, and got {first.label}"
+        yield check(is_right, message, 0, kind="other-packet-first")
     elif not trace.target.data and (window := trace.waited_since(trace.connected.time)):
         message = f"expected stream_metadata, and nothing came in {seconds(window[1] - window[0])}"
         if trace.setting.bridged:  # It was only the bridge that connected.
@@ -68,24 +66,13 @@ def metadata_first(trace: TargetTrace) -> Observations:
             yield Breach(message, window=window, kind="no-metadata")
 
 
-def _first_byte_lateness(trace: TargetTrace) -> tuple[int, int] | None:
-    """A bridge can connect long before the target behind it does."""
-    if trace.setting.bridged or not trace.setting.timed:
-        return None
-    return trace.lateness(trace.connected.time, trace.target.time_of(0))
-
-
 @rule("T-META-MAGIC")
 def magic_number(trace: TargetTrace) -> Observations:
     offsets = trace.stream.frames.offsets_of(PacketType.STREAM_METADATA)
     for start in (offsets + wire.HEADER_SIZE).tolist():
         magic = int.from_bytes(trace.stream.data[start : start + 4], trace.stream.byte_order)
-        yield check(
-            magic == wire.MAGIC,
-            f"expected {wire.MAGIC:#x}, and got {magic:#x}",
-            start,
-            kind="wrong-magic",
-        )
+        message = f"expected {wire.MAGIC:#x}, and got {magic:#x}"
+        yield check(magic == wire.MAGIC, message, start, kind="wrong-magic")
 
 
 @rule("T-META-VERSION")
@@ -93,12 +80,8 @@ def major_version(trace: TargetTrace) -> Observations:
     yield from _if_malformed(trace)
     for each in trace.metadata:
         version = each.packet.version
-        yield check(
-            version.major == 1,
-            f"expected major version 1, and got {version}",
-            each.offset + 12,
-            kind="wrong-major-version",
-        )
+        message = f"expected major version 1, and got {version}"
+        yield check(version.major == 1, message, each.offset + 12, kind="wrong-major-version")
 
 
 @rule("T-META-LAYOUT")
@@ -179,13 +162,8 @@ def own_pid(trace: TargetTrace) -> Observations:
         return
     yield from _if_malformed(trace)
     for each in trace.metadata[:1]:
-        pid = each.packet.pid
-        yield check(
-            pid in pids,
-            f"expected its own pid {pids[-1]}, and got {pid}",
-            each.offset + 20,
-            kind="wrong-pid",
-        )
+        message = f"expected its own pid {pids[-1]}, and got {each.packet.pid}"
+        yield check(each.packet.pid in pids, message, each.offset + 20, kind="wrong-pid")
 
 
 def _arrivals(trace: TargetTrace) -> list[tuple[int, int]]:
@@ -246,12 +224,8 @@ def nothing_before_the_ack(trace: TargetTrace) -> Observations:
         return Breach(message, int(frames.offset[row]), kind="packet-before-ack")
 
     yield from check_all(0, np.flatnonzero(early & (frames.type_word >> 16 != 0)), breach)
-    yield Held(
-        sum(
-            each.row.requirement == "T-ACK-WAIT" and bool(each.confirmed)
-            for each in trace.exchanges
-        )
-    )
+    ignored = (each for each in trace.exchanges if each.row.requirement == "T-ACK-WAIT")
+    yield Held(sum(bool(each.confirmed) for each in ignored))
 
 
 @rule("T-ACK-WAIT")

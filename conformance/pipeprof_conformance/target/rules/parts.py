@@ -118,7 +118,7 @@ def _has_moved_on(trace: TargetTrace, kind: Kind, offsets: NDArray[np.int64]) ->
     One thread ends a report before it begins an inference on that network in a later packet.
     Several threads can mix their packets, so then the deadline must have passed.
     """
-    packets = trace.stream.frames.offsets_of(PacketType.TIMELINE_MESSAGES)
+    packets = trace.message_packets
     kinds, events, last = kinds_of(trace), trace.stream.timeline.events, np.iinfo(np.int64).max
     if not len(events.offset):
         return np.zeros(len(offsets), np.bool_)

@@ -31,7 +31,7 @@ from pipeprof_conformance.target.trace.differences import (
 )
 from pipeprof_conformance.target.trace.reported import reported_on_activation
 from pipeprof_ref.timeline import EVENT_CLASSES, WELL_KNOWN_LABELS, is_in
-from pipeprof_ref.wire import LinkType, PacketType
+from pipeprof_ref.wire import LinkType
 
 from .graph import SOUND_LINKS
 from .registry import rule
@@ -65,11 +65,10 @@ def well_known_labels(trace: TargetTrace) -> Observations:
     labels, classes = timeline.labels, timeline.event_classes
     is_well_known = np.array([text in WELL_KNOWN_LABELS for text in timeline.texts], np.bool_)
     for exchange, start, stop in activations(trace):
-        if exchange.command.meant != "activate" and not _timeline_came_with_the_ack(
-            trace, start, stop
-        ):
-            continue
         end = stop or len(trace.stream.data)
+        first, last = trace.message_packets.searchsorted([start, end])
+        if exchange.command.meant != "activate" and first >= last:
+            continue  # The ack's timeline directory promises nothing unless messages follow it.
         own = labels.take(labels.rows_between(start, end))
         # Backwards, so that the first label with each text stays.
         rows = np.flatnonzero(is_well_known[own.text])[::-1]
@@ -86,25 +85,13 @@ def well_known_labels(trace: TargetTrace) -> Observations:
         )
         since = exchange.replies["timeline_directory"].arrived
         if not missing:
-            yield _in_time(
-                trace,
-                "the well-known labels",
-                since,
-                max(map(sent.__getitem__, WELL_KNOWN_LABELS)),
-                "missing-labels",
-            )
+            offset = max(sent[text] for text in WELL_KNOWN_LABELS)
+            yield _in_time(trace, "the well-known labels", since, offset, "missing-labels")
         elif reason := unread_messages(trace):
             yield Undecided(reason)
         else:
             breach = Breach(message, start, is_missing=True, kind="missing-labels")
             yield breach if stop else _missing(trace, breach, since)
-
-
-def _timeline_came_with_the_ack(trace: TargetTrace, start: int, stop: int | None) -> bool:
-    """Whether messages follow the ack's timeline directory. A directory alone promises nothing."""
-    packets = trace.stream.frames.offsets_of(PacketType.TIMELINE_MESSAGES)
-    first, last = packets.searchsorted([start, stop or len(trace.stream.data)])
-    return bool(first < last)
 
 
 @once_per_trace
@@ -169,39 +156,27 @@ def _met(trace: TargetTrace, pair: Pair) -> Iterator[tuple[str, Observation]]:
     for due in structures_due(trace, loaded) if "structure" not in topics else ():
         offset = reported.offset
         if due.activation is not None:
-            members = reported_on_activation(trace)[due.activation][0].links(
-                LinkType.RETENTION, "child"
-            )
+            graph, _ = reported_on_activation(trace)[due.activation]
+            members = graph.links(LinkType.RETENTION, "child")
             offset = int(members.offset[members.head == reported.guid].max())
         is_large_enough = due.activation is not None and loaded.load.number() >= LARGE_NETWORK
         if is_large_enough or not _overload(trace, due.requirement):
-            yield (
-                due.requirement,
-                _in_time(trace, f"the structure of {loaded}", due.since, offset, "missing-network"),
-            )
+            what = f"the structure of {loaded}"
+            yield due.requirement, _in_time(trace, what, due.since, offset, "missing-network")
     runs = with_their_lines(loaded, reported) if topics <= {"end"} else []
     is_slow = (
         trace.ending.paused is not None and trace.ending.resumed - trace.ending.paused >= HOST_PAUSE
     )
     if not trace.ending.resumed or (is_slow and len(runs) >= INFERENCES_IN_PAUSE):
         for inference, action in runs:
-            what = f"inference {inference.guid}"
-            yield (
-                "T-TL-COMPLETE",
-                _in_time(trace, what, action.done or 0, inference.end.offset, "missing-inference"),
-            )
+            what, offset = f"inference {inference.guid}", inference.end.offset
+            came = _in_time(trace, what, action.done or 0, offset, "missing-inference")
+            yield "T-TL-COMPLETE", came
     if loaded.unload and reported.end and timeline_during(trace, loaded.unload):
-        ended = _in_time(
-            trace,
-            f"the end of {loaded}",
-            loaded.unload.done or 0,
-            reported.end.offset,
-            "missing-end",
-        )
-        if (
-            isinstance(ended, Breach)
-            or sum(e.verb == "unload" for e in trace.actions) >= MANY_UNLOADS
-        ):
+        since, offset = loaded.unload.done or 0, reported.end.offset
+        ended = _in_time(trace, f"the end of {loaded}", since, offset, "missing-end")
+        unloads = sum(each.verb == "unload" for each in trace.actions)
+        if isinstance(ended, Breach) or unloads >= MANY_UNLOADS:
             yield "T-TL-UNLOAD", ended
     # An inference that ran while off would have come by the time of a later reply.
     asked = max((each.command.sent for each in trace.exchanges if each.replies), default=0)

@@ -106,10 +106,8 @@ def _across(
     if any(len(set(map(time_of, captures.offset[each].tolist()))) < FRESH_ROUND for each in rows):
         return
     last = [each[-1] for each in rows]
-    (start, stop), (first, second) = (
-        captures.offset[last].tolist(),
-        captures.timestamp[last].tolist(),
-    )
+    start, stop = captures.offset[last].tolist()
+    first, second = captures.timestamp[last].tolist()
     # A sample is taken after its selection is sent, and before it arrives.
     least = after.asked - time_of(start)
     most = time_of(stop) - _asked(trace, before)
@@ -129,14 +127,8 @@ def _across(
 
 def _asked(trace: TargetTrace, span: SelectionSpan) -> int:
     """When the first selection was sent, before which no sample was asked for."""
-    return next(
-        (
-            each.sent
-            for each in trace.commands
-            if each.selection and each.sent < span.since and each.kind == "select"
-        ),
-        0,
-    )
+    selections = (each for each in trace.commands if each.selection and each.kind == "select")
+    return next((each.sent for each in selections if each.sent < span.since), 0)
 
 
 @rule("T-CAP-CLOCK")

@@ -115,21 +115,17 @@ def _stays_in_its_network(trace: TargetTrace) -> Observations:
         theirs, is_known = look_up(links.tail, networks.tail, networks.head)
 
         def breach(row: int) -> Breach:
-            both = (
-                f"{named(trace, int(layers[row]))} is in network {ours[row]}, and not {theirs[row]}"
+            layer = f"layer {named(trace, int(layers[row]))}"
+            message = (
+                f"expected {what}, and {layer} is in network {ours[row]}, and not {theirs[row]}"
             )
-            return Breach(f"expected {what}, and layer {both}", int(links.offset[row]), kind=kind)
+            return Breach(message, int(links.offset[row]), kind=kind)
 
         yield from check_all(0, np.flatnonzero(is_placed & is_known & (ours != theirs)), breach)
 
     connections = kinds.links(Kind.LAYER, "connection", Kind.LAYER)
-    yield from compare(
-        connections,
-        connections.head,
-        members,
-        "a connection within one network",
-        "connection-across-networks",
-    )
+    what = "a connection within one network"
+    yield from compare(connections, connections.head, members, what, "connection-across-networks")
     runs = kinds.links(Kind.WORKLOAD, "execution_of", Kind.WORKLOAD_EXECUTION)
     layers, row_of = layers_of_workloads(trace)
     rows = row_of.get(runs.head)

@@ -82,10 +82,8 @@ def echoes_what_it_has(trace: TargetTrace) -> Observations:
     echoed = [each for each in _echoed(trace) if each.request.uids or each.echo.uids]
     if not echoed:
         return
-    if not trace.directories or trace.why_unread(PacketType.COUNTER_DIRECTORY):
-        yield Undecided(
-            trace.why_unread(PacketType.COUNTER_DIRECTORY) or "no counter directory came"
-        )
+    if (reason := trace.why_unread(PacketType.COUNTER_DIRECTORY)) or not trace.directories:
+        yield Undecided(reason or "no counter directory came")
         return
     # A counter may be there before a directory declares it. It must be there afterwards, unless
     # that directory crossed the selection.
@@ -198,13 +196,8 @@ def long_periods_end_promptly(trace: TargetTrace) -> Observations:
                 expected = f"an answer to {command} within {seconds(limit)}"
                 took = seconds(arrived - command.sent)
                 message = f"after a long period, expected {expected}, and it took {took}"
-                yield Breach(
-                    message,
-                    command.frame.offset,
-                    "host",
-                    window=(command.sent, arrived),
-                    kind=NO_REPLY,
-                )
+                window = (command.sent, arrived)
+                yield Breach(message, command.frame.offset, "host", window=window, kind=NO_REPLY)
                 break
         else:
             start = each.replies[ECHO].offset

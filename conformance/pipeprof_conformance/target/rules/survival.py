@@ -29,14 +29,14 @@ def _late_exit(trace: TargetTrace, limit: int, kind: str) -> Breach | None:
 
 def _unanswered_line(trace: TargetTrace) -> Undecided | None:
     """An adapter that is still at work hasn't read the end of its input."""
-    line = next((each.line for each in trace.actions if each.answered is None), None)
-    return Undecided(f"the adapter didn't get to answer `{line[:60]}`") if line else None
+    action = trace.unanswered_action
+    line = action.line[:60] if action else ""
+    return Undecided(f"the adapter didn't get to answer `{line}`") if line else None
 
 
 def _stuck(trace: TargetTrace) -> Breach | None:
     """An adapter that is past its deadline for a line, and reports no work either, has hung."""
-    action = next((each for each in trace.actions if each.answered is None), None)
-    if not action or trace.ending.exit:
+    if not (action := trace.unanswered_action) or trace.ending.exit:
         return None
     start, stop = max(action.told, trace.last_message, trace.ending.resumed), trace.ending.end
     if stop - start < trace.transcript.scaled(ACTION_WITHIN):
@@ -61,11 +61,8 @@ def prompt_exit(trace: TargetTrace) -> Observations:
 def lives_until_told_to_exit(trace: TargetTrace) -> Observations:
     """A crash is left to attribution, which knows whether another MUST covers it."""
     ending, scaled = trace.ending, trace.transcript.scaled
-    if (
-        not trace.setting.timed
-        or ending.link_dropped
-        or (ending.failure and ending.failure.is_death)
-    ):
+    has_died = ending.failure and ending.failure.is_death
+    if not trace.setting.timed or ending.link_dropped or has_died:
         return
     if not trace.setting.watched:
         yield NotApplicable("only a program that we started can be seen to die")

@@ -49,8 +49,7 @@ def unread_messages(trace: TargetTrace) -> str:
     if why_unread := trace.why_unread(PacketType.TIMELINE_DIRECTORY, PacketType.TIMELINE_MESSAGES):
         return why_unread
     if not trace.timeline_directories:
-        has_messages = len(trace.stream.frames.offsets_of(PacketType.TIMELINE_MESSAGES))
-        return "no timeline directory came" if has_messages else ""
+        return "no timeline directory came" if len(trace.message_packets) else ""
     is_misdeclared = any(_misdeclared(each.packet) for each in trace.timeline_directories)
     return "the timeline directory isn't the specified one" if is_misdeclared else ""
 
@@ -81,18 +80,15 @@ def _misdeclared(directory: wire.TimelineDirectory) -> dict[str, str]:
 
 @rule("T-TL-DIRECTORY-FIRST")
 def directory_first(trace: TargetTrace) -> Observations:
-    frames = trace.stream.frames
-    if len(messages := frames.offsets_of(PacketType.TIMELINE_MESSAGES)):
-        is_first = (frames.offsets_of(PacketType.TIMELINE_DIRECTORY)[:1] < messages[0]).any()
-        if not is_first and trace.why_unread():
-            yield Undecided(trace.why_unread())
-        else:
-            message = "expected timeline_directory first, and got timeline_messages"
-            yield (
-                Held()
-                if is_first
-                else Breach(message, int(messages[0]), is_missing=True, kind="messages-first")
-            )
+    if not len(messages := trace.message_packets):
+        return
+    if (trace.stream.frames.offsets_of(PacketType.TIMELINE_DIRECTORY)[:1] < messages[0]).any():
+        yield Held()
+    elif reason := trace.why_unread():
+        yield Undecided(reason)
+    else:
+        message = "expected timeline_directory first, and got timeline_messages"
+        yield Breach(message, int(messages[0]), is_missing=True, kind="messages-first")
 
 
 @rule("T-TL-DIRECTORY-LENGTH")
@@ -133,7 +129,7 @@ def layout(trace: TargetTrace) -> Observations:
     timeline = trace.stream.timeline
     directories = [each.packet for each in trace.timeline_directories]
     if not directories or any(map(_misdeclared, directories)):
-        if len(trace.stream.frames.offsets_of(PacketType.TIMELINE_MESSAGES)):
+        if len(trace.message_packets):
             yield Undecided(unread_messages(trace))
         return
     for flaw in trace.flaws(PacketType.TIMELINE_MESSAGES):

@@ -214,30 +214,24 @@ def events_are_when_the_work_was_done(trace: TargetTrace) -> Observations:
 def _mistimed(work: list[_Work], tick: int) -> Iterator[Breach]:
     with_the_first = ((work[0], each) for each in work[1:])
     close = combinations(work[:ALL_PAIRS], 2)
-    for earlier, later in chain(
-        zip(work, work, strict=True), close, pairwise(work), with_the_first
-    ):
+    with_itself = zip(work, work, strict=True)
+    for earlier, later in chain(with_itself, close, pairwise(work), with_the_first):
         most = (later.action.done or 0) - earlier.action.told
         least = later.action.told - (earlier.action.done or 0)
-        lines = f"`{earlier.action.line[:60]}`" + f" and `{later.action.line[:60]}`" * (
-            later is not earlier
+        stamped, gap = later.last - earlier.first, later.first - earlier.last
+        lines = " and ".join(
+            f"`{e.line[:60]}`" for e in dict.fromkeys((earlier.action, later.action))
         )
-        if (stamped := later.last - earlier.first) > most * (1 + DRIFT) + tick:
+        if stamped > most * (1 + DRIFT) + tick:
             expected = f"the events of {lines} within the {seconds(most)} that the work took"
-            yield Breach(
-                f"expected {expected}, and they span {seconds(stamped)}",
-                later.offset,
-                kind="events-too-far-apart",
-            )
-        elif (
-            later is not earlier
-            and (gap := later.first - earlier.last) < least * (1 - DRIFT) - tick
-        ):
+            message = f"expected {expected}, and they span {seconds(stamped)}"
+            yield Breach(message, later.offset, kind="events-too-far-apart")
+        elif later is not earlier and gap < least * (1 - DRIFT) - tick:
             expected = f"the events of {lines} at least {seconds(least)} apart, as the work was"
-            got = (
-                f"they are {seconds(gap)} apart" if gap >= 0 else f"they go back by {seconds(-gap)}"
+            got = f"are {seconds(gap)} apart" if gap >= 0 else f"go back by {seconds(-gap)}"
+            yield Breach(
+                f"expected {expected}, and they {got}", later.offset, kind="events-too-close"
             )
-            yield Breach(f"expected {expected}, and {got}", later.offset, kind="events-too-close")
 
 
 def _too_short(trace: TargetTrace, tick: int) -> Iterator[Breach]:

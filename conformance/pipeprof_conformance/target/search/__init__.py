@@ -50,10 +50,8 @@ def simpler(step: Step) -> Iterator[Step]:
                 if len(commands) > 1:
                     yield replace(step, commands=before + after)
                 if isinstance(command, Select):
-                    for uids in _fewer(command.uids):
-                        yield replace(
-                            step, commands=(*before, Select(command.period, uids), *after)
-                        )
+                    for fewer in (Select(command.period, uids) for uids in _fewer(command.uids)):
+                        yield replace(step, commands=(*before, fewer, *after))
             if len(cuts) > 1:
                 yield from (replace(step, cuts=(cut,)) for cut in cuts)
         case Tell(line) if line.startswith(("load", "infer", "add", "set")):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property, wraps
-from typing import Any, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from pipeprof_conformance.judging.observations import NotApplicable, Pending
 from pipeprof_conformance.judging.trace import ConnectionTrace
@@ -18,6 +18,7 @@ from .alignment import ECHO, Alignment, Exchange, Reply, align
 from .commands import SentCommand, read_commands
 
 _Derived = TypeVar("_Derived")
+_Arguments = ParamSpec("_Arguments")
 
 _REPLY_TYPES = (
     PacketType.COUNTER_DIRECTORY,
@@ -34,6 +35,8 @@ class TargetTrace(ConnectionTrace):
         super().__init__(transcript, number, progress)
         self.is_old = self.stream.dialect != SPECIFIED_DIALECT
         self.timeline_directories = self.stream.all_of(wire.TimelineDirectory)
+        self.message_packets = self.stream.frames.offsets_of(PacketType.TIMELINE_MESSAGES)
+        """The offset of each packet of timeline messages."""
         self.graph = Graph(self.stream.timeline)
         self.concurrent = [self]
         """The program's connections that were open together with this one, this one included."""
@@ -122,6 +125,11 @@ class TargetTrace(ConnectionTrace):
         """Each line that the adapter was told, with its answer."""
         return read_actions(self.transcript)
 
+    @property
+    def unanswered_action(self) -> Action | None:
+        """The first line that the adapter hasn't answered."""
+        return next((each for each in self.actions if each.answered is None), None)
+
     def waited_since(self, time: int, extra: int = 0) -> tuple[int, int] | None:
         """The times between which we listened, if that was long enough for what was due at `time`."""
         start, stop = max(time, self.ending.resumed), self.ending.listened_until
@@ -137,7 +145,7 @@ class TargetTrace(ConnectionTrace):
     @cached_property
     def last_message(self) -> int:
         """When the last packet of timeline messages came, or 0."""
-        packets = self.stream.frames.offsets_of(PacketType.TIMELINE_MESSAGES)
+        packets = self.message_packets
         return self.target.time_of(int(packets[-1])) if len(packets) else 0
 
     def not_yet(self, what: str) -> Pending | NotApplicable:
@@ -157,7 +165,7 @@ class TargetTrace(ConnectionTrace):
         if request is None or not isinstance(echo, wire.PeriodicCounterSelection):
             return True
         period, wanted = echo.period or 0, set(request.uids)
-        is_raised = period == self._lowest_period > (request.period or period)
+        is_raised = period == self.lowest_period > (request.period or period)
         has_uids = wanted & self._sure_uids <= set(echo.uids) <= wanted
         return has_uids and (period == (request.period or 0) or is_raised)
 
@@ -168,19 +176,20 @@ class TargetTrace(ConnectionTrace):
         return {uid for uid, counter in counters.items() if not counter.counter_set_uid}
 
     @cached_property
-    def _lowest_period(self) -> int:
+    def lowest_period(self) -> int:
         echoes = self.stream.all_of(wire.PeriodicCounterSelection)
         return min((each.packet.period for each in echoes if each.packet.period), default=0)
 
 
-def once_per_trace(derive: Callable[[TargetTrace], _Derived]) -> Callable[[TargetTrace], _Derived]:
-    """A decorator for something costly that several rules work out from a trace."""
+def once_per_trace(
+    derive: Callable[Concatenate[TargetTrace, _Arguments], _Derived],
+) -> Callable[Concatenate[TargetTrace, _Arguments], _Derived]:
+    """A decorator that caches a function's result in the trace that is its first argument."""
 
     @wraps(derive)
-    def remembered(trace: TargetTrace) -> _Derived:
-        if derive not in trace.derived:
-            trace.derived[derive] = derive(trace)
-        result: _Derived = trace.derived[derive]
-        return result
+    def cached(trace: TargetTrace, /, *args: _Arguments.args, **named: _Arguments.kwargs) -> Any:
+        if (key := (derive, *args, *named.items())) not in trace.derived:
+            trace.derived[key] = derive(trace, *args, **named)
+        return trace.derived[key]
 
-    return remembered
+    return cached

@@ -33,15 +33,9 @@ def activation_by_the_ack(trace: TargetTrace) -> Activation | None:
     return next((e for e in activations(trace) if e.exchange.command.meant == "ack"), None)
 
 
+@once_per_trace
 def timeline_during(trace: TargetTrace, action: Action) -> bool | None:
     """Whether the timeline was on for the whole of an action. None if that isn't certain."""
-    if action not in trace.derived:
-        trace.derived[action] = _timeline_during(trace, action)
-    state: bool | None = trace.derived[action]
-    return state
-
-
-def _timeline_during(trace: TargetTrace, action: Action) -> bool | None:
     if not action.done or any(close.time < action.done for close in trace.ending.closes):
         return None
     state: bool | None = False

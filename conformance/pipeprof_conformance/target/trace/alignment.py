@@ -66,6 +66,11 @@ class Exchange:
     def missing(self) -> list[str]:
         return [label for label in self.row.required if label not in self.replies]
 
+    @property
+    def echo(self) -> wire.PeriodicCounterSelection | None:
+        packet = self.replies[ECHO].packet if ECHO in self.replies else None
+        return packet if isinstance(packet, wire.PeriodicCounterSelection) else None
+
 
 class UnsolicitedReply(NamedTuple):
     """A reply that answers nothing."""
@@ -124,11 +129,8 @@ def align(
                 cost += COST_OF_AN_EARLY_OPTION * (not rest.isdisjoint(row.required))
                 answered = _Place(opened, passed + 1, after, key, rest)
                 yield cost if fits(command, reply) else COST_OF_A_WRONG_ECHO, "answer", answered
-            cost = (
-                COST_OF_A_STRAY_DIRECTORY
-                if reply.label.endswith("directory")
-                else COST_OF_A_STRAY_ECHO
-            )
+            is_directory = reply.label.endswith("directory")
+            cost = COST_OF_A_STRAY_DIRECTORY if is_directory else COST_OF_A_STRAY_ECHO
             cost = COST_OF_A_LEGAL_CHOICE if reply.is_news else cost
             # Of two like replies, the stray is the one that a wrongly obeyed command accounts for.
             cost -= _TIE_BREAK * bool(row and reply.label in row.forbidden)

@@ -74,11 +74,7 @@ def if_absent(trace: TargetTrace, loaded: LoadedNetwork) -> Iterator[Difference]
 
 def differences(loaded: LoadedNetwork, reported: ReportedNetwork) -> list[Difference]:
     """Empty if this can be the report of that network."""
-    found = [
-        *_structure(loaded, reported),
-        *_life(loaded, reported),
-        *_inferences(loaded, reported),
-    ]
+    found = [e for compare in (_structure, _life, _inferences) for e in compare(loaded, reported)]
     if not with_their_lines(loaded, reported):
         return found
     wrong_runs: list[Difference] = []
@@ -129,11 +125,8 @@ def _life(loaded: LoadedNetwork, reported: ReportedNetwork) -> Iterator[Differen
         message = f"expected {loaded} after its load, and network {reported.guid} came before"
         yield Difference("T-TL-ACCURATE", "structure", "network-before-load", message, offset)
     later = [e for e in activations(trace) if e.exchange.command.sent > (loaded.load.done or 0)]
-    if (
-        timeline_during(trace, loaded.load) is False
-        and offset < min((e.start for e in later), default=offset + 1)
-        and _stays_off(trace, loaded.load)
-    ):
+    is_early = all(offset < each.start for each in later)
+    if timeline_during(trace, loaded.load) is False and is_early and _stays_off(trace, loaded.load):
         message = f"expected nothing of {loaded} until the timeline is on, and it came"
         yield Difference(
             _while_off(trace, loaded.load), "structure", "network-while-off", message, offset

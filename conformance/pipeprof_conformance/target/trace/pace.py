@@ -11,7 +11,7 @@ from pipeprof_conformance.model.thresholds import (
     MAX_ORDINARY_LOADED,
     MAX_ORDINARY_RATE,
 )
-from pipeprof_ref.wire import CounterClass, PacketType
+from pipeprof_ref.wire import CounterClass
 
 from . import TargetTrace, once_per_trace
 from .actions import Action
@@ -98,8 +98,7 @@ def timeline_on(trace: TargetTrace) -> list[tuple[int, int | None]]:
 
 def has_timeline_from_the_ack(trace: TargetTrace) -> bool:
     """Whether timeline messages came before any activation."""
-    packets = trace.stream.frames.offsets_of(PacketType.TIMELINE_MESSAGES)
+    if not len(packets := trace.message_packets):
+        return False
     activated = next((each.sent for each in trace.commands if each.meant == "activate"), None)
-    return bool(len(packets)) and (
-        activated is None or trace.target.time_of(int(packets[0])) < activated
-    )
+    return activated is None or trace.target.time_of(int(packets[0])) < activated

@@ -64,19 +64,13 @@ def reported_networks(trace: TargetTrace) -> list[ReportedNetwork]:
     declared = kinds.declarations(Kind.NETWORK)
     offsets = dict(zip(declared.head.tolist()[::-1], declared.offset.tolist()[::-1], strict=True))
     in_a_process = set(graph.links(LinkType.LABEL, "processId").head.tolist())
-    networks = {
-        guid: ReportedNetwork(
-            trace,
-            guid,
-            offsets[guid],
-            shape,
-            starts.get(guid),
-            ends.get(guid),
-            guid in in_a_process,
-        )
-        for guid, shape in _shapes(trace, graph).items()
-        if guid in offsets  # It isn't, if the label `network` shares its GUID with another type.
-    }
+    networks = {}
+    for guid, shape in _shapes(trace, graph).items():
+        if guid in offsets:  # It isn't, if the label `network` shares its GUID with another type.
+            start, end, has_process = starts.get(guid), ends.get(guid), guid in in_a_process
+            networks[guid] = ReportedNetwork(
+                trace, guid, offsets[guid], shape, start, end, has_process
+            )
     executions, spans = defaultdict(list), graph.executions
     columns = (spans.parent, spans.subject, spans.start, spans.end)
     for inference, *execution in zip(*(each.tolist() for each in columns), strict=True):

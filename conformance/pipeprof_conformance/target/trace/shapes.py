@@ -65,10 +65,9 @@ def difference(plan: Sequence[LayerPlan], shape: Shape) -> tuple[str, str]:
         return kind, f"it has {plural(len(shape.layers), 'layer')} in place of {len(plan)}"
     if any(islice(pairings(plan, shape), 1)):
         return "", ""
-    named = next(
-        _pairings(plan, shape, lambda n, layer: _same_name(plan[n], layer), by_name=True), None
-    )
-    if not (layers := named or next(_pairings(plan, shape, lambda *_: True, by_name=False), None)):
+    by_name = _pairings(plan, shape, lambda n, layer: _same_name(plan[n], layer), by_name=True)
+    by_inputs = _pairings(plan, shape, lambda *_: True, by_name=False)
+    if not (layers := next(by_name, None) or next(by_inputs, None)):
         names = {each.guid: quoted(each.name or "") for each in shape.layers}
         got = [f"{names.get(i, i)} to {names[e.guid]}" for e in shape.layers for i in e.inputs]
         return "wrong-connections", f"its layers are connected otherwise: {numbers(got)}"
@@ -78,21 +77,15 @@ def difference(plan: Sequence[LayerPlan], shape: Shape) -> tuple[str, str]:
             name = "no name" if layer.name is None else f"the name {quoted(layer.name)}"
             instead = f" in place of {quoted(wanted.name)}" * (wanted.name != ANY)
             return "wrong-layer-name", f"layer {position} has {name}{instead}"
-        got_backends = shape.backends_under[layer.guid]
-        if (
-            (position in inner or wanted.backends)
-            and got_backends is not None
-            and not _same_backends(wanted.backends, got_backends)
-        ):
-            places = numbers([quoted(each) if each else "no backend" for each in got_backends])
+        backends = shape.backends_under[layer.guid]
+        is_compared = position in inner or wanted.backends
+        if is_compared and backends is not None and not _same_backends(wanted.backends, backends):
+            places = numbers([quoted(each) if each else "no backend" for each in backends])
             expected = plural(len(wanted.backends), "workload")
-            expected += f" on {numbers(wanted.backends)}" * (
-                {*wanted.backends} > {ANY} or ANY not in wanted.backends
-            )
-            return (
-                "wrong-workloads",
-                f"layer {position} has workloads on {places} in place of {expected}",
-            )
+            if {*wanted.backends} != {ANY}:
+                expected += f" on {numbers(wanted.backends)}"
+            words = f"layer {position} has workloads on {places} in place of {expected}"
+            return "wrong-workloads", words
     return "wrong-connections", "its layers can't be paired with those that were loaded"
 
 

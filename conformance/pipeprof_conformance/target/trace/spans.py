@@ -1,6 +1,6 @@
 """Cuts a target's stream at its echoes, into the stretches in which one selection is in force."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -90,44 +90,30 @@ def spans(trace: TargetTrace) -> list[SelectionSpan]:
     commands = {
         each.replies[ECHO].offset: each.command for each in requests if ECHO in each.replies
     }
-    asked = {offset: each.sent for offset, each in commands.items()}
-    requested = {offset: each.selection.uids for offset, each in commands.items() if each.selection}
     unanswered = [each.command.sent for each in requests if each.missing and not each.confirmed]
     end = min([trace.ending.listened_until, *unanswered])
     selections = [PeriodicCounterSelection(), *(echo.packet for echo in echoes)]
     since = [0, *(echo.arrived for echo in echoes)]
-    until = [*(asked.get(echo.offset, echo.arrived) for echo in echoes), end]
-    return [
-        SelectionSpan(
-            echo if isinstance(echo, PeriodicCounterSelection) else None,
-            *places,
-            range(*row),
-            asked.get(places[0], 0),
-            t0,
-            t1,
-            requested.get(places[0], ()),
-        )
-        for echo, places, row, t0, t1 in zip(
-            selections, pairwise(starts), pairwise(rows), since, until, strict=True
-        )
-    ]
-
-
-def joined(parts: Iterable[SelectionSpan]) -> Iterator[SelectionSpan]:
-    """The spans, with those joined that only repeat the selection before, as a barrier does."""
-    current = None
-    for span in parts:
-        if current and current.start and (current.uids, current.period) == (span.uids, span.period):
-            rows = range(current.rows.start, span.rows.stop)
-            current = replace(current, stop=span.stop, rows=rows, until=span.until)
-            continue
-        if current:
-            yield current
-        current = span
-    if current:
-        yield current
+    until = [*(commands[e.offset].sent if e.offset in commands else e.arrived for e in echoes), end]
+    found = []
+    for n, (start, stop) in enumerate(pairwise(starts)):
+        packet, command = selections[n], commands.get(start)
+        echo = packet if isinstance(packet, PeriodicCounterSelection) else None
+        own, asked = range(rows[n], rows[n + 1]), command.sent if command else 0
+        requested = command.selection.uids if command and command.selection else ()
+        found.append(SelectionSpan(echo, start, stop, own, asked, since[n], until[n], requested))
+    return found
 
 
 @once_per_trace
 def running_spans(trace: TargetTrace) -> list[SelectionSpan]:
-    return [span for span in joined(spans(trace)) if span.uids]
+    """The spans in which capture runs. A repeated selection, such as a barrier, starts no new one."""
+    found: list[SelectionSpan] = []
+    for span in spans(trace):
+        last = found[-1] if found else None
+        if last and last.start and (last.uids, last.period) == (span.uids, span.period):
+            rows = range(last.rows.start, span.rows.stop)
+            found[-1] = replace(last, stop=span.stop, rows=rows, until=span.until)
+        else:
+            found.append(span)
+    return [span for span in found if span.uids]
