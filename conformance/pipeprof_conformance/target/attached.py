@@ -15,7 +15,7 @@ from pipeprof_conformance.model.requirements import REQUIREMENTS
 
 from .steps import Ack, Await, Barrier, Deactivate, Select, Send, Step, send
 
-_NEEDS_ITS_OWN = NotApplicable(
+_NEEDS_OWN_CONNECTION = NotApplicable(
     "it needs a connection of its own, and the target doesn't say that it connects again "
     "(if it does, pass --reconnects)"
 )
@@ -44,7 +44,7 @@ def _share_connection(
     shared = [case for case in cases if case.is_harmless or "adapter" in case.needs]
     for case in cases:
         if case not in shared:
-            run.remark(case.aims, _NEEDS_ITS_OWN)
+            run.remark(case.aims, _NEEDS_OWN_CONNECTION)
     whole, done = Script[Step]("shared-connection", (), ()), []
     for case, script in run.scripts(shared):
         steps = _without_ack(script.steps) if whole.steps else script.steps
@@ -56,17 +56,22 @@ def _share_connection(
     performer.run(_LEAVE_IT_IDLE)
     trial = Trial(whole, controls=dict.fromkeys(REQUIREMENTS))  # No control can be run here.
     run.add(trial, first := performer.finish(whole, run.suite.judge))
-    # Lateness must come again to count, so its cases get a second try on the same connection.
+    # Lateness counts only if it recurs, so the late cases get a second try on the same connection.
     if late := {each.requirement for each in first.charges if each.breach.window}:
         for script in done:
             performer.run(_without_ack(script.steps) if late.intersection(script.aims) else ())
         performer.run(_LEAVE_IT_IDLE)
-        both, earlier = performer.finish(whole, run.suite.judge), set(map(_place, first.charges))
-        run.add(trial, replace(both, charges=[e for e in both.charges if _place(e) not in earlier]))
+        both, earlier = (
+            performer.finish(whole, run.suite.judge),
+            set(map(_breach_key, first.charges)),
+        )
+        run.add(
+            trial, replace(both, charges=[e for e in both.charges if _breach_key(e) not in earlier])
+        )
 
 
-def _place(charge: Charge) -> tuple[str, int | None, tuple[int, ...]]:
-    """A key by which a breach is recognised when the transcript is judged again, with more in it."""
+def _breach_key(charge: Charge) -> tuple[str, int | None, tuple[int, ...]]:
+    """A breach's identity, which stays the same when a longer transcript is judged again."""
     return charge.requirement, charge.breach.offset, (charge.breach.window or ())[:1]
 
 

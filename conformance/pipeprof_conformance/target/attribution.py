@@ -1,8 +1,8 @@
 """Says which requirement a lost reply or a crash of a target is charged to.
 
-By the behaviour model, every command gets its replies and none kills the target. If one of those
-fails right after a stressor, the stressor's requirement is charged, and the policy then asks for a
-control without it. Otherwise the command's own requirement is charged.
+By the behaviour model, every command gets its replies and no command kills the target. If a reply
+is lost or the target dies right after a stressor, the stressor's requirement is charged, and the
+policy then asks for a control without the stressor. Otherwise the command's own requirement is.
 """
 
 from collections.abc import Iterator, Mapping
@@ -26,7 +26,7 @@ from pipeprof_conformance.judging.trace import ConnectionTrace
 from pipeprof_conformance.model.thresholds import ACTION_WITHIN, BURST, MAX_BATCH, MIN_SURVIVAL_TIME
 from pipeprof_conformance.support.text import quoted, seconds
 
-from .stressors import OVERLOADS, Stressor, Stressors, survived_only_by, suspect
+from .stressors import OVERLOADS, Stressor, Stressors, stressor_survived_at, suspect
 from .trace import TargetTrace
 from .trace.actions import INFERS, LOADS, Action
 from .trace.alignment import ECHO, Exchange, Reply, UnsolicitedReply
@@ -54,7 +54,7 @@ _REPORTED_UNDER = {
     "unload": "T-TL-UNLOAD",
 }
 
-_SHOWN_BY_A_REPLY = (
+_HELD_BY_A_LATER_REPLY = (
     "T-READ-SPLIT",
     "T-READ-BATCH",
     "T-READ-UNKNOWN",
@@ -64,14 +64,19 @@ _SHOWN_BY_A_REPLY = (
     "T-SEL-PER-JOB",
     "T-TL-ACTIVATE-REPEAT",
 )
-_SHOWN_BY_LIVING = ("T-READ-OVERSIZE", "T-HANGUP", "T-HANGUP-HALF")
-_SHOWN_BY_ITS_REPLY = ("T-ACK-DIRECTORY", "T-DIR-REQUEST", "T-SEL-ECHO")
+_HELD_BY_STAYING_ALIVE = ("T-READ-OVERSIZE", "T-HANGUP", "T-HANGUP-HALF")
+_HELD_BY_ITS_OWN_REPLY = ("T-ACK-DIRECTORY", "T-DIR-REQUEST", "T-SEL-ECHO")
 
-JUDGED_HERE = (*_SHOWN_BY_A_REPLY, *_SHOWN_BY_LIVING, *_SHOWN_BY_ITS_REPLY, "T-READ-BURST")
+JUDGED_HERE = (
+    *_HELD_BY_A_LATER_REPLY,
+    *_HELD_BY_STAYING_ALIVE,
+    *_HELD_BY_ITS_OWN_REPLY,
+    "T-READ-BURST",
+)
 
 
 def attribute(trace: TargetTrace, stressors: Stressors) -> Attributed:
-    """All that the replies, and the target's survival, show."""
+    """The observations that follow from the target's replies, and from its survival or death."""
     if trace.alignment is None:
         return
     out_of_turn = answered_out_of_turn(trace)
@@ -90,7 +95,7 @@ def attribute(trace: TargetTrace, stressors: Stressors) -> Attributed:
 
 
 def why_link_dropped(trace: TargetTrace, stressors: Stressors) -> str:
-    """What shows that a launcher or a bridge ended the connection, or an empty text."""
+    """A message if a launcher or a bridge ended the connection, or else an empty text."""
     exit_ = trace.ending.exit
     may_hang_up = not exit_ and stressors.oversize
     if may_hang_up or not trace.ending.link_dropped:
@@ -112,7 +117,7 @@ def _replies(
             yield requirement, Breach(message, reply.offset, kind="out-of-turn")
             continue
         if not each.missing:
-            yield from _if_in_time(trace, index, answered, stressors)
+            yield from _check_reply_times(trace, index, answered, stressors)
             for label in each.row.required:
                 answered = max(answered, each.replies[label].arrived)
             continue
@@ -144,20 +149,22 @@ def _replies(
                 kind=_kind_of_loss(stressor),
             )
             yield requirement, breach
-            yield from _if_not_excused(trace, stressor, breach, each.row.requirement)
+            yield from _charge_unless_excused(trace, stressor, breach, each.row.requirement)
         if window:  # The target has gone silent, which says nothing more about later commands.
             return
 
 
-def _if_in_time(trace: TargetTrace, index: int, answered: int, stressors: Stressors) -> Attributed:
-    """A command has its reply. The deadline runs from when the one before it was `answered`."""
+def _check_reply_times(
+    trace: TargetTrace, index: int, answered: int, stressors: Stressors
+) -> Attributed:
+    """Check that a command's replies came in time. `answered` is when the previous reply came."""
     command, row = trace.exchanges[index].command, trace.exchanges[index].row
     for reply in map(trace.exchanges[index].replies.__getitem__, row.required):
         if command.kind == "malformed":  # It was owed no answer, so none can be late.
             return
         if window := trace.lateness(max(command.sent, answered), reply.arrived):
             # A late reply doesn't show that the stressor just before it was harmless.
-            stressor = suspect(stressors, index) or survived_only_by(stressors, index)
+            stressor = suspect(stressors, index) or stressor_survived_at(stressors, index)
             expected = f"an answer to {command} within {seconds(trace.transcript.deadline)}"
             message = f"expected {expected}, and it took {seconds(window[1] - window[0])}"
             breach = Breach(
@@ -169,15 +176,15 @@ def _if_in_time(trace: TargetTrace, index: int, answered: int, stressors: Stress
                 kind=_kind_of_loss(stressor),
             )
             yield stressor.requirement if stressor else row.requirement, breach
-            yield from _if_not_excused(trace, stressor, breach, row.requirement)
-        elif row.requirement in _SHOWN_BY_ITS_REPLY:
+            yield from _charge_unless_excused(trace, stressor, breach, row.requirement)
+        elif row.requirement in _HELD_BY_ITS_OWN_REPLY:
             yield row.requirement, Held()
 
 
-def _if_not_excused(
+def _charge_unless_excused(
     trace: TargetTrace, stressor: Stressor | None, breach: Breach, must: str
 ) -> Attributed:
-    """Charge a lost reply to its own MUST as well, if the stressor's SHOULD excuses only a delay."""
+    """Charge a lost reply to the command's MUST too, if the stressor's SHOULD excuses only a delay."""
     if stressor and (since := stressor.excused_until) is not None:
         waited_until = breach.window[1] if breach.window else None
         if waited_until is None or waited_until - since >= trace.transcript.deadline:
@@ -201,10 +208,10 @@ def _unsolicited(
     reply = unsolicited.reply
     if trace.setting.timed and reply.arrived < (trace.acknowledged or reply.arrived + 1):
         return  # The rule for T-ACK-WAIT sees all that comes before the ack.
-    if reply.is_news:
+    if reply.is_changed_directory:
         return
     if reply.packet is None and reply.label.endswith("directory"):
-        return  # It is blamed for its form, and may not have been meant as a directory at all.
+        return  # A rule reports the malformed packet, which may not have been meant as a directory.
     for header in stressors.oversize:
         if reply.label == ECHO and reply.arrived > header.time:
             message = f"expected no answer to {header.text}, and an echo came"
@@ -246,18 +253,18 @@ def _unanswered(trace: TargetTrace) -> Exchange | None:
     return next((each for each in trace.exchanges if each.missing and not each.confirmed), None)
 
 
-def _a_bridge(trace: TargetTrace) -> _Occasion | None:
+def _behind_a_bridge(trace: TargetTrace) -> _Occasion | None:
     """A target can die of losing its bridge, at any moment."""
     occasion = _Occasion(NO_REQUIREMENT, "perhaps because the link to it dropped")
     return occasion if trace.setting.bridged else None
 
 
-def _a_command(trace: TargetTrace) -> _Occasion | None:
+def _during_a_command(trace: TargetTrace) -> _Occasion | None:
     exchange = _unanswered(trace)
     return _Occasion(exchange.row.requirement, f"after {exchange.command}") if exchange else None
 
 
-def _an_adapter_line(trace: TargetTrace) -> _Occasion | None:
+def _during_an_adapter_line(trace: TargetTrace) -> _Occasion | None:
     if not (action := trace.unanswered_action):
         return None
     is_reported = trace.exchanges and trace.exchanges[-1].after.timeline
@@ -265,26 +272,32 @@ def _an_adapter_line(trace: TargetTrace) -> _Occasion | None:
     return _Occasion(requirement or NO_REQUIREMENT, f"during `{action.line[:60]}`")
 
 
-def _the_first_samples(trace: TargetTrace) -> _Occasion | None:
+def _at_the_first_samples(trace: TargetTrace) -> _Occasion | None:
     is_capturing = trace.exchanges and trace.exchanges[-1].after.capture
     is_due = is_capturing and not (trace.ending.input_ended or len(trace.stream.captures))
     occasion = _Occasion("T-CAP-COMPLETE", "when its first samples were due")
     return occasion if is_due and trace.ending.exit else None
 
 
-def _its_exit(trace: TargetTrace) -> _Occasion | None:
+def _during_exit(trace: TargetTrace) -> _Occasion | None:
     occasion = _Occasion(NO_REQUIREMENT, "when it was told to exit")
     return occasion if trace.ending.input_ended else None
 
 
-OCCASIONS = (_a_bridge, _a_command, _an_adapter_line, _the_first_samples, _its_exit)
-"""What a death or a hang-up is charged to if no stressor is suspected: the first that applies."""
+OCCASIONS = (
+    _behind_a_bridge,
+    _during_a_command,
+    _during_an_adapter_line,
+    _at_the_first_samples,
+    _during_exit,
+)
+"""If no stressor is suspected, a death or a hang-up is charged to the first occasion that applies."""
 
 
 def _crash(trace: TargetTrace, failure: UnexpectedEnd, stressors: Stressors) -> Attributed:
-    """Charge a death or a hang-up to what was under way."""
+    """Charge a death or a hang-up to a suspected stressor, or else to one of the `OCCASIONS`."""
     if not failure.is_death and stressors.oversize:
-        return  # It may hang up.
+        return  # A target may hang up on an oversize header.
     stressor, unanswered = suspect(stressors, len(trace.exchanges)), _unanswered(trace)
     occasions = filter(None, (find(trace) for find in OCCASIONS))
     requirement, occasion = next(occasions, (NO_REQUIREMENT, "with nothing under way"))
@@ -305,7 +318,7 @@ def _crash(trace: TargetTrace, failure: UnexpectedEnd, stressors: Stressors) -> 
     )
     yield requirement, breach
     if unanswered and not failure.is_death:
-        yield from _if_not_excused(trace, stressor, breach, unanswered.row.requirement)
+        yield from _charge_unless_excused(trace, stressor, breach, unanswered.row.requirement)
 
 
 def with_deaths_charged(charges: list[Charge]) -> list[Charge]:
@@ -313,7 +326,7 @@ def with_deaths_charged(charges: list[Charge]) -> list[Charge]:
     deaths = [each for each in charges if each.breach.kind in _FATAL_KINDS]
     if should := next((each for each in reversed(deaths) if each.is_to_a_should), None):
         return [*charges, Charge(SURVIVE, should.breach.beyond(should.requirement), should.trace)]
-    uncovered = [e for e in deaths if e.requirement == NO_REQUIREMENT and _is_no_choice(e.trace)]
+    uncovered = [e for e in deaths if e.requirement == NO_REQUIREMENT and _is_involuntary(e.trace)]
     kept = [each for each in charges if each not in uncovered]
     if uncovered and len(uncovered) == len(deaths):
         _, breach, trace = uncovered[0]
@@ -321,7 +334,7 @@ def with_deaths_charged(charges: list[Charge]) -> list[Charge]:
     return kept
 
 
-def _is_no_choice(trace: ConnectionTrace) -> bool:
+def _is_involuntary(trace: ConnectionTrace) -> bool:
     """Whether a death is neither a bridge's doing, nor a program's exit with an error of its own."""
     setting, exit_ = trace.setting, trace.ending.exit
     is_unwilling = setting.driven or bool(exit_ and is_crash(exit_.status))
@@ -330,14 +343,14 @@ def _is_no_choice(trace: ConnectionTrace) -> bool:
 
 def _survival(trace: TargetTrace, stressor: Stressor) -> Observations:
     """Whether the target was seen to come through a stressor."""
-    if stressor.requirement in _SHOWN_BY_A_REPLY:
+    if stressor.requirement in _HELD_BY_A_LATER_REPLY:
         yield Held(stressor.survived is not None)
     elif stressor.requirement == "T-READ-BURST":
         command = trace.exchanges[stressor.first].command
         burst = trace.exchanges[stressor.first : stressor.first + command.together]
         yield Held(len(burst) >= BURST and not any(each.missing for each in burst))
-    elif stressor.requirement in _SHOWN_BY_LIVING:
-        if not trace.setting.watched:  # Only by connecting again can it show that it lives.
+    elif stressor.requirement in _HELD_BY_STAYING_ALIVE:
+        if not trace.setting.watched:  # We can't see its process, so it must connect again.
             yield Held(trace.ending.is_followed)
         elif stuck := trace.unanswered_action:
             yield from _stuck(trace, stressor, stuck)
@@ -362,7 +375,7 @@ def _fails_only_afterwards(trace: TargetTrace, stressor: Stressor) -> Action | N
 
 
 def _stuck(trace: TargetTrace, stressor: Stressor, action: Action) -> Observations:
-    """An application that no longer answers its lines is alive in name only."""
+    """An application that stops answering adapter lines hasn't survived, even if it still runs."""
     start, stop = max(stressor.time, action.told), trace.ending.end
     if trace.ending.exit or stop - start < trace.transcript.scaled(ACTION_WITHIN):
         yield Undecided(f"the adapter didn't get to answer `{action.line}`")

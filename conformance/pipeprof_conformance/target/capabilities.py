@@ -20,8 +20,8 @@ from .steps import EXIT, SETTLE, Ack, Await, Barrier, Command, Select, Send, Ste
 from .trace.activations import activation_by_the_ack
 from .trace.pace import INFERENCES_RUN, has_timeline_from_the_ack, is_busy
 
-_IN_REPEATS = ("metadata", "silence")
-"""What is awaited for so many repeats of the metadata, of about a second each."""
+_METADATA_WAITS = ("metadata", "silence")
+"""The kinds of `Await` that count repeats of the metadata, which take about a second each."""
 
 
 @dataclass
@@ -30,11 +30,11 @@ class TargetCapabilities(SubjectCapabilities[Step]):
     has_directory: bool = False
     has_timeline: bool = False
     floor: int = 0
-    """The shortest period that it samples at, in microseconds."""
+    """The shortest period that the target samples at, in microseconds."""
     longest_body: int = 0
-    """What its metadata announces."""
+    """The maximum body length that the metadata announces."""
     connections: int = 1
-    """How many it has at once."""
+    """How many connections the target has open at once."""
     is_timeline_on_from_the_ack: bool = False
     race_tries: int = 8
     """How often a case repeats a step that only sometimes brings a race out."""
@@ -44,7 +44,7 @@ class TargetCapabilities(SubjectCapabilities[Step]):
         traces = traces[0].concurrent if traces else []
         spoken = [each for each in traces if each.metadata]
         if with_directory := [each for each in traces if each.directories]:
-            with_directory.sort(key=lambda each: len(each.counters))  # The fullest has the say.
+            with_directory.sort(key=lambda each: len(each.counters))  # The largest directory wins.
             self.counters = {uid: c for each in with_directory for uid, c in each.counters.items()}
             self.has_directory = True
         if spoken:
@@ -88,7 +88,7 @@ class TargetCapabilities(SubjectCapabilities[Step]):
                 "the target announces a lower maximum, which a shorter report tests"
             )
         steps = tuple(case.build(self))
-        # An application that has come through can still exit, unless it waits for a body that we owe.
+        # A surviving application must still be able to exit, unless it awaits an announced body.
         must_exit = {"T-SURVIVE", "T-HANGUP"} & {*case.aims} and "T-READ-OVERSIZE" not in case.aims
         if must_exit and self.setting.driven and EXIT not in steps:
             steps += (SETTLE, EXIT)
@@ -98,14 +98,14 @@ class TargetCapabilities(SubjectCapabilities[Step]):
         if self.setting.driven or "timeline" in case.needs:
             return self.without(steps, ())
         # Until the probes are over, the application may yet turn out to be busy.
-        return self.without(steps, {BUSY} if case.is_probe else self._not_borne)
+        return self.without(steps, {BUSY} if case.is_probe else self._overloads_to_avoid)
 
     def generated(self, steps: Sequence[Step], known: Collection[str]) -> tuple[Step, ...]:
-        return self.without(steps, {*known, *self._not_borne})
+        return self.without(steps, {*known, *self._overloads_to_avoid})
 
     @property
-    def _not_borne(self) -> set[str]:
-        """A busy application may not bear its timeline, so only the timeline's cases turn it on."""
+    def _overloads_to_avoid(self) -> set[str]:
+        """A busy application can die of its timeline, so only the timeline's cases turn it on."""
         return {BUSY} if self.setting.busy or BUSY in self.violated else set()
 
     def is_overload(self, steps: Sequence[Step]) -> bool:
@@ -113,7 +113,7 @@ class TargetCapabilities(SubjectCapabilities[Step]):
 
     def expected_seconds(self, steps: Sequence[Step]) -> float:
         waits = sum(each.ms for each in steps if isinstance(each, Wait)) / 1000
-        repeats = sum(e.count for e in steps if isinstance(e, Await) and e.what in _IN_REPEATS)
+        repeats = sum(e.count for e in steps if isinstance(e, Await) and e.what in _METADATA_WAITS)
         # An overload is likely to fail, and then takes its deadline, and the repeats after that.
         return waits + repeats + 3 * self.is_overload(steps) + len(steps) / 50
 
@@ -131,7 +131,7 @@ class TargetCapabilities(SubjectCapabilities[Step]):
         return tuple(kept)
 
     def kind_of(self, command: Command) -> CommandKind:
-        """Which command of the behaviour model it is to this target."""
+        """The command's kind in the behaviour model, given this target's counters and timeline."""
         return classify(packet_of(command), self.counters, has_timeline=self.has_timeline)[0]
 
     @property
@@ -146,12 +146,12 @@ class TargetCapabilities(SubjectCapabilities[Step]):
 
     @property
     def period(self) -> int:
-        """A period that is quick, and that the target keeps as it is."""
+        """A short period in microseconds that the target won't raise to its floor."""
         return max(self.floor, 20_000)
 
     @property
     def everything(self) -> Select:
-        """The selection of all its counters."""
+        """The selection of all the target's counters."""
         return Select(self.period, self.uids)
 
     @property
@@ -162,12 +162,12 @@ class TargetCapabilities(SubjectCapabilities[Step]):
 
     @property
     def barrier(self) -> Barrier:
-        """A barrier that works on it. A request is second choice: it brings a timeline directory."""
+        """A barrier that works. A request is second choice, since it brings a timeline directory."""
         return Barrier("request" if "T-SEL-ECHO" in self.violated else "selection")
 
     @property
     def passive_barrier(self) -> Barrier:
-        """A barrier that doesn't select again, which would revive a capture that has died."""
+        """A barrier that sends no selection, since a selection would revive a capture that has died."""
         return Barrier("selection" if "T-DIR-REQUEST" in self.violated else "request")
 
     def one_by_one(self, *commands: Command) -> list[Step]:
@@ -175,6 +175,6 @@ class TargetCapabilities(SubjectCapabilities[Step]):
         return [step for command in commands for step in (Send((command,)), self.barrier)]
 
     def of_class(self, counter_class: wire.CounterClass, most: int = 48) -> tuple[int, ...]:
-        """The uids of a class, with one for each core. Of too many, the lowest and the highest."""
+        """A counter class's uids, one for each core. Beyond `most`, the middle ones are dropped."""
         found = sorted(uid for uid, c in self.counters.items() if c.counter_class == counter_class)
         return tuple(found if len(found) <= most else found[: most // 2] + found[-most // 2 :])

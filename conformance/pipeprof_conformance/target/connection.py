@@ -1,4 +1,4 @@
-"""What the performer knows of one connection with a target: enough to tell when to go on."""
+"""The performer's record of one connection with a target: enough to tell when a step is over."""
 
 from collections import Counter, deque
 from contextlib import suppress
@@ -35,10 +35,10 @@ class ServedConnection:
         self.echo = wire.PeriodicCounterSelection()
         self.state = ModelState()
         self.expected: Counter[PacketType] = Counter()
-        """How many replies of each type it will have sent once it has answered the latest write."""
+        """How many replies of each type the target will have sent once it answers the latest write."""
         self.optional_replies = 0
         self.behind: deque[Command] = deque()
-        """The commands that it has yet to be sent, because it connected after the others."""
+        """The commands still to be sent on this connection, because it was made after the others."""
         self._commands = self._heard = 0
         self._samples_due = 0.0
         self._start = b""
@@ -55,7 +55,7 @@ class ServedConnection:
         return sum(self.packets[reply] - count for reply, count in self.expected.items())
 
     def expect_replies_to(self, commands: tuple[Command, ...]) -> None:
-        """Note what is owed. A timeline directory isn't, since the timeline may be on already."""
+        """Note the replies owed. No timeline directory is owed: the timeline may be on already."""
         replies: Counter[PacketType] = Counter()
         self._commands += len(commands)
         for command in commands:
@@ -68,7 +68,7 @@ class ServedConnection:
         self.expected = Counter({reply: self.packets[reply] + n for reply, n in replies.items()})
 
     def take(self, write: Wrote) -> None:
-        """Count the packets that these bytes of the target's complete. Raises Flood."""
+        """Count the packets that a write from the target completes. Raises Flood at too many."""
         data = write.data
         if self._framer is None:
             data = self._start = self._start + data

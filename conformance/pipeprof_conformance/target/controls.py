@@ -1,7 +1,7 @@
-"""Which steps for a target put which requirement to the test, and how a script does without them.
+"""Which requirements a step tests, and how to take the test of a requirement out of a script.
 
-A control leaves out a stressor, to see whether that is to blame. The search leaves out what is
-known to fail, so that one fault doesn't use up all its scripts.
+A control leaves out a stressor, to see whether the stressor is to blame. The search leaves out the
+steps that are known to fail, so that one fault doesn't use up all its scripts.
 """
 
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -63,18 +63,18 @@ _REQUIREMENTS_OF_VERB = {
 _OVERLOAD_OF_VERB = {"infer": "T-SLOW-HOST", "rush": "T-TL-BUSY"}
 _IN_A_ROW, _REST = 10, Wait(50)
 _HARMLESS_TO_RELY_ON = {"T-ACK-WAIT", "T-ACK-REPEAT", "T-TL-ACTIVATE-REPEAT", "T-TL-DEACTIVATE"}
-"""A target that obeys these commands wrongly can still be tested on other things."""
+"""A target that violates these requirements can still be tested with steps that involve them."""
 
 
 def relied_on(steps: Sequence[Step], kind_of: KindOf) -> set[str]:
     """The requirements that a target must meet for these steps to show anything else."""
     found = {"T-FRAME-WHOLE"}
     for step, rows in _with_rows(steps, kind_of):
-        found |= {row.requirement for row in rows} | _of_the_writing(step)
+        found |= {row.requirement for row in rows} | _tested_by_writes(step)
         if isinstance(step, Barrier):
-            found.add(_of_a_barrier(step))
+            found.add(_tested_by_barrier(step))
         elif step == Do("read again") or (isinstance(step, Tell) and step.line.startswith("rush")):
-            found.add("T-TL-COMPLETE")  # An overload can't be blamed for what is lost without it.
+            found.add("T-TL-COMPLETE")  # Or the overload would be blamed for an ordinary loss.
         elif step == Do("send half a command"):
             found.add("T-READ-SPLIT")
     return found - _HARMLESS_TO_RELY_ON
@@ -83,7 +83,7 @@ def relied_on(steps: Sequence[Step], kind_of: KindOf) -> set[str]:
 def without(
     steps: Sequence[Step], requirements: Collection[str], kind_of: KindOf, period: int
 ) -> Iterator[Step]:
-    """The steps without what tests these requirements. `period` stands in for a long one."""
+    """The steps, changed so as not to test these requirements. `period` replaces a long period."""
     loaded: list[int] = []
     for step, rows in _with_rows(steps, kind_of):
         match step:
@@ -94,7 +94,7 @@ def without(
                     if row.requirement not in requirements
                 )
                 cuts = () if "T-READ-SPLIT" in requirements else step.cuts
-                if _of_the_writing(Send(commands)).intersection(requirements):
+                if _tested_by_writes(Send(commands)).intersection(requirements):
                     yield from map(send, commands)
                 elif commands:
                     yield replace(step, commands=commands, cuts=cuts)
@@ -112,8 +112,8 @@ def without(
                 if _REQUIREMENTS_OF_VERB.get(verb, set()).isdisjoint(requirements):
                     is_rushed = verb == "rush" or (verb == "infer" and number > _IN_A_ROW)
                     is_spared = is_rushed and _OVERLOAD_OF_VERB[verb] in requirements
-                    yield from _with_rests(number) if is_spared else [step]
-            case Barrier() if _of_a_barrier(step) in requirements:
+                    yield from _paced_inferences(number) if is_spared else [step]
+            case Barrier() if _tested_by_barrier(step) in requirements:
                 pass
             case Await("samples") if "T-CAP-COMPLETE" in requirements:
                 pass
@@ -125,22 +125,22 @@ def without(
                 yield step
 
 
-def _with_rests(inferences: int) -> Iterator[Step]:
-    """As many inferences, a few at a time: a loss that only their number causes must still show."""
+def _paced_inferences(inferences: int) -> Iterator[Step]:
+    """The same number of inferences, a few at a time, so that a loss due to their number still shows."""
     for done in range(0, inferences, _IN_A_ROW):
         yield from (Tell(f"infer {min(inferences - done, _IN_A_ROW)}"), _REST)
 
 
 def is_overload(step: Step) -> bool:
-    """Whether it is a burst, a large network, or a long run of inferences."""
+    """Whether the step is a burst, a large network, or a long run of inferences."""
     if isinstance(step, Tell):
         action = Action(step.line, told=0)
         return (action.layers if action.verb in LOADS else action.inferences) > MAX_ORDINARY_LOADED
-    return "T-READ-BURST" in _of_the_writing(step)
+    return "T-READ-BURST" in _tested_by_writes(step)
 
 
 def with_timeline_off(steps: Sequence[Step], *, is_on_from_the_ack: bool) -> Iterator[Step]:
-    """The steps without any activation, and with a deactivation behind the ack if that is needed."""
+    """The steps without any activation. If the ack turns the timeline on, a deactivation follows it."""
     for step, following in pairwise([*steps, None]):
         if not isinstance(step, Send):
             yield from filter(None, [step])
@@ -151,7 +151,7 @@ def with_timeline_off(steps: Sequence[Step], *, is_on_from_the_ack: bool) -> Ite
 
 
 def _activates(command: Command) -> bool:
-    """A target may obey a malformed activation."""
+    """Whether the command can turn the timeline on. A target may obey a malformed activation."""
     is_malformed = isinstance(command, Raw) and (command.family, command.packet_id) == (0, 6)
     return is_malformed or command == Activate()
 
@@ -168,11 +168,11 @@ def _with_rows(steps: Sequence[Step], kind_of: KindOf) -> Iterator[tuple[Step, l
         yield step, rows
 
 
-def _of_a_barrier(step: Barrier) -> str:
+def _tested_by_barrier(step: Barrier) -> str:
     return "T-SEL-ECHO" if step.by == "selection" else "T-DIR-REQUEST"
 
 
-def _of_the_writing(step: Step) -> set[str]:
+def _tested_by_writes(step: Step) -> set[str]:
     """The requirements that a step tests by how its commands are cut up or joined."""
     if not isinstance(step, Send):
         return set()
@@ -185,7 +185,7 @@ def _of_the_writing(step: Step) -> set[str]:
 
 
 def _ordinary(command: Command, requirements: Collection[str], period: int) -> Command:
-    """The same command without a long body, repeated uids or a long period, as far as asked."""
+    """The command without the long body, repeated uids or long period that tests `requirements`."""
     is_long = len(encoded(command, "little")) > HEADER_SIZE + MAX_ORDINARY_BODY
     if is_long and "T-READ-LONG" in requirements:
         if isinstance(command, Raw):

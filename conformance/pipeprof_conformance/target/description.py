@@ -1,4 +1,4 @@
-"""What one connection shows of the target itself, for the report."""
+"""The target's metadata and capabilities for the report, as one connection shows them."""
 
 from pipeprof_conformance.judging.provenance import Capabilities, Metadata
 from pipeprof_ref.wire import CounterClass
@@ -23,7 +23,7 @@ def capabilities_of(trace: TargetTrace) -> Capabilities:
         timeline=trace.has_timeline or has_messages or (None if trace.is_old else False),
         thread_id_size=next((e.packet.thread_id_size for e in trace.timeline_directories), None),
         period_floor_us=_floor(trace),
-        **_counted(trace),
+        **_directory_counts(trace),
     )
 
 
@@ -35,7 +35,7 @@ def _floor(trace: TargetTrace) -> int | None:
     return None
 
 
-def _counted(trace: TargetTrace) -> dict[str, int]:
+def _directory_counts(trace: TargetTrace) -> dict[str, int]:
     if not trace.directories:
         return {}
     directory, counters = trace.directories[-1].packet, trace.counters.values()

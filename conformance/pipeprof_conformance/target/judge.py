@@ -24,8 +24,9 @@ def judge(
     progress: Callable[[int], None] | None = None,
     vet: Callable[[Stream], None] | None = None,
 ) -> Judgement:
-    """`progress` is told how many of the target's bytes have been decoded.
+    """Run the rules and the attribution on each connection.
 
+    `progress` is told how many of the target's bytes have been decoded.
     `vet` is shown each decoded stream before any rule runs, and may refuse it by raising.
     """
     judgement = Judgement(transcript)
@@ -37,7 +38,7 @@ def judge(
         if is_overloaded(trace):
             judgement.overloads.append(BUSY)
             judgement.add(BUSY, list(failures_under_load(trace, judgement.charges)), trace)
-            # The other aims have cases with the timeline off, and are left to those.
+            # The other aims are left to their cases with the timeline off.
             judgement.aims = tuple(e for e in judgement.aims if e.startswith(("T-TL-", SURVIVE)))
     judgement.charges = with_deaths_charged(judgement.charges)
     if not judgement.broken.isdisjoint(OVERLOADS):  # Cases without the overload decide the rest.

@@ -46,7 +46,9 @@ def judge(transcript: Transcript, vet: Callable[[Stream], None]) -> Iterator[Jud
         is_its_exit = exit_ and is_last and abs(gone[-1].time - exit_.time) < EXIT_SEEN_WITHIN
         view = _view(transcript, own, exit_ if is_its_exit else None)
         judgement, delays = judge_target(view, vet=vet), Delays(view, "target")
-        judgement.charges = [delays.mark(_if_prompt(each, view)) for each in judgement.charges]
+        judgement.charges = [
+            delays.mark(_without_stale_stressor(each, view)) for each in judgement.charges
+        ]
         judgement.transcript = Transcript(transcript.setting, view.events)
         yield judgement
 
@@ -72,8 +74,8 @@ def _view(transcript: Transcript, events: list[Event], exit_: Exited | None) -> 
     return Transcript(setting, (*events, Ended(end + 1)))
 
 
-def _if_prompt(charge: Charge, view: Transcript) -> Charge:
-    """A crash is charged to no stressor that came long before it."""
+def _without_stale_stressor(charge: Charge, view: Transcript) -> Charge:
+    """The charge, with no requirement if it is for a crash long after the host's last action."""
     requirement, breach, trace = charge
     exit_ = trace.ending.exit
     is_under_load = BUSY in (requirement, breach.stressor)

@@ -62,14 +62,14 @@ class TargetPerformer(Performer[Step]):
         self._may_close = False
         """Whether we have ended the connections, or given the target cause to."""
         self._is_acknowledged = False
-        self._switch: list[Command] = []
+        self._timeline_command: list[Command] = []
         """The latest command that turned the timeline on or off, if there was one."""
         self._selection = Select(0)
         self._events_read = 0
         self._told = 0
         self._answers: list[str] = []
         self._period_ends = 0
-        """When the target wakes at the latest, if it sleeps through a long period."""
+        """The latest time at which the target wakes, if it sleeps through a long period."""
 
     @property
     def _served(self) -> list[ServedConnection]:
@@ -78,7 +78,7 @@ class TargetPerformer(Performer[Step]):
         return [each for each in self._connections if each.packets and each.number not in closed]
 
     def is_done_regardless(self, step: Step) -> bool:
-        """Whatever the target has lost, it must still exit."""
+        """Even after a script is abandoned, the target is told to exit and must do so."""
         return step in (SETTLE, EXIT) and not self.link.exit
 
     def perform(self, step: Step) -> None:
@@ -114,7 +114,7 @@ class TargetPerformer(Performer[Step]):
         return 1000 * max((each.period or 0 for each in running), default=0)
 
     def _are_in_step(self) -> bool:
-        """Whether each connection that came late has been brought to where the others are."""
+        """Whether each late connection has been sent the others' state, and no reply is owed."""
         return self._may_close or not any(each.behind or each.owed for each in self._served)
 
     def _is_closed(self) -> bool:
@@ -139,7 +139,7 @@ class TargetPerformer(Performer[Step]):
             raise Abandon(f"{what} didn't come")
 
     def _catch_up(self) -> None:
-        """Take in what has happened, and serve any connection that has come late."""
+        """Read the link's new events, accept a new connection, and bring late ones up to date."""
         connections = {each.number: each for each in self._connections}
         for event in self.link.events[self._events_read :]:
             match event:
@@ -147,7 +147,7 @@ class TargetPerformer(Performer[Step]):
                     had_spoken = bool(connection.packets)
                     connection.take(event)
                     if connection.packets and not had_spoken and self._is_acknowledged:
-                        connection.behind += [Ack(), *self._switch, self._selection]
+                        connection.behind += [Ack(), *self._timeline_command, self._selection]
                 case Said() if is_answer(event.line) and len(self._answers) < self._told:
                     self._answers.append(event.line)
         self._events_read = len(self.link.events)
@@ -174,7 +174,7 @@ class TargetPerformer(Performer[Step]):
             if self._is_acknowledged and isinstance(command, Select):
                 self._selection = command
             elif self._is_acknowledged and isinstance(command, Activate | Deactivate):
-                self._switch = [command]
+                self._timeline_command = [command]
         for each in connections:
             each.expect_replies_to(step.commands)
         data = {e: b"".join(encoded(c, e.byte_order) for c in step.commands) for e in connections}
@@ -190,7 +190,7 @@ class TargetPerformer(Performer[Step]):
 
         while left := owed():  # Each reply that comes starts the wait anew.
             if not self._until(lambda: owed() < left, self.timeout):
-                # After a long period, waiting on tells a late answer from none.
+                # Wait out a long period, to tell a late answer from a lost one.
                 self._until(
                     lambda: owed() < left, self._period_ends + self.timeout - self.link.now()
                 )
@@ -215,7 +215,7 @@ class TargetPerformer(Performer[Step]):
                     raise Skip("the metadata wasn't repeated")
         elif step.what == "silence":
             gaps = (b - a for each in self._served for a, b in pairwise(each.metadata_times))
-            interval = min(max(gaps, default=SECOND), self.timeout)  # Or we stalled.
+            interval = min(max(gaps, default=SECOND), self.timeout)  # Any longer, we stalled.
             self._until(lambda: False, step.count * interval + 200 * MILLISECOND)
         elif step.what == "connections":
             if not self._until(lambda: len(self._served) >= step.count, self.timeout):
@@ -291,4 +291,4 @@ class TargetPerformer(Performer[Step]):
             raise Abandon("the target didn't connect again", optional=not is_owed)
         self._connections = [ServedConnection(number)]
         self._may_close = self._is_acknowledged = False
-        self._switch, self._selection = [], Select(0)
+        self._timeline_command, self._selection = [], Select(0)

@@ -84,9 +84,9 @@ class Raw(_StoredCommand, frozen=True, tag="raw"):
     family: int
     packet_id: int
     length: int = 0
-    """Of its body."""
+    """The length of the body."""
     fill: int = 0
-    """Each byte of its body. Zeros can pass for empty packets where a body isn't skipped."""
+    """Each byte of the body. A target that doesn't skip the body can read zeros as empty packets."""
     reserved: int = 0
     """Bits 0-15 of its type word."""
 
@@ -108,7 +108,7 @@ class Send(StoredStep, frozen=True, tag="send"):
 
     commands: tuple[Command, ...]
     cuts: tuple[int, ...] = ()
-    """The bytes before which the write is split."""
+    """The byte offsets at which the write is split."""
     gap_ms: int = 40
 
     def __str__(self) -> str:

@@ -22,27 +22,27 @@ OVERLOADS = ("T-READ-BURST", "T-SLOW-HOST", "T-TL-STRUCTURE-LARGE", "T-TL-UNLOAD
 """The stressors that ask for more than a target may have room for."""
 
 _ORDINARY_COMMANDS = ("T-ACK-REPEAT", "T-SEL-PER-JOB", "T-TL-ACTIVATE-REPEAT", "T-TL-DEACTIVATE")
-"""These are well-formed and only have no reply. In a batch, it is the batch that is unusual."""
+"""Stressors that are well-formed commands with no reply. In a batch, the batch is suspected first."""
 
 
 @dataclass(frozen=True)
 class Stressor:
-    """Something unusual that we did, and the requirement under which a target must bear it."""
+    """Something unusual that we did, and the requirement under which a target must cope."""
 
     requirement: str
     text: str
-    """Completes `after ...`."""
+    """The stressor in words, to follow `after` in a message."""
     time: int
     first: int
-    """The first command whose reply it can have cost."""
+    """The index of the first command whose reply the stressor can have made the target lose."""
     survived: int | None = None
-    """The command whose reply shows that the target came through it."""
+    """The index of the command whose reply shows that the target survived the stressor."""
     excused_until: int | None = None
     """For a SHOULD that excuses a delay at most: when the deadline for a reply starts to run."""
 
 
 class Stressors(list[Stressor]):
-    """In the order in which they happened."""
+    """The stressors of one connection, in the order in which they happened."""
 
     def __init__(self, stressors: Iterable[Stressor]) -> None:
         super().__init__(sorted(stressors, key=lambda stressor: stressor.time))
@@ -51,7 +51,7 @@ class Stressors(list[Stressor]):
         self._open: list[tuple[int, Stressor]] = []
 
     def open_at(self, command: int) -> list[Stressor]:
-        """Those that can have cost this command its reply. Ask about commands in their order."""
+        """The stressors that can have cost this command its reply. Call it in the commands' order."""
         while self._to_come and self._to_come[-1][1].first <= command:
             self._open.append(self._to_come.pop())
         self._open = sorted(
@@ -63,11 +63,11 @@ class Stressors(list[Stressor]):
 
 
 def find_stressors(trace: TargetTrace) -> Stressors:
-    return Stressors([*_in_commands(trace), *_elsewhere(trace)])
+    return Stressors([*_command_stressors(trace), *_other_stressors(trace)])
 
 
 def suspect(stressors: Stressors, command: int) -> Stressor | None:
-    """The last stressor before this command that no reply has shown to be harmless."""
+    """The stressor to blame for a command's lost reply: an overload, or the last one not survived."""
     open_ones = stressors.open_at(command)
     if overload := next((each for each in open_ones if each.requirement in OVERLOADS), None):
         return overload
@@ -78,7 +78,7 @@ def suspect(stressors: Stressors, command: int) -> Stressor | None:
     return latest
 
 
-def survived_only_by(stressors: Stressors, command: int) -> Stressor | None:
+def stressor_survived_at(stressors: Stressors, command: int) -> Stressor | None:
     """The last stressor after which this command was the first to be answered."""
     return next((e for e in reversed(stressors) if e.survived == command), None)
 
@@ -96,7 +96,7 @@ def shortens_long_period(trace: TargetTrace) -> Iterator[tuple[int, Exchange, in
 
 
 def large_loads(actions: list[Action]) -> Iterator[tuple[Action, str]]:
-    """Each load of a large network, or one that makes the networks large together, in words."""
+    """Each load that is large by itself or makes the total large, with its words for a message."""
     loaded: list[int] = []
     for action in actions:
         if action.verb == "unload":
@@ -110,7 +110,7 @@ def large_loads(actions: list[Action]) -> Iterator[tuple[Action, str]]:
                 yield action, f"loading more than {MAX_ORDINARY_LOADED} layers in all"
 
 
-def _in_commands(trace: TargetTrace) -> Iterator[Stressor]:
+def _command_stressors(trace: TargetTrace) -> Iterator[Stressor]:
     exchanges = trace.exchanges
     next_answered: list[int | None] = [None] * (len(exchanges) + 1)
     for index in reversed(range(len(exchanges))):
@@ -152,7 +152,7 @@ def _in_commands(trace: TargetTrace) -> Iterator[Stressor]:
             yield Stressor("T-READ-SPLIT", text, command.sent, index, next_answered[index])
 
 
-def _elsewhere(trace: TargetTrace) -> Iterator[Stressor]:
+def _other_stressors(trace: TargetTrace) -> Iterator[Stressor]:
     def stressor(requirement: str, text: str, time: int) -> Stressor:
         return Stressor(requirement, text, time, sum(each.sent < time for each in trace.commands))
 

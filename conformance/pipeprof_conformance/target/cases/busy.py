@@ -18,7 +18,7 @@ from .registry import case
 @case("T-TL-BUSY T-SURVIVE", "timeline", "busy application")
 def busy_timeline(target: TargetCapabilities) -> list[Step]:
     """Do nothing but turn the timeline on: the application must live on, and lose none of it."""
-    # The samples show that it is busy even if it dies at once, and how many inferences are due.
+    # The samples show a busy application even if it dies at once, and how many inferences are due.
     counting: list[Step] = [send(target.inference_counter), Await("samples", 3)]
     off: list[Step] = [send(Ack()), send(Deactivate()), target.barrier]
     return [*off, *counting, send(Activate()), target.barrier, Wait(1200)]

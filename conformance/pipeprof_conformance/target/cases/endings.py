@@ -17,8 +17,8 @@ from pipeprof_conformance.target.steps import (
 from .registry import case
 
 
-def _watch(target: TargetCapabilities) -> list[Step]:
-    """See that it lives on. One whose process we can't watch shows that by connecting again."""
+def _see_it_alive(target: TargetCapabilities) -> list[Step]:
+    """Steps that show that the target is alive. If we can't watch its process, it must connect again."""
     again = [] if target.setting.watched else [Do("hang up"), Do("accept a new connection")]
     return [Wait(1000 + 2 * target.period // 1000, scaled=True), *again]
 
@@ -29,11 +29,11 @@ def _capturing(target: TargetCapabilities) -> list[Step]:
 
 
 def _survive(target: TargetCapabilities, *ending: Step) -> list[Step]:
-    return [*_capturing(target), *ending, *_watch(target)]
+    return [*_capturing(target), *ending, *_see_it_alive(target)]
 
 
-def _if_it_comes_back(target: TargetCapabilities) -> list[Step]:
-    """A new connection must rely on nothing in the old one, and have nothing left over from it."""
+def _on_the_next_connection(target: TargetCapabilities) -> list[Step]:
+    """Steps for the next connection, if one comes: it must keep no state from the old connection."""
     accept = [Do("accept a new connection if one comes")] * target.setting.watched
     return [*accept, Wait(50), send(Ack()), Wait(3 * target.period // 1000), target.barrier]
 
@@ -65,7 +65,7 @@ def hang_up(target: TargetCapabilities) -> list[Step]:
 @case("T-HANGUP")
 def hang_up_before_the_ack(target: TargetCapabilities) -> list[Step]:
     """Close while the target waits, and let it repeat its metadata: it must stay alive."""
-    return [Do("hang up"), Wait(200, scaled=True), *_watch(target)]
+    return [Do("hang up"), Wait(200, scaled=True), *_see_it_alive(target)]
 
 
 @case("T-HANGUP")
@@ -79,22 +79,28 @@ def hang_up_with_bytes_unread(target: TargetCapabilities) -> list[Step]:
 def hang_up_inside_a_command(target: TargetCapabilities) -> list[Step]:
     """Close in the middle of a command: the target must stay alive, and forget the piece."""
     ending = (Do("send half a command"), Wait(50), Do("hang up"))
-    return [*_survive(target, *ending), *_if_it_comes_back(target)]
+    return [*_survive(target, *ending), *_on_the_next_connection(target)]
 
 
 @case("T-HANGUP")
 def shut_the_writing_side(target: TargetCapabilities) -> list[Step]:
     """End our stream while the target is idle, and go on reading: it must stay alive."""
-    return [send(Ack()), target.barrier, Do("shut the writing side"), *_watch(target)]
+    return [send(Ack()), target.barrier, Do("shut the writing side"), *_see_it_alive(target)]
 
 
 @case("T-HANGUP", "timeline", "adapter")
 def hang_up_and_work_on(target: TargetCapabilities) -> list[Step]:
     """Close with the timeline on: the application must run on, and later report it all anew."""
     before = [*_capturing(target), *target.one_by_one(Activate()), Tell("load 2"), Tell("infer 1")]
-    after: list[Step] = [Wait(100), Do("hang up"), Tell("infer 2"), Tell("load 1"), *_watch(target)]
+    after: list[Step] = [
+        Wait(100),
+        Do("hang up"),
+        Tell("infer 2"),
+        Tell("load 1"),
+        *_see_it_alive(target),
+    ]
     anew: list[Step] = [Tell("infer 1"), send(Activate()), target.barrier, Tell("infer 1")]
-    return [*before, *after, *_if_it_comes_back(target), *anew]
+    return [*before, *after, *_on_the_next_connection(target), *anew]
 
 
 @case("T-HANGUP", "timeline", "adapter")
@@ -102,7 +108,7 @@ def hang_up_on_a_waiting_target(target: TargetCapabilities) -> list[Step]:
     """Close while the target may be waiting to write: it must run on, and exit when told to."""
     start: list[Step] = [send(Ack()), send(Activate()), target.barrier, Tell("load 8")]
     blocked: list[Step] = [Do("stop reading"), Tell("infer 100", "go_on"), Wait(300, scaled=True)]
-    return [*start, *blocked, Do("hang up"), Await("answers"), *_watch(target), EXIT]
+    return [*start, *blocked, Do("hang up"), Await("answers"), *_see_it_alive(target), EXIT]
 
 
 @case("T-HANGUP-HALF T-SURVIVE")

@@ -1,4 +1,4 @@
-"""The first cases, which show what the target has."""
+"""The probes: the first cases, which learn the target's capabilities."""
 
 from pipeprof_conformance.target.capabilities import TargetCapabilities
 from pipeprof_conformance.target.steps import (
@@ -38,7 +38,7 @@ def periods(target: TargetCapabilities) -> list[Step]:
 
 @case("", "own workload", harmless=True, probe=True)
 def pace(target: TargetCapabilities) -> list[Step]:
-    """Count its inferences with the timeline off, to see whether the application is busy."""
+    """Count the application's inferences with the timeline off, to see whether it is busy."""
     rounds = max(240_000 // target.period, 2)
     return [send(Ack()), send(target.inference_counter), Await("samples", rounds)]
 

@@ -1,6 +1,6 @@
 """Each command in each state: whatever the behaviour model doesn't change must carry on.
 
-No selection or activation is sent between a command and the look at its effects, because that
+No selection or activation is sent between a command and the check of its effects, because that
 would revive a capture or a timeline which the command had stopped.
 """
 
@@ -25,7 +25,7 @@ from .registry import case
 from .values import counted_uids, sampled, tell_each
 
 
-def _bystanders(target: TargetCapabilities) -> list[Command]:
+def _neutral_commands(target: TargetCapabilities) -> list[Command]:
     """Commands that change no state, without those that the target is known to get wrong."""
     commands: dict[str, list[Command]] = {
         "T-DIR-REQUEST": [Request()],
@@ -47,14 +47,14 @@ def _switch(target: TargetCapabilities, *, on: bool, is_repeat: bool = False) ->
 
 
 def _walk(target: TargetCapabilities, *, timeline: bool, capture: bool) -> list[Step]:
-    """Enter a state, send each command that keeps it, and then those that change one half of it."""
+    """Enter a state, send each command that keeps it, then switch the timeline and change capture."""
     is_driven = target.setting.driven
     some = target.uids[: (len(target.uids) + 1) // 2]  # So that a wider selection shows too.
     start, stop = Select(target.period, some), Select(0, some)
 
     def watch(commands: list[Command], *, is_capturing: bool) -> list[Step]:
         look: list[Step] = [target.passive_barrier]
-        # Two rounds show a capture. Where none should come, two periods are time for one.
+        # Two rounds show that capture runs. If it should be off, two periods let a stray round come.
         look += [Await("samples", 2) if is_capturing else Wait(2 * target.period // 1000)]
         look += [Tell("infer 1", "try")] * is_driven
         return [step for command in commands for step in (send(command), *look)]
@@ -64,7 +64,7 @@ def _walk(target: TargetCapabilities, *, timeline: bool, capture: bool) -> list[
     steps += [Tell("load 1", "try")] * is_driven
     steps += watch([start], is_capturing=True)
     steps += watch([] if capture else [stop], is_capturing=False)
-    keeping = [*_switch(target, on=timeline, is_repeat=True), *_bystanders(target)]
+    keeping = [*_switch(target, on=timeline, is_repeat=True), *_neutral_commands(target)]
     there_and_back = [*_switch(target, on=not timeline), *_switch(target, on=timeline)]
     steps += watch([*keeping, *there_and_back], is_capturing=capture)
     if capture:
@@ -104,8 +104,8 @@ def commands_during_both(target: TargetCapabilities) -> list[Step]:
 
 
 def _all_but_selections(target: TargetCapabilities) -> list[Step]:
-    """Each other command, with the timeline off and with it on."""
-    off, on, others = _switch(target, on=False), _switch(target, on=True), _bystanders(target)
+    """Each command but a periodic selection, with the timeline off and with it on."""
+    off, on, others = _switch(target, on=False), _switch(target, on=True), _neutral_commands(target)
     commands = [*off, *others, *on, *others, *off]
     return [step for command in commands for step in (send(command), target.passive_barrier)]
 

@@ -1,4 +1,4 @@
-"""The timeline."""
+"""The cases for the timeline."""
 
 from random import Random
 
@@ -18,7 +18,7 @@ from pipeprof_conformance.target.steps import (
 from .registry import case
 
 _PAUSE = Wait(120)
-"""Between two actions, so that the times of their events must differ on any clock."""
+"""A wait between two actions, so that the times of their events must differ on any clock."""
 
 _DIAMOND = "build in stem:0 left:1 right_a:1 right_b:3 join:2,4 out:5"
 _TWO_WAYS = f"build x y sum:0,1 {'long_name_' * 7}:2 first:2 second:3"
@@ -27,7 +27,7 @@ _UNSORTED = "build in block:0 skip:1,0 early_out:2 late_in join:4,2 tail:5 out:6
 """A join with the first layer, inputs in descending order, and an output and an input midway."""
 
 _ALIKE = "build conv_1 Conv_1:0 conv_2:1 1_conv:2 vonc_1:3 conv_1:4 c:5 layer:6,6 name:7 type:8"
-"""Names that a weak hash confuses, one that is repeated, and some that are well-known labels."""
+"""Layer names that a weak hash confuses, a repeated name, and names that are well-known labels."""
 
 
 def _on(target: TargetCapabilities) -> list[Step]:
@@ -85,7 +85,7 @@ def inferences(target: TargetCapabilities) -> list[Step]:
 
 @case("T-TL-TIME", "timeline", "adapter")
 def inferences_seconds_apart(target: TargetCapabilities) -> list[Step]:
-    """Run inferences over more than a second, in which any clock's seconds tick: times must follow."""
+    """Run inferences for over a second, so that any clock's seconds field changes: times must follow."""
     return [*_start(target), *_on(target), Tell("load 2"), *(Wait(300), Tell("infer 1")) * 4]
 
 

@@ -1,4 +1,4 @@
-"""How commands arrive, and how connections end."""
+"""How commands arrive: in batches, in pieces, in bursts, unknown or malformed."""
 
 from pipeprof_conformance.model.thresholds import BURST
 from pipeprof_conformance.target.capabilities import TargetCapabilities
@@ -21,7 +21,7 @@ from .registry import case
 
 
 def _selection(target: TargetCapabilities, number: int) -> Select:
-    """One of a series whose echoes can be told apart."""
+    """A selection whose period depends on `number`, so that its echo can be told from the others."""
     return Select(target.period + number, target.uids[:2])
 
 

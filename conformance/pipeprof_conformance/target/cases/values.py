@@ -84,8 +84,8 @@ def shorter_period(target: TargetCapabilities) -> list[Step]:
     return [send(Ack()), *before, send(Select(period, target.uids)), Wait(18 * period // 1000)]
 
 
-def _busy(target: TargetCapabilities, times: int, ms: int) -> list[Step]:
-    """Wake the target so many times, and so far apart, with commands and with work."""
+def _wake_repeatedly(target: TargetCapabilities, times: int, ms: int) -> list[Step]:
+    """Wake the target `times` times, `ms` apart, with commands and with work."""
     request = [] if "T-DIR-REQUEST" in target.violated else [send(Request())]
     load = [Tell("load 1", "try")] * target.setting.driven
     # A slow adapter mustn't space the commands out, so its answers aren't awaited.
@@ -98,7 +98,11 @@ def _busy(target: TargetCapabilities, times: int, ms: int) -> list[Step]:
 def period_of_a_busy_target(target: TargetCapabilities) -> list[Step]:
     """Wake the target several times in each period: that must neither bring a round nor put one off."""
     period = max(target.period, 50_000)
-    return [send(Ack()), send(Select(period, target.uids)), *_busy(target, 45, period // 3000)]
+    return [
+        send(Ack()),
+        send(Select(period, target.uids)),
+        *_wake_repeatedly(target, 45, period // 3000),
+    ]
 
 
 @case("T-CAP-COMPLETE", "counters")
@@ -107,14 +111,14 @@ def period_below_the_floor(target: TargetCapabilities) -> list[Step]:
     return [
         send(Ack()),
         send(Select(1, target.uids)),
-        *_busy(target, 20, 0),
+        *_wake_repeatedly(target, 20, 0),
         Wait(max(100, 2 * target.floor // 1000)),
         send(Select(0)),
     ]
 
 
 def _lengthened(target: TargetCapabilities, period: int, ms: int) -> list[Step]:
-    """Go from a short period to one that would be short again if a part of it were dropped."""
+    """Go from a short period to a long period, which looks short to a target that truncates it."""
     long = send(Select(period, target.uids))
     return [send(Ack()), send(target.everything), Await("samples"), long, Wait(ms)]
 
@@ -130,6 +134,6 @@ def period_with_bit_31(target: TargetCapabilities) -> list[Step]:
     """Select 36 minutes, which is 20 ms in 16, 24 or 31 bits, and in 32 bits of nanoseconds."""
     period = 2**31 + 20_000
     if "T-SEL-PROMPT" in target.violated and (target.setting.remote or not target.setting.watched):
-        return [send(Ack()), send(Select(period))]  # It would sleep on where we can't end it.
+        return [send(Ack()), send(Select(period))]  # It would sleep on, and we can't kill it.
     # Long enough for three rounds of a second, or of its shortest period if that is longer.
     return _lengthened(target, period, max(3300, 33 * target.period // 10_000))

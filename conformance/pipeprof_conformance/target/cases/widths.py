@@ -1,6 +1,6 @@
 """Each field of each command, over its whole width.
 
-The values are such that a target which drops some of their bits is left with a valid one.
+The values are chosen so that a target which drops some of their bits is left with a valid value.
 """
 
 from itertools import islice

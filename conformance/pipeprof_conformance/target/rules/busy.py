@@ -1,8 +1,8 @@
-"""That a busy application neither dies of its timeline nor loses any of it.
+"""Rules that a busy application neither dies of its timeline nor loses any of it.
 
-A target that runs out of room can drop any packet, or die at any moment. The other rules see that
-as a hole or a crash of their own. Here it is charged to the overload too, and the policy then lets
-only that charge stand.
+A target that runs out of room can drop any packet, or die at any moment. The other rules report
+that as missing data or a crash, under their own requirements. Here it is charged to T-TL-BUSY too,
+and the policy then keeps only that charge.
 """
 
 from collections.abc import Sequence
@@ -29,11 +29,11 @@ from pipeprof_conformance.target.trace import TargetTrace
 from pipeprof_conformance.target.trace.activations import activations, timeline_during
 from pipeprof_conformance.target.trace.pace import (
     INFERENCES_RUN,
+    back_to_back_runs,
     inferences_counted,
     is_busy,
-    reports_much,
-    rushes,
-    timeline_on,
+    timeline_intervals,
+    timeline_shows_busy,
 )
 
 from .registry import rule
@@ -43,7 +43,7 @@ BUSY = "T-TL-BUSY"
 
 def is_overloaded(trace: TargetTrace) -> bool:
     """Whether the timeline of a busy application was on."""
-    return is_busy(trace) and bool(timeline_on(trace))
+    return is_busy(trace) and bool(timeline_intervals(trace))
 
 
 def failures_under_load(trace: TargetTrace, charges: Sequence[Charge]) -> Observations:
@@ -81,9 +81,9 @@ def _is_under_load(trace: TargetTrace, charge: Charge) -> bool:
     else:
         sender = trace.host if breach.sender == "host" else trace.target
         time = sender.time_of(breach.offset or 0)
-    since = min((each.told for each in rushes(trace)), default=0)
+    since = min((each.told for each in back_to_back_runs(trace)), default=0)
     return time is None or any(
-        max(start, since) <= time <= (stop or time) for start, stop in timeline_on(trace)
+        max(start, since) <= time <= (stop or time) for start, stop in timeline_intervals(trace)
     )
 
 
@@ -96,10 +96,10 @@ def busy_application_keeps_its_timeline(trace: TargetTrace) -> Observations:
                 yield NotApplicable(reason)
             yield Held(bool(timeline_during(trace, each)))
     elif is_overloaded(trace) and trace.last_message:
-        enough = timeline_on(trace)[0][0] + MIN_SURVIVAL_TIME
+        enough = timeline_intervals(trace)[0][0] + MIN_SURVIVAL_TIME
         is_watched, since = trace.ending.listened_until >= enough, _unreported_since(trace)
-        if reports_much(trace):
-            yield from _as_many_as_counted(trace)
+        if timeline_shows_busy(trace):
+            yield from _check_against_counter(trace)
         if since and (window := trace.waited_since(since)):
             got = (
                 f"`{INFERENCES_RUN}` counted on, and none came in {seconds(window[1] - window[0])}"
@@ -109,7 +109,7 @@ def busy_application_keeps_its_timeline(trace: TargetTrace) -> Observations:
         elif since and is_watched and trace.last_message < enough:
             yield trace.not_yet("inferences were counted that the timeline has yet to report")
         else:
-            yield Held(is_watched and reports_much(trace))
+            yield Held(is_watched and timeline_shows_busy(trace))
 
 
 def _unreported_since(trace: TargetTrace) -> int | None:
@@ -122,13 +122,13 @@ def _unreported_since(trace: TargetTrace) -> int | None:
         return None
     counted = inferences_counted(trace)
     last = trace.message_packets[-1]
-    # The first samples behind it can still count inferences that it reported.
+    # The first samples after the last timeline packet can still count inferences that it reported.
     later = counted.offset[(counted.offset > last) & (counted.value > 0)][SAMPLES_UNDER_WAY - 1 :]
     return trace.target.time_of(int(later[0])) if len(later) else None
 
 
-def _as_many_as_counted(trace: TargetTrace) -> Observations:
-    """An inference that is lost whole leaves no hole. Only the target's own counter shows it."""
+def _check_against_counter(trace: TargetTrace) -> Observations:
+    """Compare the timeline with `Inferences run`: nothing else shows an inference that is lost whole."""
     counted, ends = inferences_counted(trace), trace.graph.ends
     if len(turned_on := activations(trace)) != 1:
         return

@@ -1,4 +1,4 @@
-"""Periodic captures, as far as a capture file shows them."""
+"""The rules for periodic captures that a capture file is enough to judge."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -71,7 +71,7 @@ def time_order(trace: TargetTrace) -> Observations:
 
 
 def _steps_back(captures: Captures) -> NDArray[np.intp]:
-    """For each capture that goes back in time: a counter, its capture before, and this one."""
+    """For each capture that goes back in time: a uid, that counter's previous row, and this row."""
     times, latest, steps = captures.timestamp, np.full(1 << 16, -1), []
     for start in range(0, len(captures), _CAPTURES_AT_A_TIME):
         first = captures.first[start : start + _CAPTURES_AT_A_TIME + 1]
@@ -107,7 +107,7 @@ def stops(trace: TargetTrace) -> Observations:
             yield from _check_span(trace, parts, index)
         if parts[index - 1].uids:
             stopped, period = span, parts[index - 1].period
-        # Live, it has been seen to stop only once several rounds have failed to come.
+        # In a live test, capture is seen to stop only once several rounds have failed to come.
         if stopped and (
             not trace.setting.timed or span.until - stopped.since >= PERIODS_AFTER_STOP * period
         ):
@@ -168,7 +168,7 @@ def _rows_beyond(captures: Captures, span: SelectionSpan, uids: frozenset[int]) 
 
 @lru_cache(maxsize=32)
 def _all_but(uids: frozenset[int]) -> NDArray[np.bool_]:
-    """By uid, whether it is none of these."""
+    """A table by uid, which is True for every uid except `uids`."""
     is_other = np.ones(1 << 16, np.bool_)
     is_other[list(uids)] = False
     return is_other

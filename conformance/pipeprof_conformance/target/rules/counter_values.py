@@ -1,4 +1,4 @@
-"""Sampled values, against what a driven application was told to count.
+"""Rules that compare sampled values with what a driven application was told to count.
 
 A sample is read at a moment that we don't know. But some of the application's actions were surely
 done by then, and others surely not begun, so its value has bounds. Once a barrier has passed and
@@ -45,16 +45,16 @@ class _Samples(NamedTuple):
     done: _Column
     """How many of the actions were surely done when the sample was read."""
     begun: _Column
-    """How many of them can have begun by then."""
+    """How many of the actions can have begun by then."""
 
 
 class _Checked(NamedTuple):
-    """What one connection shows of one counter."""
+    """The observations about one counter on one connection."""
 
     trace: TargetTrace
     observations: list[Observation]
     is_idle: bool
-    """Whether it was sampled there, and was always 0."""
+    """Whether the counter was sampled on this connection, and was always 0."""
 
 
 def _samples(trace: TargetTrace, uid: int, actions: list[Action]) -> _Samples:
@@ -102,8 +102,10 @@ def _first_selected(trace: TargetTrace, uid: int) -> int:
     return next((each.sent for each in asking), 0)
 
 
-def _touched(trace: TargetTrace, counter_class: CounterClass) -> Iterator[tuple[int, list[Action]]]:
-    """Each counter of this class that the application was told to change, and all that can have."""
+def _changed_counters(
+    trace: TargetTrace, counter_class: CounterClass
+) -> Iterator[tuple[int, list[Action]]]:
+    """Each counter of this class that the adapter changed, with all the actions that can affect it."""
     if trace.why_unread(PacketType.PERIODIC_COUNTER_CAPTURE):
         return
     actions = [each for each in trace.actions if each.answer != "unsupported"]
@@ -128,14 +130,14 @@ def _amount(action: Action) -> int:
     return (action.inferences if action.verb in INFERS else action.number(1)) % _U32
 
 
-def _on_whichever_counts(
+def _check_on_counting_connection(
     trace: TargetTrace, counter_class: CounterClass, check: _Check
 ) -> Observations:
     """Check each counter on the connection that carries its counts, of those open together."""
     found: defaultdict[int | str, list[_Checked]] = defaultdict(list)
     for each in trace.concurrent:
         captures = each.stream.captures
-        for uid, actions in _touched(each, counter_class):
+        for uid, actions in _changed_counters(each, counter_class):
             values = captures.value[captures.uid == uid]
             counter = INFERENCES_RUN if each.counters[uid].name == INFERENCES_RUN else uid
             is_idle = bool(len(values)) and not values.any()
@@ -151,16 +153,16 @@ def _on_whichever_counts(
 
 @rule("T-CAP-DELTA")
 def deltas_add_up(trace: TargetTrace) -> Observations:
-    yield from _on_whichever_counts(trace, CounterClass.DELTA, _check_deltas)
+    yield from _check_on_counting_connection(trace, CounterClass.DELTA, _check_deltas)
 
 
 def _check_deltas(trace: TargetTrace, uid: int, actions: list[Action]) -> Observations:
     samples = _samples(trace, uid, actions)
     if not len(samples.offset):
         return
-    # What an earlier connection took of the count isn't known.
+    # How much of the count was sampled on an earlier connection isn't known.
     start = _U32 if actions[0].told < trace.connected.time else HIGHEST_START
-    least, most = [0], [0]  # What was counted, after so many actions.
+    least, most = [0], [0]  # The bounds of the total, by the number of actions done.
     for index, action in enumerate(actions):
         if not _is_meant_for(trace, uid, action):
             least.append(least[-1])
@@ -173,16 +175,16 @@ def _check_deltas(trace: TargetTrace, uid: int, actions: list[Action]) -> Observ
             least.append(_amount(action))
             most.append(_amount(action))
         else:
-            break  # It discards whatever wasn't sampled yet, which can't be known.
+            break  # A `set` discards the counts that weren't sampled yet, and those are unknown.
     known = int(np.searchsorted(samples.begun, len(least)))
     if not known:
         return
     totals = np.cumsum(samples.value[:known])
     low, high = np.array(least)[samples.done[:known]], np.array(most)[samples.begun[:known]]
-    # A full sample may leave a rest for the next one, unless the count is used up.
+    # A sample of 2**32 - 1 may carry a remainder into the next, unless the count is used up.
     is_settled = (samples.value[:known] < _U32 - 1) | (totals > high + start)
     bounds = [(low, high + start)]
-    if start:  # The sample that is known best shows what the counter started with.
+    if start:  # The sample with the tightest bounds shows the counter's starting value.
         best = np.lexsort((high - low, ~is_settled))[0]
         bounds.append((low + totals[best] - high[best], high + totals[best] - low[best]))
     for lower, upper in bounds:
@@ -208,12 +210,12 @@ def _check_deltas(trace: TargetTrace, uid: int, actions: list[Action]) -> Observ
 
 @rule("T-CAP-ABSOLUTE")
 def absolute_values(trace: TargetTrace) -> Observations:
-    yield from _on_whichever_counts(trace, CounterClass.ABSOLUTE, _check_levels)
+    yield from _check_on_counting_connection(trace, CounterClass.ABSOLUTE, _check_levels)
 
 
 def _check_levels(trace: TargetTrace, uid: int, actions: list[Action]) -> Observations:
     samples = _samples(trace, uid, actions)
-    levels = [-1]  # The value after so many actions, or -1 if it isn't known.
+    levels = [-1]  # The value by the number of actions done, or -1 if it isn't known.
     for action in actions:
         if action.verb == "set":
             levels.append(_amount(action))

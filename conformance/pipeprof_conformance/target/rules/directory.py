@@ -1,4 +1,4 @@
-"""The counter directory."""
+"""The rules for the counter directory."""
 
 import math
 import re
@@ -66,7 +66,7 @@ def _repeated(keys: Iterable[_Key]) -> list[_Key]:
 
 
 def _distinct(directory: CounterDirectory) -> list[wire.Counter]:
-    """The counters, with a record that several pointers lead to only once."""
+    """The directory's counters. A record that several pointers lead to is listed once."""
     return list({id(counter): counter for counter in directory.counters}.values())
 
 
@@ -211,7 +211,7 @@ def stable(trace: TargetTrace) -> Observations:
         if (data := trace.stream.data[each.offset : each.end]) == previous:
             continue
         previous = data
-        # By their text, in which a multiplier that is NaN equals itself.
+        # Compare the counters' reprs, so that a multiplier that is NaN equals itself.
         now = {
             counter.uid: (category.name, repr(counter))
             for category in each.packet.categories

@@ -1,4 +1,4 @@
-"""Transport and framing."""
+"""The rules for transport and framing."""
 
 import numpy as np
 
@@ -42,7 +42,7 @@ def whole_packets(trace: TargetTrace) -> Observations:
             lead = "" if gap.reason.startswith("expected") else "expected a whole packet, but "
             kind = "wrong-length" if gap.kind == "garbled" else "unfinished-packet"
             yield Breach(lead + gap.reason, gap.start, kind=kind)
-        # Live, we cut the stream wherever we stop. Only a packet that stays unfinished counts.
+        # A live test can end in the middle of a packet. Only a packet that stays unfinished counts.
         elif window := trace.waited_since(trace.target.time_of(gap.start)):
             message = (
                 f"expected a whole packet within {seconds(window[1] - window[0])}, but {gap.reason}"
@@ -113,7 +113,7 @@ def announced_maximum(trace: TargetTrace) -> Observations:
 
 
 def _at_most(trace: TargetTrace, limit: int) -> Observations:
-    """Check the size of each whole packet, the one too long to be decoded included."""
+    """Check the size of each whole packet, including a packet that was too long to be decoded."""
     frames, data, refusal = trace.stream.frames, trace.stream.data, trace.stream.refusal
     suspects = frames.offset[frames.length_word > limit - HEADER_SIZE].tolist()
     if refusal and refusal.offset + HEADER_SIZE <= len(data):

@@ -1,4 +1,4 @@
-"""That the graph can be read: each GUID is declared and means one thing, and has one parent."""
+"""Rules that each GUID of the timeline is declared and unique, and each workload has one layer."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -33,13 +33,13 @@ from .registry import Rule, rule
 from .timeline import Table, tables, unread_messages
 
 SOUND_GUIDS = ("T-TL-GUID-UNIQUE",)
-"""Without this, the graph that was read may not be the one that the target meant."""
+"""If this requirement is broken, the graph that was read may not be the one that the target meant."""
 SOUND_LINKS = (*SOUND_GUIDS, "T-TL-LAYOUT/bad-link-type", "T-TL-LINKS", "T-TL-SINGLE")
-"""Without these, a link that seems to be missing may only be drawn wrongly."""
+"""If one of these is broken, a link that seems to be missing may only have been written wrongly."""
 
 
 def shown(guid: int) -> str:
-    """A GUID as a message gives it."""
+    """A GUID as text for a finding: in hex if it is static."""
     return hex(guid) if guid >= STATIC_GUID_BIT else str(guid)
 
 
@@ -74,10 +74,10 @@ def never_came(
     kind: str,
     symptom: str = "",
 ) -> Observations:
-    """Blame the messages at `offsets` for something that could still have come later, if it didn't."""
+    """A breach for each message at `offsets` that lacks something, unless that may still come."""
     window, due = None, len(offsets)
     failed = (load for load, _ in large_loads(trace.actions) if load.answer.startswith("error"))
-    if due and (load := next(failed, None)):  # It ran out of room, and said so.
+    if due and (load := next(failed, None)):  # The target ran out of room, and said so.
         yield Undecided(f"the adapter failed at `{load.line[:60]}`, and {breach(0)}")
         return
     if due and trace.setting.timed and not trace.ending.is_clean_exit:

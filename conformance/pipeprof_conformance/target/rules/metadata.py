@@ -1,4 +1,4 @@
-"""Stream metadata, and the wait for the ack."""
+"""The rules for stream metadata, and for the wait for the ack."""
 
 from itertools import pairwise
 
@@ -41,7 +41,7 @@ _GATORD_COMMANDS = (
 """The commands that gatord looks for in a version table."""
 
 
-def _if_malformed(trace: TargetTrace) -> Observations:
+def _undecided_if_malformed(trace: TargetTrace) -> Observations:
     if trace.flaws(PacketType.STREAM_METADATA):
         yield Undecided(trace.why_unread(PacketType.STREAM_METADATA))
 
@@ -77,7 +77,7 @@ def magic_number(trace: TargetTrace) -> Observations:
 
 @rule("T-META-VERSION")
 def major_version(trace: TargetTrace) -> Observations:
-    yield from _if_malformed(trace)
+    yield from _undecided_if_malformed(trace)
     for each in trace.metadata:
         version = each.packet.version
         message = f"expected major version 1, and got {version}"
@@ -113,7 +113,7 @@ def layout(trace: TargetTrace) -> Observations:
 
 @rule("T-META-TABLE")
 def version_table(trace: TargetTrace) -> Observations:
-    yield from _if_malformed(trace)
+    yield from _undecided_if_malformed(trace)
     for metadata in trace.metadata[:1]:
         listed = {word >> 16: version for word, version in metadata.packet.packet_versions}
         for packet_type in sorted(wire.TARGET_PACKET_TYPES):
@@ -130,7 +130,7 @@ def version_table(trace: TargetTrace) -> Observations:
 
 @rule("T-META-ENTRIES")
 def entries_that_gatord_needs(trace: TargetTrace) -> Observations:
-    yield from _if_malformed(trace)
+    yield from _undecided_if_malformed(trace)
     for metadata in trace.metadata[:1]:
         entries = [(wire.Header(word, 0), its) for word, its in metadata.packet.packet_versions]
         listed = {header.packet_type: version for header, version in entries}
@@ -160,7 +160,7 @@ def own_pid(trace: TargetTrace) -> Observations:
         if trace.setting.timed:
             yield NotApplicable("the target's pid can't be seen from here")
         return
-    yield from _if_malformed(trace)
+    yield from _undecided_if_malformed(trace)
     for each in trace.metadata[:1]:
         message = f"expected its own pid {pids[-1]}, and got {each.packet.pid}"
         yield check(each.packet.pid in pids, message, each.offset + 20, kind="wrong-pid")
@@ -230,7 +230,7 @@ def nothing_before_the_ack(trace: TargetTrace) -> Observations:
 
 @rule("T-ACK-WAIT")
 def early_activation_is_forgotten(trace: TargetTrace) -> Observations:
-    """A timeline may come on with the ack, but not only if it was activated before the ack."""
+    """A timeline may come on with the ack, but an activation before the ack mustn't be the cause."""
     # A program that we didn't just start may keep its timeline on from an earlier host.
     is_fresh = trace.setting.watched and trace.number == trace.transcript.connections()[0]
     if not (trace.setting.awaits_activation and is_fresh and (on := activation_by_the_ack(trace))):

@@ -1,4 +1,4 @@
-"""That each thing in the graph has all its parts, once they are due.
+"""The rule that each entity in the timeline has all its parts, such as a name or an end, once due.
 
 A stream can be cut anywhere, and a deactivation can come in the middle of an inference. So a part
 is due only when the target has moved on to a later inference, or has had its deadline.
@@ -32,12 +32,12 @@ _RUNS = (Kind.INFERENCE, Kind.WORKLOAD_EXECUTION)
 
 
 class _Lacking(NamedTuple):
-    """Things of one kind that lack one part."""
+    """The entities of one kind that lack the same part."""
 
     kind: Kind
     part: str
     things: Links
-    """The things are the heads, and the offsets are where they are first seen."""
+    """The entities are the heads, and the offsets are where they are first seen."""
 
 
 @graph_rule("T-TL-PARTS", builds_on=SOUND_LINKS)
@@ -46,7 +46,7 @@ def nothing_lacks_a_part(trace: TargetTrace) -> Observations:
     things = sum(len(kinds_of(trace).declarations(kind).head) for kind in SPECIFIED[1:])
     yield Held(max(things - sum(len(each.things.head) for each in lacking), 0))
     for each in lacking:
-        yield from _if_due(trace, each)
+        yield from _breaches_if_due(trace, each)
 
 
 def _lacking(trace: TargetTrace) -> Iterator[_Lacking]:
@@ -58,7 +58,7 @@ def _lacking(trace: TargetTrace) -> Iterator[_Lacking]:
 
     yield without(Kind.LAYER, "name", graph.links(LinkType.LABEL, "name").head)
     yield without(Kind.WORKLOAD, "backend", graph.links(LinkType.LABEL, "backendId").head)
-    for owner, attribute, kind in OWNERS:  # An owner that has no type is reported as that.
+    for owner, attribute, kind in OWNERS:  # An untyped owner is reported as lacking a type.
         links, (heads, _) = graph.links(LinkType.RETENTION, attribute), kinds.ends_of(attribute)
         yield without(kind, str(owner), links.tail[(heads == owner) | (heads == Kind.UNTYPED)])
     for kind in _RUNS:
@@ -74,7 +74,7 @@ def _lacking(trace: TargetTrace) -> Iterator[_Lacking]:
             yield _Lacking(Kind.UNTYPED, "type", Links(links.offset[rows], ends[rows], ends[rows]))
 
 
-def _if_due(trace: TargetTrace, lacking: _Lacking) -> Observations:
+def _breaches_if_due(trace: TargetTrace, lacking: _Lacking) -> Observations:
     kind, part, things = lacking
     is_due = _has_moved_on(trace, kind, things.offset)
     if part == "end" and is_due.any():
@@ -90,7 +90,7 @@ def _if_due(trace: TargetTrace, lacking: _Lacking) -> Observations:
         if not is_due[0]:
             yield trace.not_yet(f"{message(0)} so far")
     symptom = "T-TL-COMPLETE" if kind in _RUNS else "T-TL-STRUCTURE"
-    # Lost packets leave holes here and there. A part that hardly ever comes was never written.
+    # Lost packets remove a part here and there. A part that hardly ever comes was never written.
     total = len(kinds_of(trace).declarations(kind).head) if kind in _RUNS else 0
     is_never_written = total >= MANY_RUNS and is_due.sum() > SHARE_NEVER_WRITTEN * total
     yield from check_all(
@@ -145,7 +145,7 @@ def _has_moved_on(trace: TargetTrace, kind: Kind, offsets: NDArray[np.int64]) ->
 
 
 def _is_over(trace: TargetTrace, kind: Kind, things: NDArray[np.uint64]) -> NDArray[np.bool_]:
-    """Whether the next inference on the same network and thread has overtaken each thing's."""
+    """Whether the next inference on the same network and thread has overtaken each entity's own."""
     graph, kinds = trace.graph, kinds_of(trace)
     starts, ends = graph.starts, graph.ends
     parts = kinds.links(Kind.INFERENCE, "child", Kind.WORKLOAD_EXECUTION)
@@ -165,14 +165,14 @@ def _is_over(trace: TargetTrace, kind: Kind, things: NDArray[np.uint64]) -> NDAr
     is_overtaken = started[following] >= last_event[this]
     for column in groups:
         is_overtaken &= column[this] == column[following]
-    # Work can be queued, so the next one must have finished something, or be overtaken itself.
+    # Work can be queued, so the next inference must have ended something, or be overtaken itself.
     is_overtaken &= has_ended_work[following] | np.append(is_overtaken[1:], False)
     over = runs.tail[this[is_overtaken]]
     return is_in(things, over if kind is Kind.INFERENCE else parts.tail[is_in(parts.head, over)])
 
 
 def _due_since(trace: TargetTrace, part: str, offset: int) -> int | None:
-    """In a live test, from when the deadline runs. None if the part need never come."""
+    """In a live test, when the deadline for a part starts to run. None if the part need never come."""
     if not trace.setting.timed:
         return None
     if trace.setting.driven:

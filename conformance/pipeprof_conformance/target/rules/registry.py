@@ -24,7 +24,7 @@ Rule: TypeAlias = Callable[[TargetTrace], Observations]
 
 class Hiding(NamedTuple):
     builds_on: tuple[str, ...]
-    """If one of these requirements is broken, the rule can't tell anything, and isn't run."""
+    """If one of these requirements is broken, the rule is Undecided, and isn't run."""
     hidden_by: tuple[str, ...]
     """If one of these is broken, the rule can still hold, but a breach of it proves nothing."""
 

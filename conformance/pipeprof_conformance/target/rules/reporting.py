@@ -1,4 +1,4 @@
-"""What the timeline must report, given the commands and what a driven application did."""
+"""Rules for what the timeline must report, given the commands and what a driven application did."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -26,8 +26,8 @@ from pipeprof_conformance.target.trace.activations import activations, timeline_
 from pipeprof_conformance.target.trace.comparison import Pair, comparison_of
 from pipeprof_conformance.target.trace.differences import (
     Difference,
+    inferences_with_actions,
     structures_due,
-    with_their_lines,
 )
 from pipeprof_conformance.target.trace.reported import reported_on_activation
 from pipeprof_ref.timeline import EVENT_CLASSES, WELL_KNOWN_LABELS, is_in
@@ -39,7 +39,7 @@ from .timeline import unread_messages
 
 
 def _missing(trace: TargetTrace, breach: Breach, since: int) -> Observation:
-    """Something that was due at `since` hasn't come. It is lost once the timeline has gone quiet."""
+    """Judge a report that was due at `since` and hasn't come. It is lost once the timeline is quiet."""
     if trace.ending.is_clean_exit:
         return replace(breach, is_missing=True)
     if window := trace.waited_since(max(since, trace.last_message if trace.setting.driven else 0)):
@@ -48,9 +48,9 @@ def _missing(trace: TargetTrace, breach: Breach, since: int) -> Observation:
 
 
 def _in_time(trace: TargetTrace, what: str, since: int, offset: int, kind: str) -> Held | Breach:
-    """Something that was due at `since` has come, at `offset`. That mustn't have been late.
+    """Check that a report that was due at `since`, and came at `offset`, wasn't late.
 
-    The `kind` of breach is the one that it would be if it hadn't come at all.
+    A late report has the same `kind` of breach as a missing report.
     """
     if not (window := trace.lateness(since, trace.target.time_of(offset))):
         return Held()
@@ -96,9 +96,9 @@ def well_known_labels(trace: TargetTrace) -> Observations:
 
 @once_per_trace
 def _observations(trace: TargetTrace) -> list[tuple[str, Observation]]:
-    """All that comparing the timeline with the application's work shows, by requirement."""
+    """The observations from comparing the timeline with the application's work, with their ids."""
     comparison = comparison_of(trace)
-    # Something in the wrong place is missing from the right one, and that is one defect.
+    # A report in the wrong place is also missing from the right place. Count that as one defect.
     misplaced = {each.topic for each in comparison.differences if each.due is None} - {"structure"}
     found: list[tuple[str, Observation]] = []
     for pair in comparison.pairs:
@@ -108,7 +108,7 @@ def _observations(trace: TargetTrace) -> list[tuple[str, Observation]]:
                 is_large = each.requirement == "T-TL-COMPLETE" and any(large_loads(trace.actions))
                 overload = _overload(trace, each.requirement) or "T-TL-STRUCTURE-LARGE" * is_large
                 found.append(_charge(trace, each, overload * each.can_be_a_loss))
-        for requirement, observation in _met(trace, pair):
+        for requirement, observation in _reports_that_came(trace, pair):
             overload = _overload(trace, requirement)
             if overload and isinstance(observation, Breach):
                 observation = replace(observation, kind=DATA_LOST)
@@ -120,7 +120,7 @@ def _observations(trace: TargetTrace) -> list[tuple[str, Observation]]:
 
 
 def _overload(trace: TargetTrace, requirement: str) -> str:
-    """The requirement that takes this one's place under the load of this case, if any does."""
+    """The overload's requirement that is charged in place of `requirement`, or an empty text."""
     if requirement in ("T-TL-STRUCTURE", "T-TL-LOAD") and any(large_loads(trace.actions)):
         return "T-TL-STRUCTURE-LARGE"
     return "T-SLOW-HOST" if requirement == "T-TL-COMPLETE" and trace.ending.resumed else ""
@@ -128,7 +128,7 @@ def _overload(trace: TargetTrace, requirement: str) -> str:
 
 def _charge(trace: TargetTrace, difference: Difference, overload: str) -> tuple[str, Observation]:
     requirement, _, kind, message, offset, due, _ = difference
-    # A hole in a network's report looks the same, whether a load or an activation brought it.
+    # A gap in a network's report looks the same, whether a load or an activation brought it.
     symptom = "T-TL-STRUCTURE" if requirement == "T-TL-LOAD" else requirement
     breach = Breach(
         message,
@@ -137,7 +137,7 @@ def _charge(trace: TargetTrace, difference: Difference, overload: str) -> tuple[
         symptom=symptom,
         kind=DATA_LOST if overload else kind,
     )
-    # While something is missing, another network can have been taken for this one.
+    # While a report is missing, the networks can have been paired wrongly.
     dues = [each.due for each in comparison_of(trace).differences if each.due is not None]
     observation = _missing(trace, breach, max(dues)) if dues else breach
     if isinstance(observation, Breach):
@@ -147,8 +147,8 @@ def _charge(trace: TargetTrace, difference: Difference, overload: str) -> tuple[
     return overload or requirement, observation
 
 
-def _met(trace: TargetTrace, pair: Pair) -> Iterator[tuple[str, Observation]]:
-    """What was due of one network, and came."""
+def _reports_that_came(trace: TargetTrace, pair: Pair) -> Iterator[tuple[str, Observation]]:
+    """The observations about the reports of one network that were due, and came."""
     loaded, reported, differences = pair
     topics = {each.topic for each in differences}
     if not reported or unread_messages(trace):
@@ -163,7 +163,7 @@ def _met(trace: TargetTrace, pair: Pair) -> Iterator[tuple[str, Observation]]:
         if is_large_enough or not _overload(trace, due.requirement):
             what = f"the structure of {loaded}"
             yield due.requirement, _in_time(trace, what, due.since, offset, "missing-network")
-    runs = with_their_lines(loaded, reported) if topics <= {"end"} else []
+    runs = inferences_with_actions(loaded, reported) if topics <= {"end"} else []
     is_slow = (
         trace.ending.paused is not None and trace.ending.resumed - trace.ending.paused >= HOST_PAUSE
     )

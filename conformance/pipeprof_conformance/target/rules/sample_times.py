@@ -1,4 +1,4 @@
-"""That the timestamps of samples are true."""
+"""The rules for the timestamps of samples."""
 
 from dataclasses import replace
 from itertools import pairwise
@@ -47,11 +47,12 @@ def _in_each_span(trace: TargetTrace) -> Observations:
 
 
 def _advance(trace: TargetTrace, span: SelectionSpan, period: int) -> Observations:
-    """A backend can report old samples, or several at once, so the kindest counter decides."""
+    """Check that the timestamps in a span advance as fast as time does."""
+    # A backend can report old samples, or several at once, so one counter that passes is enough.
     captures, timed = trace.stream.captures, trace.setting.timed
     too_slow, too_fast = [], []
     for uid, all_rows in span.rows_by_counter(captures):
-        rows = all_rows[1:]  # The first can be of an earlier selection.
+        rows = all_rows[1:]  # The first capture can belong to an earlier selection.
         if len(rows) < SAMPLES_FOR_A_UNIT:
             continue
         times, (start, stop) = captures.timestamp[rows], captures.offset[rows[[0, -1]]].tolist()
@@ -71,7 +72,9 @@ def _advance(trace: TargetTrace, span: SelectionSpan, period: int) -> Observatio
         # In a file, only the period says how much time passed.
         least = passed / CLOCK_TOLERANCE
         least = least - COARSEST_TICK if timed else least / MOST_SAMPLES_IN_A_ROUND
-        most = (trace.target.time_of(stop) - _asked(trace, span)) * (1 + DRIFT) + COARSEST_TICK
+        most = (trace.target.time_of(stop) - _first_selection_sent(trace, span)) * (
+            1 + DRIFT
+        ) + COARSEST_TICK
         if timed and stamped > most + span.period:
             too_fast.append(breach)
         elif stamped < least:
@@ -86,7 +89,7 @@ def _advance(trace: TargetTrace, span: SelectionSpan, period: int) -> Observatio
 
 
 def _across_stops(trace: TargetTrace) -> Observations:
-    """The clock runs on while capture is off, or is at another period."""
+    """Check that the clock runs on while capture is off, or is at another period."""
     if not trace.setting.timed:
         return
     for before, after in pairwise(e for e in running_spans(trace) if len(e.rows) >= FRESH_ROUND):
@@ -94,13 +97,13 @@ def _across_stops(trace: TargetTrace) -> Observations:
         found = (each for uid in shared for each in _across(trace, before, after, uid))
         first = next(found, None)
         if isinstance(first, Breach) and all(isinstance(each, Breach) for each in found):
-            yield first  # The kindest counter decides.
+            yield first  # Only if no counter passes.
 
 
 def _across(
     trace: TargetTrace, before: SelectionSpan, after: SelectionSpan, uid: int
 ) -> Observations:
-    """Compares a counter's last sample under one selection with its last under a later one."""
+    """Compare a counter's last sample under one selection with its last under a later selection."""
     captures, time_of = trace.stream.captures, trace.target.time_of
     rows = [span.rows_with(captures, uid) for span in (before, after)]
     if any(len(set(map(time_of, captures.offset[each].tolist()))) < FRESH_ROUND for each in rows):
@@ -110,7 +113,7 @@ def _across(
     first, second = captures.timestamp[last].tolist()
     # A sample is taken after its selection is sent, and before it arrives.
     least = after.asked - time_of(start)
-    most = time_of(stop) - _asked(trace, before)
+    most = time_of(stop) - _first_selection_sent(trace, before)
     if second - first < least * (1 - DRIFT) - COARSEST_TICK:
         expected, kind = f"at least {seconds(least)}", "clock-too-slow"
     elif second - first > most * (1 + DRIFT) + COARSEST_TICK:
@@ -125,7 +128,7 @@ def _across(
     yield Breach(message, stop, position=stop + 8, kind=kind)
 
 
-def _asked(trace: TargetTrace, span: SelectionSpan) -> int:
+def _first_selection_sent(trace: TargetTrace, span: SelectionSpan) -> int:
     """When the first selection was sent, before which no sample was asked for."""
     selections = (each for each in trace.commands if each.selection and each.kind == "select")
     return next((each.sent for each in selections if each.sent < span.since), 0)

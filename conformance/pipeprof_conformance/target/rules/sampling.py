@@ -1,4 +1,4 @@
-"""Periodic captures, against the times at which they came."""
+"""The rules for periodic captures that need their times of arrival."""
 
 from itertools import pairwise
 
@@ -152,7 +152,7 @@ def about_the_period(trace: TargetTrace) -> Observations:
 
 @rule("T-CAP-RATE")
 def period_is_not_cut_short(trace: TargetTrace) -> Observations:
-    """A period can be too long or too short to measure. Too many rounds show even then."""
+    """Check for too many rounds, which show even at a period too long or too short to measure."""
     captures = trace.stream.captures
     if not (trace.setting.timed and len(captures) and trace.counters):
         return
@@ -162,7 +162,7 @@ def period_is_not_cut_short(trace: TargetTrace) -> Observations:
             continue
         # Stale rounds that come with the echo are the business of T-CAP-SELECTED.
         behind_echo = trace.target.length_at(span.since + WITH_THE_ECHO)
-        # Once the next selection is sent, rounds can be early ones of that.
+        # Once the next selection is sent, rounds can belong to it.
         limits = (behind_echo, min(span.stop, trace.target.length_at(span.until)))
         first, stop = np.searchsorted(captures.offset, limits)
         later = slice(captures.first[first], captures.first[stop])
@@ -183,7 +183,7 @@ def period_is_not_cut_short(trace: TargetTrace) -> Observations:
 
 
 def _asks_for_everything(trace: TargetTrace, span: SelectionSpan) -> bool:
-    """Whatever the target then granted, and whatever it has declared since its first directory."""
+    """Whether the selection asked for all counters of the first directory, whatever was granted."""
     declared = trace.directories[0].packet.by_uid() if trace.directories else {}
     return len(declared.keys() & {*span.requested, *span.uids}) >= min(len(declared), MOST_SELECTED)
 

@@ -1,4 +1,4 @@
-"""The graph's schema: which kinds a link may join, and how many of it a thing may have."""
+"""Rules for the timeline's schema: which kinds of entity a link may join, and how many links."""
 
 from graphlib import CycleError, TopologicalSorter
 
@@ -43,7 +43,7 @@ OWNERS = [
     (Kind.INFERENCE, "child", Kind.WORKLOAD_EXECUTION),
     (Kind.WORKLOAD, "execution_of", Kind.WORKLOAD_EXECUTION),
 ]
-"""The links of which each tail has exactly one. A workload's layer is under T-TL-ONE-PARENT."""
+"""The links that give each tail its single owner. T-TL-ONE-PARENT covers a workload's layer."""
 
 _TEXTS = {"name": Kind.LAYER, "backendId": Kind.WORKLOAD, "processId": Kind.NETWORK}
 
@@ -86,7 +86,7 @@ def _joins_its_kinds(trace: TargetTrace, attribute: str) -> Observations:
 def _ends_at(
     trace: TargetTrace, links: Links, attribute: str, tails: GuidSet, what: str
 ) -> Observations:
-    """A tail that isn't declared at all is left to T-TL-REFERENCES."""
+    """Check that each link ends at one of `tails`. An undeclared tail is left to T-TL-REFERENCES."""
     others = links.where(~tails.holds(links.tail))
     if len(others.tail):
         timeline = trace.stream.timeline
@@ -104,13 +104,13 @@ def _ends_at(
 def _stays_in_its_network(trace: TargetTrace) -> Observations:
     kinds = kinds_of(trace)
     members = kinds.links(Kind.NETWORK, "child", Kind.LAYER)
-    if len(conflicts(members.tail, members.head)):  # Which is a layer's network isn't known.
+    if len(conflicts(members.tail, members.head)):  # A layer is in several networks.
         return
 
     def compare(
         links: Links, layers: NDArray[np.uint64], networks: Links, what: str, kind: str
     ) -> Observations:
-        """Each link leads from one of `layers` to a thing whose network is in `networks`."""
+        """Check that each link's layer is in the network that `networks` gives for the link's tail."""
         ours, is_placed = look_up(layers, members.tail, members.head)
         theirs, is_known = look_up(links.tail, networks.tail, networks.head)
 
@@ -199,7 +199,7 @@ def networks_are_in_this_process(trace: TargetTrace) -> Observations:
     links = links.where(kinds_of(trace).of(links.head) == Kind.NETWORK)
     texts, is_declared = look_up(links.tail, timeline.labels.guid, timeline.labels.text)
     pid = trace.metadata[0].packet.pid
-    # If the metadata's is wrong and this is the true one, that is charged to T-META-PID.
+    # The true pid passes too: a wrong pid in the metadata is charged to T-META-PID.
     pids = {str(each) for each in (pid, *trace.connected.pids)}
     is_right = np.array([*(text in pids for text in timeline.texts), False])
 

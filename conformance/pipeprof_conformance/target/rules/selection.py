@@ -1,4 +1,4 @@
-"""The echo of a periodic selection."""
+"""The rules for the echoes of selections."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -56,7 +56,7 @@ def well_formed_per_job_echoes(trace: TargetTrace) -> Observations:
 
 @rule("T-SEL-PER-JOB")
 def per_job_echo_is_of_a_request(trace: TargetTrace) -> Observations:
-    """An answer is optional, so it can be that of any request for its job."""
+    """A per-job echo is optional, so it may answer any request with the same object id."""
     echoes = trace.stream.all_of(PerJobCounterSelection)
     requests = [each for each in trace.commands if each.meant == "per_job"] if echoes else []
     if not requests or any(each.kind == "malformed" for each in requests):
@@ -85,8 +85,8 @@ def echoes_what_it_has(trace: TargetTrace) -> Observations:
     if (reason := trace.why_unread(PacketType.COUNTER_DIRECTORY)) or not trace.directories:
         yield Undecided(reason or "no counter directory came")
         return
-    # A counter may be there before a directory declares it. It must be there afterwards, unless
-    # that directory crossed the selection.
+    # An echo may have a counter before a directory declares it. It must have the counter afterwards,
+    # unless the directory and the selection crossed on the wire.
     first_declared: dict[int, int] = {}
     for directory in reversed(trace.distinct_directories):
         first_declared |= dict.fromkeys(directory.packet.by_uid(), directory.offset)
@@ -167,7 +167,7 @@ def each_uid_once_in_a_capture(trace: TargetTrace) -> Observations:
         return
     rows = np.repeat(np.arange(len(captures)), np.diff(captures.first))
     samples = np.sort(rows << 16 | captures.uid, kind="stable")  # They are nearly sorted already.
-    # A target that samples what it has echoed has no second bug.
+    # A uid that is repeated in the echo and in the captures is one bug, so it has one kind.
     echoes = (each.packet.uids for each in trace.stream.all_of(PeriodicCounterSelection))
     is_echoed = any(len(set(uids)) < len(uids) for uids in echoes)
     kind = "repeated-in-echo" if is_echoed else "repeated-in-capture"
@@ -208,7 +208,7 @@ def long_periods_end_promptly(trace: TargetTrace) -> Observations:
 
 
 def _check_new_period(trace: TargetTrace, span: SelectionSpan, asked: int) -> Observations:
-    """By its second round, because the first may be the long period's last."""
+    """Check the new period by its second round, because the first may be the long period's last."""
     limit, rounds = trace.transcript.scaled(PROMPT_SELECTION), span.round_arrivals(trace)
     second = rounds[1] if len(rounds) > 1 else span.until
     if why_unread := trace.why_unread(PacketType.PERIODIC_COUNTER_CAPTURE):

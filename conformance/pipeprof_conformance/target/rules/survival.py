@@ -1,4 +1,4 @@
-"""That the application lives, and exits when it is told to."""
+"""Rules that the application stays alive, and exits when it is told to."""
 
 from pipeprof_conformance.judging.observations import (
     Breach,

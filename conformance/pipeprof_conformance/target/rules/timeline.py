@@ -1,4 +1,4 @@
-"""The timeline's directory, and the form of its messages."""
+"""The rules for the timeline directory, and for the form of timeline messages."""
 
 from functools import lru_cache
 
@@ -33,7 +33,7 @@ Table = Labels | Entities | EventClasses | Relationships | Events
 
 
 def tables(timeline: Timeline) -> dict[str, Table]:
-    """Each table, by what one of its rows declares."""
+    """The timeline's tables, each under the words for one of its rows."""
     return {
         "a label": timeline.labels,
         "an event class": timeline.event_classes,
@@ -56,7 +56,7 @@ def unread_messages(trace: TargetTrace) -> str:
 
 @lru_cache(maxsize=8)  # Each activation brings the same directory.
 def _misdeclared(directory: wire.TimelineDirectory) -> dict[str, str]:
-    """What is wrong with a directory in a way that changes how messages are read, by its kind."""
+    """The directory's faults that change how messages are read: a message for each kind of breach."""
     problems = {}
     if directory.guid_size != 8:
         problems["guid-size"] = f"expected 8-byte GUIDs, and got {directory.guid_size}"

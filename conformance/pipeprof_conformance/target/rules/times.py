@@ -1,4 +1,4 @@
-"""That the times of events are true: among each other, and against the clocks that we can see."""
+"""Rules that compare the times of events with each other, and with the clocks that we can see."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -33,7 +33,7 @@ from pipeprof_conformance.target.trace import TargetTrace
 from pipeprof_conformance.target.trace.actions import Action
 from pipeprof_conformance.target.trace.activations import timeline_during
 from pipeprof_conformance.target.trace.comparison import comparison_of
-from pipeprof_conformance.target.trace.differences import with_their_lines
+from pipeprof_conformance.target.trace.differences import inferences_with_actions
 from pipeprof_conformance.target.trace.kinds import Kind, kinds_of, layers_of_workloads
 from pipeprof_conformance.target.trace.shapes import pairings
 from pipeprof_ref.timeline import Links, Spans, distinct, is_in, look_up, rows_in
@@ -102,7 +102,7 @@ def a_layer_starts_after_its_inputs(trace: TargetTrace) -> Observations:
     layers = distinct(np.concatenate([links.head, links.tail]))
     working, row_of = layers_of_workloads(trace)
     layer = np.append(rows_in(working, layers), np.int32(-1))[row_of.get(executions.subject)]
-    # One that hasn't ended yet may be the earliest of its layer, so its inference is left out.
+    # An unfinished execution may be the earliest of its layer, so its inference is left out.
     parts = kinds.links(Kind.INFERENCE, "child", Kind.WORKLOAD_EXECUTION)
     unfinished = parts.head[~is_in(parts.tail, executions.guid)]
     is_judged = (layer >= 0) & ~is_in(executions.parent, unfinished)
@@ -142,7 +142,7 @@ def a_layer_starts_after_its_inputs(trace: TargetTrace) -> Observations:
 def _feeders(
     connections: Links, layers: NDArray[np.uint64]
 ) -> tuple[NDArray[np.intp], NDArray[np.int64]]:
-    """Where each layer's inputs begin and end in a list of all inputs, and that list of rows."""
+    """`first` and `feeders`, such that `feeders[first[n] : first[n + 1]]` are the inputs of layer n."""
     heads, tails = (
         rows_in(each, layers).astype(np.int64) for each in (connections.head, connections.tail)
     )
@@ -152,7 +152,7 @@ def _feeders(
 
 
 def _by_inference(executions: Spans, wanted: NDArray[np.bool_]) -> Iterator[NDArray[np.intp]]:
-    """The wanted rows, earliest first, in a few lots of whole inferences. That saves memory."""
+    """The wanted rows, earliest first, in a few batches of whole inferences to save memory."""
     parents = executions.parent
     limits = np.sort(parents[:: max(len(parents) // _LOTS, _SMALLEST_LOT)])[1:].tolist()
     for low, high in pairwise([0, *limits, 1 << 64]):
@@ -170,7 +170,7 @@ class _Work(NamedTuple):
 
 
 def _work(trace: TargetTrace) -> list[_Work]:
-    """Only for networks that are reported just as they were run, so that the pairing is sure."""
+    """The event times of each adapter line, for the networks whose pairing is exact and certain."""
     pairs = comparison_of(trace).pairs
     if any(timeline_during(trace, each) is None for pair in pairs for each in pair.loaded.actions):
         return []
@@ -180,7 +180,7 @@ def _work(trace: TargetTrace) -> list[_Work]:
             for action, moment in ((loaded.load, reported.start), (loaded.unload, reported.end)):
                 if action and moment:
                     moments[action].append(moment)
-            for inference, action in with_their_lines(loaded, reported):
+            for inference, action in inferences_with_actions(loaded, reported):
                 moments[action] += [inference.start, inference.end]
     found = (
         _Work(a, min(some).timestamp, max(some).timestamp, some[0].offset)
@@ -235,9 +235,9 @@ def _mistimed(work: list[_Work], tick: int) -> Iterator[Breach]:
 
 
 def _too_short(trace: TargetTrace, tick: int) -> Iterator[Breach]:
-    """The executions that the line `spend` asked for, if they took less time than it said."""
+    """A breach for each execution that is shorter than the adapter line `spend` asked for."""
     for loaded, reported, differences in comparison_of(trace).pairs:
-        timed = with_their_lines(loaded, reported) if reported and not differences else []
+        timed = inferences_with_actions(loaded, reported) if reported and not differences else []
         if not reported or not any(action.verb == "spend" for _, action in timed):
             continue
         layers = zip(loaded.layers, next(pairings(loaded.layers, reported.shape), ()), strict=False)

@@ -1,4 +1,4 @@
-"""The search on a target."""
+"""The search on a target: when generated scripts are run, and how their steps are shrunk."""
 
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
@@ -26,11 +26,11 @@ _WITHIN_REACH = (
 """The requirements that a sequence of ordinary steps can bear on."""
 
 _ESSENTIAL = {"T-FRAME-WHOLE", "T-ACK-DIRECTORY"}
-"""Without these, no script gets anywhere."""
+"""If one of these requirements is violated, no generated script can show anything."""
 
 
 def search_for(run: Run[Step]) -> Search[Step] | None:
-    """The search for this run's target, unless it couldn't show anything that is selected."""
+    """The search for this run's target, or None if it can test no selected requirement."""
     target = run.probed
     assert isinstance(target, TargetCapabilities)
     is_needed = any(fnmatchcase(id_, pattern) for id_ in run.selected for pattern in _WITHIN_REACH)
@@ -40,7 +40,7 @@ def search_for(run: Run[Step]) -> Search[Step] | None:
 
 
 def simpler(step: Step) -> Iterator[Step]:
-    """What the shrinker may put in a step's place."""
+    """The simpler steps that the shrinker may put in a step's place."""
     match step:
         case Send(commands, cuts):
             if cuts:

@@ -1,4 +1,4 @@
-"""The search on the whole reference service in memory, where its application is ours to drive too."""
+"""The search on the reference service in memory, which can also configure, reset and disconnect it."""
 
 from dataclasses import replace
 
@@ -62,7 +62,7 @@ def with_controls(build: Build) -> Build:
 
 
 class LifecycleMachine(TargetMachine):
-    """The rules for any target, and those that need a target built `with_controls`."""
+    """The Hypothesis rules for any target, and those that need a target built `with_controls`."""
 
     def __init__(self, target: TargetCapabilities) -> None:
         super().__init__(target, driven=True)

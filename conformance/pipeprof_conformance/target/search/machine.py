@@ -1,4 +1,4 @@
-"""The rules that build scripts for a target: commands, application actions, and time passing.
+"""The Hypothesis rules that build scripts for a target: commands, adapter lines and waits.
 
 They stay within ordinary load, since overloading a target is the business of particular cases.
 """

@@ -41,7 +41,7 @@ class TargetTrace(ConnectionTrace):
         self.concurrent = [self]
         """The program's connections that were open together with this one, this one included."""
         self.derived: dict[object, Any] = {}
-        """The results of the functions that are `once_per_trace`."""
+        """The cache of `once_per_trace`."""
 
     def flaws(self, *types: PacketType) -> list[Flaw]:
         """The packets of these types that are malformed."""
@@ -86,7 +86,7 @@ class TargetTrace(ConnectionTrace):
 
     @cached_property
     def replies(self) -> list[Reply]:
-        """The packets that can answer a command, the malformed ones too."""
+        """The packets that can answer a command, including malformed ones."""
         found: list[tuple[int, wire.Packet | None]]
         found = [(each.offset, each.packet) for each in self.stream.packets]
         found += [(flaw.offset, None) for flaw in self.stream.flaws]
@@ -104,10 +104,10 @@ class TargetTrace(ConnectionTrace):
     def alignment(self) -> Alignment | None:
         if not (self.commands or self.setting.timed):
             return Alignment([], [])
-        fits = (lambda command, reply: True) if self._is_wrong_throughout() else self.fits
+        fits = (lambda command, reply: True) if self._has_many_wrong_echoes() else self.fits
         return align(self.commands, self.replies, fits, self.is_overdue)
 
-    def _is_wrong_throughout(self) -> bool:
+    def _has_many_wrong_echoes(self) -> bool:
         """Whether to pair echoes with selections by order alone, because so many are wrong."""
         requests = [each for each in self.commands if each.selection]
         echoes = [each for each in self.replies if each.label == ECHO]
@@ -131,13 +131,13 @@ class TargetTrace(ConnectionTrace):
         return next((each for each in self.actions if each.answered is None), None)
 
     def waited_since(self, time: int, extra: int = 0) -> tuple[int, int] | None:
-        """The times between which we listened, if that was long enough for what was due at `time`."""
+        """The start and end of our wait for something due at `time`, if it outlasted the deadline."""
         start, stop = max(time, self.ending.resumed), self.ending.listened_until
         is_long = self.setting.timed and stop - start >= self.transcript.deadline + extra
         return (start, stop) if is_long else None
 
     def lateness(self, since: int, arrived: int) -> tuple[int, int] | None:
-        """The times between which we waited, if something due at `since` came past its deadline."""
+        """The start and end of our wait, if something due at `since` arrived past its deadline."""
         start = max(since, self.ending.resumed) if self.ending.resumed < arrived else since
         is_late = self.setting.timed and arrived - start > self.transcript.deadline
         return (start, arrived) if is_late else None
@@ -149,34 +149,35 @@ class TargetTrace(ConnectionTrace):
         return self.target.time_of(int(packets[-1])) if len(packets) else 0
 
     def not_yet(self, what: str) -> Pending | NotApplicable:
-        """Something is due and not late. It can still come only if the connection is open."""
+        """The observation for something due and not yet late: Pending while the connection is open."""
         return Pending(what) if self.ending.is_open else NotApplicable(what)
 
     def is_overdue(self, command: SentCommand) -> bool:
         return bool(self.reply_window(command))
 
     def reply_window(self, command: SentCommand) -> tuple[int, int] | None:
-        """How long we waited in vain for a reply. The wait starts anew at each earlier reply."""
+        """The start and end of our wait for an overdue reply. Each earlier reply restarts the wait."""
         return self.waited_since(max(command.sent, self.replies[-1].arrived if self.replies else 0))
 
     def fits(self, command: SentCommand, reply: Reply) -> bool:
-        """Whether an echo is about this request at all. The rules say whether it is right."""
+        """Whether a reply can be the answer to this command. The rules say whether it is correct."""
         request, echo = command.selection, reply.packet
         if request is None or not isinstance(echo, wire.PeriodicCounterSelection):
             return True
         period, wanted = echo.period or 0, set(request.uids)
         is_raised = period == self.lowest_period > (request.period or period)
-        has_uids = wanted & self._sure_uids <= set(echo.uids) <= wanted
+        has_uids = wanted & self._always_granted_uids <= set(echo.uids) <= wanted
         return has_uids and (period == (request.period or 0) or is_raised)
 
     @cached_property
-    def _sure_uids(self) -> set[int]:
+    def _always_granted_uids(self) -> set[int]:
         """The counters that were declared from the start, and that no set's limit can crowd out."""
         counters = self.directories[0].packet.by_uid() if self.directories else {}
         return {uid for uid, counter in counters.items() if not counter.counter_set_uid}
 
     @cached_property
     def lowest_period(self) -> int:
+        """The shortest period other than 0 in any echo, in microseconds, or else 0."""
         echoes = self.stream.all_of(wire.PeriodicCounterSelection)
         return min((each.packet.period for each in echoes if each.packet.period), default=0)
 

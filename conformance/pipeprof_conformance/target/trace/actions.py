@@ -26,7 +26,7 @@ class Action:
         return self.line.partition(" ")[0]
 
     def number(self, index: int = 0) -> int:
-        """The line's first number, or a later one. 0 if there is none."""
+        """The line's argument at this index, as a number. 0 if it is absent or no number."""
         word = [*self.line.split()[index + 1 :], ""][0]
         return int(word) if word.isdecimal() and len(word) < 20 else 0
 
@@ -42,7 +42,7 @@ class Action:
 
     @property
     def done(self) -> int | None:
-        """When it was answered with `ok`."""
+        """When the line was answered with `ok`, or None if it wasn't."""
         return self.answered if is_ok(self.answer) else None
 
 
@@ -70,7 +70,7 @@ def read_actions(transcript: Transcript) -> list[Action]:
 
 
 def refusals(actions: list[Action]) -> Iterator[Action]:
-    """The lines that were refused, but for those that need a network when none was loaded."""
+    """The lines that the adapter refused, except those that needed a network when none was loaded."""
     networks = 0
     for each in actions:
         if each.done:

@@ -8,7 +8,7 @@ from .alignment import Exchange
 
 
 class Activation(NamedTuple):
-    """The timeline came on, and the bytes from its directory up to the next activation's."""
+    """The exchange that turned the timeline on, and the offsets of its directory and the next one's."""
 
     exchange: Exchange
     start: int

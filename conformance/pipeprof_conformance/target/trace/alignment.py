@@ -1,8 +1,8 @@
 """Pairs replies with the commands that they answer, by the behaviour model.
 
 Replies carry no reference to their command, some are optional, and a malformed command may or may
-not be obeyed. So there can be several readings of one exchange. This finds the one that is kindest
-to the target, as a cheapest path: a fault is reported only if no reading is free of it.
+not be obeyed. So a conversation can have several readings. A cheapest-path search finds the reading
+that is kindest to the target: a fault is reported only if every reading has a fault.
 
 The costs say what is likelier. A wrong echo is likelier than a stray echo together with one that is
 still on its way. A lost echo is likelier than a wrong one, unless a malformed command must have been
@@ -45,22 +45,22 @@ class Reply:
     offset: int
     arrived: int
     packet: wire.Packet | None
-    """None if it is malformed."""
-    is_news: bool = False
-    """Whether it is a counter directory unlike any before, which a target may send unasked."""
+    """None if the packet is malformed."""
+    is_changed_directory: bool = False
+    """Whether the reply is a changed counter directory, which a target may send unasked."""
 
 
 @dataclass(slots=True)
 class Exchange:
-    """A command, and what became of it."""
+    """A command, with its replies and the model's state after it."""
 
     command: SentCommand
     row: Row
-    """What the model says about the command, as the target took it."""
+    """The behaviour model's row for the command, as the target understood it."""
     after: ModelState
     replies: dict[str, Reply] = field(default_factory=dict)
     confirmed: int | None = None
-    """When a reply to a later command showed that this one had had all its effect."""
+    """When a reply to a later command showed that the target had finished with this command."""
 
     @property
     def missing(self) -> list[str]:
@@ -77,7 +77,7 @@ class UnsolicitedReply(NamedTuple):
 
     reply: Reply
     after: int
-    """How many commands lie up to the last one that was answered before it."""
+    """The index of the command that follows the last one answered before this reply."""
 
 
 class Alignment(NamedTuple):
@@ -86,13 +86,13 @@ class Alignment(NamedTuple):
 
 
 class _Place(NamedTuple):
-    """A point in a reading: so many commands are opened, and so many replies accounted for."""
+    """A node of the search: how many commands and replies are consumed, and the model's state."""
 
     commands: int
     replies: int
     state: ModelState
     obeyed_in: tuple[ModelState, CommandKind] | None
-    """The model's key for the open command."""
+    """The model's key for the open command, which is the last one consumed."""
     expected: frozenset[str]
     """The replies that the open command can still get."""
 
@@ -114,7 +114,7 @@ def align(
     fits: Callable[[SentCommand, Reply], bool],
     is_overdue: Callable[[SentCommand], bool],
 ) -> Alignment | None:
-    """The kindest reading, or None if the two directions have too little to do with each other."""
+    """The kindest reading, or None if the replies match the commands too poorly to find it."""
 
     def moves(place: _Place) -> Iterator[tuple[float, str, _Place]]:
         cost: float
@@ -131,8 +131,8 @@ def align(
                 yield cost if fits(command, reply) else COST_OF_A_WRONG_ECHO, "answer", answered
             is_directory = reply.label.endswith("directory")
             cost = COST_OF_A_STRAY_DIRECTORY if is_directory else COST_OF_A_STRAY_ECHO
-            cost = COST_OF_A_LEGAL_CHOICE if reply.is_news else cost
-            # Of two like replies, the stray is the one that a wrongly obeyed command accounts for.
+            cost = COST_OF_A_LEGAL_CHOICE if reply.is_changed_directory else cost
+            # Of two equal replies, prefer as the stray the one that a wrongly obeyed command explains.
             cost -= _TIE_BREAK * bool(row and reply.label in row.forbidden)
             yield cost, "stray", _Place(opened, passed + 1, state, key, expected)
         unanswered = len(expected.intersection(row.required)) if row else 0

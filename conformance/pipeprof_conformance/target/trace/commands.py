@@ -20,7 +20,7 @@ class SentCommand:
     frame: wire.Frame
     kind: CommandKind
     meant: CommandKind
-    """What a malformed command amounts to if the target obeys it."""
+    """The kind that a malformed command has if the target obeys it. Otherwise the same as `kind`."""
     selection: wire.PeriodicCounterSelection | None
     sent: int
     """When its last byte was written."""

@@ -12,7 +12,7 @@ from pipeprof_conformance.support.text import plural
 
 from . import TargetTrace, once_per_trace
 from .activations import timeline_during
-from .differences import Difference, differences, if_absent, runs_due
+from .differences import Difference, differences, differences_if_absent, runs_due
 from .reported import ReportedNetwork, reported_networks
 from .work import LoadedNetwork, UnknownWork, networks_of
 
@@ -25,15 +25,15 @@ class Pair(NamedTuple):
 
 @dataclass
 class NetworkComparison:
-    """The pairs that bear on one connection."""
+    """The loaded networks, each paired with its report on one connection."""
 
     pairs: list[Pair] = field(default_factory=list)
     extra: list[Difference] = field(default_factory=list)
-    """About networks that were never loaded."""
+    """A difference for each reported network that was never loaded."""
     doubtful: set[ReportedNetwork] = field(default_factory=set)
-    """Those that could just as well be a network that was left without a partner."""
+    """The reported networks that would equally fit a loaded network that was left unpaired."""
     unknown: str = ""
-    """Why nothing could be compared, if so."""
+    """Why nothing could be compared, or an empty text."""
 
     @property
     def differences(self) -> list[Difference]:
@@ -62,7 +62,7 @@ def _kindest_comparison(
 
     result = _compare_together(loaded, traces)
     if len(traces) > 1 and sure_differences(result):
-        # One connection can be another's successor, and have come before that one's close was seen.
+        # A target can reconnect before we see the old connection close. So try each by itself too.
         apart = {each.number: _compare_together(loaded, [each])[each.number] for each in traces}
         guids = [network.guid for each in traces for network in reported_networks(each)]
         likeliest_first = [apart, result] if len(set(guids)) < len(guids) else [result, apart]
@@ -73,11 +73,11 @@ def _kindest_comparison(
 def _compare_together(
     loaded: list[LoadedNetwork], traces: list[TargetTrace]
 ) -> dict[int, NetworkComparison]:
-    """Look for each network on just one of these connections."""
+    """Compare on the assumption that each network is reported on just one of these connections."""
     result = {each.number: NetworkComparison() for each in traces}
     # Of networks that are alike, the earlier ones are paired with each other.
-    loaded = sorted(loaded, key=lambda each: _when_loaded_ran(traces[0], each))
-    reported = sorted((e for t in traces for e in reported_networks(t)), key=_when_reported_ran)
+    loaded = sorted(loaded, key=lambda each: _loaded_sort_key(traces[0], each))
+    reported = sorted((e for t in traces for e in reported_networks(t)), key=_reported_sort_key)
     if len(loaded) * len(reported) > 2 * MAX_NETWORKS**2:
         raise UnknownWork("the timeline has more networks than are compared")
     found = {(a, b): differences(a, b) for a in loaded for b in reported}
@@ -85,7 +85,7 @@ def _compare_together(
     for each in loaded:
         if partner := partners.get(each):
             result[partner.trace.number].pairs.append(Pair(each, partner, found[each, partner]))
-        elif all(absences := [list(if_absent(trace, each)) for trace in traces]):
+        elif all(absences := [list(differences_if_absent(trace, each)) for trace in traces]):
             result[traces[0].number].pairs.append(Pair(each, None, absences[0]))
     for (network, candidate), some in found.items():
         if network not in partners and all(_may_still_come(candidate.trace, e) for e in some):
@@ -99,12 +99,12 @@ def _compare_together(
     return result
 
 
-def _when_loaded_ran(trace: TargetTrace, loaded: LoadedNetwork) -> int:
+def _loaded_sort_key(trace: TargetTrace, loaded: LoadedNetwork) -> int:
     unloads = [each for each in [loaded.unload] if each and timeline_during(trace, each)]
     return [*runs_due(trace, loaded)[:1], *unloads, loaded.load][0].told
 
 
-def _when_reported_ran(reported: ReportedNetwork) -> tuple[int, int]:
+def _reported_sort_key(reported: ReportedNetwork) -> tuple[int, int]:
     moments = [*(each.start for each in reported.inferences[:1]), reported.end, reported.start]
     return next(filter(None, moments), (0, reported.offset))
 
@@ -113,14 +113,14 @@ def _pair_up(
     loaded: list[LoadedNetwork],
     found: dict[tuple[LoadedNetwork, ReportedNetwork], list[Difference]],
 ) -> dict[LoadedNetwork, ReportedNetwork]:
-    """As many pairs without a difference as there can be, and then the most alike of the rest."""
+    """Make as many exact pairs as possible, and then pair the most alike of the other networks."""
     owners: dict[ReportedNetwork, LoadedNetwork] = {}
     alike = {
         each: [b for (a, b), some in found.items() if a is each and not some] for each in loaded
     }
 
     def place(network: LoadedNetwork, tried: set[ReportedNetwork]) -> bool:
-        """Give it a free partner, or one whose owner can be given another."""
+        """Give the network a free partner, or take the partner of a network that can have another."""
         for partner in sorted(alike[network], key=lambda each: each in owners):
             if partner not in tried:
                 tried.add(partner)
@@ -130,11 +130,15 @@ def _pair_up(
         return False
 
     def is_owed(network: LoadedNetwork) -> bool:
-        return any(any(if_absent(b.trace, network)) for a, b in found if a is network)
+        return any(any(differences_if_absent(b.trace, network)) for a, b in found if a is network)
 
     def is_overdue(network: LoadedNetwork) -> bool:
         traces = {b.trace for a, b in found if a is network}
-        return any(not _may_still_come(t, each) for t in traces for each in if_absent(t, network))
+        return any(
+            not _may_still_come(t, each)
+            for t in traces
+            for each in differences_if_absent(t, network)
+        )
 
     def place_the_rest() -> None:
         for each in [each for each in loaded if each not in owners.values()]:
@@ -153,7 +157,7 @@ def _pair_up(
     owed = [each for each in loaded if is_owed(each)]
     for each in owed:
         place(each, set())
-    # One whose report may still be on its way mustn't take another network's.
+    # A network whose report may still be on its way mustn't take another network's report.
     pair_the_most_alike([each for each in owed if is_overdue(each)])
     place_the_rest()
     for (network, partner), some in found.items():

@@ -1,4 +1,4 @@
-"""How one network in the timeline differs from what the application did with one that it loaded."""
+"""How a network in the timeline differs from a network that the application loaded and ran."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -21,13 +21,13 @@ class Difference(NamedTuple):
     topic: str
     """`structure`, `inference`, `execution` or `end`."""
     kind: str
-    """The kind of breach that it is."""
+    """The kind of breach."""
     message: str
     offset: int | None = None
     due: int | None = None
-    """From when something is missing. None for something that shouldn't be there."""
+    """When the missing report became due. None if the timeline has something that it shouldn't."""
     can_be_a_loss: bool = True
-    """Whether lost packets can explain it, so that an overload can be to blame."""
+    """Whether lost packets can explain the difference, so that an overload can be to blame."""
 
 
 class Due(NamedTuple):
@@ -36,7 +36,7 @@ class Due(NamedTuple):
     requirement: str
     since: int
     activation: int | None
-    """Which activation asked for it, or None if the load did."""
+    """The index of the activation that made the report due, or None if the load did."""
 
 
 def structures_due(trace: TargetTrace, loaded: LoadedNetwork) -> Iterator[Due]:
@@ -59,7 +59,7 @@ def runs_due(trace: TargetTrace, loaded: LoadedNetwork) -> list[Action]:
     return [each for each in on for _ in range(min(each.inferences, 1_000_000))]
 
 
-def if_absent(trace: TargetTrace, loaded: LoadedNetwork) -> Iterator[Difference]:
+def differences_if_absent(trace: TargetTrace, loaded: LoadedNetwork) -> Iterator[Difference]:
     """What is missing if the timeline doesn't have this network at all."""
     for due in islice(structures_due(trace, loaded), 1):
         message = f"expected {_occasion(due)} to report {loaded}, and it didn't come"
@@ -73,9 +73,11 @@ def if_absent(trace: TargetTrace, loaded: LoadedNetwork) -> Iterator[Difference]
 
 
 def differences(loaded: LoadedNetwork, reported: ReportedNetwork) -> list[Difference]:
-    """Empty if this can be the report of that network."""
-    found = [e for compare in (_structure, _life, _inferences) for e in compare(loaded, reported)]
-    if not with_their_lines(loaded, reported):
+    """All the differences. There are none if `reported` can be the report of `loaded`."""
+    found = [
+        e for compare in (_structure, _lifetime, _inferences) for e in compare(loaded, reported)
+    ]
+    if not inferences_with_actions(loaded, reported):
         return found
     wrong_runs: list[Difference] = []
     for layers in pairings(loaded.layers, reported.shape):
@@ -118,8 +120,8 @@ def _structure(loaded: LoadedNetwork, reported: ReportedNetwork) -> Iterator[Dif
         yield Difference("T-TL-ACCURATE", "structure", kind, message, reported.offset)
 
 
-def _life(loaded: LoadedNetwork, reported: ReportedNetwork) -> Iterator[Difference]:
-    """Whether it appears only while it is loaded and the timeline is on, and ends as it should."""
+def _lifetime(loaded: LoadedNetwork, reported: ReportedNetwork) -> Iterator[Difference]:
+    """Check that a network appears only while loaded with the timeline on, and ends at its unload."""
     trace, unload, offset = reported.trace, loaded.unload, reported.offset
     if trace.target.time_of(offset) < loaded.load.told:
         message = f"expected {loaded} after its load, and network {reported.guid} came before"
@@ -129,13 +131,17 @@ def _life(loaded: LoadedNetwork, reported: ReportedNetwork) -> Iterator[Differen
     if timeline_during(trace, loaded.load) is False and is_early and _stays_off(trace, loaded.load):
         message = f"expected nothing of {loaded} until the timeline is on, and it came"
         yield Difference(
-            _while_off(trace, loaded.load), "structure", "network-while-off", message, offset
+            _requirement_while_off(trace, loaded.load),
+            "structure",
+            "network-while-off",
+            message,
+            offset,
         )
     for each, (graph, shapes) in zip(
         activations(trace), reported_on_activation(trace), strict=True
     ):
         is_gone = unload and unload.done and unload.done < each.exchange.command.sent
-        # With its start, it is the report of its load, which can have been held up.
+        # A report that has the network's start event is that of the load, which can be delayed.
         if is_gone and reported.guid in shapes and reported.guid not in graph.starts.entity:
             message = f"expected only loaded networks on activation, and {loaded} is unloaded"
             yield Difference("T-TL-ACCURATE", "structure", "unloaded-network", message, each.start)
@@ -145,14 +151,14 @@ def _life(loaded: LoadedNetwork, reported: ReportedNetwork) -> Iterator[Differen
         yield Difference("T-TL-UNLOAD", "end", "missing-end", message, None, unload.done)
     elif reported.end and was_on is False:
         why = "was unloaded while the timeline was off" if unload else "is still loaded"
-        requirement = _while_off(trace, unload) if unload else "T-TL-ACCURATE"
+        requirement = _requirement_while_off(trace, unload) if unload else "T-TL-ACCURATE"
         message = f"expected no end of {loaded}, which {why}, and one came"
         kind = "end-while-off" if unload else "end-while-loaded"
         yield Difference(requirement, "end", kind, message, reported.end.offset)
 
 
 def _stays_off(trace: TargetTrace, action: Action) -> bool:
-    """Whether only an activation that we know of can have turned the timeline on since."""
+    """Whether each activation after the action was well-formed and answered, so that none is hidden."""
     later = (each for each in trace.exchanges if each.command.sent > action.told)
     return not any(
         each.command.meant == "activate" and (each.missing or each.command.kind == "malformed")
@@ -160,8 +166,8 @@ def _stays_off(trace: TargetTrace, action: Action) -> bool:
     )
 
 
-def _while_off(trace: TargetTrace, action: Action) -> str:
-    """The requirement against reporting an action that was done while the timeline was off."""
+def _requirement_while_off(trace: TargetTrace, action: Action) -> str:
+    """The requirement that is broken by reporting an action that was done with the timeline off."""
     stops = (each for each in trace.commands if each.kind == "deactivate")
     return "T-TL-DEACTIVATE" if any(each.sent < action.told for each in stops) else "T-TL-ACCURATE"
 
@@ -172,7 +178,9 @@ def _inferences(loaded: LoadedNetwork, reported: ReportedNetwork) -> Iterator[Di
     all_run = sum(each.inferences for each in loaded.runs)
     most = all_run - sum(each.inferences for each in off)
     if reported.begun > most:
-        requirement = _while_off(trace, off[-1]) if reported.begun <= all_run else "T-TL-ACCURATE"
+        requirement = (
+            _requirement_while_off(trace, off[-1]) if reported.begun <= all_run else "T-TL-ACCURATE"
+        )
         expected = (
             f"only the {plural(most, 'inference')} that {loaded} ran while the timeline was on"
         )
@@ -188,7 +196,7 @@ def _inferences(loaded: LoadedNetwork, reported: ReportedNetwork) -> Iterator[Di
         )
 
 
-def with_their_lines(
+def inferences_with_actions(
     loaded: LoadedNetwork, reported: ReportedNetwork
 ) -> list[tuple[ReportedInference, Action]]:
     """Each inference with the line that asked for it. Empty unless that is certain for all."""
@@ -201,12 +209,12 @@ def with_their_lines(
 def _executions(
     loaded: LoadedNetwork, reported: ReportedNetwork, layers: list[GraphLayer]
 ) -> Iterator[Difference]:
-    """Whether each inference ran each workload as often as the application says."""
-    pairs = with_their_lines(loaded, reported)
+    """Check that each inference ran each workload as often as the application says."""
+    pairs = inferences_with_actions(loaded, reported)
     workloads = [set(layer.workloads.tolist()) for layer in layers]
     known = reported.shape.backends.keys()
     shared = set().union(*workloads) - known
-    # The workload of an input or an output is an option. One that is reported must run.
+    # An input or output layer needn't have a workload. If a workload is reported, it must run.
     optional = [
         n for n, plan in enumerate(loaded.layers) if not plan.backends and workloads[n] - shared
     ]
@@ -223,7 +231,7 @@ def _executions(
                 of_shared += wanted
             else:
                 checks.append((what, wanted, [runs[each] for each in workloads[position]]))
-        if len(of_shared) == len(shared):  # They can still be counted, if not told apart.
+        if len(of_shared) == len(shared):  # Shared workloads can be counted, but not told apart.
             checks.append(("the inner layers", of_shared, [runs[each] for each in shared]))
         wrong = [(what, sorted(a), sorted(b)) for what, a, b in checks if sorted(a) != sorted(b)]
         too_many = [each for each in wrong if any(map(int.__lt__, each[1], each[2]))]

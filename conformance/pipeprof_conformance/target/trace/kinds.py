@@ -1,4 +1,4 @@
-"""What kind of thing each GUID of a timeline is."""
+"""The type of each entity in a timeline, such as network or layer, and the links between types."""
 
 from enum import IntEnum
 
@@ -47,7 +47,7 @@ class Kinds:
         return self._by_guid.get(guids)
 
     def declarations(self, kind: Kind) -> Links:
-        """Where things are given this type. The things are both the heads and the tails."""
+        """Where entities are given this type. Each entity is both the head and the tail of its row."""
         if kind not in self._declarations:
             rows = np.flatnonzero(self._kinds == kind.value)
             things = self._types.head.take(rows)
@@ -62,7 +62,7 @@ class Kinds:
         return self._ends[attribute]
 
     def links(self, head: Kind, attribute: str, tail: Kind) -> Links:
-        """The retention links with this attribute between things of these kinds."""
+        """The retention links with this attribute between entities of these kinds."""
         if (key := (head, attribute, tail)) not in self._links:
             heads, tails = self.ends_of(attribute)
             links = self._graph.links(LinkType.RETENTION, attribute)
@@ -81,7 +81,7 @@ def first_rows(guids: NDArray[np.uint64]) -> NDArray[np.intp]:
 
 
 def conflicts(guids: NDArray[np.uint64], *facts: NDArray[np.generic]) -> NDArray[np.intp]:
-    """The rows that repeat an earlier row's GUID with other facts."""
+    """The rows that repeat a GUID, and differ from its first row in one of the columns `facts`."""
     if (guids[1:] > guids[:-1]).all():
         return np.zeros(0, np.intp)
     first = rows_in(guids, guids)

@@ -1,4 +1,4 @@
-"""Recognises commands that came together and were all answered, but in another order."""
+"""Recognises commands that were sent in one write and answered in the wrong order."""
 
 from collections import defaultdict
 
@@ -8,7 +8,7 @@ from .alignment import Reply
 
 
 def answered_out_of_turn(trace: TargetTrace) -> dict[int, Reply]:
-    """By a command's number, its true reply, which the alignment gave to another or to none."""
+    """By a command's index, its true reply, which the alignment gave to another command or to none."""
     exchanges = trace.exchanges
     if not (trace.setting.timed and trace.alignment):
         return {}

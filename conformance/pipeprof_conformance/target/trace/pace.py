@@ -27,19 +27,19 @@ class Counted(NamedTuple):
     value: NDArray[np.uint32]
 
 
-def rushes(trace: TargetTrace) -> list[Action]:
+def back_to_back_runs(trace: TargetTrace) -> list[Action]:
     """The lines that had an adapter run inferences back to back."""
     return [e for e in trace.actions if e.verb == "rush" and e.answer != "unsupported"]
 
 
 @once_per_trace
 def is_busy(trace: TargetTrace) -> bool:
-    """Whether it was told to rush or, with no adapter, does more than ordinary work by itself."""
+    """Whether the application was told to `rush` or, with no adapter, exceeds the ordinary load."""
     if trace.setting.driven:
-        return bool(rushes(trace))
+        return bool(back_to_back_runs(trace))
     if not trace.setting.timed:
         return False
-    return trace.setting.busy or _counts_many(trace) or reports_much(trace)
+    return trace.setting.busy or _counter_shows_busy(trace) or timeline_shows_busy(trace)
 
 
 def inferences_counted(trace: TargetTrace) -> Counted:
@@ -54,8 +54,9 @@ def inferences_counted(trace: TargetTrace) -> Counted:
     return Counted(captures.offset[rows], captures.timestamp[rows], captures.value[samples])
 
 
-def _counts_many(trace: TargetTrace) -> bool:
-    """The first sample is left out, since it holds all that came before the selection."""
+def _counter_shows_busy(trace: TargetTrace) -> bool:
+    """Whether the counter `Inferences run` shows a busy application."""
+    # The first sample is left out, since it holds the count from before the selection.
     counted = inferences_counted(trace)
     if len(counted.value) < 2:
         return False
@@ -64,11 +65,11 @@ def _counts_many(trace: TargetTrace) -> bool:
     return _is_fast(int(counted.value[1:].sum()), until - since)
 
 
-def reports_much(trace: TargetTrace) -> bool:
+def timeline_shows_busy(trace: TargetTrace) -> bool:
     """Whether the timeline itself shows a busy application."""
-    if not (stretches := timeline_on(trace)) or not trace.last_message:
+    if not (stretches := timeline_intervals(trace)) or not trace.last_message:
         return False
-    # Either count can be too low, since a large report is just what may be lost in part.
+    # The count of layers or of workloads can be too low, since a large report may be partly lost.
     inferences, *sizes = (len(trace.graph.of_type(e)) for e in ("inference", "layer", "workload"))
     unloaded = np.isin(trace.graph.of_type("network"), trace.graph.ends.entity).any()
     is_large = max(sizes) > MAX_ORDINARY_LOADED and not unloaded
@@ -80,8 +81,8 @@ def _is_fast(inferences: int, duration: int) -> bool:
 
 
 @once_per_trace
-def timeline_on(trace: TargetTrace) -> list[tuple[int, int | None]]:
-    """The times between which the timeline may have been on. The last may have no end.
+def timeline_intervals(trace: TargetTrace) -> list[tuple[int, int | None]]:
+    """The intervals in which the timeline may have been on. The last may have no end.
 
     Each begins when a command is sent, since a target can fail before it answers.
     """

@@ -35,7 +35,7 @@ class ReportedInference:
 
     @property
     def runs(self) -> Counter[int]:
-        """How often each workload ran in it."""
+        """How often each workload ran in this inference."""
         return Counter(each.workload for each in self.executions)
 
 
@@ -44,15 +44,15 @@ class ReportedNetwork:
     trace: TargetTrace
     guid: int
     offset: int
-    """Where it first appears."""
+    """Where the network first appears in the stream."""
     shape: Shape
     start: Moment | None
     end: Moment | None
     has_process: bool
     inferences: list[ReportedInference] = field(default_factory=list)
-    """Those with a start and an end, in the order of their starts."""
+    """The inferences with a start and an end, in the order of their starts."""
     begun: int = 0
-    """How many inferences it has, finished or not."""
+    """How many inferences the network has, finished or not."""
 
 
 @once_per_trace
@@ -66,7 +66,7 @@ def reported_networks(trace: TargetTrace) -> list[ReportedNetwork]:
     in_a_process = set(graph.links(LinkType.LABEL, "processId").head.tolist())
     networks = {}
     for guid, shape in _shapes(trace, graph).items():
-        if guid in offsets:  # It isn't, if the label `network` shares its GUID with another type.
+        if guid in offsets:  # False if the label `network` shares its GUID with another type.
             start, end, has_process = starts.get(guid), ends.get(guid), guid in in_a_process
             networks[guid] = ReportedNetwork(
                 trace, guid, offsets[guid], shape, start, end, has_process
@@ -101,6 +101,6 @@ def _shapes(trace: TargetTrace, graph: Graph) -> dict[int, Shape]:
 
 
 def _by_entity(moments: Moments) -> dict[int, Moment]:
-    """The first for each entity."""
+    """The first of these moments for each entity, by the entity's GUID."""
     found = map(Moment, moments.timestamp.tolist()[::-1], moments.offset.tolist()[::-1])
     return dict(zip(moments.entity.tolist()[::-1], found, strict=True))

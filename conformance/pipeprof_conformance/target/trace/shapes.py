@@ -16,11 +16,11 @@ from .work import UnknownWork
 
 
 class Shape(NamedTuple):
-    """A network as the timeline has it."""
+    """A network's structure, as the timeline reports it."""
 
     layers: tuple[GraphLayer, ...]
     backends: dict[int, str | None]
-    """Of each workload, but for those whose own layer isn't known."""
+    """The backend of each workload, except the workloads that are under several layers."""
     backends_under: dict[int, tuple[str | None, ...] | None]
     """By a layer's GUID, the backend of each of its workloads, or None if those aren't known."""
     fed_by: dict[frozenset[int], list[GraphLayer]]
@@ -28,7 +28,7 @@ class Shape(NamedTuple):
 
     @classmethod
     def of(cls, network: GraphNetwork, backends: Mapping[int, str | None]) -> "Shape":
-        """`backends` has each workload, but for those that are under several layers."""
+        """A network's shape. `backends` lacks the workloads that are under several layers."""
         shape = cls(network.layers, {}, {}, {})
         for layer in network.layers:
             own = {guid: backends[guid] for guid in layer.workloads.tolist() if guid in backends}
@@ -40,7 +40,7 @@ class Shape(NamedTuple):
 
 
 def pairings(plan: Sequence[LayerPlan], shape: Shape) -> Iterator[list[GraphLayer]]:
-    """Each way to give every loaded layer a reported one with its inputs, name and workloads.
+    """Each way to pair every loaded layer with a reported layer of the same inputs, name and workloads.
 
     Raises UnknownWork if the search for them takes too long.
     """
@@ -56,7 +56,7 @@ def pairings(plan: Sequence[LayerPlan], shape: Shape) -> Iterator[list[GraphLaye
 
 
 def difference(plan: Sequence[LayerPlan], shape: Shape) -> tuple[str, str]:
-    """How the reported structure differs from the loaded one: the kind of breach, and words.
+    """How the reported structure differs from the loaded one: the kind of breach, and a message.
 
     Both are empty if it doesn't.
     """
@@ -102,7 +102,7 @@ def _same_backends(wanted: tuple[str, ...], got: tuple[str | None, ...]) -> bool
 def _signatures(
     layers: Mapping[int, tuple[str | None, Collection[int]]], known: dict[object, int]
 ) -> dict[int, int]:
-    """For each layer, given its name and inputs, a number for that name and all that it feeds.
+    """For each layer, a number that stands for its name and those of all the layers downstream.
 
     Two layers can be paired only if their numbers are the same. Raises CycleError.
     """
@@ -124,7 +124,7 @@ def _pairings(
     *,
     by_name: bool,
 ) -> Iterator[list[GraphLayer]]:
-    """A search in the order of loading, in which each layer's inputs have been paired before it."""
+    """Find pairings by backtracking, in load order, so that a layer's inputs are paired before it."""
     if len(plan) != len(shape.layers) or not plan:
         return
     by_name, known = by_name and all(each.name != ANY for each in plan), dict[object, int]()

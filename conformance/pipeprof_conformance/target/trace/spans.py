@@ -23,14 +23,15 @@ class SelectionSpan:
     start: int
     stop: int
     rows: range
-    """The captures in it."""
+    """The span's rows in the stream's captures."""
     asked: int
-    """When its selection was sent, or 0 if that isn't known."""
+    """When the span's selection was sent, or 0 if that isn't known."""
     since: int
+    """When the echo arrived."""
     until: int
     """When the next selection was sent, or we stopped listening."""
     requested: tuple[int, ...]
-    """The uids in its selection, of which a counter set's limit may have crowded some out."""
+    """The uids that the selection asked for. A counter set's limit may keep some out of the echo."""
 
     @cached_property
     def uids(self) -> frozenset[int]:
@@ -46,7 +47,7 @@ class SelectionSpan:
         return slice(int(captures.first[self.rows.start]), int(captures.first[self.rows.stop]))
 
     def rows_with(self, captures: Captures, uid: int) -> NDArray[np.intp]:
-        """The captures with a sample of this counter. Those that carry one count are taken as one."""
+        """The captures with a sample of this counter, except those that carry a count's overflow."""
         is_its = captures.uid[self.samples(captures)] == uid
         rows = self.rows_where(captures, is_its)
         is_full = captures.value[self.samples(captures)][is_its] == 2**32 - 1
@@ -58,7 +59,7 @@ class SelectionSpan:
     def rows_by_counter(self, captures: Captures) -> Iterator[tuple[int, NDArray[np.intp]]]:
         """Each selected uid, lowest first, with the captures that have a sample of it."""
         lowest, *others = sorted(self.uids)
-        yield lowest, self.rows_with(captures, lowest)  # Often it is enough, and needs no sorting.
+        yield lowest, self.rows_with(captures, lowest)  # Callers often stop here, before the sort.
         samples = self.samples(captures)
         order = np.argsort(captures.uid[samples], kind="stable")
         uids = captures.uid[samples][order]
@@ -73,7 +74,7 @@ class SelectionSpan:
         return distinct(rows.view(np.uint64)).view(np.intp)
 
     def round_arrivals(self, trace: TargetTrace) -> list[int]:
-        """When the first selected counter that was sampled at all came, each time."""
+        """When each round arrived, going by the first selected counter that was sampled."""
         captures = trace.stream.captures
         sampled = (uid for uid in captures.uid[self.samples(captures)].tolist() if uid in self.uids)
         rows = self.rows_with(captures, next(sampled, min(self.uids)))
@@ -82,7 +83,7 @@ class SelectionSpan:
 
 @once_per_trace
 def spans(trace: TargetTrace) -> list[SelectionSpan]:
-    """One from the start of the stream, and one from each echo."""
+    """A span from the start of the stream, and a span from each echo."""
     echoes = [reply for reply in trace.replies if reply.label == ECHO]
     starts = [0, *(echo.offset for echo in echoes), len(trace.stream.data)]
     rows = np.searchsorted(trace.stream.captures.offset, starts).tolist()

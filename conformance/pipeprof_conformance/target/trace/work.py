@@ -30,7 +30,7 @@ class LoadedNetwork:
 
 
 def networks_of(actions: list[Action]) -> list[LoadedNetwork]:
-    """In the order of loading. A line that failed may have had any part of its effect."""
+    """The networks in load order. A line that failed may have had any part of its effect."""
     networks: list[LoadedNetwork] = []
     loaded: list[LoadedNetwork] = []
     for action in (each for each in actions if each.answer != "unsupported"):
@@ -45,7 +45,7 @@ def networks_of(actions: list[Action]) -> list[LoadedNetwork]:
         elif action.verb == "unload" and loaded:
             (loaded[-1] if has_failed else loaded.pop()).unload = action
         elif "reset" in action.line.split():
-            raise UnknownWork  # What a reset forgets isn't specified, so there is nothing to doubt.
+            raise UnknownWork  # A reset's effect isn't specified. No message, so no Undecided.
     return networks
 
 
