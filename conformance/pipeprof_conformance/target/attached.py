@@ -61,13 +61,10 @@ def _share_connection(
         for script in done:
             performer.run(_without_ack(script.steps) if late.intersection(script.aims) else ())
         performer.run(_LEAVE_IT_IDLE)
-        both, earlier = (
-            performer.finish(whole, run.suite.judge),
-            set(map(_breach_key, first.charges)),
-        )
-        run.add(
-            trial, replace(both, charges=[e for e in both.charges if _breach_key(e) not in earlier])
-        )
+        both = performer.finish(whole, run.suite.judge)
+        earlier = set(map(_breach_key, first.charges))
+        new = [each for each in both.charges if _breach_key(each) not in earlier]
+        run.add(trial, replace(both, charges=new))
 
 
 def _breach_key(charge: Charge) -> tuple[str, int | None, tuple[int, ...]]:

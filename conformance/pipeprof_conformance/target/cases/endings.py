@@ -92,15 +92,9 @@ def shut_the_writing_side(target: TargetCapabilities) -> list[Step]:
 def hang_up_and_work_on(target: TargetCapabilities) -> list[Step]:
     """Close with the timeline on: the application must run on, and later report it all anew."""
     before = [*_capturing(target), *target.one_by_one(Activate()), Tell("load 2"), Tell("infer 1")]
-    after: list[Step] = [
-        Wait(100),
-        Do("hang up"),
-        Tell("infer 2"),
-        Tell("load 1"),
-        *_see_it_alive(target),
-    ]
+    after: list[Step] = [Wait(100), Do("hang up"), Tell("infer 2"), Tell("load 1")]
     anew: list[Step] = [Tell("infer 1"), send(Activate()), target.barrier, Tell("infer 1")]
-    return [*before, *after, *_on_the_next_connection(target), *anew]
+    return [*before, *after, *_see_it_alive(target), *_on_the_next_connection(target), *anew]
 
 
 @case("T-HANGUP", "timeline", "adapter")

@@ -98,11 +98,8 @@ def _wake_repeatedly(target: TargetCapabilities, times: int, ms: int) -> list[St
 def period_of_a_busy_target(target: TargetCapabilities) -> list[Step]:
     """Wake the target several times in each period: that must neither bring a round nor put one off."""
     period = max(target.period, 50_000)
-    return [
-        send(Ack()),
-        send(Select(period, target.uids)),
-        *_wake_repeatedly(target, 45, period // 3000),
-    ]
+    select = send(Select(period, target.uids))
+    return [send(Ack()), select, *_wake_repeatedly(target, 45, period // 3000)]
 
 
 @case("T-CAP-COMPLETE", "counters")

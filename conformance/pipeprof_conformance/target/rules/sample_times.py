@@ -72,9 +72,8 @@ def _advance(trace: TargetTrace, span: SelectionSpan, period: int) -> Observatio
         # In a file, only the period says how much time passed.
         least = passed / CLOCK_TOLERANCE
         least = least - COARSEST_TICK if timed else least / MOST_SAMPLES_IN_A_ROUND
-        most = (trace.target.time_of(stop) - _first_selection_sent(trace, span)) * (
-            1 + DRIFT
-        ) + COARSEST_TICK
+        since_selected = trace.target.time_of(stop) - _first_selection_sent(trace, span)
+        most = since_selected * (1 + DRIFT) + COARSEST_TICK
         if timed and stamped > most + span.period:
             too_fast.append(breach)
         elif stamped < least:

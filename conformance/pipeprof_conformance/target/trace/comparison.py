@@ -134,11 +134,8 @@ def _pair_up(
 
     def is_overdue(network: LoadedNetwork) -> bool:
         traces = {b.trace for a, b in found if a is network}
-        return any(
-            not _may_still_come(t, each)
-            for t in traces
-            for each in differences_if_absent(t, network)
-        )
+        absences = ((t, each) for t in traces for each in differences_if_absent(t, network))
+        return any(not _may_still_come(t, each) for t, each in absences)
 
     def place_the_rest() -> None:
         for each in [each for each in loaded if each not in owners.values()]:

@@ -74,9 +74,8 @@ def differences_if_absent(trace: TargetTrace, loaded: LoadedNetwork) -> Iterator
 
 def differences(loaded: LoadedNetwork, reported: ReportedNetwork) -> list[Difference]:
     """All the differences. There are none if `reported` can be the report of `loaded`."""
-    found = [
-        e for compare in (_structure, _lifetime, _inferences) for e in compare(loaded, reported)
-    ]
+    found = [*_structure(loaded, reported), *_lifetime(loaded, reported)]
+    found += _inferences(loaded, reported)
     if not inferences_with_actions(loaded, reported):
         return found
     wrong_runs: list[Difference] = []
@@ -130,13 +129,8 @@ def _lifetime(loaded: LoadedNetwork, reported: ReportedNetwork) -> Iterator[Diff
     is_early = all(offset < each.start for each in later)
     if timeline_during(trace, loaded.load) is False and is_early and _stays_off(trace, loaded.load):
         message = f"expected nothing of {loaded} until the timeline is on, and it came"
-        yield Difference(
-            _requirement_while_off(trace, loaded.load),
-            "structure",
-            "network-while-off",
-            message,
-            offset,
-        )
+        requirement = _requirement_while_off(trace, loaded.load)
+        yield Difference(requirement, "structure", "network-while-off", message, offset)
     for each, (graph, shapes) in zip(
         activations(trace), reported_on_activation(trace), strict=True
     ):
@@ -178,14 +172,13 @@ def _inferences(loaded: LoadedNetwork, reported: ReportedNetwork) -> Iterator[Di
     all_run = sum(each.inferences for each in loaded.runs)
     most = all_run - sum(each.inferences for each in off)
     if reported.begun > most:
-        requirement = (
-            _requirement_while_off(trace, off[-1]) if reported.begun <= all_run else "T-TL-ACCURATE"
-        )
+        requirement, kind = "T-TL-ACCURATE", "extra-inference"
+        if reported.begun <= all_run:
+            requirement, kind = _requirement_while_off(trace, off[-1]), "inference-while-off"
         expected = (
             f"only the {plural(most, 'inference')} that {loaded} ran while the timeline was on"
         )
         offset = reported.inferences[-1].start.offset if whole else reported.offset
-        kind = "inference-while-off" if reported.begun <= all_run else "extra-inference"
         yield Difference(
             requirement, "inference", kind, f"expected {expected}, and got {reported.begun}", offset
         )
