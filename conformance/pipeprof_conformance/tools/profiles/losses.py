@@ -61,15 +61,20 @@ def missing_inferences(
     is_inference = is_in(graph.ends.entity, graph.of_type("inference"))
     end_offsets, end_times = graph.ends.offset[is_inference], graph.ends.timestamp[is_inference]
 
-    counted, may_be_under_way = 0, bool(values[-1])
+    counted, early, may_be_under_way = 0, 0, bool(values[-1])
     for start, stop in _stretches_on(stream, switches):
         first, last = np.searchsorted(offsets, [start, stop]).tolist()
         if first < last:
-            # The first sample also counts the inferences from before the timeline came on.
+            # The first sample also counts any inferences from before the timeline came on.
             ended = slice(*np.searchsorted(end_offsets, [start, offsets[first]]).tolist())
             reported = int(np.count_nonzero(end_times[ended] <= counter.timestamps[first]))
-            counted += min(int(values[first]), reported) + int(values[first + 1 : last].sum())
-            may_be_under_way |= int(values[first]) > reported
+            unreported = max(int(values[first]) - reported, 0)
+            counted += int(values[first:last].sum())
+            if first == 0 and _saw_every_load(graph, start, int(counter.timestamps[0])):
+                early = unreported
+            else:
+                counted -= unreported
+                may_be_under_way |= bool(unreported)
     # An inference that is under way as the timeline or the capture starts or ends is no loss.
     if (missing := counted - shown) <= may_be_under_way:
         return ""
@@ -80,7 +85,20 @@ def missing_inferences(
     last_message = stream.frames.offsets_of(PacketType.TIMELINE_MESSAGES)[-1:].sum()
     if switches is None and missing <= values[offsets > last_message].sum():
         return f"{warning} The target lost them, unless its host turned the timeline off early."
+    if missing <= early:
+        return f"{warning} The target lost them, unless they ran before the timeline came on."
     return f"{warning} The target lost them."
+
+
+def _saw_every_load(graph: Graph, since_offset: int, first_sample_time: int) -> bool:
+    """Whether the networks were loaded with the timeline on, and so can't have run before it was.
+
+    A target reports a network's start as it loads it, and needn't on a later activation.
+    """
+    networks, starts = graph.of_type("network"), graph.starts
+    loads = is_in(starts.entity, networks) & (starts.offset > since_offset)
+    is_before_sample = starts.timestamp[loads] <= first_sample_time
+    return bool(is_before_sample.any() and is_in(networks, starts.entity[loads]).all())
 
 
 def _stretches_on(stream: Stream, switches: Sequence[Switch] | None) -> Iterator[tuple[int, int]]:

@@ -90,12 +90,18 @@ def test_an_inference_that_skips_a_layer_is_whole(summary_of):
 
 
 def with_counter(*script):
-    """`on` activates the timeline, `infer` reports an inference, and a number is a sample."""
+    """`on` activates the timeline, `infer` reports an inference, and a number is a sample.
+
+    The network is loaded just after the first `on`, or else before a `late` activation.
+    """
     well_known, loaded, *groups = run([100] * script.count("infer"))
     packets, done = [COUNTER], 0
     for step, each in enumerate(script):
         if each == "on":
             packets += [ON, wire.TimelineMessages((*well_known, *loaded * (ON not in packets)))]
+        elif each == "late":
+            structure = [e for e in loaded if not isinstance(e, wire.Event)]
+            packets += [ON, wire.TimelineMessages((*well_known, *structure))]
         elif each == "directory":
             packets.append(ON)
         elif each == "infer":
@@ -114,7 +120,8 @@ def with_counter(*script):
         pytest.param(("on", 0, "infer", 1, 9, "on", 3, "infer", 1, 0), 0, id="while it was off"),
         pytest.param(("on", 0, "infer", 2), 0, id="under way at the end"),
         pytest.param(("on", 0, "infer", 2, "infer", 1, 0), 1, id="one"),
-        pytest.param(("on", "infer", 40, 6, "infer", 1, 0), 6, id="after a late activation"),
+        pytest.param(("late", "infer", 40, 6, "infer", 1, 0), 6, id="after a late activation"),
+        pytest.param(("on", "infer", 40, "infer", 1, 0), 39, id="before the first sample"),
         pytest.param(("on", 0, 5, 0), 5, id="all"),
         pytest.param(("directory", 0, 5, 0), 0, id="a directory alone, as with Arm NN's ack"),
     ],
