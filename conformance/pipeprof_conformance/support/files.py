@@ -101,7 +101,7 @@ def write_file(path: Path, pieces: Iterable[bytes]) -> None:
         raise UsageError(f"can't write {path}: {error.strerror}") from None
 
 
-def write_all(file: FileIO, data: bytes | bytearray) -> None:
+def write_all(file: FileIO, data: bytes | bytearray | memoryview) -> None:
     """Write without a buffer, which would have to be flushed even after Ctrl-C."""
     written = 0
     while written < len(data):

@@ -1,23 +1,28 @@
 """A recording that goes to a pipe or a device, whose reader may be slow, stalled or absent.
 
 A thread does the writing, so the reader holds up neither the targets nor Ctrl-C. The captures of
-several targets go out one after the other, as joined recordings.
+several targets go out one after the other, as joined recordings. A pipe can't be read back, so a
+temporary file gets a copy, to be searched for losses.
 """
 
 import os
 import select
 import threading
 import time
+from contextlib import suppress
+from io import FileIO
 from pathlib import Path
 from queue import SimpleQueue
+from tempfile import TemporaryFile
 
 from pipeprof_conformance.support.errors import UsageError
-from pipeprof_conformance.support.files import open_stream
+from pipeprof_conformance.support.files import open_stream, write_all
 
 from .capture import TargetRecording
 
 MAX_UNWRITTEN = 256 * 1024 * 1024
 """So many bytes can wait in memory for the reader."""
+MAX_COPIED = 256 * 1024 * 1024
 
 
 class Pipe:
@@ -27,6 +32,9 @@ class Pipe:
         """Why no more can be written, if that is so."""
         self._queued = self._written = 0
         self._moved_at = time.monotonic()
+        self._copy: FileIO | None = None
+        with suppress(OSError):
+            self._copy = TemporaryFile(buffering=0)  # noqa: SIM115 (it lasts as long as the pipe)
         self._captures: SimpleQueue[SimpleQueue[bytes] | None] = SimpleQueue()
         self._thread = threading.Thread(target=self._write_captures, daemon=True)
         self._thread.start()
@@ -34,6 +42,11 @@ class Pipe:
     @property
     def unwritten(self) -> int:
         return self._queued - self._written
+
+    @property
+    def copy(self) -> Path | None:
+        """A file with all that was written, unless there was no room for that."""
+        return Path(f"/proc/self/fd/{self._copy.fileno()}") if self._copy else None
 
     @property
     def seconds_stalled(self) -> float:
@@ -71,12 +84,22 @@ class Pipe:
             with open_stream(self.path) as stream:
                 while queue := self._captures.get():
                     while packets := memoryview(queue.get()):
+                        self._add_to_copy(packets)
                         while packets:  # In small writes, so that a slow reader shows as alive.
                             size = os.write(stream.fileno(), packets[: select.PIPE_BUF])
                             packets, self._moved_at = packets[size:], time.monotonic()
                             self._written += size
         except OSError as error:
             self.error = f"can't write {self.path}: {error.strerror}"
+
+    def _add_to_copy(self, packets: memoryview) -> None:
+        if self._copy:
+            with suppress(OSError):
+                if self._written + len(packets) <= MAX_COPIED:
+                    write_all(self._copy, packets)
+                    return
+            self._copy.close()
+            self._copy = None
 
 
 class _PipedCapture:

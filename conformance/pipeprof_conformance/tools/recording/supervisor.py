@@ -6,6 +6,7 @@ import socket
 import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from pipeprof_conformance.harness.link import StartError
@@ -32,6 +33,7 @@ from .targets import Targets
 _HINT_AFTER_SECONDS = 6
 _LAST_PACKETS_SECONDS = 5
 _STALLED_AFTER_SECONDS = 2
+_NOT_SEARCHED = "the recording wasn't searched for losses. `pipeprof summary` does that."
 
 
 def record(
@@ -77,8 +79,9 @@ def record(
             user.say(ending)
         if advice := about_armnn(targets.recorders, stderr, status):
             user.say(advice)
-    if isinstance(output, FileSet):
-        _warn_of_losses([each.file.path for each in written])
+    _warn_of_losses(
+        {e.file.path: output.copy if isinstance(output, Pipe) else e.file.path for e in written}
+    )
     if failure := targets.failure or _why_incomplete(targets.recorders):
         raise UsageError(failure)
     return int(bool(status) or supervisor.has_killed)
@@ -176,18 +179,24 @@ def _say_what_was_written(user: User, written: list[Recorder]) -> None:
         user.say(f"to see all {len(paths):,} targets: pipeprof summary {shlex.join(paths)}")
 
 
-def _warn_of_losses(paths: list[Path]) -> None:
-    """Read the captures as `summary` would. They are complete by now, so Ctrl-C only skips this."""
+def _warn_of_losses(captures: dict[Path, Path | None]) -> None:
+    """Read the captures as `summary` would. They are complete by now, so Ctrl-C only skips this.
+
+    Each has its name, and the file from which it can be read, if there is one.
+    """
     try:
         from pipeprof_conformance.tools.profiles import read_profiles
 
-        for path in paths:
-            with suppress(UsageError), reading_progress(path) as progress:  # As for an old dialect.
-                for profile in read_profiles(path, progress):
+        for name, file in captures.items():
+            if not file:
+                complain(_NOT_SEARCHED)
+                continue
+            with suppress(UsageError), reading_progress(file) as progress:  # As for an old dialect.
+                for profile in read_profiles(file, progress):
                     for loss in profile.losses:
-                        complain(f"warning: {path}: {loss}")
+                        complain(f"warning: {replace(profile.source, file=str(name))}: {loss}")
     except (KeyboardInterrupt, MemoryError):
-        complain("the recording wasn't searched for losses. `pipeprof summary` does that.")
+        complain(_NOT_SEARCHED)
 
 
 def _why_no_target(targets: Targets, address: Address, ending: str) -> str:

@@ -56,10 +56,11 @@ def test_both_commands_warn_of_a_loss(file, inferences, warning):
     assert all(warning in text for e in (summary, export) for text in (e.stdout, e.stderr))
 
 
-def test_record_warns_of_a_loss_as_it_ends(address, tmp_path):
+@pytest.mark.parametrize("output", ["run.bin", "/dev/null"])
+def test_record_warns_of_a_loss_as_it_ends(output, address, tmp_path):
     play = [*PIPEPROF, "target", "--play", LOST]
-    ran = pipeprof("record", "-o", tmp_path / "run.bin", "--address", address, "--", *play)
-    assert (ran.returncode, "missing 85 inferences" in ran.stderr) == (0, True)
+    ran = pipeprof("record", "-o", output, "--address", address, "--", *play, cwd=tmp_path)
+    assert (ran.returncode, f"{output}: The timeline is missing 85" in ran.stderr) == (0, True)
 
 
 @pytest.mark.parametrize("file", sorted(FIXTURES.glob("armnn*.target.bin")), ids=lambda e: e.name)
