@@ -20,6 +20,7 @@ from .options import (
     StartsAProgram,
     TimeScaleOption,
     command_in,
+    output_option,
     seconds_option,
     split_at_dashes,
 )
@@ -56,7 +57,7 @@ class SubjectFlags:
         int, typer.Option(metavar="N", min=1, help="Try each case N times, to find a rare fault.")
     ] = 1
     save_transcripts: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Keep each try's transcript, for `check`.")
+        Path | None, output_option(metavar="DIR", help="Keep each try's transcript, for `check`.")
     ] = None
 
 
@@ -93,7 +94,7 @@ class TestFlags:
         seconds_option("The time for shrinking what the search finds.", allows_zero=True),
     ] = SHRINK_SECONDS
     save_failures: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Keep each violation's steps, for `replay`.")
+        Path | None, output_option(metavar="DIR", help="Keep each violation's steps, for `replay`.")
     ] = None
 
 

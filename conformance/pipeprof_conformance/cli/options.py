@@ -47,12 +47,16 @@ TimeScaleOption = Annotated[
 def output_option(*flags: str, help: str, metavar: str = "FILE") -> Any:
     """An option that names a file to write. With `-`, that output has standard output to itself."""
 
-    def reserve_if_wanted(path: Path | None) -> Path | None:
-        if path and Path(path) == STANDARD_STREAM:
+    def parse(text: str) -> Path:
+        if Path(text) == STANDARD_STREAM:
             reserve_standard_output()
-        return path
+        elif text.startswith("-"):  # The name was left out, and this is the next option.
+            raise typer.BadParameter(
+                f"expected a name, and got {quoted(text)}. For one that starts with -, put ./ first."
+            )
+        return Path(text)
 
-    return typer.Option(*flags, metavar=metavar, help=help, callback=reserve_if_wanted)
+    return typer.Option(*flags, metavar=metavar, help=help, parser=parse)
 
 
 def seconds_option(help: str, *, allows_zero: bool = False) -> Any:

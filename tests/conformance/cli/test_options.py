@@ -56,6 +56,11 @@ def test_a_word_before_the_dashes_is_never_run(arguments, address, tmp_path):
     assert "'touch' belongs to no option" in ran.stderr
 
 
+def test_an_option_is_not_taken_for_the_name_of_an_output(tmp_path):
+    ran = pipeprof("check", CAPTURE, "--json", "--strict", cwd=tmp_path)
+    assert (ran.returncode, list(tmp_path.iterdir())) == (2, [])
+
+
 @pytest.mark.parametrize("module", ["/typer/main.py", "/cli/watch.py", "/numpy/__init__.py"])
 def test_ctrl_c_during_start_up_prints_nothing(module):
     script = f"""
