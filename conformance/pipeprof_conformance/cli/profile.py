@@ -110,7 +110,8 @@ def _read(files: list[Path]) -> list["Profile"]:
     from pipeprof_conformance.tools.profiles import read_profiles
 
     profiles = []
-    for file in files:
+    # Patterns such as `run.bin* *.bin` name a file twice, which mustn't double its figures.
+    for file in {os.path.realpath(each): each for each in files}.values():
         with reading_progress(file) as progress:
             profiles += read_profiles(file, progress)
     return profiles

@@ -61,6 +61,11 @@ def test_an_option_is_not_taken_for_the_name_of_an_output(tmp_path):
     assert (ran.returncode, list(tmp_path.iterdir())) == (2, [])
 
 
+def test_a_capture_that_is_named_twice_counts_once():
+    ran = pipeprof("summary", CAPTURE, CAPTURE.name, "--json", "-", cwd=FIXTURES)
+    assert len(json.loads(ran.stdout)["processes"]) == 1
+
+
 @pytest.mark.parametrize("module", ["/typer/main.py", "/cli/watch.py", "/numpy/__init__.py"])
 def test_ctrl_c_during_start_up_prints_nothing(module):
     script = f"""
@@ -79,9 +84,9 @@ main()
 
 @pytest.mark.parametrize("arguments", [("decode", "--hex"), ("export", "-o", "-")], ids=" ".join)
 def test_a_reader_that_has_stalled_does_not_keep_a_command_from_stopping(arguments, tmp_path):
-    (file := tmp_path / "run.bin").write_bytes(CAPTURE.read_bytes())
+    (file := tmp_path / "run.bin").write_bytes(CAPTURE.read_bytes() * 20)
     reading, writing = os.pipe()
-    command = [*PIPEPROF, *arguments, *[file] * (100 if "export" in arguments else 1)]
+    command = [*PIPEPROF, *arguments, file]
     with subprocess.Popen(command, stdout=writing, stderr=subprocess.PIPE) as process:
         os.close(writing)
         os.read(reading, 1)
