@@ -34,7 +34,7 @@ def stop_program(program: ProcessTree, user: User, serve: Callable[[], object]) 
     # What a failed script leaves in the background ignores SIGINT.
     default = signal.SIGTERM if program.status() else signal.SIGINT
     unsent, passed_on = requests.signals[:1] or [default], len(requests.signals)
-    give_up_at = time.monotonic() + PATIENCE_SECONDS
+    give_up_at, was_running = time.monotonic() + PATIENCE_SECONDS, program.status() is None
     while program.is_running():
         if unsent:
             program.send_signal(number := unsent.pop())
@@ -51,4 +51,6 @@ def stop_program(program: ProcessTree, user: User, serve: Callable[[], object]) 
         elif requests.signals and not passed_on:
             unsent, passed_on = requests.signals[:1], 1
         serve()
+    if was_running and 0 < (status := program.status() or 0) < 128:  # Above that, it is a signal's.
+        user.say(f"{program.name} exited with status {status} as it stopped")
     return ""

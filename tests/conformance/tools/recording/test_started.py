@@ -113,6 +113,14 @@ def test_a_program_is_killed_when_its_time_is_up(address, monkeypatch):
         assert not program.is_running()
 
 
+def test_a_failure_while_the_program_stops_is_told(address):
+    script, notices = "trap 'exit 3' INT; echo; while :; do :; done", []
+    with Program(["sh", "-c", script], Address.parse(address)) as program:
+        select.select([program.stdout], [], [], DEADLINE)
+        started.stop_program(program, User(notices.append, StopRequests()), os.sched_yield)
+    assert "exited with status 3" in notices[-1]
+
+
 def test_a_signal_that_comes_twice_at_once_is_one_request():
     with StopRequests() as requests:
         signal.raise_signal(signal.SIGTERM)
