@@ -35,11 +35,9 @@ def wide_values(target: TargetCapabilities) -> list[Step]:
     steps = [send(Ack()), *tell_each("set", uids, 0x8765_4321), select, *sampled(target)]
     for amount in (1, 0x0100_0001, 0xFEDC_BA99, 0x7FFF_FFFF):
         steps += [*tell_each("add", uids, amount), *sampled(target)]
+    absolute = target.of_class(CounterClass.ABSOLUTE)
     for value in (_U32 - 1, 0):
-        steps += [
-            *tell_each("set", target.of_class(CounterClass.ABSOLUTE), value),
-            *sampled(target),
-        ]
+        steps += [*tell_each("set", absolute, value), *sampled(target)]
     wrapping = [*tell_each("add", uids, 0xC000_0003), *tell_each("add", uids, 0x9000_0005)]
     return [*steps, send(Select(0)), target.barrier, *wrapping, select, *sampled(target)]
 
@@ -86,13 +84,12 @@ def shorter_period(target: TargetCapabilities) -> list[Step]:
     return [send(Ack()), *before, send(Select(period, target.uids)), Wait(18 * period // 1000)]
 
 
-def _busy(target: TargetCapabilities, times: int, ms: int) -> list[Step]:
-    """Wake the target so many times, and so far apart, with commands and with work."""
+def _wake_repeatedly(target: TargetCapabilities, times: int, ms: int) -> list[Step]:
+    """Wake the target `times` times, `ms` apart, with commands and with work."""
     request = [] if "T-DIR-REQUEST" in target.violated else [send(Request())]
     load = [Tell("load 1", "try")] * target.setting.driven
-    infer = [
-        Tell("infer 10", "go_on")
-    ] * target.setting.driven  # A slow adapter mustn't space them.
+    # A slow adapter mustn't space the commands out, so its answers aren't awaited.
+    infer = [Tell("infer 10", "go_on")] * target.setting.driven
     once: list[Step] = [*request, *infer, Wait(ms)]
     return [Await("samples", 3), *load, *once * times, Await("samples", 2)]
 
@@ -101,7 +98,8 @@ def _busy(target: TargetCapabilities, times: int, ms: int) -> list[Step]:
 def period_of_a_busy_target(target: TargetCapabilities) -> list[Step]:
     """Wake the target several times in each period: that must neither bring a round nor put one off."""
     period = max(target.period, 50_000)
-    return [send(Ack()), send(Select(period, target.uids)), *_busy(target, 45, period // 3000)]
+    select = send(Select(period, target.uids))
+    return [send(Ack()), select, *_wake_repeatedly(target, 45, period // 3000)]
 
 
 @case("T-CAP-COMPLETE", "counters")
@@ -110,14 +108,14 @@ def period_below_the_floor(target: TargetCapabilities) -> list[Step]:
     return [
         send(Ack()),
         send(Select(1, target.uids)),
-        *_busy(target, 20, 0),
+        *_wake_repeatedly(target, 20, 0),
         Wait(max(100, 2 * target.floor // 1000)),
         send(Select(0)),
     ]
 
 
 def _lengthened(target: TargetCapabilities, period: int, ms: int) -> list[Step]:
-    """Go from a short period to one that would be short again if a part of it were dropped."""
+    """Go from a short period to a long period, which looks short to a target that truncates it."""
     long = send(Select(period, target.uids))
     return [send(Ack()), send(target.everything), Await("samples"), long, Wait(ms)]
 
@@ -133,6 +131,6 @@ def period_with_bit_31(target: TargetCapabilities) -> list[Step]:
     """Select 36 minutes, which is 20 ms in 16, 24 or 31 bits, and in 32 bits of nanoseconds."""
     period = 2**31 + 20_000
     if "T-SEL-PROMPT" in target.violated and (target.setting.remote or not target.setting.watched):
-        return [send(Ack()), send(Select(period))]  # It would sleep on where we can't end it.
+        return [send(Ack()), send(Select(period))]  # It would sleep on, and we can't kill it.
     # Long enough for three rounds of a second, or of its shortest period if that is longer.
     return _lengthened(target, period, max(3300, 33 * target.period // 10_000))

@@ -1,4 +1,4 @@
-"""Periodic captures, as far as a capture file shows them."""
+"""The rules for periodic captures that a capture file is enough to judge."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -46,12 +46,8 @@ def layout(trace: TargetTrace) -> Observations:
     read = sum(int(stream.frames.offsets_of(each).searchsorted(last, "right")) for each in per_job)
     yield Held(len(stream.captures) + read - len(trace.flaws(*per_job)))
     for flaw in trace.flaws(*_CAPTURES):
-        yield Breach(
-            flaw.reason,
-            flaw.offset,
-            position=flaw.offset + 4,
-            kind=kind_name(flaw.header.label, flaw.kind),
-        )
+        kind = kind_name(flaw.header.label, flaw.kind)
+        yield Breach(flaw.reason, flaw.offset, position=flaw.offset + 4, kind=kind)
 
 
 @rule("T-CAP-ORDER")
@@ -75,7 +71,7 @@ def time_order(trace: TargetTrace) -> Observations:
 
 
 def _steps_back(captures: Captures) -> NDArray[np.intp]:
-    """For each capture that goes back in time: a counter, its capture before, and this one."""
+    """For each capture that goes back in time: a uid, that counter's previous row, and this row."""
     times, latest, steps = captures.timestamp, np.full(1 << 16, -1), []
     for start in range(0, len(captures), _CAPTURES_AT_A_TIME):
         first = captures.first[start : start + _CAPTURES_AT_A_TIME + 1]
@@ -111,7 +107,7 @@ def stops(trace: TargetTrace) -> Observations:
             yield from _check_span(trace, parts, index)
         if parts[index - 1].uids:
             stopped, period = span, parts[index - 1].period
-        # Live, it has been seen to stop only once several rounds have failed to come.
+        # In a live test, capture is seen to stop only once several rounds have failed to come.
         if stopped and (
             not trace.setting.timed or span.until - stopped.since >= PERIODS_AFTER_STOP * period
         ):
@@ -126,8 +122,8 @@ def _check_span(trace: TargetTrace, parts: list[SelectionSpan], index: int) -> O
         rows = _without(rows, np.fromiter(_stale_rows(trace, parts, index, rows[-1]), np.intp))
     if len(rows):
         rows = _without(rows, _early_rows(trace, parts, index))
-    if len(rows) and (reason := trace.why_unread() or _unknown_selection(trace, span)):
-        yield Undecided(reason)
+    if len(rows) and (trace.why_unread() or span.echo is None or _lost_an_echo(trace)):
+        yield Undecided(trace.why_unread() or "an echo is missing or malformed")
         return
 
     def breach(row: int) -> Breach:
@@ -153,10 +149,6 @@ def _without(rows: NDArray[np.intp], others: NDArray[np.intp]) -> NDArray[np.int
     )
 
 
-def _unknown_selection(trace: TargetTrace, span: SelectionSpan) -> str:
-    return "an echo is missing or malformed" if span.echo is None or _lost_an_echo(trace) else ""
-
-
 @once_per_trace
 def _lost_an_echo(trace: TargetTrace) -> bool:
     unanswered = (each for each in trace.exchanges if ECHO in each.missing)
@@ -176,7 +168,7 @@ def _rows_beyond(captures: Captures, span: SelectionSpan, uids: frozenset[int]) 
 
 @lru_cache(maxsize=32)
 def _all_but(uids: frozenset[int]) -> NDArray[np.bool_]:
-    """By uid, whether it is none of these."""
+    """A table by uid, which is True for every uid except `uids`."""
     is_other = np.ones(1 << 16, np.bool_)
     is_other[list(uids)] = False
     return is_other

@@ -1,4 +1,4 @@
-"""Stream metadata, and the wait for the ack."""
+"""The rules for stream metadata, and for the wait for the ack."""
 
 from itertools import pairwise
 
@@ -41,25 +41,23 @@ _GATORD_COMMANDS = (
 """The commands that gatord looks for in a version table."""
 
 
-def _if_malformed(trace: TargetTrace) -> Observations:
+def _undecided_if_malformed(trace: TargetTrace) -> Observations:
     if trace.flaws(PacketType.STREAM_METADATA):
         yield Undecided(trace.why_unread(PacketType.STREAM_METADATA))
 
 
 @rule("T-META-FIRST")
 def metadata_first(trace: TargetTrace) -> Observations:
-    if trace.target.data and (late := _first_byte_lateness(trace)):
+    # A bridge can connect long before the target behind it does.
+    can_be_late = trace.target.data and trace.setting.timed and not trace.setting.bridged
+    if can_be_late and (late := trace.lateness(trace.connected.time, trace.target.time_of(0))):
         message = f"expected stream_metadata, and nothing came for {seconds(late[1] - late[0])}"
         yield Breach(message, 0, window=late, kind="no-metadata")
     elif len(trace.stream.frames) and not trace.stream.frames.offset[0]:
         first = trace.stream.frames.header(0)
         is_right = first.packet_type is PacketType.STREAM_METADATA
-        yield check(
-            is_right,
-            f"expected stream_metadata first, and got {first.label}",
-            0,
-            kind="other-packet-first",
-        )
+        message = f"expected stream_metadata first, and got {first.label}"
+        yield check(is_right, message, 0, kind="other-packet-first")
     elif not trace.target.data and (window := trace.waited_since(trace.connected.time)):
         message = f"expected stream_metadata, and nothing came in {seconds(window[1] - window[0])}"
         if trace.setting.bridged:  # It was only the bridge that connected.
@@ -68,37 +66,22 @@ def metadata_first(trace: TargetTrace) -> Observations:
             yield Breach(message, window=window, kind="no-metadata")
 
 
-def _first_byte_lateness(trace: TargetTrace) -> tuple[int, int] | None:
-    """A bridge can connect long before the target behind it does."""
-    if trace.setting.bridged or not trace.setting.timed:
-        return None
-    return trace.lateness(trace.connected.time, trace.target.time_of(0))
-
-
 @rule("T-META-MAGIC")
 def magic_number(trace: TargetTrace) -> Observations:
     offsets = trace.stream.frames.offsets_of(PacketType.STREAM_METADATA)
     for start in (offsets + wire.HEADER_SIZE).tolist():
         magic = int.from_bytes(trace.stream.data[start : start + 4], trace.stream.byte_order)
-        yield check(
-            magic == wire.MAGIC,
-            f"expected {wire.MAGIC:#x}, and got {magic:#x}",
-            start,
-            kind="wrong-magic",
-        )
+        message = f"expected {wire.MAGIC:#x}, and got {magic:#x}"
+        yield check(magic == wire.MAGIC, message, start, kind="wrong-magic")
 
 
 @rule("T-META-VERSION")
 def major_version(trace: TargetTrace) -> Observations:
-    yield from _if_malformed(trace)
+    yield from _undecided_if_malformed(trace)
     for each in trace.metadata:
         version = each.packet.version
-        yield check(
-            version.major == 1,
-            f"expected major version 1, and got {version}",
-            each.offset + 12,
-            kind="wrong-major-version",
-        )
+        message = f"expected major version 1, and got {version}"
+        yield check(version.major == 1, message, each.offset + 12, kind="wrong-major-version")
 
 
 @rule("T-META-LAYOUT")
@@ -130,7 +113,7 @@ def layout(trace: TargetTrace) -> Observations:
 
 @rule("T-META-TABLE")
 def version_table(trace: TargetTrace) -> Observations:
-    yield from _if_malformed(trace)
+    yield from _undecided_if_malformed(trace)
     for metadata in trace.metadata[:1]:
         listed = {word >> 16: version for word, version in metadata.packet.packet_versions}
         for packet_type in sorted(wire.TARGET_PACKET_TYPES):
@@ -147,7 +130,7 @@ def version_table(trace: TargetTrace) -> Observations:
 
 @rule("T-META-ENTRIES")
 def entries_that_gatord_needs(trace: TargetTrace) -> Observations:
-    yield from _if_malformed(trace)
+    yield from _undecided_if_malformed(trace)
     for metadata in trace.metadata[:1]:
         entries = [(wire.Header(word, 0), its) for word, its in metadata.packet.packet_versions]
         listed = {header.packet_type: version for header, version in entries}
@@ -177,15 +160,10 @@ def own_pid(trace: TargetTrace) -> Observations:
         if trace.setting.timed:
             yield NotApplicable("the target's pid can't be seen from here")
         return
-    yield from _if_malformed(trace)
+    yield from _undecided_if_malformed(trace)
     for each in trace.metadata[:1]:
-        pid = each.packet.pid
-        yield check(
-            pid in pids,
-            f"expected its own pid {pids[-1]}, and got {pid}",
-            each.offset + 20,
-            kind="wrong-pid",
-        )
+        message = f"expected its own pid {pids[-1]}, and got {each.packet.pid}"
+        yield check(each.packet.pid in pids, message, each.offset + 20, kind="wrong-pid")
 
 
 def _arrivals(trace: TargetTrace) -> list[tuple[int, int]]:
@@ -246,17 +224,13 @@ def nothing_before_the_ack(trace: TargetTrace) -> Observations:
         return Breach(message, int(frames.offset[row]), kind="packet-before-ack")
 
     yield from check_all(0, np.flatnonzero(early & (frames.type_word >> 16 != 0)), breach)
-    yield Held(
-        sum(
-            each.row.requirement == "T-ACK-WAIT" and bool(each.confirmed)
-            for each in trace.exchanges
-        )
-    )
+    ignored = (each for each in trace.exchanges if each.row.requirement == "T-ACK-WAIT")
+    yield Held(sum(bool(each.confirmed) for each in ignored))
 
 
 @rule("T-ACK-WAIT")
 def early_activation_is_forgotten(trace: TargetTrace) -> Observations:
-    """A timeline may come on with the ack, but not only if it was activated before the ack."""
+    """A timeline may come on with the ack, but an activation before the ack mustn't be the cause."""
     # A program that we didn't just start may keep its timeline on from an earlier host.
     is_fresh = trace.setting.watched and trace.number == trace.transcript.connections()[0]
     if not (trace.setting.awaits_activation and is_fresh and (on := activation_by_the_ack(trace))):

@@ -1,4 +1,4 @@
-"""The timeline's directory, and the form of its messages."""
+"""The rules for the timeline directory, and for the form of timeline messages."""
 
 from functools import lru_cache
 
@@ -33,7 +33,7 @@ Table = Labels | Entities | EventClasses | Relationships | Events
 
 
 def tables(timeline: Timeline) -> dict[str, Table]:
-    """Each table, by what one of its rows declares."""
+    """The timeline's tables, each under the words for one of its rows."""
     return {
         "a label": timeline.labels,
         "an event class": timeline.event_classes,
@@ -49,15 +49,14 @@ def unread_messages(trace: TargetTrace) -> str:
     if why_unread := trace.why_unread(PacketType.TIMELINE_DIRECTORY, PacketType.TIMELINE_MESSAGES):
         return why_unread
     if not trace.timeline_directories:
-        has_messages = len(trace.stream.frames.offsets_of(PacketType.TIMELINE_MESSAGES))
-        return "no timeline directory came" if has_messages else ""
+        return "no timeline directory came" if len(trace.message_packets) else ""
     is_misdeclared = any(_misdeclared(each.packet) for each in trace.timeline_directories)
     return "the timeline directory isn't the specified one" if is_misdeclared else ""
 
 
 @lru_cache(maxsize=8)  # Each activation brings the same directory.
 def _misdeclared(directory: wire.TimelineDirectory) -> dict[str, str]:
-    """What is wrong with a directory in a way that changes how messages are read, by its kind."""
+    """The directory's faults that change how messages are read: a message for each kind of breach."""
     problems = {}
     if directory.guid_size != 8:
         problems["guid-size"] = f"expected 8-byte GUIDs, and got {directory.guid_size}"
@@ -81,18 +80,15 @@ def _misdeclared(directory: wire.TimelineDirectory) -> dict[str, str]:
 
 @rule("T-TL-DIRECTORY-FIRST")
 def directory_first(trace: TargetTrace) -> Observations:
-    frames = trace.stream.frames
-    if len(messages := frames.offsets_of(PacketType.TIMELINE_MESSAGES)):
-        is_first = (frames.offsets_of(PacketType.TIMELINE_DIRECTORY)[:1] < messages[0]).any()
-        if not is_first and trace.why_unread():
-            yield Undecided(trace.why_unread())
-        else:
-            message = "expected timeline_directory first, and got timeline_messages"
-            yield (
-                Held()
-                if is_first
-                else Breach(message, int(messages[0]), is_missing=True, kind="messages-first")
-            )
+    if not len(messages := trace.message_packets):
+        return
+    if (trace.stream.frames.offsets_of(PacketType.TIMELINE_DIRECTORY)[:1] < messages[0]).any():
+        yield Held()
+    elif reason := trace.why_unread():
+        yield Undecided(reason)
+    else:
+        message = "expected timeline_directory first, and got timeline_messages"
+        yield Breach(message, int(messages[0]), is_missing=True, kind="messages-first")
 
 
 @rule("T-TL-DIRECTORY-LENGTH")
@@ -133,7 +129,7 @@ def layout(trace: TargetTrace) -> Observations:
     timeline = trace.stream.timeline
     directories = [each.packet for each in trace.timeline_directories]
     if not directories or any(map(_misdeclared, directories)):
-        if len(trace.stream.frames.offsets_of(PacketType.TIMELINE_MESSAGES)):
+        if len(trace.message_packets):
             yield Undecided(unread_messages(trace))
         return
     for flaw in trace.flaws(PacketType.TIMELINE_MESSAGES):

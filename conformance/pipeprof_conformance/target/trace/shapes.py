@@ -16,11 +16,11 @@ from .work import UnknownWork
 
 
 class Shape(NamedTuple):
-    """A network as the timeline has it."""
+    """A network's structure, as the timeline reports it."""
 
     layers: tuple[GraphLayer, ...]
     backends: dict[int, str | None]
-    """Of each workload, but for those whose own layer isn't known."""
+    """The backend of each workload, except the workloads that are under several layers."""
     backends_under: dict[int, tuple[str | None, ...] | None]
     """By a layer's GUID, the backend of each of its workloads, or None if those aren't known."""
     fed_by: dict[frozenset[int], list[GraphLayer]]
@@ -28,7 +28,7 @@ class Shape(NamedTuple):
 
     @classmethod
     def of(cls, network: GraphNetwork, backends: Mapping[int, str | None]) -> "Shape":
-        """`backends` has each workload, but for those that are under several layers."""
+        """A network's shape. `backends` lacks the workloads that are under several layers."""
         shape = cls(network.layers, {}, {}, {})
         for layer in network.layers:
             own = {guid: backends[guid] for guid in layer.workloads.tolist() if guid in backends}
@@ -40,7 +40,7 @@ class Shape(NamedTuple):
 
 
 def pairings(plan: Sequence[LayerPlan], shape: Shape) -> Iterator[list[GraphLayer]]:
-    """Each way to give every loaded layer a reported one with its inputs, name and workloads.
+    """Each way to pair every loaded layer with a reported layer of the same inputs, name and workloads.
 
     Raises UnknownWork if the search for them takes too long.
     """
@@ -56,7 +56,7 @@ def pairings(plan: Sequence[LayerPlan], shape: Shape) -> Iterator[list[GraphLaye
 
 
 def difference(plan: Sequence[LayerPlan], shape: Shape) -> tuple[str, str]:
-    """How the reported structure differs from the loaded one: the kind of breach, and words.
+    """How the reported structure differs from the loaded one: the kind of breach, and a message.
 
     Both are empty if it doesn't.
     """
@@ -65,10 +65,9 @@ def difference(plan: Sequence[LayerPlan], shape: Shape) -> tuple[str, str]:
         return kind, f"it has {plural(len(shape.layers), 'layer')} in place of {len(plan)}"
     if any(islice(pairings(plan, shape), 1)):
         return "", ""
-    named = next(
-        _pairings(plan, shape, lambda n, layer: _same_name(plan[n], layer), by_name=True), None
-    )
-    if not (layers := named or next(_pairings(plan, shape, lambda *_: True, by_name=False), None)):
+    by_name = _pairings(plan, shape, lambda n, layer: _same_name(plan[n], layer), by_name=True)
+    by_inputs = _pairings(plan, shape, lambda *_: True, by_name=False)
+    if not (layers := next(by_name, None) or next(by_inputs, None)):
         names = {each.guid: quoted(each.name or "") for each in shape.layers}
         got = [f"{names.get(i, i)} to {names[e.guid]}" for e in shape.layers for i in e.inputs]
         return "wrong-connections", f"its layers are connected otherwise: {numbers(got)}"
@@ -78,21 +77,15 @@ def difference(plan: Sequence[LayerPlan], shape: Shape) -> tuple[str, str]:
             name = "no name" if layer.name is None else f"the name {quoted(layer.name)}"
             instead = f" in place of {quoted(wanted.name)}" * (wanted.name != ANY)
             return "wrong-layer-name", f"layer {position} has {name}{instead}"
-        got_backends = shape.backends_under[layer.guid]
-        if (
-            (position in inner or wanted.backends)
-            and got_backends is not None
-            and not _same_backends(wanted.backends, got_backends)
-        ):
-            places = numbers([quoted(each) if each else "no backend" for each in got_backends])
+        backends = shape.backends_under[layer.guid]
+        is_compared = position in inner or wanted.backends
+        if is_compared and backends is not None and not _same_backends(wanted.backends, backends):
+            places = numbers([quoted(each) if each else "no backend" for each in backends])
             expected = plural(len(wanted.backends), "workload")
-            expected += f" on {numbers(wanted.backends)}" * (
-                {*wanted.backends} > {ANY} or ANY not in wanted.backends
-            )
-            return (
-                "wrong-workloads",
-                f"layer {position} has workloads on {places} in place of {expected}",
-            )
+            if {*wanted.backends} != {ANY}:
+                expected += f" on {numbers(wanted.backends)}"
+            words = f"layer {position} has workloads on {places} in place of {expected}"
+            return "wrong-workloads", words
     return "wrong-connections", "its layers can't be paired with those that were loaded"
 
 
@@ -109,7 +102,7 @@ def _same_backends(wanted: tuple[str, ...], got: tuple[str | None, ...]) -> bool
 def _signatures(
     layers: Mapping[int, tuple[str | None, Collection[int]]], known: dict[object, int]
 ) -> dict[int, int]:
-    """For each layer, given its name and inputs, a number for that name and all that it feeds.
+    """For each layer, a number that stands for its name and those of all the layers downstream.
 
     Two layers can be paired only if their numbers are the same. Raises CycleError.
     """
@@ -131,7 +124,7 @@ def _pairings(
     *,
     by_name: bool,
 ) -> Iterator[list[GraphLayer]]:
-    """A search in the order of loading, in which each layer's inputs have been paired before it."""
+    """Find pairings by backtracking, in load order, so that a layer's inputs are paired before it."""
     if len(plan) != len(shape.layers) or not plan:
         return
     by_name, known = by_name and all(each.name != ANY for each in plan), dict[object, int]()

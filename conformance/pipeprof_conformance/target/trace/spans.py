@@ -1,6 +1,6 @@
 """Cuts a target's stream at its echoes, into the stretches in which one selection is in force."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -23,14 +23,15 @@ class SelectionSpan:
     start: int
     stop: int
     rows: range
-    """The captures in it."""
+    """The span's rows in the stream's captures."""
     asked: int
-    """When its selection was sent, or 0 if that isn't known."""
+    """When the span's selection was sent, or 0 if that isn't known."""
     since: int
+    """When the echo arrived."""
     until: int
     """When the next selection was sent, or we stopped listening."""
     requested: tuple[int, ...]
-    """The uids in its selection, of which a counter set's limit may have crowded some out."""
+    """The uids that the selection asked for. A counter set's limit may keep some out of the echo."""
 
     @cached_property
     def uids(self) -> frozenset[int]:
@@ -46,7 +47,7 @@ class SelectionSpan:
         return slice(int(captures.first[self.rows.start]), int(captures.first[self.rows.stop]))
 
     def rows_with(self, captures: Captures, uid: int) -> NDArray[np.intp]:
-        """The captures with a sample of this counter. Those that carry one count are taken as one."""
+        """The captures with a sample of this counter, except those that carry a count's overflow."""
         is_its = captures.uid[self.samples(captures)] == uid
         rows = self.rows_where(captures, is_its)
         is_full = captures.value[self.samples(captures)][is_its] == 2**32 - 1
@@ -58,7 +59,7 @@ class SelectionSpan:
     def rows_by_counter(self, captures: Captures) -> Iterator[tuple[int, NDArray[np.intp]]]:
         """Each selected uid, lowest first, with the captures that have a sample of it."""
         lowest, *others = sorted(self.uids)
-        yield lowest, self.rows_with(captures, lowest)  # Often it is enough, and needs no sorting.
+        yield lowest, self.rows_with(captures, lowest)  # Callers often stop here, before the sort.
         samples = self.samples(captures)
         order = np.argsort(captures.uid[samples], kind="stable")
         uids = captures.uid[samples][order]
@@ -73,7 +74,7 @@ class SelectionSpan:
         return distinct(rows.view(np.uint64)).view(np.intp)
 
     def round_arrivals(self, trace: TargetTrace) -> list[int]:
-        """When the first selected counter that was sampled at all came, each time."""
+        """When each round arrived, going by the first selected counter that was sampled."""
         captures = trace.stream.captures
         sampled = (uid for uid in captures.uid[self.samples(captures)].tolist() if uid in self.uids)
         rows = self.rows_with(captures, next(sampled, min(self.uids)))
@@ -82,7 +83,7 @@ class SelectionSpan:
 
 @once_per_trace
 def spans(trace: TargetTrace) -> list[SelectionSpan]:
-    """One from the start of the stream, and one from each echo."""
+    """A span from the start of the stream, and a span from each echo."""
     echoes = [reply for reply in trace.replies if reply.label == ECHO]
     starts = [0, *(echo.offset for echo in echoes), len(trace.stream.data)]
     rows = np.searchsorted(trace.stream.captures.offset, starts).tolist()
@@ -90,44 +91,30 @@ def spans(trace: TargetTrace) -> list[SelectionSpan]:
     commands = {
         each.replies[ECHO].offset: each.command for each in requests if ECHO in each.replies
     }
-    asked = {offset: each.sent for offset, each in commands.items()}
-    requested = {offset: each.selection.uids for offset, each in commands.items() if each.selection}
     unanswered = [each.command.sent for each in requests if each.missing and not each.confirmed]
     end = min([trace.ending.listened_until, *unanswered])
     selections = [PeriodicCounterSelection(), *(echo.packet for echo in echoes)]
     since = [0, *(echo.arrived for echo in echoes)]
-    until = [*(asked.get(echo.offset, echo.arrived) for echo in echoes), end]
-    return [
-        SelectionSpan(
-            echo if isinstance(echo, PeriodicCounterSelection) else None,
-            *places,
-            range(*row),
-            asked.get(places[0], 0),
-            t0,
-            t1,
-            requested.get(places[0], ()),
-        )
-        for echo, places, row, t0, t1 in zip(
-            selections, pairwise(starts), pairwise(rows), since, until, strict=True
-        )
-    ]
-
-
-def joined(parts: Iterable[SelectionSpan]) -> Iterator[SelectionSpan]:
-    """The spans, with those joined that only repeat the selection before, as a barrier does."""
-    current = None
-    for span in parts:
-        if current and current.start and (current.uids, current.period) == (span.uids, span.period):
-            rows = range(current.rows.start, span.rows.stop)
-            current = replace(current, stop=span.stop, rows=rows, until=span.until)
-            continue
-        if current:
-            yield current
-        current = span
-    if current:
-        yield current
+    until = [*(commands[e.offset].sent if e.offset in commands else e.arrived for e in echoes), end]
+    found = []
+    for n, (start, stop) in enumerate(pairwise(starts)):
+        packet, command = selections[n], commands.get(start)
+        echo = packet if isinstance(packet, PeriodicCounterSelection) else None
+        own, asked = range(rows[n], rows[n + 1]), command.sent if command else 0
+        requested = command.selection.uids if command and command.selection else ()
+        found.append(SelectionSpan(echo, start, stop, own, asked, since[n], until[n], requested))
+    return found
 
 
 @once_per_trace
 def running_spans(trace: TargetTrace) -> list[SelectionSpan]:
-    return [span for span in joined(spans(trace)) if span.uids]
+    """The spans in which capture runs. A repeated selection, such as a barrier, starts no new one."""
+    found: list[SelectionSpan] = []
+    for span in spans(trace):
+        last = found[-1] if found else None
+        if last and last.start and (last.uids, last.period) == (span.uids, span.period):
+            rows = range(last.rows.start, span.rows.stop)
+            found[-1] = replace(last, stop=span.stop, rows=rows, until=span.until)
+        else:
+            found.append(span)
+    return [span for span in found if span.uids]

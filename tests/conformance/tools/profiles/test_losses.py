@@ -56,10 +56,11 @@ def test_both_commands_warn_of_a_loss(file, inferences, warning):
     assert all(warning in text for e in (summary, export) for text in (e.stdout, e.stderr))
 
 
-def test_record_warns_of_a_loss_as_it_ends(address, tmp_path):
+@pytest.mark.parametrize("output", ["run.bin", "/dev/null"])
+def test_record_warns_of_a_loss_as_it_ends(output, address, tmp_path):
     play = [*PIPEPROF, "target", "--play", LOST]
-    ran = pipeprof("record", "-o", tmp_path / "run.bin", "--address", address, "--", *play)
-    assert (ran.returncode, "missing 85 inferences" in ran.stderr) == (0, True)
+    ran = pipeprof("record", "-o", output, "--address", address, "--", *play, cwd=tmp_path)
+    assert (ran.returncode, f"{output}: The timeline is missing 85" in ran.stderr) == (0, True)
 
 
 @pytest.mark.parametrize("file", sorted(FIXTURES.glob("armnn*.target.bin")), ids=lambda e: e.name)
@@ -90,12 +91,18 @@ def test_an_inference_that_skips_a_layer_is_whole(summary_of):
 
 
 def with_counter(*script):
-    """`on` activates the timeline, `infer` reports an inference, and a number is a sample."""
+    """`on` activates the timeline, `infer` reports an inference, and a number is a sample.
+
+    The network is loaded just after the first `on`, or else before a `late` activation.
+    """
     well_known, loaded, *groups = run([100] * script.count("infer"))
     packets, done = [COUNTER], 0
     for step, each in enumerate(script):
         if each == "on":
             packets += [ON, wire.TimelineMessages((*well_known, *loaded * (ON not in packets)))]
+        elif each == "late":
+            structure = [e for e in loaded if not isinstance(e, wire.Event)]
+            packets += [ON, wire.TimelineMessages((*well_known, *structure))]
         elif each == "directory":
             packets.append(ON)
         elif each == "infer":
@@ -114,7 +121,8 @@ def with_counter(*script):
         pytest.param(("on", 0, "infer", 1, 9, "on", 3, "infer", 1, 0), 0, id="while it was off"),
         pytest.param(("on", 0, "infer", 2), 0, id="under way at the end"),
         pytest.param(("on", 0, "infer", 2, "infer", 1, 0), 1, id="one"),
-        pytest.param(("on", "infer", 40, 6, "infer", 1, 0), 6, id="after a late activation"),
+        pytest.param(("late", "infer", 40, 6, "infer", 1, 0), 6, id="after a late activation"),
+        pytest.param(("on", "infer", 40, "infer", 1, 0), 39, id="before the first sample"),
         pytest.param(("on", 0, 5, 0), 5, id="all"),
         pytest.param(("directory", 0, 5, 0), 0, id="a directory alone, as with Arm NN's ack"),
     ],
