@@ -11,6 +11,20 @@ Deadlines:
   SHORTEST_REPEAT: [450 ms, "The shortest mean interval of the metadata: 0.5 s, less some jitter."]
   LONGEST_REPEAT: [3200 ms, "The longest interval of the metadata: 3 s, plus some jitter."]
 
+How long the suite waits:
+  START_WITHIN: [6 s, "For a program that it has started to connect, or to listen."]
+  LAUNCH_WITHIN: [15 s, "The same for a program that is started on another machine."]
+  TARGET_ATTACHES_WITHIN: [30 s, "For a target that someone else starts to connect."]
+  HOST_ATTACHES_WITHIN: [3 s, "For a host that is running already to accept."]
+  MARGIN: [100 ms, "Beyond a deadline, so that a wait that times out shows a breach."]
+  LONGEST_WAITED_OUT: [15 s, "For a target to sleep through a period. A longer one isn't waited for."]
+  OPTIONAL_REPLY_WITHIN: [100 ms, "For a reply that the target needn't send."]
+  RECONNECT_WITHIN: [500 ms, "For a target that needn't connect again to do so."]
+  USUAL_REPEAT: [1 s, "For more metadata, if too few copies came to show the target's interval."]
+  STATUS_WITHIN: [500 ms, "For a wrapper to exit with the status of a target that has ended."]
+  HANGS_UP_WITHIN: [100 ms, "For a host to hang up in reaction to a packet."]
+  SELECTS_WITHIN: [250 ms, "For a host that needn't select to do so."]
+
 Sizes:
   LARGEST_STREAMED: [1040000, "The bytes of the largest packet that gatord streams (T-FRAME-LARGE)."]
   LARGEST_STORED: [4190000, "The bytes of the largest packet that gatord stores (T-FRAME-LIMIT)."]
@@ -88,8 +102,12 @@ Repeats and stalls:
   TRIES_FOR_ALWAYS: [3, "A script that fails this often, and never passes, fails every time."]
   CONTROLS_PER_TRY: [3, "Tries of a control, for each try of a script that fails now and then."]
   MAX_TRIES_AFTER_STALL: [4, "How often a script is tried in all, if the machine keeps stalling."]
+  MAX_SEARCHES: [8, "Searches for the script that made a shared process fail later."]
   MAX_REPEATS: [200, "Repeats of scripts and controls in a whole run."]
   SHORTEST_STALL: [50 ms, "A delay of the suite's own is recorded as a stall from this length."]
+  SLOWDOWN: [4, "The suite's own work may take this many times its processor time, and be no stall."]
+  SLOW_START: [500 ms, "A delay of this length after a program's start is recorded as a stall."]
+  WAIT_FOR_LITTLE_WORK: [20, "A thread that waits this many times as long as it runs is idle, not starved."]
   SHARE_STALLED: [0.2, "Lateness is discounted if stalls took more than this share of the wait."]
   STALL_BEFORE_A_CRASH: [75 ms, "After a crash with such a stall, the script is repeated alone."]
   LONG_STALL: [300 ms, "A try with such a stall is repeated if it didn't show what it aimed at."]
@@ -108,9 +126,11 @@ The cost of each way to read a reply, of which the cheapest is taken:
   MAX_LAG: [256, "A reading with a fault is given up when a cheaper one is this many packets ahead."]
 
 Budgets, past which nothing is decided:
-  MAX_DETOURS: [300000, "Steps in pairing replies with commands, beyond ten for each packet."]
+  STEPS_PER_PACKET: [10, "Steps in pairing replies with commands, for each packet."]
+  MAX_DETOURS: [300000, "Further steps in that pairing."]
   MAX_NETWORKS: [100, "Networks that an adapter loads in one case."]
   MAX_LAYERS: [100000, "The layers of all of those."]
+  MAX_RUNS_IN_A_LINE: [1000000, "Inferences of one adapter line that are looked for in the timeline."]
   MAX_BACKTRACKS: [20000, "Steps in pairing the layers of one network."]
   MAX_PAIRINGS: [120, "Pairings of layers whose runs are compared."]
   MAX_COMPARISONS: [20000000, "Executions that are compared with an input's at one time."]

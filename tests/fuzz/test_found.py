@@ -59,7 +59,7 @@ def stream_of(*packets):
 
 
 def test_repeated_echoes_late_in_a_long_exchange(monkeypatch):
-    monkeypatch.setattr(alignment, "_MAX_DETOURS", 20_000)
+    monkeypatch.setattr(alignment, "MAX_DETOURS", 20_000)
     asked = [wire.PeriodicCounterSelection(20_000 + number) for number in range(1500)]
     echoes = [*asked[:1400], *asked[1380:]]
     target = stream_of(wire.StreamMetadata(), wire.CounterDirectory(), *echoes)

@@ -1,5 +1,6 @@
 """Plays the connecting end to real hosts: programs that we start, and ones that run already."""
 
+from pipeprof_conformance.model.thresholds import HOST_ATTACHES_WITHIN, LAUNCH_WITHIN, START_WITHIN
 import errno
 import time
 from collections.abc import Iterator, Sequence
@@ -14,10 +15,8 @@ from pipeprof_ref.transport import Address
 
 from .host_link import HostLink, why_taken
 from .link import StartError, Subject
-from .listening import LAUNCH_WITHIN, START_WITHIN
 from .program import Program
 
-ATTACH_WITHIN = 3 * SECOND
 _SECONDS_BETWEEN_BINDS = 0.01
 
 
@@ -121,7 +120,7 @@ class AttachedHost(Subject):
     def start(self) -> Iterator[HostLink]:
         setting = replace(self.setting, earlier_cases=self._cases_served)
         with HostLink(setting, None, self._address) as link:
-            if link.connect(int(ATTACH_WITHIN * self.setting.time_scale)) is None:
+            if link.connect(int(HOST_ATTACHES_WITHIN * self.setting.time_scale)) is None:
                 reason = f"no host listens on {self._address} ({link.refusal})"
                 if self._cases_served:
                     reason += ": it has died or the link has dropped, and --attach can't restart it"

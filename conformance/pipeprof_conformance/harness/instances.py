@@ -4,6 +4,7 @@ A subject that reads PIPEPROF_ADDRESS gets an address for each instance. Any oth
 network namespace for each.
 """
 
+from pipeprof_conformance.model.thresholds import START_WITHIN
 import os
 import socket
 import time
@@ -18,7 +19,7 @@ from pipeprof_conformance.judging.transcript import SECOND, Setting
 from pipeprof_ref.transport import Address
 
 from .link import StartError
-from .listening import START_WITHIN, accept, is_from, listen
+from .listening import accept, is_from, listen
 from .namespace import enter_private_network
 from .program import Program
 from .socket_link import SocketLink

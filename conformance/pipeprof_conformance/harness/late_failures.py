@@ -7,6 +7,7 @@ instance. If it passes there, the scripts just before it are the suspects. They 
 the wait, half of them at a time, until one is left. That try is the evidence.
 """
 
+from pipeprof_conformance.model.thresholds import MAX_SEARCHES
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -19,8 +20,7 @@ from pipeprof_conformance.judging.transcript import Exited, Transcript
 from .connecting import HostGone
 from .link import Subject
 
-_MAX_SEARCHES = 8
-"""After this many late failures, we assume that no single script is their cause."""
+
 
 
 @dataclass(frozen=True)
@@ -117,7 +117,7 @@ class LateFailures(Generic[Step]):
         if self._fails_when_plain is None:
             self._fails_when_plain = self._fails_on(self._plain)
         return self._fails_when_plain or (
-            self._searches <= _MAX_SEARCHES and self._bisect(suspects)
+            self._searches <= MAX_SEARCHES and self._bisect(suspects)
         )
 
     def _bisect(self, suspects: list[Script[Step]]) -> bool:

@@ -1,5 +1,6 @@
 """Plays the listening end to real targets: programs that we start, and ones that run already."""
 
+from pipeprof_conformance.model.thresholds import LAUNCH_WITHIN, START_WITHIN, TARGET_ATTACHES_WITHIN
 import errno
 import socket
 from collections.abc import Callable, Iterator, Sequence
@@ -18,10 +19,6 @@ from .keeper import let_go, starts_with_reconnects
 from .link import StartError, Subject
 from .program import ProcessTree, Program
 from .socket_link import SocketLink
-
-START_WITHIN = 6 * SECOND
-LAUNCH_WITHIN = 15 * SECOND
-ATTACH_WITHIN = 30 * SECOND
 
 
 @contextmanager
@@ -160,7 +157,7 @@ class AttachedTarget(Subject):
         with SocketLink(
             self.setting, None, lambda: accept(self._listener, self._is_wanted)
         ) as link:
-            timeout = int(ATTACH_WITHIN * self.setting.time_scale)
+            timeout = int(TARGET_ATTACHES_WITHIN * self.setting.time_scale)
             if link.connect(timeout) is None:
                 raise StartError(
                     f"no target connected to {self._address} within {seconds(timeout)}. One that "

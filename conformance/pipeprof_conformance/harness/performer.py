@@ -1,5 +1,6 @@
 """Performs a script on a link, and has the result judged."""
 
+from pipeprof_conformance.model.thresholds import MARGIN
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Generic
@@ -32,8 +33,7 @@ class Performer(ABC, Generic[Step]):
 
     def __init__(self, link: Link) -> None:
         self.link = link
-        self.timeout = self.scaled(DEADLINE) + 100 * MILLISECOND
-        """A little more than the deadline, so that a wait that times out shows a breach."""
+        self.timeout = self.scaled(DEADLINE) + MARGIN
         self.abandoned: Abandon | None = None
         self._is_flooded = False
         self._undone: list[UndoneStep] = []

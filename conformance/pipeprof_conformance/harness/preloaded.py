@@ -1,5 +1,6 @@
 """Starts a program of our own by forking, which saves it the time that its imports take."""
 
+from pipeprof_conformance.support.signals import STOP_SIGNALS
 import gc
 import logging
 import os
@@ -28,7 +29,7 @@ class Preloaded(tuple[str, ...]):
             gc.freeze()
             guardian.let_go_of_files(suite)
             signal.set_wakeup_fd(-1)
-            for each in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGCHLD):
+            for each in (*STOP_SIGNALS, signal.SIGCHLD):
                 signal.signal(each, signal.SIG_DFL)
             guardian.guard(suite, lambda: self._run(address))
         finally:

@@ -1,5 +1,6 @@
 """A started program and all its descendants, none of which outlives the test."""
 
+from pipeprof_conformance.support.signals import STOP_SIGNALS
 import fcntl
 import os
 import shlex
@@ -142,8 +143,7 @@ class ProcessTree:
         """End the program and its descendants, and wait for that. A second Ctrl-C is held back."""
         if self._guardian.fileno() < 0:
             return
-        endings = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, endings)
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
         try:
             self._guardian.shutdown(socket.SHUT_WR)
             if self._process.stdin:

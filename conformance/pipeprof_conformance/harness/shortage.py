@@ -1,11 +1,9 @@
 """Measures how long a subject was ready to run, and had to wait for a core."""
 
+from pipeprof_conformance.model.thresholds import WAIT_FOR_LITTLE_WORK
 import os
 from contextlib import suppress
 from pathlib import Path
-
-_WAIT_FOR_LITTLE_WORK = 20
-"""A thread that waits so many times as long as it runs only wakes up now and then."""
 
 
 class CpuShortage:
@@ -28,6 +26,6 @@ class CpuShortage:
                     now = int(times[0]), int(times[1])
                     before, self._totals[thread] = self._totals.get(thread, now), now
                     ran, waited = now[0] - before[0], now[1] - before[1]
-                    if not self.sleepers_only or waited > _WAIT_FOR_LITTLE_WORK * ran:
+                    if not self.sleepers_only or waited > WAIT_FOR_LITTLE_WORK * ran:
                         longest = max(longest, waited)
         return longest

@@ -6,6 +6,7 @@ scripts that the run is expected to ask for. A wrong guess costs time, and its r
 unless it kills a host later.
 """
 
+from pipeprof_conformance.support.signals import STOP_SIGNALS
 import signal
 from collections import Counter, defaultdict
 from multiprocessing.connection import wait
@@ -125,7 +126,7 @@ class SideBySide(Attempts[Step]):
 
     def _stop_workers(self) -> None:
         """Stop the workers and their instances. A second Ctrl-C is held back until they are gone."""
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM})
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
         try:
             for worker in self._workers:
                 worker.interrupt()

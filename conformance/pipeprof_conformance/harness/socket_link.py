@@ -1,5 +1,6 @@
 """A link over real sockets and pipes, in real time."""
 
+from pipeprof_conformance.model.thresholds import SLOWDOWN, SLOW_START, STATUS_WITHIN
 import socket
 import time
 from collections.abc import Callable
@@ -19,7 +20,6 @@ from .program import Program, is_alive, pids_of
 from .shortage import CpuShortage
 
 _SLICE = 20 * MILLISECOND
-_LONG_STALL = 500 * MILLISECOND
 _SHORTAGE_EVERY = 100 * MILLISECOND
 _MAX_LINE = 1 << 20
 _CLOCKS = (time.CLOCK_MONOTONIC_RAW, time.CLOCK_MONOTONIC, time.CLOCK_BOOTTIME)
@@ -65,7 +65,7 @@ class SocketLink(Link):
         self._stalled = 0
         self._shortage = CpuShortage(sleepers_only=True)
         self._shortage_measured = 0
-        if program and setting.role == "target" and self._start - program.started > _LONG_STALL:
+        if program and setting.role == "target" and self._start - program.started > SLOW_START:
             self._awake = program.started - self._start
 
     def __enter__(self) -> Self:
@@ -196,7 +196,7 @@ class SocketLink(Link):
         """
         now, worked = self.now(), time.thread_time_ns()
         # Our own work, even with only a share of a core, is no stall.
-        late = now - self._awake - slept - 4 * (worked - self._worked)
+        late = now - self._awake - slept - SLOWDOWN * (worked - self._worked)
         self._awake, self._worked = now, worked
         if late > SHORTEST_STALL:
             self._stalled += late
@@ -246,5 +246,5 @@ class SocketLink(Link):
         if status is None and has_connected and not any(map(is_alive, self._peers)):
             # A wrapper lives on, and keeps the status to itself unless it exits with it soon.
             self._peer_gone = self._peer_gone or self.now()
-            return 0 if self.now() - self._peer_gone > SECOND // 2 else None
+            return 0 if self.now() - self._peer_gone > STATUS_WITHIN else None
         return status

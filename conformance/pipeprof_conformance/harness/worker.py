@@ -1,5 +1,6 @@
 """A forked process that tries scripts on instances of its own, and the run's handle on it."""
 
+from pipeprof_conformance.support.signals import STOP_SIGNALS
 import gc
 import os
 import signal
@@ -23,7 +24,6 @@ from .link import StartError, Subject
 OwnSubject: TypeAlias = Callable[[], AbstractContextManager[Subject]]
 """Called in a worker's process, to get a subject whose instances are apart from other workers'."""
 
-_STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Worker(Generic[Step]):
         """Whether it has performed any script."""
         self._connection, theirs = Pipe()
         with theirs:
-            mask = signal.pthread_sigmask(signal.SIG_BLOCK, _STOP_SIGNALS)
+            mask = signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
             try:
                 self._pid = os.fork()
                 if not self._pid:
@@ -115,7 +115,7 @@ def _serve(suite: Suite[Any], own_subject: OwnSubject, run: Connection) -> NoRet
         let_go_of_files(run.fileno())  # Or files that our caller's threads close would stay open.
         signal.set_wakeup_fd(-1)
         signal.signal(signal.SIGTERM, signal.default_int_handler)
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOP_SIGNALS)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
         announcements: list[str] = []
         try:
             with own_subject() as subject:

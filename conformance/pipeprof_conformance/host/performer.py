@@ -1,5 +1,6 @@
 """Performs steps on a host, and tracks just enough of its answers to know when a step is done."""
 
+from pipeprof_conformance.model.thresholds import HANGS_UP_WITHIN, SELECTS_WITHIN
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from itertools import pairwise
@@ -39,10 +40,6 @@ from .steps import (
 )
 from .trace.printout import must_be_selected
 
-_HANGS_UP_WITHIN = 100 * MILLISECOND
-"""How long a host gets to hang up in reaction to a packet."""
-_SELECTS_WITHIN = 250 * MILLISECOND
-"""How long a host that needn't select gets to do so."""
 _POLL_INTERVAL = 2 * MILLISECOND
 _LONGEST_WRITE = 128 * 1024
 """A larger packet is written in pieces, so that a slow host has a whole deadline for each."""
@@ -89,7 +86,7 @@ class HostPerformer(Performer[Step]):
             if self.link.setting.watched and is_turned_away:
                 self.wait(lambda: False, self.timeout)
             elif self.link.setting.watched and step == CLOSE and self.link.connections > 1:
-                self.wait(lambda: False, self.scaled(_HANGS_UP_WITHIN))
+                self.wait(lambda: False, self.scaled(HANGS_UP_WITHIN))
             if not (isinstance(step, Do | Wait) or self._has_misbehaved):
                 raise Skip("the host hung up") from None
 
@@ -132,7 +129,7 @@ class HostPerformer(Performer[Step]):
             case SendBytes():
                 self._has_misbehaved = True
                 self._write(target, bytes.fromhex(step.hex))
-                self._idle(target, self.scaled(_HANGS_UP_WITHIN))
+                self._idle(target, self.scaled(HANGS_UP_WITHIN))
             case Wait(ms):
                 self._idle(target, self.scaled(ms * MILLISECOND))
 
@@ -186,7 +183,7 @@ class HostPerformer(Performer[Step]):
         def has_chosen() -> bool:
             return wanted <= target.ever_selected and bool(uids & target.ever_selected or not uids)
 
-        timeout = self.timeout if is_due else self.scaled(_SELECTS_WITHIN)
+        timeout = self.timeout if is_due else self.scaled(SELECTS_WITHIN)
         if not self._until(target, has_chosen, timeout, answering=True):
             if is_due and target.ever_selected:
                 raise Abandon("the host didn't select every counter")
@@ -195,10 +192,10 @@ class HostPerformer(Performer[Step]):
 
     def _close(self, target: ScriptedTarget) -> None:
         # A host that hangs up when its work is done gets the time to do that to this target too.
-        until = target.last_read + self.scaled(_HANGS_UP_WITHIN)
+        until = target.last_read + self.scaled(HANGS_UP_WITHIN)
         if self._longest_served:
             until = max(target.opened + self._longest_served, self.link.now())
-            until += self.scaled(3 * _HANGS_UP_WITHIN)
+            until += self.scaled(3 * HANGS_UP_WITHIN)
         elif target.connection and target.directory == NEXT and target.ever_selected:
             until = 0  # This target only checks that it is served, and the selection shows that.
         try:
@@ -220,7 +217,7 @@ class HostPerformer(Performer[Step]):
             self.link.close(target.connection, half=True)
         self.link.write(target.connection, data[: step.length])
         if step.shuts_reading_first:
-            self.wait(lambda: False, self.scaled(_HANGS_UP_WITHIN))
+            self.wait(lambda: False, self.scaled(HANGS_UP_WITHIN))
         self.link.close(self._open.pop().connection)
         self.link.set_reading(True)
         raise _WeClosed

@@ -12,7 +12,7 @@ from typing import Self
 from .console import abandon_stalled_streams
 from .errors import UsageError
 
-_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _SAME_REQUEST_SECONDS = 0.1
 """Signals that come this close together are one request: `timeout` sends its signal twice."""
 
@@ -82,7 +82,7 @@ def _handling(handler: Callable[[int], None], even_if_ignored: int = 0) -> Itera
             handler(number)
 
     with ExitStack() as restore:
-        for each in _STOP_SIGNALS:
+        for each in STOP_SIGNALS:
             if signal.getsignal(each) is not signal.SIG_IGN or each == even_if_ignored:
                 restore.callback(signal.signal, each, signal.signal(each, handle))
         yield

@@ -3,6 +3,7 @@
 A program can have several connections at once. Each step is done on all of them.
 """
 
+from pipeprof_conformance.model.thresholds import LONGEST_REPEAT, LONGEST_WAITED_OUT, MARGIN, OPTIONAL_REPLY_WITHIN, RECONNECT_WITHIN, USUAL_REPEAT
 from collections.abc import Callable
 from itertools import pairwise
 
@@ -43,11 +44,6 @@ from .steps import (
 )
 from .trace.actions import is_answer, is_ok
 
-_MARGIN = 200 * MILLISECOND
-_LONGEST_WAITED_OUT = 15 * SECOND
-"""A target gets the time to sleep through a period of up to this length."""
-_OPTIONAL_REPLY_WITHIN = 100 * MILLISECOND
-_RECONNECT_WITHIN = 500 * MILLISECOND
 _ANNOUNCED = {
     "announce 64 MiB": 64 << 20,  # In 24 bits, this is 0.
     "announce 2 GiB": 2**31 + 4,  # In 31 bits, this is 4.
@@ -167,7 +163,7 @@ class TargetPerformer(Performer[Step]):
 
     def _send(self, step: Send) -> None:
         connections = self._served or self._connections[:1]
-        if LONG_PERIOD <= self._period <= _LONGEST_WAITED_OUT:
+        if LONG_PERIOD <= self._period <= LONGEST_WAITED_OUT:
             self._period_ends = self.link.now() + self._period
         for command in step.commands:
             self._is_acknowledged |= isinstance(command, Ack)
@@ -198,14 +194,14 @@ class TargetPerformer(Performer[Step]):
         if answered := [each for each in connections if each.expected and each.optional_replies]:
             self._until(
                 lambda: all(each.surplus >= each.optional_replies for each in answered),
-                self.scaled(_OPTIONAL_REPLY_WITHIN),
+                self.scaled(OPTIONAL_REPLY_WITHIN),
             )
             for each in answered:
                 each.optional_replies = 0
 
     def _await(self, step: Await) -> None:
         if step.what == "metadata":
-            timeout = self.timeout + self.scaled(300 * MILLISECOND)
+            timeout = self.scaled(LONGEST_REPEAT + MARGIN) + MARGIN
 
             def fewest() -> int:
                 return min((len(each.metadata_times) for each in self._served), default=0)
@@ -215,8 +211,8 @@ class TargetPerformer(Performer[Step]):
                     raise Skip("the metadata wasn't repeated")
         elif step.what == "silence":
             gaps = (b - a for each in self._served for a, b in pairwise(each.metadata_times))
-            interval = min(max(gaps, default=SECOND), self.timeout)  # Any longer, we stalled.
-            self._until(lambda: False, step.count * interval + 200 * MILLISECOND)
+            interval = min(max(gaps, default=USUAL_REPEAT), self.timeout)  # Any longer, we stalled.
+            self._until(lambda: False, step.count * interval + 2 * MARGIN)
         elif step.what == "connections":
             if not self._until(lambda: len(self._served) >= step.count, self.timeout):
                 raise Skip(f"the target has only {len(self._served)}")
@@ -268,9 +264,9 @@ class TargetPerformer(Performer[Step]):
     def _exit(self) -> None:
         self._may_close = True
         self.link.end_input()
-        period = self._period if self._period <= _LONGEST_WAITED_OUT else 0
+        period = self._period if self._period <= LONGEST_WAITED_OUT else 0
         limit = max(self.scaled(LATEST_EXIT), period + self.scaled(PROMPT_EXIT))
-        self.link.wait(lambda: self.link.exit, limit + _MARGIN)
+        self.link.wait(lambda: self.link.exit, limit + 2 * MARGIN)
 
     def _end(self, connection: ServedConnection, how: str) -> None:
         order = connection.byte_order
@@ -286,7 +282,7 @@ class TargetPerformer(Performer[Step]):
 
     def _accept(self, *, is_owed: bool) -> None:
         """Start afresh on the target's next connection."""
-        timeout = 2 * self.timeout if is_owed else self.scaled(_RECONNECT_WITHIN)
+        timeout = 2 * self.timeout if is_owed else self.scaled(RECONNECT_WITHIN)
         if (number := self.link.connect(timeout)) is None:
             raise Abandon("the target didn't connect again", optional=not is_owed)
         self._connections = [ServedConnection(number)]

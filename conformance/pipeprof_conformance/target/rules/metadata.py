@@ -1,5 +1,6 @@
 """The rules for stream metadata, and for the wait for the ack."""
 
+from pipeprof_conformance.model.thresholds import USUAL_REPEAT
 from itertools import pairwise
 
 import numpy as np
@@ -207,7 +208,7 @@ def stops_once_acknowledged(trace: TargetTrace) -> Observations:
         message = f"expected at most one stream_metadata after the ack, and this is number {number}"
         yield Breach(message, offset, kind="metadata-after-ack")
     early = [time for time, offset in arrivals if offset < active]
-    interval = (early[-1] - early[0]) // (len(early) - 1) if len(early) > 1 else SECOND
+    interval = (early[-1] - early[0]) // (len(early) - 1) if len(early) > 1 else USUAL_REPEAT
     listened = trace.ending.listened_until - trace.target.time_of(active)
     yield Held(not trace.setting.timed or listened > QUIET_REPEATS * interval)
 

@@ -9,6 +9,7 @@ still on its way. A lost echo is likelier than a wrong one, unless a malformed c
 echoed in its place. A timeline directory answers an activation rather than the ack before it.
 """
 
+from pipeprof_conformance.model.thresholds import STEPS_PER_PACKET
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -154,7 +155,7 @@ def align(
     came_from: dict[_Place, tuple[_Place, str]] = {}
     order, furthest = count(), 0
     queue = [(0.0, next(order), start, start, "", False)]
-    most_places = MAX_DETOURS + 10 * (len(commands) + len(replies))
+    most_places = MAX_DETOURS + STEPS_PER_PACKET * (len(commands) + len(replies))
     while len(came_from) < most_places:
         cost, _, place, previous, move, has_fault = heappop(queue)
         progress = place.commands + place.replies

@@ -1,5 +1,6 @@
 """How a network in the timeline differs from a network that the application loaded and ran."""
 
+from pipeprof_conformance.model.thresholds import MAX_RUNS_IN_A_LINE
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -56,7 +57,7 @@ def structures_due(trace: TargetTrace, loaded: LoadedNetwork) -> Iterator[Due]:
 def runs_due(trace: TargetTrace, loaded: LoadedNetwork) -> list[Action]:
     """For each inference that ran while the timeline was surely on, the line that asked for it."""
     on = (each for each in loaded.runs if timeline_during(trace, each))
-    return [each for each in on for _ in range(min(each.inferences, 1_000_000))]
+    return [each for each in on for _ in range(min(each.inferences, MAX_RUNS_IN_A_LINE))]
 
 
 def differences_if_absent(trace: TargetTrace, loaded: LoadedNetwork) -> Iterator[Difference]:

@@ -49,12 +49,8 @@ class SelectionSpan:
     def rows_with(self, captures: Captures, uid: int) -> NDArray[np.intp]:
         """The captures with a sample of this counter, except those that carry a count's overflow."""
         is_its = captures.uid[self.samples(captures)] == uid
-        rows = self.rows_where(captures, is_its)
-        is_full = captures.value[self.samples(captures)][is_its] == 2**32 - 1
-        if len(is_full) != len(rows) or not is_full.any():
-            return rows
-        is_rest = is_full[:-1] & (np.diff(captures.timestamp[rows]) == 0)
-        return np.delete(rows, is_rest.nonzero()[0] + 1)
+        values = captures.value[self.samples(captures)][is_its]
+        return _without_overflow(captures, self.rows_where(captures, is_its), values)
 
     def rows_by_counter(self, captures: Captures) -> Iterator[tuple[int, NDArray[np.intp]]]:
         """Each selected uid, lowest first, with the captures that have a sample of it."""
@@ -65,7 +61,9 @@ class SelectionSpan:
         uids = captures.uid[samples][order]
         starts, stops = uids.searchsorted(others), uids.searchsorted(others, "right")
         for uid, start, stop in zip(others, starts, stops, strict=True):
-            yield uid, np.unique(captures.rows_of(order[start:stop] + samples.start))
+            its = order[start:stop] + samples.start
+            rows = np.unique(captures.rows_of(its))
+            yield uid, _without_overflow(captures, rows, captures.value[its])
 
     def rows_where(self, captures: Captures, marked: NDArray[np.bool_]) -> NDArray[np.intp]:
         """The captures that have a marked sample. There is a mark for each sample of the span."""
@@ -79,6 +77,17 @@ class SelectionSpan:
         sampled = (uid for uid in captures.uid[self.samples(captures)].tolist() if uid in self.uids)
         rows = self.rows_with(captures, next(sampled, min(self.uids)))
         return [trace.target.time_of(offset) for offset in captures.offset[rows].tolist()]
+
+
+def _without_overflow(
+    captures: Captures, rows: NDArray[np.intp], values: NDArray[np.uint32]
+) -> NDArray[np.intp]:
+    """One counter's captures, less those that follow a full sample with the same timestamp."""
+    is_full = values == 2**32 - 1
+    if len(is_full) != len(rows) or not is_full.any():
+        return rows
+    is_rest = is_full[:-1] & (np.diff(captures.timestamp[rows]) == 0)
+    return np.delete(rows, is_rest.nonzero()[0] + 1)
 
 
 @once_per_trace
