@@ -1,6 +1,5 @@
 """Plays the connecting end to real hosts: programs that we start, and ones that run already."""
 
-from pipeprof_conformance.model.thresholds import HOST_ATTACHES_WITHIN, LAUNCH_WITHIN, START_WITHIN
 import errno
 import time
 from collections.abc import Iterator, Sequence
@@ -9,7 +8,8 @@ from contextlib import contextmanager
 from msgspec.structs import replace
 
 from pipeprof_conformance.judging.ending import describe_exit
-from pipeprof_conformance.judging.transcript import SECOND, Setting
+from pipeprof_conformance.judging.transcript import Setting
+from pipeprof_conformance.model.thresholds import HOST_ATTACHES_WITHIN, LAUNCH_WITHIN, START_WITHIN
 from pipeprof_conformance.support.text import seconds
 from pipeprof_ref.transport import Address
 

@@ -4,7 +4,6 @@ A subject that reads PIPEPROF_ADDRESS gets an address for each instance. Any oth
 network namespace for each.
 """
 
-from pipeprof_conformance.model.thresholds import START_WITHIN
 import os
 import socket
 import time
@@ -16,6 +15,7 @@ from dataclasses import replace
 import psutil
 
 from pipeprof_conformance.judging.transcript import SECOND, Setting
+from pipeprof_conformance.model.thresholds import START_WITHIN
 from pipeprof_ref.transport import Address
 
 from .link import StartError

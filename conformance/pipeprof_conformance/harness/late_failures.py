@@ -7,7 +7,6 @@ instance. If it passes there, the scripts just before it are the suspects. They 
 the wait, half of them at a time, until one is left. That try is the evidence.
 """
 
-from pipeprof_conformance.model.thresholds import MAX_SEARCHES
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -16,11 +15,10 @@ from typing import Generic
 
 from pipeprof_conformance.judging.judgement import Judgement, Script, Step, Trial
 from pipeprof_conformance.judging.transcript import Exited, Transcript
+from pipeprof_conformance.model.thresholds import MAX_SEARCHES
 
 from .connecting import HostGone
 from .link import Subject
-
-
 
 
 @dataclass(frozen=True)
@@ -116,9 +114,7 @@ class LateFailures(Generic[Step]):
         self._recent = []
         if self._fails_when_plain is None:
             self._fails_when_plain = self._fails_on(self._plain)
-        return self._fails_when_plain or (
-            self._searches <= MAX_SEARCHES and self._bisect(suspects)
-        )
+        return self._fails_when_plain or (self._searches <= MAX_SEARCHES and self._bisect(suspects))
 
     def _bisect(self, suspects: list[Script[Step]]) -> bool:
         if len(suspects) == 1:

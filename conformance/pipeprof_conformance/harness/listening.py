@@ -1,6 +1,5 @@
 """Plays the listening end to real targets: programs that we start, and ones that run already."""
 
-from pipeprof_conformance.model.thresholds import LAUNCH_WITHIN, START_WITHIN, TARGET_ATTACHES_WITHIN
 import errno
 import socket
 from collections.abc import Callable, Iterator, Sequence
@@ -9,7 +8,12 @@ from contextlib import contextmanager, suppress
 import psutil
 
 from pipeprof_conformance.judging.ending import describe_exit
-from pipeprof_conformance.judging.transcript import SECOND, Setting, Wrote
+from pipeprof_conformance.judging.transcript import Setting, Wrote
+from pipeprof_conformance.model.thresholds import (
+    LAUNCH_WITHIN,
+    START_WITHIN,
+    TARGET_ATTACHES_WITHIN,
+)
 from pipeprof_conformance.support.errors import UsageError
 from pipeprof_conformance.support.text import seconds
 from pipeprof_ref.host import is_own_user

@@ -1,6 +1,5 @@
 """Performs a script on a link, and has the result judged."""
 
-from pipeprof_conformance.model.thresholds import MARGIN
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Generic
@@ -10,7 +9,7 @@ import msgspec
 from pipeprof_conformance.judging.ending import describe_exit
 from pipeprof_conformance.judging.judgement import Judgement, Script, Step, UndoneStep
 from pipeprof_conformance.judging.transcript import MILLISECOND, Ended, Transcript
-from pipeprof_conformance.model.thresholds import DEADLINE
+from pipeprof_conformance.model.thresholds import DEADLINE, MARGIN
 
 from .link import Flood, Link
 

@@ -1,6 +1,5 @@
 """Starts a program of our own by forking, which saves it the time that its imports take."""
 
-from pipeprof_conformance.support.signals import STOP_SIGNALS
 import gc
 import logging
 import os
@@ -9,6 +8,8 @@ import sys
 import traceback
 from collections.abc import Callable, Iterable
 from typing import NoReturn, Self
+
+from pipeprof_conformance.support.signals import STOP_SIGNALS
 
 from . import guardian
 

@@ -1,6 +1,5 @@
 """A started program and all its descendants, none of which outlives the test."""
 
-from pipeprof_conformance.support.signals import STOP_SIGNALS
 import fcntl
 import os
 import shlex
@@ -19,6 +18,7 @@ from typing import IO, Self, cast
 import psutil
 
 from pipeprof_conformance.judging.ending import is_crash
+from pipeprof_conformance.support.signals import STOP_SIGNALS
 from pipeprof_ref.transport import ADDRESS_VARIABLE, Address
 
 from . import guardian

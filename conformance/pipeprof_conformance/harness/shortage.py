@@ -1,9 +1,10 @@
 """Measures how long a subject was ready to run, and had to wait for a core."""
 
-from pipeprof_conformance.model.thresholds import WAIT_FOR_LITTLE_WORK
 import os
 from contextlib import suppress
 from pathlib import Path
+
+from pipeprof_conformance.model.thresholds import WAIT_FOR_LITTLE_WORK
 
 
 class CpuShortage:

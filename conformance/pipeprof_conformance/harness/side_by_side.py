@@ -6,7 +6,6 @@ scripts that the run is expected to ask for. A wrong guess costs time, and its r
 unless it kills a host later.
 """
 
-from pipeprof_conformance.support.signals import STOP_SIGNALS
 import signal
 from collections import Counter, defaultdict
 from multiprocessing.connection import wait
@@ -14,6 +13,7 @@ from typing import Self
 
 from pipeprof_conformance.judging.judgement import Judgement, Script, Step, Trial
 from pipeprof_conformance.judging.transcript import Setting
+from pipeprof_conformance.support.signals import STOP_SIGNALS
 
 from .attempts import Attempts, Priority
 from .forecast import Forecast

@@ -1,6 +1,5 @@
 """A link over real sockets and pipes, in real time."""
 
-from pipeprof_conformance.model.thresholds import SLOWDOWN, SLOW_START, STATUS_WITHIN
 import socket
 import time
 from collections.abc import Callable
@@ -12,7 +11,14 @@ import msgspec
 
 from pipeprof_conformance.judging import transcript as events
 from pipeprof_conformance.judging.transcript import MILLISECOND, SECOND, Setting
-from pipeprof_conformance.model.thresholds import DEADLINE, MAX_RECORDED, SHORTEST_STALL
+from pipeprof_conformance.model.thresholds import (
+    DEADLINE,
+    MAX_RECORDED,
+    SHORTEST_STALL,
+    SLOW_START,
+    SLOWDOWN,
+    STATUS_WITHIN,
+)
 from pipeprof_ref.transport import peer_of
 
 from .link import Flood, Link, StartError

@@ -1,6 +1,5 @@
 """A forked process that tries scripts on instances of its own, and the run's handle on it."""
 
-from pipeprof_conformance.support.signals import STOP_SIGNALS
 import gc
 import os
 import signal
@@ -16,6 +15,7 @@ from pipeprof_conformance.judging.judgement import Charge, Judgement, Script, St
 from pipeprof_conformance.judging.observations import Breach
 from pipeprof_conformance.judging.trace import ConnectionTrace
 from pipeprof_conformance.judging.transcript import Setting
+from pipeprof_conformance.support.signals import STOP_SIGNALS
 
 from .attempts import Attempts, Priority, Suite
 from .guardian import die_with_parent, let_go_of_files
@@ -23,7 +23,6 @@ from .link import StartError, Subject
 
 OwnSubject: TypeAlias = Callable[[], AbstractContextManager[Subject]]
 """Called in a worker's process, to get a subject whose instances are apart from other workers'."""
-
 
 
 @dataclass(frozen=True)

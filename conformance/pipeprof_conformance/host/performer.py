@@ -1,6 +1,5 @@
 """Performs steps on a host, and tracks just enough of its answers to know when a step is done."""
 
-from pipeprof_conformance.model.thresholds import HANGS_UP_WITHIN, SELECTS_WITHIN
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from itertools import pairwise
@@ -15,6 +14,7 @@ from pipeprof_conformance.judging.transcript import (
     Said,
     Wrote,
 )
+from pipeprof_conformance.model.thresholds import HANGS_UP_WITHIN, SELECTS_WITHIN
 from pipeprof_ref import wire
 
 from .directories import NEXT

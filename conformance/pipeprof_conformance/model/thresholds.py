@@ -20,6 +20,33 @@ SHORTEST_REPEAT = 450_000_000
 LONGEST_REPEAT = 3_200_000_000
 """The longest interval of the metadata: 3 s, plus some jitter."""
 
+# How long the suite waits.
+
+START_WITHIN = 6_000_000_000
+"""For a program that it has started to connect, or to listen."""
+LAUNCH_WITHIN = 15_000_000_000
+"""The same for a program that is started on another machine."""
+TARGET_ATTACHES_WITHIN = 30_000_000_000
+"""For a target that someone else starts to connect."""
+HOST_ATTACHES_WITHIN = 3_000_000_000
+"""For a host that is running already to accept."""
+MARGIN = 100_000_000
+"""Beyond a deadline, so that a wait that times out shows a breach."""
+LONGEST_WAITED_OUT = 15_000_000_000
+"""For a target to sleep through a period. A longer one isn't waited for."""
+OPTIONAL_REPLY_WITHIN = 100_000_000
+"""For a reply that the target needn't send."""
+RECONNECT_WITHIN = 500_000_000
+"""For a target that needn't connect again to do so."""
+USUAL_REPEAT = 1_000_000_000
+"""For more metadata, if too few copies came to show the target's interval."""
+STATUS_WITHIN = 500_000_000
+"""For a wrapper to exit with the status of a target that has ended."""
+HANGS_UP_WITHIN = 100_000_000
+"""For a host to hang up in reaction to a packet."""
+SELECTS_WITHIN = 250_000_000
+"""For a host that needn't select to do so."""
+
 # Sizes.
 
 LARGEST_STREAMED = 1_040_000
@@ -168,10 +195,18 @@ CONTROLS_PER_TRY = 3
 """Tries of a control, for each try of a script that fails now and then."""
 MAX_TRIES_AFTER_STALL = 4
 """How often a script is tried in all, if the machine keeps stalling."""
+MAX_SEARCHES = 8
+"""Searches for the script that made a shared process fail later."""
 MAX_REPEATS = 200
 """Repeats of scripts and controls in a whole run."""
 SHORTEST_STALL = 50_000_000
 """A delay of the suite's own is recorded as a stall from this length."""
+SLOWDOWN = 4
+"""The suite's own work may take this many times its processor time, and be no stall."""
+SLOW_START = 500_000_000
+"""A delay of this length after a program's start is recorded as a stall."""
+WAIT_FOR_LITTLE_WORK = 20
+"""A thread that waits this many times as long as it runs is idle, not starved."""
 SHARE_STALLED = 0.2
 """Lateness is discounted if stalls took more than this share of the wait."""
 STALL_BEFORE_A_CRASH = 75_000_000
@@ -206,12 +241,16 @@ MAX_LAG = 256
 
 # Budgets, past which nothing is decided.
 
+STEPS_PER_PACKET = 10
+"""Steps in pairing replies with commands, for each packet."""
 MAX_DETOURS = 300_000
-"""Steps in pairing replies with commands, beyond ten for each packet."""
+"""Further steps in that pairing."""
 MAX_NETWORKS = 100
 """Networks that an adapter loads in one case."""
 MAX_LAYERS = 100_000
 """The layers of all of those."""
+MAX_RUNS_IN_A_LINE = 1_000_000
+"""Inferences of one adapter line that are looked for in the timeline."""
 MAX_BACKTRACKS = 20_000
 """Steps in pairing the layers of one network."""
 MAX_PAIRINGS = 120

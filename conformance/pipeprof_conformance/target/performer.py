@@ -3,20 +3,25 @@
 A program can have several connections at once. Each step is done on all of them.
 """
 
-from pipeprof_conformance.model.thresholds import LONGEST_REPEAT, LONGEST_WAITED_OUT, MARGIN, OPTIONAL_REPLY_WITHIN, RECONNECT_WITHIN, USUAL_REPEAT
 from collections.abc import Callable
 from itertools import pairwise
 
 from pipeprof_conformance.harness.link import Flood, Link
 from pipeprof_conformance.harness.performer import Abandon, Performer, Skip
 from pipeprof_conformance.judging.judgement import Script
-from pipeprof_conformance.judging.transcript import MILLISECOND, SECOND, Said, Wrote
+from pipeprof_conformance.judging.transcript import MILLISECOND, Said, Wrote
 from pipeprof_conformance.model.thresholds import (
     ACTION_WITHIN,
     LATEST_EXIT,
     LONG_PERIOD,
+    LONGEST_REPEAT,
+    LONGEST_WAITED_OUT,
+    MARGIN,
     MAX_TARGET_CONNECTIONS,
+    OPTIONAL_REPLY_WITHIN,
     PROMPT_EXIT,
+    RECONNECT_WITHIN,
+    USUAL_REPEAT,
 )
 from pipeprof_conformance.support.text import quoted
 from pipeprof_ref import wire

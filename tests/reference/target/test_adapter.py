@@ -1,12 +1,12 @@
 """An application that uses `Adapter`, and times its layers afterwards, conforms."""
 
-from pipeprof_conformance.model.thresholds import EXAMPLES
 import subprocess
 import sys
 
 from msgspec.structs import replace
 
 from pipeprof_conformance.judging.statement import with_statement
+from pipeprof_conformance.model.thresholds import EXAMPLES
 from pipeprof_ref.target import Adapter, GuidGenerator, Service
 from tests.reference.target.rig import DEADLINE
 from tests.suite import completed, having, target_run

@@ -1,6 +1,5 @@
 """The rules for stream metadata, and for the wait for the ack."""
 
-from pipeprof_conformance.model.thresholds import USUAL_REPEAT
 from itertools import pairwise
 
 import numpy as np
@@ -16,7 +15,6 @@ from pipeprof_conformance.judging.observations import (
     check_packet,
     kind_name,
 )
-from pipeprof_conformance.judging.transcript import SECOND
 from pipeprof_conformance.model.thresholds import (
     AT_ONCE,
     COPIES_FOR_AN_INTERVAL,
@@ -24,6 +22,7 @@ from pipeprof_conformance.model.thresholds import (
     MAX_PROCESS_NAME,
     QUIET_REPEATS,
     SHORTEST_REPEAT,
+    USUAL_REPEAT,
 )
 from pipeprof_conformance.support.text import quoted, seconds
 from pipeprof_conformance.target.trace import TargetTrace

@@ -9,7 +9,6 @@ still on its way. A lost echo is likelier than a wrong one, unless a malformed c
 echoed in its place. A timeline directory answers an activation rather than the ack before it.
 """
 
-from pipeprof_conformance.model.thresholds import STEPS_PER_PACKET
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -30,6 +29,7 @@ from pipeprof_conformance.model.thresholds import (
     COST_OF_ECHOING_MALFORMED,
     MAX_DETOURS,
     MAX_LAG,
+    STEPS_PER_PACKET,
 )
 from pipeprof_ref import wire
 

@@ -1,11 +1,10 @@
 """How a network in the timeline differs from a network that the application loaded and ran."""
 
-from pipeprof_conformance.model.thresholds import MAX_RUNS_IN_A_LINE
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from pipeprof_conformance.model.thresholds import MAX_PAIRINGS
+from pipeprof_conformance.model.thresholds import MAX_PAIRINGS, MAX_RUNS_IN_A_LINE
 from pipeprof_conformance.support.text import numbers, plural, quoted
 from pipeprof_ref.timeline import GraphLayer
 

@@ -4,6 +4,8 @@ import pytest
 
 from pipeprof_conformance.judging import transcript as events
 from pipeprof_conformance.judging.transcript import MILLISECOND, Setting, Transcript
+from pipeprof_conformance.target.trace import TargetTrace
+from pipeprof_conformance.target.trace.spans import spans
 from pipeprof_ref import wire
 from pipeprof_ref.wire import PeriodicCounterSelection as Selection
 from tests.suite import checked, result, violated
@@ -213,3 +215,16 @@ def test_a_late_reply_right_after_a_stressor_is_charged_to_the_stressor():
     long, stop = Selection(4_000_000, (0,)), Selection(0)
     cut_short = (("host", long), ("target", long), 200, ("host", stop), ("target", stop))
     assert violated(live(*cut_short, ("host", stop), 3600, ("target", stop))) == {"T-SEL-PROMPT"}
+
+
+@pytest.mark.parametrize("overflowing", [0, 1])
+def test_a_capture_that_carries_an_overflow_is_no_round_of_its_own(overflowing):
+    def one_round(time):
+        full = [wire.Sample(uid, 2**32 - 1 if uid == overflowing else 1) for uid in (0, 1)]
+        rest = [wire.Sample(overflowing, 5)]
+        return [wire.PeriodicCounterCapture(time, tuple(each)) for each in (full, rest)]
+
+    data = stream(select(0, 1), *one_round(1000), *one_round(2000))
+    trace = TargetTrace(Transcript.of_capture(data, None), 0)
+    rounds = spans(trace)[-1].rows_by_counter(trace.stream.captures)
+    assert {uid: rows.tolist() for uid, rows in rounds} == {0: [0, 2], 1: [0, 2]}
