@@ -58,7 +58,7 @@ class HostMachine(RuleBasedStateMachine):
         """Each packet, after the number of bytes with which it is complete."""
 
         # What the specification expects.
-        self.is_open, self.model, self.due = True, behaviour.State(), Counter()
+        self.is_open, self.model, self.due = True, behaviour.ModelState(), Counter()
         self.commands, self.packets = [], []
         self.declared, self.selection = set(), wire.PeriodicCounterSelection(0)
 

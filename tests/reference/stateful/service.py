@@ -114,7 +114,7 @@ class ServiceMachine(RuleBasedStateMachine):
         self.row, self.echo, self.samples, self.also_sent = None, None, [], Counter()
 
     def _expect_no_connection(self):
-        self.model, self.selection = behaviour.State(), wire.PeriodicCounterSelection(0)
+        self.model, self.selection = behaviour.ModelState(), wire.PeriodicCounterSelection(0)
         self.round_at = self.metadata_at = None
         self.declared, self.is_exhausted = set(), False
 
