@@ -28,8 +28,8 @@ class SharedValue(CounterValue):
 
     def add(self, amount: int) -> None:
         amount = index(amount)
-        if before_work := self._hooks.before_work:
-            before_work()
+        if before_count := self._hooks.before_count:
+            before_count()
         try:
             part = self._free.pop()
         except IndexError:
@@ -39,8 +39,8 @@ class SharedValue(CounterValue):
         self._free.append(part)
 
     def set(self, value: int) -> None:
-        if before_work := self._hooks.before_work:
-            before_work()
+        if before_count := self._hooks.before_count:
+            before_count()
         super().set(value)
 
     def total(self) -> int:

@@ -4,8 +4,10 @@ import atexit
 import os
 import sys
 import threading
+import time
 from collections.abc import Callable
 from contextlib import ContextDecorator
+from functools import partial
 
 from pipeprof_ref.transport import Waiter
 
@@ -13,13 +15,14 @@ from ..protocol.errors import WrongState
 from ..protocol.log import ProblemLog, log
 from ..protocol.target import RETRY_INTERVAL
 from .service import Service
-from .turns import Waiters
+from .sudden_exit import call_before_the_end, want_sigterm
+from .turns import LONGEST_WAIT_SECONDS, Waiters
 
 _LONGEST_SLEEP = 1_000_000_000
 """KeyboardInterrupt can come between a call's queueing something and its waking the thread."""
 _HAND_OVER_SECONDS = 1.0
-_SECOND_SWITCH_SECONDS = 0.5
-"""Once a host has turned on capture or the timeline, how long it gets to turn on the other."""
+_FOLLOW_UP_SECONDS = 0.5
+"""How long a host gets to turn on the second of capture and the timeline, or select a late counter."""
 _FIRST_PID = os.getpid()
 
 _drivers: dict[int, "_Driver"] = {}
@@ -31,7 +34,7 @@ def running(service: Service, *, wait: float = 2.0) -> "_Driver":
 
     Entering runs the initialiser. If a host is listening, it then waits up to `wait` seconds for
     that host to start capturing. If the block is never left, the service stops when the program
-    exits. In a child that is forked inside the block, the first count or inference starts it anew.
+    exits. In a child that is forked inside the block, the first count or report starts it anew.
     """
     return _Driver(service, wait)
 
@@ -39,12 +42,10 @@ def running(service: Service, *, wait: float = 2.0) -> "_Driver":
 class _Driver(ContextDecorator):
     """One thread that polls a service, and stops it at the end."""
 
-    _cancel_exit_handler: Callable[[], object]
-
     def __init__(self, service: Service, wait: float) -> None:
         self._service = service
         self._wait = wait
-        self._is_inherited = False
+        self._is_inherited = self._is_stopping = False
         self._replaced: list[_Driver | None] = []
         """In a forked child, the driver of the parent's block, while this one takes its place."""
 
@@ -56,8 +57,13 @@ class _Driver(ContextDecorator):
         self._is_inherited = False
         self._prepare()
         try:
-            self.start()
-            self.wait_for_the_host()
+            thread = self._thread
+            self._service.update()
+            if (
+                thread is self._thread
+            ):  # Otherwise the initialiser has forked, and this is the child.
+                self._start()
+                self._wait_for_the_host()
             self._replaced.append(inherited)
         except BaseException:
             self.stop()
@@ -69,86 +75,126 @@ class _Driver(ContextDecorator):
         if inherited := self._replaced.pop():
             inherited.inherit(is_profiling=True)
 
-    def start(self) -> None:
-        service, thread = self._service, self._thread
-        service.turns.wake_poller = self._waiter.wake
-        # The processes of `multiprocessing` end with `os._exit`, and run only its own exit handlers.
-        if os.getpid() != _FIRST_PID or _is_started_by_multiprocessing():
-            service.hooks.after_report = self._hand_over
-            if util := sys.modules.get("multiprocessing.util"):
-                self._cancel_exit_handler = util.Finalize(None, self.stop, exitpriority=0).cancel
-        service.update()
-        if service.options.file_only:
-            service.poll()  # The service acknowledges itself.
-        if thread is self._thread:  # Otherwise the initialiser has forked, and this is the child.
-            thread.start()
-
-    def wait_for_the_host(self) -> None:
-        """If a host is listening, wait until it has selected counters and turned the timeline on."""
-        service = self._service
-        if service.options.file_only or not self._can_be_waited_for():
-            return
-
-        def is_ready(how_many: Callable[[list[bool]], bool]) -> bool:
-            if self._is_stopping or (self._polls_done and service.current_link is None):
-                return True
-            switches = [service.selection.is_running] if len(service.counters) else []
-            switches += [service.timeline.is_on] if service.options.offer_timeline else []
-            return how_many(switches or [True])
-
-        if self._awaiting_a_poll.wait(lambda: is_ready(any), self._wait):
-            self._awaiting_a_poll.wait(
-                lambda: is_ready(all), min(self._wait, _SECOND_SWITCH_SECONDS)
-            )
-
-    def stop(self) -> None:
+    def stop(self, seconds: float | None = None) -> None:
         """Have the thread stop the service, since no KeyboardInterrupt can cut it short there."""
-        self._is_stopping = True
-        self._waiter.wake()
-        if not self._thread.is_alive():
-            self._finish()
-        elif self._can_be_waited_for():
-            self._thread.join()
+        try:
+            self._wait_for_selections()
+        finally:
+            self._is_stopping = True
+            self._waiter.wake()
+            if not self._thread.is_alive():
+                self._finish()
+            elif self._can_be_waited_for():
+                self._thread.join(seconds)
 
     def inherit(self, is_profiling: bool) -> None:
         """In a forked child, which has no copy of the thread, be ready to start a new one."""
         self._let_go()
         self._prepare()
-        self._is_inherited = True
-        self._service.hooks.before_work = self._start_at_first_work if is_profiling else None
+        self._is_inherited, self._service.is_paused = True, is_profiling
+        hooks = self._service.hooks
+        hooks.before_count = hooks.after_start = self._resume
+        hooks.before_report = self._resume_and_wait
+        hooks.before_stop = self._wait_for_selections
 
     def _prepare(self) -> None:
         self._waiter = Waiter()
         self._thread = threading.Thread(target=self._drive, name="pipeprof", daemon=True)
+        self._right_to_start = threading.Lock()
+        self._starter: int | None = None
+        """The thread that is in the middle of starting the driver's."""
+        self._host_due: float | None = None
+        """When to give up on a new host, by `time.monotonic`. None once it has been waited for."""
+        self._uids_at_start = sys.maxsize
         self._is_stopping = False
-        self._polls_begun = self._polls_done = 0
+        self._polls_begun = self._polls_done = self._polls_at_start = 0
         self._awaiting_a_poll = Waiters()
-        self._first_workers: dict[int, object] = {}
-        self._cancel_exit_handler = lambda: None
         self._service.hooks.after_fork = self.inherit
         _drivers[id(self._service)] = self
 
     def _let_go(self) -> None:
         """Leave the service free for another driver."""
-        service, hooks = self._service, self._service.hooks
-        service.turns.wake_poller = hooks.after_fork = hooks.before_work = hooks.after_report = None
-        self._cancel_exit_handler()
+        self._service.turns.wake_poller = None
+        self._service.hooks.clear()
         self._waiter.close()
-        _drivers.pop(id(service), None)
+        _drivers.pop(id(self._service), None)
+        want_sigterm(bool(_drivers))
 
-    def _start_at_first_work(self) -> None:
-        """The first thread to come starts the service, and each that comes waits for the host once."""
-        me, token = threading.get_ident(), object()
-        if self._can_be_waited_for() and self._first_workers.setdefault(me, token) is token:
+    def _start(self) -> None:
+        """Expect a host, and start the thread unless another call has done so."""
+        service = self._service
+        self._host_due, self._uids_at_start = time.monotonic() + self._wait, len(service.counters)
+        self._polls_at_start = self._polls_begun
+        if self._right_to_start.acquire(blocking=False):
+            self._starter = threading.get_ident()
+            service.turns.wake_poller = self._waiter.wake
+            if os.getpid() != _FIRST_PID or _is_started_by_multiprocessing():
+                service.hooks.after_report = self._hand_over
+                call_before_the_end(partial(_stop_all, LONGEST_WAIT_SECONDS))
+            self._thread.start()
+            self._starter = None
+
+    def _resume(self) -> None:
+        """Start in a child, unless it has stopped the service. Counts keep, so they needn't wait."""
+        service, hooks = self._service, self._service.hooks
+        if service.is_paused or service.is_started():
             with ProblemLog().log_exceptions("starting the service in a forked child"):
-                if next(iter(self._first_workers.copy())) == me:
-                    self.start()
-                self.wait_for_the_host()
-            self._service.hooks.before_work = None
+                service.resume()
+                self._start()
+            hooks.before_count, hooks.before_report = None, self._resume_and_wait
+
+    def _resume_and_wait(self) -> None:
+        """A report is lost unless the timeline is on, so each thread's first waits for the host."""
+        if self._service.hooks.before_count:
+            self._resume()
+        self._wait_for_the_host()
+
+    def _wait_for_the_host(self) -> None:
+        """If a host is listening, wait until it has selected counters and turned the timeline on."""
+        service, due = self._service, self._host_due
+        if due is None or not self._can_be_waited_for():
+            return
+
+        def switches() -> list[bool]:
+            capture = [service.selection.is_running] if len(service.counters) else []
+            timeline = [service.timeline.is_on] if service.options.offer_timeline else []
+            return capture + timeline or [True]
+
+        try:
+            if self._wait_until(lambda: any(switches()), due - time.monotonic()):
+                left = min(due - time.monotonic(), 0) + min(self._wait, _FOLLOW_UP_SECONDS)
+                self._wait_until(lambda: all(switches()), left)
+        finally:
+            self._host_due = service.hooks.before_report = None
+
+    def _wait_for_selections(self) -> None:
+        """Before a stop, give the host time to select counters that it has only just learnt of."""
+        self._wait_for_the_host()
+        service = self._service
+        if len(service.counters) > self._uids_at_start and self._can_be_waited_for():
+            newest = max(service.counters.records.by_uid.copy())
+            self._waiter.wake()
+            seconds = min(self._wait, _FOLLOW_UP_SECONDS)
+            self._wait_until(lambda: newest in service.selection.uids, seconds)
+            self._uids_at_start = len(service.counters)
+
+    def _wait_until(self, is_done: Callable[[], bool], seconds: float) -> bool:
+        """Wait for something that the host does, unless there is no host."""
+        service = self._service
+        if service.options.file_only:
+            service.poll()  # The service answers itself.
+            return True
+
+        def is_hopeless() -> bool:
+            has_tried = self._polls_done > self._polls_at_start
+            return self._is_stopping or (has_tried and service.current_link is None)
+
+        return self._awaiting_a_poll.wait(lambda: is_done() or is_hopeless(), seconds)
 
     def _can_be_waited_for(self) -> bool:
-        """Not by the thread itself, nor by a caller that has the turn which the thread needs."""
-        return not (self._thread is threading.current_thread() or self._service.turns.is_mine)
+        """Not by the thread itself, nor by a caller that is starting it or has the turn it needs."""
+        is_needed = threading.get_ident() in (self._thread.ident, self._starter)
+        return not (is_needed or self._service.turns.is_mine)
 
     def _drive(self) -> None:
         service, problems = self._service, ProblemLog()
@@ -186,7 +232,7 @@ class _Driver(ContextDecorator):
     def _hand_over(self) -> None:
         """Wait until the thread has given the connection all that it has room for.
 
-        A pool kills its workers as soon as they have answered, and what is still buffered is lost.
+        A worker may be killed as soon as it has answered, and what is still buffered is lost then.
         """
         if not self._can_be_waited_for():
             return
@@ -215,6 +261,6 @@ def _is_started_by_multiprocessing() -> bool:
 
 
 @atexit.register
-def _stop_all() -> None:
+def _stop_all(seconds: float | None = None) -> None:
     for driver in list(_drivers.values()):
-        driver.stop()
+        driver.stop(seconds)

@@ -57,6 +57,8 @@ class Service(Target):
         options = options or Options()
         self.turns = Turns(at_end=self._note_whether_active, in_child=self._become_a_copy)
         self.hooks = Hooks()
+        self.is_paused = False
+        """Whether this is a forked child's copy of a running service, which `resume` would start."""
         self._reach_host = connect or socket_connector()
         self._hosts_served = 0
         self._is_active = self._is_an_unstarted_copy = False
@@ -103,6 +105,15 @@ class Service(Target):
     def reset(self) -> State:
         return self._call(super().reset, Trigger.RESET)
 
+    def resume(self) -> None:
+        """If the service is paused, have the next `poll` connect. This never waits."""
+
+        def connect_soon() -> None:
+            if self.is_paused and not self.is_started():
+                self._connect_soon()
+
+        self.turns.post(connect_soon)
+
     def send_counter_directory(self) -> None:
         self.turns.call(super().send_counter_directory)
 
@@ -125,9 +136,12 @@ class Service(Target):
         self._hosts_served += 1
 
     def _call(self, work: Work, recovery: Trigger) -> State:
-        if recovery is not Trigger.RECOVER:  # In a child that stops, no count starts it again.
-            self.hooks.before_work = None
+        if recovery is not Trigger.RECOVER and (before_stop := self.hooks.before_stop):
+            before_stop()
+        was_started = self.is_started()
         self.turns.call(partial(self._recovering, work, recovery))
+        if self.is_started() and not was_started and (after_start := self.hooks.after_start):
+            after_start()
         return self.state
 
     def _recovering(self, work: Work, recovery: Trigger) -> None:
@@ -137,6 +151,10 @@ class Service(Target):
         except BaseException:
             self.turns.defer(partial(self.fire_if_allowed, recovery))
             raise
+
+    def _stop_connecting(self) -> None:
+        super()._stop_connecting()
+        self.is_paused = False
 
     def _serve(self, link: Channel) -> None:
         if self.turns.is_mine:  # It isn't in a child that was forked while the parent connected.
@@ -155,13 +173,14 @@ class Service(Target):
 
     def _note_whether_active(self) -> None:
         """Only at the end of a turn, when the commands that came with the ack are obeyed too."""
-        self._is_an_unstarted_copy &= not self.is_started()
+        if self.is_started():
+            self._is_an_unstarted_copy = self.is_paused = False
         self._is_active = self.state is State.ACTIVE
         self._waiting_for_a_host.wake()
 
     def _become_a_copy(self) -> None:
         """In a forked child, be as if stopped, and run none of the application's code."""
-        link, was_profiling = self.current_link, self.is_started() or bool(self.hooks.before_work)
+        link, was_profiling = self.current_link, self.is_started() or self.is_paused
         leave_to_the_parent(self.options, link.connection if link else None)
         self._hosts_served, self._is_active, self._is_an_unstarted_copy = 0, False, True
         self.fire(Trigger.FORK)

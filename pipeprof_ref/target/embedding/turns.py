@@ -12,7 +12,7 @@ from ..protocol.log import ProblemLog
 
 Work: TypeAlias = Callable[[], object]
 
-_LONGEST_WAIT_SECONDS = 6.0
+LONGEST_WAIT_SECONDS = 6.0
 """A little longer than a stop waits for a slow host."""
 
 
@@ -20,6 +20,7 @@ class Turns:
     """Runs one piece of work at a time. Work that can't have a turn is queued as a request.
 
     Whoever has the turn carries out the requests, oldest first, before and after its own work.
+    Those that are *reports* only queue bytes, so they come first and can be served in mid-step too.
     `at_end` is called at the end of each turn. `in_child` is called in a forked child, at the end of
     a turn that was under way at the fork.
     """
@@ -35,6 +36,7 @@ class Turns:
     def renew(self) -> None:
         """Start with no turn and no requests. In a forked child, those are the parent's."""
         self._requests: deque[Work] = deque()
+        self._reports: deque[Work] = deque()
         # Unlike a plain lock, an RLock refuses a release by a thread that doesn't hold it.
         self._lock = threading.RLock()
         self._holder: int | None = None
@@ -45,9 +47,9 @@ class Turns:
         """Whether this thread is in a turn, and so the caller is a callback or has interrupted it."""
         return self._holder == threading.get_ident()
 
-    def post(self, request: Work) -> None:
+    def post(self, request: Work, *, is_report: bool = False) -> None:
         """Carry out `request` if the turn is free, or else leave it in the queue. This never waits."""
-        self._requests.append(request)
+        (self._reports if is_report else self._requests).append(request)
         self._serve_leftovers()
         self._wake()
 
@@ -69,7 +71,7 @@ class Turns:
 
     def take(self, work: Work) -> bool:
         """Wait for a turn and do `work`. Return False, with `work` not done, if no turn comes."""
-        is_done = self._take(work, _LONGEST_WAIT_SECONDS)
+        is_done = self._take(work, LONGEST_WAIT_SECONDS)
         self._serve_leftovers()
         return is_done
 
@@ -83,15 +85,21 @@ class Turns:
 
     def serve_requests(self) -> None:
         """Within a turn, carry out the requests that are queued now."""
-        requests = self._requests
-        for _ in range(len(requests)):
-            if requests is self._requests:  # A forked child leaves the rest to its parent.
+        self.serve_reports()
+        self._serve(self._requests)
+
+    def serve_reports(self) -> None:
+        self._serve(self._reports)
+
+    def _serve(self, queue: deque[Work]) -> None:
+        for _ in range(len(queue)):
+            if queue and self.is_mine:  # A forked child leaves the rest to its parent.
                 with self._problems.log_exceptions("a call that waited for its turn"):
-                    requests.popleft()()
+                    queue.popleft()()
 
     def _serve_leftovers(self) -> None:
         """A request can come just as a turn ends. So its poster and that turn's holder both look."""
-        while self._requests and self._take(lambda: None, 0):
+        while (self._reports or self._requests) and self._take(lambda: None, 0):
             pass
 
     def _take(self, work: Work, seconds: float) -> bool:

@@ -36,7 +36,7 @@ class Inference:
         """A `with` block that times one layer, given by name or position."""
         return self
 
-    def add_span(self, layer: str | int, start: int, end: int) -> None:
+    def add_span(self, layer: str | int, start: float, end: float) -> None:
         """Add a run of a layer that is over, with its times in nanoseconds of the target's clock."""
 
 
@@ -52,7 +52,7 @@ class RecordedInference(Inference):
     problems: ProblemLog
     begin: Callable[[], Report]
     """Called at the start of a run. It gives the function that reports that run."""
-    given: tuple[int, int] | None
+    given: tuple[float, float] | None
     """The start and the end, if the application has measured them itself."""
     spans: list[tuple[LoadedLayer, Interval]] = field(default_factory=list)
     _report: Report | None = None
@@ -65,7 +65,7 @@ class RecordedInference(Inference):
     def __exit__(self, kind: object, error: object, traceback: object) -> None:
         report, spans, self._report, self.spans = self._report, self.spans, None, []
         with self.problems.log_exceptions("reporting an inference"):
-            start, end = self.given or (self._start, self.system.clock())
+            start, end = map(round, self.given or (self._start, self.system.clock()))
             # T-TL-NESTING, T-TL-LIFETIME
             within = [(layer, it) for layer, it in spans if start <= it.start <= it.end <= end]
             if len(within) < len(spans):
@@ -77,9 +77,11 @@ class RecordedInference(Inference):
         found = self._find(layer)
         return _Span(self, found) if found else UNRECORDED
 
-    def add_span(self, layer: str | int, start: int, end: int) -> None:
+    def add_span(self, layer: str | int, start: float, end: float) -> None:
         if found := self._find(layer):
-            self.spans.append((found, Interval(start, end, self.system.thread_id())))
+            with self.problems.log_exceptions("adding a span"):
+                interval = Interval(round(start), round(end), self.system.thread_id())
+                self.spans.append((found, interval))
 
     def _find(self, layer: str | int) -> LoadedLayer | None:
         if not (found := self.network.layer(layer)):

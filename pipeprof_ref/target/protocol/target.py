@@ -65,6 +65,7 @@ class Target:
         self._pid = system.pid
         self._initialiser: Callable[[Any], object] | None = initialiser
         self._new_buffers = buffers
+        self._uids_at_ack = 0
         self._problems = ProblemLog()
 
     @property
@@ -125,6 +126,7 @@ class Target:
 
     def become_active(self) -> None:
         self.fire(Trigger.ACKNOWLEDGE)
+        self._uids_at_ack = len(self.counters)
 
     def admit(self, command: Packet) -> None:
         """Raise WrongState unless the current state accepts `command`."""
@@ -164,8 +166,15 @@ class Target:
                 return
         if self._has_come(self.metadata_at):
             self._send_metadata()
+        self._declare_late_counters(link)
         self.capture.poll(link)
         link.flush()
+
+    def _declare_late_counters(self, link: Channel) -> None:
+        """A host can select only what it has been told of. A directory only grows (T-DIR-STABLE)."""
+        has_grown = len(self.counters) > max(self._uids_at_ack, len(link.declared_uids))
+        if has_grown and self.state is State.ACTIVE and not link.buffers.is_full:
+            link.send(self.counters.directory())
 
     def _obey(self, link: Channel, frame: Frame) -> None:
         header = frame.header
@@ -226,13 +235,14 @@ class Target:
 
     def _turn_all_off(self) -> None:
         """Outside Active, nothing is selected or recorded. So each connection starts afresh."""
-        self.metadata_at = self.timeline.job_selection = None
         self.timeline.turn_off()
+        self.metadata_at = self.timeline.job_selection = None
         self.capture.select(NO_SELECTION)
         self.backends.enable("profiling", False)
 
     def _send_last_round(self) -> None:
         if self.current_link:
+            self._declare_late_counters(self.current_link)
             self.capture.send_last_round(self.current_link)
 
     def _flush_and_close(self, *, linger: bool = True) -> None:

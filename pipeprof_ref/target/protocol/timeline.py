@@ -50,6 +50,7 @@ class TimelineActivation:
 
     link: Channel
     start: int
+    """An inference that began earlier isn't reported, even if the application tells of it now."""
     described: set[int] = field(default_factory=set)
     """The GUIDs of the loaded networks whose structure has been sent in this time."""
 
@@ -64,7 +65,7 @@ class Network(Structure):
         self.loaded_at = timeline.system.clock()
         self._timeline = timeline
 
-    def inference(self, times: tuple[int, int] | None = None) -> Inference:
+    def inference(self, times: tuple[float, float] | None = None) -> Inference:
         """A `with` block that times one run of the network, if a host has asked for that.
 
         For a run that is over, `times` gives its start and its end by the target's clock.
@@ -115,17 +116,25 @@ class TimelineRecorder:
     def turn_off(self) -> None:
         TIMELINE.events["deactivate"].trigger(self)
 
+    def _submit(self, report: Callable[[], object], droppable_bytes: int = 0) -> bool:
+        """Every report comes through here, so a subclass can postpone it, or drop it and say False."""
+        report()
+        return True
+
     # Networks.
 
     def load(self, layers: Sequence[Layer | str], backend: str = "Python") -> Network:
         """Load a network and return it. A layer given as a name is fed by the layer before it."""
         network = Network(layers, backend, self)
-        self._report_load(network, self.system.thread_id())
+        self._networks[network.guid] = network
+        self._submit(partial(self._report_load, network, self.system.thread_id()))
         return network
 
     def unload(self, network: Network) -> None:
         """Unload a network. A second call does nothing."""
-        self._report_unload(network, self.system.clock(), self.system.thread_id())
+        time, thread_id = self.system.clock(), self.system.thread_id()
+        if self._networks.pop(network.guid, None):
+            self._submit(partial(self._report_unload, network, time, thread_id))
 
     def describe_networks(self) -> None:
         """Send the structure of every loaded network. This is the default `reporter`."""
@@ -133,8 +142,11 @@ class TimelineRecorder:
             self.describe(network)
 
     def describe(self, network: Network) -> None:
-        """Send a network's structure, unless it has been sent since the timeline went on."""
-        if self.activation:
+        """Send a loaded network's structure, unless it has been sent since the timeline went on."""
+        self._submit(partial(self._report_structure, network))
+
+    def _report_structure(self, network: Network) -> None:
+        if self.activation and network.guid in self._networks:
             self._describe(network, self.activation)
 
     def _describe(self, network: Network, activation: TimelineActivation) -> None:
@@ -145,7 +157,6 @@ class TimelineRecorder:
             activation.described.add(network.guid)
 
     def _report_load(self, network: Network, thread_id: int) -> None:
-        self._networks[network.guid] = network
         if activation := self.activation:  # T-TL-LOAD
             self._describe(network, activation)
             writer = self.writer()
@@ -154,7 +165,7 @@ class TimelineRecorder:
             activation.link.send_messages(writer.messages)
 
     def _report_unload(self, network: Network, time: int, thread_id: int) -> None:
-        if self._networks.pop(network.guid, None) and (activation := self.activation):
+        if activation := self.activation:
             self._describe(network, activation)
             writer = self.writer()
             writer.end(network.guid, time, thread_id)  # T-TL-UNLOAD
@@ -163,7 +174,7 @@ class TimelineRecorder:
 
     # Inferences.
 
-    def inference(self, network: Network, times: tuple[int, int] | None) -> Inference:
+    def inference(self, network: Network, times: tuple[float, float] | None) -> Inference:
         if self.activation is None and self.job_selection is None:
             return UNRECORDED
         begin = partial(self._begin, network, is_over=times is not None)
@@ -176,14 +187,17 @@ class TimelineRecorder:
 
         def report(whole: Interval, spans: list[tuple[LoadedLayer, Interval]]) -> None:
             if job:
-                self._report_job(job.selection, job.finish())
+                packets = job.finish()
+                self._submit(partial(self._report_job, job.selection, packets), len(packets))
             if is_over and not network.loaded_at <= whole.start <= whole.end <= self.system.clock():
                 raise ValueError("its times aren't between the network's load and now, by `clock`")
             if activation and whole.start >= activation.start:
                 writer = self.writer()
                 network.describe_inference(writer, whole, spans)
                 packets = activation.link.encode_messages(writer.messages)
-                self._report_inference(network, packets, activation)
+                send = partial(self._report_inference, network, packets, activation)
+                if not self._submit(send, len(packets)):
+                    self._count_dropped_inference()
 
         return report
 
@@ -218,8 +232,8 @@ class TimelineRecorder:
         """Send all of `writer`'s messages, or none if the timeline is off or a value doesn't fit."""
         if activation := self.activation:
             with self._problems.log_exceptions("encoding timeline messages"):
-                self._report_messages(activation.link.encode_messages(writer.messages), activation)
-                return True
+                packets = activation.link.encode_messages(writer.messages)
+                return self._submit(partial(self._report_messages, packets, activation))
         return False
 
     def _report_messages(self, packets: bytes, written_in: TimelineActivation) -> None:
@@ -241,7 +255,9 @@ class TimelineRecorder:
         link.send_messages(writer.messages)
 
     def _start_recording(self, link: Channel) -> None:
-        self.activation = TimelineActivation(link, self.system.clock())
+        """T-TL-DEACTIVATE hides only what began after a deactivation, so the first reaches back."""
+        start = self.system.clock() if link.has_had_the_timeline else 0
+        self.activation, link.has_had_the_timeline = TimelineActivation(link, start), True
 
     def _describe_loaded_networks(self, link: Channel) -> None:
         with self._problems.log_exceptions("the structure reporter"):

@@ -31,6 +31,7 @@ class Channel:
         self.buffers = buffers
         self.declared_uids: frozenset[int] = frozenset()
         """The counters in the latest directory that this host was sent."""
+        self.has_had_the_timeline = False
         self.is_blocked = False
         """Whether the connection had no room at the last flush."""
         self.is_in_a_write = False

@@ -273,9 +273,9 @@ class ServiceMachine(RuleBasedStateMachine):
         self.values[len(self.values)] = 0
         if is_announced:
             self.service.send_counter_directory()
-            if self.lifecycle is State.ACTIVE:
-                self.declared = set(self.values)
-                self.also_sent["counter_directory"] += 1
+        if self.lifecycle is State.ACTIVE and (is_announced or not self.is_exhausted):
+            self.declared = set(self.values)
+            self.also_sent["counter_directory"] += 1
         self._pass()
 
     @rule()

@@ -1,5 +1,6 @@
 """Applications that embed the service, for test_processes.py. The argument names the one to run."""
 
+import ctypes
 import gc
 import multiprocessing
 import os
@@ -8,8 +9,11 @@ import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from os import _exit
 
 from pipeprof_ref.target import Options, Service, State, running
+from pipeprof_ref.testing import FakeConnection
+from pipeprof_ref.wire import ActivateTimeline, ConnectionAck, PeriodicCounterSelection
 
 DEADLINE = 60
 
@@ -203,6 +207,121 @@ def pool_that_is_joined():
     pool.join()
 
 
+def in_a_child(work):
+    child = forking.Process(target=work)
+    child.start()
+    child.join()
+    assert child.exitcode == 0
+
+
+def add(amount):
+    items.add(amount)
+
+
+def pool_that_only_counts():
+    with forking.Pool(2) as pool:
+        pool.map(add, [25] * 4)
+
+
+def child_that_exits_at_once():
+    if (child := os.fork()) == 0:
+        infer(5)
+        os._exit(0)
+    assert succeeds(child)
+
+
+def child_whose_thread_outlives_its_work():
+    def infer_last():
+        threading.main_thread().join()
+        infer(4)
+
+    in_a_child(lambda: (infer(1), threading.Thread(target=infer_last).start()))
+
+
+def child_that_is_terminated_while_blocked():
+    """Its main thread is stuck in native code, where no Python signal handler runs."""
+    has_counted = forking.Event()
+
+    def work():
+        threading.Thread(target=lambda: (items.add(5), has_counted.set())).start()
+        mutex = ctypes.create_string_buffer(64)
+        for _ in range(2):
+            ctypes.CDLL(None).pthread_mutex_lock(mutex)
+
+    child = forking.Process(target=work, daemon=True)
+    child.start()
+    assert has_counted.wait(DEADLINE)
+    child.terminate()
+    child.join(DEADLINE)
+    assert child.exitcode == -signal.SIGTERM
+
+
+def child_with_a_sigterm_handler():
+    def work():
+        signal.signal(signal.SIGTERM, lambda *_: infer(4))
+        infer(1)
+        signal.raise_signal(signal.SIGTERM)
+
+    in_a_child(work)
+
+
+def child_that_reports_afterwards():
+    def work(start):
+        end = service.clock()
+        with network.inference(times=(start, end)) as inference:
+            inference.add_span("work", start, end)
+
+    in_a_child(lambda: work(service.clock()))
+
+
+def child_that_restarts():
+    in_a_child(lambda: (service.stop(), service.update(), infer(5)))
+
+
+def child_that_counts_and_restarts():
+    in_a_child(lambda: (items.add(3), service.stop(), service.update(), infer(5)))
+
+
+def child_that_disconnects():
+    in_a_child(lambda: (service.disconnect(), infer(5)))
+
+
+def child_that_only_sends():
+    in_a_child(lambda: sys.exit(not service.timeline.send(service.timeline.writer())))
+
+
+def late_counter():
+    service.counters.publish("Late").add(100)
+
+
+def file_only_child_with_threads():
+    own = Service(Options(file_only=True, timeline_enabled=True, outgoing_capture_file="own.bin"))
+    its_network, all_are_ready = own.timeline.load(["work"]), threading.Barrier(4)
+
+    def infer_once(_):
+        all_are_ready.wait(DEADLINE)
+        with its_network.inference():
+            pass
+
+    sys.setswitchinterval(1e-5)
+    with running(own, wait=0):
+        in_a_child(lambda: list(ThreadPoolExecutor(4).map(infer_once, range(4))))
+
+
+def count_with_a_stalled_host():
+    """The count would outlast the test if it waited for the host."""
+    connection = FakeConnection()
+    own = Service(connect=lambda: connection)
+    count = own.counters.publish("Items")
+    connection.inject(ConnectionAck(), ActivateTimeline(), PeriodicCounterSelection(10_000, (0,)))
+    with running(own, wait=10 * DEADLINE):
+        if (child := os.fork()) == 0:
+            signal.alarm(DEADLINE)
+            count.increment()
+            _exit(0)
+        assert succeeds(child)
+
+
 def children_with_capture_files():
     """One starts the service that it inherited, and the other makes a new one. It prints their pids."""
     options = Options(file_only=True, timeline_enabled=True, outgoing_capture_file="own.bin")
@@ -228,8 +347,8 @@ def children_with_capture_files():
 
 if __name__ == "__main__":
     name = sys.argv[1]
-    if name == "children_with_capture_files":
-        children_with_capture_files()
+    if name.endswith(("capture_files", "stalled_host")) or name.startswith("file_only"):
+        globals()[name]()
     elif name == "block_that_is_never_left":
         running(service).__enter__()
         wait_for_the_host()

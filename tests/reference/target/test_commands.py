@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pipeprof_ref.target import GuidGenerator, HandlerRegistry, Options, State, standard_handlers
+from pipeprof_ref.testing import FakeBackend
 from pipeprof_ref.wire import (
     ActivateTimeline,
     ConnectionAck,
@@ -73,13 +74,15 @@ def test_the_echo_is_what_was_granted(asked, echo):
     assert rig.command(asked)[0] == echo == rig.service.selection
 
 
-def test_a_late_counter_can_be_selected_once_it_is_declared():
+def test_a_late_counter_is_declared_unasked_and_can_then_be_selected():
     rig = Rig().active()
     late = rig.service.counters.publish("Late").uid
-    assert rig.command(Selection(0, (late,))) == [STOP]
-    rig.service.send_counter_directory()
-    directory, echo = rig.command(Selection(0, (late,)))
-    assert (directory.by_uid()[late].name, echo.uids) == ("Late", (late,))
+    refusal, directory = rig.command(Selection(0, (late,)))
+    assert (refusal, directory.by_uid()[late].name) == (STOP, "Late")
+    assert rig.command(Selection(0, (late,))) == [Selection(0, (late,))]
+    rig.service.backends.add(FakeBackend("Last"))
+    rig.service.stop()
+    assert kinds(rig.connection.take()) == ["CounterDirectory"]
 
 
 def test_a_target_without_a_timeline_never_mentions_it():

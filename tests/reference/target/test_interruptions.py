@@ -18,7 +18,13 @@ from pipeprof_ref.target.embedding.counters import SharedValue
 from pipeprof_ref.target.embedding.hooks import Hooks
 from pipeprof_ref.testing import FakeBackend
 from pipeprof_ref.timeline import Graph
-from pipeprof_ref.wire import ActivateTimeline, ConnectionAck, CounterClass, DeactivateTimeline
+from pipeprof_ref.wire import (
+    ActivateTimeline,
+    ConnectionAck,
+    CounterClass,
+    DeactivateTimeline,
+    RawPacket,
+)
 from pipeprof_ref.wire import PeriodicCounterSelection as Selection
 from tests.reference.target.rig import DEADLINE, MS, Rig, values_of, violations
 
@@ -241,6 +247,39 @@ def test_what_ends_before_a_deactivation_is_reported_though_another_thread_has_t
     assert not rig.violations()
 
 
+def test_a_load_and_an_unload_show_at_once_though_another_thread_has_the_turn():
+    rig = Rig(Options(timeline_enabled=True)).active()
+    timeline = rig.service.timeline
+    with polling_elsewhere(rig):
+        network = timeline.load(["a"])
+        assert timeline.networks == (network,)
+        network.unload()
+        timeline.describe(network)
+        assert timeline.networks == ()
+    rig.wait(0)
+    assert len(rig.graph().networks) == 1
+    assert not rig.violations()
+
+
+def test_reports_within_the_turn_that_stops_the_service_are_sent():
+    application = Application()
+
+    def infer_and_stop(service, packet):
+        application.infer()
+        service.stop()
+
+    class Reporting(FakeBackend):
+        def report(self, now):
+            application.infer()
+            return []
+
+    application.service.backends.add(Reporting())
+    application.wait(0)
+    application.service.handlers.register(9, 1, infer_and_stop)
+    application.command(Selection(10_000, (2,)), RawPacket(9, 1))
+    assert application.sent()[1] == application.inferred == 2
+
+
 def test_reports_that_wait_for_the_turn_are_dropped_past_the_buffer_limit():
     rig = Rig(Options(timeline_enabled=True, buffer_limit=20_000)).active()
     rig.do("load 3")
@@ -253,7 +292,7 @@ def test_reports_that_wait_for_the_turn_are_dropped_past_the_buffer_limit():
 
 def test_a_call_is_left_to_a_thread_that_waits_for_the_caller(monkeypatch, caplog):
     """The source wants a lock of the application's, which holds it while it stops the service."""
-    monkeypatch.setattr(turns, "_LONGEST_WAIT_SECONDS", 0.01)
+    monkeypatch.setattr(turns, "LONGEST_WAIT_SECONDS", 0.01)
     rig, theirs, is_reading = Rig().connected(), threading.Lock(), threading.Event()
 
     def source():

@@ -44,6 +44,7 @@ def totals(captures):
     ("name", "inferences", "counted"),
     [
         ("last_counts", 0, 100),
+        ("late_counter", 0, 100),
         ("child_that_does_no_work", 0, 0),
         ("fork_within_each_call", 5, 5),
         ("record_in_finalisers", 100, 100),
@@ -61,6 +62,15 @@ def test_one_capture_has_everything(record, name, inferences, counted):
         ("fork_and_exit", [(5, 5), (20, 20)]),
         ("child_with_threads_and_a_grandchild", [(0, 0), (0, 7), (20, 20)]),
         ("child_that_works_around_a_block_of_its_own", [(0, 0), (1, 1), (2, 2), (4, 4)]),
+        ("child_that_exits_at_once", [(0, 0), (5, 5)]),
+        ("child_whose_thread_outlives_its_work", [(0, 0), (5, 5)]),
+        ("child_that_is_terminated_while_blocked", [(0, 0), (0, 5)]),
+        ("child_with_a_sigterm_handler", [(0, 0), (5, 5)]),
+        ("child_that_reports_afterwards", [(0, 0), (1, 0)]),
+        ("child_that_restarts", [(0, 0), (5, 5)]),
+        ("child_that_counts_and_restarts", [(0, 0), (0, 3), (5, 5)]),
+        ("child_that_disconnects", [(0, 0), (5, 5)]),
+        ("child_that_only_sends", [(0, 0), (0, 0)]),
     ],
 )
 def test_a_childs_first_work_starts_it_as_a_target_of_its_own(record, name, each_capture):
@@ -82,6 +92,20 @@ def test_the_defaults_lose_nothing(record, name, inferences, frames):
     assert totals(captures) == (inferences, frames)
 
 
+def test_a_terminated_pool_that_only_counts_loses_nothing(record):
+    assert totals(record("pool_that_only_counts")[1]) == (0, 100)
+
+
+def test_a_childs_first_count_does_not_wait_for_the_host():
+    subprocess.run([*APPLICATION, "count_with_a_stalled_host"], check=True, timeout=2 * DEADLINE)
+
+
+def test_every_thread_of_a_file_only_child_is_recorded(tmp_path):
+    command = [*APPLICATION, "file_only_child_with_threads"]
+    subprocess.run(command, cwd=tmp_path, check=True, timeout=DEADLINE)
+    assert totals([each.read_bytes() for each in tmp_path.iterdir()]) == (4, 0)
+
+
 def test_no_child_hangs_or_connects(record):
     _, captures = record("fork_and_count")
     assert len(captures) == 1
@@ -97,7 +121,7 @@ def test_a_signal_handlers_counts_are_all_there(record):
     [
         ("pool_with_a_block_for_each_task", 100),
         ("pool_that_is_joined", 1100),
-        ("pool_that_is_terminated", None),
+        ("pool_that_is_terminated", 100),
     ],
 )
 def test_the_summary_of_a_pool_has_all_100_inferences(record, tmp_path, name, counted):
@@ -107,7 +131,7 @@ def test_the_summary_of_a_pool_has_all_100_inferences(record, tmp_path, name, co
     networks = json.loads(summary.read_text())["networks"]
     assert sum(each["inference_time_ns"]["count"] for each in networks) == 100
     assert len(captures) == 5
-    assert counted in (None, totals(captures)[1])
+    assert totals(captures)[1] == counted
     if name != "pool_with_a_block_for_each_task":  # There, one worker can take two tasks.
         assert len(set(map(pid_of, captures))) == 5
 

@@ -72,12 +72,13 @@ def test_an_inference_and_its_spans_can_be_reported_afterwards(caplog):
 
 @pytest.mark.parametrize(
     ("start", "end", "is_logged"),
-    [(5, 20, False), (-1, 20, True), (20, 15, True), (20, 31, True), (20.5, 25, True)],
-    ids=["timeline off", "before the load", "backwards", "in the future", "no whole number"],
+    [(5, 20, False), (-1, 20, True), (20, 15, True), (20, 31, True), (float("nan"), 25, True)],
+    ids=["timeline off", "before the load", "backwards", "in the future", "no number"],
 )
 def test_an_inference_with_impossible_times_is_left_out(start, end, is_logged, caplog):
     rig = Rig().active()
     network, loaded = rig.service.timeline.load(["a"]), rig.clock()
+    rig.command(ActivateTimeline(), DeactivateTimeline())
     rig.wait(10)
     rig.command(ActivateTimeline())
     rig.wait(20)
@@ -86,6 +87,18 @@ def test_an_inference_with_impossible_times_is_left_out(start, end, is_logged, c
     rig.wait(0)
     assert len(rig.graph().of_type("inference")) == 0
     assert ("reporting an inference failed" in caplog.text) == is_logged
+
+
+def test_float_times_are_rounded_and_a_bad_time_costs_only_its_span(caplog):
+    rig = Rig(Options(timeline_enabled=True)).active()
+    network, start = rig.service.timeline.load(["a"]), rig.clock()
+    rig.wait(1)
+    with network.inference((start + 0.25, start + 9.0)) as inference:
+        for end in (start + 4.75, float("nan"), None):
+            inference.add_span("a", start + 1.0, end)
+    rig.wait(0)
+    assert rig.graph().executions.end.tolist() == [start + 5]
+    assert "adding a span failed" in caplog.text
 
 
 def test_a_layer_can_be_fed_only_by_an_earlier_one():
