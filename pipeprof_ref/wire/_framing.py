@@ -95,11 +95,8 @@ class Framer:
     With no `byte_order`, it reads a target and learns the order from the magic number.
     """
 
-    def __init__(
-        self, byte_order: ByteOrder | None = None, max_body_length: int = MAX_BODY_LENGTH
-    ) -> None:
+    def __init__(self, byte_order: ByteOrder | None = None) -> None:
         self.byte_order = byte_order
-        self._max_body_length = max_body_length
         self._buffer = bytearray()
         self._offset = 0
 
@@ -128,10 +125,10 @@ class Framer:
         if len(self._buffer) < HEADER_SIZE:
             return None
         header = Header.read(self._buffer, self.byte_order)
-        if header.body_length > self._max_body_length:
+        if header.body_length > MAX_BODY_LENGTH:
             raise LimitExceeded(
                 f"the packet at byte {self._offset} announces {header.body_length:,} bytes, "
-                f"and the limit is {self._max_body_length:,}"
+                f"and the limit is {MAX_BODY_LENGTH:,}"
             )
         end = header.size + header.body_length
         if len(self._buffer) < end:

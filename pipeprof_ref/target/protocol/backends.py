@@ -11,7 +11,7 @@ from pipeprof_ref.wire import Counter, PeriodicCounterCapture, Sample
 
 from .counter_directory import Counters
 from .directory_records import Key
-from .errors import RegistrationError, UnknownCounter
+from .errors import RegistrationError
 from .log import ProblemLog
 
 _Switch = Literal["profiling", "timeline"]
@@ -123,12 +123,6 @@ class Backends:
 
     def __iter__(self) -> Iterator[Backend]:
         return (entry.backend for entry in self._all())
-
-    def uid_of(self, backend_name: str, own_id: int) -> int:
-        try:
-            return self._entries[backend_name].uids[own_id]
-        except KeyError:
-            raise UnknownCounter(f"backend {backend_name!r} has no counter {own_id}") from None
 
     def owner_of(self, uid: int) -> tuple[str, int] | None:
         """The backend's name and its own id, or None if no backend has this uid."""

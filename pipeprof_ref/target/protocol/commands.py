@@ -8,7 +8,6 @@ from typing import TypeVar
 from pipeprof_ref import wire
 from pipeprof_ref.wire import Packet, PacketType
 
-from .errors import WrongPacket
 from .handlers import HandlerRegistry
 from .lifecycle import State
 from .per_job_capture import JobSelection
@@ -109,6 +108,6 @@ def standard_handlers() -> HandlerRegistry:
 def _expect(target: Target, packet: Packet, kind: type[_Command]) -> _Command:
     """Return `packet`. Raises if it is of another kind, or if the state doesn't accept it."""
     if not isinstance(packet, kind):
-        raise WrongPacket(f"expected {kind.__name__}, and got {type(packet).__name__}")
+        raise TypeError(f"expected {kind.__name__}, and got {type(packet).__name__}")
     target.admit(packet)
     return packet

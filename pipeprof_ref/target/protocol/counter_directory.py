@@ -6,7 +6,7 @@ core, by which a host selects it and a sample names it.
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TypeVar, cast
+from typing import cast
 
 from pipeprof_ref import wire
 from pipeprof_ref.wire import Category, Counter, CounterClass, CounterSet, Device
@@ -17,7 +17,6 @@ from .directory_records import Key, Record, Records, Totals
 from .errors import RegistrationError, UnknownCounter
 
 _MAX_U16 = 0xFFFF
-_Group = TypeVar("_Group", Device, CounterSet)
 
 
 class Counters:
@@ -141,12 +140,6 @@ class Counters:
     def category(self, name: str) -> Category | None:
         return next((each for each in self.directory().categories if each.name == name), None)
 
-    def device(self, name_or_uid: str | int) -> Device | None:
-        return self._group(Device, name_or_uid)
-
-    def counter_set(self, name_or_uid: str | int) -> CounterSet | None:
-        return self._group(CounterSet, name_or_uid)
-
     def directory(self) -> wire.CounterDirectory:
         """Return the counter directory packet that lists everything registered."""
         items = self.records.by_key.copy()
@@ -176,7 +169,3 @@ class Counters:
             return self.records.by_uid[uid]
         except KeyError:
             raise UnknownCounter(f"no counter has uid {uid}") from None
-
-    def _group(self, kind: type[_Group], name_or_uid: str | int) -> _Group | None:
-        groups = (each for each in list(self.records.by_key.values()) if isinstance(each, kind))
-        return next((each for each in groups if name_or_uid in (each.name, each.uid)), None)

@@ -1,25 +1,17 @@
 """Exceptions for the application's mistakes. A host's mistakes are only logged."""
 
 
-class ServiceError(Exception):
-    """The target was asked for something that it can't do."""
-
-
-class OptionError(ServiceError, ValueError):
+class OptionError(ValueError):
     """An option is out of range, or contradicts another."""
 
 
-class RegistrationError(ServiceError, ValueError):
+class RegistrationError(ValueError):
     """A counter, category, device, set, backend or network was refused."""
 
 
-class UnknownCounter(ServiceError, LookupError):
+class UnknownCounter(LookupError):
     """No counter has this uid or name."""
 
 
-class WrongState(ServiceError):
+class WrongState(Exception):
     """The current state doesn't accept this command or call."""
-
-
-class WrongPacket(ServiceError, TypeError):
-    """A handler was given another handler's packet."""

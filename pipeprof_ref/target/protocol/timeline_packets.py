@@ -29,7 +29,6 @@ class GuidGenerator:
     """
 
     def __init__(self, first: int = 0, label_hash: Callable[[str], int] = _blake2) -> None:
-        self._first = first
         self._label_hash = label_hash
         self._sequence = itertools.count(first)
 
@@ -43,10 +42,6 @@ class GuidGenerator:
     def of_event_class(self, name: str) -> int:
         # No label has a tab in it, so none shares this GUID.
         return self.of_label(f"event class\t{name}")
-
-    def reset(self) -> None:
-        """Count from the start again. For tests, while no network is loaded."""
-        self._sequence = itertools.count(self._first)
 
 
 class TimelineWriter:

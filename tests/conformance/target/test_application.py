@@ -34,7 +34,7 @@ def test_every_counter_can_run_at_once_with_a_value_that_follows_from_the_lines(
     own, backend = captures(rig.command(PeriodicCounterSelection(10_000, tuple(range(12)))))
     assert own.samples == tuple(enumerate([2, 1, 1, 0, 4, 9, 77]))
     assert backend.samples == tuple(enumerate([10_000, 20_000, 30_000, 40_000, 1], CYCLES))
-    assert rig.service.counters.counter_set("PMU").count >= len(backend.samples)
+    assert rig.service.counters.directory().counter_sets[0].count >= len(backend.samples)
 
 
 def test_it_works_before_the_service_is_initialised():

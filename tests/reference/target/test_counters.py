@@ -36,8 +36,8 @@ def test_per_core_counters_take_a_uid_for_each_core(counters):
     assert (of_device.uids, own.uids, len(counters)) == (range(1, 5), range(5, 7), 7)
     assert (of_device.device_uid, of_device.counter_set_uid) == (1, 2)
     assert counters.counter(3) == counters.find("A") == counters.category("Main").counters[1]
-    assert counters.device(1) == counters.device("NPU 0") == counters.directory().devices[0]
-    assert (counters.counter_set("PMU").count, counters.counter_set(1)) == (2, None)
+    (device,), (counter_set,) = counters.directory().devices, counters.directory().counter_sets
+    assert (device.uid, device.name, counter_set.uid, counter_set.count) == (1, "NPU 0", 2, 2)
 
 
 @pytest.mark.parametrize(
@@ -260,7 +260,7 @@ def test_a_backend_hears_of_everything_under_its_own_ids():
     backend = FakeBackend(values={30: 3, 40: 4})
     rig = rig_with(backend)
     backends = rig.service.backends
-    assert (backends.uid_of("Fake", 40), backends.owner_of(13)) == (13, ("Fake", 40))
+    assert backends.owner_of(13) == ("Fake", 40)
     packets = rig.command(ActivateTimeline(), DeactivateTimeline(), Selection(20_000, (0, 13)))
     assert [each.samples for each in captures(packets)] == [((0, 0),), ((13, 4),)]
     rig.service.stop()

@@ -3,7 +3,6 @@
 import pytest
 
 from pipeprof_ref.target import LIFECYCLE, OptionError, Options, State, WrongState
-from pipeprof_ref.target.protocol.errors import WrongPacket
 from pipeprof_ref.target.protocol.lifecycle import Trigger
 from pipeprof_ref.wire import (
     ActivateTimeline,
@@ -85,7 +84,7 @@ def test_each_call_in_each_state(state, name):
 def test_each_command_in_each_state(state, command):
     service = rig_in(state).service
     handler, packet = service.handlers[command], COMMANDS[command]
-    with pytest.raises(WrongPacket):
+    with pytest.raises(TypeError):
         handler(service, StreamMetadata())
     if state is A or (state, command) == (W, PacketType.CONNECTION_ACK):
         handler(service, packet)

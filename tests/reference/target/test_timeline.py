@@ -224,11 +224,9 @@ def test_the_pool_counts_reserved_and_unread_bytes():
     assert pool.is_full
 
 
-def test_guids_count_up_and_can_be_reset():
+def test_guids_count_up():
     guids = GuidGenerator()
     assert (guids.next(), guids.next()) == (0, 1)
-    guids.reset()
-    assert guids.next() == 0
     assert 2**63 <= guids.of_label("x") != guids.of_event_class("x") >= 2**63
 
 
