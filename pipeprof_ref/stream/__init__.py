@@ -1,7 +1,8 @@
 """Decodes a whole stream, such as a capture file, into packets and NumPy columns."""
 
-from ._limits import MAX_FLAWS, MAX_OTHER_PACKETS
 from ._model import (
+    MAX_FLAWS,
+    MAX_OTHER_PACKETS,
     SPECIFIED_DIALECT,
     Bytes,
     Captures,

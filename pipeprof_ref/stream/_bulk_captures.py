@@ -5,32 +5,20 @@ from numpy.typing import NDArray
 
 from pipeprof_ref.wire import HEADER_SIZE, ByteOrder, PacketType
 
-from ._fields import Offsets, at_every_byte, blocks, records_at
+from ._fields import Offsets, at_every_byte, records_at
 from ._model import PER_JOB_CAPTURES, Captures, Frames
 
 _TIMESTAMP_SIZE = _OBJECT_ID_SIZE = 8
 _SAMPLE = np.dtype([("uid", "u2"), ("value", "u4")])
 
 
-def well_formed_captures(frames: Frames) -> NDArray[np.bool_]:
-    """A mask of the well-formed periodic captures. Only a capture's size can be wrong."""
-    return _have_whole_samples(
-        frames, frames.are(PacketType.PERIODIC_COUNTER_CAPTURE), _TIMESTAMP_SIZE
-    )
-
-
-def well_formed_per_job_captures(frames: Frames) -> NDArray[np.bool_]:
-    """A mask of the well-formed per-job captures."""
-    before, after = map(frames.are, PER_JOB_CAPTURES)
-    return _have_whole_samples(frames, before | after, _TIMESTAMP_SIZE + _OBJECT_ID_SIZE)
-
-
-def _have_whole_samples(frames: Frames, among: NDArray[np.bool_], fixed: int) -> NDArray[np.bool_]:
-    found = among & (frames.length_word >= fixed)
-    for rows in blocks(len(frames)) if found.any() else ():
-        # NumPy divides by a constant much faster than it takes a remainder.
-        samples = frames.length_word[rows] - fixed
-        found[rows] &= samples // _SAMPLE.itemsize * _SAMPLE.itemsize == samples
+def well_formed(frames: Frames, *types: PacketType) -> NDArray[np.bool_]:
+    """A mask of the well-formed captures of these types. Only a capture's size can be wrong."""
+    fixed = _TIMESTAMP_SIZE + _OBJECT_ID_SIZE * (types[0] in PER_JOB_CAPTURES)
+    found: NDArray[np.bool_] = np.logical_or.reduce([frames.are(each) for each in types])
+    if found.any():
+        found &= frames.length_word >= fixed
+        found &= frames.length_word % _SAMPLE.itemsize == fixed % _SAMPLE.itemsize
     return found
 
 

@@ -9,20 +9,12 @@ from pipeprof_ref.wire import ByteOrder
 
 Offsets = NDArray[np.int64]
 
-BLOCK_ROWS = 16_384
-"""Long columns are worked on in blocks of this many rows, which stay in the processor's cache."""
-
 
 def at_every_byte(data: bytes, dtype: DTypeLike, byte_order: ByteOrder) -> NDArray[Any]:
     """A view in which item `i` is the value that starts at byte `i`. Nothing is aligned."""
     ordered = np.dtype(dtype).newbyteorder(">" if byte_order == "big" else "<")
     count = max(len(data) - ordered.itemsize + 1, 0)
     return np.ndarray((count,), ordered, data, strides=(1,))
-
-
-def blocks(count: int, rows: int | None = None) -> list[slice]:
-    step = rows or BLOCK_ROWS
-    return [slice(start, min(start + step, count)) for start in range(0, count, step)]
 
 
 def records_at(

@@ -1,4 +1,4 @@
-"""The records that hold a decoded stream."""
+"""The records that hold a decoded stream, and the limits on it, which are far above real use."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -18,6 +18,12 @@ from pipeprof_ref.wire import (
     PacketType,
     TimelineDirectory,
 )
+
+MAX_FLAWS = 1000
+"""The number of malformed packets, or of gaps, at which `read_stream` stops reading."""
+
+MAX_OTHER_PACKETS = 500_000
+"""The most packets read from one stream, besides timeline messages and captures."""
 
 SPECIFIED_DIALECT = "20.08"
 """The value of `Stream.dialect` for the specified format, which Arm NN 20.08 and 23.08 share."""

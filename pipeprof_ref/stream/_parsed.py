@@ -3,7 +3,6 @@
 from bisect import bisect_left
 from collections.abc import Callable
 from functools import lru_cache
-from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,30 +18,19 @@ from pipeprof_ref.wire import (
     MessageReader,
     Packet,
     PacketType,
-    PeriodicCounterCapture,
     TimelineDirectory,
     decode,
 )
 
-from ._limits import MAX_FLAWS
-from ._model import Bytes, Captures, Flaw, Frames, Placed, Refusal
+from ._model import MAX_FLAWS, Bytes, Flaw, Frames, Placed, Refusal
 
-_REPEATED = {
-    PacketType.STREAM_METADATA,
-    PacketType.COUNTER_DIRECTORY,
-    PacketType.TIMELINE_DIRECTORY,
-    PacketType.PERIODIC_COUNTER_SELECTION,
-}
+_USUAL_BODY = 4096
 
 
 @lru_cache(maxsize=256)
 def _remembered(header: Header, body: bytes, byte_order: ByteOrder) -> Packet:
+    """Metadata, directories and echoes are slow to parse, and often repeated."""
     return decode(Frame(header, body, byte_order))
-
-
-def _repeats(frame: Frame) -> bool:
-    """Whether a packet is of a usual size, and of a type that is slow to parse and often repeated."""
-    return frame.header.packet_type in _REPEATED and len(frame.body) <= 4096
 
 
 class Parsed:
@@ -59,7 +47,6 @@ class Parsed:
         self.directory_offsets: list[int] = []
         self.readers: list[MessageReader] = []
         """A message reader for each timeline directory."""
-        self._captures: list[tuple[int, PeriodicCounterCapture]] = []
         self._messages: list[tuple[int, Message]] = []
 
     def read(self, rows: NDArray[np.intp], progress: Callable[[int], None]) -> None:
@@ -82,29 +69,16 @@ class Parsed:
         messages, self._messages = self._messages, []
         return Timeline.from_messages(messages)
 
-    def captures(self) -> Captures:
-        captures = [capture for _, capture in self._captures]
-        samples = [sample for capture in captures for sample in capture.samples]
-        sizes = (len(capture.samples) for capture in captures)
-        return Captures(
-            offset=np.array([offset for offset, _ in self._captures], np.int64),
-            timestamp=np.array([capture.timestamp for capture in captures], np.uint64),
-            first=np.array(list(accumulate(sizes, initial=0)), np.int64),
-            uid=np.array([sample.uid for sample in samples], np.uint16),
-            value=np.array([sample.value for sample in samples], np.uint32),
-        )
-
     def _decode(self, frame: Frame) -> None:
         if frame.header.packet_type is PacketType.TIMELINE_MESSAGES:
             self._decode_messages(frame)
         elif frame.header.packet_type is not None:
-            if _repeats(frame):
-                packet = _remembered(frame.header, frame.body, frame.byte_order)
-            else:
-                packet = decode(frame)
-            if isinstance(packet, PeriodicCounterCapture):
-                self._captures.append((frame.offset, packet))
-                return
+            is_usual = len(frame.body) <= _USUAL_BODY
+            packet = (
+                _remembered(frame.header, frame.body, frame.byte_order)
+                if is_usual
+                else decode(frame)
+            )
             self.packets.append(Placed(frame.offset, frame.end, packet))
             if isinstance(packet, TimelineDirectory):
                 self.directory_offsets.append(frame.offset)

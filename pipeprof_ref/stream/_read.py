@@ -16,9 +16,9 @@ from numpy.typing import NDArray
 from pipeprof_ref.timeline import Timeline, TimelineBuilder
 from pipeprof_ref.wire import HEADER_SIZE, SPECIFIED_DECLARATIONS, ByteOrder, PacketType
 
-from ._bulk_captures import BulkCaptures, well_formed_captures, well_formed_per_job_captures
+from ._bulk_captures import BulkCaptures, well_formed
 from ._bulk_messages import read_messages
-from ._model import Bytes, Frames, Stream
+from ._model import PER_JOB_CAPTURES, Bytes, Frames, Stream
 from ._parsed import Parsed
 from ._scan import likely_byte_order, scan
 
@@ -42,9 +42,9 @@ def read_stream(
 ) -> Stream:
     """Decode a whole stream. Malformed input never raises: it is reported in the result.
 
-    With `bulk`, NumPy decodes the well-formed timeline messages and periodic captures, and the
-    Kaitai parsers get the rest. Without it they get everything. The result is the same, and by
-    default the size decides. `progress` gets a count of bytes done, which rises to `len(data)`.
+    NumPy decodes the well-formed periodic captures and, with `bulk`, timeline messages. The Kaitai
+    parsers get the rest. The result is the same either way, and by default the size decides.
+    `progress` gets a count of bytes done, which rises to `len(data)`.
 
     With `compact`, well-formed per-job captures are only in `frames`, which saves memory.
     """
@@ -55,12 +55,11 @@ def read_stream(
 
     byte_order = byte_order or likely_byte_order(data)
     bulk = len(data) >= _BULK_FROM if bulk is None else bulk
-    found = scan(data, byte_order, bulk, in_pass(0))
-    frames = found.frames
+    frames, gaps, refusal = scan(data, byte_order, bulk, in_pass(0))
     messages = frames.are(PacketType.TIMELINE_MESSAGES)
     columns = messages | frames.are(PacketType.PERIODIC_COUNTER_CAPTURE)
     parsed = Parsed(data, frames, byte_order)
-    skipped = columns | well_formed_per_job_captures(frames) if compact else columns
+    skipped = columns | well_formed(frames, *PER_JOB_CAPTURES) if compact else columns
     parsed.read(np.flatnonzero(~skipped), in_pass(1))
     if not parsed.readers:
         columns &= ~messages
@@ -73,11 +72,11 @@ def read_stream(
         byte_order,
         frames,
         tuple(parsed.packets),
-        batches.captures.before(parsed.stop) if bulk else parsed.captures(),
+        batches.captures.before(parsed.stop),
         timeline,
         tuple(parsed.flaws),
-        found.gaps,
-        parsed.refusal or found.refusal,
+        gaps,
+        parsed.refusal or refusal,
     )
 
 
@@ -105,7 +104,7 @@ class _Batches:
     ) -> None:
         self._data, self._frames, self._parsed = data, frames, parsed
         self._byte_order: ByteOrder = byte_order
-        is_capture = well_formed_captures(frames) & bulk
+        is_capture = well_formed(frames, PacketType.PERIODIC_COUNTER_CAPTURE)
         self.captures = BulkCaptures(frames, is_capture, byte_order)
         self._wanted = wanted & ~is_capture
         self._thread_id_size, self._is_specified = _as_specified(frames, parsed)

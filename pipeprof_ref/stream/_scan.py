@@ -2,7 +2,6 @@
 
 from array import array
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -16,19 +15,11 @@ from pipeprof_ref.wire import (
     byte_order_of,
 )
 
-from ._limits import MAX_FLAWS, MAX_OTHER_PACKETS
-from ._model import BULK_TYPES, Bytes, Frames, Refusal, UnframedBytes
+from ._model import BULK_TYPES, MAX_FLAWS, MAX_OTHER_PACKETS, Bytes, Frames, Refusal, UnframedBytes
 from ._resync import next_packets
 from ._runs import RunFinder
 
 _RUN_FROM = 6  # Up to this many packets in a row are framed faster one by one than as a run.
-
-
-@dataclass(frozen=True)
-class Scan:
-    frames: Frames
-    gaps: tuple[UnframedBytes, ...]
-    refusal: Refusal | None
 
 
 def likely_byte_order(data: Bytes) -> ByteOrder:
@@ -45,7 +36,9 @@ def likely_byte_order(data: Bytes) -> ByteOrder:
     return "big" if doubt("big") < doubt("little") else "little"
 
 
-def scan(data: Bytes, byte_order: ByteOrder, bulk: bool, progress: Callable[[int], None]) -> Scan:
+def scan(
+    data: Bytes, byte_order: ByteOrder, bulk: bool, progress: Callable[[int], None]
+) -> tuple[Frames, tuple[UnframedBytes, ...], Refusal | None]:
     rows = _Rows()
     gaps: list[UnframedBytes] = []
     runs = RunFinder(data, byte_order) if bulk else None
@@ -84,7 +77,7 @@ def scan(data: Bytes, byte_order: ByteOrder, bulk: bool, progress: Callable[[int
         else:
             rows.append(offset, header)
             offset, others = end, others + is_other
-    return Scan(rows.frames(), tuple(gaps), Refusal(offset, reason) if reason else None)
+    return rows.frames(), tuple(gaps), Refusal(offset, reason) if reason else None
 
 
 class _Rows:
@@ -104,22 +97,17 @@ class _Rows:
         length_words.append(header.length_word)
 
     def extend(self, run: Frames) -> None:
-        offsets, type_words, length_words = self._columns
-        offsets.frombytes(run.offset.tobytes())
-        type_words.frombytes(run.type_word.tobytes())
-        length_words.frombytes(run.length_word.tobytes())
+        for column, more in zip(
+            self._columns, (run.offset, run.type_word, run.length_word), strict=True
+        ):
+            column.frombytes(more.tobytes())
 
     def pop(self) -> None:
         for column in self._columns:
             column.pop()
 
     def frames(self) -> Frames:
-        offsets, type_words, length_words = self._columns
-        return Frames(
-            np.frombuffer(offsets, np.int64),
-            np.frombuffer(type_words, np.uint32),
-            np.frombuffer(length_words, np.uint32),
-        )
+        return Frames(*(np.frombuffer(each, each.typecode) for each in self._columns))
 
 
 def _header_at(data: Bytes, offset: int, byte_order: ByteOrder) -> Header:

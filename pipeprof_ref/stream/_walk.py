@@ -10,9 +10,10 @@ import struct
 import numpy as np
 from numpy.typing import NDArray
 
+from pipeprof_ref.timeline import blocks
 from pipeprof_ref.wire import ByteOrder
 
-from ._fields import Offsets, at_every_byte, blocks, equal_rows
+from ._fields import Offsets, at_every_byte, equal_rows
 
 LABEL, UNDECLARED = 0, 5
 ID_BITS = 3

@@ -6,5 +6,6 @@ from ._building import TimelineBuilder
 from ._columns import Entities, EventClasses, Events, Labels, Relationships, Timeline
 from ._graph import Graph, GraphLayer, GraphNetwork, Links, Moments, Spans
 from ._lookup import GuidMap, GuidSet, distinct, is_in, look_up, repeated, rows_in
+from ._search import blocks
 
 __all__: list[str] = []

@@ -129,5 +129,6 @@ def firsts(ordered: NDArray[np.generic]) -> NDArray[np.bool_]:
     return differs
 
 
-def blocks(count: int) -> list[slice]:
-    return [slice(start, min(start + _BLOCK, count)) for start in range(0, count, _BLOCK)]
+def blocks(count: int, rows: int | None = None) -> list[slice]:
+    step = rows or _BLOCK
+    return [slice(start, min(start + step, count)) for start in range(0, count, step)]

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pipeprof_ref import wire
-from pipeprof_ref.stream import _fields, _parsed, _read, _runs, _scan, _walk, read_stream
+from pipeprof_ref.stream import _parsed, _read, _runs, _scan, _walk, read_stream
 from tests import strategies
 from tests.benchmarks.captures import KINDS, capture
 from tests.fixtures import recorded
@@ -26,16 +26,28 @@ def plain(value):
     return [plain(each) for each in value] if isinstance(value, tuple) else repr(value)
 
 
+def assert_captures_as_parsed(stream):
+    found, flawed = stream.captures, {each.offset for each in stream.flaws}
+    offsets = stream.frames.offsets_of(wire.PacketType.PERIODIC_COUNTER_CAPTURE).tolist()
+    assert stream.refusal or found.offset.tolist() == [at for at in offsets if at not in flawed]
+    samples = tuple(zip(found.uid.tolist(), found.value.tolist(), strict=True))
+    for row, offset in enumerate(found.offset.tolist()):
+        packet = wire.decode(stream.frame(stream.frames.row_at(offset)))
+        assert packet.timestamp == int(found.timestamp[row])
+        assert packet.samples == samples[found.first[row] : found.first[row + 1]]
+
+
 def assert_same_in_bulk(data, window=None):
     """A small `window` puts the edges of every unit of work within a small stream."""
-    expected = plain(read_stream(data, bulk=False))
+    parsed = read_stream(data, bulk=False)
+    assert_captures_as_parsed(parsed)
+    expected = plain(parsed)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(_scan, "_RUN_FROM", 0)
         if window:
             patch.setattr(_runs, "WINDOW", window)
             patch.setattr(_runs, "STEPS", 1)
             patch.setattr(_read, "BATCH_BYTES", 2 * window)
-            patch.setattr(_fields, "BLOCK_ROWS", 3)
         assert plain(read_stream(data, bulk=True)) == expected
         for way, value in (("FEW_BODIES", 1 if window else 0), ("MANY_ALIKE", 1)):
             patch.setattr(_walk, way, value)
