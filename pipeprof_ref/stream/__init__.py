@@ -1,18 +1,6 @@
 """Decodes a whole stream, such as a capture file, into packets and NumPy columns."""
 
-from ._model import (
-    MAX_FLAWS,
-    MAX_OTHER_PACKETS,
-    SPECIFIED_DIALECT,
-    Bytes,
-    Captures,
-    Flaw,
-    Frames,
-    Placed,
-    Refusal,
-    Stream,
-    UnframedBytes,
-)
+from ._model import MAX_FLAWS, SPECIFIED_DIALECT, Bytes, Captures, Flaw, Placed, Stream
 from ._read import read_stream
 from ._scan import likely_byte_order
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from pipeprof_ref.timeline import Entities, EventClasses, Events, Labels, Relationships, Timeline
 from pipeprof_ref.wire import MAX_STRING_LENGTH, ByteOrder
 
-from ._fields import Offsets, at_every_byte, equal_rows, records_at
+from ._fields import Offsets, at_every_byte, records_at
 from ._walk import ID_BITS, LABEL, TEXT_LENGTH_AT, UNDECLARED, Walker, padded
 
 _TEXT_AT = 16
@@ -98,14 +98,7 @@ def _texts(
     data: bytes, starts: Offsets, lengths: NDArray[np.uint32]
 ) -> tuple[NDArray[np.int32], tuple[str, ...]]:
     """Return the distinct texts in order of first appearance, and each label's index into them."""
-    # Most labels repeat a backend's name, so each is first compared with the first of its length.
-    same_as = np.arange(len(starts))
-    for rows in equal_rows(lengths, at_least=64):
-        texts = at_every_byte(data, f"S{lengths[rows[0]]}", "little")[starts[rows]]
-        same_as[rows[texts == texts[0]]] = rows[0]
-    rows = np.flatnonzero(same_as == np.arange(len(starts)))
-    spans = zip(starts[rows].tolist(), (starts[rows] + lengths[rows] - 1).tolist(), strict=True)
+    spans = zip(starts.tolist(), (starts + lengths - 1).tolist(), strict=True)
     seen: dict[bytes, int] = {}
-    numbers = np.empty(len(starts), np.int32)
-    numbers[rows] = [seen.setdefault(data[start:stop], len(seen)) for start, stop in spans]
-    return numbers[same_as], tuple(text.decode("latin-1") for text in seen)
+    numbers = [seen.setdefault(data[start:stop], len(seen)) for start, stop in spans]
+    return np.array(numbers, np.int32), tuple(text.decode("latin-1") for text in seen)

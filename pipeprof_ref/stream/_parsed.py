@@ -37,8 +37,8 @@ class Parsed:
     """The packets, messages and flaws that the Kaitai parsers have decoded from a stream."""
 
     def __init__(self, data: Bytes, frames: Frames, byte_order: ByteOrder) -> None:
-        self._data, self._frames = data, frames
-        self._byte_order: ByteOrder = byte_order
+        self.data, self.frames = data, frames
+        self.byte_order: ByteOrder = byte_order
         self.packets: list[Placed[Packet]] = []
         self.flaws: list[Flaw] = []
         self.refusal: Refusal | None = None
@@ -52,7 +52,7 @@ class Parsed:
     def read(self, rows: NDArray[np.intp], progress: Callable[[int], None]) -> None:
         """Decode the packets in these rows. Timeline directories must not come in a later call."""
         for count, row in enumerate(map(int, rows)):
-            frame = self._frames.frame(row, self._data, self._byte_order)
+            frame = self.frames.frame(row, self.data, self.byte_order)
             if frame.offset >= self.stop:
                 break
             try:

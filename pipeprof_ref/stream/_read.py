@@ -64,7 +64,7 @@ def read_stream(
     if not parsed.readers:
         columns &= ~messages
 
-    batches = _Batches(data, frames, byte_order, columns, parsed, bulk)
+    batches = _Batches(parsed, columns, bulk)
     timeline = _joined(batches.timelines(in_pass(2)), len(data))
     in_pass(_PASSES)(0)
     return Stream(
@@ -93,19 +93,11 @@ def _joined(parts: Iterator[tuple[Timeline, int]], size: int) -> Timeline:
 class _Batches:
     """Decodes the `wanted` packets: in bulk where that is possible, and else by the parsers."""
 
-    def __init__(
-        self,
-        data: Bytes,
-        frames: Frames,
-        byte_order: ByteOrder,
-        wanted: NDArray[np.bool_],
-        parsed: Parsed,
-        bulk: bool,
-    ) -> None:
-        self._data, self._frames, self._parsed = data, frames, parsed
-        self._byte_order: ByteOrder = byte_order
+    def __init__(self, parsed: Parsed, wanted: NDArray[np.bool_], bulk: bool) -> None:
+        self._data, self._parsed = parsed.data, parsed
+        self._frames = frames = parsed.frames
         is_capture = well_formed(frames, PacketType.PERIODIC_COUNTER_CAPTURE)
-        self.captures = BulkCaptures(frames, is_capture, byte_order)
+        self.captures = BulkCaptures(frames, is_capture, parsed.byte_order)
         self._wanted = wanted & ~is_capture
         self._thread_id_size, self._is_specified = _as_specified(frames, parsed)
         self._is_specified &= bulk
@@ -134,7 +126,7 @@ class _Batches:
             starts = frames.offset[rows][some] + (HEADER_SIZE - base)
             ends = starts + frames.length_word[rows][some]
             timeline, is_taken = read_messages(
-                data, base, starts, ends, self._byte_order, self._thread_id_size
+                data, base, starts, ends, self._parsed.byte_order, self._thread_id_size
             )
             timelines, left[some] = [timeline], ~is_taken
         return timelines, np.flatnonzero(left) + rows.start

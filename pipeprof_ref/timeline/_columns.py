@@ -54,8 +54,6 @@ _Table = TypeVar("_Table", bound=Table)
 
 @dataclass(frozen=True)
 class Labels(Table):
-    """A timeline's label messages as columns, with one row for each message."""
-
     offset: Offsets
     guid: Guids
     text: NDArray[np.int32]
@@ -64,16 +62,12 @@ class Labels(Table):
 
 @dataclass(frozen=True)
 class Entities(Table):
-    """A timeline's entity messages as columns, with one row for each message."""
-
     offset: Offsets
     guid: Guids
 
 
 @dataclass(frozen=True)
 class EventClasses(Table):
-    """A timeline's event class messages as columns, with one row for each message."""
-
     offset: Offsets
     guid: Guids
     name_guid: Guids
@@ -81,8 +75,6 @@ class EventClasses(Table):
 
 @dataclass(frozen=True)
 class Relationships(Table):
-    """A timeline's relationship messages as columns, with one row for each message."""
-
     offset: Offsets
     link_type: NDArray[np.uint32]
     guid: Guids
@@ -97,8 +89,6 @@ class Relationships(Table):
 
 @dataclass(frozen=True)
 class Events(Table):
-    """A timeline's event messages as columns, with one row for each message."""
-
     offset: Offsets
     timestamp: NDArray[np.uint64]
     thread_id: NDArray[np.uint64]
@@ -107,10 +97,7 @@ class Events(Table):
 
 @dataclass(frozen=True)
 class Timeline:
-    """The timeline messages of one stream, in one table for each kind of message.
-
-    Rows are in stream order. A table's `offset` column is where each message starts in the stream.
-    """
+    """The timeline messages of one stream, in one table for each kind of message."""
 
     labels: Labels
     entities: Entities
