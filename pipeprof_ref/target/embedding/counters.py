@@ -4,11 +4,12 @@ import itertools
 from collections.abc import Callable
 from functools import partial
 from operator import index
+from typing import cast
 
 from pipeprof_ref.wire import CounterClass
 
 from ..protocol.counter_values import CounterValue
-from ..protocol.directory_records import Addition, Record, Records, Totals
+from ..protocol.directory_records import Addition, AnyRecord, Key, Records, Totals
 from .hooks import Hooks
 
 
@@ -69,13 +70,14 @@ class SharedRecords(Records):
         self._claims: dict[int, Addition] = {}
         self._entered = 0
 
-    def _add(self, check: Callable[[Totals], Addition]) -> Record:
+    def add(self, key: Key, make: Callable[[Totals], AnyRecord]) -> AnyRecord:
         while True:
             position = self._enter_claims()
-            addition = check(self._claims[position - 1].totals if position else Totals())
+            totals = self._claims[position - 1].totals if position else Totals()
+            addition = self._check(key, make(totals), totals)
             if self._claims.setdefault(position, addition) is addition:
                 self._enter_claims()
-                return addition.record
+                return cast(AnyRecord, addition.record)
 
     def _enter_claims(self) -> int:
         """Enter the newest claims, which does no harm if done twice. Return the next position."""

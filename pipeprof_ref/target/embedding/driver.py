@@ -15,7 +15,7 @@ from ..protocol.errors import WrongState
 from ..protocol.log import ProblemLog, log
 from ..protocol.target import RETRY_INTERVAL
 from .service import Service
-from .sudden_exit import call_before_the_end, want_sigterm
+from .sudden_exit import call_before_the_end
 from .turns import LONGEST_WAIT_SECONDS, Waiters
 
 _LONGEST_SLEEP = 1_000_000_000
@@ -59,9 +59,7 @@ class _Driver(ContextDecorator):
         try:
             thread = self._thread
             self._service.update()
-            if (
-                thread is self._thread
-            ):  # Otherwise the initialiser has forked, and this is the child.
+            if thread is self._thread:  # It isn't in a child that the initialiser has forked.
                 self._start()
                 self._wait_for_the_host()
             self._replaced.append(inherited)
@@ -118,7 +116,8 @@ class _Driver(ContextDecorator):
         self._service.hooks.clear()
         self._waiter.close()
         _drivers.pop(id(self._service), None)
-        want_sigterm(bool(_drivers))
+        if not _drivers:
+            call_before_the_end(None)
 
     def _start(self) -> None:
         """Expect a host, and start the thread unless another call has done so."""

@@ -11,7 +11,7 @@ from .errors import RegistrationError
 from .stream_metadata import MAX_SENT_BODY
 
 Record: TypeAlias = Category | Device | CounterSet | Counter
-_Record = TypeVar("_Record", Category, Device, CounterSet, Counter)
+AnyRecord = TypeVar("AnyRecord", Category, Device, CounterSet, Counter)
 
 _RECORD_OVERHEAD = 64
 """More bytes than any record takes beside the characters of its texts."""
@@ -56,15 +56,12 @@ class Records:
         self._totals = Totals()
         self._new_value = new_value
 
-    def add(self, key: Key, make: Callable[[Totals], _Record]) -> _Record:
+    def add(self, key: Key, make: Callable[[Totals], AnyRecord]) -> AnyRecord:
         """Add and return the record that `make` gives, and a counter's category if that is new."""
-        return cast(_Record, self._add(lambda totals: self._check(key, make(totals), totals)))
-
-    def _add(self, check: Callable[[Totals], Addition]) -> Record:
-        addition = check(self._totals)
+        addition = self._check(key, make(self._totals), self._totals)
         self._enter(addition)
         self._totals = addition.totals
-        return addition.record
+        return cast(AnyRecord, addition.record)
 
     def _check(self, key: Key, record: Record, before: Totals) -> Addition:
         if old := self.by_key.get(key):

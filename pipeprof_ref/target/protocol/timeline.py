@@ -188,7 +188,7 @@ class TimelineRecorder:
         def report(whole: Interval, spans: list[tuple[LoadedLayer, Interval]]) -> None:
             if job:
                 packets = job.finish()
-                self._submit(partial(self._report_job, job.selection, packets), len(packets))
+                self._submit(partial(self._report_packets, packets, job.selection), len(packets))
             if is_over and not network.loaded_at <= whole.start <= whole.end <= self.system.clock():
                 raise ValueError("its times aren't between the network's load and now, by `clock`")
             if activation and whole.start >= activation.start:
@@ -219,10 +219,6 @@ class TimelineRecorder:
         message = f"the buffer is full, and inferences are dropped: {count:,} so far"
         self._problems.warn(("dropped", len(str(count))), message)  # Again at 10, 100 and so on.
 
-    def _report_job(self, began_under: JobSelection, packets: bytes) -> None:
-        if began_under is self.job_selection:
-            began_under.link.send_bytes(packets, essential=False)
-
     # A graph of the application's own.
 
     def writer(self) -> TimelineWriter:
@@ -233,12 +229,15 @@ class TimelineRecorder:
         if activation := self.activation:
             with self._problems.log_exceptions("encoding timeline messages"):
                 packets = activation.link.encode_messages(writer.messages)
-                return self._submit(partial(self._report_messages, packets, activation))
+                return self._submit(partial(self._report_packets, packets, activation))
         return False
 
-    def _report_messages(self, packets: bytes, written_in: TimelineActivation) -> None:
-        if written_in is self.activation:
-            written_in.link.send_bytes(packets)
+    def _report_packets(
+        self, packets: bytes, made_under: TimelineActivation | JobSelection
+    ) -> None:
+        """Queue the application's own messages, or a job's captures, if the host still wants them."""
+        if made_under is self.activation or made_under is self.job_selection:
+            made_under.link.send_bytes(packets, essential=made_under is self.activation)
 
     # The conditions and actions of the `TIMELINE` machine.
 
