@@ -137,9 +137,6 @@ class Counters:
                 return record
         raise UnknownCounter(f"no counter is called {name!r}")
 
-    def category(self, name: str) -> Category | None:
-        return next((each for each in self.directory().categories if each.name == name), None)
-
     def directory(self) -> wire.CounterDirectory:
         """Return the counter directory packet that lists everything registered."""
         items = self.records.by_key.copy()

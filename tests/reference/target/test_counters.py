@@ -35,7 +35,7 @@ def test_per_core_counters_take_a_uid_for_each_core(counters):
     own = counters.add_counter("Main", "B", "b", device="NPU 0", cores=2)
     assert (of_device.uids, own.uids, len(counters)) == (range(1, 5), range(5, 7), 7)
     assert (of_device.device_uid, of_device.counter_set_uid) == (1, 2)
-    assert counters.counter(3) == counters.find("A") == counters.category("Main").counters[1]
+    assert counters.counter(3) == counters.find("A") == counters.directory().counters[1]
     (device,), (counter_set,) = counters.directory().devices, counters.directory().counter_sets
     assert (device.uid, device.name, counter_set.uid, counter_set.count) == (1, "NPU 0", 2, 2)
 

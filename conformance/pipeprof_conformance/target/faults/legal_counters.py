@@ -60,7 +60,7 @@ def late_counter(parts: Parts) -> None:
 
     def select(service: Service, packet: Packet, obey: Handler) -> None:
         obey(service, packet)
-        if not service.counters.category("Late"):
+        if all(each.name != "Late" for each in service.counters.directory().categories):
             service.counters.publish("Latecomer", category="Late")
             service.send_counter_directory()
 
