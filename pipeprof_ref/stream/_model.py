@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Generic, Literal, Protocol, TypeVar
+from typing import Generic, Literal, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -82,13 +82,7 @@ class Frames:
         return found
 
     def offsets_of(self, packet_type: PacketType) -> NDArray[np.int64]:
-        if packet_type not in self._offsets:
-            self._offsets[packet_type] = self.offset[self.are(packet_type)]
-        return self._offsets[packet_type]
-
-    @cached_property
-    def _offsets(self) -> dict[PacketType, NDArray[np.int64]]:
-        return {}
+        return self.offset[self.are(packet_type)]
 
 
 @dataclass(frozen=True)
@@ -172,13 +166,7 @@ class Stream:
     refusal: Refusal | None
 
     def all_of(self, kind: type[_Packet]) -> list[Placed[_Packet]]:
-        if kind not in self._by_kind:
-            self._by_kind[kind] = [each for each in self.packets if isinstance(each.packet, kind)]
-        return self._by_kind[kind].copy()
-
-    @cached_property
-    def _by_kind(self) -> dict[type, list[Placed[Any]]]:
-        return {}
+        return [each for each in self.packets if isinstance(each.packet, kind)]
 
     def frame(self, row: int) -> Frame:
         return self.frames.frame(row, self.data, self.byte_order)
