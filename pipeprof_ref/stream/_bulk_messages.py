@@ -41,7 +41,8 @@ def read_messages(
     The bodies' directory declares the five messages as specified.
     """
     layouts = _layouts(thread_id_size)
-    places, ids, is_taken = _find(data, starts, ends, byte_order, layouts)
+    walker = Walker(data, byte_order, [each.itemsize for each in layouts])
+    places, ids, is_taken = _find(walker, starts, ends)
 
     def columns(declaration_id: int) -> list[NDArray[Any]]:
         offsets = places.take((ids == declaration_id).nonzero()[0]).astype(np.int64)
@@ -56,11 +57,7 @@ def read_messages(
 
 
 def _find(
-    data: bytes,
-    starts: Offsets,
-    ends: Offsets,
-    byte_order: ByteOrder,
-    layouts: list[np.dtype[np.void]],
+    walker: Walker, starts: Offsets, ends: Offsets
 ) -> tuple[NDArray[np.integer], NDArray[np.integer], NDArray[np.bool_]]:
     """Return each message's place and id, and a mask of the well-formed bodies.
 
@@ -68,7 +65,6 @@ def _find(
     """
     is_taken: NDArray[np.bool_] = (ends - starts) & 3 == 0
     walked = np.flatnonzero(is_taken & (starts < ends))
-    walker = Walker(data, byte_order, [each.itemsize for each in layouts])
     keys, overruns = walker.walk(starts[walked], ends[walked])
     places, ids = keys >> ID_BITS, keys.astype(np.uint8) & (1 << ID_BITS) - 1
     is_taken[ends.searchsorted(overruns)] = False
@@ -79,15 +75,15 @@ def _find(
     labels = places[ids == LABEL].astype(np.int64)
     if len(overruns):
         labels = labels[is_taken[bodies_of(labels)]]
-    is_taken[bodies_of(labels[~_have_good_text(data, labels, byte_order)])] = False
+    is_taken[bodies_of(labels[~_have_good_text(walker, labels)])] = False
     if not is_taken.all():
         ids[~is_taken[bodies_of(places)]] = UNDECLARED
     return places, ids, is_taken
 
 
-def _have_good_text(data: bytes, labels: Offsets, byte_order: ByteOrder) -> NDArray[np.bool_]:
+def _have_good_text(walker: Walker, labels: Offsets) -> NDArray[np.bool_]:
     """A mask of the labels that have a text within the limit, then a NUL and zero padding."""
-    lengths = at_every_byte(data, np.uint32, byte_order)[labels + TEXT_LENGTH_AT]
+    data, lengths = walker.data, walker.words[labels + TEXT_LENGTH_AT]
     last_words = at_every_byte(data, np.uint32, "little")[labels + _TEXT_AT + padded(lengths) - 4]
     padding = last_words >> 8 * ((lengths - 1) & 3)
     good: NDArray[np.bool_] = (lengths > 0) & (lengths <= MAX_STRING_LENGTH + 1) & (padding == 0)

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Generic, Literal, Protocol, TypeVar
+from typing import Generic, Literal, Protocol, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -166,7 +166,8 @@ class Stream:
     refusal: Refusal | None
 
     def all_of(self, kind: type[_Packet]) -> list[Placed[_Packet]]:
-        return [each for each in self.packets if isinstance(each.packet, kind)]
+        found = [each for each in self.packets if isinstance(each.packet, kind)]
+        return cast(list[Placed[_Packet]], found)
 
     def frame(self, row: int) -> Frame:
         return self.frames.frame(row, self.data, self.byte_order)

@@ -97,9 +97,7 @@ class _Rows:
         length_words.append(header.length_word)
 
     def extend(self, run: Frames) -> None:
-        for column, more in zip(
-            self._columns, (run.offset, run.type_word, run.length_word), strict=True
-        ):
+        for column, more in zip(self._columns, vars(run).values(), strict=True):
             column.frombytes(more.tobytes())
 
     def pop(self) -> None:

@@ -38,9 +38,9 @@ def padded(lengths: NDArray[np.uint32]) -> Offsets:
 class Walker:
     def __init__(self, data: bytes, byte_order: ByteOrder, sizes: list[int]) -> None:
         """`sizes` holds the size of each message's fixed part, by declaration id."""
-        self._data = data
+        self.data = data
         self._byte_order: ByteOrder = byte_order
-        self._words = at_every_byte(data, np.uint32, byte_order)
+        self.words = at_every_byte(data, np.uint32, byte_order)
         self._unpack_word = struct.Struct(">I" if byte_order == "big" else "<I").unpack_from
         # An undeclared id leads past the end of any packet, which is how it is noticed.
         self._sizes = [*sizes, 1 << 32]
@@ -75,8 +75,8 @@ class Walker:
         labels = places[shape == places << ID_BITS | LABEL]
         # The ids and the texts' lengths decide where everything is.
         deciding = np.concatenate([places, labels + TEXT_LENGTH_AT]).astype(np.intp) // 4
-        expected = np.frombuffer(self._data, np.uint32, length // 4, start)[deciding]
-        bodies = at_every_byte(self._data, f"V{length}", self._byte_order)
+        expected = np.frombuffer(self.data, np.uint32, length // 4, start)[deciding]
+        bodies = at_every_byte(self.data, f"V{length}", self._byte_order)
         for rows in blocks(len(at), _BLOCK_BYTES // length + 1):
             words = bodies[at[rows]].view(np.uint32).reshape(-1, length // 4)
             alike[rows] = (words.take(deciding, axis=1) == expected).all(axis=1)
@@ -85,7 +85,7 @@ class Walker:
 
     def _walk_side_by_side(self, at: Offsets, ends: Offsets, keys: list[_Keys]) -> list[int]:
         """Add these bodies to `keys`, and return the ends that a message overran."""
-        words, sizes = self._words, np.array(self._sizes, np.int64)
+        words, sizes = self.words, np.array(self._sizes, np.int64)
         bodies, counts = np.arange(len(at)), np.zeros(len(at), np.intp)
         steps, overruns = [], []
         while len(at) > FEW_BODIES:
@@ -114,7 +114,7 @@ class Walker:
 
     def _walk_one(self, at: int, end: int, keys: list[int]) -> int:
         """Add one body's messages to `keys`, and return where the last message ends."""
-        data, unpack_word, sizes = self._data, self._unpack_word, self._sizes
+        data, unpack_word, sizes = self.data, self._unpack_word, self._sizes
         while at < end:
             declaration_id = min(unpack_word(data, at)[0], UNDECLARED)
             keys.append(at << ID_BITS | declaration_id)

@@ -99,9 +99,17 @@ class Graph:
         graph._guids, graph._text_of_label = self._guids, self._text_of_label
         return graph
 
-    def label_guids(self, text: str) -> Guids:
-        """The GUIDs that were declared with this text."""
-        return self._declared(text, is_event_class=False)
+    def label_guids(self, text: str, *, of_classes: bool = False) -> Guids:
+        """The GUIDs that were declared with this text, or of the event classes that those name."""
+        if (text, of_classes) not in self._guids:
+            texts, labels = self.timeline.texts, self.timeline.labels
+            if of_classes:
+                classes = self.timeline.event_classes
+                found = classes.guid[is_in(classes.name_guid, self.label_guids(text))]
+            else:
+                found = labels.guid[labels.text == (texts.index(text) if text in texts else -1)]
+            self._guids[text, of_classes] = distinct(found)
+        return self._guids[text, of_classes]
 
     def links(self, link_type: LinkType, attribute: str) -> Links:
         """Return the relationships of `link_type` whose attribute is the label with this text.
@@ -109,7 +117,7 @@ class Graph:
         For execution links, the attribute is the event class that the label names.
         """
         if (link_type, attribute) not in self._links:
-            guids = self._declared(attribute, is_event_class=link_type is LinkType.EXECUTION)
+            guids = self.label_guids(attribute, of_classes=link_type is LinkType.EXECUTION)
             groups = self.timeline.relationships.groups_with(link_type.value, guids)
             found = [self._links_in(each, link_type, guids) for each in groups]
             self._links[link_type, attribute] = in_stream_order(found)
@@ -178,18 +186,6 @@ class Graph:
             GraphNetwork(guid, tuple(layers[layer] for layer in layers_of[guid].tolist()))
             for guid in self.of_type("network").tolist()
         )
-
-    def _declared(self, text: str, *, is_event_class: bool) -> Guids:
-        """The GUIDs of the labels with this text, or of the event classes that those name."""
-        if (text, is_event_class) not in self._guids:
-            texts, labels = self.timeline.texts, self.timeline.labels
-            if is_event_class:
-                classes = self.timeline.event_classes
-                found = classes.guid[is_in(classes.name_guid, self.label_guids(text))]
-            else:
-                found = labels.guid[labels.text == (texts.index(text) if text in texts else -1)]
-            self._guids[text, is_event_class] = distinct(found)
-        return self._guids[text, is_event_class]
 
     @cached_property
     def _text_of_label(self) -> GuidMap[np.int32]:

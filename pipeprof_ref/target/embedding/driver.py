@@ -205,7 +205,9 @@ class _Driver(ContextDecorator):
                 self._polls_begun += 1
                 with problems.log_exceptions("polling the service"):
                     deadline = service.poll()
-                    descriptors = _descriptors(service)
+                    link = service.current_link
+                    if link and (descriptor := link.connection.fileno()) is not None:
+                        descriptors[descriptor] = link.is_blocked
                 self._polls_done += 1
                 self._awaiting_a_poll.wake()
                 sleep = _LONGEST_SLEEP if deadline is None else deadline - service.clock()
@@ -244,14 +246,6 @@ class _Driver(ContextDecorator):
         if not self._awaiting_a_poll.wait(is_over, _HAND_OVER_SECONDS):
             self._service.hooks.after_report = None
             log.warning("the service's thread is slow, so inferences no longer wait to be sent")
-
-
-def _descriptors(service: Service) -> dict[int, bool]:
-    """The descriptor to wait on, and whether to wait for room in it as well as for input."""
-    link = service.current_link
-    if link is None or (descriptor := link.connection.fileno()) is None:
-        return {}
-    return {descriptor: link.is_blocked}
 
 
 def _is_started_by_multiprocessing() -> bool:

@@ -86,9 +86,8 @@ class Service(Target):
             if reset:
                 self.fire(Trigger.RESET)
             self.options, self.counters.first_uid = options, options.first_counter_uid
-            for step in (
-                [Trigger.INITIALISE, Trigger.CONNECT] if options.enabled else [Trigger.STOP]
-            ):
+            steps = [Trigger.INITIALISE, Trigger.CONNECT] if options.enabled else [Trigger.STOP]
+            for step in steps:
                 self.fire_if_allowed(step)
 
         return self._call(take_options, Trigger.RECOVER if options.enabled else Trigger.STOP)

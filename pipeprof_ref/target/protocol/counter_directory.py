@@ -117,9 +117,6 @@ class Counters:
         """The number of uids, so a counter with four cores counts as four."""
         return len(self.records.by_uid)
 
-    def __contains__(self, uid: int) -> bool:
-        return uid in self.records.by_uid
-
     def counter(self, uid: int) -> Counter:
         return self._entry(uid)[0]
 
@@ -129,12 +126,8 @@ class Counters:
     def find(self, name: str, category: str | None = None) -> Counter:
         """The first counter of this name, in `category` if one is given."""
         for key, record in self.records.by_key.copy().items():
-            if (
-                isinstance(record, Counter)
-                and key.name == name
-                and category in (None, key.category)
-            ):
-                return record
+            if key.kind == "counter" and key.name == name and category in (None, key.category):
+                return cast(Counter, record)
         raise UnknownCounter(f"no counter is called {name!r}")
 
     def directory(self) -> wire.CounterDirectory:

@@ -37,13 +37,10 @@ class JobCaptures:
         return link.encode(self._before) + link.encode(self._capture(after=True))
 
     def _capture(self, *, after: bool) -> PerJobCounterCapture:
-        samples = []
+        samples, problems = [], self.selection.link.problems
         for value, total_before in zip(self.selection.values, self._totals, strict=True):
             counted = value.total() - total_before if after else 0
-            with self.selection.link.problems.log_exceptions(
-                f"reading counter {value.uid} per job"
-            ):
-                samples.append(
-                    Sample(value.uid, require_u32(counted if value.is_delta else value.read()))
-                )
+            with problems.log_exceptions(f"reading counter {value.uid} per job"):
+                number = counted if value.is_delta else value.read()
+                samples.append(Sample(value.uid, require_u32(number)))
         return PerJobCounterCapture(self._clock(), self.selection.object_id, tuple(samples), after)

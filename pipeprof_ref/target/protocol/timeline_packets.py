@@ -61,9 +61,8 @@ class TimelineWriter:
         for text in WELL_KNOWN_LABELS:
             self.messages.append(wire.Label(self.label(text), text))
         for name in EVENT_CLASSES:
-            self.messages.append(
-                wire.EventClass(self._guids.of_event_class(name), self.label(name))
-            )
+            guid = self._guids.of_event_class(name)
+            self.messages.append(wire.EventClass(guid, self.label(name)))
 
     def label(self, text: str) -> int:
         """Return a text's GUID, declaring its label if need be. The text is escaped to ASCII."""

@@ -120,7 +120,7 @@ class JoinedMachine(RuleBasedStateMachine):
     def the_service_is_where_the_commands_that_reached_it_lead(self):
         state = behaviour.ModelState()
         for command in decoded(bytes(self.target_end.received)):
-            kind, _ = classify(command, self.service.counters, has_timeline=True)
+            kind, _ = classify(command, self.service.counters.records.by_uid, has_timeline=True)
             state = behaviour.MODEL[state, kind].next
         connection = "active" if self.service.state is State.ACTIVE else "waiting_for_ack"
         switches = self.service.timeline.is_on, self.service.selection.is_running
