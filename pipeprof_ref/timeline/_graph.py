@@ -27,7 +27,10 @@ class Links(Table):
     tail: Guids
 
     def where(self, keep: NDArray[np.bool_]) -> "Links":
-        return self if keep.all() else self.take(keep.nonzero()[0])
+        if keep.all():
+            return self
+        rows = keep.nonzero()[0]
+        return Links(self.offset.take(rows), self.head.take(rows), self.tail.take(rows))
 
 
 @dataclass(frozen=True)
@@ -80,6 +83,32 @@ class GraphNetwork:
     """The network's layers, in the order in which the target reported them."""
 
 
+class _LabelIndex:
+    """Finds a timeline's labels and event classes by their texts, and texts by their GUIDs."""
+
+    def __init__(self, timeline: Timeline) -> None:
+        self._timeline = timeline
+        self._guids: dict[str, Guids] = {}
+        self._classes: dict[str, Guids] = {}
+
+    def guids(self, text: str) -> Guids:
+        if text not in self._guids:
+            texts, labels = self._timeline.texts, self._timeline.labels
+            index = texts.index(text) if text in texts else -1
+            self._guids[text] = distinct(labels.guid[labels.text == index])
+        return self._guids[text]
+
+    def event_classes(self, name: str) -> Guids:
+        if name not in self._classes:
+            classes = self._timeline.event_classes
+            self._classes[name] = distinct(classes.guid[is_in(classes.name_guid, self.guids(name))])
+        return self._classes[name]
+
+    @cached_property
+    def text_numbers(self) -> GuidMap[np.int32]:
+        return GuidMap(self._timeline.labels.guid, self._timeline.labels.text, -1)
+
+
 class Graph:
     """The networks, layers, workloads and inferences that a timeline describes.
 
@@ -90,26 +119,18 @@ class Graph:
     def __init__(self, timeline: Timeline, start: int = 0, stop: int | None = None) -> None:
         self.timeline = timeline
         self._start, self._stop = start, stop
-        self._guids: dict[tuple[str, bool], Guids] = {}
+        self._labels = _LabelIndex(timeline)
         self._links: dict[tuple[LinkType, str], Links] = {}
 
     def between(self, start: int, stop: int | None) -> "Graph":
         """Return the graph of another range of offsets, without indexing the labels again."""
         graph = Graph(self.timeline, start, stop)
-        graph._guids, graph._text_of_label = self._guids, self._text_of_label
+        graph._labels = self._labels
         return graph
 
-    def label_guids(self, text: str, *, of_classes: bool = False) -> Guids:
-        """The GUIDs that were declared with this text, or of the event classes that those name."""
-        if (text, of_classes) not in self._guids:
-            texts, labels = self.timeline.texts, self.timeline.labels
-            if of_classes:
-                classes = self.timeline.event_classes
-                found = classes.guid[is_in(classes.name_guid, self.label_guids(text))]
-            else:
-                found = labels.guid[labels.text == (texts.index(text) if text in texts else -1)]
-            self._guids[text, of_classes] = distinct(found)
-        return self._guids[text, of_classes]
+    def label_guids(self, text: str) -> Guids:
+        """The GUIDs that were declared with this text."""
+        return self._labels.guids(text)
 
     def links(self, link_type: LinkType, attribute: str) -> Links:
         """Return the relationships of `link_type` whose attribute is the label with this text.
@@ -117,7 +138,8 @@ class Graph:
         For execution links, the attribute is the event class that the label names.
         """
         if (link_type, attribute) not in self._links:
-            guids = self.label_guids(attribute, of_classes=link_type is LinkType.EXECUTION)
+            is_event = link_type is LinkType.EXECUTION
+            guids = (self._labels.event_classes if is_event else self._labels.guids)(attribute)
             groups = self.timeline.relationships.groups_with(link_type.value, guids)
             found = [self._links_in(each, link_type, guids) for each in groups]
             self._links[link_type, attribute] = in_stream_order(found)
@@ -136,7 +158,7 @@ class Graph:
     def text_numbers(self, entities: Guids, attribute: str) -> NDArray[np.int32]:
         """Like `texts_of`, but return indexes into `Timeline.texts`, with -1 for none."""
         links = self.links(LinkType.LABEL, attribute)
-        link_texts = self._text_of_label.get(links.tail)
+        link_texts = self._labels.text_numbers.get(links.tail)
         is_declared = link_texts >= 0
         numbers, found = look_up(entities, links.head[is_declared], link_texts[is_declared])
         numbers[~found] = -1
@@ -186,10 +208,6 @@ class Graph:
             GraphNetwork(guid, tuple(layers[layer] for layer in layers_of[guid].tolist()))
             for guid in self.of_type("network").tolist()
         )
-
-    @cached_property
-    def _text_of_label(self) -> GuidMap[np.int32]:
-        return GuidMap(self.timeline.labels.guid, self.timeline.labels.text, -1)
 
     def _links_in(self, table: Relationships, link_type: LinkType, attributes: Guids) -> Links:
         if self._start or self._stop is not None:

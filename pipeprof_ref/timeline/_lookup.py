@@ -10,6 +10,8 @@ from ._search import GuidRange, GuidSearch, blocks, firsts
 
 _Value = TypeVar("_Value", bound=np.generic)
 
+_FEW = 4  # Up to this many GUIDs are each compared with the whole column.
+
 
 def distinct(guids: Guids) -> Guids:
     """Return the distinct GUIDs, sorted. It is several times as fast as `np.unique`."""
@@ -40,7 +42,12 @@ def _repeated_in(guids: Guids) -> Guids:
 
 def is_in(guids: Guids, known: Guids) -> NDArray[np.bool_]:
     """Return a mask of which `guids` are among `known`."""
-    return GuidSet(known, look_ups=len(guids)).holds(guids)
+    if len(known) > _FEW and len(guids):
+        return GuidSet(known, look_ups=len(guids)).holds(guids)
+    found = np.zeros(len(guids), np.bool_)
+    for each in known[:_FEW].tolist():
+        found |= guids == each
+    return found
 
 
 def rows_in(guids: Guids, keys: Guids) -> NDArray[np.int32]:
