@@ -15,7 +15,7 @@ from ._decode_timeline import MessageReader
 from ._encode import encode, encode_message
 from ._errors import EncodingError, LimitExceeded, MalformedPacket, ProtocolError
 from ._framing import HEADER_SIZE, Frame, Framer, Header, byte_order_of
-from ._limits import MAX_BODY_LENGTH, MAX_DIRECTORY_RECORDS, MAX_STRING_LENGTH
+from ._limits import MAX_BODY_LENGTH, MAX_DECLARATIONS, MAX_DIRECTORY_RECORDS, MAX_STRING_LENGTH
 from ._messages import (
     SPECIFIED_DECLARATIONS,
     Declaration,
