@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from pipeprof_ref.timeline import Entities, EventClasses, Events, Labels, Relationships, Timeline
 from pipeprof_ref.wire import MAX_STRING_LENGTH, ByteOrder
 
-from ._fields import Offsets, at_every_byte, equal_rows, records_at
+from ._fields import Offsets, at_every_byte, records_at
 from ._walk import ID_BITS, LABEL, TEXT_LENGTH_AT, UNDECLARED, Walker, padded
 
 _TEXT_AT = 16
@@ -41,7 +41,8 @@ def read_messages(
     The bodies' directory declares the five messages as specified.
     """
     layouts = _layouts(thread_id_size)
-    places, ids, is_taken = _find(data, starts, ends, byte_order, layouts)
+    walker = Walker(data, byte_order, [each.itemsize for each in layouts])
+    places, ids, is_taken = _find(walker, starts, ends)
 
     def columns(declaration_id: int) -> list[NDArray[Any]]:
         offsets = places.take((ids == declaration_id).nonzero()[0]).astype(np.int64)
@@ -56,11 +57,7 @@ def read_messages(
 
 
 def _find(
-    data: bytes,
-    starts: Offsets,
-    ends: Offsets,
-    byte_order: ByteOrder,
-    layouts: list[np.dtype[np.void]],
+    walker: Walker, starts: Offsets, ends: Offsets
 ) -> tuple[NDArray[np.integer], NDArray[np.integer], NDArray[np.bool_]]:
     """Return each message's place and id, and a mask of the well-formed bodies.
 
@@ -68,7 +65,6 @@ def _find(
     """
     is_taken: NDArray[np.bool_] = (ends - starts) & 3 == 0
     walked = np.flatnonzero(is_taken & (starts < ends))
-    walker = Walker(data, byte_order, [each.itemsize for each in layouts])
     keys, overruns = walker.walk(starts[walked], ends[walked])
     places, ids = keys >> ID_BITS, keys.astype(np.uint8) & (1 << ID_BITS) - 1
     is_taken[ends.searchsorted(overruns)] = False
@@ -79,15 +75,15 @@ def _find(
     labels = places[ids == LABEL].astype(np.int64)
     if len(overruns):
         labels = labels[is_taken[bodies_of(labels)]]
-    is_taken[bodies_of(labels[~_have_good_text(data, labels, byte_order)])] = False
+    is_taken[bodies_of(labels[~_have_good_text(walker, labels)])] = False
     if not is_taken.all():
         ids[~is_taken[bodies_of(places)]] = UNDECLARED
     return places, ids, is_taken
 
 
-def _have_good_text(data: bytes, labels: Offsets, byte_order: ByteOrder) -> NDArray[np.bool_]:
+def _have_good_text(walker: Walker, labels: Offsets) -> NDArray[np.bool_]:
     """A mask of the labels that have a text within the limit, then a NUL and zero padding."""
-    lengths = at_every_byte(data, np.uint32, byte_order)[labels + TEXT_LENGTH_AT]
+    data, lengths = walker.data, walker.words[labels + TEXT_LENGTH_AT]
     last_words = at_every_byte(data, np.uint32, "little")[labels + _TEXT_AT + padded(lengths) - 4]
     padding = last_words >> 8 * ((lengths - 1) & 3)
     good: NDArray[np.bool_] = (lengths > 0) & (lengths <= MAX_STRING_LENGTH + 1) & (padding == 0)
@@ -98,14 +94,7 @@ def _texts(
     data: bytes, starts: Offsets, lengths: NDArray[np.uint32]
 ) -> tuple[NDArray[np.int32], tuple[str, ...]]:
     """Return the distinct texts in order of first appearance, and each label's index into them."""
-    # Most labels repeat a backend's name, so each is first compared with the first of its length.
-    same_as = np.arange(len(starts))
-    for rows in equal_rows(lengths, at_least=64):
-        texts = at_every_byte(data, f"S{lengths[rows[0]]}", "little")[starts[rows]]
-        same_as[rows[texts == texts[0]]] = rows[0]
-    rows = np.flatnonzero(same_as == np.arange(len(starts)))
-    spans = zip(starts[rows].tolist(), (starts[rows] + lengths[rows] - 1).tolist(), strict=True)
+    spans = zip(starts.tolist(), (starts + lengths - 1).tolist(), strict=True)
     seen: dict[bytes, int] = {}
-    numbers = np.empty(len(starts), np.int32)
-    numbers[rows] = [seen.setdefault(data[start:stop], len(seen)) for start, stop in spans]
-    return numbers[same_as], tuple(text.decode("latin-1") for text in seen)
+    numbers = [seen.setdefault(data[start:stop], len(seen)) for start, stop in spans]
+    return np.array(numbers, np.int32), tuple(text.decode("latin-1") for text in seen)

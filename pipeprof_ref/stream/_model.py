@@ -1,9 +1,9 @@
-"""The records that hold a decoded stream."""
+"""The records that hold a decoded stream, and the limits on it, which are far above real use."""
 
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Generic, Literal, Protocol, TypeVar
+from typing import Generic, Literal, Protocol, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,12 @@ from pipeprof_ref.wire import (
     PacketType,
     TimelineDirectory,
 )
+
+MAX_FLAWS = 1000
+"""The number of malformed packets, or of gaps, at which `read_stream` stops reading."""
+
+MAX_OTHER_PACKETS = 500_000
+"""The most packets read from one stream, besides timeline messages and captures."""
 
 SPECIFIED_DIALECT = "20.08"
 """The value of `Stream.dialect` for the specified format, which Arm NN 20.08 and 23.08 share."""
@@ -76,13 +82,7 @@ class Frames:
         return found
 
     def offsets_of(self, packet_type: PacketType) -> NDArray[np.int64]:
-        if packet_type not in self._offsets:
-            self._offsets[packet_type] = self.offset[self.are(packet_type)]
-        return self._offsets[packet_type]
-
-    @cached_property
-    def _offsets(self) -> dict[PacketType, NDArray[np.int64]]:
-        return {}
+        return self.offset[self.are(packet_type)]
 
 
 @dataclass(frozen=True)
@@ -166,13 +166,8 @@ class Stream:
     refusal: Refusal | None
 
     def all_of(self, kind: type[_Packet]) -> list[Placed[_Packet]]:
-        if kind not in self._by_kind:
-            self._by_kind[kind] = [each for each in self.packets if isinstance(each.packet, kind)]
-        return self._by_kind[kind].copy()
-
-    @cached_property
-    def _by_kind(self) -> dict[type, list[Placed[Any]]]:
-        return {}
+        found = [each for each in self.packets if isinstance(each.packet, kind)]
+        return cast(list[Placed[_Packet]], found)
 
     def frame(self, row: int) -> Frame:
         return self.frames.frame(row, self.data, self.byte_order)

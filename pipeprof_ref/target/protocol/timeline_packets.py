@@ -29,7 +29,6 @@ class GuidGenerator:
     """
 
     def __init__(self, first: int = 0, label_hash: Callable[[str], int] = _blake2) -> None:
-        self._first = first
         self._label_hash = label_hash
         self._sequence = itertools.count(first)
 
@@ -43,10 +42,6 @@ class GuidGenerator:
     def of_event_class(self, name: str) -> int:
         # No label has a tab in it, so none shares this GUID.
         return self.of_label(f"event class\t{name}")
-
-    def reset(self) -> None:
-        """Count from the start again. For tests, while no network is loaded."""
-        self._sequence = itertools.count(self._first)
 
 
 class TimelineWriter:
@@ -66,9 +61,8 @@ class TimelineWriter:
         for text in WELL_KNOWN_LABELS:
             self.messages.append(wire.Label(self.label(text), text))
         for name in EVENT_CLASSES:
-            self.messages.append(
-                wire.EventClass(self._guids.of_event_class(name), self.label(name))
-            )
+            guid = self._guids.of_event_class(name)
+            self.messages.append(wire.EventClass(guid, self.label(name)))
 
     def label(self, text: str) -> int:
         """Return a text's GUID, declaring its label if need be. The text is escaped to ASCII."""
