@@ -7,7 +7,6 @@ import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
-from threading import Thread
 from typing import Any
 
 import msgspec
@@ -53,7 +52,6 @@ class Origin:
         self._files = list(_files_in(command))
         self.is_reference = False
         self._judged: list[FileDigest] = []
-        self._hashing: Thread | None = None
 
     def add_files(self, paths: Iterable[Path | None]) -> None:
         """Record these files' hashes. A pipe is left out, since it can be read only once."""
@@ -62,10 +60,7 @@ class Origin:
     def add_judged(self, transcript: Transcript, path: Path, host_path: Path | None) -> None:
         """Record the hashes of `transcript`'s files. For a pipe, hash the bytes that were read."""
         if transcript.setting.timed or all(map(_is_file, filter(None, (path, host_path)))):
-            digests = _digests([path, host_path])
-            # Hashing a long file takes a fifth of the time that judging it does.
-            self._hashing = Thread(target=self._judged.extend, args=[digests], daemon=True)
-            self._hashing.start()
+            self._judged += _digests([path, host_path])
             return
         senders: dict[Role, Path | None] = {"target": path, "host": host_path}
         for sender, source in senders.items():
@@ -76,8 +71,6 @@ class Origin:
                 )
 
     def recorded_in(self, report: Report) -> Report:
-        if self._hashing:
-            self._hashing.join()
         system, name = os.uname(), printable(self._options.get("name") or "").strip()
         run = msgspec.structs.replace(
             report.run or Provenance(),

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeprof_ref.target import GuidGenerator, Options, State, standard_handlers
+from pipeprof_ref.target import GuidGenerator, HandlerRegistry, Options, State, standard_handlers
 from pipeprof_ref.testing import FakeBackend
 from pipeprof_ref.wire import (
     ActivateTimeline,
@@ -17,6 +17,7 @@ from pipeprof_ref.wire import (
     RawPacket,
     RequestCounterDirectory,
     StreamMetadata,
+    Version,
     encode,
 )
 from pipeprof_ref.wire import PeriodicCounterSelection as Selection
@@ -139,6 +140,14 @@ def test_a_handler_may_hang_up():
     rig.service.handlers[PacketType.ACTIVATE_TIMELINE] = lambda service, _: service.disconnect()
     assert rig.command(ActivateTimeline(), STOP) == []
     assert rig.service.state is State.NOT_CONNECTED
+
+
+def test_handlers_are_found_by_the_resolved_version():
+    registry = HandlerRegistry()
+    registry.register(0, 6, print, Version(1, 0, 0))
+    assert registry.find(0, 6) is None
+    registry.register(0, 6, repr, Version(1, 1, 0))
+    assert registry[PacketType.ACTIVATE_TIMELINE] is repr
 
 
 @pytest.mark.parametrize(
