@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._columns import Guids
-from ._search import GuidRange, GuidSearch, blocks, firsts
+from ._search import GuidRange, GuidSearch, blocks, firsts, pieces
 
 _Value = TypeVar("_Value", bound=np.generic)
 
@@ -52,8 +52,11 @@ def is_in(guids: Guids, known: Guids) -> NDArray[np.bool_]:
 
 def rows_in(guids: Guids, keys: Guids) -> NDArray[np.int32]:
     """For each of `guids`, return the row of the first equal key, or -1."""
-    rows = np.arange(len(keys), dtype=np.int32)
-    return GuidMap(keys, rows, -1, look_ups=len(guids)).get(guids)
+    found = np.empty(len(guids), np.int32)
+    for some, near in pieces(guids, keys):
+        rows = np.arange(near.start, near.stop, dtype=np.int32)
+        found[some] = GuidMap(keys[near], rows, -1, look_ups=len(guids[some])).get(guids[some])
+    return found
 
 
 def look_up(

@@ -1,4 +1,4 @@
-"""Two ways to find a GUID among many.
+"""The parts of a join: two ways to find a GUID among many, and how to cut a long join short.
 
 Most GUIDs count up, so a `GuidRange` gives each an index in a table. `GuidSearch` finds the others.
 """
@@ -16,6 +16,7 @@ _PLACES_PER_GUID = 32  # A table may be this sparse.
 _BLOCK = 32_768  # Rows at a time, so that what lies between steps stays in the processor's cache.
 _GOLDEN_RATIO = 0x9E37_79B9_7F4A_7C15
 _SAMPLES = 64
+_ZONES_PER_PIECE = 16
 
 
 class GuidRange:
@@ -120,6 +121,29 @@ def _slots(guids: Guids, table: NDArray[np.int32], number: int) -> NDArray[np.in
     """The top bits of a product, with another factor for each table."""
     factor = np.uint64(pow(_GOLDEN_RATIO, number + 1, 1 << 64))
     return (guids * factor >> np.uint64(65 - len(table).bit_length())).view(np.int64)
+
+
+def pieces(guids: Guids, keys: Guids) -> list[tuple[slice, slice]]:
+    """Cut a join into slices of `guids`, each with the slice of `keys` that has all its matches.
+
+    A message mostly names GUIDs that were declared near it. Then each piece needs only a small
+    table, however long the stream is. Otherwise there is one piece.
+    """
+    whole = [(slice(0, len(guids)), slice(0, len(keys)))]
+    count = min(max(len(guids), len(keys)) // _BLOCK, len(guids), len(keys))
+    if not count:
+        return whole
+    some, zone = len(guids) // count, max(min(len(keys) // count, _BLOCK) // _ZONES_PER_PIECE, 1)
+    starts, zones = np.arange(0, len(guids), some), np.arange(0, len(keys), zone)
+    highest_so_far = np.maximum.accumulate(np.maximum.reduceat(keys, zones))
+    lowest_from_here = np.minimum.accumulate(np.minimum.reduceat(keys, zones)[::-1])[::-1]
+    first = highest_so_far.searchsorted(np.minimum.reduceat(guids, starts))
+    stop = lowest_from_here.searchsorted(np.maximum.reduceat(guids, starts), "right")
+    first, stop = (np.minimum(each * zone, len(keys)) for each in (first, np.maximum(first, stop)))
+    if (stop - first).sum() > 2 * (len(keys) + len(guids)):
+        return whole
+    limits = zip(starts.tolist(), first.tolist(), stop.tolist(), strict=True)
+    return [(slice(start, start + some), slice(low, high)) for start, low, high in limits]
 
 
 def firsts(ordered: NDArray[np.generic]) -> NDArray[np.bool_]:

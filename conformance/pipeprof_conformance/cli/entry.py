@@ -1,7 +1,5 @@
 """Runs a subcommand, and turns every error into a message and the exit status 2."""
 
-import atexit
-import gc
 import sys
 import traceback
 from importlib import import_module
@@ -25,9 +23,6 @@ for _module in ("judging", "watch", "reading", "target", "host", "record", "prof
 
 def run_and_exit() -> NoReturn:
     prepare_streams()
-    # A last garbage collection of all that was imported would take a tenth of a short run.
-    atexit.register(gc.freeze)
-    gc.set_threshold(20_000)  # Imports and rules make many objects, and little garbage.
     try:
         with interrupting():
             _run()

@@ -15,7 +15,7 @@ from pipeprof_conformance.cli.entry import app
 from pipeprof_conformance.judging import file_bytes
 from pipeprof_conformance.judging.transcript import Transcript
 from pipeprof_conformance.support.errors import UsageError
-from pipeprof_conformance.target.rules import times
+from pipeprof_conformance.target.rules import registry, times
 from pipeprof_ref import wire
 from pipeprof_ref.stream import _read, _scan, read_stream
 from pipeprof_ref.timeline import _building, _search
@@ -35,6 +35,7 @@ def as_if_long(max_groups=32):
         patch.setattr(_building, "_MAX_GROUPS", max_groups)
         patch.setattr(_search, "_TABLE_FROM", 8)
         patch.setattr(_search, "_BLOCK", 16)
+        patch.setattr(registry, "_MANY_EVENTS", 1)
         patch.setattr(times, "_SMALLEST_LOT", 4)
         yield
 

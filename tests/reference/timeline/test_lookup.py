@@ -41,6 +41,12 @@ def test_joins(table_from, guids, keys):
     assert distinct(left).tolist() == sorted(set(guids))
 
 
+def test_a_join_of_guids_that_count_up_is_cut_into_small_pieces():
+    keys = np.arange(0, 3_000_000, 3, dtype=np.uint32)
+    pieces = _search.pieces(keys[::2] + 1, keys)
+    assert max(near.stop - near.start for _, near in pieces) < len(keys) / 20
+
+
 def test_a_stray_guid_leaves_the_others_their_table():
     numbers = _search.GuidRange.spanned_by([np.array([*range(5000), 2**40, 2**63], np.uint64)], 0)
     assert (numbers.count, numbers.left_out[0].tolist()) == (5000, [5000, 5001])

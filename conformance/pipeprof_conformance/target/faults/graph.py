@@ -187,8 +187,10 @@ def unloaded_networks_come_back(parts: Parts) -> None:
             super().unload()
 
     def report(timeline: TimelineRecorder) -> None:
-        for network in (*earlier, *timeline.networks):
-            timeline.describe(network)
+        for network in earlier:
+            network.describe(writer := timeline.writer())
+            timeline.send(writer)
+        timeline.describe_networks()
 
     parts.application, parts.reporter = Remembering, report
 

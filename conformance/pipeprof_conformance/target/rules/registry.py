@@ -6,6 +6,7 @@ names. So that it is charged once, a rule declares the requirements whose breach
 """
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple, TypeAlias
 
 from pipeprof_conformance.judging.observations import (
@@ -18,6 +19,7 @@ from pipeprof_conformance.judging.observations import (
 )
 from pipeprof_conformance.model.requirements import REQUIREMENTS, is_beyond_old_dialects
 from pipeprof_conformance.target.trace import TargetTrace
+from pipeprof_conformance.target.trace.kinds import kinds_of
 
 Rule: TypeAlias = Callable[[TargetTrace], Observations]
 
@@ -31,6 +33,8 @@ class Hiding(NamedTuple):
 
 RULES = Rules[Rule]()
 _HIDING: dict[Rule, Hiding] = {}
+_COSTLIEST, _MANY_EVENTS = ("T-TL-NESTING", "T-TL-ORDER"), 100_000
+"""With so many events, these requirements' rules start at once, in a second thread."""
 
 
 def rule(
@@ -45,7 +49,7 @@ def rule(
     return register
 
 
-def observe(trace: TargetTrace) -> Iterator[tuple[str, list[Observation]]]:
+def observe(trace: TargetTrace) -> list[tuple[str, list[Observation]]]:
     """Each requirement that can be judged here, with all that its rules observe."""
     checks: dict[str, list[Rule]] = {}
     for id_, check in RULES:
@@ -69,9 +73,14 @@ def observe(trace: TargetTrace) -> Iterator[tuple[str, list[Observation]]]:
     def run(check: Rule) -> list[Observation]:
         if doubt := next(doubts(_HIDING[check].builds_on), None):
             return [doubt]
-        seen = list(check(trace))
+        seen = started[check].result() if check in started else list(check(trace))
         is_broken = any(isinstance(each, Breach) for each in seen)
         doubt = next(doubts(_HIDING[check].hidden_by), None) if is_broken else None
         return [doubt] if doubt else seen
 
-    return ((id_, observations_of(id_)) for id_ in checks)
+    is_long = trace.stream.timeline.events.size >= _MANY_EVENTS
+    if costly := [check for id_ in _COSTLIEST for check in checks.get(id_, ()) if is_long]:
+        kinds_of(trace)  # Or both threads would work this out.
+    with ThreadPoolExecutor(1) as thread:
+        started = {check: thread.submit(list, check(trace)) for check in costly}
+        return [(id_, observations_of(id_)) for id_ in checks]
