@@ -4,11 +4,8 @@ The stream is gone through twice: once to find its packets, and once to decode t
 time. Neither holds more than a few megabytes of its bytes.
 """
 
-import os
-from collections import deque
 from collections.abc import Callable, Iterator
 from itertools import pairwise
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,13 +19,10 @@ from ._model import PER_JOB_CAPTURES, Bytes, Frames, Stream
 from ._parsed import Parsed
 from ._scan import likely_byte_order, scan
 
-_Result = TypeVar("_Result")
-
 BATCH_BYTES = 4 * 1024 * 1024
 """The packets that start within this many bytes are decoded together."""
 
 _BULK_FROM = 3000  # Below this many bytes, setting up costs more than the parsers take.
-_AHEAD = 3
 _PASSES = 3
 
 
@@ -106,10 +100,10 @@ class _Batches:
         """Yield each batch's timeline and the offset at which it ends, and fill `captures`."""
         offsets, parsed = self._frames.offset, self._parsed
         starts = offsets.searchsorted(range(0, len(self._data) + BATCH_BYTES, BATCH_BYTES)).tolist()
-        batches = [slice(first, stop) for first, stop in pairwise(starts) if first < stop]
-        for rows, (timeline, left) in zip(batches, _ahead(self._in_bulk, batches), strict=True):
+        for rows in (slice(first, stop) for first, stop in pairwise(starts) if first < stop):
             if offsets[rows.start] >= parsed.stop:
                 return
+            timeline, left = self._in_bulk(rows)
             parsed.read(left, progress)
             if offsets[rows.stop - 1] >= parsed.stop:  # A limit was reached within this batch.
                 timeline, _ = self._in_bulk(slice(rows.start, offsets.searchsorted(parsed.stop)))
@@ -134,23 +128,6 @@ class _Batches:
     def _end_of(self, rows: slice) -> int:
         last = self._frames.header(rows.stop - 1)
         return int(self._frames.offset[rows.stop - 1]) + last.size + last.body_length
-
-
-def _ahead(work: Callable[[slice], _Result], batches: list[slice]) -> Iterator[_Result]:
-    """Like `map`, but threads compute the next few results. NumPy lets them run side by side."""
-    if len(batches) < 2:
-        yield from map(work, batches)
-        return
-    from concurrent.futures import ThreadPoolExecutor  # A short stream doesn't wait for this.
-
-    # Once glibc has freed a block this large, it keeps each batch's memory for the next one.
-    np.empty(31 * 1024 * 1024, np.uint8)
-    with ThreadPoolExecutor(2 if (os.cpu_count() or 1) > 2 else 1) as threads:
-        pending = deque(threads.submit(work, each) for each in batches[:_AHEAD])
-        for each in batches[_AHEAD:]:
-            pending.append(threads.submit(work, each))
-            yield pending.popleft().result()
-        yield from (each.result() for each in pending)
 
 
 def _as_specified(frames: Frames, parsed: Parsed) -> tuple[int, NDArray[np.bool_]]:
