@@ -1,7 +1,7 @@
 # What it means to conform. `make spec` copies this into conformance.md and the suite.
 
 # Raise the second number when a requirement is added or reworded, and the first when the wire changes.
-version: "1.1"
+version: "1.2"
 
 # A requirement belongs to the first class that has a glob for its id.
 classes:
@@ -35,7 +35,7 @@ options:
 # What a target loses, and when, if it violates a SHOULD about overload. The statement says it.
 losses:
   T-READ-BURST: It loses replies when a profiler sends many commands at once.
-  T-SLOW-HOST: It loses inferences from its timeline while the profiler pauses.
+  T-SLOW-HOST: It loses data while the profiler pauses.
   T-TL-STRUCTURE-LARGE: It loses part of its timeline when its networks are large or many.
   T-TL-UNLOAD: It loses the end of a network that is unloaded.
   T-TL-BUSY: It loses part of its timeline, or its replies, when inferences run back to back.

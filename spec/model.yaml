@@ -27,8 +27,8 @@ commands:
   deactivate: A deactivate_timeline. A target that doesn't offer the timeline takes it as unknown.
   unknown: A packet of a type that no host sends.
   malformed: >-
-    A known command with a body of the wrong size, or with reserved bits set. The target may obey it
-    or ignore it.
+    A known command with a body of the wrong size, or with reserved bits set. The target may ignore
+    it, and then the row for `malformed` applies. Or it may obey it, and then that command's own row does.
 
 races:
   metadata_crosses_ack: One metadata packet can follow the first reply to the ack.

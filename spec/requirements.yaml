@@ -36,7 +36,8 @@
   summary: Sends whole packets with true lengths
   wording: >-
     A target MUST send each packet whole: a header, then exactly as many bytes as the header
-    announces. It MUST NOT end its stream inside a packet.
+    announces. It MUST NOT end its stream inside a packet, unless the host isn't reading when the
+    target exits or hangs up.
   reason: >-
     The length is the only way to find the next packet, so one wrong length loses the rest of the
     stream.
@@ -238,10 +239,12 @@
   role: target
   needs: driven
   chapter: Transport and framing
-  summary: Loses none of 300 inferences while the host pauses for 2 s
+  summary: Loses nothing of 300 inferences while the host stops reading
   wording: >-
-    A target SHOULD lose none of the timeline of 300 inferences that it runs while the host stops
-    reading for 2 s. It MAY buffer them, or make the application wait.
+    While the host stops reading, for 2 s or for longer, a target SHOULD lose none of its replies,
+    none of its counts, and none of the timeline of 300 inferences. It MAY buffer them, skip rounds
+    of captures, or make the application wait. It MAY hang up on a host that has read nothing for
+    more than 3 s.
   reason: The protocol can't mark a gap, so a host takes an incomplete timeline for a complete one.
   origin: decision
   known: Arm NN 20.08 and 23.08 both drop most of them silently.
@@ -399,7 +402,8 @@
   summary: Sends nothing else, and obeys nothing, before the ack
   wording: >-
     Before the ack, a target MUST NOT send any packet but stream metadata. It MUST NOT obey any
-    other command that arrives in that time, either then or later.
+    other command that arrives in that time, either then or later. It MAY take a malformed ack for
+    the ack.
   reason: Until the ack, the target doesn't know that the host can read its stream.
   origin: observed
   known: ""
@@ -559,8 +563,8 @@
   chapter: Counter directory
   summary: Answers each request with a counter directory
   wording: >-
-    A target MUST answer each request_counter_directory with a counter directory within 3 s. A
-    timeline directory MAY follow it.
+    A target MUST answer each request_counter_directory within 3 s, with a counter directory that
+    has every counter registered by then. A timeline directory MAY follow it.
   reason: It is the host's only way to ask which counters exist now.
   origin: observed
   known: ""
@@ -770,9 +774,11 @@
   summary: Reports deltas that add up to what the application counted
   wording: >-
     Each sample of a delta counter MUST be the change since its previous sample, so that the samples
-    add up, modulo 2^32, to what the application counted. The first sample holds all that was
-    counted before it. A target MAY send a change of more than 2^32 - 1 as that number, and carry the
-    rest into the next samples. It MAY send 0 for a negative change, and take the change off later counts.
+    add up, modulo 2^32, to what the application counted. The first sample on a connection holds all
+    that was counted before it, except what was sampled for an earlier connection, whether or not
+    that arrived. A target MAY send a change of more than 2^32 - 1 as that number, and carry the
+    rest into the next samples. It MAY send 0 for a negative change, and take the change off later
+    counts.
   reason: A host adds the samples up, so a count that is repeated or dropped stays in the total.
   origin: observed
   known: ""
@@ -938,8 +944,9 @@
   wording: >-
     To a host that keeps reading, a target MUST report every inference that runs while the timeline
     is on, with its start, its end and an execution for each time that one of its workloads ran,
-    within 3 s of its end, and before it closes the connection. Input and output layers MAY have no
-    workloads.
+    within 3 s of its end. It MUST do so even if a deactivation or an exit follows at once. Only an
+    inference that is under way when the timeline is turned on or off is excused, and what is still
+    queued at an exit while the host isn't reading. Input and output layers MAY have no workloads.
   reason: The protocol can't mark a gap, so a missing inference silently falsifies the profile.
   origin: observed
   known: ""
@@ -1090,7 +1097,9 @@
   reason: >-
     A host keeps one of the two, and can't know which is true.
   origin: observed
-  known: ""
+  known: >-
+    Arm NN 20.08 keeps the GUIDs of a model's layers each time that the model is loaded, so two
+    networks share them.
 
 - id: T-TL-PARTS
   level: MUST
@@ -1102,7 +1111,8 @@
     An entity that a retention link joins to one of the five types MUST have a type. A layer MUST
     have a network and a name, and a workload a backend. An inference MUST have a network, a start
     and an end, and an execution an inference, a workload, a start and an end. A part MAY be missing
-    where the stream ends, or the timeline is deactivated, before it is sent.
+    from work that was under way when the timeline was turned on or off, and where the stream is cut
+    off.
   reason: >-
     A host can't place or time a thing that lacks one, and leaves it out of the profile.
   origin: observed
@@ -1186,7 +1196,8 @@
   chapter: Timeline
   summary: Stamps events and samples by the same clock
   wording: >-
-    A target MUST stamp its events and its samples by the same clock.
+    A target MUST stamp its samples, and the start and the end of every entity, by the same clock.
+    That includes entities with no type, or with a type of the target's own.
   reason: >-
     A host draws both on one axis of time.
   origin: observed
@@ -1262,8 +1273,11 @@
   needs: live
   chapter: The host
   summary: Reads packets however they are split
-  wording: A host MUST read a packet whose bytes arrive in several pieces, wherever the cuts fall.
-  reason: A stream socket doesn't preserve write boundaries.
+  wording: >-
+    A host MUST read a packet whose bytes arrive in several pieces, wherever the cuts fall and
+    however long the pauses between them are.
+  reason: >-
+    A stream socket doesn't preserve write boundaries, and a target can be stopped in a debugger.
   origin: gatord
   known: GatordMock loses data.
 
@@ -1422,8 +1436,8 @@
   summary: Reads messages after either directory, with both thread id sizes
   wording: >-
     A host MUST accept the timeline directory both whole and 4 bytes short, and MUST read the
-    messages that follow with thread ids of 4 or of 8 bytes, as the directory says. Each field that
-    it shows MUST have its whole width, and be unsigned.
+    messages that follow with thread ids of 4 or of 8 bytes, as the latest directory says. Each
+    field that it shows MUST have its whole width, and be unsigned.
   reason: Arm NN sends the short form, and a conforming target the whole one.
   origin: observed
   known: ""
@@ -1451,9 +1465,9 @@
   chapter: The host
   summary: Accepts declarations after their use, and repeated ones
   wording: >-
-    A host MUST read on after a link that comes before the declarations of the GUIDs that it uses,
-    even in an earlier packet, and after a declaration that is repeated identically. If it shows
-    links, it MUST show that link too.
+    A host MUST read on after any number of links that come before the declarations of the GUIDs
+    that they use, however long before, and after a declaration that is repeated identically. If it
+    shows links, it MUST show those too, at the latest once their GUIDs are declared.
   reason: >-
     A target's threads each fill packets of their own, so a use can overtake its declaration.
   origin: observed
@@ -1464,11 +1478,13 @@
   role: host
   needs: live
   chapter: The host
-  summary: Keeps reading a busy target
+  summary: Keeps reading a busy or silent target, to the end of its stream
   wording: >-
-    A host MUST keep reading from a target for as long as it is connected, whatever else it is
-    doing: it never leaves waiting bytes unread for 3 s, even if they are only the header of a
-    packet with an empty body.
+    A host MUST keep reading from a target for as long as it is connected, however long that is
+    silent after its metadata, and whatever else the host is doing: it never leaves waiting bytes
+    unread for 3 s, even if they are only the header of a packet with an empty body, or another
+    target is sending as fast as it can. It MUST also read all that a target sent just before it
+    closed its connection.
   reason: A target has bounded buffers, and Arm NN drops packets when they are full.
   origin: observed
   known: GatordMock leaves a lone header unread.
@@ -1521,9 +1537,10 @@
   role: host
   needs: live
   chapter: The host
-  summary: Serves a second target while the first is silent
+  summary: Serves 16 targets at once, even beside a silent one
   wording: >-
-    A host SHOULD acknowledge a second target while an earlier one is connected and sends nothing.
+    A host SHOULD acknowledge a further target while up to 15 others are connected, even if those
+    send nothing.
   reason: One stuck process should not keep all others from being profiled.
   origin: decision
   known: gatord serves no other target while it waits for one's metadata.

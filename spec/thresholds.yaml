@@ -5,6 +5,7 @@
 Deadlines:
   DEADLINE: [3 s, "How long anything that is due may take."]
   ACTION_WITHIN: [20 s, "How long an adapter may take over one line."]
+  LONGEST_SPEND: [10 s, "How long the executions of one line `spend` are asked to take, in all."]
   PROMPT_SELECTION: [1 s, "How long it may take to stop or shorten a long period (T-SEL-PROMPT)."]
   PROMPT_EXIT: [2 s, "How long a prompt exit may take (T-EXIT-PROMPT)."]
   LATEST_EXIT: [10 s, "How long any exit may take, unless the period is longer (T-SURVIVE)."]
@@ -19,7 +20,7 @@ How long the suite waits:
   MARGIN: [100 ms, "Beyond a deadline, so that a wait that times out shows a breach."]
   LONGEST_WAITED_OUT: [15 s, "For a target to sleep through a period. A longer one isn't waited for."]
   OPTIONAL_REPLY_WITHIN: [100 ms, "For a reply that the target needn't send."]
-  RECONNECT_WITHIN: [500 ms, "For a target that needn't connect again to do so."]
+  RECONNECT_WITHIN: [1500 ms, "For a target that needn't connect again to do so."]
   USUAL_REPEAT: [1 s, "For more metadata, if too few copies came to show the target's interval."]
   STATUS_WITHIN: [500 ms, "For a wrapper to exit with the status of a target that has ended."]
   HANGS_UP_WITHIN: [100 ms, "For a host to hang up in reaction to a packet."]
@@ -42,6 +43,7 @@ Where ordinary use ends, and a stressor begins:
   ENOUGH_FOR_A_RATE: [10, "Fewer inferences than this never make an application busy."]
   LONG_PERIOD: [2 s, "A capture period of this length is long."]
   LARGE_BODY: [65536, "A body of this many bytes is large for a host."]
+  LONG_GAP: [1 s, "A silence of this length is long for a host."]
   BUSY_STREAM: [65536, "A stream of more bytes than this is a busy one for a host."]
 
 What it takes for a requirement to be held:
@@ -55,8 +57,9 @@ What it takes for a requirement to be held:
   QUIET_REPEATS: [2, "Intervals without metadata, after the ack (T-META-STOP)."]
   COPIES_FOR_AN_INTERVAL: [3, "Copies of the metadata, before the ack (T-META-REPEAT)."]
   MORE_THAN_A_SOCKET: [262144, "Bytes that a host has read from one target (H-DRAIN)."]
+  TARGETS_AT_ONCE: [16, "Targets that a host has acknowledged, all connected (H-CONCURRENT)."]
   TIME_TO_SPEAK_FIRST: [200 ms, "How long a host waits in silence for the metadata (H-ACK-WAIT)."]
-  EXAMPLES: [20, "Generated scripts. A run with fewer is partial."]
+  EXAMPLES: [20, "Random scripts. A run with fewer has no planned ones either, and is partial."]
 
 Rates and clocks:
   RATE_TOLERANCE: [1.5, "The factor by which the mean interval of samples may miss the period."]
@@ -85,7 +88,6 @@ Rates and clocks:
 
 Counts and losses:
   HIGHEST_START: [2147483647, "The most that an adapter's delta counter holds at its start."]
-  MOST_IN_PASSING: [1048576, "The most that other work, such as a load, may add to a counter."]
   SHARE_REPORTED: [0.9, "The share of its counted inferences that a busy application must report."]
   SAMPLES_UNDER_WAY: [3, "Besides, the inferences of this many samples may still be under way."]
   MANY_RUNS: [100, "With fewer inferences or executions, any missing part can be a loss."]
@@ -99,7 +101,7 @@ Cause and effect:
 
 Repeats and stalls:
   FURTHER_TRIES: [13, "How often a script is tried again, at most, for a rare failure to recur."]
-  TRIES_FOR_ALWAYS: [3, "A script that fails this often, and never passes, fails every time."]
+  TRIES_FOR_ALWAYS: [3, "A script that crashes this often, and never passes, fails every time. Other failures need one try less."]
   CONTROLS_PER_TRY: [3, "Tries of a control, for each try of a script that fails now and then."]
   MAX_TRIES_AFTER_STALL: [4, "How often a script is tried in all, if the machine keeps stalling."]
   MAX_SEARCHES: [8, "Searches for the script that made a shared process fail later."]
@@ -128,8 +130,9 @@ The cost of each way to read a reply, of which the cheapest is taken:
 Budgets, past which nothing is decided:
   STEPS_PER_PACKET: [10, "Steps in pairing replies with commands, for each packet."]
   MAX_DETOURS: [300000, "Further steps in that pairing."]
-  MAX_NETWORKS: [100, "Networks that an adapter loads in one case."]
-  MAX_LAYERS: [100000, "The layers of all of those."]
+  FEW_NETWORKS: [30, "With more networks, those that match in the order of their loads are paired first."]
+  MAX_NETWORKS: [100, "Networks that are left to be paired in any order."]
+  MAX_LAYERS: [100000, "The layers of all the networks that an adapter loads in one case."]
   MAX_RUNS_IN_A_LINE: [1000000, "Inferences of one adapter line that are looked for in the timeline."]
   MAX_BACKTRACKS: [20000, "Steps in pairing the layers of one network."]
   MAX_PAIRINGS: [120, "Pairings of layers whose runs are compared."]

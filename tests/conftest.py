@@ -3,6 +3,7 @@
 import gc
 import os
 import shutil
+import signal
 import subprocess
 import uuid
 from pathlib import Path
@@ -26,6 +27,9 @@ providers._get_local_constants = providers.Constants
 
 # Or each process that imports NumPy starts threads, which spin for a fifth of a second.
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
+# A shell starts a background job with SIGINT ignored, which the programs that we interrupt would inherit.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # Runs in memory make millions of small objects, and hardly a cycle.
 gc.set_threshold(50_000, 20, 20)

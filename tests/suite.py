@@ -57,7 +57,7 @@ def probed(run):
 def searched(run, examples, shrink_seconds=3600):
     search = import_module(f"pipeprof_conformance.{run.subject.setting.role}.search")
     if found := search.search_for(run):
-        run.scripts_to_come, run.examples_planned = found.named(1, examples), examples
+        run.scripts_to_come, run.examples_planned = found.scripts(1, examples), examples
         found.explore(run, shrink_seconds)
     return run
 

@@ -10,6 +10,7 @@
 
 #include <chrono>
 #include <iostream>
+#include <memory>
 #include <sstream>
 #include <stdexcept>
 #include <string>
@@ -31,13 +32,15 @@ public:
         long count = 0;
         words >> verb;
         if (verb == "build") return Build(words);
-        if (verb != "load" && verb != "infer" && verb != "rush" && verb != "unload") return "unsupported";
-        if (verb != "unload" && !(words >> count && count >= 0)) return "error expected a count";
+        const bool has_count = verb == "load" || verb == "infer" || verb == "rush";
+        if (!has_count && verb != "unload" && verb != "reload") return "unsupported";
+        if (has_count && !(words >> count && count >= 0)) return "error expected a count";
         if (verb != "load" && networks_.empty()) return "error no network is loaded";
         // An ordinary application doesn't expect its profiler to throw, so this catches nothing.
         if (verb == "rush") Infer(count, {});
         try {
             if (verb == "load") Load(count);
+            if (verb == "reload") Load(networks_.back());
             if (verb == "infer") Infer(count, pace_);
             if (verb == "unload") Unload();
         } catch (const std::exception& error) {
@@ -48,6 +51,7 @@ public:
 
 private:
     struct Network {
+        std::shared_ptr<armnn::INetwork> model = armnn::INetwork::Create();
         armnn::NetworkId id = 0;
         int inputs = 0, outputs = 0;
     };
@@ -97,11 +101,11 @@ private:
         for (const Layer& layer : layers) {
             for (size_t input : layer.inputs) layers.at(input).feeds_another = true;
         }
-        armnn::INetworkPtr network = armnn::INetwork::Create();
+        Network loaded;
+        const auto network = loaded.model;
         armnn::ActivationDescriptor relu;
         relu.m_Function = armnn::ActivationFunction::ReLu;
         std::vector<armnn::IConnectableLayer*> added;
-        Network loaded;
         for (const Layer& layer : layers) {
             const char* name = layer.name.c_str();
             added.push_back(layer.inputs.empty()       ? network->AddInputLayer(loaded.inputs++, name)
@@ -114,8 +118,11 @@ private:
                 source.Connect(added.back()->GetInputSlot(slot));
             }
         }
+        Load(loaded);
+    }
 
-        auto optimized = armnn::Optimize(*network, {armnn::Compute::CpuRef}, runtime_->GetDeviceSpec());
+    void Load(Network loaded) {
+        auto optimized = armnn::Optimize(*loaded.model, {armnn::Compute::CpuRef}, runtime_->GetDeviceSpec());
         std::string problem;
         Check(runtime_->LoadNetwork(loaded.id, std::move(optimized), problem), "can't load: " + problem);
         networks_.push_back(loaded);
@@ -123,7 +130,7 @@ private:
     }
 
     void Infer(long count, std::chrono::microseconds pause) {
-        const auto [id, input_count, output_count] = networks_.back();
+        const auto [model, id, input_count, output_count] = networks_.back();
         std::vector<float> input(kElements, 1.0f), output(kElements);
         armnn::InputTensors inputs;
         armnn::OutputTensors outputs;

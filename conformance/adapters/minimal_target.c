@@ -43,7 +43,9 @@ static struct counter {
     {.name = "Inferences run", .description = "Inferences that ended", .class = DELTA},
     {.name = "Jobs done", .description = "An example of a count", .class = DELTA},
     {.name = "Queue depth", .description = "An example of a level", .class = ABSOLUTE},
+    {.name = "Retries", .description = "An example that is registered late", .class = DELTA},
 };
+static uint32_t counter_count = 3; // Those that are registered.
 
 // The GUIDs of a network's layers and workloads follow its own.
 static struct network {
@@ -173,11 +175,11 @@ static void send_directory(void) {
     put((uint32_t[]){0, 24, 0, 24, 1 << 16, 24}, 24); // No devices, no sets, and one category.
     put32(4);                                         // The category table: the record is next.
     uint32_t category = length, table = category + 12;
-    put((uint32_t[]){COUNT(counters) << 16, table - category, 0}, 12); // The category's record.
-    put((uint32_t[COUNT(counters)]){0}, 4 * COUNT(counters));          // Its table of counters.
+    put((uint32_t[]){counter_count << 16, table - category, 0}, 12); // The category's record.
+    put((uint32_t[COUNT(counters)]){0}, 4 * counter_count);          // Its table of counters.
     point_here(category + 8, category);
     put_string("Minimal");
-    for (uint32_t uid = 0; uid < COUNT(counters); uid++) {
+    for (uint32_t uid = 0; uid < counter_count; uid++) {
         uint32_t record = length;
         point_here(table + 4 * uid, table);
         put_halves(uid, uid);               // One core.
@@ -199,10 +201,10 @@ static void select_counters(const uint8_t *request, uint32_t size) {
     uint32_t period = size != 0 ? get32(request) : 0;
     if (period != 0 && period < FLOOR_US) period = FLOOR_US; // T-SEL-PERIOD
     put32(period);
-    for (size_t uid = 0; uid < COUNT(counters); uid++) counters[uid].selected = false;
+    for (size_t uid = 0; uid < counter_count; uid++) counters[uid].selected = false;
     for (uint32_t at = 4; at < size; at += 2) {
         uint16_t uid = get16(request + at);
-        if (uid >= COUNT(counters) || counters[uid].selected) continue; // T-SEL-FILTER, -DISTINCT
+        if (uid >= counter_count || counters[uid].selected) continue; // T-SEL-FILTER, -DISTINCT
         counters[uid].selected = true;
         put16(uid);
     }
@@ -214,7 +216,7 @@ static void select_counters(const uint8_t *request, uint32_t size) {
 static void send_capture(void) {
     uint64_t time = now();
     put64(time);
-    for (uint16_t uid = 0; uid < COUNT(counters); uid++) {
+    for (uint16_t uid = 0; uid < counter_count; uid++) {
         if (!counters[uid].selected) continue;
         put16(uid);
         put32(counters[uid].value);
@@ -446,12 +448,12 @@ static const char *build(char *words) {
 }
 
 static const char *obey_line(char *line) {
-    char verb[8] = "";
+    char verb[10] = "";
     unsigned long long a = 0, b = 0;
-    int numbers = sscanf(line, "%7s %llu %llu", verb, &a, &b) - 1;
+    int numbers = sscanf(line, "%9s %llu %llu", verb, &a, &b) - 1;
     bool add = strcmp(verb, "add") == 0;
     if (add || strcmp(verb, "set") == 0) {
-        if (numbers != 2 || a >= COUNT(counters)) return "error expected a known uid and a value";
+        if (numbers != 2 || a >= counter_count) return "error expected a known uid and a value";
         if (a == INFERENCES_RUN) return "unsupported";
         counters[a].value = (uint32_t)(add ? counters[a].value + b : b);
     } else if (strcmp(verb, "load") == 0) {
@@ -463,8 +465,16 @@ static const char *obey_line(char *line) {
         load(n);
     } else if (strcmp(verb, "build") == 0) {
         return build(strstr(line, "build") + 5);
+    } else if (strcmp(verb, "reload") == 0) {
+        if (!newest) return "error no network is loaded";
+        struct network *n = new_network(newest->count);
+        while (n->count < newest->count) add_layer(n, newest->layers[n->count]);
+        load(n);
+    } else if (strcmp(verb, "register") == 0) {
+        if (counter_count == COUNT(counters)) return "unsupported";
+        counter_count++;
     } else if (strcmp(verb, "spend") == 0) {
-        if (numbers != 1 || a > 1000) return "error expected at most 1000 milliseconds";
+        if (numbers != 1 || a > 10000) return "error expected at most 10000 milliseconds";
         if (!newest) return "error no network is loaded";
         infer(newest, (int)a);
     } else if (strcmp(verb, "infer") == 0 || strcmp(verb, "rush") == 0) {

@@ -2,7 +2,8 @@
 
 import re
 import sys
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -21,12 +22,14 @@ _LAYER = re.compile(r"([^:]+)(?::((?:\d{1,9},)*\d{1,9})?:?)?")
 _USAGE = {
     "load": "load N",
     "build": "build NAME:INPUTS...",
+    "reload": "reload",
     "infer": "infer N",
     "rush": "rush N",
     "spend": "spend MILLISECONDS",
     "unload": "unload",
     "add": "add UID N",
     "set": "set UID N",
+    "register": "register",
 }
 
 
@@ -39,9 +42,13 @@ class Adapter:
     backend = "Python"
     """The name of the backend on which it loads networks."""
 
+    sleep: Callable[[float], object] = staticmethod(time.sleep)
+    """Lets so many seconds pass on the service's clock."""
+
     def __init__(self, service: Service) -> None:
         self.service = service
         self.networks: list[Network] = []
+        self._models: dict[int, Sequence[Layer]] = {}
         self._own_uids = self.add_counters()
 
     def add_counters(self) -> list[int]:
@@ -68,6 +75,8 @@ class Adapter:
             match verb, [_number(word) for word in words]:
                 case "load", [inner_layers]:
                     self.load(inner_layers)
+                case "reload", []:
+                    self.reload()
                 case "infer", [count]:
                     self.infer(count)
                 case "rush", [count]:
@@ -82,6 +91,8 @@ class Adapter:
                     self.add(uid, amount)
                 case "set", [uid, value]:
                     self.value(uid).set(value)
+                case "register", []:
+                    self.register()
                 case _:
                     return f"error expected `{_USAGE[verb]}`"
         except (ValueError, UnknownCounter) as error:
@@ -102,6 +113,10 @@ class Adapter:
             value.add(amount)  # A job under way sees only what is added.
         value.exchange(lambda old: (old if value.is_delta else old + amount) % _WRAP)
 
+    def register(self) -> None:
+        number = len(self.service.counters.directory().counters)
+        self.service.counters.publish(f"Late {number}", category="Adapter")
+
     def load(self, inner_layers: int) -> None:
         if inner_layers > _MAX_LAYERS:
             raise ValueError(f"a network has at most {_MAX_LAYERS:,} inner layers")
@@ -110,7 +125,11 @@ class Adapter:
 
     def build(self, layers: Sequence[Layer]) -> None:
         self.networks.append(self.service.timeline.load(layers, self.backend))
+        self._models[self.networks[-1].guid] = layers
         self._count("Network loads")
+
+    def reload(self) -> None:
+        self.build(self._models[self._newest().guid])
 
     def infer(self, count: int) -> None:
         network = self._newest()
@@ -130,19 +149,19 @@ class Adapter:
                 pass
 
     def spend(self, milliseconds: int) -> None:
-        """Run one inference, in which each inner layer is busy for so long."""
+        """Run one inference, in which each inner layer takes so long."""
         network, clock = self._newest(), self.service.clock
         with network.inference() as inference:
             for position, layer in enumerate(network.layers):
                 with inference.span(position):
                     until = clock() + milliseconds * 1_000_000
-                    while layer.workload is not None and clock() < until:
-                        pass
+                    while layer.workload is not None and (left := until - clock()) > 0:
+                        self.sleep(left / 1e9)
         self._count("Inferences run")
 
     def unload(self) -> None:
         self._newest().unload()
-        self.networks.pop()
+        del self._models[self.networks.pop().guid]
         self._count("Network unloads")
 
     def _as_built(self, layers: Sequence[Layer]) -> str:

@@ -86,8 +86,12 @@ class TestFlags:
         typer.Option(
             metavar="N",
             min=0,
-            help=f"Scripts to generate. By default {EXAMPLES}, or 0 with --cases.",
+            help=f"Random scripts to generate. By default {EXAMPLES}, or 0 with --cases. "
+            "With fewer, the planned scripts are left out too.",
         ),
+    ] = None
+    duration: Annotated[
+        float | None, seconds_option("Search on for this long, to greater magnitudes.")
     ] = None
     shrink_seconds: Annotated[
         float,

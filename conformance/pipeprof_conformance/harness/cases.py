@@ -3,11 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Generic, Literal, TypeAlias, TypeVar
+from typing import Any, ClassVar, Generic, Literal, TypeAlias, TypeVar
 
 from pipeprof_conformance.judging.judgement import Judgement, Step
 from pipeprof_conformance.judging.observations import NotApplicable, Undecided
 from pipeprof_conformance.judging.transcript import Setting
+
+from .situation import Situation
 
 Need: TypeAlias = Literal["counters", "timeline", "adapter", "own workload", "busy application"]
 
@@ -49,6 +51,8 @@ class Cases(list[ScriptedCase]):
 class SubjectCapabilities(ABC, Generic[Step]):
     """The subject's features and violations, as far as the run has found them."""
 
+    SITUATION: ClassVar[type[Situation[Any]]]
+
     setting: Setting
     violated: set[str] = field(default_factory=set)
     """The requirements that it breaks every time. A case that relies on one would show nothing."""
@@ -67,7 +71,11 @@ class SubjectCapabilities(ABC, Generic[Step]):
 
     def generated(self, steps: Sequence[Step], known: Collection[str]) -> tuple[Step, ...]:
         """A generated script's steps, without those that test the `known` violations."""
-        return self.without(steps, known)
+        return self.allowed(self.without(steps, known))
+
+    def allowed(self, steps: Sequence[Step]) -> tuple[Step, ...]:
+        """The steps, less those that make no sense where they are, as after others were cut out."""
+        return self.SITUATION().take_allowed(steps)
 
     def is_overload(self, steps: Sequence[Step]) -> bool:
         """Whether the steps can keep the subject so busy that it starves other processes."""

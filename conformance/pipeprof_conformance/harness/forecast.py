@@ -13,8 +13,8 @@ from .cases import ScriptedCase
 from .run import Run
 
 _SLOW_SECONDS = 3
-_SCRIPTS_PER_JOB = 8
-"""How far to look ahead among the generated scripts."""
+_SCRIPTS_AHEAD, _FEW = 100, 8
+"""How far to look ahead among the generated scripts, and among those that `--duration` adds."""
 
 
 class Forecast(Generic[Step]):
@@ -25,14 +25,16 @@ class Forecast(Generic[Step]):
         self._probed = run.probed
         self._seconds: dict[str, float] = {}
         self._built: dict[object, Script[Step] | None] = {}
+        self._generated: dict[object, Script[Step]] = {}
         self._further: dict[object, tuple[list[Script[Step]], set[str]]] = {}
 
-    def scripts(self, needed: Script[Step], jobs: int) -> Iterator[Script[Step]]:
+    def scripts(self, needed: Script[Step]) -> Iterator[Script[Step]]:
         """The script that is `needed` now, and then the likely ones, once for each try."""
         run = self._run
         tries = [e for trial in run.trials if trial.script is needed for e in trial.tries]
         # A script with many tries is a rare failure or its control, and will need many more.
         yield from [needed] * max(run.min_tries - len(tries), 1 + len(tries) // 3 * 3)
+        yield from run.likely_next
         if not run.trials:
             return  # Nothing is known of the subject yet.
         if self._probed is not run.probed:
@@ -40,12 +42,18 @@ class Forecast(Generic[Step]):
         violated = set(run.capabilities.violated)  # It grows by what the finished tries show.
         if run.under_way:
             yield from self._rest_of(run.under_way, needed, violated)
-        yield from self._cases(violated)
-        known = run.policy.violated
-        for generated in self.generated(jobs):
-            if built := self._of_generated(generated, frozenset(known | violated)):
+        untried, undecided = list[Script[Step]](), set[str]()
+        yield from self._cases(violated, untried, undecided)
+        known = frozenset(run.policy.violated | violated)
+        for generated in self.generated():
+            # Don't start a script that a case which is still to come may yet change.
+            built = self._of_generated(generated, known)
+            if tries := self._judged(built):
                 yield from [built] * run.min_tries
-                yield from self._repeats_and_controls(built, self._judged(built), violated)
+                yield from self._repeats_and_controls(built, tries, violated)
+            elif built == self._of_generated(generated, known | undecided):
+                untried += [built] * run.min_tries
+        yield from sorted(untried, key=self._start_order)
 
     def _rest_of(
         self, trial: Trial, needed: Script[Step], violated: set[str]
@@ -57,30 +65,38 @@ class Forecast(Generic[Step]):
         made += [each.script for each in trial.controls.values() if each and each.tries]
         return list((Counter(further) - Counter([*made, needed])).elements())
 
-    def _cases(self, violated: set[str]) -> Iterator[Script[Step]]:
-        """The further tries of the cases that workers have tried, and then the untried cases."""
+    def _cases(
+        self, violated: set[str], untried: list[Script[Step]], undecided: set[str]
+    ) -> Iterator[Script[Step]]:
+        """The further tries of the cases that workers have tried.
+
+        Adds the other cases to `untried`, and their aims to `undecided` unless a try has held them.
+        """
         run = self._run
-        untried: list[Script[Step]] = []
+        judgements = [each for trial in run.trials for each in trial.tries]
         open_aims: set[str] = set()  # An earlier case may yet be the first to break these.
         for case in run.cases_to_come:
             if not (script := self._of_case(case, frozenset(violated))):
                 continue
             if (tries := self._judged(script)) or case.is_probe:
+                judgements += tries
                 yield from [script] * run.min_tries
                 if not (tries and open_aims & tries[0].broken & set(case.aims)):
                     yield from self._repeats_and_controls(script, tries, violated)
             else:
                 open_aims.update(case.aims)
                 untried += [script] * run.min_tries
-        yield from sorted(untried, key=self._start_order)
+        if run.under_way and not run.under_way.tries:
+            open_aims.update(run.under_way.script.aims)
+        undecided |= {aim for aim in open_aims if not any(each.held[aim] for each in judgements)}
 
-    def generated(self, jobs: int) -> list[Script[Step]]:
+    def generated(self) -> list[Script[Step]]:
         """The next generated scripts, once the probes are over. Generating them takes a while."""
         run = self._run
         if run.is_probing or any(case.is_probe for case in run.cases_to_come):
             return []
         run.scripts_to_come, ahead = tee(run.scripts_to_come)
-        return list(islice(ahead, _SCRIPTS_PER_JOB * jobs))
+        return list(islice(ahead, min(run.examples_planned - run.examples + _FEW, _SCRIPTS_AHEAD)))
 
     def _start_order(self, script: Script[Step]) -> tuple[bool, float]:
         """A sort key: slow scripts first, and then the quickest, so that a failure is repeated early."""
@@ -126,8 +142,9 @@ class Forecast(Generic[Step]):
                 self._seconds[case.name] = capabilities.expected_seconds(steps)
         return self._built[key]
 
-    def _of_generated(self, script: Script[Step], known: frozenset[str]) -> Script[Step] | None:
-        if (key := (script.name, known)) not in self._built:
+    def _of_generated(self, script: Script[Step], known: frozenset[str]) -> Script[Step]:
+        if (key := (script.name, known)) not in self._generated:
             steps = self._run.capabilities.generated(script.steps, known)
-            self._built[key] = Script(script.name, (), steps)
-        return self._built[key]
+            self._generated[key] = Script(script.name, (), steps)
+            self._seconds[script.name] = self._run.capabilities.expected_seconds(script.steps)
+        return self._generated[key]

@@ -40,7 +40,7 @@ class HostLink(SocketLink):
 
     def close(self, connection: int, *, half: bool = False) -> None:
         """Close a connection. If we are reading, first let the host finish, and read it all."""
-        if half or not self._reading or connection not in self.sockets:
+        if half or not self.is_reading or connection not in self.sockets:
             super().close(connection, half=half)
             return
         self.record(Closed, self.ours, connection)
@@ -48,6 +48,11 @@ class HostLink(SocketLink):
             self.sockets[connection].shutdown(socket.SHUT_WR)
         timeout = int(_HOST_CLOSES_WITHIN * self.setting.time_scale)
         self.wait(lambda: connection in self.closed_by_subject or self.exit, timeout)
+        self._readable.discard(connection)
+        SocketConnection(self.sockets.pop(connection)).close()
+
+    def close_at_once(self, connection: int) -> None:
+        self.record(Closed, self.ours, connection)
         self._readable.discard(connection)
         SocketConnection(self.sockets.pop(connection)).close()
 

@@ -29,7 +29,7 @@ class Link(ABC):
         self.closed_by_subject: set[int] = set()
         self.connections = 0
         """How many connections have been made. They are numbered from 0."""
-        self._reading = True
+        self.is_reading = True
 
     def record(self, kind: Callable[..., Event], *fields: Any) -> None:
         event = kind(self.next_time(), *fields)
@@ -94,13 +94,29 @@ class Link(ABC):
     def close(self, connection: int, *, half: bool = False) -> None:
         """Close a connection, or shut only our reading side."""
 
+    def close_at_once(self, connection: int) -> None:
+        """Close a connection, whether or not the subject has read all that we wrote."""
+        self.close(connection)
+
+    def flood(
+        self, connection: int, data: bytes, is_done: Callable[[], object], timeout: int
+    ) -> bool:
+        """Write `data` again and again until `is_done`, and return whether that was in time."""
+        end = timeout - self.time_stalled() + self.now()
+        while not (is_done() or self.exit or connection in self.closed_by_subject):
+            if self.now() >= end + self.time_stalled():
+                return False
+            self.write(connection, data)
+            self.pump(self.now())
+        return True
+
     def shut_writing(self, connection: int) -> None:
         """Let the subject read the end of our stream, while it can still write."""
         self.record(Closed, self.ours, connection, False, True)
 
     def set_reading(self, reading: bool) -> None:
         """Stop reading the connections, or go on."""
-        self._reading = reading
+        self.is_reading = reading
         self.record(events.Resumed if reading else events.Paused)
 
     def tell(self, line: str) -> None:

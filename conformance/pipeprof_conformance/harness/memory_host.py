@@ -19,6 +19,7 @@ Build: TypeAlias = Callable[[Clock, Callable[[str], object]], Accept]
 
 _SOCKET_BUFFER = 200 * 1024
 _LATENCY = 50_000
+_READ_IN_A_FLOOD = 500 * events.MILLISECOND
 
 
 class HostEnd(Connection):
@@ -28,11 +29,14 @@ class HostEnd(Connection):
         self.incoming = bytearray()
         self.outgoing: list[bytes] = []
         self.is_closed = self.has_target_closed = self.is_pipe_broken = False
+        self.after_reading: Callable[[], object] = lambda: None
 
     def receive(self) -> bytes:
         data, self.incoming = bytes(self.incoming), bytearray()
         if self.has_target_closed and not data:
             raise ConnectionResetError if self.outgoing else ConnectionError
+        if data:
+            self.after_reading()
         return data
 
     def send(self, data: bytes) -> int:
@@ -66,7 +70,7 @@ class MemoryHostLink(Link):
                 due.append(conversation.poll(self.now()) or deadline)
         except SystemExit as ending:
             status = int(ending.code or 0)
-        for number, (end, _) in enumerate(self._served if self._reading else ()):
+        for number, (end, _) in enumerate(self._served if self.is_reading else ()):
             while end.outgoing and not end.has_target_closed:
                 self.record(events.Wrote, "host", end.outgoing.pop(0), number)
             if (end.is_closed or status is not None) and number not in self.closed_by_subject:
@@ -92,6 +96,22 @@ class MemoryHostLink(Link):
         if not (end.is_closed or self.exit or len(end.incoming) > _SOCKET_BUFFER):
             self.record(events.Wrote, "target", data, connection)
             end.incoming += data
+
+    def flood(
+        self, connection: int, data: bytes, is_done: Callable[[], object], timeout: int
+    ) -> bool:
+        """Each read takes the host some time, in which we fill the socket again."""
+        end, stop = self._served[connection][0], self.now() + timeout
+
+        def fill_again() -> None:
+            self._now = self.now() + _READ_IN_A_FLOOD
+            if self._now < stop:
+                self.write(connection, data)
+
+        end.after_reading = fill_again
+        super().flood(connection, data, is_done, timeout)
+        end.after_reading = lambda: None
+        return self.now() < stop
 
     def unread(self, connection: int) -> int:
         return len(self._served[connection][0].incoming)

@@ -87,6 +87,7 @@ class MemoryLink(Link):
         self._ends: list[_TargetEnd] = []
         self._deadline: int | None = None
         self.service, self._application = build(self._accept, self._read_clock)
+        self._application.sleep = self._sleep
         self._run(self.service.update)
 
     def now(self) -> int:
@@ -97,7 +98,7 @@ class MemoryLink(Link):
         self._run(lambda: None)
         if len(self.events) == recorded:
             pipes = [end.to_target for end in self._ends if not end.to_target.is_broken]
-            pipes += [end.to_host for end in self._ends if self._reading]
+            pipes += [end.to_host for end in self._ends if self.is_reading]
             times = [pipe.in_flight[0][0] for pipe in pipes if pipe.in_flight]
             # A poll takes time, in which more can arrive.
             times = [max(time, self.now() + 1) for time in times if time > polled]
@@ -160,6 +161,9 @@ class MemoryLink(Link):
         self._clock.now += _READING_TAKES
         return self._clock.now
 
+    def _sleep(self, seconds: float) -> None:
+        self._clock.now += int(seconds * SECOND)
+
     def _accept(self) -> Connection:
         self._ends.append(_TargetEnd(self))
         return self._ends[-1]
@@ -173,7 +177,7 @@ class MemoryLink(Link):
                 self._deadline = self.service.poll()
         except SystemExit as ending:
             status, self._deadline = int(ending.code or 0), None
-        for number, end in enumerate(self._ends[: self.connections] if self._reading else ()):
+        for number, end in enumerate(self._ends[: self.connections] if self.is_reading else ()):
             for data in end.to_host.arrived(self.now()):
                 if data is None:
                     self.record(events.Closed, "target", number)

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Generic
 
 import msgspec
@@ -12,6 +13,8 @@ from pipeprof_conformance.judging.transcript import MILLISECOND, Ended, Transcri
 from pipeprof_conformance.model.thresholds import DEADLINE, MARGIN
 
 from .link import Flood, Link
+from .situation import Situation
+from .steps import Repetition
 
 
 class Abandon(Exception):
@@ -30,8 +33,8 @@ class Skip(Exception):
 class Performer(ABC, Generic[Step]):
     """Plays the other end to a subject, one step at a time."""
 
-    def __init__(self, link: Link) -> None:
-        self.link = link
+    def __init__(self, link: Link, situation: Situation[Step]) -> None:
+        self.link, self.situation = link, situation
         self.timeout = self.scaled(DEADLINE) + MARGIN
         self.abandoned: Abandon | None = None
         self._is_flooded = False
@@ -60,13 +63,26 @@ class Performer(ABC, Generic[Step]):
             if self._is_flooded or (self.abandoned and not self.is_done_regardless(step)):
                 continue
             try:
-                self.perform(step)
+                self._perform_and_follow(step)
             except (Abandon, Flood, Skip) as why:
                 if not (self.abandoned or (isinstance(why, Abandon) and why.optional)):
                     text = f"step {number} ({step}) wasn't done: {why}"
-                    self._undone.append(UndoneStep(text, not isinstance(why, Skip)))
+                    self._undone.append(UndoneStep(text, not isinstance(why, Skip), number))
                 if not isinstance(why, Skip):
                     self._give_up(why)
+
+    def _perform_and_follow(self, step: Step) -> None:
+        if not isinstance(step, Repetition):
+            self.perform(step)
+            self.situation.take(step)
+            return
+        end = self.link.now() + self.scaled(step.within_ms * MILLISECOND)
+        for _ in range(step.times):
+            for each in step.steps:
+                with suppress(Skip):
+                    self._perform_and_follow(each)
+            if step.within_ms and self.link.now() > end:
+                return
 
     def is_done_regardless(self, step: Step) -> bool:
         """Whether a step is still done after the script was abandoned."""
@@ -97,6 +113,7 @@ class Performer(ABC, Generic[Step]):
             is_over = self._is_flooded or self.link.now() >= end + self.link.time_stalled()
             if is_over or not judgement.is_pending:
                 judgement.undone = self._undone.copy()
+                judgement.pairs_met = self.situation.pairs_met
                 return judgement
             # Anything due is late once the subject has been silent for the deadline.
             until_late = self.link.last_heard() + self.timeout - self.link.now()

@@ -10,8 +10,9 @@ from msgspec.structs import replace
 from pipeprof_conformance.judging.judgement import Judgement, Script, Step, Trial
 from pipeprof_conformance.judging.observations import NotApplicable, Undecided
 from pipeprof_conformance.judging.policy import Policy
+from pipeprof_conformance.judging.reach import Reach, furthest, with_pairs
 from pipeprof_conformance.judging.report import Report
-from pipeprof_conformance.judging.results import Again, report_of
+from pipeprof_conformance.judging.results import Again, lines_left_out, report_of
 from pipeprof_conformance.judging.transcript import Transcript
 from pipeprof_conformance.model.thresholds import MAX_FLOODS
 from pipeprof_conformance.support.stage import Stage
@@ -54,6 +55,8 @@ class Run(Generic[Step]):
         self.cases_to_come: deque[ScriptedCase] = deque()
         self.scripts_to_come: Iterator[Script[Step]] = iter(())
         """The generated scripts that are still to run, with all their stressors in them."""
+        self.likely_next: list[Script[Step]] = []
+        """The scripts that the shrinker will try if the present one passes."""
         self.examples_planned = 0
         self._cases_planned = self._floods = 0
         self._flood = ""
@@ -174,6 +177,8 @@ class Run(Generic[Step]):
     def control_of(self, script: Script[Step], stressor: str) -> Script[Step] | None:
         """The script without a stressor, or None if taking the stressor out changes nothing."""
         steps = self.capabilities.control(script.steps, stressor)
+        if script.is_generated:
+            steps = self.capabilities.allowed(steps)
         control = Script(f"{script.name}-without-{stressor}", (), steps)
         return control if steps != script.steps else None
 
@@ -182,6 +187,15 @@ class Run(Generic[Step]):
             script = self.control_of(trial.script, stressor)
             trial.controls[stressor] = Trial(script, origin=trial) if script else None
         return trial.controls[stressor]
+
+    def reach(self) -> Reach:
+        """How far the tries went. A line that the adapter refused has met nothing."""
+        tries = [each for trial in self.trials for each in trial.tries]
+        refused = {f"`{verb}`" for verb in lines_left_out(tries)}
+        met = {pair for each in tries for pair in each.pairs_met if pair[1] not in refused}
+        return with_pairs(
+            furthest(e.reach for e in tries), self.capabilities.SITUATION.pairs(), met
+        )
 
     def report(self, again: Again | None = None) -> Report:
         """The verdicts, however far the run got."""

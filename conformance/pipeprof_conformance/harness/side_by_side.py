@@ -73,9 +73,7 @@ class SideBySide(Attempts[Step]):
         self._collect_outcomes(timeout=0)
         while not ready:
             self._keep_workers_busy(script)
-            self._forecast.generated(
-                self._jobs
-            )  # Generate now, while the workers are on slow cases.
+            self._forecast.generated()  # Generate now, while the workers are on slow cases.
             self._collect_outcomes()
         return ready.pop(0)
 
@@ -90,7 +88,7 @@ class SideBySide(Attempts[Step]):
         idle, setting = self._jobs - len(running), self.subject.setting
         begun = Counter(each.script for each in running if each.setting == setting)
         wanted: Counter[Script[Step]] = Counter()
-        for script in self._forecast.scripts(needed, self._jobs) if idle else ():
+        for script in self._forecast.scripts(needed) if idle else ():
             wanted[script] += 1
             if wanted[script] > begun[script] + len(self._ready[script, setting]):
                 is_overload = self._run.capabilities.is_overload(script.steps)

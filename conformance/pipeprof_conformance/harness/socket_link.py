@@ -177,7 +177,7 @@ class SocketLink(Link):
             self.record(events.Exited, status, self._program.stderr_tail())
 
     def _read_ready(self, timeout: int) -> bool:
-        connections = {self.sockets[n]: n for n in sorted(self._readable) if self._reading}
+        connections = {self.sockets[n]: n for n in sorted(self._readable) if self.is_reading}
         sources: list[socket.socket | IO[bytes]] = [*connections, *self._pipes]
         program = self._program
         running = [program] if program and not self.exit else []

@@ -13,6 +13,7 @@ from pipeprof_conformance.judging.ending import describe_exit
 from pipeprof_conformance.judging.judgement import Charge
 from pipeprof_conformance.judging.observations import CRASH, Breach
 from pipeprof_conformance.judging.transcript import Exited
+from pipeprof_conformance.model.thresholds import BUSY_STREAM
 
 from .trace import HostConnection, HostTrace
 from .trace.stressors import HostStressor
@@ -98,6 +99,30 @@ def _a_lone_header(trace: HostTrace, symptom: Symptom) -> Suspect | None:
     return (symptom.connection, lone) if lone else None
 
 
+def _a_flood_beside_it(trace: HostTrace, symptom: Symptom) -> Suspect | None:
+    if symptom.kind == "stopped-reading" and (since := symptom.since):
+        others = (each.target for each in trace.open_beside(symptom.connection))
+        if any(
+            each.length_at(symptom.time) - each.length_at(since) > BUSY_STREAM for each in others
+        ):
+            return _suspect_on_this_connection(symptom, "H-DRAIN", "another target began a flood")
+    return None
+
+
+def _a_close_right_behind_data(trace: HostTrace, symptom: Symptom) -> Suspect | None:
+    if symptom.kind == "not-printed" and symptom.time > symptom.connection.closed:
+        return _suspect_on_this_connection(
+            symptom, "H-DRAIN", "a target closed right behind its data"
+        )
+    return None
+
+
+def _a_long_gap(trace: HostTrace, symptom: Symptom) -> Suspect | None:
+    connection = symptom.connection
+    gap = connection.long_gap_before(symptom.time) if symptom.time <= connection.until else None
+    return (connection, gap) if gap else None
+
+
 def _a_second_target_left_waiting(trace: HostTrace, symptom: Symptom) -> Suspect | None:
     connection = symptom.connection
     is_refused = symptom.kind == "refusal" and connection.closed >= symptom.time
@@ -148,12 +173,17 @@ def _the_last_stressor(trace: HostTrace, symptom: Symptom) -> Suspect | None:
         frame = connection.stream.frame(connection.stream.frames.row_at(symptom.offset))
         time = connection.target.time_of(frame.end - 1)
     stressors = [each for each in connection.stressors if each.time <= time]
+    if symptom.is_misreading:  # The host did read on, so it is at fault over what it read.
+        stressors = [each for each in stressors if each.requirement != "H-DRAIN"]
     return (connection, stressors[-1]) if stressors else None
 
 
 SUSPECTS = (
     _a_target_that_misbehaved,
     _a_lone_header,
+    _a_flood_beside_it,
+    _a_close_right_behind_data,
+    _a_long_gap,
     _a_second_target_left_waiting,
     _another_target,
     _an_unusual_target_that_left,

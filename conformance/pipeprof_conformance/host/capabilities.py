@@ -4,19 +4,25 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from pipeprof_conformance.harness.cases import ScriptedCase, SubjectCapabilities, relies_on
+from pipeprof_conformance.harness.steps import unrolled
 from pipeprof_conformance.judging.judgement import Judgement
 from pipeprof_conformance.judging.observations import NotApplicable, Undecided
 
-from .controls import has_two_at_once, in_turn, with_known_types, without
+from .controls import has_two_at_once, in_turn, with_good_targets, with_known_types, without
 from .directories import NEXT
+from .situation import HostSituation
 from .steps import (
     CLOSE,
     CONNECT,
     STOP_WRITING,
     WAIT_OUT,
+    KeepSilent,
+    Repeat,
     SendBulk,
     SendDirectory,
+    SendMany,
     SendMetadata,
+    SplitWrites,
     Step,
     Wait,
 )
@@ -41,6 +47,8 @@ def with_wait(steps: Sequence[Step]) -> tuple[Step, ...]:
 
 @dataclass
 class HostCapabilities(SubjectCapabilities[Step]):
+    SITUATION = HostSituation
+
     _failed_when_plain: set[str] = field(default_factory=set)
 
     @property
@@ -76,11 +84,29 @@ class HostCapabilities(SubjectCapabilities[Step]):
     def without(self, steps: Sequence[Step], requirements: Collection[str]) -> tuple[Step, ...]:
         return tuple(without(steps, requirements, self.fails_plain_use))
 
+    def generated(self, steps: Sequence[Step], known: Collection[str]) -> tuple[Step, ...]:
+        if "H-SURVIVE" in known:
+            steps = tuple(with_good_targets(steps))
+        return super().generated(in_turn(steps) if "H-CONCURRENT" in known else steps, known)
+
+    def is_overload(self, steps: Sequence[Step]) -> bool:
+        return self.expected_seconds([e for e in steps if isinstance(e, SendMany)]) >= 1
+
+    def expected_seconds(self, steps: Sequence[Step]) -> float:
+        waits = (each.ms for each in steps if isinstance(each, Wait | KeepSilent))
+        gaps = (each.gap_ms for each in steps if isinstance(each, SplitWrites))
+        repeats = (each.times * len(each.steps) for each in steps if isinstance(each, Repeat))
+        many = (each.count / 20 for each in steps if isinstance(each, SendMany))
+        return sum((*waits, *gaps, *repeats, *many)) / 1000 + len(steps) / 100
+
     def control(self, steps: Sequence[Step], stressor: str) -> tuple[Step, ...]:
         if tuple(steps[-len(_LATE_GOOD_TARGET) :]) == _LATE_GOOD_TARGET:
             return with_wait(self.control(steps[: -len(_LATE_GOOD_TARGET)], stressor))
-        if stressor == "H-SURVIVE":  # As many targets, all plain and in turn.
-            return PLAIN_TARGET + (CONNECT, *PLAIN_TARGET) * steps.count(CONNECT)
+        if stressor == "H-SURVIVE":
+            if (well_behaved := tuple(with_good_targets(steps))) != tuple(steps):
+                return well_behaved
+            # As many targets, all plain and in turn.
+            return PLAIN_TARGET + (CONNECT, *PLAIN_TARGET) * list(unrolled(steps)).count(CONNECT)
         if stressor in ("H-CONCURRENT", "H-SEPARATE"):
             steps = in_turn(steps)
         elif stressor == "H-READ-UNKNOWN":

@@ -10,30 +10,44 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
+from pipeprof_conformance.harness.steps import unrolled, with_body
 from pipeprof_conformance.model.thresholds import LARGE_BODY
 from pipeprof_ref import wire
 
+from .situation import HostSituation
 from .steps import (
     CLOSE,
+    CLOSE_AT_ONCE,
     CONNECT,
     REPEAT,
+    SEND_THE_REST,
+    STOP_READING,
     STOP_WRITING,
     SWITCH,
     AnswerSelections,
     CloseDuringNext,
+    Flood,
+    HoldBack,
+    KeepSilent,
+    Repeat,
     SendBulk,
+    SendBytes,
     SendDirectory,
     SendJob,
     SendLoneHeader,
+    SendMany,
     SendMessages,
     SendMetadata,
     SendSamples,
+    SendTimelineDirectory,
     SendUnknown,
+    SetClock,
     SplitWrites,
     Step,
 )
 from .trace.connection import share_a_uid
 
+_CLOSES = (CLOSE, CLOSE_AT_ONCE, STOP_WRITING)
 _NEEDED_FOR_LARGE_PACKETS = {"H-READ-LARGE", "H-READ-SPLIT", "H-DRAIN"}
 
 
@@ -44,9 +58,47 @@ def without(
 
     A simple directory and an ordinary timeline stay, unless their requirement is in `wholly` too.
     """
-    for step in _without_shared_uids(steps) if "H-SEPARATE" in requirements else steps:
-        if not _is_left_out(step, requirements, wholly):
-            yield _plainer(step, requirements, wholly)
+    if "H-SEPARATE" in requirements:
+        steps = _without_shared_uids(steps)
+    waiting: list[Step] = []  # These act on the next packet, and go if that does.
+    for step in steps:
+        if isinstance(step, Repeat):
+            yield from with_body(step, lambda body: without(body, requirements, wholly))
+        elif _is_left_out(step, requirements, wholly):
+            waiting = [each for each in waiting if isinstance(each, CloseDuringNext)]
+        elif isinstance(step, HoldBack | CloseDuringNext):
+            waiting.append(step)
+        else:
+            yield from (*waiting, _plainer(step, requirements, wholly))
+            waiting = []
+
+
+def with_good_targets(steps: Sequence[Step]) -> Iterator[Step]:
+    """The steps, with each target behaving well up to its close."""
+    situation, is_leaving = HostSituation(), False
+    for step in steps:
+        target = situation.open[-1] if situation.open else None
+        if isinstance(step, Repeat):
+            before: list[Step] = [
+                SendMetadata(),
+                *[CLOSE] * (not target),
+            ]  # Its own start, as far as it matters here.
+            body = tuple(with_good_targets([*before, *step.steps]))[len(before) :]
+            yield from with_body(step, lambda _: body)  # noqa: B023 (it is called at once)
+            situation.take_allowed([step])
+            continue
+        if step in _CLOSES and target and not target.misbehaves:
+            yield from [SendMetadata()] * (not target.metadata)
+            yield from [SEND_THE_REST] * (target.unsent == "half a packet")
+        if isinstance(step, SendMetadata) and not step.is_valid:
+            yield SendMetadata()
+        elif isinstance(step, SendBytes):
+            yield from [SendMetadata()] * (not (target and target.metadata))
+        elif not (isinstance(step, CloseDuringNext) or step == STOP_READING):
+            yield step
+        yield from [CLOSE] * is_leaving
+        is_leaving = isinstance(step, CloseDuringNext)
+        situation.apply(step)
 
 
 def _is_left_out(step: Step, requirements: Collection[str], wholly: Collection[str]) -> bool:
@@ -55,13 +107,22 @@ def _is_left_out(step: Step, requirements: Collection[str], wholly: Collection[s
             has_parts = directory.devices or directory.counter_sets
             is_simple = not has_parts and 0 < len(directory.by_uid()) == len(directory.counters)
             return "H-DIRECTORY" in (wholly if is_simple else requirements)
-        case SendSamples():
+        case SendSamples() | SendMany("captures") | SetClock():
             return "H-CAPTURE" in requirements
         case SendJob():
             return "H-PER-JOB" in requirements
         case SendMessages():
             return "H-TIMELINE" in wholly
-        case SendBulk() | SendLoneHeader():
+        case SendTimelineDirectory():
+            return "H-TIMELINE" in requirements
+        case SendMany(what):
+            is_early = what == "early links" and "H-TIMELINE-ORDER" in requirements
+            return is_early or "H-TIMELINE" in requirements or "H-DRAIN" in wholly
+        case KeepSilent():
+            return "H-DRAIN" in requirements
+        case HoldBack(length):
+            return "H-READ-SPLIT" in requirements and length > 0
+        case SendBulk() | SendLoneHeader() | Flood():
             return "H-TIMELINE" in wholly or "H-DRAIN" in requirements
         case SplitWrites():
             return "H-READ-SPLIT" in requirements
@@ -75,6 +136,10 @@ def _is_left_out(step: Step, requirements: Collection[str], wholly: Collection[s
 
 def _plainer(step: Step, requirements: Collection[str], wholly: Collection[str]) -> Step:
     """The step, with the fields that test these requirements at ordinary values."""
+    if step == CLOSE_AT_ONCE and "H-DRAIN" in requirements:
+        return CLOSE
+    if step == STOP_WRITING and "H-CLOSE" in requirements:
+        return CLOSE
     fields: dict[str, dict[str, object]] = {}
     match step:
         case SendMetadata():
@@ -121,20 +186,21 @@ def _with_short_descriptions(directory: wire.CounterDirectory) -> wire.CounterDi
 
 
 def _without_shared_uids(steps: Sequence[Step]) -> Sequence[Step]:
-    """Drop each target that gives a uid another meaning than a later target does."""
+    """Make a plain target of each that gives a uid another meaning than a later target does."""
     targets = _by_target(steps)
     declared = [[e.directory for e in each if isinstance(e, SendDirectory)] for each in targets]
-    kept = [
-        each
-        for index, each in enumerate(targets)
-        if not any(
+    kept: list[list[Step]] = [
+        [SendMetadata()]
+        if any(
             share_a_uid(own, other)
-            for own in declared[index]
+            for own in declared[index][-1:]
             for later in declared[index + 1 :]
-            for other in later
+            for other in later[-1:]
         )
+        else each
+        for index, each in enumerate(targets)
     ]
-    return steps if len(kept) == len(targets) else _joined(kept)
+    return steps if kept == targets else _joined(kept)
 
 
 def in_turn(steps: Sequence[Step]) -> Sequence[Step]:
@@ -143,7 +209,11 @@ def in_turn(steps: Sequence[Step]) -> Sequence[Step]:
 
 
 def _joined(targets: list[list[Step]]) -> list[Step]:
-    return [step for each in targets for step in (CONNECT, *each, CLOSE)][1:]
+    joined: list[Step] = []
+    for each in targets:
+        has_left = any(step in _CLOSES or isinstance(step, CloseDuringNext) for step in each)
+        joined += [CONNECT, *each, *[CLOSE] * (not has_left)]
+    return joined[1:]
 
 
 def with_known_types(steps: Sequence[Step]) -> Iterator[Step]:
@@ -154,7 +224,11 @@ def with_known_types(steps: Sequence[Step]) -> Iterator[Step]:
     declared = [each.directory for each in steps if isinstance(each, SendDirectory)][:1]
     for step in steps:
         declared += [step.directory] if isinstance(step, SendDirectory) else []
-        if not isinstance(step, SendUnknown):
+        if isinstance(step, Repeat):
+            yield from with_body(
+                step, lambda body: (e for e in body if not isinstance(e, SendUnknown))
+            )
+        elif not isinstance(step, SendUnknown):
             yield step
         elif declared and len(wire.encode(declared[-1])) - wire.HEADER_SIZE <= step.length:
             yield SendDirectory(declared[-1], length=step.length)
@@ -163,25 +237,21 @@ def with_known_types(steps: Sequence[Step]) -> Iterator[Step]:
 def _by_target(steps: Sequence[Step]) -> list[list[Step]]:
     """The steps that act on each connection, in the order in which those are made."""
     targets: list[list[Step]] = [[]]
-    still_open = targets.copy()
-    for step in steps:
+    situation = HostSituation()
+    for step in unrolled(steps):
         if step == CONNECT:
             targets.append([])
-            still_open.append(targets[-1])
-        elif still_open and step in (CLOSE, STOP_WRITING):
-            still_open.pop()
-        elif still_open and step == SWITCH:
-            still_open.append(still_open.pop(0))
-        elif still_open:
-            still_open[-1].append(step)
+        elif situation.open and step != SWITCH:
+            targets[situation.open[-1].number].append(step)
+        situation.apply(step)
     return targets
 
 
 def has_two_at_once(steps: Sequence[Step]) -> bool:
     """Whether the script waits to be served on one connection while another is open."""
     still_open = 1
-    for step, following in pairwise([*steps, None]):
-        is_leaving = step in (CLOSE, STOP_WRITING) or isinstance(step, CloseDuringNext)
+    for step, following in pairwise([*unrolled(steps, 2), None]):
+        is_leaving = step in _CLOSES or isinstance(step, CloseDuringNext)
         still_open = max(still_open + (step == CONNECT) - is_leaving, 0)
         if still_open > 1 and not isinstance(following, CloseDuringNext):
             return True

@@ -61,6 +61,23 @@ class ExpectedLines:
     def __init__(self) -> None:
         self._echoed: Container[int] = ()
         self._declared: set[str] = set()
+        self._guids: set[int] = set()
+        self._early_links: list[wire.Relationship] = []
+
+    def take_completed_links(self) -> list[str]:
+        """The lines of the links that came early, and are owed now that their GUIDs are declared."""
+        completed = [each for each in self._early_links if self._is_complete(each)]
+        if completed:
+            self._early_links = [each for each in self._early_links if not self._is_complete(each)]
+        return [line for each in completed for line in _message_lines(each)]
+
+    def _is_complete(self, link: wire.Relationship) -> bool:
+        guids = self._guids
+        return (
+            link.head in guids
+            and link.tail in guids
+            and (not link.attribute or link.attribute in guids)
+        )
 
     def of_packet(self, packet: wire.Packet) -> Iterator[tuple[str, bool]]:
         match packet:
@@ -81,8 +98,15 @@ class ExpectedLines:
                     yield f"job {job} {time} {uid} {value} {when}", uid in self._echoed
             case wire.TimelineMessages(messages):
                 for message in messages:
+                    is_early = isinstance(message, wire.Relationship) and not self._is_complete(
+                        message
+                    )
+                    if is_early:
+                        self._early_links.append(message)  # type: ignore[arg-type]
+                    elif not isinstance(message, wire.OtherMessage):
+                        self._guids.add(message.guid)
                     for line in _message_lines(message):  # A host may pass over a repeat.
-                        yield line, line not in self._declared
+                        yield line, not (is_early or line in self._declared)
                         self._declared.add(line)
 
 

@@ -20,20 +20,27 @@ from pipeprof_ref import wire
 from .directories import NEXT
 from .lines import REQUIRED_KINDS, item_in, kind_of
 from .scripted_target import ScriptedTarget
+from .situation import HostSituation
 from .steps import (
     CLOSE,
     AnswerSelections,
     CloseDuringNext,
     Do,
+    Flood,
+    HoldBack,
+    KeepSilent,
     SendBulk,
     SendBytes,
     SendDirectory,
     SendJob,
     SendLoneHeader,
+    SendMany,
     SendMessages,
     SendMetadata,
     SendSamples,
+    SendTimelineDirectory,
     SendUnknown,
+    SetClock,
     SplitWrites,
     Step,
     Wait,
@@ -55,12 +62,14 @@ class _WeClosed(Exception):
 
 class HostPerformer(Performer[Step]):
     def __init__(self, link: Link) -> None:
-        super().__init__(link)
+        super().__init__(link, HostSituation())
         self._open = [ScriptedTarget(0, link.now())]
         self._events_read = 0
         self._printable: set[str] = set()
         self._unprinted: defaultdict[str, set[str]] = defaultdict(set)
         """By kind, the lines that a driven host has yet to print, if it prints that kind."""
+        self._not_due: set[str] = set()
+        """The lines that it may have printed already, and doesn't owe yet."""
         self._printed_kinds = set(REQUIRED_KINDS)
         self._has_misprinted = self._has_misbehaved = False
         self._is_paused = self._selects_nothing = False
@@ -95,11 +104,20 @@ class HostPerformer(Performer[Step]):
         if not self._open:
             return "no connection is open"
         target = self._open[-1]
-        if isinstance(step, SendSamples) and not target.selection.is_running:
+        is_capture = isinstance(step, SendSamples) or (
+            isinstance(step, SendMany) and step.what == "captures"
+        )
+        if is_capture and not target.selection.is_running:
+            target.holding = None
             return "the host has selected no counter"
-        is_timeline = isinstance(step, SendMessages | SendLoneHeader | SendBulk)
-        if is_timeline and not target.metadata_step.thread_id_size:
+        is_timeline = isinstance(
+            step,
+            SendMessages | SendLoneHeader | SendBulk | SendMany | SendTimelineDirectory | Flood,
+        )
+        if is_timeline and not (is_capture or target.metadata_step.thread_id_size):
             return "the metadata offers no timeline"
+        if isinstance(step, Flood) and not (len(self._open) > 1 and self._open[-2].directory):
+            return "no other target has declared its counters"
         return ""
 
     def _act(self, target: ScriptedTarget, step: Step) -> None:
@@ -118,6 +136,18 @@ class HostPerformer(Performer[Step]):
                 self._send(target, target.lone_header())
             case SendBulk():
                 self._send(target, target.bulk(step))
+            case SendTimelineDirectory():
+                self._send(target, target.timeline_directory(step))
+            case SendMany():
+                self._send(target, target.many(step), together=True)
+            case Flood():
+                self._flood(target, self._open[-2])
+            case HoldBack():
+                target.holding = step
+            case SetClock(tick_ms):
+                target.clock_tick = tick_ms * MILLISECOND
+            case KeepSilent(ms):
+                self._idle(target, ms * MILLISECOND)
             case SendUnknown():
                 self._send(target, target.unknown(step))
             case AnswerSelections():
@@ -128,7 +158,8 @@ class HostPerformer(Performer[Step]):
                 target.split = step
             case SendBytes():
                 self._has_misbehaved = True
-                self._write(target, bytes.fromhex(step.hex))
+                target.unsent.append((bytes.fromhex(step.hex), []))
+                self._flush(target)
                 self._idle(target, self.scaled(HANGS_UP_WITHIN))
             case Wait(ms):
                 self._idle(target, self.scaled(ms * MILLISECOND))
@@ -148,15 +179,50 @@ class HostPerformer(Performer[Step]):
             self.link.set_reading(False)
         elif self._open and step.what == "switch":
             self._open.append(self._open.pop(0))
-        elif self._open and step.what == "stop writing":
-            number = self._open.pop().connection
+        elif self._open and step.what == "repeat the metadata":
+            self._send(self._open[-1], [self._open[-1].metadata()])
+        elif self._open and step.what == "send the rest":
+            self._send(self._open[-1], [])
+        elif self._open and step.what == "declare the GUIDs":
+            self._send(self._open[-1], self._open[-1].declarations(), together=True)
+        elif self._open:
+            self._leave(self._open[-1], step)
+
+    def _leave(self, target: ScriptedTarget, step: Do) -> None:
+        """Close in one of three ways. Whole packets that were held back are written just before."""
+        self._has_misbehaved |= target.is_inside_a_packet
+        if step == CLOSE:
+            self._close(target)
+            return
+        number = target.connection
+        try:
+            if not target.is_inside_a_packet:
+                self._flush(target)
+        except _HungUp:
+            self.link.close(self._open.pop().connection)
+            raise
+        self._open.pop()
+        if step.what == "stop writing":
             self.link.shut_writing(number)
             self.wait(lambda: number in self.link.closed_by_subject, self.timeout)
             self.link.close(number)
-        elif self._open and step.what == "repeat the metadata":
-            self._send(self._open[-1], [self._open[-1].metadata()])
-        elif self._open:
-            self._close(self._open[-1])
+        else:
+            self.link.close_at_once(number)
+        self._await_lines(lambda is_done: self.wait(is_done, self.timeout))
+
+    def _flood(self, target: ScriptedTarget, other: ScriptedTarget) -> None:
+        *first, repeatable = target.flood()
+        self._send(target, [*first, repeatable])
+        data = target.encode(repeatable) * (_LONGEST_WRITE // len(target.encode(repeatable)))
+        self.link.write(target.connection, data)
+        self._write_packets(other, filter(None, [other.directory]))
+        started = self.link.now()
+        if not self.link.flood(
+            target.connection, data, lambda: not self.link.unread(other.connection), self.timeout
+        ):
+            self._abandon_as_blocked(other, started)
+        self._settle(target)
+        self._settle(other)
 
     def _send_metadata(self, target: ScriptedTarget, step: SendMetadata) -> None:
         target.metadata_step = step
@@ -175,7 +241,7 @@ class HostPerformer(Performer[Step]):
     def _send_directory(self, target: ScriptedTarget, step: SendDirectory) -> None:
         is_first, directory = target.directory is None, step.directory
         self._send(target, target.declare(step))
-        if self._selects_nothing or self._is_paused:
+        if self._selects_nothing or self._is_paused or target.unsent:
             return
         uids, is_due = directory.by_uid().keys(), is_first and self.link.setting.driven
         wanted = must_be_selected(directory) if self.link.setting.driven else set()
@@ -199,6 +265,8 @@ class HostPerformer(Performer[Step]):
         elif target.connection and target.directory == NEXT and target.ever_selected:
             until = 0  # This target only checks that it is served, and the selection shows that.
         try:
+            if not target.is_inside_a_packet:
+                self._flush(target)
             self._idle(target, until - self.link.now())
             if not self._is_paused:
                 self._until(target, lambda: target.framed == target.received, self.timeout)
@@ -222,18 +290,44 @@ class HostPerformer(Performer[Step]):
         self.link.set_reading(True)
         raise _WeClosed
 
-    def _send(self, target: ScriptedTarget, packets: Iterable[wire.Packet]) -> None:
-        self._write_packets(target, packets)
+    def _send(
+        self, target: ScriptedTarget, packets: Iterable[wire.Packet], *, together: bool = False
+    ) -> None:
+        """Write each packet by itself, or all `together`, as far as they aren't to be held back."""
+        holding, target.holding = target.holding, None
+        for number, packet in enumerate(packets):
+            if number and not (together or holding == HoldBack()):
+                self._flush(target)
+            self._queue(target, packet)
+        if holding != HoldBack():
+            self._flush(target, holding.length if holding else None)
         self._settle(target)
 
     def _write_packets(self, target: ScriptedTarget, packets: Iterable[wire.Packet]) -> None:
         for packet in packets:
-            self._read_new_events()
-            for line, is_owed in target.lines.of_packet(packet) if self.link.setting.driven else ():
-                self._printable.add(line)
-                if is_owed:
-                    self._unprinted[kind_of(line)].add(line)
-            self._write(target, target.encode(packet))
+            self._queue(target, packet)
+            self._flush(target)
+
+    def _queue(self, target: ScriptedTarget, packet: wire.Packet) -> None:
+        self._read_new_events()
+        lines = list(target.lines.of_packet(packet)) if self.link.setting.driven else []
+        self._printable.update(line for line, _ in lines)
+        self._not_due.update(line for line, _ in lines)
+        due = [line for line, is_owed in lines if is_owed] + target.lines.take_completed_links()
+        target.unsent.append((target.encode(packet), due))
+
+    def _flush(self, target: ScriptedTarget, of_the_last: int | None = None) -> None:
+        """Write the queued packets, and of the last one only so many bytes if that is given."""
+        whole, target.unsent, start = target.unsent, [], b""
+        if whole and of_the_last:
+            data, lines = whole.pop()
+            start = data[: min(of_the_last, len(data) - 1)]
+            target.unsent = [(data[len(start) :], lines)]
+        target.is_inside_a_packet = bool(start)
+        for line in (line for _, lines in whole for line in lines if line in self._not_due):
+            self._unprinted[kind_of(line)].add(line)
+        if data := b"".join([*(data for data, _ in whole), start]):
+            self._write(target, data)
 
     def _write(self, target: ScriptedTarget, data: bytes) -> None:
         if target.leaving:
@@ -260,10 +354,13 @@ class HostPerformer(Performer[Step]):
         self._read_new_events()
         self._write_packets(target, target.replies())
         self._let_it_read(target)
-        while (
-            owed := self._lines_owed()
-        ) and not self._has_misprinted:  # Each line restarts the wait.
-            if not self._until(target, self._has_printed_one_of(owed), self.timeout):
+        self._await_lines(lambda is_done: self._until(target, is_done, self.timeout))
+
+    def _await_lines(self, wait: Callable[[Callable[[], bool]], bool]) -> None:
+        """Wait until the host has printed all that it owes. Each line starts the wait anew."""
+        self._read_new_events()
+        while (owed := self._lines_owed()) and not self._has_misprinted:
+            if not wait(self._has_printed_one_of(owed)):
                 raise Abandon("a line that the host should print didn't come")
         if self._has_misprinted:
             raise Abandon("the host printed something that it wasn't sent")
@@ -273,7 +370,11 @@ class HostPerformer(Performer[Step]):
         return sum(len(self._unprinted[kind]) for kind in self._printed_kinds)
 
     def _has_printed_one_of(self, owed: int) -> Callable[[], bool]:
-        return lambda: self._lines_owed() != owed or self._has_misprinted
+        def has_printed() -> bool:
+            self._read_new_events()
+            return self._lines_owed() != owed or self._has_misprinted
+
+        return has_printed
 
     def _let_it_read(self, target: ScriptedTarget) -> None:
         while unread := self.link.unread(target.connection):
@@ -330,5 +431,6 @@ class HostPerformer(Performer[Step]):
                 case Said() if line := item_in(event.line):
                     self._printed_kinds.add(kind_of(line))
                     self._unprinted[kind_of(line)].discard(line)
+                    self._not_due.discard(line)
                     self._has_misprinted |= line not in self._printable and not self._has_misbehaved
         self._events_read = len(self.link.events)

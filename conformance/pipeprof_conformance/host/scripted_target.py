@@ -5,7 +5,9 @@ import time
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import count, cycle
+from itertools import count, cycle, islice
+
+from msgspec.structs import replace
 
 from pipeprof_ref import wire
 from pipeprof_ref.wire import EVENT_CLASSES, STATIC_GUID_BIT, WELL_KNOWN_LABELS, PacketType
@@ -16,12 +18,15 @@ from .lines import ExpectedLines
 from .steps import (
     AnswerSelections,
     CloseDuringNext,
+    HoldBack,
     SendBulk,
     SendDirectory,
     SendJob,
+    SendMany,
     SendMessages,
     SendMetadata,
     SendSamples,
+    SendTimelineDirectory,
     SendUnknown,
     SplitWrites,
 )
@@ -47,6 +52,12 @@ class ScriptedTarget:
         self.split = SplitWrites(())
         self.answering = AnswerSelections()
         self.leaving: CloseDuringNext | None = None
+        self.holding: HoldBack | None = None
+        self.unsent: list[tuple[bytes, list[str]]] = []
+        """The packets that are held back, each with the lines that it makes due."""
+        self.is_inside_a_packet = False
+        """Whether the start of the first of those has been written."""
+        self.clock_tick = 0
         self.lines = ExpectedLines()
         self.directory: wire.CounterDirectory | None = None
         self.selection = wire.PeriodicCounterSelection()
@@ -59,7 +70,8 @@ class ScriptedTarget:
         self._is_timeline_on = False
         self._layout = SendDirectory(wire.CounterDirectory())
         self._declarations: tuple[wire.Declaration, ...] = wire.SPECIFIED_DECLARATIONS
-        self._clock_ahead = self._last_time = 0
+        self._clock_ahead = self._last_time = self._readings = 0
+        self._undeclared: list[wire.Message] = []
         self._busy_guids = count(_BUSY_GUIDS + 2)
 
     def take(self, data: bytes) -> None:
@@ -73,8 +85,8 @@ class ScriptedTarget:
                     self.commands.append(wire.decode(frame))
 
     def replies(self) -> Iterator[wire.Packet]:
-        """Obey the commands so far. The ack's answer, the directory, has to come before any other."""
-        while self.commands and self.directory:
+        """Obey the commands so far, unless the directory has yet to come or a packet is held back."""
+        while self.commands and self.directory and not self.unsent:
             match self.commands.popleft():
                 case wire.RequestCounterDirectory():
                     yield self.directory
@@ -167,6 +179,55 @@ class ScriptedTarget:
             packets = [[e for one in some for e in (*FURTHER_MESSAGES, one)] for some in packets]
         yield from (wire.TimelineMessages(tuple(each)) for each in packets if each)
 
+    def timeline_directory(self, step: SendTimelineDirectory) -> Iterator[wire.Packet]:
+        self.metadata_step = replace(
+            self.metadata_step, thread_id_size=step.thread_id_size, is_short=step.is_short
+        )
+        self._is_timeline_on = False
+        return self._activation()
+
+    def many(self, step: SendMany) -> Iterator[wire.Packet]:
+        if step.what == "captures":
+            for _ in range(step.count):
+                yield from self.capture(SendSamples((next(self._busy_guids) % (1 << 32),)))
+            return
+        yield from self._activation()
+        messages = [each for _ in range(step.count) for each in self._one_of_many(step)]
+        yield from _in_packets(messages, step.text_length)
+
+    def _one_of_many(self, step: SendMany) -> list[wire.Message]:
+        guid = next(self._busy_guids)
+        if step.what == "entities":
+            return [wire.Entity(guid)]
+        label = wire.Label(
+            STATIC_GUID_BIT + guid, f"{guid:x}"[-step.text_length :].rjust(step.text_length, "x")
+        )
+        if step.what == "labels":
+            return [label]
+        entity, link = next(self._busy_guids), next(self._busy_guids)
+        if step.what == "events":
+            start = wire.Relationship(
+                wire.LinkType.EXECUTION, link, entity, guid, _CLASS_GUIDS["start_of_life"]
+            )
+            return [wire.Entity(entity), wire.Event(self._now(), 1, guid), start]
+        self._undeclared += [wire.Entity(entity), label]
+        return [
+            wire.Relationship(wire.LinkType.LABEL, link, entity, label.guid, _LABEL_GUIDS["name"])
+        ]
+
+    def declarations(self) -> Iterator[wire.Packet]:
+        """The packets that declare the GUIDs of all early links."""
+        messages, self._undeclared = self._undeclared, []
+        return _in_packets(messages, 8)
+
+    def flood(self) -> Iterator[wire.Packet]:
+        """The last of these packets says nothing new, and so can be sent any number of times."""
+        yield from self._activation()
+        head, tail, guid = islice(self._busy_guids, 3)
+        link = wire.Relationship(wire.LinkType.DATA, guid, head, tail)
+        yield wire.TimelineMessages((wire.Entity(head), wire.Entity(tail), link))
+        yield wire.TimelineMessages((link,) * _LINKS_PER_PACKET)
+
     def lone_header(self) -> Iterator[wire.Packet]:
         yield from self._activation()
         yield wire.TimelineMessages()
@@ -229,10 +290,18 @@ class ScriptedTarget:
     def _now(self, period: int | None = None) -> int:
         """The time for a capture, by this machine's clock, as gatord expects.
 
-        It is later than the one before, and by at least `period` microseconds if that is given.
+        On an exact clock it is later than the one before, and by at least `period` microseconds if that is given.
         """
         now = time.clock_gettime_ns(time.CLOCK_MONOTONIC_RAW) + self._clock_ahead
-        self._last_time = max(now, self._last_time + (1000 * (period or 0) or 1))
+        if self.clock_tick:  # The time moves on with every third reading.
+            self._readings += 1
+            self._last_time = (
+                max(now - now % self.clock_tick, self._last_time)
+                if self._readings % 3
+                else self._last_time + self.clock_tick
+            )
+        else:
+            self._last_time = max(now, self._last_time + (1000 * (period or 0) or 1))
         return self._last_time % (1 << 64)
 
     def _timeline_directory(self) -> wire.TimelineDirectory:
@@ -257,6 +326,14 @@ def within_limits(directory: wire.CounterDirectory, uids: Iterable[int]) -> Iter
         taken[counter_set] += 1
         if counter_set not in limits or taken[counter_set] <= limits[counter_set]:
             yield uid
+
+
+def _in_packets(messages: list[wire.Message], text_length: int) -> Iterator[wire.Packet]:
+    """Packets of at most 4,096 bytes, as Arm NN's are."""
+    each = 4096 // max(_LINK_SIZE, text_length + 24)
+    return (
+        wire.TimelineMessages(tuple(messages[n : n + each])) for n in range(0, len(messages), each)
+    )
 
 
 def _samples(uids: Iterable[int], values: Iterable[int]) -> tuple[wire.Sample, ...]:

@@ -8,7 +8,7 @@ from typing import Annotated, Literal, TypeAlias
 
 from msgspec import Meta
 
-from pipeprof_conformance.harness.steps import StoredStep
+from pipeprof_conformance.harness.steps import Repetition, StoredStep
 from pipeprof_conformance.judging.describe import describe
 from pipeprof_conformance.support.text import numbers, plural
 from pipeprof_ref import wire
@@ -17,15 +17,22 @@ __all__ = [
     "AnswerSelections",
     "CloseDuringNext",
     "Do",
+    "Flood",
+    "HoldBack",
+    "KeepSilent",
+    "Repeat",
     "SendBulk",
     "SendBytes",
     "SendDirectory",
     "SendJob",
     "SendLoneHeader",
+    "SendMany",
     "SendMessages",
     "SendMetadata",
     "SendSamples",
+    "SendTimelineDirectory",
     "SendUnknown",
+    "SetClock",
     "SplitWrites",
     "Step",
     "Wait",
@@ -160,6 +167,71 @@ class SendMessages(StoredStep, frozen=True, tag="report"):
         return text + ", among further declared messages" * self.has_further
 
 
+class SendTimelineDirectory(StoredStep, frozen=True, tag="activation"):
+    """Send the timeline directory and the well-known labels anew. Later messages go by it."""
+
+    thread_id_size: Literal[4, 8]
+    is_short: bool = False
+
+    def __str__(self) -> str:
+        which = "a short" if self.is_short else "a new"
+        return f"send {which} timeline directory, with {self.thread_id_size}-byte thread ids"
+
+
+class SendMany(StoredStep, frozen=True, tag="many"):
+    """Send many things of one kind, all different, as fast as the host takes them.
+
+    The GUIDs that `early links` use stay undeclared until `Do("declare the GUIDs")`.
+    """
+
+    what: Literal["captures", "entities", "events", "labels", "early links"]
+    count: Annotated[int, Meta(ge=1, le=1_000_000)]
+    text_length: Annotated[int, Meta(ge=1, le=4000)] = 8
+    """That of each label."""
+
+    def __str__(self) -> str:
+        what = "links whose GUIDs aren't declared" if self.what == "early links" else self.what
+        texts = f" of {plural(self.text_length, 'character')}" * (self.what == "labels")
+        return f"send {what}{texts}, {self.count:,} in all"
+
+
+class Flood(StoredStep, frozen=True, tag="flood"):
+    """Send without a pause, until the host has read a directory that the target before sends meanwhile."""
+
+    def __str__(self) -> str:
+        return "flood the host, while the target before sends its directory again"
+
+
+class SetClock(StoredStep, frozen=True, tag="clock"):
+    """Stamp later captures by a clock that ticks only so often. 0 is an exact clock."""
+
+    tick_ms: Annotated[int, Meta(ge=0, le=20)]
+
+    def __str__(self) -> str:
+        return f"from now on, have the clock tick every {self.tick_ms} ms"
+
+
+class HoldBack(StoredStep, frozen=True, tag="hold"):
+    """Write only the start of the next step's last packet. The rest goes with the next write."""
+
+    length: Annotated[int, Meta(ge=0)] = 0
+    """How many of its bytes are written. With 0, all that the step sends is held back."""
+
+    def __str__(self) -> str:
+        if not self.length:
+            return "keep the next packets for a later write"
+        return f"send only the first {plural(self.length, 'byte')} of the next packet"
+
+
+class KeepSilent(StoredStep, frozen=True, tag="silence"):
+    """Send nothing for this long, apart from answers to the host's commands."""
+
+    ms: Annotated[int, Meta(ge=0)]
+
+    def __str__(self) -> str:
+        return f"keep silent for {self.ms:,} ms"
+
+
 class SendLoneHeader(StoredStep, frozen=True, tag="lone"):
     """Send a packet of no timeline messages, and nothing behind it until the host has read it."""
 
@@ -240,7 +312,8 @@ class Do(StoredStep, frozen=True, tag="do"):
     """Do something to a connection, or make a new one.
 
     `switch` turns to the next open connection. `stop writing` ends the target's stream, and closes
-    the connection when the host has done so. `wait out the deadline` gives a host that is slow to
+    the connection when the host has done so. `close at once` doesn't wait until the host has read the
+    last packets. `wait out the deadline` gives a host that is slow to
     die the time for that.
     """
 
@@ -248,6 +321,9 @@ class Do(StoredStep, frozen=True, tag="do"):
         "connect",
         "switch",
         "repeat the metadata",
+        "send the rest",
+        "declare the GUIDs",
+        "close at once",
         "stop reading",
         "stop writing",
         "close the connection",
@@ -258,8 +334,21 @@ class Do(StoredStep, frozen=True, tag="do"):
         return self.what
 
 
+class Repeat(Repetition, frozen=True, tag="repeat"):
+    """Do some steps so many times, or as often as fits `within_ms`."""
+
+    steps: "tuple[Step, ...]"
+
+
 Step: TypeAlias = (
     SendMetadata
+    | SendTimelineDirectory
+    | SendMany
+    | Flood
+    | SetClock
+    | HoldBack
+    | KeepSilent
+    | Repeat
     | SendDirectory
     | AnswerSelections
     | SendSamples
@@ -279,6 +368,9 @@ Step: TypeAlias = (
 CONNECT = Do("connect")
 SWITCH = Do("switch")
 REPEAT = Do("repeat the metadata")
+SEND_THE_REST = Do("send the rest")
+DECLARE = Do("declare the GUIDs")
+CLOSE_AT_ONCE = Do("close at once")
 STOP_READING = Do("stop reading")
 STOP_WRITING = Do("stop writing")
 CLOSE = Do("close the connection")

@@ -1,7 +1,9 @@
 """How a connection ended, and which end or link caused that."""
 
 import signal
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from .transcript import (
     Closed,
@@ -39,6 +41,21 @@ class UnexpectedEnd:
     text: str
     is_death: bool
     stderr: str = ""
+
+
+class Pause(NamedTuple):
+    start: int
+    stop: int | None
+    """None if we never read from the connection again."""
+
+
+def _pauses(transcript: Transcript, opened: int, closed: int) -> Iterator[Pause]:
+    stops, stop = [each.time for each in transcript.all_of(Resumed)], 0
+    for start in (each.time for each in transcript.all_of(Paused) if each.time < closed):
+        if start > stop:
+            stop = next((time for time in stops if time > start), closed)
+            if stop > opened:
+                yield Pause(start, stop if stop < closed else None)
 
 
 def describe_exit(status: int) -> str:
@@ -82,14 +99,16 @@ class Ending:
         self.their_close = next((each for each in closes if each.by == setting.role), None)
         self.exit = next((e for e in all_of(Exited) if is_last), None)
         self.input_ended = next((e.time for e in all_of(InputEnded)), None)
-        self.paused = next((e.time for e in all_of(Paused)), None)
-        self.resumed = max((e.time for e in all_of(Resumed)), default=0)
+        gone = next((each.time for each in closes if not each.writing_only), self.end + 1)
+        self.pauses = list(_pauses(transcript, opened.get(connection, 0), gone))
+        """Each time that we stopped reading this connection."""
+        self.resumed = max((each.stop or 0 for each in self.pauses), default=0)
+        """When we last went on reading, or 0."""
         self.abandoned = next((e for e in all_of(Ended) if e.abandoned), None)
         self._asked_to_close = any(event.line.startswith(LIFECYCLE_VERBS) for event in all_of(Told))
         self._is_an_adapter = setting.role == "target" and any(e.line == "ok" for e in all_of(Said))
         stops = [each.time for each in (*closes, self.exit) if each]
-        if self.paused is not None and self.paused > self.resumed:
-            stops.append(self.paused)
+        stops += [each.start for each in self.pauses if each.stop is None]
         self.is_open = not stops and self.input_ended is None
         """Whether the subject could still have sent more, if we had kept listening."""
         self.listened_until = min([*stops, self.input_ended or self.end])
@@ -99,12 +118,19 @@ class Ending:
         """Whether we stopped reading for good, but left the connection open."""
         if self.our_close and not self.our_close.writing_only:
             return self.our_close.half
-        return self.paused is not None and self.paused > self.resumed
+        return any(each.stop is None for each in self.pauses)
+
+    def resumed_by(self, time: int) -> int:
+        """When we had last gone on reading by this time, or 0."""
+        return max((e.stop for e in self.pauses if e.stop and e.stop < time), default=0)
+
+    def is_paused_within(self, start: int, stop: int) -> bool:
+        return any(e.start <= stop and (e.stop is None or e.stop >= start) for e in self.pauses)
 
     @property
     def is_clean_exit(self) -> bool:
         """Whether the subject exited as it was told to, while we read all that it sent."""
-        is_read = not self.our_close and (self.paused is None or self.resumed > self.paused)
+        is_read = not (self.our_close or self.is_paused_within(self.input_ended or 0, self.end))
         is_clean = self.input_ended and self.exit and not self.exit.status and self.their_close
         return bool(is_read and is_clean and not (self.setting.bridged or self._hung_up))
 

@@ -10,6 +10,7 @@ from pipeprof_conformance.model.requirements import REQUIREMENTS
 
 from .observations import Breach, Held, NotApplicable, Observation, Pending, Undecided
 from .provenance import Capabilities, Metadata
+from .reach import Pair, Reach
 from .report import StreamSummary
 from .trace import ConnectionTrace
 from .transcript import Stalled, Transcript
@@ -38,6 +39,8 @@ class UndoneStep(NamedTuple):
     text: str
     """Names the step, and says why."""
     ended_the_script: bool
+    number: int
+    """Its place in the script, from 1."""
 
 
 @dataclass(eq=False)
@@ -53,6 +56,8 @@ class Judgement:
     overloads: list[str] = field(default_factory=list)
     """The requirements about overload that the case put to the test."""
     coverage: Counter[tuple[ModelState, CommandKind]] = field(default_factory=Counter)
+    reach: Reach = field(default_factory=Reach)
+    pairs_met: set[Pair] = field(default_factory=set)
     stream: StreamSummary | None = None
     metadata: Metadata | None = None
     capabilities: list[Capabilities] = field(default_factory=list)
@@ -119,6 +124,10 @@ class Script(Generic[Step]):
     """The requirements that it is meant to exercise."""
     steps: tuple[Step, ...]
 
+    @property
+    def is_generated(self) -> bool:
+        return self.name.startswith("search-")
+
 
 @dataclass(eq=False)
 class Trial:
@@ -132,6 +141,8 @@ class Trial:
     """The trial that this one is a control for, or was shrunk from."""
     planned_tries: int = 1
     """How often the user asked for it to be tried."""
+    thresholds: list[str] = field(default_factory=list)
+    """For each magnitude that its failure depends on: the least that failed, and the most that passed."""
 
     @classmethod
     def of(cls, judgement: Judgement) -> "Trial":

@@ -319,6 +319,9 @@ class Policy:
             return None
         if tries == 1 and requirement in always_violated:  # Repeat only for a new kind of breach.
             return again if self._is_first_of_its_kind(ruling) else None
+        # If the control fails too, the script needs no repeat.
+        if tries == 1 and ruling.breach.is_provoked and ruling.stressor not in trial.controls:
+            return NextTry(trial, ruling.stressor)
         if tries == 1 or not (ruling.is_shown_by_bytes or self._has_recurred(requirement)):
             return again if tries <= FURTHER_TRIES else None
         # The controls come in one unbroken row, so that a periodic fault can't dodge them.
@@ -344,9 +347,11 @@ def _is_spoilt(judgement: Judgement) -> bool:
 def _tries_for_always(ruling: Ruling) -> int:
     """How many tries must all fail to count as always failing.
 
-    Wrong bytes need one try less, since a busy machine can't cause them.
+    Wrong bytes need one try less, since a busy machine can't cause them. So does silence, for which
+    each try waits out a deadline.
     """
-    return TRIES_FOR_ALWAYS - (ruling.is_shown_by_bytes and not ruling.breach.is_provoked)
+    is_chancy = ruling.breach.is_provoked or not ruling.is_shown_by_bytes
+    return TRIES_FOR_ALWAYS - (not is_chancy or bool(ruling.breach.window))
 
 
 def _stall_during(breach: Breach, judgement: Judgement) -> int:

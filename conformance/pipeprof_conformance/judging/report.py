@@ -7,6 +7,7 @@ import msgspec
 from pipeprof_conformance.model.requirements import Role, Scope
 
 from .provenance import Provenance
+from .reach import Reach
 
 SCHEMA_VERSIONS: dict[Scope, int] = {"target": 1, "host": 1, "both": 2}
 """By a report's role. A reader of schema 1 expects the results of one end only."""
@@ -197,6 +198,8 @@ class Report(msgspec.Struct, frozen=True, kw_only=True):
     requirements: tuple[Result, ...]
     performed: tuple[Performed, ...] = ()
     coverage: tuple[Coverage, ...] = ()
+    reach: Reach | None = None
+    """How far a live test went."""
     problems: tuple[str, ...] = ()
     """The reasons why the run is incomplete."""
 

@@ -57,7 +57,7 @@ def report_of(
         software=metadata.software_version if metadata else "",
         run=Provenance(
             bridged=any(each.transcript.setting.bridged for each in judgements),
-            lines_left_out=_lines_left_out(judgements),
+            lines_left_out=lines_left_out(judgements),
             metadata=metadata,
             capabilities=combined([one for each in judgements for one in each.capabilities]),
         ),
@@ -68,7 +68,7 @@ def report_of(
     )
 
 
-def _lines_left_out(judgements: list[Judgement]) -> tuple[str, ...]:
+def lines_left_out(judgements: list[Judgement]) -> tuple[str, ...]:
     refused = {word for each in judgements for word in each.lines_refused}
     done = {word for each in judgements for word in each.lines_done}
     return tuple(sorted(refused - done))
@@ -143,6 +143,7 @@ def _findings(rulings: list[Ruling], again: Again | None) -> Iterator[Finding]:
     for each in dict.fromkeys(e for e in (*distinct, *shown) if e in shown):
         yield msgspec.structs.replace(
             finding_of(each.breach, each.charge.trace),
+            message="; ".join([each.breach.message, *each.trial.thresholds]),
             steps=tuple(map(str, each.trial.script.steps)),
             replay=again(each, tries) if again else "",
         )

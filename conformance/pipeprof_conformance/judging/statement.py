@@ -23,12 +23,14 @@ _ALL_CASES = "run the test without `--cases`"
 _UNTRIED_WITHOUT = {
     "load": "networks of every size",
     "build": "every shape of network",
+    "reload": "a model that is loaded twice",
     "infer": "every number of inferences",
     "rush": "inferences back to back",
     "spend": "slow workloads",
     "unload": "unloading",
     "add": "counting by given amounts",
     "set": "setting a counter",
+    "register": "counters that are registered late",
 }
 
 

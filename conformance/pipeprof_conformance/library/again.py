@@ -57,11 +57,25 @@ class FailureStore:
         if any(isinstance(e, Case) and e.name == name for e in listed(self._options.get("cases"))):
             return []
         words = ["test", setting.role, *["--driven"] * setting.driven]
-        if found := re.fullmatch(r"search-seed-(-?\d+)-script-(\d+)", name):
-            return [*words, "--seed", found[1], "--examples", found[2], *self._selection()]
+        if trial.script.is_generated:
+            return [*words, *self._search_options(name), *self._selection()]
         if name == "shared-connection":
             return [*words, *self._selection()]
         return [*words, "--only", requirement, "--cases", name]
+
+    def _search_options(self, script: str) -> Iterator[str]:
+        """The options with which the search gets as far as this script."""
+        found = re.fullmatch(r"search-seed-(-?\d+)(-scale-\d+)?(?:-script-(\d+)|.*)", script)
+        assert found
+        if found[2]:
+            yield from (
+                "--seed",
+                str(self._options["seed"]),
+                "--duration",
+                f"{self._options['duration']:g}",
+            )
+        else:
+            yield from ("--seed", found[1], *(("--examples", found[3]) if found[3] else ()))
 
     def _selection(self) -> Iterator[str]:
         """The options that decide which cases come first, and so what a later script is."""

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias, TypedDict
 File: TypeAlias = str | PathLike[str]
 Globs: TypeAlias = str | Sequence[str]
 
-SHRINK_SECONDS = 30
+SHRINK_SECONDS = 120
 MAX_JOBS = 64
 REFERENCE_JOBS = 24
 """The reference's cases do little but wait, so this doesn't depend on the cores."""
@@ -65,6 +65,8 @@ class RunOptions(SubjectOptions, total=False):
     """How many cases run at once. By default 1 for a command, and many for the reference."""
     seed: int | None
     examples: int | None
+    duration: float | None
+    """Seconds for which the search goes on afterwards, to greater magnitudes."""
     shrink_seconds: float
     save_failures: File | None
 

@@ -31,7 +31,13 @@ _CONNECTING = {
     "reconnects": False,
 }
 _LIVE = _REPORTING | _CONNECTING | {"driven": False, "time_scale": 1.0, "tries": 1}
-_SEARCH = {"cases": (), "examples": 0, "seed": None, "shrink_seconds": float(SHRINK_SECONDS)}
+_SEARCH = {
+    "cases": (),
+    "examples": 0,
+    "duration": None,
+    "seed": None,
+    "shrink_seconds": float(SHRINK_SECONDS),
+}
 _RECORDED_OPTIONS: dict[Action, Mapping[str, object]] = {
     "check": _REPORTING,
     "watch": _REPORTING | {"address": None, "to": None, "duration": None, "time_scale": 1.0},

@@ -1,5 +1,6 @@
 """Tests a live target or host."""
 
+import math
 import os
 import random
 from collections.abc import Callable, Iterator, Sequence
@@ -95,8 +96,16 @@ def _test(role: Role, command: Command, options: RunOptions) -> Report:
         examples = 0 if wanted else EXAMPLES
     if examples < 0:
         raise UsageError(f"--examples is 0 or more, not {examples}")
+    if not 0 <= (duration := options.get("duration") or 0) < math.inf:
+        raise UsageError(f"--duration is 0 or more seconds, not {duration}")
     seed = options.get("seed")
-    seed = None if not examples else random.randrange(1_000_000) if seed is None else seed
+    seed = (
+        None
+        if not (examples or duration)
+        else random.randrange(1_000_000)
+        if seed is None
+        else seed
+    )
 
     def search_for(run: Run[Any]) -> Any:
         """The role's search. Hypothesis is slow to import, so it is imported only here."""
@@ -104,12 +113,14 @@ def _test(role: Role, command: Command, options: RunOptions) -> Report:
 
     def generated(run: Run[Any], seed: int) -> Iterator[Script[Any]]:
         if search := search_for(run):
-            yield from search.named(seed, examples)
+            scripts = list(search.scripts(seed, examples))
+            run.examples_planned = len(scripts)
+            yield from scripts
 
     def perform(run: Run[Any]) -> None:
         cases = run.cases_for_selected()
         if wanted:
-            needs_probes = bool(named or examples)
+            needs_probes = bool(named or examples or duration)
             cases = [e for e in run.suite.cases if e in named or (e.is_probe and needs_probes)]
         else:
             cases = without_fatal_cases(run, cases, options)
@@ -122,7 +133,11 @@ def _test(role: Role, command: Command, options: RunOptions) -> Report:
         for script in own:
             _perform_given(run, script, f"the case {quoted(script.name)}", may_skip=False)
         if seed is not None and (search := search_for(run)):
-            search.explore(run, options.get("shrink_seconds", SHRINK_SECONDS))
+            shrink_seconds = options.get("shrink_seconds", SHRINK_SECONDS)
+            search.explore(run, shrink_seconds)
+            if duration:
+                run.scripts_to_come = search.further_scripts(run, seed, duration)
+                search.explore(run, shrink_seconds)
 
     settled = cast(RunOptions, {**options, "examples": examples, "seed": seed})
     return _report_on(role, command, settled, perform)
@@ -173,6 +188,7 @@ def _report_on(
         cases=run.cases,
         examples=run.examples,
         seed=options.get("seed"),
+        reach=run.reach() if run.trials and not replayed else None,
     )
     report = reporter.finish(report)
     if is_interrupted:

@@ -9,6 +9,8 @@ DEADLINE = 3_000_000_000
 """How long anything that is due may take."""
 ACTION_WITHIN = 20_000_000_000
 """How long an adapter may take over one line."""
+LONGEST_SPEND = 10_000_000_000
+"""How long the executions of one line `spend` are asked to take, in all."""
 PROMPT_SELECTION = 1_000_000_000
 """How long it may take to stop or shorten a long period (T-SEL-PROMPT)."""
 PROMPT_EXIT = 2_000_000_000
@@ -36,7 +38,7 @@ LONGEST_WAITED_OUT = 15_000_000_000
 """For a target to sleep through a period. A longer one isn't waited for."""
 OPTIONAL_REPLY_WITHIN = 100_000_000
 """For a reply that the target needn't send."""
-RECONNECT_WITHIN = 500_000_000
+RECONNECT_WITHIN = 1_500_000_000
 """For a target that needn't connect again to do so."""
 USUAL_REPEAT = 1_000_000_000
 """For more metadata, if too few copies came to show the target's interval."""
@@ -80,6 +82,8 @@ LONG_PERIOD = 2_000_000_000
 """A capture period of this length is long."""
 LARGE_BODY = 65_536
 """A body of this many bytes is large for a host."""
+LONG_GAP = 1_000_000_000
+"""A silence of this length is long for a host."""
 BUSY_STREAM = 65_536
 """A stream of more bytes than this is a busy one for a host."""
 
@@ -105,10 +109,12 @@ COPIES_FOR_AN_INTERVAL = 3
 """Copies of the metadata, before the ack (T-META-REPEAT)."""
 MORE_THAN_A_SOCKET = 262_144
 """Bytes that a host has read from one target (H-DRAIN)."""
+TARGETS_AT_ONCE = 16
+"""Targets that a host has acknowledged, all connected (H-CONCURRENT)."""
 TIME_TO_SPEAK_FIRST = 200_000_000
 """How long a host waits in silence for the metadata (H-ACK-WAIT)."""
 EXAMPLES = 20
-"""Generated scripts. A run with fewer is partial."""
+"""Random scripts. A run with fewer has no planned ones either, and is partial."""
 
 # Rates and clocks.
 
@@ -163,8 +169,6 @@ AT_ONCE = 20_000_000
 
 HIGHEST_START = 2_147_483_647
 """The most that an adapter's delta counter holds at its start."""
-MOST_IN_PASSING = 1_048_576
-"""The most that other work, such as a load, may add to a counter."""
 SHARE_REPORTED = 0.9
 """The share of its counted inferences that a busy application must report."""
 SAMPLES_UNDER_WAY = 3
@@ -190,7 +194,7 @@ EXIT_SEEN_WITHIN = 1_000_000_000
 FURTHER_TRIES = 13
 """How often a script is tried again, at most, for a rare failure to recur."""
 TRIES_FOR_ALWAYS = 3
-"""A script that fails this often, and never passes, fails every time."""
+"""A script that crashes this often, and never passes, fails every time. Other failures need one try less."""
 CONTROLS_PER_TRY = 3
 """Tries of a control, for each try of a script that fails now and then."""
 MAX_TRIES_AFTER_STALL = 4
@@ -245,10 +249,12 @@ STEPS_PER_PACKET = 10
 """Steps in pairing replies with commands, for each packet."""
 MAX_DETOURS = 300_000
 """Further steps in that pairing."""
+FEW_NETWORKS = 30
+"""With more networks, those that match in the order of their loads are paired first."""
 MAX_NETWORKS = 100
-"""Networks that an adapter loads in one case."""
+"""Networks that are left to be paired in any order."""
 MAX_LAYERS = 100_000
-"""The layers of all of those."""
+"""The layers of all the networks that an adapter loads in one case."""
 MAX_RUNS_IN_A_LINE = 1_000_000
 """Inferences of one adapter line that are looked for in the timeline."""
 MAX_BACKTRACKS = 20_000

@@ -12,7 +12,15 @@ from pipeprof_conformance.support.text import plural
 
 from .pages import render_page
 from .statement import facts_of_run, facts_of_target, grounds_of, headline, overall, qualified
-from .wording import against_baseline, discounted, fails_the_run, how_often, place_of, why_undecided
+from .wording import (
+    against_baseline,
+    discounted,
+    fails_the_run,
+    how_far,
+    how_often,
+    place_of,
+    why_undecided,
+)
 
 
 @dataclass(frozen=True)
@@ -51,6 +59,7 @@ def render_html(report: Report) -> str:
         against_baseline=against_baseline,
         to_look_at=[each for each in results if _needs_a_look(each)],
         chapters=chapters,
+        how_far=how_far(report.reach) if report.reach else [],
         coverage=coverage,
         commands=list(dict.fromkeys(pair.command for pair in report.coverage)),
         verdicts=VERDICTS,

@@ -13,7 +13,7 @@ from pipeprof_conformance.support.console import wants_colour
 from pipeprof_conformance.support.text import plural, printable, printable_lines, quoted
 
 from .statement import grounds_of, overall, qualified
-from .wording import against_baseline, discounted, how_often, place_of, why_undecided
+from .wording import against_baseline, discounted, how_far, how_often, place_of, why_undecided
 
 _WIDTH = 100
 _MESSAGES_SHOWN = 3
@@ -40,6 +40,9 @@ def _lines(report: Report) -> Iterator[str]:
     if facts := list(_facts(report)):
         yield ", ".join(facts)
     yield from _statement(report)
+    if report.reach and report.examples:
+        yield "\n" + typer.style("How far the test went", bold=True)
+        yield _wrapped(printable(" ".join(how_far(report.reach))), 2)
     if by_verdict["held"]:
         yield _heading("held", len(by_verdict["held"]))
         yield _wrapped(" ".join(each.id for each in by_verdict["held"]), 2)
@@ -94,9 +97,6 @@ def _facts(report: Report) -> Iterator[str]:
         yield plural(report.cases, "case")
     if report.examples:
         yield f"{plural(report.examples, 'generated script')} from seed {report.seed}"
-    if report.coverage and not report.stream:
-        exercised = sum(bool(pair.count) for pair in report.coverage)
-        yield f"{exercised} of {len(report.coverage)} pairs of state and command"
 
 
 def _heading(verdict: str, count: int) -> str:

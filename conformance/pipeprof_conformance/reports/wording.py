@@ -1,9 +1,12 @@
 """The phrases that several formats of a report share."""
 
+from pipeprof_conformance.judging.reach import Reach
 from pipeprof_conformance.judging.report import Discount, Finding, Report, Result
+from pipeprof_conformance.judging.transcript import MILLISECOND
 from pipeprof_conformance.model.requirements import REQUIREMENTS
-from pipeprof_conformance.support.text import plural
+from pipeprof_conformance.support.text import plural, seconds
 
+_PAIRS_SHOWN = 3
 _NEEDS = {
     "file": "nothing made it apply",
     "live": "it needs a live test",
@@ -19,9 +22,54 @@ def sentence(text: str) -> str:
 def place_of(finding: Finding) -> str:
     """Such as `case hang-up, byte 832 from the target`. It may be empty."""
     places = [f"case {finding.case}"] if finding.case else []
+    if finding.connection:  # The first connection goes without saying.
+        places.append(f"connection {finding.connection + 1}")
     if finding.offset is not None:
         places.append(f"byte {finding.offset} from the {finding.sender}")
     return ", ".join(places)
+
+
+def how_far(reach: Reach) -> list[str]:
+    """Sentences on how far a test went, and on what it didn't meet."""
+
+    def duration(ms: int) -> str:
+        return seconds(ms * MILLISECOND)
+
+    magnitudes = (
+        (reach.life_ms, f"{duration(reach.life_ms)} of life"),
+        (reach.silence_ms, f"{duration(reach.silence_ms)} of silence"),
+        (
+            reach.pause_in_a_packet_ms,
+            f"a pause of {duration(reach.pause_in_a_packet_ms)} inside a packet",
+        ),
+        (reach.unread_ms, f"{duration(reach.unread_ms)} of not being read"),
+        (reach.period_ms, f"a period of {duration(reach.period_ms)}"),
+        (reach.execution_ms, f"an execution of {duration(reach.execution_ms)}"),
+        (
+            reach.bytes,
+            f"{reach.bytes / 2**20:.1f} MiB" if reach.bytes >> 17 else plural(reach.bytes, "byte"),
+        ),
+        (reach.guids, plural(reach.guids, "GUID")),
+        (reach.samples, plural(reach.samples, "sample")),
+        (reach.commands, plural(reach.commands, "command")),
+        (reach.networks, plural(reach.networks, "network")),
+        (reach.early_links, f"{plural(reach.early_links, 'link')} ahead of their declarations"),
+        (reach.connections_in_turn > 1, f"{reach.connections_in_turn:,} connections in turn"),
+        (reach.connections_at_once > 1, f"{reach.connections_at_once:,} connections at once"),
+    )
+    most = f"On one instance it went as far as {_listed([text for is_tried, text in magnitudes if is_tried])}."
+    total = reach.pairs_met + len(reach.pairs_not_met)
+    share = f"{reach.pairs_met} of the {total}" if reach.pairs_not_met else f"all {total}"
+    example = "such as a hang-up while half a packet is sent"
+    pairs = f"It tried {share} ways in which two things can come together, {example}."
+    rest = [f"{b} with {a}" for a, b in reach.pairs_not_met if not {a, b} & {*reach.never_met}]
+    untried = [*reach.never_met, *rest[:_PAIRS_SHOWN]]
+    untried += [plural(len(rest) - _PAIRS_SHOWN, "other pair")] * (len(rest) > _PAIRS_SHOWN)
+    return [most, pairs, *[f"It didn't try {_listed(untried, 'or')}."] * bool(untried)]
+
+
+def _listed(items: list[str], last: str = "and") -> str:
+    return f" {last} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]])) or "nothing"
 
 
 def why_undecided(result: Result, report: Report) -> str:

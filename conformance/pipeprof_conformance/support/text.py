@@ -35,3 +35,14 @@ def seconds(nanoseconds: float) -> str:
     """A duration to three significant digits, such as `12.5 ms` or `1,200 s`."""
     rounded = float(f"{nanoseconds:.3g}")
     return f"{rounded / 1e9:,g} s" if rounded >= 1e9 else f"{rounded / 1e6:g} ms"
+
+
+def quoted_apart(one: str, other: str, limit: int = 60) -> tuple[str, str]:
+    """Two texts in quotes. Long ones are shown from a little before the place where they differ."""
+    same = next(
+        (n for n, (a, b) in enumerate(zip(one, other, strict=False)) if a != b),
+        min(len(one), len(other)),
+    )
+    start = same - limit // 3 if same > 2 * limit // 3 and max(len(one), len(other)) > limit else 0
+    first, second = ("..." * bool(start) + quoted(text[start:], limit) for text in (one, other))
+    return first, second

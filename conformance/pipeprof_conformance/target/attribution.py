@@ -26,7 +26,14 @@ from pipeprof_conformance.judging.trace import ConnectionTrace
 from pipeprof_conformance.model.thresholds import ACTION_WITHIN, BURST, MAX_BATCH, MIN_SURVIVAL_TIME
 from pipeprof_conformance.support.text import quoted, seconds
 
-from .stressors import OVERLOADS, Stressor, Stressors, stressor_survived_at, suspect
+from .stressors import (
+    OVERLOADS,
+    Stressor,
+    Stressors,
+    earlier_hang_up,
+    stressor_survived_at,
+    suspect,
+)
 from .trace import TargetTrace
 from .trace.actions import INFERS, LOADS, Action
 from .trace.alignment import ECHO, Exchange, Reply, UnsolicitedReply
@@ -94,11 +101,16 @@ def attribute(trace: TargetTrace, stressors: Stressors) -> Attributed:
             yield stressor.requirement, Undecided("the link to the target dropped")
 
 
+def _may_hang_up(trace: TargetTrace, stressors: Stressors) -> bool:
+    """A target may hang up on an oversize header, or on a host that leaves it unread for long."""
+    lengths = ((each.stop or trace.ending.end) - each.start for each in trace.ending.pauses)
+    return bool(stressors.oversize) or max(lengths, default=0) > trace.transcript.deadline
+
+
 def why_link_dropped(trace: TargetTrace, stressors: Stressors) -> str:
     """A message if a launcher or a bridge ended the connection, or else an empty text."""
     exit_ = trace.ending.exit
-    may_hang_up = not exit_ and stressors.oversize
-    if may_hang_up or not trace.ending.link_dropped:
+    if (not exit_ and _may_hang_up(trace, stressors)) or not trace.ending.link_dropped:
         return ""
     cause = f": the launcher {describe_exit(exit_.status)}\n{exit_.stderr}" if exit_ else ""
     return f"the link to the target dropped{cause}"
@@ -162,7 +174,8 @@ def _check_reply_times(
     for reply in map(trace.exchanges[index].replies.__getitem__, row.required):
         if command.kind == "malformed":  # It was owed no answer, so none can be late.
             return
-        if window := trace.lateness(max(command.sent, answered), reply.arrived):
+        since = max(command.sent, answered, trace.excused_until(reply.arrived))
+        if window := trace.lateness(since, reply.arrived):
             # A late reply doesn't show that the stressor just before it was harmless.
             stressor = suspect(stressors, index) or stressor_survived_at(stressors, index)
             expected = f"an answer to {command} within {seconds(trace.transcript.deadline)}"
@@ -296,9 +309,11 @@ OCCASIONS = (
 
 def _crash(trace: TargetTrace, failure: UnexpectedEnd, stressors: Stressors) -> Attributed:
     """Charge a death or a hang-up to a suspected stressor, or else to one of the `OCCASIONS`."""
-    if not failure.is_death and stressors.oversize:
-        return  # A target may hang up on an oversize header.
+    if not failure.is_death and _may_hang_up(trace, stressors):
+        return
     stressor, unanswered = suspect(stressors, len(trace.exchanges)), _unanswered(trace)
+    if failure.is_death:
+        stressor = stressor or earlier_hang_up(trace)
     occasions = filter(None, (find(trace) for find in OCCASIONS))
     requirement, occasion = next(occasions, (NO_REQUIREMENT, "with nothing under way"))
     if stressor:
@@ -319,6 +334,20 @@ def _crash(trace: TargetTrace, failure: UnexpectedEnd, stressors: Stressors) -> 
     yield requirement, breach
     if unanswered and not failure.is_death:
         yield from _charge_unless_excused(trace, stressor, breach, unanswered.row.requirement)
+
+
+def loss_in_a_pause(trace: TargetTrace, charges: list[Charge]) -> Observations:
+    """The first loss among these charges as a breach of T-SLOW-HOST, if we had stopped reading."""
+    own = [each for each in charges if each.trace is trace]
+    if trace.ending.resumed and not any(each.requirement == "T-SLOW-HOST" for each in own):
+        for requirement, loss, _ in [each for each in own if each.breach.is_missing][:1]:
+            yield replace(
+                loss,
+                message=f"after the host paused, {loss.message}",
+                is_provoked=True,
+                symptom=loss.symptom or requirement,
+                kind=DATA_LOST,
+            )
 
 
 def with_deaths_charged(charges: list[Charge]) -> list[Charge]:
@@ -352,6 +381,8 @@ def _survival(trace: TargetTrace, stressor: Stressor) -> Observations:
     elif stressor.requirement in _HELD_BY_STAYING_ALIVE:
         if not trace.setting.watched:  # We can't see its process, so it must connect again.
             yield Held(trace.ending.is_followed)
+        elif trace.ending.is_followed:
+            yield Held()
         elif stuck := trace.unanswered_action:
             yield from _stuck(trace, stressor, stuck)
         elif failed := _fails_only_afterwards(trace, stressor):

@@ -2,10 +2,12 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from msgspec.structs import replace
 
 from pipeprof_conformance.harness.cases import ScriptedCase, SubjectCapabilities, relies_on
+from pipeprof_conformance.harness.steps import unrolled
 from pipeprof_conformance.judging.judgement import Judgement
 from pipeprof_conformance.judging.observations import NotApplicable, Undecided
 from pipeprof_conformance.model.behaviour import CommandKind
@@ -13,12 +15,28 @@ from pipeprof_conformance.model.commands import classify
 from pipeprof_conformance.model.thresholds import LARGEST_STREAMED, MOST_SELECTED
 from pipeprof_ref import wire
 
-from .controls import is_overload, relied_on, with_timeline_off, without
+from .controls import is_accept, is_overload, relied_on, with_timeline_off, without
 from .judge import traces_of
 from .rules.busy import BUSY
-from .steps import EXIT, SETTLE, Ack, Await, Barrier, Command, Select, Send, Step, Wait, packet_of
+from .situation import TargetSituation
+from .steps import (
+    EXIT,
+    SETTLE,
+    Ack,
+    Await,
+    Barrier,
+    Command,
+    KeepSilent,
+    Repeat,
+    Select,
+    Send,
+    Step,
+    Wait,
+    packet_of,
+)
+from .trace.actions import COUNTED_LINES, INFERENCES_RUN
 from .trace.activations import activation_by_the_ack
-from .trace.pace import INFERENCES_RUN, has_timeline_from_the_ack, is_busy
+from .trace.pace import has_timeline_from_the_ack, is_busy
 
 _METADATA_WAITS = ("metadata", "silence")
 """The kinds of `Await` that count repeats of the metadata, which take about a second each."""
@@ -38,6 +56,8 @@ class TargetCapabilities(SubjectCapabilities[Step]):
     is_timeline_on_from_the_ack: bool = False
     race_tries: int = 8
     """How often a case repeats a step that only sometimes brings a race out."""
+
+    SITUATION = TargetSituation
 
     def learn(self, judgement: Judgement) -> None:
         traces = traces_of(judgement.transcript)
@@ -101,7 +121,11 @@ class TargetCapabilities(SubjectCapabilities[Step]):
         return self.without(steps, {BUSY} if case.is_probe else self._overloads_to_avoid)
 
     def generated(self, steps: Sequence[Step], known: Collection[str]) -> tuple[Step, ...]:
-        return self.without(steps, {*known, *self._overloads_to_avoid})
+        if "T-HANGUP" in known:  # What follows the first hang-up is for the next connection.
+            steps = list(
+                takewhile(lambda step: not any(map(is_accept, unrolled([step], 1))), steps)
+            )
+        return self.allowed(self.without(steps, {*known, *self._overloads_to_avoid}))
 
     @property
     def _overloads_to_avoid(self) -> set[str]:
@@ -109,10 +133,11 @@ class TargetCapabilities(SubjectCapabilities[Step]):
         return {BUSY} if self.setting.busy or BUSY in self.violated else set()
 
     def is_overload(self, steps: Sequence[Step]) -> bool:
-        return any(map(is_overload, steps))
+        return any(map(is_overload, unrolled(steps, 1)))
 
     def expected_seconds(self, steps: Sequence[Step]) -> float:
-        waits = sum(each.ms for each in steps if isinstance(each, Wait)) / 1000
+        waits = sum(each.ms for each in steps if isinstance(each, Wait | KeepSilent)) / 1000
+        waits += sum(each.within_ms for each in steps if isinstance(each, Repeat)) / 1000
         repeats = sum(e.count for e in steps if isinstance(e, Await) and e.what in _METADATA_WAITS)
         # An overload is likely to fail, and then takes its deadline, and the repeats after that.
         return waits + repeats + 3 * self.is_overload(steps) + len(steps) / 50
@@ -173,6 +198,10 @@ class TargetCapabilities(SubjectCapabilities[Step]):
     def one_by_one(self, *commands: Command) -> list[Step]:
         """The steps that send each command by itself, with a barrier behind it."""
         return [step for command in commands for step in (Send((command,)), self.barrier)]
+
+    def counts_by_itself(self, uid: int) -> bool:
+        """Whether a counter counts loads, unloads or inferences, so that `add` can't be used on it."""
+        return self.counters[uid].name in COUNTED_LINES
 
     def of_class(self, counter_class: wire.CounterClass, most: int = 48) -> tuple[int, ...]:
         """A counter class's uids, one for each core. Beyond `most`, the middle ones are dropped."""

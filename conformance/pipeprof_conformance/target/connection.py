@@ -39,6 +39,9 @@ class ServedConnection:
         self.optional_replies = 0
         self.behind: deque[Command] = deque()
         """The commands still to be sent on this connection, because it was made after the others."""
+        self.half_sent: tuple[Command, ...] = ()
+        self.unsent = b""
+        """The rest of the command that is half sent."""
         self._commands = self._heard = 0
         self._samples_due = 0.0
         self._start = b""
@@ -65,7 +68,8 @@ class ServedConnection:
             row = MODEL[self.state, kind]
             self.state = row.next
             replies.update(PacketType[label.upper()] for label in row.required)
-        self.expected = Counter({reply: self.packets[reply] + n for reply, n in replies.items()})
+        still_owed = self.expected - self.packets  # type: ignore[operator]
+        self.expected = Counter({r: self.packets[r] + n for r, n in (replies + still_owed).items()})
 
     def take(self, write: Wrote) -> None:
         """Count the packets that a write from the target completes. Raises Flood at too many."""

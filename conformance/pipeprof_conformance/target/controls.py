@@ -4,12 +4,14 @@ A control leaves out a stressor, to see whether the stressor is to blame. The se
 steps that are known to fail, so that one fault doesn't use up all its scripts.
 """
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import TypeAlias
 
 from msgspec.structs import replace
 
+from pipeprof_conformance.harness.steps import unrolled, with_body
 from pipeprof_conformance.model.behaviour import MODEL, CommandKind, ModelState, Row
 from pipeprof_conformance.model.thresholds import (
     LONG_PERIOD,
@@ -30,8 +32,10 @@ from .steps import (
     Do,
     PerJob,
     Raw,
+    Repeat,
     Select,
     Send,
+    SendPart,
     Step,
     Tell,
     Wait,
@@ -52,11 +56,13 @@ _REQUIREMENT_OF_DO = {
     "shut the writing side": "T-HANGUP",
     "shut the reading side": "T-HANGUP-HALF",
     "send half a command": "T-READ-SPLIT",
+    "send the rest": "T-READ-SPLIT",
 }
 _LARGE = "T-TL-STRUCTURE-LARGE"
 _LOADING = {"T-TL-STRUCTURE", "T-TL-LOAD"}
 _REQUIREMENTS_OF_VERB = {
     **dict.fromkeys(LOADS, _LOADING),
+    "reload": _LOADING | {"T-TL-SINGLE"},
     **dict.fromkeys(INFERS, _LOADING | {"T-TL-COMPLETE"}),  # With no network, nothing can run.
     "unload": _LOADING | {"T-TL-UNLOAD"},
 }
@@ -69,7 +75,7 @@ _HARMLESS_TO_RELY_ON = {"T-ACK-WAIT", "T-ACK-REPEAT", "T-TL-ACTIVATE-REPEAT", "T
 def relied_on(steps: Sequence[Step], kind_of: KindOf) -> set[str]:
     """The requirements that a target must meet for these steps to show anything else."""
     found = {"T-FRAME-WHOLE"}
-    for step, rows in _with_rows(steps, kind_of):
+    for step, rows in _with_rows(unrolled(steps, 1), kind_of, [ModelState()]):
         found |= {row.requirement for row in rows} | _tested_by_writes(step)
         if isinstance(step, Barrier):
             found.add(_tested_by_barrier(step))
@@ -84,9 +90,30 @@ def without(
     steps: Sequence[Step], requirements: Collection[str], kind_of: KindOf, period: int
 ) -> Iterator[Step]:
     """The steps, changed so as not to test these requirements. `period` replaces a long period."""
-    loaded: list[int] = []
-    for step, rows in _with_rows(steps, kind_of):
+    yield from _without(steps, requirements, kind_of, period, [ModelState()], [])
+
+
+def _without(
+    steps: Sequence[Step],
+    requirements: Collection[str],
+    kind_of: KindOf,
+    period: int,
+    state: list[ModelState],
+    loaded: list[int],
+) -> Iterator[Step]:
+    """`state` holds the behaviour model's state, and `loaded` the layers of each network."""
+    for step, rows in _with_rows(steps, kind_of, state):
         match step:
+            case Repeat():
+                yield from with_body(
+                    step, lambda body: _without(body, requirements, kind_of, period, state, loaded)
+                )
+            case SendPart(command):
+                whole = _without([send(command)], requirements, kind_of, period, state, loaded)
+                for each in whole:
+                    assert isinstance(each, Send)
+                    is_whole = "T-READ-SPLIT" in requirements
+                    yield each if is_whole else replace(step, command=each.commands[0])
             case Send():
                 commands = tuple(
                     _ordinary(command, requirements, period)
@@ -102,33 +129,37 @@ def without(
                 verb, number = (action := Action(line, told=0)).verb, action.number()
                 if verb == "load" and _LARGE in requirements and number > MAX_ORDINARY_LAYERS:
                     step = replace(step, line="load 3")
-                if verb == "unload":
+                if verb == "unload" and "T-TL-UNLOAD" not in requirements:
                     del loaded[-1:]
                 elif verb in LOADS and _LARGE in requirements:
-                    layers = Action(step.line, told=0).layers
+                    layers = Action(step.line, told=0).layers or sum(loaded[-1:])
                     if sum(loaded) + layers > MAX_ORDINARY_LOADED:
                         continue
                     loaded.append(layers)
                 if _REQUIREMENTS_OF_VERB.get(verb, set()).isdisjoint(requirements):
                     is_rushed = verb == "rush" or (verb == "infer" and number > _IN_A_ROW)
                     is_spared = is_rushed and _OVERLOAD_OF_VERB[verb] in requirements
-                    yield from _paced_inferences(number) if is_spared else [step]
+                    yield from _paced_inferences(step, number) if is_spared else [step]
             case Barrier() if _tested_by_barrier(step) in requirements:
                 pass
             case Await("samples") if "T-CAP-COMPLETE" in requirements:
                 pass
-            case Do(what) if what.startswith("accept") and "T-HANGUP" in requirements:
-                return  # The remaining steps are for the new connection.
+            case Do() if is_accept(step) and "T-HANGUP" in requirements:
+                pass
             case Do(what) if _REQUIREMENT_OF_DO.get(what) in requirements:
                 pass
             case _:
                 yield step
 
 
-def _paced_inferences(inferences: int) -> Iterator[Step]:
+def _paced_inferences(step: Tell, inferences: int) -> Iterator[Step]:
     """The same number of inferences, a few at a time, so that a loss due to their number still shows."""
+    then = "go_on" if step.then == "go_on" and inferences <= _IN_A_ROW else "try"
     for done in range(0, inferences, _IN_A_ROW):
-        yield from (Tell(f"infer {min(inferences - done, _IN_A_ROW)}"), _REST)
+        yield from (
+            replace(step, line=f"infer {min(inferences - done, _IN_A_ROW)}", then=then),
+            _REST,
+        )
 
 
 def is_overload(step: Step) -> bool:
@@ -142,7 +173,11 @@ def is_overload(step: Step) -> bool:
 def with_timeline_off(steps: Sequence[Step], *, is_on_from_the_ack: bool) -> Iterator[Step]:
     """The steps without any activation. If the ack turns the timeline on, a deactivation follows it."""
     for step, following in pairwise([*steps, None]):
-        if not isinstance(step, Send):
+        if isinstance(step, Repeat):
+            yield from with_body(
+                step, partial(with_timeline_off, is_on_from_the_ack=is_on_from_the_ack)
+            )
+        elif not isinstance(step, Send):
             yield from filter(None, [step])
         elif commands := tuple(each for each in step.commands if not _activates(each)):
             yield replace(step, commands=commands)
@@ -156,16 +191,22 @@ def _activates(command: Command) -> bool:
     return is_malformed or command == Activate()
 
 
-def _with_rows(steps: Sequence[Step], kind_of: KindOf) -> Iterator[tuple[Step, list[Row]]]:
-    """Each step, with the behaviour model's row for each command in it."""
-    state = ModelState()
+def _with_rows(
+    steps: Iterable[Step], kind_of: KindOf, state: list[ModelState]
+) -> Iterator[tuple[Step, list[Row]]]:
+    """Each step, with the behaviour model's row for each command in it. `state` follows them."""
     for step in steps:
         rows = []
         for command in step.commands if isinstance(step, Send) else ():
-            rows.append(MODEL[state, kind_of(command)])
-            state = rows[-1].next
-        state = ModelState() if isinstance(step, Do) and step.what.startswith("accept") else state
+            rows.append(MODEL[state[0], kind_of(command)])
+            state[0] = rows[-1].next
+        if is_accept(step):
+            state[0] = ModelState()
         yield step, rows
+
+
+def is_accept(step: Step) -> bool:
+    return isinstance(step, Do) and step.what.startswith("accept")
 
 
 def _tested_by_barrier(step: Barrier) -> str:
@@ -195,6 +236,7 @@ def _ordinary(command: Command, requirements: Collection[str], period: int) -> C
     if isinstance(command, Select):
         if "T-SEL-DISTINCT" in requirements:
             command = replace(command, uids=tuple(dict.fromkeys(command.uids)))
-        if "T-SEL-PROMPT" in requirements and 1000 * (command.period or 0) >= LONG_PERIOD:
+        waits_it_out = "T-SEL-PROMPT" in requirements or "T-EXIT-PROMPT" in requirements
+        if waits_it_out and 1000 * (command.period or 0) >= LONG_PERIOD:
             command = replace(command, period=period)
     return command

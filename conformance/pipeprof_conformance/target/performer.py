@@ -29,8 +29,10 @@ from pipeprof_ref.wire import PacketType
 
 from .connection import ServedConnection
 from .judge import judge
+from .situation import TargetSituation
 from .steps import (
     EXIT,
+    HALF_A_SELECTION,
     SETTLE,
     Ack,
     Activate,
@@ -39,9 +41,10 @@ from .steps import (
     Command,
     Deactivate,
     Do,
+    KeepSilent,
     Request,
-    Select,
     Send,
+    SendPart,
     Step,
     Tell,
     Wait,
@@ -57,15 +60,16 @@ _ANNOUNCED = {
 
 
 class TargetPerformer(Performer[Step]):
+    situation: TargetSituation
+
     def __init__(self, link: Link) -> None:
-        super().__init__(link)
+        super().__init__(link, TargetSituation())
+        self._last_write = link.now()
         self._connections = [ServedConnection(0)]
         self._may_close = False
         """Whether we have ended the connections, or given the target cause to."""
-        self._is_acknowledged = False
         self._timeline_command: list[Command] = []
         """The latest command that turned the timeline on or off, if there was one."""
-        self._selection = Select(0)
         self._events_read = 0
         self._told = 0
         self._answers: list[str] = []
@@ -96,8 +100,13 @@ class TargetPerformer(Performer[Step]):
         match step:
             case Send():
                 self._send(step)
+            case SendPart():
+                self._send_part(step)
             case Barrier(by):
-                self._send(Send((self._selection if by == "selection" else Request(),)))
+                self._send_the_rest()
+                self._send(Send((self.situation.selection if by == "selection" else Request(),)))
+            case KeepSilent(ms):
+                self._until(lambda: False, self._last_write + ms * MILLISECOND - self.link.now())
             case Await():
                 self._await(step)
             case Wait(ms, scaled):
@@ -116,7 +125,8 @@ class TargetPerformer(Performer[Step]):
 
     def _are_in_step(self) -> bool:
         """Whether each late connection has been sent the others' state, and no reply is owed."""
-        return self._may_close or not any(each.behind or each.owed for each in self._served)
+        is_heard = self.situation.is_reading and not self._may_close
+        return not (is_heard and any(each.behind or each.owed for each in self._served))
 
     def _is_closed(self) -> bool:
         spoken = [each for each in self._connections if each.packets] or self._connections[:1]
@@ -147,18 +157,22 @@ class TargetPerformer(Performer[Step]):
                 case Wrote(sender="target") if connection := connections.get(event.connection):
                     had_spoken = bool(connection.packets)
                     connection.take(event)
-                    if connection.packets and not had_spoken and self._is_acknowledged:
-                        connection.behind += [Ack(), *self._timeline_command, self._selection]
+                    if connection.packets and not had_spoken and self.situation.is_acknowledged:
+                        connection.behind += [
+                            Ack(),
+                            *self._timeline_command,
+                            self.situation.selection,
+                        ]
                 case Said() if is_answer(event.line) and len(self._answers) < self._told:
                     self._answers.append(event.line)
         self._events_read = len(self.link.events)
-        if self._may_close or self._is_closed():
+        if self._may_close or self._is_closed() or not self.situation.is_reading:
             return
         for each in self._served:
             while each.behind and not each.owed:
                 command = each.behind.popleft()
                 each.expect_replies_to((command,))
-                self.link.write(each.number, encoded(command, each.byte_order))
+                self._write(each, encoded(command, each.byte_order))
         if (number := self.link.connect(0)) is not None:
             if len(connections) == MAX_TARGET_CONNECTIONS:
                 raise Flood(
@@ -166,36 +180,58 @@ class TargetPerformer(Performer[Step]):
                 )
             self._connections.append(ServedConnection(number))
 
+    def _write(self, connection: ServedConnection, data: bytes) -> None:
+        self.link.write(connection.number, data)
+        self._last_write = self.link.now()
+
+    def _send_part(self, step: SendPart) -> None:
+        self._send_the_rest()
+        for each in self._served or self._connections[:1]:
+            data = encoded(step.command, each.byte_order)
+            length = min(step.length, len(data) - 1)
+            each.half_sent, each.unsent = (step.command,), data[length:]
+            self._write(each, data[:length])
+
+    def _send_the_rest(self) -> None:
+        if any(each.unsent for each in self._connections):
+            self._send(Send(()))
+
     def _send(self, step: Send) -> None:
         connections = self._served or self._connections[:1]
         if LONG_PERIOD <= self._period <= LONGEST_WAITED_OUT:
             self._period_ends = self.link.now() + self._period
-        for command in step.commands:
-            self._is_acknowledged |= isinstance(command, Ack)
-            if self._is_acknowledged and isinstance(command, Select):
-                self._selection = command
-            elif self._is_acknowledged and isinstance(command, Activate | Deactivate):
-                self._timeline_command = [command]
+        data = {}
         for each in connections:
-            each.expect_replies_to(step.commands)
-        data = {e: b"".join(encoded(c, e.byte_order) for c in step.commands) for e in connections}
-        size = len(data[connections[0]])
+            each.expect_replies_to((*each.half_sent, *step.commands))
+            data[each] = each.unsent + b"".join(encoded(c, each.byte_order) for c in step.commands)
+            each.half_sent, each.unsent = (), b""
+        if connections[0].state.connection == "active":
+            switches = [each for each in step.commands if isinstance(each, Activate | Deactivate)]
+            self._timeline_command = [*self._timeline_command, *switches][-1:]
+        size = max(map(len, data.values()))
         for start, stop in pairwise(sorted({0, size, *(c for c in step.cuts if 0 < c < size)})):
             if start:
                 self._until(lambda: False, self.scaled(step.gap_ms * MILLISECOND))
-            for each in connections:
-                self.link.write(each.number, data[each][start:stop])
+            for each in (each for each in connections if data[each][start:stop]):
+                self._write(each, data[each][start:stop])
+        if self.situation.is_reading:
+            self._await_replies(
+                connections, f"`{step}`" if step.commands else "the rest of a command"
+            )
 
+    def _await_replies(self, connections: list[ServedConnection], what: str) -> None:
         def owed() -> int:
             return sum(each.owed for each in self._served or connections)
 
         while left := owed():  # Each reply that comes starts the wait anew.
+            # Replies may pause while the adapter obeys a line.
+            self._until(lambda: owed() < left or self._is_answered(), self.scaled(ACTION_WITHIN))
             if not self._until(lambda: owed() < left, self.timeout):
                 # Wait out a long period, to tell a late answer from a lost one.
                 self._until(
                     lambda: owed() < left, self._period_ends + self.timeout - self.link.now()
                 )
-                raise Abandon(f"the answer to `{step}` didn't come in time")
+                raise Abandon(f"the answer to {what} didn't come in time")
         if answered := [each for each in connections if each.expected and each.optional_replies]:
             self._until(
                 lambda: all(each.surplus >= each.optional_replies for each in answered),
@@ -222,7 +258,7 @@ class TargetPerformer(Performer[Step]):
             if not self._until(lambda: len(self._served) >= step.count, self.timeout):
                 raise Skip(f"the target has only {len(self._served)}")
         elif step.what == "answers":
-            self._need(self._is_answered, self.scaled(ACTION_WITHIN), "an answer")
+            self._await_answers()
         elif running := [each for each in self._served if each.echo.is_running]:
             before = {each: each.samples.copy() for each in running}
 
@@ -234,7 +270,9 @@ class TargetPerformer(Performer[Step]):
                     for uid in each.echo.uids
                 )
 
+            self._until(lambda: all_came() or self._is_answered(), self.scaled(ACTION_WITHIN))
             timeout = self.timeout + 2 * (step.count + 1) * self._period
+            timeout += max(self._period_ends - self.link.now(), 0)
             self._need(all_came, timeout, "a sample that was due")
         else:
             raise Skip("no counter is selected")
@@ -242,44 +280,63 @@ class TargetPerformer(Performer[Step]):
     def _is_answered(self) -> bool:
         return len(self._answers) == self._told
 
+    def _await_answers(self, what: str = "an answer") -> None:
+        """Each answer that comes starts the wait anew."""
+        while not self._is_answered():
+            self._need(
+                self._has_more_answers_than(len(self._answers)), self.scaled(ACTION_WITHIN), what
+            )
+
+    def _has_more_answers_than(self, count: int) -> Callable[[], bool]:
+        return lambda: len(self._answers) > count
+
     def _tell(self, step: Tell) -> None:
         self._told += 1
         self.link.tell(step.line)
         if step.then == "go_on":
             return
-        what = f"the adapter's answer to `{step.line}` (is its output flushed?)"
-        self._need(self._is_answered, self.scaled(ACTION_WITHIN), what)
+        self._await_answers(f"the adapter's answer to `{step.line}` (is its output flushed?)")
         if step.then == "need" and not is_ok(answer := self._answers[-1]):
             reason = f"the adapter answered `{step.line}` with {quoted(answer, 200)}"
             raise Abandon(reason, unsupported=answer == "unsupported")
 
     def _do(self, step: Do) -> None:
-        link = self.link
-        if step.what in ("stop reading", "read again"):
-            link.set_reading(step.what == "read again")
+        if step.what == "stop reading":
+            self.link.set_reading(False)
+        elif step.what == "read again":
+            self.link.set_reading(True)
+            if not self._may_close:
+                self._await_replies(self._served, "a command during the pause")
+        elif step.what == "send half a command":
+            self._send_part(HALF_A_SELECTION)
+        elif step.what == "send the rest":
+            self._send_the_rest()
         elif step.what in ("accept a new connection", "accept a new connection if one comes"):
             self._accept(is_owed=step.what == "accept a new connection")
         elif step == EXIT:
             self._exit()
         else:
-            self._may_close |= step.what != "send half a command"
+            self._may_close = True
             for each in self._connections:
                 self._end(each, step.what)
 
     def _exit(self) -> None:
-        self._may_close = True
-        self.link.end_input()
+        link, self._may_close = self.link, True
+        link.end_input()
+        if not link.is_reading:  # It may exit at once, or wait until we read again.
+            link.wait(lambda: link.exit, 2 * MARGIN)
+            link.set_reading(True)
+        if not self.abandoned and self.situation.is_acknowledged:
+            self._until(lambda: self._is_answered() or link.exit, self.scaled(ACTION_WITHIN))
         period = self._period if self._period <= LONGEST_WAITED_OUT else 0
         limit = max(self.scaled(LATEST_EXIT), period + self.scaled(PROMPT_EXIT))
-        self.link.wait(lambda: self.link.exit, limit + 2 * MARGIN)
+        link.wait(lambda: link.exit, limit + 2 * MARGIN)
 
     def _end(self, connection: ServedConnection, how: str) -> None:
-        order = connection.byte_order
         if how in _ANNOUNCED:
             header = wire.Header(PacketType.PERIODIC_COUNTER_SELECTION.word, _ANNOUNCED[how])
-            self.link.write(connection.number, header.to_bytes(order) + bytes(64))
-        elif how == "send half a command":
-            self.link.write(connection.number, encoded(Select(1, (0,) * 6), order)[:12])
+            announcement = header.to_bytes(connection.byte_order) + bytes(64)
+            self._write(connection, connection.unsent + announcement)
         elif how == "shut the writing side":
             self.link.shut_writing(connection.number)
         else:
@@ -287,9 +344,10 @@ class TargetPerformer(Performer[Step]):
 
     def _accept(self, *, is_owed: bool) -> None:
         """Start afresh on the target's next connection."""
+        if not self.link.is_reading:
+            self.link.set_reading(True)
         timeout = 2 * self.timeout if is_owed else self.scaled(RECONNECT_WITHIN)
         if (number := self.link.connect(timeout)) is None:
             raise Abandon("the target didn't connect again", optional=not is_owed)
         self._connections = [ServedConnection(number)]
-        self._may_close = self._is_acknowledged = False
-        self._timeline_command, self._selection = [], Select(0)
+        self._may_close, self._timeline_command, self._last_write = False, [], self.link.now()

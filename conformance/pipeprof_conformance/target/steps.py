@@ -3,11 +3,11 @@
 A script starts once the target has connected, so its first step is usually `send(Ack())`.
 """
 
-from typing import Literal, TypeAlias
+from typing import Annotated, Literal, TypeAlias
 
 import msgspec
 
-from pipeprof_conformance.harness.steps import StoredStep
+from pipeprof_conformance.harness.steps import Repetition, StoredStep
 from pipeprof_conformance.support.text import numbers, plural
 from pipeprof_ref import wire
 
@@ -18,11 +18,14 @@ __all__ = [
     "Barrier",
     "Deactivate",
     "Do",
+    "KeepSilent",
     "PerJob",
     "Raw",
+    "Repeat",
     "Request",
     "Select",
     "Send",
+    "SendPart",
     "Step",
     "Tell",
     "Wait",
@@ -119,6 +122,16 @@ class Send(StoredStep, frozen=True, tag="send"):
         return f"send {'; '.join(map(str, self.commands))}{how}"
 
 
+class SendPart(StoredStep, frozen=True, tag="part"):
+    """Write only the start of a command. The rest goes with the next write."""
+
+    command: Command
+    length: Annotated[int, msgspec.Meta(ge=1)]
+
+    def __str__(self) -> str:
+        return f"send only the first {plural(self.length, 'byte')} of {self.command}"
+
+
 class Barrier(StoredStep, frozen=True, tag="barrier"):
     """Wait until every earlier command has had its effect, by sending one that has a reply."""
 
@@ -163,6 +176,15 @@ class Wait(StoredStep, frozen=True, tag="wait"):
         return f"wait {self.ms} ms"
 
 
+class KeepSilent(StoredStep, frozen=True, tag="silence"):
+    """Send nothing until this long after our last write."""
+
+    ms: int
+
+    def __str__(self) -> str:
+        return f"keep silent for {self.ms:,} ms"
+
+
 class Tell(StoredStep, frozen=True, tag="act"):
     """Give the adapter a line."""
 
@@ -187,6 +209,7 @@ class Do(StoredStep, frozen=True, tag="do"):
         "shut the reading side",
         "shut the writing side",
         "send half a command",
+        "send the rest",
         "accept a new connection",
         "accept a new connection if one comes",
         "end the adapter's input",
@@ -196,10 +219,18 @@ class Do(StoredStep, frozen=True, tag="do"):
         return self.what
 
 
-Step: TypeAlias = Send | Barrier | Await | Wait | Tell | Do
+class Repeat(Repetition, frozen=True, tag="repeat"):
+    """Do some steps so many times, or as often as fits `within_ms`."""
+
+    steps: "tuple[Step, ...]"
+
+
+Step: TypeAlias = Send | SendPart | Barrier | Await | Wait | KeepSilent | Tell | Do | Repeat
 """Any step for a target."""
 
 SETTLE, EXIT = Await("everything"), Do("end the adapter's input")
+HALF_A_SELECTION = SendPart(Select(1, (0,) * 6), 12)
+"""What `Do("send half a command")` sends."""
 
 
 def send(*commands: Command) -> Send:

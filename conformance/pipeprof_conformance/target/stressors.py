@@ -11,7 +11,7 @@ from pipeprof_conformance.model.thresholds import (
     MAX_ORDINARY_LOADED,
     MAX_ORDINARY_UNLOADS,
 )
-from pipeprof_conformance.support.text import seconds
+from pipeprof_conformance.support.text import plural, seconds
 from pipeprof_ref import wire
 
 from .trace import TargetTrace
@@ -83,6 +83,14 @@ def stressor_survived_at(stressors: Stressors, command: int) -> Stressor | None:
     return next((e for e in reversed(stressors) if e.survived == command), None)
 
 
+def earlier_hang_up(trace: TargetTrace) -> Stressor | None:
+    """The stressor to blame for a death on a later connection, if it has none of its own."""
+    if not (closes := [e.ending.our_close for e in trace.earlier if e.ending.our_close]):
+        return None
+    text = f"the host had closed {plural(len(closes), 'earlier connection')}"
+    return Stressor("T-HANGUP", text, closes[-1].time, 0)
+
+
 def shortens_long_period(trace: TargetTrace) -> Iterator[tuple[int, Exchange, int]]:
     """The selections that stop or shorten a long period: index, exchange and period in ns."""
     period = 0
@@ -103,7 +111,7 @@ def large_loads(actions: list[Action]) -> Iterator[tuple[Action, str]]:
             del loaded[-1:]
         elif action.verb in LOADS:
             before = sum(loaded)
-            loaded.append(action.layers)
+            loaded.append(action.layers or sum(loaded[-1:]))
             if action.verb == "load" and action.number() > MAX_ORDINARY_LAYERS:
                 yield action, f"`{action.line}`"
             elif before <= MAX_ORDINARY_LOADED < sum(loaded):
@@ -173,9 +181,9 @@ def _other_stressors(trace: TargetTrace) -> Iterator[Stressor]:
             what = "shut its writing side" if close.writing_only else "closed the connection"
             yield stressor("T-HANGUP", f"the host {what}", close.time)
     # A pause that ends in a close only makes that close an abrupt one.
-    if (paused := trace.ending.paused) is not None and (trace.ending.resumed or not close):
-        length = (trace.ending.resumed or trace.ending.end) - paused
-        yield stressor("T-SLOW-HOST", f"the host paused for {seconds(length)}", paused)
+    for start, stop in (each for each in trace.ending.pauses if each.stop or not close):
+        length = (stop or trace.ending.end) - start
+        yield stressor("T-SLOW-HOST", f"the host paused for {seconds(length)}", start)
     for action, text in large_loads(trace.actions):
         yield stressor("T-TL-STRUCTURE-LARGE", text, action.told)
     unloads = [action for action in trace.actions if action.verb == "unload"]

@@ -4,11 +4,13 @@ from pipeprof_conformance.host.capabilities import HostCapabilities
 from pipeprof_conformance.host.directories import SIMPLE, simple
 from pipeprof_conformance.host.steps import (
     CLOSE,
+    CLOSE_AT_ONCE,
     CONNECT,
     STOP_READING,
     STOP_WRITING,
     SWITCH,
     CloseDuringNext,
+    Repeat,
     SendBytes,
     SendDirectory,
     SendMessages,
@@ -17,6 +19,7 @@ from pipeprof_conformance.host.steps import (
     Step,
     Wait,
 )
+from pipeprof_conformance.model.thresholds import TARGETS_AT_ONCE
 from pipeprof_ref.timeline import STATIC_GUID_BIT
 from pipeprof_ref.wire import Event, Label
 
@@ -216,7 +219,7 @@ def broken_pipe(host: HostCapabilities) -> list[Step]:
     return [deaf, SendMetadata(), CONNECT, SendMetadata(), deaf, SendDirectory(SIMPLE)]
 
 
-# This comes last: a host that fails it can still serve two targets at once, and is judged on that.
+# These come last: a host that fails them can still serve two targets at once, and is judged on that.
 @case("H-CONCURRENT")
 def beside_a_silent_connection(host: HostCapabilities) -> list[Step]:
     """Connect while another connection has sent nothing yet: both must be served."""
@@ -228,4 +231,15 @@ def beside_a_silent_connection(host: HostCapabilities) -> list[Step]:
         CLOSE,
         SendMetadata(),
         SendDirectory(simple(500)),
+    ]
+
+
+@case("H-CONCURRENT")
+def sixteen_at_once(host: HostCapabilities) -> list[Step]:
+    """Connect 16 targets, of which none leaves: all must be acknowledged."""
+    others = TARGETS_AT_ONCE - 1
+    return [
+        SendMetadata(),
+        Repeat(others, (CONNECT, SendMetadata())),
+        Repeat(others, (CLOSE_AT_ONCE,)),
     ]

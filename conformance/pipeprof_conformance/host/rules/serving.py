@@ -2,7 +2,7 @@
 
 from pipeprof_conformance.host.trace import HostConnection, HostTrace
 from pipeprof_conformance.judging.observations import Breach, Held, NotApplicable, Observations
-from pipeprof_conformance.model.thresholds import MORE_THAN_A_SOCKET
+from pipeprof_conformance.model.thresholds import MORE_THAN_A_SOCKET, TARGETS_AT_ONCE
 from pipeprof_conformance.support.text import numbers, seconds
 
 from .registry import rule
@@ -23,10 +23,14 @@ def outlives_a_bad_target(trace: HostTrace, connection: HostConnection) -> Obser
 
 
 @rule("H-CONCURRENT")
-def serves_two_at_once(trace: HostTrace, connection: HostConnection) -> Observations:
+def serves_many_at_once(trace: HostTrace, connection: HostConnection) -> Observations:
     if connection.is_good and connection.is_answered and not trace.first_symptom:
         older = (each for each in trace.open_beside(connection) if each.opened < connection.opened)
-        yield Held(any(each.closed > connection.host.time_of(0) for each in older))
+        beside = sum(each.closed > connection.host.time_of(0) for each in older)
+        if beside + 1 >= TARGETS_AT_ONCE:
+            yield Held()
+        elif beside:
+            yield NotApplicable(f"fewer than {TARGETS_AT_ONCE} targets were connected at once")
 
 
 @rule("H-SEPARATE")

@@ -7,9 +7,13 @@ from msgspec.structs import replace
 
 from pipeprof_conformance.harness.run import Run
 from pipeprof_conformance.harness.search import Search
+from pipeprof_conformance.harness.shrinking import Magnitude, Simplifications
 from pipeprof_conformance.host.capabilities import HostCapabilities
 from pipeprof_conformance.host.steps import (
+    KeepSilent,
+    SendBulk,
     SendDirectory,
+    SendMany,
     SendMessages,
     SendMetadata,
     SendSamples,
@@ -20,32 +24,37 @@ from pipeprof_conformance.host.steps import (
 from pipeprof_ref import wire
 
 from .machine import HostMachine
-
-_OUT_OF_REACH = {
-    "H-ACK-WAIT",
-    "H-META-REJECT",
-    "H-DRAIN",
-    "H-CONCURRENT",
-    "H-READ-LARGE",
-    "H-CLOSE",
-}
-"""The requirements that no generated script bears on."""
+from .plan import plan
 
 _ESSENTIAL = {"H-ACK", "H-DRAIN", "H-SURVIVE"}
 """If the host breaks one of these with a plain target, no generated script would get far."""
 
 
 def search_for(run: Run[Step]) -> Search[Step] | None:
-    """The search for this run's host, unless it couldn't show anything that is selected."""
+    """The search for this run's host, or None if it could show nothing."""
     host = run.capabilities
     assert isinstance(host, HostCapabilities)
-    if run.selected - _OUT_OF_REACH and not _ESSENTIAL & host.fails_plain_use:
-        return Search(HostMachine, simpler, rules_per_script=10)
+    if not _ESSENTIAL & host.fails_plain_use:
+        return Search(HostMachine, plan, Simplifications(_simpler, _magnitude), moves_per_script=15)
     return None
 
 
-def simpler(step: Step) -> Iterator[Step]:
-    """The simpler steps that the shrinker may put in a step's place."""
+def _magnitude(step: Step) -> Magnitude | None:
+    match step:
+        case KeepSilent(ms):
+            return Magnitude(ms, "a silence of {:,} ms", KeepSilent, precision=0.1)
+        case SplitWrites(cuts, gap_ms) if cuts:
+            return Magnitude(gap_ms, "a pause of {:,} ms", lambda ms: SplitWrites(cuts, ms), 0.1)
+        case SendMany(what, count):
+            return Magnitude(count, "{:,} " + what, lambda n: replace(step, count=n))
+        case SendBulk(kib):
+            return Magnitude(kib, "{:,} KiB", lambda n: replace(step, kib=n))
+        case SendUnknown(length=length) | SendDirectory(length=length):
+            return Magnitude(length, "a body of {:,} bytes", lambda n: replace(step, length=n))
+    return None
+
+
+def _simpler(step: Step) -> Iterator[Step]:
     match step:
         case SendMetadata():
             plain = SendMetadata(max_body_length=step.max_body_length)
@@ -54,7 +63,7 @@ def simpler(step: Step) -> Iterator[Step]:
                     yield replace(step, **{name: getattr(plain, name)})
         case SendDirectory(directory):
             if step.is_scattered:
-                yield SendDirectory(directory)
+                yield replace(step, is_scattered=False)
             yield from (replace(step, directory=each) for each in _smaller(directory))
         case SendSamples(values) if len(values) > 1:
             yield from (replace(step, values=(value,)) for value in values)
@@ -66,14 +75,12 @@ def simpler(step: Step) -> Iterator[Step]:
                 yield from (replace(step, labels=(), events=(each,)) for each in events)
         case SplitWrites(cuts) if len(cuts) > 1:
             yield from (SplitWrites((cut,)) for cut in cuts)
-        case SendUnknown(length=length) if length:
-            yield replace(step, length=0)
 
 
 def _smaller(directory: wire.CounterDirectory) -> Iterator[wire.CounterDirectory]:
     """Smaller valid directories: each counter alone, and then without unused devices and sets."""
     counters = directory.counters
-    for counter in counters if len(counters) > 1 or len(directory.categories) > 1 else ():
+    for counter in counters[:8] if len(counters) > 1 or len(directory.categories) > 1 else ():
         category = next(each for each in directory.categories if counter in each.counters)
         yield with_fields(directory, categories=(wire.Category(category.name, (counter,)),))
     used = with_fields(

@@ -1,177 +1,314 @@
-"""Generates a good target's directories, captures and timelines, and ways to send them."""
+"""The moves of the search on a host: what its targets send, and how they come and go.
 
-import operator
-import string
-from itertools import count
+Steps that the situation doesn't allow are left out, so every move can be made at any time.
+"""
 
-from hypothesis import strategies as st
-from hypothesis.stateful import initialize, precondition, rule
+from collections import defaultdict
 
-from pipeprof_conformance.harness.search import ScriptMachine
-from pipeprof_conformance.host.capabilities import GOOD_TARGET
+from msgspec.structs import replace
+
+from pipeprof_conformance.harness.machine import ScriptMachine, move
+from pipeprof_conformance.harness.situation import LONG_SILENCE
+from pipeprof_conformance.host import situation as the
+from pipeprof_conformance.host.capabilities import PLAIN_TARGET
+from pipeprof_conformance.host.situation import HostSituation
 from pipeprof_conformance.host.steps import (
     CLOSE,
+    CLOSE_AT_ONCE,
     CONNECT,
+    DECLARE,
     REPEAT,
+    SEND_THE_REST,
+    STOP_READING,
+    STOP_WRITING,
+    SWITCH,
+    WAIT_OUT,
     AnswerSelections,
+    CloseDuringNext,
+    Flood,
+    HoldBack,
+    KeepSilent,
+    Repeat,
+    SendBulk,
+    SendBytes,
     SendDirectory,
     SendJob,
-    SendMessages,
+    SendLoneHeader,
+    SendMany,
     SendMetadata,
     SendSamples,
+    SendTimelineDirectory,
     SendUnknown,
+    SetClock,
     SplitWrites,
     Step,
+    Wait,
 )
 from pipeprof_ref import wire
-from pipeprof_ref.timeline import STATIC_GUID_BIT
 
-_NAMES = st.text(string.ascii_letters + string.digits + "_", min_size=1, max_size=12)
-_TEXTS = st.text(string.ascii_letters + string.digits + " %()+,-./:_", max_size=40).map(
-    lambda text: " ".join(text.split()) or "x"
-)
-_METADATA = st.builds(
-    SendMetadata,
-    byte_order=st.sampled_from(["little", "big"]),
-    thread_id_size=st.sampled_from([4, 8, 0]),
-    is_short=st.booleans(),
-    copies=st.sampled_from([1, 1, 1, 2]),
-    max_body_length=st.just(32_768),
-    magic=st.just(wire.MAGIC),
-    major=st.just(1),
-    minor=st.just(0),
-    patch=st.just(0),
-    info_length=st.none(),
-)
-_ANSWERS = st.builds(
-    AnswerSelections,
-    floor=st.sampled_from([0, 100_000]),
-    drops_and_reorders=st.booleans(),
-    may_be_empty=st.booleans(),
-    has_races=st.booleans(),
-    echoes_per_job=st.booleans(),
-)
-_VALUES = st.lists(st.integers(0, 2**32 - 1), min_size=1, max_size=4).map(tuple)
-_UNKNOWN = st.builds(
-    SendUnknown, st.sampled_from([0, 2, 3, 63]), st.integers(16, 1023), st.integers(0, 300)
+from .contents import Contents
+
+_LONGEST_BODY = 1_000_000
+_MOST_OPEN = 4
+_RUBBISH = (
+    "00000200 f0ffffff 00000000",  # A body of almost 4 GiB.
+    "00000200 18000000" + " 0000ffff f0ffff7f" * 3,  # A directory that points far outside itself.
+    "0000000c 09000000 000000000000000000",  # A capture of a wrong length.
 )
 
 
 class HostMachine(ScriptMachine[Step]):
-    """A good target, whose state is what it has declared on this connection."""
+    REPEAT = Repeat
+    situation: HostSituation
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.metadata_step = SendMetadata()
-        self.directory = wire.CounterDirectory()
-        self.next_uid = self.time = 0
-        self.guids = count(0, 3)
-        self.label_guids = count(STATIC_GUID_BIT + 0x1000, 0x0101_0101_0101)
+    def __init__(self, seed: str, scale: int = 1) -> None:
+        super().__init__(HostSituation(), seed, scale)
+        self._contents: defaultdict[int, Contents] = defaultdict(lambda: Contents(self.random))
+
+    @property
+    def contents(self) -> Contents:
+        """What the target at whose turn it is has declared."""
+        return self._contents[self.situation.open[-1].number]
+
+    # The start, the checks and the end.
+
+    def begin(self) -> None:
+        self.arrive(may_lack_a_timeline=True)
+
+    def must_check(self) -> bool:
+        return not self.situation.open
+
+    def check(self) -> None:
+        """Have each target that is connected send a capture and a message."""
+        if not self.situation.open:
+            self.arrive()
+        for _ in self.situation.open.copy():
+            self.add(SWITCH, SEND_THE_REST, SendSamples(self._values()))
+            self.add(self.contents.messages(1, 1))
 
     def close(self) -> None:
-        if self.steps:
-            self.report([], [(1, 1)] * bool(self.metadata_step.thread_id_size))
-            self.steps += [SendSamples((1, 2, 3)), *GOOD_TARGET]
+        self.check()
+        while self.situation.open:
+            self.add(DECLARE, STOP_WRITING if len(self.situation.open) > 1 else CLOSE)
+        self.add(CONNECT, *PLAIN_TARGET)
 
-    @initialize(metadata_step=_METADATA, data=st.data())
-    def connect(self, metadata_step: SendMetadata, data: st.DataObject) -> None:
-        self.metadata_step, self.directory = metadata_step, wire.CounterDirectory()
-        self.next_uid = data.draw(st.sampled_from([300, 5000, 40_000]))
-        self.steps.append(metadata_step)
-        self.register(data)
-
-    @rule(metadata_step=_METADATA, data=st.data())
-    def give_way_to_another_target(self, metadata_step: SendMetadata, data: st.DataObject) -> None:
-        if CONNECT not in self.steps:  # A second target is enough to show state that a host keeps.
-            self.steps += [CLOSE, CONNECT]
-            self.connect(metadata_step, data)
-
-    @rule(data=st.data())
-    def register(self, data: st.DataObject) -> None:
-        """Add a category, and maybe a device and a set. Nothing that is declared changes."""
-        old = self.directory
-        number = len(old.categories) + 1
-        devices, sets = old.devices, old.counter_sets
-        if data.draw(st.booleans()):
-            name, cores = f"{data.draw(_TEXTS)} {number}", data.draw(st.integers(1, 4))
-            devices += (wire.Device(len(devices) + 1, name, cores),)
-        if data.draw(st.booleans()):
-            name, limit = f"{data.draw(_NAMES)}_{number}", data.draw(st.integers(1, 20))
-            sets += (wire.CounterSet(len(sets) + 1, name, limit),)
-        counters = [self._counter(data, devices, sets) for _ in range(data.draw(st.integers(0, 4)))]
-        category = wire.Category(
-            f"{data.draw(_NAMES)}_{number}", tuple(data.draw(st.permutations(counters)))
+    def arrive(self, *, may_lack_a_timeline: bool = False) -> None:
+        """Have a target connect, unless one has yet to speak, and declare its counters."""
+        if not self.situation.open or self.situation.open[-1].metadata:
+            self.add(CONNECT)
+        metadata = SendMetadata(
+            "big" if self.chance(0.25) else "little",
+            0 if may_lack_a_timeline and self.chance(0.2) else self.random.choice((4, 8)),
+            is_short=self.chance(0.3),
+            copies=1 + self.chance(0.1),
+            max_body_length=self.random.choice((1 << 16, _LONGEST_BODY)),
         )
-        self.directory = wire.CounterDirectory((*old.categories, category), devices, sets)
-        self.steps.append(SendDirectory(self.directory, data.draw(st.booleans())))
+        self.add(metadata)
+        self.declare_counters()
 
-    def _counter(
-        self,
-        data: st.DataObject,
-        devices: tuple[wire.Device, ...],
-        sets: tuple[wire.CounterSet, ...],
-    ) -> wire.Counter:
-        device = data.draw(st.sampled_from([wire.Device(0, "", 1), *devices]))
-        uid = self.next_uid + data.draw(st.sampled_from([0, 0, 1, 255]))
-        self.next_uid = uid + device.cores
-        return wire.Counter(
-            uid,
-            self.next_uid - 1,
-            f"{data.draw(_TEXTS)} {uid}",
-            data.draw(_TEXTS),
-            data.draw(st.none() | _NAMES),
-            data.draw(st.integers(0, 1)),
-            data.draw(st.integers(0, 1)),
-            data.draw(st.sampled_from([1.0, 0.001, 1e9])),
-            device.uid,
-            data.draw(st.integers(0, len(sets))),
-        )
+    def _values(self) -> tuple[int, ...]:
+        return tuple(self.magnitude(0, 2**32 - 1) for _ in range(self.random.randint(1, 4)))
 
-    @precondition(lambda self: self.directory.counters)
-    @rule(values=_VALUES, one_by_one=st.booleans(), job=st.none() | st.integers(0, 2**64 - 1))
-    def sample(self, values: tuple[int, ...], one_by_one: bool, job: int | None) -> None:
-        self.steps.append(SendSamples(values, one_by_one=one_by_one))
-        if job is not None:
-            self.steps.append(SendJob(job, values))
+    # Packets.
 
-    @rule(answers=_ANSWERS, data=st.data())
-    def answer_differently(self, answers: AnswerSelections, data: st.DataObject) -> None:
-        self.steps.append(answers)
-        self.register(data)  # A new directory makes a host select again.
+    @move(the.METADATA, "HOLD_ACK")
+    def repeat_the_metadata(self) -> None:
+        self.add(REPEAT)
 
-    @precondition(lambda self: self.metadata_step.thread_id_size)
-    @rule(
-        texts=st.lists(st.builds(operator.mul, _TEXTS, st.integers(1, 9)), max_size=4),
-        moments=st.lists(st.tuples(st.integers(1, 2**50), st.integers(0, 2**64 - 1)), max_size=4),
-        links_first=st.booleans(),
-        has_further=st.booleans(),
-    )
-    def report(
-        self,
-        texts: list[str],
-        moments: list[tuple[int, int]],
-        links_first: bool = False,
-        has_further: bool = False,
-    ) -> None:
-        events = []
-        for later_by, thread_id in moments:
-            self.time += later_by
-            events.append(wire.Event(self.time, thread_id, next(self.guids)))
-        labels = tuple(wire.Label(next(self.label_guids), text) for text in texts)
-        if labels or events:
-            self.steps.append(SendMessages(labels, tuple(events), (), links_first, has_further))
+    @move(the.DIRECTORY, "REGISTER")
+    def declare_counters(self) -> None:
+        self.add(SendDirectory(self.contents.grown_directory(), is_scattered=self.chance(0.3)))
 
-    @rule(cuts=st.sets(st.integers(-8, 48), max_size=3))
-    def split(self, cuts: set[int]) -> None:
-        self.steps.append(SplitWrites(tuple(sorted(cuts - {0}))))
+    @move(the.ECHO)
+    def answer_differently(self) -> None:
+        ways = (self.chance() for _ in range(4))
+        self.add(AnswerSelections(self.random.choice((30_000, 100_000)), *ways))
+        self.declare_counters()  # A new directory makes a host select again.
+        self.add(AnswerSelections())
 
-    @rule(step=_UNKNOWN)
-    def send_an_unknown_packet(self, step: SendUnknown) -> None:
-        self.steps.append(step)
+    @move(the.CAPTURE)
+    def sample(self) -> None:
+        values = self._values()
+        for _ in range(self.random.randint(1, 3)):  # A counter can have the same value again.
+            self.add(SendSamples(values, one_by_one=self.chance(0.3)))
 
-    @precondition(
-        lambda self: isinstance(self.steps[-2], SendMetadata) and self.metadata_step.copies == 1
-    )
-    @rule()
-    def cross_the_ack(self) -> None:
-        self.steps.insert(-1, REPEAT)
+    @move(the.JOB)
+    def sample_around_a_job(self) -> None:
+        self.add(SendJob(self.magnitude(0, 2**64 - 1), self._values()))
+
+    @move(the.TIMELINE_DIRECTORY)
+    def activate_anew(self) -> None:
+        self.add(SendTimelineDirectory(self.random.choice((4, 8)), is_short=self.chance()))
+        self.add(self.contents.messages(0, 1))
+        self.add(SendTimelineDirectory(8), self.contents.messages(0, 1), SendTimelineDirectory(4))
+
+    @move(the.MESSAGES, "LOAD INFER")
+    def report(self) -> None:
+        messages = self.contents.messages(self.random.randint(0, 4), self.random.randint(1, 4))
+        self.add(replace(messages, links_first=self.chance(0.2), has_further=self.chance(0.2)))
+
+    @move(the.LONE_HEADER)
+    def send_an_empty_packet(self) -> None:
+        self.add(SendLoneHeader())
+
+    @move(the.UNKNOWN, "UNKNOWN")
+    def send_an_unknown_packet(self) -> None:
+        family, packet_id = self.random.choice((0, 1, 2, 3, 63)), self.magnitude(16, 1023)
+        self.add(SendUnknown(family, packet_id, self.magnitude(1, 20_000)))
+
+    @move(the.TOGETHER, "TOGETHER")
+    def send_together(self) -> None:
+        for _ in range(self.magnitude(1, 20)):
+            self.add(HoldBack(), self._ordinary_packet())
+        self.add(SEND_THE_REST)
+
+    @move(the.PIECES, "PIECE")
+    def send_in_pieces(self) -> None:
+        cuts = {self.magnitude(1, 48, 8) * self.random.choice((1, 1, -1)) for _ in range(3)}
+        self.add(SplitWrites(tuple(sorted(cuts)), self.magnitude(1, 10 * self.scale)))
+        self.add(self._ordinary_packet(), SplitWrites(()))
+
+    def _ordinary_packet(self) -> Step:
+        """One that needs no answer, and that the host must show."""
+        metadata = self.situation.open[-1].metadata
+        if metadata and metadata.thread_id_size and self.chance(0.7):
+            return self.contents.messages(1, 1)
+        return SendSamples(self._values())
+
+    @move("a large packet")
+    def send_a_large_packet(self) -> None:
+        if metadata := self.situation.open[-1].metadata:
+            length = self.magnitude(4096, metadata.max_body_length, metadata.max_body_length)
+            self.add(SendDirectory(self.contents.directory, length=length))
+
+    @move("many things at once")
+    def send_many(self) -> None:
+        what = self.random.choice(("captures", "entities", "events", "labels"))
+        many = SendMany(what, self.magnitude(10, 300 * self.scale), self.magnitude(1, 300))  # type: ignore[arg-type]
+        self.add(many if self.chance(0.8) else SendBulk(self.magnitude(1, 70)))
+
+    @move("the declarations that links await")
+    def declare_the_guids(self) -> None:
+        self.add(DECLARE)
+
+    # Conditions.
+
+    @move(the.AFTER_BAD_TARGETS, "WRONG_METADATA RUBBISH SILENCE")
+    def let_a_bad_target_come_and_go(self) -> None:
+        self.misbehave(self.random.randrange(WAYS_TO_MISBEHAVE))
+        if not self.situation.open:
+            self.arrive()
+
+    def misbehave(self, way: int) -> None:
+        self.add(CONNECT)
+        still_open = len(self.situation.open)
+        self.add(*_BAD_TARGETS[way])
+        if len(self.situation.open) == still_open:
+            self.add(CLOSE_AT_ONCE if self.situation.is_reading else CLOSE)
+
+    @move(the.OTHERS_CONNECTED)
+    def connect_beside_another(self) -> None:
+        if len(self.situation.open) == 1:
+            self.arrive()
+
+    @move(the.SECOND_DIRECTORY)
+    def declare_more_counters(self) -> None:
+        self.declare_counters()
+
+    @move(the.COARSE_CLOCK, "TICK")
+    def coarsen_the_clock(self) -> None:
+        self.contents.is_clock_coarse = True
+        self.add(SetClock(20), SendSamples(self._values()), self.contents.messages(0, 2))
+
+    @move(the.EARLY_LINKS)
+    def link_ahead_of_the_declarations(self) -> None:
+        self.add(SendMany("early links", self.magnitude(1, 130 * self.scale)))
+
+    @move(the.JUST_REPEATED)
+    def have_the_metadata_just_repeated(self) -> None:
+        self.add(REPEAT)
+
+    @move(the.HALF_SENT, "PIECE")
+    def send_half_a_packet(self) -> None:
+        self.add(HoldBack(self.magnitude(1, 40, 8)), self._ordinary_packet())
+
+    # Coming and going, and time.
+
+    @move(the.ARRIVAL)
+    def connect_another(self) -> None:
+        self.arrive(may_lack_a_timeline=len(self.situation.open) >= _MOST_OPEN)
+        if len(self.situation.open) > _MOST_OPEN:
+            self.add(SWITCH, SEND_THE_REST, STOP_WRITING)
+
+    @move("another target's turn")
+    def switch(self) -> None:
+        self.add(SWITCH)
+
+    @move(the.CLOSE, "HANG_UP")
+    def close_the_connection(self) -> None:
+        self.add(CLOSE)
+
+    @move(the.END_OF_STREAM)
+    def end_the_stream(self) -> None:
+        self.add(STOP_WRITING)
+
+    @move(the.CLOSE_AT_ONCE)
+    def close_right_behind_data(self) -> None:
+        """A host may wake between a write and the close, so often there is more than one read takes."""
+        is_half_sent = the.HALF_SENT in self.situation.conditions
+        if self.chance() and not is_half_sent:
+            self.add(HoldBack(), SendMany("labels", self.magnitude(20, 400), 400))
+        self.add(*[HoldBack(), self._ordinary_packet()] * (not is_half_sent), CLOSE_AT_ONCE)
+
+    @move(the.CUT)
+    def close_inside_a_packet(self) -> None:
+        self.add(CloseDuringNext(self.magnitude(1, 20, 8)), SendDirectory(self.contents.directory))
+
+    @move(the.BROKEN_PIPE)
+    def break_the_pipe(self) -> None:
+        self.add(CloseDuringNext(shuts_reading_first=True))
+        self.declare_counters()
+
+    @move(the.RUBBISH, "RUBBISH")
+    def send_rubbish(self) -> None:
+        """A header of all ones is too long in either byte order."""
+        self.add(SendBytes(self.random.choice((_RUBBISH[0], "ff" * 24))), CLOSE_AT_ONCE)
+
+    @move("a flood beside another target")
+    def flood(self) -> None:
+        self.connect_beside_another()
+        self.add(SWITCH, Flood())
+
+    @move(LONG_SILENCE)
+    def keep_silent(self) -> None:
+        self.add(KeepSilent(self.magnitude(5, 100 * self.scale**2)))
+
+    @move("a wait for a late failure", "PATIENCE")
+    def be_patient(self) -> None:
+        self.add(WAIT_OUT if self.scale > 1 and self.chance(0.1) else Wait(self.magnitude(1, 20)))
+
+    @move("the same again and again")
+    def repeat_a_move(self) -> None:
+        self.check()
+        with self.repeated(self.magnitude(2, 20 * self.scale), 300 * self.scale):
+            self.make(
+                self.random.choice(
+                    (the.METADATA, the.CAPTURE, the.JOB, the.UNKNOWN, the.LONE_HEADER)
+                )
+            )
+
+
+_BAD_TARGETS: tuple[tuple[Step, ...], ...] = (
+    (),
+    (CloseDuringNext(), SendMetadata(magic=wire.MAGIC + 1)),
+    (CloseDuringNext(), SendMetadata(major=2)),
+    (CloseDuringNext(20), SendMetadata()),
+    (CloseDuringNext(), SendMetadata()),
+    (CloseDuringNext(), SendBytes(b"GET / HTTP/1.1\r\nHost: localhost\r\n\r\n".hex())),
+    (SendMetadata(), CloseDuringNext(), SendBytes("00000200 64000000 0000")),
+    *((SendMetadata(), CloseDuringNext(), SendBytes(each)) for each in _RUBBISH),
+    (STOP_READING, SendMetadata(), Wait(5)),
+)
+"""The ways in which a target misbehaves. It says nothing, is refused, sends rubbish or leaves abruptly."""
+
+WAYS_TO_MISBEHAVE = len(_BAD_TARGETS)

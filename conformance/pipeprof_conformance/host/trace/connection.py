@@ -5,6 +5,8 @@ from functools import cached_property
 
 from pipeprof_conformance.judging.trace import ConnectionTrace
 from pipeprof_conformance.judging.transcript import Paused, Resumed, Transcript
+from pipeprof_conformance.model.thresholds import LONG_GAP
+from pipeprof_conformance.support.text import seconds
 from pipeprof_ref import wire
 from pipeprof_ref.stream import Placed, Stream
 from pipeprof_ref.wire import PacketType
@@ -113,9 +115,7 @@ class HostConnection(ConnectionTrace):
         since = self.metadata_sent
         if since is None or answered - since < self.transcript.deadline:
             return False
-        paused, resumed = self.ending.paused, self.ending.resumed
-        # While we don't read, we can't know when the ack comes.
-        return paused is None or paused > answered or paused < resumed < since
+        return not self.ending.is_paused_within(since, answered)  # Or we can't know when it came.
 
     @property
     def spoke_first(self) -> bool:
@@ -144,6 +144,27 @@ class HostConnection(ConnectionTrace):
         if row < 0 or frames.offset[row] != offset or frames.header(row).body_length:
             return None
         return HostStressor(self.target.time_of(offset), "H-DRAIN", "a lone header", offset)
+
+    def long_gap_before(self, time: int) -> HostStressor | None:
+        """The longest time before then for which we sent nothing, if that was long."""
+        times = [each for each in self.target.times if each < time]
+        # A gap that lasts until a hang-up counts. One in which we wait for the host doesn't.
+        ends = [*times[1:], *[time] * (time == self.hung_up)]
+        gaps = [
+            (stop - start, number)
+            for number, (start, stop) in enumerate(zip(times, ends, strict=False))
+        ]
+        length, write = max(gaps, default=(0, 0))
+        if length < self.transcript.scaled(LONG_GAP):
+            return None
+        frames, offset = self.stream.frames, self.target.ends[write]
+        row = frames.row_at(offset - 1)
+        if row >= 0 and self.stream.frame(row).end == offset:
+            return HostStressor(
+                times[write], "H-DRAIN", f"a silence of {seconds(length)}", offset - 1
+            )
+        text = f"a pause of {seconds(length)} inside a packet"
+        return HostStressor(times[write], "H-READ-SPLIT", text, offset - 1)
 
     def content_before(self, time: int) -> HostStressor:
         """The last packet of a CONTENT type that we had sent by `time`, or else the metadata."""

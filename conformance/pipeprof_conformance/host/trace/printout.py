@@ -1,6 +1,6 @@
 """Compares the lines that a driven host prints with the packets that it was sent."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -38,11 +38,13 @@ def must_be_selected(directory: wire.CounterDirectory) -> set[int]:
 def items_of(connection: HostConnection) -> list[Item]:
     """All the lines that a host may print for one target, in the order of its stream."""
     expected = ExpectedLines()
-    return [
+    items = [
         Item(line, offset, connection.target.time_of(offset), is_owed)
         for offset, packet in sorted(_contents(connection.stream), key=lambda each: each[0])
         for line, is_owed in expected.of_packet(packet)
     ]
+    completed = set(expected.take_completed_links())
+    return [each._replace(is_owed=True) if each.line in completed else each for each in items]
 
 
 def _contents(stream: Stream) -> Iterator[tuple[int, wire.Packet]]:
@@ -74,7 +76,10 @@ class Printout:
         self.items = {
             connection: items_of(connection) if is_driven else [] for connection in connections
         }
-        self._times: defaultdict[str, list[int]] = defaultdict(list)
+        self._printed: dict[str, int] = {}
+        """When each expected line was last printed."""
+        self._shown: dict[HostConnection, list[Item]] = {}
+        self._missing: dict[HostConnection, list[Item]] = {}
         self.stray: Said | None = None
         """The first printed line that matches nothing that any target sent."""
         self.last_progress = 0
@@ -88,9 +93,9 @@ class Printout:
             if isinstance(event, Said) and (line := item_in(event.line)):
                 if line in due:
                     self.kinds.add(kind_of(line))
-                    if not self._times[line]:
+                    if line not in self._printed:
                         self.last_progress = event.time
-                    self._times[line].append(event.time)
+                    self._printed[line] = event.time
                 elif not self.stray and (excused is None or event.time < excused):
                     self.stray = event
 
@@ -101,15 +106,19 @@ class Printout:
 
     def shows(self, item: Item) -> bool:
         """Whether the host printed this line after we had sent what it is about."""
-        return any(time > item.sent for time in self._times[item.line][-1:])
+        return self._printed.get(item.line, 0) > item.sent
 
     def shown(self, connection: HostConnection) -> list[Item]:
-        return [item for item in self.items[connection] if self.shows(item)]
+        if connection not in self._shown:
+            self._shown[connection] = list(filter(self.shows, self.items[connection]))
+        return self._shown[connection]
 
     def missing(self, connection: HostConnection) -> list[Item]:
         """The lines that the host owes for this target, and hasn't printed."""
-        return [
-            item
-            for item in self.items[connection]
-            if item.is_owed and item.kind in self.kinds and not self.shows(item)
-        ]
+        if connection not in self._missing:
+            self._missing[connection] = [
+                item
+                for item in self.items[connection]
+                if item.is_owed and not self.shows(item) and item.kind in self.kinds
+            ]
+        return self._missing[connection]

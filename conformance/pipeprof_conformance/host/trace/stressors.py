@@ -128,7 +128,7 @@ def _raced_captures(trace: ConnectionTrace, _: Commands) -> Iterable[int]:
         yield from captures.offset[captures.rows_of(raced + int(first[0]))].tolist()
 
 
-def _early_links(trace: ConnectionTrace, _: Commands) -> Iterable[int]:
+def early_links(trace: ConnectionTrace, _: Commands) -> Iterable[int]:
     """The offsets of links whose head or tail hasn't been declared yet."""
     timeline = trace.stream.timeline
     declared_at: dict[int, int] = {}
@@ -153,6 +153,6 @@ STRESSORS: dict[str, tuple[str, Callable[[ConnectionTrace, Commands], Iterable[i
     "H-ECHO": ("an echo that differs from the selection", _altered_echoes),
     "H-RACES": ("a round of captures that crossed an echo", _raced_captures),
     "H-TIMELINE-FURTHER": ("further declared messages", _further_declarations),
-    "H-TIMELINE-ORDER": ("a link ahead of the declaration of its ends", _early_links),
+    "H-TIMELINE-ORDER": ("a link ahead of the declaration of its ends", early_links),
 }
 """By its requirement, each stressor in words, and the function that finds its offsets."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pipeprof_conformance.host.lines import READ_UNDER
 from pipeprof_conformance.judging.ending import describe_exit
 from pipeprof_conformance.judging.transcript import Blocked, Exited, Refused, Transcript
-from pipeprof_conformance.support.text import numbers, plural, quoted, seconds
+from pipeprof_conformance.support.text import numbers, plural, quoted, quoted_apart, seconds
 
 from .connection import HostConnection
 from .printout import Printout, must_be_selected
@@ -84,11 +84,16 @@ def _unserved(connection: HostConnection) -> Iterator[Symptom]:
 def _unprinted(connection: HostConnection, printout: Printout) -> Iterator[Symptom]:
     if missing := printout.missing(connection):
         item = missing[0]
+        # What a target sent before it closed in good order is owed afterwards too.
+        until = (
+            connection.hung_up or (connection.ending.exit or connection.transcript.events[-1]).time
+        )
         since = max(item.sent, min(printout.last_progress, connection.closed))
-        if _is_overdue(connection, since):
+        if until - since >= connection.transcript.deadline:
             more = f" and {plural(len(missing) - 1, 'more line')}" if missing[1:] else ""
             text = f"didn't print and flush {quoted(item.line)}{more}"
-            time, requirement = connection.closed, READ_UNDER[item.kind]
+            time = connection.closed if _is_overdue(connection, since) else until
+            requirement = READ_UNDER[item.kind]
             yield Symptom("not-printed", connection, time, text, since, requirement, item.offset)
 
 
@@ -115,8 +120,9 @@ def _misprinted(connections: list[HostConnection], printout: Printout) -> Iterat
         items = printout.items[connection]
         sent = [item for item in items if item.sent < stray.time and not printout.shows(item)]
         meant = next((item for item in sent[::-1] if item.line.split()[:2] == [kind, key]), None)
-        instead = f"in place of {quoted(meant.line)}" if meant else "which it was never sent"
-        text = f"printed {quoted(stray.line)}{'' if meant else ','} {instead}"
+        text = f"printed {quoted(stray.line)}, which it was never sent"
+        if meant:
+            text = "printed {} in place of {}".format(*quoted_apart(stray.line, meant.line))
         offset = meant.offset if meant else None
         yield Symptom(
             f"misread-{kind}", connection, stray.time, text, None, READ_UNDER[kind], offset

@@ -110,6 +110,13 @@ def unusual_networks(target: TargetCapabilities) -> list[Step]:
     return [*_start(target), *_on(target), *(Tell(line, "try") for line in lines)]
 
 
+@case("T-TL-SINGLE", "timeline", "adapter")
+def one_model_loaded_twice(target: TargetCapabilities) -> list[Step]:
+    """Load a model, and load it again: each network must have layers of its own."""
+    lines = ("load 2", "infer 1", "reload", "infer 1")
+    return [*_start(target), *_on(target), *(Tell(line, "try") for line in lines)]
+
+
 @case("T-TL-ACCURATE T-TL-STRUCTURE", "timeline", "adapter")
 def work_on_both_sides_of_activation(target: TargetCapabilities) -> list[Step]:
     """Load, run and unload while on and while off: only what is due must come, and on its network."""

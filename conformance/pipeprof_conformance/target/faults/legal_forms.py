@@ -149,8 +149,8 @@ def _refuse(parts: Parts, *verbs: str) -> None:
 
 @variant
 def adapter_without_optional_lines(parts: Parts) -> None:
-    """Answers `unsupported` to `build`, `spend` and `rush`."""
-    _refuse(parts, "build", "spend", "rush")
+    """Answers `unsupported` to every optional line."""
+    _refuse(parts, "build", "reload", "spend", "rush", "register")
 
 
 @variant

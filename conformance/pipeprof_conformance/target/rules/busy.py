@@ -26,9 +26,9 @@ from pipeprof_conformance.model.thresholds import (
 )
 from pipeprof_conformance.support.text import quoted, seconds
 from pipeprof_conformance.target.trace import TargetTrace
+from pipeprof_conformance.target.trace.actions import INFERENCES_RUN
 from pipeprof_conformance.target.trace.activations import activations, timeline_during
 from pipeprof_conformance.target.trace.pace import (
-    INFERENCES_RUN,
     back_to_back_runs,
     inferences_counted,
     is_busy,

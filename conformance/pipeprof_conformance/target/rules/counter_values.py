@@ -7,6 +7,7 @@ nothing is under way, the bounds meet, and the value is known exactly.
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -20,11 +21,10 @@ from pipeprof_conformance.judging.observations import (
     Observations,
     check_all,
 )
-from pipeprof_conformance.model.thresholds import HIGHEST_START, MOST_IN_PASSING
+from pipeprof_conformance.model.thresholds import HIGHEST_START
 from pipeprof_conformance.target.trace import TargetTrace
-from pipeprof_conformance.target.trace.actions import INFERS, Action
+from pipeprof_conformance.target.trace.actions import COUNTED_LINES, INFERS, Action
 from pipeprof_conformance.target.trace.alignment import ECHO
-from pipeprof_conformance.target.trace.pace import INFERENCES_RUN
 from pipeprof_ref.wire import CounterClass, PacketType
 
 from .registry import rule
@@ -105,7 +105,7 @@ def _first_selected(trace: TargetTrace, uid: int) -> int:
 def _changed_counters(
     trace: TargetTrace, counter_class: CounterClass
 ) -> Iterator[tuple[int, list[Action]]]:
-    """Each counter of this class that the adapter changed, with all the actions that can affect it."""
+    """Each counter of this class that the adapter changed, with the actions that changed it."""
     if trace.why_unread(PacketType.PERIODIC_COUNTER_CAPTURE):
         return
     actions = [each for each in trace.actions if each.answer != "unsupported"]
@@ -114,20 +114,21 @@ def _changed_counters(
             continue
         own = [each for each in actions if _is_meant_for(trace, uid, each)]
         if own and all(each.done for each in own):
-            has_others = counter.name != INFERENCES_RUN
-            others = {each for each in actions if has_others and each.verb not in ("add", "set")}
-            relevant = others.union(own)
-            yield uid, [each for each in actions if each in relevant]
+            yield uid, own
 
 
 def _is_meant_for(trace: TargetTrace, uid: int, action: Action) -> bool:
-    if action.verb in INFERS:
-        return trace.counters[uid].name == INFERENCES_RUN
-    return action.verb in ("add", "set") and action.number() == uid
+    if action.verb in ("add", "set"):
+        return action.number() == uid
+    counter = trace.counters[uid]
+    is_delta = counter.counter_class == CounterClass.DELTA
+    return is_delta and action.verb in COUNTED_LINES.get(counter.name, ())
 
 
 def _amount(action: Action) -> int:
-    return (action.inferences if action.verb in INFERS else action.number(1)) % _U32
+    if action.verb in ("add", "set"):
+        return action.number(1) % _U32
+    return action.inferences % _U32 if action.verb in INFERS else 1
 
 
 def _check_on_counting_connection(
@@ -139,7 +140,7 @@ def _check_on_counting_connection(
         captures = each.stream.captures
         for uid, actions in _changed_counters(each, counter_class):
             values = captures.value[captures.uid == uid]
-            counter = INFERENCES_RUN if each.counters[uid].name == INFERENCES_RUN else uid
+            counter = name if (name := each.counters[uid].name) in COUNTED_LINES else uid
             is_idle = bool(len(values)) and not values.any()
             found[counter].append(_Checked(each, list(check(each, uid, actions)), is_idle))
     for checked in found.values():
@@ -156,23 +157,43 @@ def deltas_add_up(trace: TargetTrace) -> Observations:
     yield from _check_on_counting_connection(trace, CounterClass.DELTA, _check_deltas)
 
 
+def _left_by_earlier_connections(
+    trace: TargetTrace, uid: int, actions: list[Action]
+) -> tuple[list[Action], int, int]:
+    """The actions that this connection's samples can count, and the most that they can start at.
+
+    The third result is the time until which the counter can have been sampled for another host.
+    """
+    if not trace.earlier:  # A program that we didn't start can have had other hosts.
+        is_first = actions[0].told > trace.connected.time
+        return actions, HIGHEST_START if is_first else _U32, trace.connected.time
+    if any(len(each.concurrent) > 1 for each in (*trace.earlier, trace)):
+        return actions, _U32, trace.connected.time
+    start, sampled, until = HIGHEST_START, 0, 0
+    for each, following in pairwise([*trace.earlier, trace]):
+        if _first_selected(each, uid):
+            until = following.target.time_of(0)
+        samples = _samples(each, uid, actions)
+        if len(samples.offset):
+            # A full sample can have left any amount to be carried.
+            is_full = samples.value[-1] == _U32 - 1
+            start, sampled = _U32 * int(is_full), int(samples.done[-1])
+    return actions[sampled:], start, until
+
+
 def _check_deltas(trace: TargetTrace, uid: int, actions: list[Action]) -> Observations:
-    samples = _samples(trace, uid, actions)
-    if not len(samples.offset):
+    if not (trace.stream.captures.uid == uid).any():
         return
-    # How much of the count was sampled on an earlier connection isn't known.
-    start = _U32 if actions[0].told < trace.connected.time else HIGHEST_START
+    actions, start, sampled_until = _left_by_earlier_connections(trace, uid, actions)
+    samples = _samples(trace, uid, actions)
     least, most = [0], [0]  # The bounds of the total, by the number of actions done.
     for index, action in enumerate(actions):
-        if not _is_meant_for(trace, uid, action):
-            least.append(least[-1])
-            most.append(most[-1] + MOST_IN_PASSING)
-        elif action.verb != "set":
-            least.append(least[-1] + _amount(action))
+        if action.verb != "set":
+            least.append(least[-1] + _amount(action) * (action.told > sampled_until))
             most.append(most[-1] + _amount(action))
-        elif samples.done[0] > index and action.told > trace.connected.time:
+        elif samples.done[0] > index:
             start = 0
-            least.append(_amount(action))
+            least.append(_amount(action) * (action.told > sampled_until))
             most.append(_amount(action))
         else:
             break  # A `set` discards the counts that weren't sampled yet, and those are unknown.
@@ -184,7 +205,9 @@ def _check_deltas(trace: TargetTrace, uid: int, actions: list[Action]) -> Observ
     # A sample of 2**32 - 1 may carry a remainder into the next, unless the count is used up.
     is_settled = (samples.value[:known] < _U32 - 1) | (totals > high + start)
     bounds = [(low, high + start)]
-    if start:  # The sample with the tightest bounds shows the counter's starting value.
+    if (
+        start or trace.earlier
+    ):  # The sample with the tightest bounds shows the counter's starting value.
         best = np.lexsort((high - low, ~is_settled))[0]
         bounds.append((low + totals[best] - high[best], high + totals[best] - low[best]))
     for lower, upper in bounds:
@@ -219,7 +242,7 @@ def _check_levels(trace: TargetTrace, uid: int, actions: list[Action]) -> Observ
     for action in actions:
         if action.verb == "set":
             levels.append(_amount(action))
-        elif action.verb == "add" and levels[-1] >= 0:
+        elif levels[-1] >= 0:
             levels.append((levels[-1] + _amount(action)) % _U32)
         else:
             levels.append(-1)

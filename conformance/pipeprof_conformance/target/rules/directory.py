@@ -11,10 +11,11 @@ from pipeprof_conformance.judging.observations import (
     Held,
     Observations,
     Undecided,
+    check,
     check_all,
     kind_name,
 )
-from pipeprof_conformance.support.text import quoted
+from pipeprof_conformance.support.text import quoted, quoted_apart
 from pipeprof_conformance.target.trace import TargetTrace
 from pipeprof_ref import wire
 from pipeprof_ref.wire import CounterDirectory, PacketType
@@ -189,7 +190,7 @@ def runtime_counters(directory: CounterDirectory) -> _Problems:
             continue
         description, units = _RUNTIME_COUNTERS[counter.name]
         for what, expected, got in (
-            ("description", quoted(description), quoted(counter.description)),
+            ("description", *quoted_apart(description, counter.description)),
             ("units", quoted(units), quoted(counter.units) if counter.units else "none"),
             ("class", 0, int(counter.counter_class)),
             ("interpolation", 0, int(counter.interpolation)),
@@ -224,3 +225,24 @@ def stable(trace: TargetTrace) -> Observations:
                 message, each.offset, kind="counter-changed" if uid in now else "counter-gone"
             )
         declared = now
+
+
+@rule("T-DIR-REQUEST")
+def has_the_registered_counters(trace: TargetTrace) -> Observations:
+    """Each line `register` adds a counter to the first directory, on one of the connections."""
+    if (
+        len(trace.concurrent) > 1
+        or not trace.directories
+        or trace.why_unread(PacketType.COUNTER_DIRECTORY)
+    ):
+        return
+    first = trace.directories[0]
+    since = trace.target.time_of(first.offset)
+    done = [e.done for e in trace.actions if e.verb == "register" and e.done and e.told > since]
+    for each in trace.exchanges if done else ():
+        reply = each.replies.get("counter_directory")
+        if reply and isinstance(reply.packet, wire.CounterDirectory):
+            due = len(first.packet.counters) + sum(time < each.command.sent for time in done)
+            got = len(reply.packet.counters)
+            message = f"expected {due} counters after `register`, and the directory has {got}"
+            yield check(got >= due, message, reply.offset, kind="registered-counter-missing")

@@ -176,11 +176,12 @@ def _arrivals(trace: TargetTrace) -> list[tuple[int, int]]:
 def repeats_until_acknowledged(trace: TargetTrace) -> Observations:
     until = min(trace.acknowledged or trace.ending.end, trace.ending.listened_until)
     arrivals = [each for each in _arrivals(trace) if each[0] < until]
-    if not (trace.setting.timed and arrivals) or trace.why_unread():
+    is_timed = trace.setting.timed and not trace.ending.is_paused_within(0, until)
+    if not (is_timed and arrivals) or trace.why_unread():
         return
     expected = "expected the metadata again every 0.5 to 3 s"
     for (start, offset), (stop, _) in pairwise([*arrivals, (until, 0)]):
-        if stop - start > trace.transcript.scaled(LONGEST_REPEAT):
+        if stop - max(start, trace.excused_until(stop)) > trace.transcript.scaled(LONGEST_REPEAT):
             message = f"{expected}, and none came for {seconds(stop - start)}"
             yield Breach(message, offset, window=(start, stop), kind="too-seldom")
     # Copies that were waiting when we took the connection don't show when they were sent.

@@ -164,9 +164,7 @@ def _reports_that_came(trace: TargetTrace, pair: Pair) -> Iterator[tuple[str, Ob
             what = f"the structure of {loaded}"
             yield due.requirement, _in_time(trace, what, due.since, offset, "missing-network")
     runs = inferences_with_actions(loaded, reported) if topics <= {"end"} else []
-    is_slow = (
-        trace.ending.paused is not None and trace.ending.resumed - trace.ending.paused >= HOST_PAUSE
-    )
+    is_slow = any(stop and stop - start >= HOST_PAUSE for start, stop in trace.ending.pauses)
     if not trace.ending.resumed or (is_slow and len(runs) >= INFERENCES_IN_PAUSE):
         for inference, action in runs:
             what, offset = f"inference {inference.guid}", inference.end.offset

@@ -39,8 +39,12 @@ def every_counter_sampled(trace: TargetTrace) -> Observations:
     longest = 0
     for span in running_spans(trace):
         # Waiting out an earlier, longer period is the business of T-SEL-PROMPT.
-        longest = max(longest, span.period)
-        start = max(span.since, trace.ending.resumed)
+        has_taken_over = len(span.rows_with(trace.stream.captures, min(span.uids))) > STEADY_ROUNDS
+        waited_out, longest = (
+            max(longest, span.period),
+            span.period if has_taken_over else max(longest, span.period),
+        )
+        start = max(span.since, trace.excused_until(span.until))
         last = _last_arrivals(trace, span)
         limit = span.until - trace.transcript.deadline - longest
         silent = sorted(uid for uid in span.uids if max(last.get(uid, 0), start) <= limit)
@@ -52,7 +56,7 @@ def every_counter_sampled(trace: TargetTrace) -> Observations:
             got += _commands_around(trace, span, since) if last else ""
             message = f"expected samples of every echoed counter, and {got}"
             yield Breach(message, span.start, window=(since, span.until), kind="missing-samples")
-        elif late := _late_sample(trace, span, start, longest):
+        elif late := _late_sample(trace, span, waited_out):
             yield late
         elif not (unsampled := sorted(span.uids - last.keys())):
             yield Held()
@@ -60,17 +64,16 @@ def every_counter_sampled(trace: TargetTrace) -> Observations:
             yield trace.not_yet(f"the uids {numbers(unsampled)} aren't sampled yet")
 
 
-def _late_sample(trace: TargetTrace, span: SelectionSpan, start: int, period: int) -> Breach | None:
-    """The first sample that came past its deadline. An adapter may pause while it obeys a line."""
+def _late_sample(trace: TargetTrace, span: SelectionSpan, period: int) -> Breach | None:
+    """The first sample that came past its deadline."""
     captures, limit = trace.stream.captures, trace.transcript.deadline + period
-    for uid, rows in span.rows_by_counter(captures) if span.until - start > limit else ():
+    for uid, rows in span.rows_by_counter(captures) if span.until - span.since > limit else ():
         offsets = captures.offset[rows].tolist()
-        arrivals = [start, *map(trace.target.time_of, offsets)]
+        arrivals = [span.since, *map(trace.target.time_of, offsets)]
         for offset, (before, arrived) in zip(offsets, pairwise(arrivals), strict=True):
             if arrived - before <= limit or arrived > span.until:
                 continue
-            work = (each.answered or arrived for each in trace.actions if each.told < arrived)
-            if arrived - (since := max(start, before, *work)) > limit:
+            if arrived - (since := max(before, trace.excused_until(arrived))) > limit:
                 got = f"one of counter {uid} took {seconds(arrived - since)}"
                 message = f"expected each sample within {seconds(limit)}, and {got}"
                 return Breach(message, offset, window=(since, arrived), kind="missing-samples")
@@ -92,7 +95,8 @@ def capture_outlasts_an_ack(trace: TargetTrace) -> Observations:
         return
     for span in running_spans(trace):
         rounds = span.round_arrivals(trace)
-        if not rounds or span.until - rounds[-1] < trace.transcript.deadline + span.period:
+        silent_since = max([*rounds[-1:], trace.excused_until(span.until)])
+        if not rounds or span.until - silent_since < trace.transcript.deadline + span.period:
             continue
         for before, ack in ((one.command, other.command) for one, other in acks):
             is_steady = sum(before.sent < time < ack.sent for time in rounds) >= STEADY_ROUNDS
@@ -128,6 +132,8 @@ def about_the_period(trace: TargetTrace) -> Observations:
         # A period that the machine's scheduling can swamp says nothing about the target.
         if span.period < trace.transcript.scaled(SHORTEST_MEASURED_PERIOD):
             continue
+        if trace.ending.is_paused_within(span.asked, trace.target.time_of(span.stop)):
+            continue
         intervals = [
             each
             for _, rows in span.rows_by_counter(trace.stream.captures)
@@ -140,7 +146,7 @@ def about_the_period(trace: TargetTrace) -> Observations:
         mean = min(intervals, key=lambda interval: abs(interval - span.period))
         if 1 / RATE_TOLERANCE <= mean / span.period <= RATE_TOLERANCE:
             yield Held()
-        elif _asks_for_everything(trace, span):
+        elif _asks_for_everything(trace, span) and not _lines_explain(trace, span, mean):
             message = f"expected a sample every {seconds(span.period)}, and one came every {seconds(mean)}"
             yield Breach(
                 message,
@@ -148,6 +154,13 @@ def about_the_period(trace: TargetTrace) -> Observations:
                 window=(span.since, span.until),
                 kind="too-slow" if mean > span.period else "too-fast",
             )
+
+
+def _lines_explain(trace: TargetTrace, span: SelectionSpan, mean: float) -> bool:
+    """Whether samples can be this far apart only because they pause while a line is obeyed."""
+    overlaps = (min(b, span.until) - max(a, span.since) for a, b in trace.excused_times)
+    share = sum(each for each in overlaps if each > 0) / (span.until - span.since)
+    return mean > span.period and mean * (1 - share) <= RATE_TOLERANCE * span.period
 
 
 @rule("T-CAP-RATE")

@@ -192,11 +192,11 @@ def long_periods_end_promptly(trace: TargetTrace) -> Observations:
             (one.command, min(reply.arrived for reply in one.replies.values())) for one in answered
         ]
         for command, arrived in times:
-            if arrived - command.sent > limit:
+            if arrived - (since := max(command.sent, trace.excused_until(arrived))) > limit:
                 expected = f"an answer to {command} within {seconds(limit)}"
-                took = seconds(arrived - command.sent)
+                took = seconds(arrived - since)
                 message = f"after a long period, expected {expected}, and it took {took}"
-                window = (command.sent, arrived)
+                window = (since, arrived)
                 yield Breach(message, command.frame.offset, "host", window=window, kind=NO_REPLY)
                 break
         else:
@@ -211,6 +211,7 @@ def _check_new_period(trace: TargetTrace, span: SelectionSpan, asked: int) -> Ob
     """Check the new period by its second round, because the first may be the long period's last."""
     limit, rounds = trace.transcript.scaled(PROMPT_SELECTION), span.round_arrivals(trace)
     second = rounds[1] if len(rounds) > 1 else span.until
+    asked = max(asked, trace.excused_until(second))
     if why_unread := trace.why_unread(PacketType.PERIODIC_COUNTER_CAPTURE):
         yield Undecided(why_unread)
     elif not len(trace.stream.captures):

@@ -18,7 +18,10 @@ from .registry import rule
 def _late_exit(trace: TargetTrace, limit: int, kind: str) -> Breach | None:
     told, exit_ = trace.ending.input_ended, trace.ending.exit
     stop = exit_.time if exit_ else trace.ending.end
-    if told is None or trace.ending.link_dropped or stop - told <= limit:
+    if told is None or trace.ending.link_dropped or trace.ending.is_followed:
+        return None
+    told = max(told, trace.ending.resumed, *(each.answered or 0 for each in trace.actions))
+    if stop - told <= limit:
         return None
     if trace.acknowledged is None and not trace.ending.our_close:
         return None  # It may be waiting for the ack that we owe.

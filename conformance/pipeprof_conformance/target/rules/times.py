@@ -43,6 +43,11 @@ from .graph import SOUND_LINKS, graph_rule, named
 _LOTS, _SMALLEST_LOT = 16, 100_000
 
 
+_SPANS = {
+    Kind.INFERENCE: "an inference",
+    Kind.UNTYPED: "a span with no type",
+    Kind.OTHER: "a span of the target's own type",
+}
 _SOUND_TIMES = (*SOUND_LINKS, "T-TL-LIFETIME")
 
 
@@ -172,11 +177,16 @@ class _Work(NamedTuple):
 def _work(trace: TargetTrace) -> list[_Work]:
     """The event times of each adapter line, for the networks whose pairing is exact and certain."""
     pairs = comparison_of(trace).pairs
-    if any(timeline_during(trace, each) is None for pair in pairs for each in pair.loaded.actions):
-        return []
+    # A network whose work was under way at a switch of the timeline can pass for any of its size.
+    uncertain_sizes = {
+        len(loaded.layers)
+        for loaded, *_ in pairs
+        if any(timeline_during(trace, each) is None for each in loaded.actions)
+    }
     moments = defaultdict(list)
     for loaded, reported, differences in pairs:
-        if reported and not differences and reported not in comparison_of(trace).doubtful:
+        is_certain = len(loaded.layers) not in uncertain_sizes and not differences
+        if reported and is_certain and reported not in comparison_of(trace).doubtful:
             for action, moment in ((loaded.load, reported.start), (loaded.unload, reported.end)):
                 if action and moment:
                     moments[action].append(moment)
@@ -263,12 +273,18 @@ def _too_short(trace: TargetTrace, tick: int) -> Iterator[Breach]:
     hidden_by=("T-CAP-ORDER", "T-CAP-TIME", "T-CAP-CLOCK", "T-TL-TIME"),
 )
 def events_share_the_samples_clock(trace: TargetTrace) -> Observations:
-    """Compares the end of each inference with the timestamps of the samples around it."""
+    """Compares the ends of inferences, and of the target's own spans, with the samples around them."""
     captures, ends = trace.stream.captures, trace.graph.ends
     if not len(captures):
         return
     is_between = (captures.offset[0] < ends.offset) & (ends.offset < captures.offset[-1])
-    rows = np.flatnonzero(is_between & (kinds_of(trace).of(ends.entity) == Kind.INFERENCE))
+    kinds = kinds_of(trace).of(ends.entity)
+    for kind, thing in _SPANS.items():
+        yield from _compare_with_samples(trace, np.flatnonzero(is_between & (kinds == kind)), thing)
+
+
+def _compare_with_samples(trace: TargetTrace, rows: NDArray[np.intp], thing: str) -> Observations:
+    captures, ends = trace.stream.captures, trace.graph.ends
     if not len(rows):
         return
     offsets, times = ends.offset[rows], ends.timestamp[rows]
@@ -278,14 +294,16 @@ def events_share_the_samples_clock(trace: TargetTrace) -> Observations:
     went_by = int(before.max()) - int(before.min())
     if apart > trace.transcript.scaled(OUT_OF_STEP):
         kind = "other-clock"
-        got = f"an inference ends at {times[0]} ns, just after a sample at {before[0]} ns"
+        got = f"{thing} ends at {times[0]} ns, just after a sample at {before[0]} ns"
     elif (
         times.min() == times.max()
         and went_by > CLOCK_TOLERANCE * TIME_FOR_A_UNIT
         and len(distinct(before)) >= SAMPLES_FOR_A_UNIT
     ):
         kind = "clock-stands-still"
-        got = f"inferences all end at {times[0]} ns while the samples advance by {seconds(went_by)}"
+        got = (
+            f"{thing} always ends at {times[0]} ns while the samples advance by {seconds(went_by)}"
+        )
     else:
         yield Held(len(rows))
         return
@@ -295,3 +313,25 @@ def events_share_the_samples_clock(trace: TargetTrace) -> Observations:
         yield Breach(
             f"expected events and samples on one clock, and {got}", int(offsets[0]), kind=kind
         )
+
+
+@graph_rule("T-TL-CLOCK", builds_on=_SOUND_TIMES, hidden_by=("T-TL-TIME",))
+def own_spans_share_the_inferences_clock(trace: TargetTrace) -> Observations:
+    """Without samples, the target's own spans are compared with the inferences on either side."""
+    ends = trace.graph.ends
+    if len(trace.stream.captures):
+        return
+    kinds = kinds_of(trace).of(ends.entity)
+    is_inference = kinds == Kind.INFERENCE
+    if not is_inference.any():
+        return
+    offsets, times = ends.offset[is_inference], ends.timestamp[is_inference]
+    is_between = (offsets.min() < ends.offset) & (ends.offset < offsets.max())
+    for kind in (Kind.UNTYPED, Kind.OTHER):
+        if len(rows := np.flatnonzero(is_between & (kinds == kind))):
+            own = ends.timestamp[rows]
+            apart = max(int(times.min()) - int(own.max()), int(own.min()) - int(times.max()))
+            if apart > trace.transcript.scaled(OUT_OF_STEP):
+                got = f"{_SPANS[kind]} ends at {own[0]} ns, and an inference at {times[0]} ns"
+                message = f"expected all events on one clock, and {got}"
+                yield Breach(message, int(ends.offset[rows[0]]), kind="other-clock")

@@ -1,46 +1,53 @@
 """The search on a target: when generated scripts are run, and how their steps are shrunk."""
 
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
+from functools import partial
 
 from msgspec.structs import replace
 
 from pipeprof_conformance.harness.run import Run
 from pipeprof_conformance.harness.search import Search
+from pipeprof_conformance.harness.shrinking import Magnitude, Simplifications
 from pipeprof_conformance.target.capabilities import TargetCapabilities
 from pipeprof_conformance.target.steps import (
     Await,
+    KeepSilent,
+    Raw,
     Select,
     Send,
     Step,
     Tell,
     Wait,
+    send,
 )
 
 from .machine import TargetMachine
-
-_WITHIN_REACH = (
-    "T-FRAME-*", "T-READ-SPLIT", "T-READ-BATCH", "T-READ-UNKNOWN", "T-READ-MALFORMED", "T-ACK-*",
-    "T-DIR-STABLE", "T-DIR-REQUEST", "T-SEL-*", "T-CAP-*", "T-TL-*",
-)  # fmt: skip
-"""The requirements that a sequence of ordinary steps can bear on."""
+from .plan import plan
 
 _ESSENTIAL = {"T-FRAME-WHOLE", "T-ACK-DIRECTORY"}
 """If one of these requirements is violated, no generated script can show anything."""
 
+_AMOUNTS = {
+    "load": "{:,} layers",
+    "infer": "{:,} inferences",
+    "rush": "{:,} inferences",
+    "spend": "executions of {:,} ms",
+    "add": "a count of {:,}",
+    "set": "a value of {:,}",
+}
+"""By an adapter line's verb, what its last number means."""
+
 
 def search_for(run: Run[Step]) -> Search[Step] | None:
-    """The search for this run's target, or None if it can test no selected requirement."""
+    """The search for this run's target, or None if it could show nothing."""
     target = run.probed
     assert isinstance(target, TargetCapabilities)
-    is_needed = any(fnmatchcase(id_, pattern) for id_ in run.selected for pattern in _WITHIN_REACH)
-    if is_needed and target.has_directory and not _ESSENTIAL & run.policy.violated:
-        return Search(lambda: TargetMachine(target, driven=target.setting.driven), simpler)
+    if target.has_directory and not _ESSENTIAL & run.policy.violated:
+        return Search(partial(TargetMachine, target), plan, SIMPLIFICATIONS)
     return None
 
 
-def simpler(step: Step) -> Iterator[Step]:
-    """The simpler steps that the shrinker may put in a step's place."""
+def _simpler(step: Step) -> Iterator[Step]:
     match step:
         case Send(commands, cuts):
             if cuts:
@@ -54,16 +61,34 @@ def simpler(step: Step) -> Iterator[Step]:
                         yield replace(step, commands=(*before, fewer, *after))
             if len(cuts) > 1:
                 yield from (replace(step, cuts=(cut,)) for cut in cuts)
-        case Tell(line) if line.startswith(("load", "infer", "add", "set")):
-            *words, number = line.split()
-            for smaller in range(1, min(int(number), 3)):
-                yield replace(step, line=" ".join([*words, str(smaller)]))
+        case Tell(line) if line.startswith("build"):
+            yield replace(step, line="load 1")
         case Await(count=count) if count > 1:
             yield replace(step, count=count - 1)
-        case Wait(ms) if ms > 20:
-            yield replace(step, ms=ms // 2)
 
 
 def _fewer(uids: tuple[int, ...]) -> list[tuple[int, ...]]:
     half = len(uids) // 2
     return [uids[:half], uids[half:]] if len(uids) > 1 else [()] * len(uids)
+
+
+def _magnitude(step: Step) -> Magnitude | None:
+    match step:
+        case KeepSilent(ms):
+            return Magnitude(ms, "a silence of {:,} ms", KeepSilent, precision=0.1)
+        case Wait(ms):
+            return Magnitude(ms, "a wait of {:,} ms", Wait, precision=0.5)
+        case Send((Raw(length=length) as raw,), ()) if not raw.is_known:
+            return Magnitude(length, "a body of {:,} bytes", lambda n: send(replace(raw, length=n)))
+        case Send(commands, ()) if len(commands) > 2:
+            return Magnitude(len(commands), "{:,} commands", lambda n: Send(commands[:n]))
+        case Tell(line) if words := _AMOUNTS.get(line.partition(" ")[0]):
+            start, _, number = line.rpartition(" ")
+            precision = 0.1 * (start == "spend")
+            return Magnitude(
+                int(number), words, lambda n: replace(step, line=f"{start} {n}"), precision
+            )
+    return None
+
+
+SIMPLIFICATIONS = Simplifications(_simpler, _magnitude)

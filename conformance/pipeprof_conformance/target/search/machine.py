@@ -1,190 +1,488 @@
-"""The Hypothesis rules that build scripts for a target: commands, adapter lines and waits.
+"""The moves of the search on a target: the conditions that it brings about, and its stimuli.
 
-They stay within ordinary load, since overloading a target is the business of particular cases.
+A move prepares what it needs, such as a network to run. Steps that the situation doesn't allow are
+left out, so every move can be made at any time.
 """
 
-from functools import cache
+import string
+from typing import Literal
 
-from hypothesis import strategies as st
-from hypothesis.stateful import initialize, precondition, rule
-
-from pipeprof_conformance.harness.search import ScriptMachine
-from pipeprof_conformance.model.behaviour import MODEL, ModelState
-from pipeprof_conformance.model.commands import classify
-from pipeprof_conformance.model.thresholds import MAX_BATCH, MAX_ORDINARY_UNLOADS
+from pipeprof_conformance.harness.machine import ScriptMachine, move
+from pipeprof_conformance.harness.situation import LONG_SILENCE
+from pipeprof_conformance.model.networks import LayerPlan
+from pipeprof_conformance.model.thresholds import (
+    BURST,
+    LONG_PERIOD,
+    MAX_BATCH,
+    MAX_ORDINARY_BODY,
+    MAX_ORDINARY_LAYERS,
+)
+from pipeprof_conformance.target import situation as the
 from pipeprof_conformance.target.capabilities import TargetCapabilities
+from pipeprof_conformance.target.situation import TargetSituation
 from pipeprof_conformance.target.steps import (
+    EXIT,
+    SETTLE,
     Ack,
     Activate,
     Await,
     Command,
     Deactivate,
+    Do,
+    KeepSilent,
     PerJob,
     Raw,
+    Repeat,
     Request,
     Select,
     Send,
+    SendPart,
     Step,
     Tell,
     Wait,
-    packet_of,
+    encoded,
 )
 from pipeprof_ref.wire import CounterClass
 
-_MOST_NETWORKS = 3
-_UNKNOWN = (Raw(0, 8), Raw(0, 500, 7), Raw(2, 0, 64), Raw(63, 1023, 4))
-_MALFORMED = (Raw(0, 3, 1), Raw(0, 4, 3), Raw(0, 4, 7), Raw(0, 5, 4), Raw(0, 6, 4), Raw(0, 7, 2))
+ACCEPT = Do("accept a new connection if one comes")
 
-
-@cache
-def _choices(
-    period: int, uids: tuple[int, ...], unknown_uid: int, has_timeline: bool
-) -> tuple[st.SearchStrategy[Command], st.SearchStrategy[Command]]:
-    """The selections to choose from, and all the commands."""
-    periods = st.sampled_from([period, 0, 1000, period + 5000])
-    some = st.builds(
-        Select, periods, st.lists(st.sampled_from([*uids, unknown_uid]), max_size=4).map(tuple)
-    )
-    usual = [Select(period, uids), Select(period, uids[:1]), Select(0, uids), Select()]
-    selections = st.sampled_from(usual) | some
-    plain: list[Command] = [Request(), PerJob(), PerJob(1, uids[:2]), Ack()]
-    plain += [Activate(), Deactivate()] * has_timeline
-    return selections, st.sampled_from([*plain * 4, *usual * 2, *_UNKNOWN, *_MALFORMED])
+_QUICK_PERIOD = 10_000
+_LONGEST_BODY = 131_080
+_LONG_PERIODS = (LONG_PERIOD // 1000, 4_500_000)
+"""In microseconds. The longer one needs more than 32 bits of nanoseconds."""
+_MALFORMED = ((3, 1), (4, 3), (4, 7), (5, 4), (5, 9), (6, 4), (7, 2), (1, 4))
+"""The ids of commands, each with a wrong length."""
+_OVERSIZE: tuple[Literal["announce 64 MiB", "announce 2 GiB", "announce 4 GiB"], ...] = (
+    "announce 64 MiB", "announce 2 GiB", "announce 4 GiB",
+)  # fmt: skip
+_KEPT_LOADED = 2
 
 
 class TargetMachine(ScriptMachine[Step]):
-    def __init__(self, target: TargetCapabilities, *, driven: bool) -> None:
-        super().__init__()
+    REPEAT = Repeat
+    situation: TargetSituation
+
+    def __init__(self, target: TargetCapabilities, seed: str, scale: int = 1) -> None:
+        super().__init__(TargetSituation(), seed, scale)
         self.target = target
-        self.driven = driven
-        self.state = ModelState()
-        self.is_connected = True
-        self.is_settled = True
+        self.period = max(target.floor, _QUICK_PERIOD)
+        has = {
+            "timeline": target.has_timeline,
+            "counters": target.counters,
+            "adapter": target.setting.driven,
+        }
+        self.features = {name for name, is_there in has.items() if is_there}
+        self.accepts_again = True
+        """Whether the script goes on with the target's next connection, when one has ended."""
+        self._is_settled = True
         """Whether a reply has shown that every command so far has had its effect."""
-        self.networks = 0
-        self.unloads = 0
-        self.has_counted = False
-        self.selections, self.commands = _choices(
-            target.period, target.uids[:64], target.unknown_uid, target.has_timeline
-        )
+        self._has_overlapped = False
+        """Whether the timeline may have been switched during an inference of the newest network."""
+
+    # The start, the checks and the end.
+
+    def begin(self) -> None:
+        if self.chance(0.8):
+            self.acknowledge_once()
+            # Features can disturb each other only while they are in use.
+            self.make(*(each for each in (the.SHORT_CAPTURE, the.TIMELINE_ON) if self.chance()))
+
+    def must_check(self) -> bool:
+        return self.situation.state != "open"
+
+    def check(self) -> None:
+        """Nothing here selects or activates, which would revive what a fault has stopped."""
+        if self.situation.state != "open":
+            self._outlive_the_connection()
+            return
+        self.add(Do("read again"), Do("send the rest"), Await("answers"))
+        if not self.situation.is_acknowledged:
+            return
+        self.add(self.target.passive_barrier)
+        self._is_settled = True
+        if self.chance(2 * _QUICK_PERIOD * 1000 / (self.situation.period or 1)):
+            self.add(Await("samples", 2))
+        if "adapter" in self.features:
+            self._keep_few_networks()
+            self.tell_infer("infer", 1)
+
+    def check_everything(self) -> None:
+        """Check what runs now, and then that capture and the timeline can be started anew."""
+        self.check()
+        if self.situation.state == "open":
+            self.acknowledge_once()
+            self.make("`add`")
+            if not self.situation.period:
+                self.add(Wait(2 * _QUICK_PERIOD // 1000))  # Time for a stray round.
+            self.check()
+            self.make(the.TIMELINE_ON)
+            self.send(Select(self.period, self.target.uids))
+            self.add(Await("samples", 3))
+            self.make("`infer`")
 
     def close(self) -> None:
-        if not self.is_connected or self.state.connection != "active":
-            return
-        # Samples first, because a barrier can bring a capture that has died back to life.
-        if self.state.capture:
-            self.steps.append(Await("samples", 3))
-        if self.driven and self.target.has_timeline:
-            self.infer(1)
-        if self.has_counted:
-            self.send(self.target.everything)
-            self.steps.append(Await("samples", 3))
-        self.settle()
+        self.accepts_again = False
+        self.check_everything()
+        if "adapter" in self.features:
+            self.add(SETTLE, EXIT)
+
+    def _outlive_the_connection(self) -> None:
+        self.add(Do("read again"), Wait(3 * _QUICK_PERIOD // 1000), Do("hang up"))
+        self.add(Await("answers"))
+        self.make("`infer`", "`add`")
+        if self.accepts_again or not self.target.setting.watched:
+            self.add(ACCEPT)
+        else:
+            self.add(Wait(100 if "adapter" in self.features else 300))
+
+    def _keep_few_networks(self) -> None:
+        """An inference that needn't be reported could hide a lost one, so its network isn't run again."""
+        while len(self.situation.networks) > _KEPT_LOADED - self._has_overlapped:
+            self.add(Tell("unload", "try"))
+        if self._has_overlapped:
+            self._has_overlapped = False
+            self.load()
+
+    # Commands.
 
     def send(self, *commands: Command, cuts: tuple[int, ...] = ()) -> None:
         # An activation brings several packets that nothing waits for, so they mustn't pile up.
-        if any(map(_may_activate, commands)):
+        if Activate() in commands:
             self.settle()
-        self.steps.append(Send(commands, cuts, 5) if cuts else Send(commands))
-        for command in commands:
-            row = MODEL[self.state, self.target.kind_of(command)]
-            self.state = row.next
-            is_answered = row.required and not isinstance(command, Activate | Ack)
-            self.is_settled = bool(is_answered) or row.next.connection != "active"
+        self.add(
+            Send(commands, cuts, self.magnitude(1, 20 * self.scale)) if cuts else Send(commands)
+        )
+        self._is_settled = isinstance(commands[-1], Select | Request)
 
     def settle(self) -> None:
-        if self.is_connected and not self.is_settled:
-            self.steps.append(self.target.barrier)
-            self.is_settled = True
+        """Have every command take effect, unless that would end a condition."""
+        if not (self._is_settled or self.situation.half_sent) and self.situation.is_reading:
+            self.add(self.target.barrier)
+            self._is_settled = True
 
-    def act(self, line: str, *, is_optional: bool = False) -> None:
-        self.settle()
-        self.steps.append(Tell(line, "try") if is_optional else Tell(line))
+    def acknowledge_once(self) -> None:
+        if not self.situation.is_acknowledged:
+            self.acknowledge()
 
-    # The host.
+    def _uids(self) -> tuple[int, ...]:
+        """All counters or some, at times with uids that the target lacks or has registered late."""
+        uids = self.target.uids
+        if self.chance(0.6):
+            uids = tuple(self.random.sample(uids, min(self.magnitude(1, 64), len(uids))))
+        last = max(self.target.counters, default=0)
+        others = (self.target.unknown_uid, *range(last + 1, min(last + 4, 1 << 16)), *uids[:1])
+        return uids + others * self.chance(0.2)
 
-    @initialize(data=st.data())
-    def greet(self, data: st.DataObject) -> None:
-        if data.draw(st.integers(0, 3)) == 3:
-            self.send(data.draw(self.commands))
+    def _selection(self) -> Select:
+        return Select(self.magnitude(self.period, 2 * self.period, self.target.floor), self._uids())
+
+    def _long_selection(self) -> Select:
+        shortest, usual = _LONG_PERIODS
+        return Select(
+            self.magnitude(shortest, 2**32 - 1 if self.chance(0.1) else usual), self._uids()
+        )
+
+    def _stop(self) -> Select:
+        return self.random.choice(
+            [Select(), Select(0), Select(0, self._uids()), Select(self.period)]
+        )
+
+    def _per_job(self) -> PerJob:
+        return PerJob(self.magnitude(0, 2**64 - 1), self._uids()[:4]) if self.chance() else PerJob()
+
+    def _unknown(self, longest: int = MAX_ORDINARY_BODY // MAX_BATCH) -> Raw:
+        family, packet_id = self.random.choice((0, 1, 2, 3, 63)), self.magnitude(10, 1023)
+        return Raw(family, packet_id, self.magnitude(0, longest), self.random.choice((0, 0xFF)))
+
+    def _malformed(self) -> Raw:
+        """One that may be obeyed or ignored, and so leaves no doubt about the ack or the timeline."""
+        doubtful = {7 if self.situation.timeline else 6, 0 if self.situation.is_acknowledged else 1}
+        if self.situation.timeline is None or self.situation.half_sent:
+            doubtful |= {6, 7}  # The timeline may have come on with the ack.
+        return Raw(0, *self.random.choice([each for each in _MALFORMED if each[0] not in doubtful]))
+
+    def _commands(self, count: int) -> list[Command]:
+        """Any commands but a first ack, with one activation at most."""
+        choices: list[Command] = [
+            Request(),
+            self._selection(),
+            self._selection(),
+            self._stop(),
+            self._per_job(),
+        ]
+        choices += [self._unknown(), *[Ack()] * self.situation.is_acknowledged]
+        choices += [Activate(), Deactivate()] * self.target.has_timeline
+        return self.random.sample(choices, count)
+
+    @move(the.ACK, "ACK ASK_FOR_TIMELINE")
+    def acknowledge(self) -> None:
         self.send(Ack())
-        # Features can disturb each other only while they are in use.
-        if data.draw(st.booleans()) and self.target.has_timeline:
-            self.send(Activate())
-        if data.draw(st.booleans()):
-            self.select(data)
 
-    @precondition(lambda self: self.is_connected)
-    @rule(data=st.data())
-    def select(self, data: st.DataObject) -> None:
-        self.send(data.draw(self.selections))
+    @move(the.REQUEST, "REQUEST")
+    def request(self) -> None:
+        self.send(Request())
 
-    @precondition(lambda self: self.is_connected and self.target.has_timeline)
-    @rule()
-    def switch_the_timeline(self) -> None:
-        self.send(Deactivate() if self.state.timeline else Activate())
+    @move(the.SELECT, "SELECT SELECT_MORE", "counters")
+    def select(self) -> None:
+        self.send(self._selection())
 
-    @precondition(lambda self: self.is_connected)
-    @rule(data=st.data())
-    def any_command(self, data: st.DataObject) -> None:
-        self.send(data.draw(self.commands))
+    @move(the.SELECT_LONG, "SELECT_LONG", "counters")
+    def select_a_long_period(self) -> None:
+        self.send(self._long_selection())
 
-    @precondition(lambda self: self.is_connected)
-    @rule(data=st.data())
-    def batch(self, data: st.DataObject) -> None:
-        commands = data.draw(st.lists(self.commands, min_size=2, max_size=MAX_BATCH))
-        activations = [index for index, each in enumerate(commands) if _may_activate(each)]
-        self.send(*commands[: (activations[1:] or [MAX_BATCH])[0]])
+    @move(the.STOP, "STOP")
+    def stop(self) -> None:
+        self.send(self._stop())
 
-    @precondition(lambda self: self.is_connected)
-    @rule(data=st.data(), cuts=st.sets(st.integers(1, 14), min_size=1, max_size=3))
-    def split(self, data: st.DataObject, cuts: set[int]) -> None:
-        self.send(data.draw(self.commands), cuts=tuple(sorted(cuts)))
+    @move(the.PER_JOB, "PER_JOB")
+    def select_per_job(self) -> None:
+        self.send(self._per_job())
 
-    # Time.
+    @move(the.ACTIVATE, "ACTIVATE", "timeline")
+    def activate(self) -> None:
+        self.send(Activate())
 
-    @precondition(lambda self: self.is_connected and self.state.connection == "active")
-    @rule(periods=st.integers(1, 3))
-    def let_time_pass(self, periods: int) -> None:
-        waiting = Wait(2 * periods * self.target.period // 1000)
-        self.steps.append(Await("samples", periods) if self.state.capture else waiting)
+    @move(the.DEACTIVATE, "DEACTIVATE", "timeline")
+    def deactivate(self) -> None:
+        self.send(Deactivate())
 
-    # The application, which need not answer before it is acknowledged.
+    @move(the.UNKNOWN, "UNKNOWN")
+    def send_an_unknown_packet(self) -> None:
+        self.send(self._unknown())
 
-    def can_act(self) -> bool:
-        return self.driven and self.state.connection == "active"
+    @move(the.MALFORMED, "MALFORMED")
+    def send_a_malformed_command(self) -> None:
+        self.send(self._malformed())
 
-    @precondition(lambda self: self.can_act() and self.networks < _MOST_NETWORKS)
-    @rule(layers=st.integers(1, 4))
-    def load(self, layers: int) -> None:
-        self.act(f"load {layers}")
-        self.networks += 1
+    @move(the.TOGETHER, "TOGETHER")
+    def send_together(self) -> None:
+        self.send(*self._commands(self.random.randint(2, MAX_BATCH - 1)))
 
-    @precondition(lambda self: self.can_act())
-    @rule(count=st.integers(1, 3))
-    def infer(self, count: int) -> None:
-        if not self.networks:
-            self.load(1)
-        self.act(f"infer {count}")
+    @move(the.PIECES, "PIECE")
+    def send_in_pieces(self) -> None:
+        (command,) = self._commands(1)
+        length = len(encoded(command, "little"))
+        self.send(command, cuts=tuple(sorted({self.magnitude(1, length - 1, 8) for _ in range(3)})))
 
-    @precondition(
-        lambda self: self.can_act() and self.networks and self.unloads < MAX_ORDINARY_UNLOADS
-    )
-    @rule()
+    @move("a burst of commands")
+    def send_a_burst(self) -> None:
+        count = self.magnitude(MAX_BATCH + 1, BURST)
+        self.send(*(Select(self.period + number, self.target.uids[:1]) for number in range(count)))
+
+    @move("a long body")
+    def send_a_long_body(self) -> None:
+        if (
+            self.situation.is_reading
+            and self.situation.owes_answers
+            and not self.situation.unanswered
+        ):
+            self.send(self._unknown(_LONGEST_BODY))
+
+    # Adapter lines.
+
+    def tell(self, line: str) -> None:
+        """Give the adapter a line. Wait for its answer, if one is owed and no line is under way."""
+        self.settle()
+        waits = self.situation.owes_answers and not self.situation.unanswered
+        self.add(Tell(line, "try" if waits else "go_on"))
+        self._has_overlapped |= not (waits and self._is_settled)
+
+    def tell_infer(self, verb: str, number: int) -> None:
+        if not self.situation.networks:
+            self.load()
+        self.tell(f"{verb} {number}")
+
+    @move("`load`", "LOAD", "adapter")
+    def load(self) -> None:
+        self.tell(f"load {self.random.randint(1, 5)}")
+
+    @move("a large network", "", "adapter")
+    def load_a_large_network(self) -> None:
+        self.tell(f"load {self.magnitude(MAX_ORDINARY_LAYERS + 1, 130 * self.scale)}")
+        self.add(Tell("infer 1", "try"))
+        self._has_overlapped = True
+        self.check()
+
+    @move("`build`", "", "adapter")
+    def build(self, layers: int = 0) -> None:
+        plans = []
+        for position in range(layers or self.random.randint(3, 7)):
+            name = "".join(self.random.choices(string.ascii_lowercase, k=self.magnitude(1, 60)))
+            inputs = [position - 1, self.random.randrange(position or 1)][
+                : self.random.randint(1, 2)
+            ]
+            plans.append(LayerPlan(name, tuple(inputs) if position else ()))
+        plans[-1] = plans[-1]._replace(inputs=plans[-1].inputs[:1])  # An output has one input.
+        self.tell(" ".join(["build", *map(str, plans)]))
+
+    @move("`reload`", "", "adapter")
+    def reload(self) -> None:
+        if not self.situation.networks:
+            self.load()
+        self.tell("reload")
+
+    @move("`infer`", "INFER", "adapter")
+    def infer(self) -> None:
+        self.tell_infer("infer", self.random.randint(1, 3))
+
+    @move("`spend`", "", "adapter")
+    def spend(self) -> None:
+        if self.chance(0.2):  # A duration that needs more than 16 bits of microseconds.
+            self.tell("load 1")
+            self.tell(f"spend {self.magnitude(66, 140 * self.scale)}")
+        else:
+            self.tell_infer("spend", self.magnitude(1, 8))
+
+    @move("`rush`", "", "adapter")
+    def rush(self) -> None:
+        self.tell_infer("rush", self.magnitude(2, 40))
+
+    @move("`unload`", "UNLOAD", "adapter")
     def unload(self) -> None:
-        self.act("unload")
-        self.networks -= 1
-        self.unloads += 1
+        if not self.situation.networks:
+            self.load()
+        self.tell("unload")
 
-    @precondition(lambda self: self.can_act() and self.target.counters)
-    @rule(data=st.data(), amount=st.integers(1, 100_000))
-    def count(self, data: st.DataObject, amount: int) -> None:
-        uid = data.draw(st.sampled_from(self.target.uids[:64]))
-        is_absolute = self.target.counters[uid].counter_class == CounterClass.ABSOLUTE
-        verb = data.draw(st.sampled_from(["set", "add"])) if is_absolute else "add"
-        self.act(f"{verb} {uid} {amount}", is_optional=True)
-        self.has_counted = True
+    @move("one network in place of another", "", "adapter")
+    def swap_networks(self) -> None:
+        self.unload()
+        self.load()
 
+    @move("`add`", "ADD", "adapter", "counters")
+    def add_to_counters(self) -> None:
+        classes = (self.target.of_class(each) for each in CounterClass)
+        for uid in (self.random.choice(self._changeable(uids)) for uids in classes if uids):
+            self.tell(f"add {uid} {self.magnitude(1, 2**24)}")
 
-def _may_activate(command: Command) -> bool:
-    return classify(packet_of(command), (), has_timeline=True)[1] == "activate"
+    @move("`set`", "", "adapter", "counters")
+    def set_a_counter(self) -> None:
+        """Setting a delta counter discards an unknown count, so an absolute one is preferred."""
+        uids = self.target.of_class(CounterClass.ABSOLUTE) or self.target.uids
+        self.tell(
+            f"set {self.random.choice(self._changeable(uids))} {self.magnitude(0, 2**32 - 1)}"
+        )
+
+    def _changeable(self, uids: tuple[int, ...]) -> tuple[int, ...]:
+        """Those that an adapter is likeliest to change: no device's, and none of Arm NN's five."""
+        counters = self.target.counters
+        others = tuple(
+            e for e in uids if not (counters[e].device_uid or self.target.counts_by_itself(e))
+        )
+        return others or uids
+
+    @move("`register`", "REGISTER", "adapter")
+    def register(self) -> None:
+        self.tell("register")
+
+    # Conditions.
+
+    @move(the.LATER, "HANG_UP")
+    def go_on_to_a_later_connection(self) -> None:
+        if self.situation.connections == 1:
+            self.add(Do("hang up"), ACCEPT)
+
+    @move(the.BEFORE_ACK, "HOLD_ACK")
+    def hold_the_ack_back(self) -> None:
+        if self.situation.is_acknowledged:
+            self.add(Do("hang up"), ACCEPT)
+        self.add(Await("metadata"))
+
+    @move(the.SHORT_CAPTURE, "", "counters")
+    def start_capture(self) -> None:
+        self.acknowledge_once()
+        if the.SHORT_CAPTURE not in self.situation.conditions:
+            self.select()
+
+    @move(the.LONG_CAPTURE, "", "counters")
+    def start_slow_capture(self) -> None:
+        self.acknowledge_once()
+        self.select_a_long_period()
+
+    @move(the.TIMELINE_ON, "", "timeline")
+    def turn_the_timeline_on(self) -> None:
+        self.acknowledge_once()
+        if not self.situation.timeline:
+            self.activate()
+            self.settle()
+
+    @move(the.TIMELINE_OFF, "", "timeline")
+    def turn_the_timeline_off(self) -> None:
+        self.turn_the_timeline_on()
+        self.make("`infer`")
+        self.deactivate()
+        self.settle()
+
+    @move(the.BACKLOG, "", "timeline", "adapter")
+    def fill_the_socket(self) -> None:
+        self.turn_the_timeline_on()
+        if not self.situation.period:
+            self.make(the.SHORT_CAPTURE)
+        self.tell("load 5")
+        self.add(Do("stop reading"))
+        self.tell(f"infer {the.FILLS_THE_SOCKET // 7}")
+        self.add(Wait(100))
+
+    @move(the.NOT_READING, "PAUSE")
+    def stop_reading(self) -> None:
+        self.settle()
+        self.add(Do("stop reading"), Wait(3 * _QUICK_PERIOD // 1000))
+
+    @move(the.UNDER_WAY, "", "adapter")
+    def begin_inferences(self) -> None:
+        """`spend` is optional, so an adapter that rests between inferences is kept at work too."""
+        self.tell("load 2")
+        self.add(
+            Tell("spend 15", "go_on"), Tell("infer 4", "go_on"), Wait(self.random.randint(1, 20))
+        )
+        self._has_overlapped = True
+
+    @move(the.HALF_SENT, "PIECE")
+    def send_half_a_command(self) -> None:
+        self.settle()
+        commands: list[Command] = [Request(), self._unknown(), self._per_job()]
+        command = self.random.choice([*commands, self.situation.selection])
+        length = self.magnitude(1, len(encoded(command, "little")) - 1, 8)
+        self.add(SendPart(command, length), Wait(5))
+
+    # Endings, and time.
+
+    @move(the.HANG_UP, "HANG_UP")
+    def hang_up(self) -> None:
+        self.add(Do("hang up"))
+
+    @move(the.SHUT_READING, "SHUT_READING")
+    def shut_the_reading_side(self) -> None:
+        self.add(Do("shut the reading side"))
+
+    @move(the.SHUT_WRITING)
+    def shut_the_writing_side(self) -> None:
+        self.add(Do("shut the writing side"))
+
+    @move(the.OVERSIZE, "OVERSIZE")
+    def announce_too_much(self) -> None:
+        self.add(Do(self.random.choice(_OVERSIZE)))
+
+    @move(the.TOLD_TO_EXIT, "EXIT", "adapter")
+    def tell_it_to_exit(self) -> None:
+        """Not at the start of a script, which would be wasted, nor while the ack is owed."""
+        if len(self.steps) > 40 and self.situation.is_acknowledged:
+            self.add(EXIT)
+
+    @move(LONG_SILENCE, "TICK")
+    def keep_silent(self) -> None:
+        self.add(KeepSilent(self.magnitude(5, 100 * self.scale**2)))
+
+    @move("a wait for all that is due", "PATIENCE")
+    def be_patient(self) -> None:
+        self.add(Await("answers"), Await("silence", 0) if self.chance(0.1) else self.target.barrier)
+
+    @move("the same again and again")
+    def repeat_a_move(self) -> None:
+        self.check()
+        self.acknowledge_once()
+        with self.repeated(self.magnitude(2, 20 * self.scale), 300 * self.scale):
+            self.meet(
+                self.random.choice(
+                    (*the.COMMANDS, "`infer`", "`add`", the.HALF_SENT, the.NOT_READING)
+                )
+            )

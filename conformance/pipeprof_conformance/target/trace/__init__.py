@@ -1,5 +1,6 @@
 """A target's behaviour on one connection: its packets, and the commands that they answer."""
 
+from bisect import bisect_left
 from collections.abc import Callable
 from functools import cached_property, wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -7,7 +8,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from pipeprof_conformance.judging.observations import NotApplicable, Pending
 from pipeprof_conformance.judging.trace import ConnectionTrace
 from pipeprof_conformance.judging.transcript import Transcript
-from pipeprof_conformance.model.thresholds import MANY_WRONG_ECHOES
+from pipeprof_conformance.model.thresholds import ACTION_WITHIN, MANY_WRONG_ECHOES
 from pipeprof_ref import wire
 from pipeprof_ref.stream import SPECIFIED_DIALECT, Flaw, Placed
 from pipeprof_ref.timeline import Graph
@@ -40,6 +41,8 @@ class TargetTrace(ConnectionTrace):
         self.graph = Graph(self.stream.timeline)
         self.concurrent = [self]
         """The program's connections that were open together with this one, this one included."""
+        self.earlier: list[TargetTrace] = []
+        """The program's connections that had closed before those."""
         self.derived: dict[object, Any] = {}
         """The cache of `once_per_trace`."""
 
@@ -138,9 +141,30 @@ class TargetTrace(ConnectionTrace):
 
     def lateness(self, since: int, arrived: int) -> tuple[int, int] | None:
         """The start and end of our wait, if something due at `since` arrived past its deadline."""
-        start = max(since, self.ending.resumed) if self.ending.resumed < arrived else since
+        start = max(since, self.ending.resumed_by(arrived))
         is_late = self.setting.timed and arrived - start > self.transcript.deadline
         return (start, arrived) if is_late else None
+
+    @cached_property
+    def excused_times(self) -> list[tuple[int, int]]:
+        """The intervals in which replies and samples may pause, in order and apart from each other.
+
+        They are those in which we weren't reading, or the adapter was obeying a line.
+        """
+        limit, merged = self.transcript.scaled(ACTION_WITHIN), list[tuple[int, int]]()
+        lines = ((each.told, each.answered or each.told + limit) for each in self.actions)
+        pauses = ((each.start, each.stop or self.ending.end) for each in self.ending.pauses)
+        for start, stop in sorted([*lines, *pauses]):
+            if merged and start <= merged[-1][1]:
+                merged[-1] = (merged[-1][0], max(merged[-1][1], stop))
+            else:
+                merged.append((start, stop))
+        return merged
+
+    def excused_until(self, time: int) -> int:
+        """The last moment, up to `time`, at which replies and samples were allowed to pause, or 0."""
+        begun = bisect_left(self.excused_times, (time, 0))
+        return min(self.excused_times[begun - 1][1], time) if begun else 0
 
     @cached_property
     def last_message(self) -> int:
@@ -157,7 +181,9 @@ class TargetTrace(ConnectionTrace):
 
     def reply_window(self, command: SentCommand) -> tuple[int, int] | None:
         """The start and end of our wait for an overdue reply. Each earlier reply restarts the wait."""
-        return self.waited_since(max(command.sent, self.replies[-1].arrived if self.replies else 0))
+        last_reply = self.replies[-1].arrived if self.replies else 0
+        excused = self.excused_until(self.ending.listened_until)
+        return self.waited_since(max(command.sent, last_reply, excused))
 
     def fits(self, command: SentCommand, reply: Reply) -> bool:
         """Whether a reply can be the answer to this command. The rules say whether it is correct."""

@@ -7,9 +7,13 @@ from operator import attrgetter
 
 from pipeprof_conformance.judging.transcript import Said, Told, Transcript
 
-LOADS = ("load", "build")
+LOADS = ("load", "build", "reload")
 INFERS = ("infer", "spend", "rush")
 """The verbs that load a network, and those that run inferences."""
+
+INFERENCES_RUN = "Inferences run"
+COUNTED_LINES = {INFERENCES_RUN: INFERS, "Network loads": LOADS, "Network unloads": ("unload",)}
+"""By a counter's name, the verbs whose work it counts."""
 
 
 @dataclass(eq=False)
@@ -32,7 +36,7 @@ class Action:
 
     @property
     def layers(self) -> int:
-        """How many layers a line that loads a network asks for."""
+        """How many layers a line that loads a network asks for. 0 if the line doesn't say."""
         return self.number() + 2 if self.verb == "load" else len(self.line.split()) - 1
 
     @property
@@ -75,5 +79,5 @@ def refusals(actions: list[Action]) -> Iterator[Action]:
     for each in actions:
         if each.done:
             networks += (each.verb in LOADS) - (each.verb == "unload")
-        elif each.answer and (networks > 0 or each.verb not in (*INFERS, "unload")):
+        elif each.answer and (networks > 0 or each.verb not in (*INFERS, "unload", "reload")):
             yield each

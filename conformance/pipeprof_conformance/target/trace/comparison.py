@@ -7,7 +7,7 @@ A program with several connections may report each network on any of them.
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from pipeprof_conformance.model.thresholds import MAX_NETWORKS
+from pipeprof_conformance.model.thresholds import FEW_NETWORKS, MAX_NETWORKS
 from pipeprof_conformance.support.text import plural
 
 from . import TargetTrace, once_per_trace
@@ -78,6 +78,13 @@ def _compare_together(
     # Of networks that are alike, the earlier ones are paired with each other.
     loaded = sorted(loaded, key=lambda each: _loaded_sort_key(traces[0], each))
     reported = sorted((e for t in traces for e in reported_networks(t)), key=_reported_sort_key)
+    total = len(loaded)
+    if total > FEW_NETWORKS:
+        for pair in _exact_in_order(loaded, reported):
+            assert pair.reported
+            result[pair.reported.trace.number].pairs.append(pair)
+            loaded.remove(pair.loaded)
+            reported.remove(pair.reported)
     if len(loaded) * len(reported) > 2 * MAX_NETWORKS**2:
         raise UnknownWork("the timeline has more networks than are compared")
     found = {(a, b): differences(a, b) for a in loaded for b in reported}
@@ -92,11 +99,31 @@ def _compare_together(
             result[candidate.trace.number].doubtful.add(candidate)
     for other in [each for each in reported if each not in partners.values()][:MAX_NETWORKS]:
         got = f"network {other.guid}, of {plural(len(other.shape.layers), 'layer')}, is one more"
-        message = f"expected only the {plural(len(loaded), 'network')} that the application loaded, and {got}"
+        message = (
+            f"expected only the {plural(total, 'network')} that the application loaded, and {got}"
+        )
         result[other.trace.number].extra.append(
             Difference("T-TL-ACCURATE", "structure", "extra-network", message, other.offset)
         )
     return result
+
+
+def _exact_in_order(loaded: list[LoadedNetwork], reported: list[ReportedNetwork]) -> list[Pair]:
+    """Pair each network that had to be reported with the first report that is left and fits exactly.
+
+    Only the first few are looked at, which spares comparing each network with every other.
+    """
+    pairs, left = [], list(reported)
+    for each in loaded:
+        fitting = (
+            other
+            for other in left[:FEW_NETWORKS]
+            if any(differences_if_absent(other.trace, each)) and not differences(each, other)
+        )
+        if partner := next(fitting, None):
+            left.remove(partner)
+            pairs.append(Pair(each, partner, []))
+    return pairs
 
 
 def _loaded_sort_key(trace: TargetTrace, loaded: LoadedNetwork) -> int:

@@ -14,9 +14,7 @@ from pipeprof_conformance.model.thresholds import (
 from pipeprof_ref.wire import CounterClass
 
 from . import TargetTrace, once_per_trace
-from .actions import Action
-
-INFERENCES_RUN = "Inferences run"
+from .actions import INFERENCES_RUN, Action
 
 
 class Counted(NamedTuple):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from pipeprof_conformance.model.networks import ANY, LayerPlan, inner_positions
 from pipeprof_conformance.model.thresholds import MAX_BACKTRACKS
-from pipeprof_conformance.support.text import numbers, plural, quoted
+from pipeprof_conformance.support.text import numbers, plural, quoted, quoted_apart
 from pipeprof_ref.timeline import GraphLayer, GraphNetwork
 
 from .work import UnknownWork
@@ -74,8 +74,9 @@ def difference(plan: Sequence[LayerPlan], shape: Shape) -> tuple[str, str]:
     inner = inner_positions(plan)
     for position, (wanted, layer) in enumerate(zip(plan, layers, strict=True)):
         if not _same_name(wanted, layer):
-            name = "no name" if layer.name is None else f"the name {quoted(layer.name)}"
-            instead = f" in place of {quoted(wanted.name)}" * (wanted.name != ANY)
+            its, right = quoted_apart(layer.name or "", wanted.name)
+            name = "no name" if layer.name is None else f"the name {its}"
+            instead = f" in place of {right}" * (wanted.name != ANY)
             return "wrong-layer-name", f"layer {position} has {name}{instead}"
         backends = shape.backends_under[layer.guid]
         is_compared = position in inner or wanted.backends

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from pipeprof_conformance.model.networks import LayerPlan, chain, parse_layers, with_workloads
-from pipeprof_conformance.model.thresholds import MAX_LAYERS, MAX_NETWORKS
+from pipeprof_conformance.model.thresholds import MAX_LAYERS
 from pipeprof_conformance.support.text import plural, quoted
 
 from .actions import INFERS, LOADS, Action
@@ -33,13 +33,14 @@ def networks_of(actions: list[Action]) -> list[LoadedNetwork]:
     """The networks in load order. A line that failed may have had any part of its effect."""
     networks: list[LoadedNetwork] = []
     loaded: list[LoadedNetwork] = []
+    layers = 0
     for action in (each for each in actions if each.answer != "unsupported"):
         has_failed = action.answer.startswith("error")
-        if action.verb in LOADS:
-            networks.append(LoadedNetwork(action, _layers_of(action)))
+        if action.verb in LOADS and (loaded or action.verb != "reload"):
+            networks.append(LoadedNetwork(action, _layers_of(action, loaded)))
             loaded += [] if has_failed else networks[-1:]
-            if len(networks) > MAX_NETWORKS or sum(len(e.layers) for e in networks) > MAX_LAYERS:
-                raise UnknownWork("the adapter loaded more networks or layers than are compared")
+            if (layers := layers + len(networks[-1].layers)) > MAX_LAYERS:
+                raise UnknownWork("the adapter loaded more layers than are compared")
         elif action.verb in INFERS and loaded:
             loaded[-1].runs[action] = _runs_of(action, loaded[-1])
         elif action.verb == "unload" and loaded:
@@ -49,10 +50,12 @@ def networks_of(actions: list[Action]) -> list[LoadedNetwork]:
     return networks
 
 
-def _layers_of(action: Action) -> list[LayerPlan]:
+def _layers_of(action: Action, loaded: list[LoadedNetwork]) -> list[LayerPlan]:
     try:
         if action.answer.startswith("ok built "):
             return parse_layers(action.answer.split()[2:])
+        if action.verb == "reload":
+            return loaded[-1].layers
         if action.verb == "build":
             return with_workloads(parse_layers(action.line.split()[1:]))
     except ValueError as error:

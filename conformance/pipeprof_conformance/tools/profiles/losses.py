@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pipeprof_conformance.support.text import plural
-from pipeprof_conformance.target.trace.pace import INFERENCES_RUN
+from pipeprof_conformance.target.trace.actions import INFERENCES_RUN
 from pipeprof_ref.stream import Stream
 from pipeprof_ref.timeline import Graph, is_in
 from pipeprof_ref.wire import PacketType

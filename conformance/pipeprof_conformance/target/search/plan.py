@@ -1,0 +1,209 @@
+"""The planned scripts for a target: every pair, each move many times over, and long lives."""
+
+from collections.abc import Callable, Iterator
+from typing import TypeAlias
+
+from pipeprof_conformance.harness.situation import LONG_SILENCE, LONG_SILENCE_MS
+from pipeprof_conformance.target import situation as the
+from pipeprof_conformance.target.situation import TargetSituation
+from pipeprof_conformance.target.steps import EXIT, SETTLE, Await, Do, KeepSilent, Select, Tell
+
+from .machine import ACCEPT, TargetMachine
+
+New: TypeAlias = Callable[[str], TargetMachine]
+Planned: TypeAlias = Iterator[tuple[str, TargetMachine]]
+
+_CONDITIONS = TargetSituation.CONDITIONS
+_LAST = (*the.ENDINGS, the.TOLD_TO_EXIT)
+_TOGETHER_AT_THE_END = (
+    (the.SHORT_CAPTURE, the.TIMELINE_ON, the.UNDER_WAY, the.HALF_SENT),
+    (the.LONG_CAPTURE, the.TIMELINE_OFF),
+    (the.BACKLOG,),
+)
+"""A target needn't connect again, so each ending costs a script, and meets several conditions."""
+
+_LATER_SCRIPTS = 3
+_REPEATS_WITHIN_MS = 2000
+
+
+def plan(new: New) -> Planned:
+    yield from _on_first_connections(new)
+    yield from _on_later_connections(new)
+    for script in (*_MANY, *_LONG):
+        name = script.__name__.strip("_").replace("_", "-")
+        script(machine := new(name))
+        yield name, machine
+
+
+def _pairs(machine: TargetMachine) -> list[tuple[str, str]]:
+    """The pairs after which a connection goes on, in random order."""
+    pairs = [each for each in TargetSituation.pairs() if each[1] not in (*_LAST, LONG_SILENCE)]
+    machine.random.shuffle(pairs)
+    return pairs
+
+
+def _on_first_connections(new: New) -> Planned:
+    pairs = [each for each in _pairs(new("pairs")) if the.LATER not in each]
+    early = [each for each in pairs if the.BEFORE_ACK in each and the.ACK not in each]
+    for number, ending in enumerate(the.ENDINGS):
+        machine = new(name := f"before-the-ack-{number + 1}")
+        machine.accepts_again = False
+        for pair in early[number :: len(the.ENDINGS)]:
+            machine.meet(*pair)
+        machine.make(ending)
+        yield name, machine
+    pairs = [each for each in pairs if the.BEFORE_ACK not in each]
+    ends = [(conditions, last) for last in _LAST for conditions in _TOGETHER_AT_THE_END]
+    for number, (conditions, last) in enumerate(ends):
+        machine = new(name := f"pairs-{number + 1}")
+        machine.accepts_again = False
+        # What comes before the ack must be forgotten, which only a script that goes on can show.
+        for pair in early[number :: len(ends)]:
+            machine.meet(*pair)
+        machine.acknowledge()
+        for pair in pairs[number :: len(ends)]:
+            _meet(machine, *pair)
+        machine.check_everything()
+        machine.make(*conditions)
+        if last == the.TOLD_TO_EXIT and "adapter" in machine.features:
+            machine.add(EXIT)
+        machine.make(last)
+        yield name, machine
+
+
+def _meet(machine: TargetMachine, condition: str, other: str) -> None:
+    if (condition, other) == (the.TIMELINE_OFF, the.BACKLOG):  # It takes the timeline to make one.
+        condition, other = the.BACKLOG, the.DEACTIVATE
+    machine.meet(condition, other)
+    if condition == the.TIMELINE_OFF:  # What has changed meanwhile shows at the next activation.
+        machine.make("one network in place of another")
+        machine.meet(the.TIMELINE_ON)
+
+
+def _on_later_connections(new: New) -> Planned:
+    """Each ending under each condition by itself, of which the next connection must keep nothing."""
+    pairs = [each for each in _pairs(new("later")) if the.LATER in each]
+    ends = [(condition, ending) for condition in _CONDITIONS[1:] for ending in the.ENDINGS]
+    new("endings").random.shuffle(ends)
+    for number in range(_LATER_SCRIPTS):
+        machine = new(name := f"later-connections-{number + 1}")
+        machine.check_everything()
+        machine.make(the.LATER)
+        for pair in pairs[number::_LATER_SCRIPTS]:
+            machine.meet(*pair)
+        for pair in ends[number::_LATER_SCRIPTS]:
+            machine.meet(*pair)
+            machine.check_everything()
+        yield name, machine
+
+
+# Each move many times over. The numbers are just above 2^6, 2^8 and 2^10.
+
+
+def _in_full_use(machine: TargetMachine) -> None:
+    machine.acknowledge_once()
+    machine.make("`set`", "`load`")
+    machine.check_everything()
+
+
+def _many(machine: TargetMachine, times: int, *moves: str) -> None:
+    with machine.repeated(times * machine.scale, _REPEATS_WITHIN_MS * machine.scale):
+        machine.make(*moves)
+    machine.check_everything()
+
+
+def _many_commands(machine: TargetMachine) -> None:
+    _in_full_use(machine)
+    _many(machine, 1030, the.UNKNOWN, the.PER_JOB, the.ACK, the.SELECT)
+    _many(machine, 260, the.MALFORMED, the.REQUEST)
+
+
+def _many_stops(machine: TargetMachine) -> None:
+    _in_full_use(machine)
+    _many(machine, 260, the.STOP, "`add`", the.SELECT)
+    _many(machine, 70, the.HALF_SENT, the.REQUEST)
+
+
+def _many_activations(machine: TargetMachine) -> None:
+    _in_full_use(machine)
+    _many(machine, 260, the.DEACTIVATE, the.TIMELINE_ON, "`infer`")
+
+
+def _many_networks(machine: TargetMachine) -> None:
+    _in_full_use(machine)
+    _many(machine, 260, "`load`", "`infer`", "`unload`")
+    if "adapter" in machine.features:
+        for _ in range(70 * machine.scale):
+            machine.build(layers=5)
+        machine.make(the.TIMELINE_OFF, the.TIMELINE_ON, "`infer`")
+        machine.add(SETTLE, EXIT)
+
+
+def _many_counters(machine: TargetMachine) -> None:
+    _in_full_use(machine)
+    _many(machine, 35, "`register`", the.REQUEST)
+
+
+_MANY = (_many_commands, _many_stops, _many_activations, _many_networks, _many_counters)
+
+
+# Long lives, each with two long silences under other conditions.
+
+
+def _keep_silent(machine: TargetMachine, times: int = 1) -> None:
+    machine.add(KeepSilent(times * LONG_SILENCE_MS * machine.scale))
+
+
+def _long_and_busy(machine: TargetMachine) -> None:
+    """More than 8 MiB and 100,000 GUIDs, a pause inside a command, and 40 connections."""
+    _in_full_use(machine)
+    machine.send(Select(max(machine.target.floor, 2000), machine.target.uids[:16]))
+    if "adapter" in machine.features:
+        machine.tell("load 10")
+        with machine.repeated(62 * machine.scale, LONG_SILENCE_MS * machine.scale - 500):
+            machine.tell("infer 50")
+    _keep_silent(machine)
+    machine.make("`add`", the.HALF_SENT)
+    _keep_silent(machine)
+    machine.check_everything()
+    with machine.repeated(40 * machine.scale, 10_000 * machine.scale):
+        machine.add(Do("hang up"), ACCEPT)
+        machine.make(the.SHORT_CAPTURE, the.TIMELINE_ON, "`infer`", "`add`")
+
+
+def _long_and_idle(machine: TargetMachine) -> None:
+    _keep_silent(machine)
+    _in_full_use(machine)
+    machine.make(the.TIMELINE_OFF, the.STOP, "`add`")
+    _keep_silent(machine)
+
+
+def _long_inference(machine: TargetMachine) -> None:
+    """An execution that needs more than 32 bits of nanoseconds, and a report that nothing pushes."""
+    _in_full_use(machine)
+    if "adapter" in machine.features:
+        machine.tell("load 1")
+        machine.add(SETTLE, Tell("spend 4400", "go_on"))
+        _keep_silent(machine)
+        machine.add(Await("answers"))
+        machine.make("`infer`")
+    _keep_silent(machine, times=2)
+
+
+def _long_unread(machine: TargetMachine) -> None:
+    _in_full_use(machine)
+    machine.make(the.BACKLOG, the.NOT_READING)
+    _keep_silent(machine)
+    machine.check_everything()
+    machine.make(the.LONG_CAPTURE)
+    _keep_silent(machine)
+
+
+def _long_on_a_later_connection(machine: TargetMachine) -> None:
+    _in_full_use(machine)
+    machine.make(the.LATER)
+    machine.check_everything()
+    _keep_silent(machine)
+
+
+_LONG = (_long_and_busy, _long_and_idle, _long_inference, _long_unread, _long_on_a_later_connection)
