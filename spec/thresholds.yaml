@@ -48,6 +48,7 @@ Where ordinary use ends, and a stressor begins:
 
 What it takes for a requirement to be held:
   BURST: [200, "Commands in one write, all answered (T-READ-BURST)."]
+  BACK_TO_BACK: [50, "Inferences with no pause between them (T-TL-BUSY)."]
   LARGE_NETWORK: [100, "Inner layers, reported on activation (T-TL-STRUCTURE-LARGE)."]
   MANY_UNLOADS: [20, "Unloads in one process (T-TL-UNLOAD)."]
   HOST_PAUSE: [2 s, "How long the host stops reading (T-SLOW-HOST)."]
@@ -65,6 +66,7 @@ Rates and clocks:
   RATE_TOLERANCE: [1.5, "The factor by which the mean interval of samples may miss the period."]
   RATE_PERIODS: [15, "The rate is measured over at least this many periods."]
   RATE_TIME: [700 ms, "The rate is measured for at least this long."]
+  SHARE_RESTARTED: [0.2, "It isn't measured if repeated selections can have restarted this share of the periods."]
   SHORTEST_MEASURED_PERIOD: [10 ms, "The machine's scheduling can swamp a shorter period."]
   SLOW_PERIOD: [1 s, "From this period on, rounds are counted one by one."]
   ROUNDS_TO_SPARE: [10, "At a shorter period, this many rounds more than are due prove nothing."]

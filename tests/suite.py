@@ -1,6 +1,7 @@
 """Runs the suite on subjects in memory, and judges transcripts."""
 
 import os
+import re
 from importlib import import_module
 
 from pipeprof_conformance.harness.memory_host import MemoryHost
@@ -13,6 +14,7 @@ from pipeprof_conformance.judging.results import report_of
 from pipeprof_conformance.judging.transcript import Setting
 from pipeprof_conformance.library.checking import judge
 from pipeprof_conformance.model.requirements import requirement_ids
+from pipeprof_conformance.model.thresholds import EXAMPLES
 from pipeprof_conformance.target import suite as target
 from pipeprof_conformance.target.reference import build_reference
 from pipeprof_ref.host import Session
@@ -54,10 +56,15 @@ def probed(run):
     return run
 
 
-def searched(run, examples, shrink_seconds=3600):
-    search = import_module(f"pipeprof_conformance.{run.subject.setting.role}.search")
-    if found := search.search_for(run):
-        run.scripts_to_come, run.examples_planned = found.scripts(1, examples), examples
+def search_for(run):
+    return import_module(f"pipeprof_conformance.{run.subject.setting.role}.search").search_for(run)
+
+
+def searched(run, examples=EXAMPLES, shrink_seconds=3600, *, named="", seed=1):
+    """The run after the generated scripts, or those whose names match the pattern `named`."""
+    if found := search_for(run):
+        scripts = [each for each in found.scripts(seed, examples) if re.search(named, each.name)]
+        run.scripts_to_come, run.examples_planned = iter(scripts), len(scripts)
         found.explore(run, shrink_seconds)
     return run
 

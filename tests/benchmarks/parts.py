@@ -1,6 +1,8 @@
 """The benchmarks. Each gives figures, and every ratio is of two times from the same run."""
 
 import json
+import statistics
+import subprocess
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -149,6 +151,27 @@ class Bench:
         differing = sorted(id_ for id_, _ in verdicts[0] - verdicts[1])
         yield Figure("verdicts that differ", len(differing), "", " ".join(differing), at_most=0)
 
+    def release(self):
+        """A driven test of Arm NN against the same test by the release f520521."""
+        if not ADAPTER.exists():
+            return
+        old = self.folder / "f520521"
+        old.mkdir()
+        subprocess.run(f"git archive f520521 | tar -x -C {old}", shell=True, check=True, cwd=ROOT)
+        as_released = ["env", "-C", old, f"PYTHONPATH={old}:{old}/conformance"]
+        for jobs in ("8", "1"):
+            test = (*PIPEPROF, "test", "target", "--driven", "--jobs", jobs, "--", ADAPTER)
+            pairs = [
+                [
+                    answered(run("unshare", "-rn", *prefix, *test)).wall
+                    for prefix in ([], as_released)
+                ]
+                for _ in range(self.repeats if jobs == "8" else 1)
+            ]
+            now, then = map(statistics.median, zip(*pairs, strict=True))
+            detail = f"{now:.1f} s against {then:.1f}"
+            yield Figure(f"--jobs {jobs}", now / then, "× the time", detail, at_most=1.5)
+
     def startup(self):
         """`pipeprof check` on a small file against importing NumPy."""
         small = FIXTURES / "armnn-20.08.target.bin"
@@ -221,6 +244,7 @@ _NAMES = (
     "startup",
     "reference",
     "jobs",
+    "release",
     "hostile",
 )
 PARTS = {name: getattr(Bench, name) for name in _NAMES}

@@ -25,7 +25,7 @@ def parse_arguments():
         metavar="ID",
         help="the mutants with this id, or this text in their key",
     )
-    add("--examples", type=int, default=5, metavar="N", help="generated scripts for each search")
+    add("--examples", type=int, default=20, metavar="N", help="as for `pipeprof test`")
     add("--verbose", action="store_true", help="print every outcome as it comes")
     add("--label", nargs=2, metavar=("KIND", "REASON"), help="label those of --only, and run none")
     arguments = parser.parse_args()

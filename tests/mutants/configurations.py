@@ -11,7 +11,6 @@ from random import Random
 
 from pipeprof_conformance.harness.memory_host import MemoryHost
 from pipeprof_conformance.harness.memory_target import MemoryTarget
-from pipeprof_conformance.harness.search import Search
 from pipeprof_conformance.host import search as host_search
 from pipeprof_conformance.host.faults import HOST_VARIANTS, ModifiedHost
 from pipeprof_conformance.host.reference import CommandLine, host_observer
@@ -23,7 +22,7 @@ from pipeprof_conformance.target.reference import (
     build_reference,
     reference_service,
 )
-from pipeprof_conformance.target.search.lifecycle import LifecycleMachine, with_controls
+from pipeprof_conformance.target.search.lifecycle import lifecycle_search, with_controls
 from pipeprof_ref.host import Conversation, Session
 from pipeprof_ref.target import GuidGenerator, Options
 from pipeprof_ref.wire import CounterClass
@@ -152,10 +151,6 @@ def _target_on_a_busy_machine(connect, clock):
     return service, application
 
 
-def _lifecycle_search(run):
-    return Search(lambda: LifecycleMachine(run.capabilities), target_search.simpler, 30)
-
-
 def _host_with_a_command_file(clock, show):
     verbs = [("LIST",), ("SET", 10_000, (300, 999)), ("ENABLE",), ("WAIT", 50_000), ("DISABLE",)]
     lines = [CommandLine(*each) for each in verbs]
@@ -193,7 +188,7 @@ CONFIGURATIONS = {
         ),
         "no timeline": Configuration(_target(offer_timeline=False), "T-DIR-REQUEST"),
         "lifecycle calls": Configuration(
-            MemoryTarget(with_controls(build_reference)), "", _lifecycle_search
+            MemoryTarget(with_controls(build_reference)), "", lifecycle_search
         ),
     },
     "host": {

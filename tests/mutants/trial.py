@@ -20,7 +20,6 @@ from importlib import import_module
 from importlib.abc import MetaPathFinder
 from importlib.machinery import SourceFileLoader
 from importlib.util import spec_from_file_location
-from itertools import islice
 from typing import Literal
 from unittest import mock
 
@@ -30,7 +29,6 @@ import psutil
 
 from pipeprof_conformance.harness.link import StartError
 from pipeprof_conformance.harness.run import Run
-from pipeprof_conformance.judging.judgement import Script
 from pipeprof_conformance.judging.observations import Undecided
 from pipeprof_conformance.model.requirements import requirement_ids
 
@@ -128,9 +126,9 @@ class Baseline:
         for each in scripts:
             perform(*each)
         if search_for := self._configurations()[name].search:
-            for number, steps in enumerate(islice(search_for(run).scripts(_SEARCH_SEED), examples)):
-                self._generated[name].append(Script(f"generated-{number}", (), steps))
-                perform(self._generated[name][-1])
+            for script in search_for(run).scripts(_SEARCH_SEED, examples):
+                self._generated[name].append(script)
+                perform(script)
         if violated := run.policy.violated:
             raise SystemExit(f"unmutated, the {self._role} ({name}) violates {sorted(violated)}")
 

@@ -85,8 +85,8 @@ class SubjectCapabilities(ABC, Generic[Step]):
         """About how long the steps take. It decides the order in which jobs take them."""
         return 0
 
-    def control(self, steps: Sequence[Step], stressor: str) -> tuple[Step, ...]:
-        """The control for a requirement: the steps without that requirement's stressor."""
+    def control(self, steps: Sequence[Step], stressor: str, failure: Judgement) -> tuple[Step, ...]:
+        """The control for a `failure` of these steps: the same without a requirement's stressor."""
         return self.without(steps, {stressor})
 
 

@@ -26,6 +26,8 @@ class Forecast(Generic[Step]):
         self._seconds: dict[str, float] = {}
         self._built: dict[object, Script[Step] | None] = {}
         self._generated: dict[object, Script[Step]] = {}
+        self._has_been_offered: set[str] = set()
+        self._has_generated = False
         self._further: dict[object, tuple[list[Script[Step]], set[str]]] = {}
 
     def scripts(self, needed: Script[Step]) -> Iterator[Script[Step]]:
@@ -45,15 +47,16 @@ class Forecast(Generic[Step]):
         untried, undecided = list[Script[Step]](), set[str]()
         yield from self._cases(violated, untried, undecided)
         known = frozenset(run.policy.violated | violated)
-        for generated in self.generated():
+        generated = self.generated() if self._has_generated else []  # Give the workers work first.
+        for script in (each for each in generated if each.name in self._has_been_offered):
+            built = self._of_generated(script, known)
+            yield from self._repeats_and_controls(built, self._judged(built), violated)
+        for script in sorted([*untried, *generated], key=self._start_order):
+            built = self._of_generated(script, known) if script.is_generated else script
             # Don't start a script that a case which is still to come may yet change.
-            built = self._of_generated(generated, known)
-            if tries := self._judged(built):
+            if built is script or built == self._of_generated(script, known | undecided):
+                self._has_been_offered.add(script.name)
                 yield from [built] * run.min_tries
-                yield from self._repeats_and_controls(built, tries, violated)
-            elif built == self._of_generated(generated, known | undecided):
-                untried += [built] * run.min_tries
-        yield from sorted(untried, key=self._start_order)
 
     def _rest_of(
         self, trial: Trial, needed: Script[Step], violated: set[str]
@@ -85,7 +88,7 @@ class Forecast(Generic[Step]):
                     yield from self._repeats_and_controls(script, tries, violated)
             else:
                 open_aims.update(case.aims)
-                untried += [script] * run.min_tries
+                untried.append(script)
         if run.under_way and not run.under_way.tries:
             open_aims.update(run.under_way.script.aims)
         undecided |= {aim for aim in open_aims if not any(each.held[aim] for each in judgements)}
@@ -95,13 +98,19 @@ class Forecast(Generic[Step]):
         run = self._run
         if run.is_probing or any(case.is_probe for case in run.cases_to_come):
             return []
+        self._has_generated = True
         run.scripts_to_come, ahead = tee(run.scripts_to_come)
         return list(islice(ahead, min(run.examples_planned - run.examples + _FEW, _SCRIPTS_AHEAD)))
 
-    def _start_order(self, script: Script[Step]) -> tuple[bool, float]:
-        """A sort key: slow scripts first, and then the quickest, so that a failure is repeated early."""
-        seconds = self._seconds[script.name]
-        return (False, -seconds) if seconds >= _SLOW_SECONDS else (True, seconds)
+    def _start_order(self, script: Script[Step]) -> tuple[int, float]:
+        """A sort key: slow scripts first, then the quickest cases, so that a failure is repeated early."""
+        if (seconds := self._seconds.get(script.name)) is None:
+            seconds = self._seconds[script.name] = self._run.capabilities.expected_seconds(
+                script.steps
+            )
+        if seconds >= _SLOW_SECONDS:
+            return 0, -seconds
+        return (2, -seconds) if script.is_generated else (1, seconds)
 
     def _repeats_and_controls(
         self, script: Script[Step], tries: list[Judgement], violated: set[str]
@@ -124,7 +133,7 @@ class Forecast(Generic[Step]):
             if not wanted.without:
                 trial.tries.append(copy(first))
                 further.append(script)
-            elif control := self._run.control_of(script, wanted.without):
+            elif control := self._run.control_of(script, wanted.without, first):
                 trial.controls[wanted.without] = Trial(control, [Judgement(first.transcript)])
                 further.append(control)
             else:
@@ -139,12 +148,10 @@ class Forecast(Generic[Step]):
             self._built[key] = None
             if isinstance(steps, tuple):
                 self._built[key] = Script(case.name, case.aims, steps)
-                self._seconds[case.name] = capabilities.expected_seconds(steps)
         return self._built[key]
 
     def _of_generated(self, script: Script[Step], known: frozenset[str]) -> Script[Step]:
         if (key := (script.name, known)) not in self._generated:
             steps = self._run.capabilities.generated(script.steps, known)
             self._generated[key] = Script(script.name, (), steps)
-            self._seconds[script.name] = self._run.capabilities.expected_seconds(script.steps)
         return self._generated[key]

@@ -9,12 +9,14 @@ import msgspec
 
 from pipeprof_conformance.judging.ending import describe_exit
 from pipeprof_conformance.judging.judgement import Judgement, Script, Step, UndoneStep
-from pipeprof_conformance.judging.transcript import MILLISECOND, Ended, Transcript
+from pipeprof_conformance.judging.transcript import MILLISECOND, Ended, Stalled, Transcript
 from pipeprof_conformance.model.thresholds import DEADLINE, MARGIN
 
 from .link import Flood, Link
 from .situation import Situation
 from .steps import Repetition
+
+_REPEATS_TO_TIME = 3
 
 
 class Abandon(Exception):
@@ -76,12 +78,16 @@ class Performer(ABC, Generic[Step]):
             self.perform(step)
             self.situation.take(step)
             return
-        end = self.link.now() + self.scaled(step.within_ms * MILLISECOND)
-        for _ in range(step.times):
+        # The quickest repeat, less any stalls, shows how slow the subject is even on a busy machine.
+        within = quickest = self.scaled(step.within_ms * MILLISECOND)
+        for done in range(1, step.times + 1):
+            started, recorded = self.link.now(), len(self.link.events)
             for each in step.steps:
                 with suppress(Skip):
                     self._perform_and_follow(each)
-            if step.within_ms and self.link.now() > end:
+            stalls = (e.duration for e in self.link.events[recorded:] if isinstance(e, Stalled))
+            quickest = min(quickest, max(self.link.now() - started - sum(stalls), quickest // 2))
+            if within and done * quickest >= within and done >= _REPEATS_TO_TIME:
                 return
 
     def is_done_regardless(self, step: Step) -> bool:

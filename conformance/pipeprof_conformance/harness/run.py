@@ -174,9 +174,11 @@ class Run(Generic[Step]):
                 self.add(trial, self.attempt(self.attempts.repeat_of(trial), alone=alone))
         self.capabilities.violated = policy.always_violated
 
-    def control_of(self, script: Script[Step], stressor: str) -> Script[Step] | None:
+    def control_of(
+        self, script: Script[Step], stressor: str, failure: Judgement
+    ) -> Script[Step] | None:
         """The script without a stressor, or None if taking the stressor out changes nothing."""
-        steps = self.capabilities.control(script.steps, stressor)
+        steps = self.capabilities.control(script.steps, stressor, failure)
         if script.is_generated:
             steps = self.capabilities.allowed(steps)
         control = Script(f"{script.name}-without-{stressor}", (), steps)
@@ -184,7 +186,7 @@ class Run(Generic[Step]):
 
     def _control(self, trial: Trial, stressor: str) -> Trial | None:
         if stressor not in trial.controls:
-            script = self.control_of(trial.script, stressor)
+            script = self.control_of(trial.script, stressor, trial.tries[0])
             trial.controls[stressor] = Trial(script, origin=trial) if script else None
         return trial.controls[stressor]
 

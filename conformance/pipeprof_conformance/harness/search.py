@@ -47,15 +47,15 @@ class Search(Generic[Step]):
 
     def scripts(self, first_seed: int, examples: int, scale: int = 1) -> Iterator[Script[Step]]:
         """So many random scripts and, unless that is fewer than the default, the planned ones."""
-        prefix = f"search-seed-{first_seed}" + f"-scale-{scale}" * (scale > 1)
         for number, steps in enumerate(islice(self.random_scripts(first_seed, scale), examples), 1):
-            yield Script(f"{prefix}-script-{number}", (), steps)
+            yield Script(_name(first_seed, scale, f"script-{number}"), (), steps)
         if examples >= EXAMPLES:
-            for name, machine in self.plan(
-                lambda name: self.machine(f"{first_seed}/{name}", scale)
-            ):
-                machine.close()
-                yield Script(f"{prefix}-{name}", (), tuple(machine.steps))
+            yield from self.planned(first_seed, scale)
+
+    def planned(self, first_seed: int, scale: int = 1) -> Iterator[Script[Step]]:
+        for name, machine in self.plan(lambda name: self.machine(f"{first_seed}/{name}", scale)):
+            machine.close()
+            yield Script(_name(first_seed, scale, name), (), tuple(machine.steps))
 
     def further_scripts(
         self, run: Run[Step], first_seed: int, seconds: float
@@ -138,3 +138,7 @@ class Search(Generic[Step]):
         for machine in machines:
             machine.close()
         return [tuple(machine.steps) for machine in machines if machine.steps]
+
+
+def _name(first_seed: int, scale: int, script: str) -> str:
+    return f"search-seed-{first_seed}{f'-scale-{scale}' * (scale > 1)}-{script}"

@@ -21,7 +21,7 @@ LONG_SILENCE = "a long silence"
 LONG_SILENCE_MS = 6000
 """The stimulus that both roles have, and how long it lasts at least."""
 
-_REPEATS_FOLLOWED = 100
+_REPEATS_FOLLOWED = 3
 
 
 class Situation(ABC, Generic[Step]):
@@ -58,20 +58,20 @@ class Situation(ABC, Generic[Step]):
         self.pairs_met.update(combinations(self.conditions, 2))
 
     def take_allowed(self, steps: Iterable[Step]) -> tuple[Step, ...]:
-        """Follow those of the steps that are allowed, and return them."""
+        """Apply those of the steps that are allowed, and return them."""
         kept: list[Step] = []
         for step in steps:
             if isinstance(step, Repetition):
                 kept += self._take_repetition(step)
             elif self.allows(step):
-                self.take(step)
+                self.apply(step)
                 kept.append(step)
         return tuple(kept)
 
     def _take_repetition(self, repetition: Any) -> tuple[Step, ...]:
         """The repetition of its allowed steps. If they can't be done again, they are done once."""
+        repeats = min(repetition.times, _REPEATS_FOLLOWED) - 1 if self.allows(repetition) else 0
         steps = self.take_allowed(repetition.steps)
-        repeats = min(repetition.times, _REPEATS_FOLLOWED) - 1
         ahead = deepcopy(self)
         if not (
             steps and repeats and all(ahead.take_allowed(steps) == steps for _ in range(repeats))

@@ -21,7 +21,7 @@ class Repetition(StoredStep, frozen=True):
     times: Annotated[int, msgspec.Meta(ge=1)]
     steps: tuple[Any, ...]
     within_ms: Annotated[int, msgspec.Meta(ge=0)] = 0
-    """If not 0, no further repeat begins after this time, so that a slow subject gets fewer."""
+    """If not 0, a slow subject gets only as many repeats as fit this time."""
 
     def __str__(self) -> str:
         return f"{plural(self.times, 'time')}: {', then '.join(map(str, self.steps))}"

@@ -87,7 +87,9 @@ class HostCapabilities(SubjectCapabilities[Step]):
     def generated(self, steps: Sequence[Step], known: Collection[str]) -> tuple[Step, ...]:
         if "H-SURVIVE" in known:
             steps = tuple(with_good_targets(steps))
-        return super().generated(in_turn(steps) if "H-CONCURRENT" in known else steps, known)
+        if "H-CONCURRENT" in known or "H-SEPARATE" in known:
+            steps = in_turn(steps)
+        return super().generated(steps, known)
 
     def is_overload(self, steps: Sequence[Step]) -> bool:
         return self.expected_seconds([e for e in steps if isinstance(e, SendMany)]) >= 1
@@ -99,9 +101,9 @@ class HostCapabilities(SubjectCapabilities[Step]):
         many = (each.count / 20 for each in steps if isinstance(each, SendMany))
         return sum((*waits, *gaps, *repeats, *many)) / 1000 + len(steps) / 100
 
-    def control(self, steps: Sequence[Step], stressor: str) -> tuple[Step, ...]:
+    def control(self, steps: Sequence[Step], stressor: str, failure: Judgement) -> tuple[Step, ...]:
         if tuple(steps[-len(_LATE_GOOD_TARGET) :]) == _LATE_GOOD_TARGET:
-            return with_wait(self.control(steps[: -len(_LATE_GOOD_TARGET)], stressor))
+            return with_wait(self.control(steps[: -len(_LATE_GOOD_TARGET)], stressor, failure))
         if stressor == "H-SURVIVE":
             if (well_behaved := tuple(with_good_targets(steps))) != tuple(steps):
                 return well_behaved

@@ -4,9 +4,9 @@ A control leaves out a stressor, to see whether that is to blame. Later scripts 
 known to fail, so that one fault doesn't hide the others.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace as with_fields
-from itertools import pairwise
+from itertools import count, pairwise
 
 from msgspec.structs import replace
 
@@ -178,29 +178,51 @@ def _plainer(step: Step, requirements: Collection[str], wholly: Collection[str])
 
 
 def _with_short_descriptions(directory: wire.CounterDirectory) -> wire.CounterDirectory:
-    def shortened(category: wire.Category) -> wire.Category:
-        counters = (with_fields(e, description=e.description[:60]) for e in category.counters)
-        return wire.Category(category.name, tuple(counters))
+    return _with_counters(
+        directory, lambda each: with_fields(each, description=each.description[:60])
+    )
 
-    return with_fields(directory, categories=tuple(map(shortened, directory.categories)))
+
+def _with_counters(
+    directory: wire.CounterDirectory, change: Callable[[wire.Counter], wire.Counter]
+) -> wire.CounterDirectory:
+    changed = (wire.Category(e.name, tuple(map(change, e.counters))) for e in directory.categories)
+    return with_fields(directory, categories=tuple(changed))
 
 
 def _without_shared_uids(steps: Sequence[Step]) -> Sequence[Step]:
-    """Make a plain target of each that gives a uid another meaning than a later target does."""
-    targets = _by_target(steps)
-    declared = [[e.directory for e in each if isinstance(e, SendDirectory)] for each in targets]
-    kept: list[list[Step]] = [
-        [SendMetadata()]
-        if any(
-            share_a_uid(own, other)
-            for own in declared[index][-1:]
-            for later in declared[index + 1 :]
-            for other in later[-1:]
-        )
-        else each
-        for index, each in enumerate(targets)
-    ]
-    return steps if kept == targets else _joined(kept)
+    """The steps, with other uids and GUIDs for each target that shares a uid with an earlier one."""
+    taken: list[wire.CounterDirectory] = []
+    shifts: dict[int, int] = {}
+    for number, own in enumerate(_by_target(steps)):
+        for last in [each.directory for each in own if isinstance(each, SendDirectory)][-1:]:
+            if any(share_a_uid(last, other) for other in taken):
+                used = {uid for each in taken for uid in each.by_uid()}
+                uids = last.by_uid()
+                shifts[number] = next(
+                    n for n in count(1) if used.isdisjoint(uid + n for uid in uids)
+                )
+            taken.append(_shifted(last, shifts.get(number, 0)))
+    if not shifts:
+        return steps
+    situation, changed = HostSituation(), []
+    for step in unrolled(steps):
+        number = situation.open[-1].number if situation.open else -1
+        situation.apply(step)
+        if number in shifts and isinstance(step, SendDirectory):
+            step = replace(step, directory=_shifted(step.directory, shifts[number]))
+        elif number in shifts and isinstance(step, SendMessages) and not step.links:
+            labels = (with_fields(e, guid=e.guid + (number << 20)) for e in step.labels)
+            events = (with_fields(e, guid=e.guid + (number << 20)) for e in step.events)
+            step = replace(step, labels=tuple(labels), events=tuple(events))
+        changed.append(step)
+    return changed
+
+
+def _shifted(directory: wire.CounterDirectory, shift: int) -> wire.CounterDirectory:
+    return _with_counters(
+        directory, lambda e: with_fields(e, uid=e.uid + shift, max_uid=e.max_uid + shift)
+    )
 
 
 def in_turn(steps: Sequence[Step]) -> Sequence[Step]:
@@ -221,17 +243,20 @@ def with_known_types(steps: Sequence[Step]) -> Iterator[Step]:
 
     Otherwise the packet's type would get the blame for what its length does.
     """
-    declared = [each.directory for each in steps if isinstance(each, SendDirectory)][:1]
-    for step in steps:
-        declared += [step.directory] if isinstance(step, SendDirectory) else []
-        if isinstance(step, Repeat):
-            yield from with_body(
-                step, lambda body: (e for e in body if not isinstance(e, SendUnknown))
-            )
-        elif not isinstance(step, SendUnknown):
+    situation = HostSituation()
+    declared = {0: each.directory for each in reversed(steps) if isinstance(each, SendDirectory)}
+    for step in unrolled(steps):
+        number = situation.open[-1].number if situation.open else -1
+        situation.apply(step)
+        if isinstance(step, SendDirectory):
+            declared[number] = step.directory
+        if not isinstance(step, SendUnknown):
             yield step
-        elif declared and len(wire.encode(declared[-1])) - wire.HEADER_SIZE <= step.length:
-            yield SendDirectory(declared[-1], length=step.length)
+        elif (
+            number in declared
+            and len(wire.encode(declared[number])) - wire.HEADER_SIZE <= step.length
+        ):
+            yield SendDirectory(declared[number], length=step.length)
 
 
 def _by_target(steps: Sequence[Step]) -> list[list[Step]]:

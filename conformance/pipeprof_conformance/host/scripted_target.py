@@ -290,7 +290,7 @@ class ScriptedTarget:
     def _now(self, period: int | None = None) -> int:
         """The time for a capture, by this machine's clock, as gatord expects.
 
-        On an exact clock it is later than the one before, and by at least `period` microseconds if that is given.
+        On an exact clock it is later than the one before, by at least `period` microseconds.
         """
         now = time.clock_gettime_ns(time.CLOCK_MONOTONIC_RAW) + self._clock_ahead
         if self.clock_tick:  # The time moves on with every third reading.

@@ -13,6 +13,7 @@ from .steps import (
     Flood,
     HoldBack,
     KeepSilent,
+    Repeat,
     SendBulk,
     SendBytes,
     SendDirectory,
@@ -137,8 +138,10 @@ class HostSituation(Situation[Step]):
         return [name for name, it in zip(self.CONDITIONS, holds, strict=True) if it]
 
     def allows(self, step: Step) -> bool:
-        if step == steps.WAIT_OUT or not self.open:
-            return step in (steps.CONNECT, steps.WAIT_OUT)
+        if step == steps.WAIT_OUT or isinstance(step, Repeat):
+            return True
+        if not self.open:
+            return step == steps.CONNECT
         target = self.open[-1]
         if step in _CLOSES or isinstance(step, Wait):
             return self.is_reading or step == steps.CLOSE or isinstance(step, Wait)

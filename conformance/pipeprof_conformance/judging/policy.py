@@ -347,11 +347,9 @@ def _is_spoilt(judgement: Judgement) -> bool:
 def _tries_for_always(ruling: Ruling) -> int:
     """How many tries must all fail to count as always failing.
 
-    Wrong bytes need one try less, since a busy machine can't cause them. So does silence, for which
-    each try waits out a deadline.
+    Only a crash, which is often a race and is quick to try, needs more than two.
     """
-    is_chancy = ruling.breach.is_provoked or not ruling.is_shown_by_bytes
-    return TRIES_FOR_ALWAYS - (not is_chancy or bool(ruling.breach.window))
+    return TRIES_FOR_ALWAYS - (ruling.symptom != CRASH)
 
 
 def _stall_during(breach: Breach, judgement: Judgement) -> int:

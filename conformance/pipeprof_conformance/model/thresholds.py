@@ -91,6 +91,8 @@ BUSY_STREAM = 65_536
 
 BURST = 200
 """Commands in one write, all answered (T-READ-BURST)."""
+BACK_TO_BACK = 50
+"""Inferences with no pause between them (T-TL-BUSY)."""
 LARGE_NETWORK = 100
 """Inner layers, reported on activation (T-TL-STRUCTURE-LARGE)."""
 MANY_UNLOADS = 20
@@ -124,6 +126,8 @@ RATE_PERIODS = 15
 """The rate is measured over at least this many periods."""
 RATE_TIME = 700_000_000
 """The rate is measured for at least this long."""
+SHARE_RESTARTED = 0.2
+"""It isn't measured if repeated selections can have restarted this share of the periods."""
 SHORTEST_MEASURED_PERIOD = 10_000_000
 """The machine's scheduling can swamp a shorter period."""
 SLOW_PERIOD = 1_000_000_000

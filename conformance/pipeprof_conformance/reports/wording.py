@@ -57,7 +57,8 @@ def how_far(reach: Reach) -> list[str]:
         (reach.connections_in_turn > 1, f"{reach.connections_in_turn:,} connections in turn"),
         (reach.connections_at_once > 1, f"{reach.connections_at_once:,} connections at once"),
     )
-    most = f"On one instance it went as far as {_listed([text for is_tried, text in magnitudes if is_tried])}."
+    tried = [text for is_tried, text in magnitudes if is_tried]
+    most = f"On one instance it went as far as {_listed(tried)}."
     total = reach.pairs_met + len(reach.pairs_not_met)
     share = f"{reach.pairs_met} of the {total}" if reach.pairs_not_met else f"all {total}"
     example = "such as a hang-up while half a packet is sent"

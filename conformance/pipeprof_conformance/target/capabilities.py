@@ -1,6 +1,6 @@
 """What the probes learn about a target, from which the later cases build their steps."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 
@@ -10,15 +10,16 @@ from pipeprof_conformance.harness.cases import ScriptedCase, SubjectCapabilities
 from pipeprof_conformance.harness.steps import unrolled
 from pipeprof_conformance.judging.judgement import Judgement
 from pipeprof_conformance.judging.observations import NotApplicable, Undecided
+from pipeprof_conformance.judging.transcript import Exited, InputEnded
 from pipeprof_conformance.model.behaviour import CommandKind
 from pipeprof_conformance.model.commands import classify
 from pipeprof_conformance.model.thresholds import LARGEST_STREAMED, MOST_SELECTED
 from pipeprof_ref import wire
 
-from .controls import is_accept, is_overload, relied_on, with_timeline_off, without
+from .controls import is_accept, is_ending, is_overload, relied_on, with_timeline_off, without
 from .judge import traces_of
 from .rules.busy import BUSY
-from .situation import TargetSituation
+from .situation import FILL_THE_SOCKET, WAITS_IN_A_PAUSE, TargetSituation
 from .steps import (
     EXIT,
     SETTLE,
@@ -121,19 +122,40 @@ class TargetCapabilities(SubjectCapabilities[Step]):
         return self.without(steps, {BUSY} if case.is_probe else self._overloads_to_avoid)
 
     def generated(self, steps: Sequence[Step], known: Collection[str]) -> tuple[Step, ...]:
-        if "T-HANGUP" in known:  # What follows the first hang-up is for the next connection.
-            steps = list(
-                takewhile(lambda step: not any(map(is_accept, unrolled([step], 1))), steps)
-            )
-        return self.allowed(self.without(steps, {*known, *self._overloads_to_avoid}))
+        if (
+            "T-HANGUP" in known
+        ):  # Every ending leads to a hang-up, and the rest to the next connection.
+            steps = _up_to(is_ending, steps)
+        if (
+            self.connections > 1
+        ):  # One that is made just as we hang up can be closed with the others.
+            steps = _up_to(is_accept, steps)
+        if "T-SLOW-HOST" in known:  # With no pause to fill, these would only take time.
+            steps = [e for e in steps if e not in (FILL_THE_SOCKET, *WAITS_IN_A_PAUSE)]
+        known = {
+            *known,
+            *["T-READ-LONG"] * ("T-READ-SPLIT" in known),
+        }  # A long body comes in pieces.
+        kept = self.allowed(self.without(steps, {*known, *self._overloads_to_avoid}))
+        return _without_idle_silences(kept, planned=steps)
 
     @property
     def _overloads_to_avoid(self) -> set[str]:
         """A busy application can die of its timeline, so only the timeline's cases turn it on."""
         return {BUSY} if self.setting.busy or BUSY in self.violated else set()
 
+    def control(self, steps: Sequence[Step], stressor: str, failure: Judgement) -> tuple[Step, ...]:
+        """An exit can take a second, and is left out if the failure came before it."""
+        control = super().control(steps, stressor, failure)
+        has_died_first = failure.transcript.all_of(Exited) and not failure.transcript.all_of(
+            InputEnded
+        )
+        if control != tuple(steps) and control[-2:] == (SETTLE, EXIT) and has_died_first:
+            return control[:-2]
+        return control
+
     def is_overload(self, steps: Sequence[Step]) -> bool:
-        return any(map(is_overload, unrolled(steps, 1)))
+        return any(is_overload(each) for each in steps if each != FILL_THE_SOCKET)
 
     def expected_seconds(self, steps: Sequence[Step]) -> float:
         waits = sum(each.ms for each in steps if isinstance(each, Wait | KeepSilent)) / 1000
@@ -207,3 +229,24 @@ class TargetCapabilities(SubjectCapabilities[Step]):
         """A counter class's uids, one for each core. Beyond `most`, the middle ones are dropped."""
         found = sorted(uid for uid, c in self.counters.items() if c.counter_class == counter_class)
         return tuple(found if len(found) <= most else found[: most // 2] + found[-most // 2 :])
+
+
+def _up_to(is_last: Callable[[Step], bool], steps: Sequence[Step]) -> list[Step]:
+    return list(takewhile(lambda step: not any(map(is_last, unrolled([step], 1))), steps))
+
+
+def _without_idle_silences(steps: Sequence[Step], planned: Sequence[Step]) -> tuple[Step, ...]:
+    """The steps, less each silence that has lost a condition that it was planned to be under."""
+
+    def conditions_of_silences(script: Sequence[Step]) -> list[set[str]]:
+        situation, found = TargetSituation(), []
+        for step in script:
+            found += [set(situation.conditions)] * isinstance(step, KeepSilent)
+            situation.take_allowed([step])
+        return found
+
+    if steps == planned or not any(isinstance(each, KeepSilent) for each in steps):
+        return tuple(steps)
+    pairs = zip(conditions_of_silences(steps), conditions_of_silences(planned), strict=False)
+    is_useful = (now >= meant for now, meant in pairs)
+    return tuple(e for e in steps if not isinstance(e, KeepSilent) or next(is_useful, False))

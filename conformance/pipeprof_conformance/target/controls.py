@@ -67,7 +67,7 @@ _REQUIREMENTS_OF_VERB = {
     "unload": _LOADING | {"T-TL-UNLOAD"},
 }
 _OVERLOAD_OF_VERB = {"infer": "T-SLOW-HOST", "rush": "T-TL-BUSY"}
-_IN_A_ROW, _REST = 10, Wait(50)
+_IN_A_ROW, _REST = 10, Wait(20)
 _HARMLESS_TO_RELY_ON = {"T-ACK-WAIT", "T-ACK-REPEAT", "T-TL-ACTIVATE-REPEAT", "T-TL-DEACTIVATE"}
 """A target that violates these requirements can still be tested with steps that involve them."""
 
@@ -105,9 +105,10 @@ def _without(
     for step, rows in _with_rows(steps, kind_of, state):
         match step:
             case Repeat():
-                yield from with_body(
-                    step, lambda body: _without(body, requirements, kind_of, period, state, loaded)
-                )
+                before = len(loaded)
+                body = tuple(_without(step.steps, requirements, kind_of, period, state, loaded))
+                # Loads that pile up make one large load together.
+                yield from body if len(loaded) > before else with_body(step, lambda _: body)  # noqa: B023
             case SendPart(command):
                 whole = _without([send(command)], requirements, kind_of, period, state, loaded)
                 for each in whole:
@@ -203,6 +204,11 @@ def _with_rows(
         if is_accept(step):
             state[0] = ModelState()
         yield step, rows
+
+
+def is_ending(step: Step) -> bool:
+    ends = ("T-HANGUP", "T-HANGUP-HALF", "T-READ-OVERSIZE")
+    return isinstance(step, Do) and _REQUIREMENT_OF_DO.get(step.what) in ends
 
 
 def is_accept(step: Step) -> bool:

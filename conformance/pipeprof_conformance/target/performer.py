@@ -3,7 +3,7 @@
 A program can have several connections at once. Each step is done on all of them.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 from pipeprof_conformance.harness.link import Flood, Link
@@ -81,6 +81,12 @@ class TargetPerformer(Performer[Step]):
         """The connections on which the target has spoken, and that it hasn't closed."""
         closed = self.link.closed_by_subject
         return [each for each in self._connections if each.packets and each.number not in closed]
+
+    def run(self, steps: Sequence[Step]) -> None:
+        """If the adapter has stopped answering, its exit shows whether the application has hung."""
+        super().run(steps)
+        if self.abandoned and not (self._is_answered() or EXIT in steps):
+            super().run([EXIT])
 
     def is_done_regardless(self, step: Step) -> bool:
         """Even after a script is abandoned, the target is told to exit and must do so."""

@@ -28,12 +28,14 @@ from .steps import (
     KeepSilent,
     PerJob,
     Raw,
+    Repeat,
     Request,
     Select,
     Send,
     SendPart,
     Step,
     Tell,
+    Wait,
 )
 from .trace.actions import INFERS, LOADS, Action
 
@@ -73,8 +75,10 @@ SHUT_READING, SHUT_WRITING = "a shut reading side", "a shut writing side"
 ENDINGS = (HANG_UP, SHUT_READING, SHUT_WRITING, OVERSIZE)
 TOLD_TO_EXIT = "an exit"
 
-FILLS_THE_SOCKET = 150 * 7
-"""So many executions of layers make more timeline than a socket holds."""
+FILL_THE_SOCKET, _FILLS_THE_SOCKET = Tell("infer 150", "go_on"), 150 * 7
+"""On a network of seven layers, this makes more timeline than a socket holds."""
+WAITS_IN_A_PAUSE = (Wait(35), Wait(120))
+"""The time for a few rounds of captures to pile up, and for the socket to fill."""
 
 _STIMULUS_OF: dict[object, str] = {
     Ack: ACK,
@@ -147,7 +151,7 @@ class TargetSituation(Situation[Step]):
             self.period >= LONG_PERIOD,
             self.timeline is True,
             self.timeline is False,
-            self._executions_unread >= FILLS_THE_SOCKET,
+            self._executions_unread >= _FILLS_THE_SOCKET,
             not self.is_reading,
             any(each.inferences for each in self.unanswered),
             self.half_sent is not None,
@@ -167,6 +171,8 @@ class TargetSituation(Situation[Step]):
         match step:
             case _ if self.state == "exited":
                 return False
+            case Repeat():
+                return self.is_reading
             case Send(commands):
                 return is_open and self._has_room_for(len(commands))
             case SendPart() | Do("send half a command"):
@@ -193,8 +199,10 @@ class TargetSituation(Situation[Step]):
                 return self.state != "closed"
             case Do(what) if what.startswith("accept"):
                 return self.state == "closed"
+            case Do() if step == EXIT:
+                return self.state == "closed" or (is_open and self.is_acknowledged)
             case Do() | KeepSilent():
-                return is_open or (step == EXIT and self.state == "closed")
+                return is_open
         return True
 
     def _has_room_for(self, commands: int) -> bool:

@@ -4,29 +4,26 @@ import logging
 import sys
 from collections import Counter
 
-from pipeprof_conformance.harness.search import Search
 from pipeprof_conformance.judging.judgement import Script
 from pipeprof_conformance.judging.observations import Undecided
 from pipeprof_conformance.model.behaviour import MODEL
 from pipeprof_conformance.target.reference import build_reference
-from pipeprof_conformance.target.search import simpler
-from pipeprof_conformance.target.search.lifecycle import LifecycleMachine, with_controls
+from pipeprof_conformance.target.search.lifecycle import lifecycle_search, with_controls
 from tests.suite import probed, target_run
 
 
 def soak(steps, seed, build=build_reference):
     """Returns the steps performed, how often each rule applied, and the model's pairs covered."""
     run = probed(target_run(with_controls(build)))
-    search = Search(lambda: LifecycleMachine(run.capabilities), simpler, rules_per_script=40)
     performed, applied, covered = 0, Counter(), set()
-    for script in search.scripts(seed):
+    for script in lifecycle_search(run).random_scripts(seed):
         judgement = run.attempt(Script("soak", (), script))
         remarks = [each for some in judgement.remarks.values() for each in some]
         trouble = [
             *(each.breach.message for each in judgement.charges),
             *(each.reason for each in remarks if isinstance(each, Undecided)),
             *judgement.problems,
-            judgement.transcript.events[-1].abandoned,
+            *(each.text for each in judgement.undone if each.ended_the_script),
         ]
         assert not any(trouble), "\n".join([*filter(None, trouble), *map(str, script)])
         applied.update(judgement.held)

@@ -41,7 +41,7 @@ SCRIPTS = {script.name: script for _, script in host_run().scripts(CASES)}
 
 
 def generated(count, seed=5):
-    return list(islice(search_for(host_run()).scripts(seed), count))
+    return list(islice(search_for(host_run()).random_scripts(seed), count))
 
 
 def test_steps_survive_json_and_read_as_words():

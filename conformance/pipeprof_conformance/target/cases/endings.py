@@ -113,8 +113,8 @@ def half_close(target: TargetCapabilities) -> list[Step]:
 
 @case("T-EXIT-PROMPT T-SURVIVE", "adapter")
 def exit_in_a_long_period(target: TargetCapabilities) -> list[Step]:
-    """Tell the adapter to exit early in a period of 3.5 s: it must not wait that out."""
-    long = send(Select(int(3_500_000 * max(target.setting.time_scale, 1)), target.uids))
+    """Tell the adapter to exit early in a period of 2.8 s: it must not wait that out."""
+    long = send(Select(int(2_800_000 * max(target.setting.time_scale, 1)), target.uids))
     return [send(Ack()), long, Wait(200, scaled=True), EXIT]
 
 

@@ -9,6 +9,7 @@ from pipeprof_conformance.target.steps import (
     Await,
     Deactivate,
     Do,
+    KeepSilent,
     Step,
     Tell,
     Wait,
@@ -193,7 +194,7 @@ def slow_host(target: TargetCapabilities) -> list[Step]:
     pause = (
         Do("stop reading"),
         Tell("infer 300", "go_on"),
-        Wait(2010, scaled=True),
+        KeepSilent(int(2200 * max(target.setting.time_scale, 1))),
         Do("read again"),
     )
-    return [*_start(target), *_on(target), Tell("load 5"), *pause, Await("answers")]
+    return [*_start(target), *_on(target), Tell("load 5"), target.barrier, *pause, Await("answers")]

@@ -207,3 +207,27 @@ def last_inner_layer_never_runs(parts: Parts) -> None:
                         pass
 
     parts.application = Skipping
+
+
+@fault("T-TL-SINGLE")
+def reloaded_model_keeps_its_guids(parts: Parts) -> None:
+    """Gives a model that is loaded twice the same layer GUIDs each time, as Arm NN 20.08 does."""
+    first_guids: dict[int, int] = {}
+
+    class Reusing(SimulatedApplication):
+        def reload(self) -> None:
+            first = self.networks[-1].layers
+            guid = parts.guids.next() + 2  # The network's own comes first.
+            for layer in first:
+                first_guids[guid] = first_guids.get(layer.guid, layer.guid)
+                guid += 1 + (layer.workload is not None)
+            super().reload()
+
+    def reused(message: Message) -> Message:
+        if isinstance(message, Relationship):
+            head, tail = (first_guids.get(each, each) for each in (message.head, message.tail))
+            return replace(message, head=head, tail=tail)
+        return message
+
+    parts.application = Reusing
+    change_messages(parts, reused)

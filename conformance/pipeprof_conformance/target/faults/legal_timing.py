@@ -202,3 +202,20 @@ def connects_once(parts: Parts) -> None:
 
     parts.connect = once
     parts.configure(info="pipeprof reference target")
+
+
+@variant
+def gives_up_on_a_stalled_host(parts: Parts) -> None:
+    """Hangs up, in the middle of a packet, on a host that has read nothing for four seconds."""
+
+    class Impatient(ConnectionWrapper):
+        _blocked_since = 0
+
+        def send(self, data: bytes) -> int:
+            sent = self.inner.send(data)
+            self._blocked_since = 0 if sent else self._blocked_since or parts.clock()
+            if not sent and parts.clock() - self._blocked_since > 4000 * MILLISECOND:
+                raise TimeoutError
+            return sent
+
+    parts.wrap(Impatient)

@@ -79,11 +79,18 @@ def no_workloads_for_inputs_and_outputs(parts: Parts) -> None:
     """Reports executions only for its inner layers."""
 
     class Inner(SimulatedApplication):
+        spent = 0.0
+
         def run_layers(self, network: Network, inference: Inference) -> None:
             for position, layer in enumerate(network.layers):
                 if layer.workload is not None:
                     with inference.span(position):
-                        pass
+                        self.sleep(self.spent)
+
+        def spend(self, milliseconds: int) -> None:
+            self.spent = milliseconds / 1000
+            self.infer(1)
+            self.spent = 0
 
     parts.application = Inner
 

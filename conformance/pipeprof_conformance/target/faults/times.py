@@ -7,6 +7,7 @@ from pipeprof_conformance.judging.transcript import MILLISECOND, SECOND
 from pipeprof_conformance.target.reference import SimulatedApplication
 from pipeprof_ref.target import Inference, Network
 from pipeprof_ref.wire import (
+    Entity,
     Event,
     Frame,
     Message,
@@ -138,3 +139,21 @@ def answers_requests_late(parts: Parts) -> None:
         return max(due[-1] - parts.clock() + 1000, 0) if is_held else 0
 
     delay_by(parts, delay)
+
+
+@fault("T-TL-CLOCK")
+def backend_spans_on_the_wall_clock(parts: Parts) -> None:
+    """Adds spans with no type to each inference, as a backend's firmware does, stamped since 1970."""
+
+    class WithFirmware(SimulatedApplication):
+        def run_layers(self, network: Network, inference: Inference) -> None:
+            super().run_layers(network, inference)
+            if activation := self.service.timeline.activation:
+                span, time = parts.guids.next(), parts.clock() + 1_600_000_000 * SECOND
+                writer = self.service.timeline.writer()
+                writer.messages.append(Entity(span))
+                writer.start(span, time, 0)
+                writer.end(span, time + 1000, 0)
+                activation.link.send_messages(writer.messages)
+
+    parts.application = WithFirmware

@@ -275,3 +275,15 @@ def period_never_lengthened(parts: Parts) -> None:
         return min(period, old.period or 0) if old.is_running else period
 
     _sample_at(parts, shorter)
+
+
+@fault("T-CAP-DELTA")
+def never_counts_loads(parts: Parts) -> None:
+    """Declares `Network loads` and `Network unloads`, and never counts in them, as Arm NN once did."""
+
+    class Uncounted(SimulatedApplication):
+        def _count(self, name: str) -> None:
+            if not name.startswith("Network"):
+                super()._count(name)
+
+    parts.application = Uncounted

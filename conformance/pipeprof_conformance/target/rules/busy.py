@@ -20,6 +20,7 @@ from pipeprof_conformance.judging.observations import (
     Observations,
 )
 from pipeprof_conformance.model.thresholds import (
+    BACK_TO_BACK,
     MIN_SURVIVAL_TIME,
     SAMPLES_UNDER_WAY,
     SHARE_REPORTED,
@@ -94,7 +95,7 @@ def busy_application_keeps_its_timeline(trace: TargetTrace) -> Observations:
             if each.answer and not each.done:
                 reason = f"the adapter answered `{each.line}` with {quoted(each.answer)}"
                 yield NotApplicable(reason)
-            yield Held(bool(timeline_during(trace, each)))
+            yield Held(bool(timeline_during(trace, each)) and each.inferences >= BACK_TO_BACK)
     elif is_overloaded(trace) and trace.last_message:
         enough = timeline_intervals(trace)[0][0] + MIN_SURVIVAL_TIME
         is_watched, since = trace.ending.listened_until >= enough, _unreported_since(trace)

@@ -198,6 +198,10 @@ def _check_deltas(trace: TargetTrace, uid: int, actions: list[Action]) -> Observ
         else:
             break  # A `set` discards the counts that weren't sampled yet, and those are unknown.
     known = int(np.searchsorted(samples.begun, len(least)))
+    if trace.ending.input_ended and actions[:1] and actions[0].verb == "unload":
+        # On its way out, an application unloads its other networks unasked.
+        before_exit = trace.target.length_at(trace.ending.input_ended)
+        known = min(known, int(np.searchsorted(samples.offset, before_exit)))
     if not known:
         return
     totals = np.cumsum(samples.value[:known])

@@ -7,6 +7,7 @@ names. So that it is charged once, a rule declares the requirements whose breach
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 from typing import NamedTuple, TypeAlias
 
 from pipeprof_conformance.judging.observations import (
@@ -63,20 +64,24 @@ def observe(trace: TargetTrace) -> list[tuple[str, list[Observation]]]:
             observed[id_] = [each for check in checks.get(id_, ()) for each in run(check)]
         return observed[id_]
 
-    def doubts(requirements: tuple[str, ...]) -> Iterator[Observation]:
+    def doubts(
+        requirements: tuple[str, ...], signs: tuple[type, ...] = (Breach, Pending)
+    ) -> Iterator[Observation]:
         for id_, _, kind in (each.partition("/") for each in requirements):
-            seen = observations_of(id_)
-            is_broken = any(isinstance(e, Breach) and kind in ("", e.kind) for e in seen)
-            if is_broken or any(isinstance(each, Pending) for each in seen):
+            seen = (each for each in observations_of(id_) if isinstance(each, signs))
+            if any(not isinstance(each, Breach) or kind in ("", each.kind) for each in seen):
                 yield Undecided(f"a defect that is charged to {id_} hides the answer")
 
     def run(check: Rule) -> list[Observation]:
         if doubt := next(doubts(_HIDING[check].builds_on), None):
             return [doubt]
         seen = started[check].result() if check in started else list(check(trace))
-        is_broken = any(isinstance(each, Breach) for each in seen)
-        doubt = next(doubts(_HIDING[check].hidden_by), None) if is_broken else None
-        return [doubt] if doubt else seen
+        hidden_by = _HIDING[check].hidden_by
+        if any(isinstance(each, Breach) for each in seen):
+            return list(islice(doubts(hidden_by), 1)) or seen
+        if any(isinstance(each, Pending) for each in seen):  # Waiting for it would prove nothing.
+            return list(islice(doubts(hidden_by, (Breach,)), 1)) or seen
+        return seen
 
     is_long = trace.stream.timeline.events.size >= _MANY_EVENTS
     if costly := [check for id_ in _COSTLIEST for check in checks.get(id_, ()) if is_long]:

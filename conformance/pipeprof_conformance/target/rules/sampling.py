@@ -18,6 +18,7 @@ from pipeprof_conformance.model.thresholds import (
     RATE_TIME,
     RATE_TOLERANCE,
     ROUNDS_TO_SPARE,
+    SHARE_RESTARTED,
     SHORTEST_MEASURED_PERIOD,
     SLOW_PERIOD,
     SLOW_ROUNDS_TO_SPARE,
@@ -44,7 +45,7 @@ def every_counter_sampled(trace: TargetTrace) -> Observations:
             max(longest, span.period),
             span.period if has_taken_over else max(longest, span.period),
         )
-        start = max(span.since, trace.excused_until(span.until))
+        start = max(span.since, span.last_asked, trace.excused_until(span.until))
         last = _last_arrivals(trace, span)
         limit = span.until - trace.transcript.deadline - longest
         silent = sorted(uid for uid in span.uids if max(last.get(uid, 0), start) <= limit)
@@ -73,7 +74,8 @@ def _late_sample(trace: TargetTrace, span: SelectionSpan, period: int) -> Breach
         for offset, (before, arrived) in zip(offsets, pairwise(arrivals), strict=True):
             if arrived - before <= limit or arrived > span.until:
                 continue
-            if arrived - (since := max(before, trace.excused_until(arrived))) > limit:
+            selections = (e.sent for e in trace.commands if e.selection and e.sent < arrived)
+            if arrived - (since := max(before, trace.excused_until(arrived), *selections)) > limit:
                 got = f"one of counter {uid} took {seconds(arrived - since)}"
                 message = f"expected each sample within {seconds(limit)}, and {got}"
                 return Breach(message, offset, window=(since, arrived), kind="missing-samples")
@@ -131,6 +133,8 @@ def about_the_period(trace: TargetTrace) -> Observations:
             continue
         # A period that the machine's scheduling can swamp says nothing about the target.
         if span.period < trace.transcript.scaled(SHORTEST_MEASURED_PERIOD):
+            continue
+        if span.repeats * span.period > SHARE_RESTARTED * (span.until - span.since):
             continue
         if trace.ending.is_paused_within(span.asked, trace.target.time_of(span.stop)):
             continue

@@ -177,11 +177,12 @@ class _Work(NamedTuple):
 def _work(trace: TargetTrace) -> list[_Work]:
     """The event times of each adapter line, for the networks whose pairing is exact and certain."""
     pairs = comparison_of(trace).pairs
-    # A network whose work was under way at a switch of the timeline can pass for any of its size.
+    # A network can pass for another of its size, if part of its work is lost or needn't be reported.
     uncertain_sizes = {
         len(loaded.layers)
-        for loaded, *_ in pairs
-        if any(timeline_during(trace, each) is None for each in loaded.actions)
+        for loaded, _, differences in pairs
+        if any(each.due for each in differences)
+        or any(timeline_during(trace, each) is None for each in loaded.actions)
     }
     moments = defaultdict(list)
     for loaded, reported, differences in pairs:

@@ -3,15 +3,20 @@
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from pipeprof_conformance.harness.machine import move
 from pipeprof_conformance.harness.memory_target import Build
+from pipeprof_conformance.harness.run import Run
+from pipeprof_conformance.harness.search import Search
+from pipeprof_conformance.target.capabilities import TargetCapabilities
 from pipeprof_conformance.target.reference import Application
-from pipeprof_conformance.target.steps import Do, Tell
+from pipeprof_conformance.target.steps import Do, Step, Tell
 from pipeprof_ref.target import Service
 from pipeprof_ref.testing import FakeBackend
 from pipeprof_ref.transport import Clock, Connector
 
+from . import SIMPLIFICATIONS
 from .machine import TargetMachine
 
 
@@ -107,3 +112,10 @@ class LifecycleMachine(TargetMachine):
         self._in_good_order()
         to_target, to_host = self.random.choices((0, 1, 15, 70), k=2)
         self.add(Tell(f"delay {to_target} {to_host}"))
+
+
+def lifecycle_search(run: Run[Step]) -> Search[Step]:
+    """Only random scripts, for a run whose target is built `with_controls`."""
+    target = run.probed
+    assert isinstance(target, TargetCapabilities)
+    return Search(partial(LifecycleMachine, target), lambda _: (), SIMPLIFICATIONS)

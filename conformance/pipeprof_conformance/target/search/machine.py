@@ -22,7 +22,6 @@ from pipeprof_conformance.target.capabilities import TargetCapabilities
 from pipeprof_conformance.target.situation import TargetSituation
 from pipeprof_conformance.target.steps import (
     EXIT,
-    SETTLE,
     Ack,
     Activate,
     Await,
@@ -95,6 +94,10 @@ class TargetMachine(ScriptMachine[Step]):
         if self.situation.state != "open":
             self._outlive_the_connection()
             return
+        if (
+            not self.situation.is_reading
+        ):  # Let the target act on the stimulus while it is still unread.
+            self.add(the.WAITS_IN_A_PAUSE[0])
         self.add(Do("read again"), Do("send the rest"), Await("answers"))
         if not self.situation.is_acknowledged:
             return
@@ -123,8 +126,8 @@ class TargetMachine(ScriptMachine[Step]):
     def close(self) -> None:
         self.accepts_again = False
         self.check_everything()
-        if "adapter" in self.features:
-            self.add(SETTLE, EXIT)
+        if "adapter" in self.features and self.situation.state == "closed":
+            self.add(EXIT)
 
     def _outlive_the_connection(self) -> None:
         self.add(Do("read again"), Wait(3 * _QUICK_PERIOD // 1000), Do("hang up"))
@@ -418,14 +421,13 @@ class TargetMachine(ScriptMachine[Step]):
         if not self.situation.period:
             self.make(the.SHORT_CAPTURE)
         self.tell("load 5")
-        self.add(Do("stop reading"))
-        self.tell(f"infer {the.FILLS_THE_SOCKET // 7}")
-        self.add(Wait(100))
+        self.add(Do("stop reading"), the.FILL_THE_SOCKET, the.WAITS_IN_A_PAUSE[1])
+        self._has_overlapped = True
 
     @move(the.NOT_READING, "PAUSE")
     def stop_reading(self) -> None:
         self.settle()
-        self.add(Do("stop reading"), Wait(3 * _QUICK_PERIOD // 1000))
+        self.add(Do("stop reading"), the.WAITS_IN_A_PAUSE[0])
 
     @move(the.UNDER_WAY, "", "adapter")
     def begin_inferences(self) -> None:
@@ -464,8 +466,8 @@ class TargetMachine(ScriptMachine[Step]):
 
     @move(the.TOLD_TO_EXIT, "EXIT", "adapter")
     def tell_it_to_exit(self) -> None:
-        """Not at the start of a script, which would be wasted, nor while the ack is owed."""
-        if len(self.steps) > 40 and self.situation.is_acknowledged:
+        """Not at the start of a script, which would be wasted."""
+        if len(self.steps) > 60:
             self.add(EXIT)
 
     @move(LONG_SILENCE, "TICK")

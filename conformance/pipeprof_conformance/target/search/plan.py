@@ -23,6 +23,8 @@ _TOGETHER_AT_THE_END = (
 """A target needn't connect again, so each ending costs a script, and meets several conditions."""
 
 _LATER_SCRIPTS = 3
+_BEYOND_A_TIME_OUT_MS = 11_000
+"""Ten seconds is a common choice for one."""
 _REPEATS_WITHIN_MS = 2000
 
 
@@ -65,8 +67,6 @@ def _on_first_connections(new: New) -> Planned:
             _meet(machine, *pair)
         machine.check_everything()
         machine.make(*conditions)
-        if last == the.TOLD_TO_EXIT and "adapter" in machine.features:
-            machine.add(EXIT)
         machine.make(last)
         yield name, machine
 
@@ -94,6 +94,7 @@ def _on_later_connections(new: New) -> Planned:
         for pair in ends[number::_LATER_SCRIPTS]:
             machine.meet(*pair)
             machine.check_everything()
+        machine.make(the.TOLD_TO_EXIT)
         yield name, machine
 
 
@@ -147,11 +148,11 @@ def _many_counters(machine: TargetMachine) -> None:
 _MANY = (_many_commands, _many_stops, _many_activations, _many_networks, _many_counters)
 
 
-# Long lives, each with two long silences under other conditions.
+# Long lives, with long silences under each condition.
 
 
-def _keep_silent(machine: TargetMachine, times: int = 1) -> None:
-    machine.add(KeepSilent(times * LONG_SILENCE_MS * machine.scale))
+def _keep_silent(machine: TargetMachine) -> None:
+    machine.add(KeepSilent(LONG_SILENCE_MS * machine.scale))
 
 
 def _long_and_busy(machine: TargetMachine) -> None:
@@ -187,14 +188,17 @@ def _long_inference(machine: TargetMachine) -> None:
         _keep_silent(machine)
         machine.add(Await("answers"))
         machine.make("`infer`")
-    _keep_silent(machine, times=2)
+    machine.add(KeepSilent(_BEYOND_A_TIME_OUT_MS * machine.scale))
 
 
 def _long_unread(machine: TargetMachine) -> None:
     _in_full_use(machine)
     machine.make(the.BACKLOG, the.NOT_READING)
-    _keep_silent(machine)
-    machine.check_everything()
+    machine.add(KeepSilent(LONG_SILENCE_MS * machine.scale + 200))
+
+
+def _long_period(machine: TargetMachine) -> None:
+    _in_full_use(machine)
     machine.make(the.LONG_CAPTURE)
     _keep_silent(machine)
 
@@ -206,4 +210,11 @@ def _long_on_a_later_connection(machine: TargetMachine) -> None:
     _keep_silent(machine)
 
 
-_LONG = (_long_and_busy, _long_and_idle, _long_inference, _long_unread, _long_on_a_later_connection)
+_LONG = (
+    _long_and_busy,
+    _long_and_idle,
+    _long_inference,
+    _long_unread,
+    _long_period,
+    _long_on_a_later_connection,
+)

@@ -32,6 +32,10 @@ class SelectionSpan:
     """When the next selection was sent, or we stopped listening."""
     requested: tuple[int, ...]
     """The uids that the selection asked for. A counter set's limit may keep some out of the echo."""
+    repeats: int = 0
+    """How often the selection was repeated. The target may restart its period each time."""
+    last_asked: int = 0
+    """When it was last repeated."""
 
     @cached_property
     def uids(self) -> frozenset[int]:
@@ -123,7 +127,14 @@ def running_spans(trace: TargetTrace) -> list[SelectionSpan]:
         last = found[-1] if found else None
         if last and last.start and (last.uids, last.period) == (span.uids, span.period):
             rows = range(last.rows.start, span.rows.stop)
-            found[-1] = replace(last, stop=span.stop, rows=rows, until=span.until)
+            found[-1] = replace(
+                last,
+                stop=span.stop,
+                rows=rows,
+                until=span.until,
+                repeats=last.repeats + 1,
+                last_asked=span.asked,
+            )
         else:
             found.append(span)
     return [span for span in found if span.uids]
