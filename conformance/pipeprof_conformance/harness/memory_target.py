@@ -66,6 +66,11 @@ class _TargetEnd(Connection):
             self.to_host.put(self._link.now() + self._link.delay_to_host, bytes(data))
         return len(data)
 
+    def linger(self) -> bool:
+        waiting = self.to_host.size
+        self._link.read_what_has_arrived()
+        return self.to_host.size < waiting
+
     def close(self) -> None:
         self.to_target.is_broken = True
         self.to_host.put(self._link.now() + self._link.delay_to_host, None)
@@ -177,14 +182,17 @@ class MemoryLink(Link):
                 self._deadline = self.service.poll()
         except SystemExit as ending:
             status, self._deadline = int(ending.code or 0), None
+        self.read_what_has_arrived()
+        if status is not None:
+            self.record(events.Exited, status)
+
+    def read_what_has_arrived(self) -> None:
         for number, end in enumerate(self._ends[: self.connections] if self.is_reading else ()):
             for data in end.to_host.arrived(self.now()):
                 if data is None:
                     self.record(events.Closed, "target", number)
                 else:
                     self.record(events.Wrote, "target", data, number)
-        if status is not None:
-            self.record(events.Exited, status)
 
 
 @dataclass

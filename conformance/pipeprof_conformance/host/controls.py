@@ -73,32 +73,29 @@ def without(
             waiting = []
 
 
-def with_good_targets(steps: Sequence[Step]) -> Iterator[Step]:
-    """The steps, with each target behaving well up to its close."""
-    situation, is_leaving = HostSituation(), False
-    for step in steps:
+def with_good_targets(steps: Sequence[Step]) -> list[Step]:
+    """The steps, without the targets that only misbehave. Those that end badly close in good order."""
+    situation, kept = HostSituation(), list[tuple[int, Step]]()
+    dropped: set[int] = set()
+    for step in _with_connections_unrolled(steps):
         target = situation.open[-1] if situation.open else None
-        if isinstance(step, Repeat):
-            before: list[Step] = [
-                SendMetadata(),
-                *[CLOSE] * (not target),
-            ]  # Its own start, as far as it matters here.
-            body = tuple(with_good_targets([*before, *step.steps]))[len(before) :]
-            yield from with_body(step, lambda _: body)  # noqa: B023 (it is called at once)
-            situation.take_allowed([step])
-            continue
-        if step in _CLOSES and target and not target.misbehaves:
-            yield from [SendMetadata()] * (not target.metadata)
-            yield from [SEND_THE_REST] * (target.unsent == "half a packet")
-        if isinstance(step, SendMetadata) and not step.is_valid:
-            yield SendMetadata()
-        elif isinstance(step, SendBytes):
-            yield from [SendMetadata()] * (not (target and target.metadata))
-        elif not (isinstance(step, CloseDuringNext) or step == STOP_READING):
-            yield step
-        yield from [CLOSE] * is_leaving
-        is_leaving = isinstance(step, CloseDuringNext)
         situation.apply(step)
+        number = situation.open[-1].number if step == CONNECT else target.number if target else -1
+        if target and target.misbehaves and target not in situation.open:
+            dropped |= set() if target.directories else {number}
+            kept += [(number, SEND_THE_REST), (number, CLOSE)]
+        elif not (isinstance(step, SendBytes | CloseDuringNext) or step == STOP_READING):
+            kept.append((number, step))
+    first: list[Step] = [SendMetadata(), CLOSE] if 0 in dropped else []
+    good = [*first, *(step for number, step in kept if number not in dropped)]
+    return good if situation.has_had_a_bad_target else list(steps)
+
+
+def _with_connections_unrolled(steps: Sequence[Step]) -> Iterator[Step]:
+    for step in steps:
+        yield from (
+            unrolled([step]) if isinstance(step, Repeat) and CONNECT in step.steps else [step]
+        )
 
 
 def _is_left_out(step: Step, requirements: Collection[str], wholly: Collection[str]) -> bool:
@@ -206,7 +203,7 @@ def _without_shared_uids(steps: Sequence[Step]) -> Sequence[Step]:
     if not shifts:
         return steps
     situation, changed = HostSituation(), []
-    for step in unrolled(steps):
+    for step in _with_connections_unrolled(steps):
         number = situation.open[-1].number if situation.open else -1
         situation.apply(step)
         if number in shifts and isinstance(step, SendDirectory):
@@ -244,7 +241,7 @@ def with_known_types(steps: Sequence[Step]) -> Iterator[Step]:
     Otherwise the packet's type would get the blame for what its length does.
     """
     situation = HostSituation()
-    declared = {0: each.directory for each in reversed(steps) if isinstance(each, SendDirectory)}
+    declared = dict(enumerate([e.directory for e in steps if isinstance(e, SendDirectory)][:1]))
     for step in unrolled(steps):
         number = situation.open[-1].number if situation.open else -1
         situation.apply(step)

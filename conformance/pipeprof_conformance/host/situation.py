@@ -86,7 +86,7 @@ _CLOSES = {
 }
 
 
-@dataclass
+@dataclass(eq=False)
 class PlayedTarget:
     """What a script has done so far on one connection."""
 
@@ -119,7 +119,7 @@ class HostSituation(Situation[Step]):
         """The steps act on the last of these."""
         self.connections = 1
         self.is_reading = True
-        self._has_had_a_bad_target = False
+        self.has_had_a_bad_target = False
 
     @property
     def conditions(self) -> list[str]:
@@ -127,7 +127,7 @@ class HostSituation(Situation[Step]):
             return []
         target = self.open[-1]
         holds = (
-            self._has_had_a_bad_target,
+            self.has_had_a_bad_target,
             len(self.open) > 1,
             target.directories > 1,
             target.has_coarse_clock,
@@ -243,9 +243,9 @@ class HostSituation(Situation[Step]):
                 target.has_early_links = step != steps.DECLARE
 
     def _close(self, *, misbehaves: bool) -> None:
-        self.open.pop()
+        self.open.pop().misbehaves = misbehaves
         self.is_reading = True
-        self._has_had_a_bad_target |= misbehaves
+        self.has_had_a_bad_target |= misbehaves
 
 
 def _packet_of(step: Step) -> str:

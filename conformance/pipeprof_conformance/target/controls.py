@@ -81,7 +81,7 @@ def relied_on(steps: Sequence[Step], kind_of: KindOf) -> set[str]:
             found.add(_tested_by_barrier(step))
         elif step == Do("read again") or (isinstance(step, Tell) and step.line.startswith("rush")):
             found.add("T-TL-COMPLETE")  # Or the overload would be blamed for an ordinary loss.
-        elif step == Do("send half a command"):
+        elif isinstance(step, SendPart):
             found.add("T-READ-SPLIT")
     return found - _HARMLESS_TO_RELY_ON
 

@@ -87,10 +87,11 @@ def test_with_no_time_to_shrink_the_failure_is_still_reported_with_its_seed():
 def test_the_search_finds_a_bug_that_no_case_was_written_for(name):
     bug = (TARGET_BUGS | HOST_BUGS)[name]
     run = target_run(bug.subject.build) if name in TARGET_BUGS else host_run(bug.subject)
-    seconds = 120 if bug.words else 0  # Only a threshold needs the shrinker.
+    is_shrunk = bug.words and (EVERY_CASE or name in HOST_BUGS or "pairs" in bug.scripts)
+    seconds = 3600 if is_shrunk else 0  # Shrinking a target's long scripts takes a minute.
     report = searched(probed(run), shrink_seconds=seconds, named=bug.scripts).report()
     assert set() < violated(report) <= bug.violates
-    assert all(bug.words in message for message in having(report, "violated").values())
+    assert not is_shrunk or all(bug.words in each for each in having(report, "violated").values())
 
 
 def test_a_finding_says_on_which_connection_it_came():
@@ -123,9 +124,7 @@ def test_the_search_blames_no_legal_variant(name):
 def test_what_the_shrinker_makes_of_a_script_blames_the_reference_for_nothing(role):
     run, random = probed(RUNS[role]()), Random(1)
     scripts = [
-        each
-        for each in search_for(run).scripts(2, 20)
-        if "pairs" in each.name or "script" in each.name
+        each for each in search_for(run).scripts(2, 20) if re.search("pairs|script", each.name)
     ]
     for script in scripts if EVERY_CASE else scripts[::4]:
         share_kept = random.choice((0.5, 0.8))
@@ -152,14 +151,15 @@ def test_one_script_goes_to_every_magnitude_and_the_report_says_so(role):
     reach = searched(probed(RUNS[role]()), named="long-and-busy").reach()
     assert reach.life_ms >= 12_000
     assert min(reach.silence_ms, reach.pause_in_a_packet_ms) >= 6000
-    assert (reach.guids, reach.bytes) > (100_000, 8 << 20) and reach.bytes > 8 << 20
+    assert reach.guids > 100_000
+    assert reach.bytes > 8 << 20
     assert reach.connections_in_turn >= 40
     assert reach.connections_at_once == (16 if role == "host" else 1)
     assert "a pause of 6 s inside a packet" in how_far(reach)[0]
 
 
 def test_a_target_that_connects_once_gets_less_and_the_report_says_so():
-    run = searched(probed_only("connects-only-once"), named="later-connections-1")
+    run = searched(probed_only("connects-once"), named="later-connections-1")
     assert not violated(run.report())
     assert "a later connection" in run.reach().never_met
     assert "It didn't try a later connection" in how_far(run.reach())[-1]

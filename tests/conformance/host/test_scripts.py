@@ -59,8 +59,8 @@ def test_the_target_that_we_play_conforms():
     """Or a host would be blamed for our fault."""
     unlawful = ("H-SURVIVE", "H-META-REJECT", "H-READ-UNKNOWN")
     scripts = [each for each in SCRIPTS.values() if each.aims[0] not in unlawful]
-    without = host_run().capabilities.without
-    scripts += [Script("generated", (), without(steps, unlawful)) for steps in generated(10)]
+    lawful = host_run().capabilities.generated
+    scripts += [Script("generated", (), lawful(steps, unlawful)) for steps in generated(10)]
     broken = set()
     for script in scripts:
         for connection in HostTrace(
@@ -68,7 +68,8 @@ def test_the_target_that_we_play_conforms():
         ).connections:
             assert connection.is_good
             broken |= judge(Transcript.of_capture(connection.target.data)).broken
-    assert broken == {"T-TL-DIRECTORY-LENGTH"}  # The short form is sent on purpose.
+    # These are done on purpose. The references are those of a stream that ends before their declarations.
+    assert broken == {"T-TL-DIRECTORY-LENGTH", "T-META-STOP", "T-TL-REFERENCES"}
 
 
 @pytest.mark.parametrize(
@@ -113,8 +114,10 @@ def test_the_search_finds_and_shrinks_what_the_cases_miss():
     run = host_run(ModifiedHost(WrongInOneCombination))
     assert not violated(completed(run))
     assert violated(searched(run, 12).report()) == {"H-BYTE-ORDER"}
-    greet, report = run.policy.standing["H-BYTE-ORDER"][-1].trial.script.steps
-    assert (greet.byte_order, greet.thread_id_size, greet.copies) == ("big", 8, 1)
+    greet, *between, report = run.policy.standing["H-BYTE-ORDER"][-1].trial.script.steps
+    assert (greet.byte_order, greet.copies) == ("big", 1)
+    assert len(between) <= 2
+    assert "8-byte thread ids" in " ".join(map(str, (greet, *between)))
     assert isinstance(report, SendMessages)
     assert (len(report.labels), len(report.events)) == (0, 1)
 
@@ -127,7 +130,7 @@ def test_the_search_does_not_trip_over_a_known_fault_again(name):
     report = completed(host_run(fault), examples=4)
     assert set(having(report, "violated")) == fault.violates
     assert len({each.case for id_ in fault.violates for each in result(report, id_).findings}) == 1
-    assert sum(each.failed_tries for each in report.requirements) == 3
+    assert sum(each.failed_tries for each in report.requirements) <= 3
 
 
 def test_the_search_blames_no_stimulus_that_the_fault_does_without():

@@ -224,4 +224,5 @@ def test_a_fault_at_every_nth_connection_is_charged_to_its_requirement_alone(nam
     # Some cases have three connections or more, so a missing ack on every third spoils each try.
     is_spoilt = (name, period) == ("never-acks", 3)
     spoilt = {"H-CONCURRENT", "H-SEPARATE", "H-SURVIVE", "H-CAPTURE"} if is_spoilt else set()
+    spoilt |= {"H-CONCURRENT"} if name == "never-acks" else set()  # It takes 16 acks in a row.
     assert having(report, "inconclusive").keys() <= spoilt

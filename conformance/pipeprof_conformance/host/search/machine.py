@@ -11,7 +11,7 @@ from pipeprof_conformance.harness.machine import ScriptMachine, move
 from pipeprof_conformance.harness.situation import LONG_SILENCE
 from pipeprof_conformance.host import situation as the
 from pipeprof_conformance.host.capabilities import PLAIN_TARGET
-from pipeprof_conformance.host.situation import HostSituation
+from pipeprof_conformance.host.situation import HostSituation, PlayedTarget
 from pipeprof_conformance.host.steps import (
     CLOSE,
     CLOSE_AT_ONCE,
@@ -66,9 +66,13 @@ class HostMachine(ScriptMachine[Step]):
         self._contents: defaultdict[int, Contents] = defaultdict(lambda: Contents(self.random))
 
     @property
+    def _target(self) -> PlayedTarget:
+        return self.situation.open[-1] if self.situation.open else PlayedTarget(-1)
+
+    @property
     def contents(self) -> Contents:
         """What the target at whose turn it is has declared."""
-        return self._contents[self.situation.open[-1].number]
+        return self._contents[self._target.number]
 
     # The start, the checks and the end.
 
@@ -170,14 +174,14 @@ class HostMachine(ScriptMachine[Step]):
 
     def _ordinary_packet(self) -> Step:
         """One that needs no answer, and that the host must show."""
-        metadata = self.situation.open[-1].metadata
+        metadata = self._target.metadata
         if metadata and metadata.thread_id_size and self.chance(0.7):
             return self.contents.messages(1, 1)
         return SendSamples(self._values())
 
     @move("a large packet")
     def send_a_large_packet(self) -> None:
-        if metadata := self.situation.open[-1].metadata:
+        if metadata := self._target.metadata:
             length = self.magnitude(4096, metadata.max_body_length, metadata.max_body_length)
             self.add(SendDirectory(self.contents.directory, length=length))
 

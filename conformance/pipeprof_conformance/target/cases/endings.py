@@ -3,6 +3,7 @@
 from pipeprof_conformance.target.capabilities import TargetCapabilities
 from pipeprof_conformance.target.steps import (
     EXIT,
+    HALF_A_SELECTION,
     Ack,
     Activate,
     Await,
@@ -78,7 +79,7 @@ def hang_up_with_bytes_unread(target: TargetCapabilities) -> list[Step]:
 @case("T-HANGUP")
 def hang_up_inside_a_command(target: TargetCapabilities) -> list[Step]:
     """Close in the middle of a command: the target must stay alive, and forget the piece."""
-    ending = (Do("send half a command"), Wait(50), Do("hang up"))
+    ending = (HALF_A_SELECTION, Wait(50), Do("hang up"))
     return [*_survive(target, *ending), *_on_the_next_connection(target)]
 
 

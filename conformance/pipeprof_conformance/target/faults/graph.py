@@ -216,11 +216,11 @@ def reloaded_model_keeps_its_guids(parts: Parts) -> None:
 
     class Reusing(SimulatedApplication):
         def reload(self) -> None:
-            first = self.networks[-1].layers
-            guid = parts.guids.next() + 2  # The network's own comes first.
-            for layer in first:
-                first_guids[guid] = first_guids.get(layer.guid, layer.guid)
-                guid += 1 + (layer.workload is not None)
+            first, guid = self.networks[-1].layers, parts.guids.next() + 1
+            for layer in first:  # The new layers will lie as far apart as the first ones do.
+                first_guids[guid + layer.guid - first[0].guid] = first_guids.get(
+                    layer.guid, layer.guid
+                )
             super().reload()
 
     def reused(message: Message) -> Message:

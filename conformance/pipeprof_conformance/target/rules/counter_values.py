@@ -23,7 +23,7 @@ from pipeprof_conformance.judging.observations import (
 )
 from pipeprof_conformance.model.thresholds import HIGHEST_START
 from pipeprof_conformance.target.trace import TargetTrace
-from pipeprof_conformance.target.trace.actions import COUNTED_LINES, INFERS, Action
+from pipeprof_conformance.target.trace.actions import COUNTED_LINES, INFERS, Action, was_reset
 from pipeprof_conformance.target.trace.alignment import ECHO
 from pipeprof_ref.wire import CounterClass, PacketType
 
@@ -106,7 +106,7 @@ def _changed_counters(
     trace: TargetTrace, counter_class: CounterClass
 ) -> Iterator[tuple[int, list[Action]]]:
     """Each counter of this class that the adapter changed, with the actions that changed it."""
-    if trace.why_unread(PacketType.PERIODIC_COUNTER_CAPTURE):
+    if trace.why_unread(PacketType.PERIODIC_COUNTER_CAPTURE) or was_reset(trace.actions):
         return
     actions = [each for each in trace.actions if each.answer != "unsupported"]
     for uid, counter in trace.counters.items() if actions else ():

@@ -22,6 +22,7 @@ from pipeprof_conformance.target.capabilities import TargetCapabilities
 from pipeprof_conformance.target.situation import TargetSituation
 from pipeprof_conformance.target.steps import (
     EXIT,
+    SETTLE,
     Ack,
     Activate,
     Await,
@@ -476,7 +477,8 @@ class TargetMachine(ScriptMachine[Step]):
 
     @move("a wait for all that is due", "PATIENCE")
     def be_patient(self) -> None:
-        self.add(Await("answers"), Await("silence", 0) if self.chance(0.1) else self.target.barrier)
+        waits: tuple[Step, ...] = (SETTLE, Await("silence", 0), *[self.target.barrier] * 8)
+        self.add(Await("answers"), self.random.choice(waits))
 
     @move("the same again and again")
     def repeat_a_move(self) -> None:

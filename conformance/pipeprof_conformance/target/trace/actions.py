@@ -81,3 +81,8 @@ def refusals(actions: list[Action]) -> Iterator[Action]:
             networks += (each.verb in LOADS) - (each.verb == "unload")
         elif each.answer and (networks > 0 or each.verb not in (*INFERS, "unload", "reload")):
             yield each
+
+
+def was_reset(actions: list[Action]) -> bool:
+    """Whether the reference in memory was told to reset, the effect of which isn't specified."""
+    return any("reset" in each.line.split() and each.verb != "build" for each in actions)

@@ -6,7 +6,7 @@ from pipeprof_conformance.model.networks import LayerPlan, chain, parse_layers, 
 from pipeprof_conformance.model.thresholds import MAX_LAYERS
 from pipeprof_conformance.support.text import plural, quoted
 
-from .actions import INFERS, LOADS, Action
+from .actions import INFERS, LOADS, Action, was_reset
 
 
 class UnknownWork(Exception):
@@ -31,6 +31,8 @@ class LoadedNetwork:
 
 def networks_of(actions: list[Action]) -> list[LoadedNetwork]:
     """The networks in load order. A line that failed may have had any part of its effect."""
+    if was_reset(actions):
+        raise UnknownWork  # No message, so no Undecided.
     networks: list[LoadedNetwork] = []
     loaded: list[LoadedNetwork] = []
     layers = 0
@@ -45,8 +47,6 @@ def networks_of(actions: list[Action]) -> list[LoadedNetwork]:
             loaded[-1].runs[action] = _runs_of(action, loaded[-1])
         elif action.verb == "unload" and loaded:
             (loaded[-1] if has_failed else loaded.pop()).unload = action
-        elif "reset" in action.line.split():
-            raise UnknownWork  # A reset's effect isn't specified. No message, so no Undecided.
     return networks
 
 
