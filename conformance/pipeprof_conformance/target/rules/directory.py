@@ -2,6 +2,7 @@
 
 import math
 import re
+from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
@@ -17,6 +18,7 @@ from pipeprof_conformance.judging.observations import (
 )
 from pipeprof_conformance.support.text import quoted, quoted_apart
 from pipeprof_conformance.target.trace import TargetTrace
+from pipeprof_conformance.target.trace.alignment import ECHO
 from pipeprof_ref import wire
 from pipeprof_ref.wire import CounterDirectory, PacketType
 
@@ -239,10 +241,15 @@ def has_the_registered_counters(trace: TargetTrace) -> Observations:
     first = trace.directories[0]
     since = trace.target.time_of(first.offset)
     done = [e.done for e in trace.actions if e.verb == "register" and e.done and e.told > since]
+    echoes = [each.offset for each in trace.replies if each.label == ECHO]
     for each in trace.exchanges if done else ():
+        # A directory that was sent unasked can pass for the answer, which comes before the next echo.
         reply = each.replies.get("counter_directory")
-        if reply and isinstance(reply.packet, wire.CounterDirectory):
+        if reply and (later := echoes[bisect(echoes, reply.offset) :][:1]):
+            latest = trace.directories[
+                bisect(trace.directories, later[0], key=lambda e: e.offset) - 1
+            ]
             due = len(first.packet.counters) + sum(time < each.command.sent for time in done)
-            got = len(reply.packet.counters)
+            got = len(latest.packet.counters)
             message = f"expected {due} counters after `register`, and the directory has {got}"
-            yield check(got >= due, message, reply.offset, kind="registered-counter-missing")
+            yield check(got >= due, message, latest.offset, kind="registered-counter-missing")

@@ -148,9 +148,10 @@ def about_the_period(trace: TargetTrace) -> Observations:
         # A backend may report less often than it is polled, or several values each time. The
         # target's own counters do neither, and are sure to be there only if all were asked for.
         mean = min(intervals, key=lambda interval: abs(interval - span.period))
+        is_excused = any(_lines_explain(trace, span, each) for each in {*intervals})
         if 1 / RATE_TOLERANCE <= mean / span.period <= RATE_TOLERANCE:
             yield Held()
-        elif _asks_for_everything(trace, span) and not _lines_explain(trace, span, mean):
+        elif _asks_for_everything(trace, span) and not is_excused:
             message = f"expected a sample every {seconds(span.period)}, and one came every {seconds(mean)}"
             yield Breach(
                 message,

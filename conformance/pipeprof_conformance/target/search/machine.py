@@ -76,6 +76,8 @@ class TargetMachine(ScriptMachine[Step]):
         """Whether the script goes on with the target's next connection, when one has ended."""
         self._is_settled = True
         """Whether a reply has shown that every command so far has had its effect."""
+        self._has_registered = False
+        """If so, a directory can come unasked, and no longer shows that a request was answered."""
         self._has_overlapped = False
         """Whether the timeline may have been switched during an inference of the newest network."""
 
@@ -102,7 +104,7 @@ class TargetMachine(ScriptMachine[Step]):
         self.add(Do("read again"), Do("send the rest"), Await("answers"))
         if not self.situation.is_acknowledged:
             return
-        self.add(self.target.passive_barrier)
+        self.add(self.target.passive_barrier, *[self.target.barrier] * self._has_registered)
         self._is_settled = True
         if self.chance(2 * _QUICK_PERIOD * 1000 / (self.situation.period or 1)):
             self.add(Await("samples", 2))
@@ -156,7 +158,8 @@ class TargetMachine(ScriptMachine[Step]):
         self.add(
             Send(commands, cuts, self.magnitude(1, 20 * self.scale)) if cuts else Send(commands)
         )
-        self._is_settled = isinstance(commands[-1], Select | Request)
+        is_answered = commands[-1] == Request() and not self._has_registered
+        self._is_settled = is_answered or isinstance(commands[-1], Select)
 
     def settle(self) -> None:
         """Have every command take effect, unless that would end a condition."""
@@ -377,6 +380,7 @@ class TargetMachine(ScriptMachine[Step]):
     @move("`register`", "REGISTER", "adapter")
     def register(self) -> None:
         self.tell("register")
+        self._has_registered = True
 
     # Conditions.
 

@@ -142,7 +142,7 @@ def _many_networks(machine: TargetMachine) -> None:
 
 def _many_counters(machine: TargetMachine) -> None:
     _in_full_use(machine)
-    _many(machine, 35, "`register`", the.REQUEST)
+    _many(machine, 35, "`register`", the.REQUEST, the.SELECT)
 
 
 _MANY = (_many_commands, _many_stops, _many_activations, _many_networks, _many_counters)
