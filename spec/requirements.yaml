@@ -1098,8 +1098,8 @@
     A host keeps one of the two, and can't know which is true.
   origin: observed
   known: >-
-    Arm NN 20.08 keeps the GUIDs of a model's layers each time that the model is loaded, so two
-    networks share them.
+    Arm NN 20.08 and 23.08 both keep the GUIDs of a model's layers each time that the model is
+    loaded, so two networks share them.
 
 - id: T-TL-PARTS
   level: MUST

@@ -35,6 +35,8 @@ class Run(Generic[Step]):
         self.suite, self.subject = suite, subject
         self.selected = selected
         """The requirements that the filters leave."""
+        self.in_baseline: set[str] = set()
+        """The user knows of these violations, so no time is spent on shrinking them."""
         self.capabilities = suite.capabilities(subject.setting)
         self.probed = self.capabilities
         """The capabilities as they were after the latest probe. The search builds on those alone."""

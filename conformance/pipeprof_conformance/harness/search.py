@@ -84,7 +84,9 @@ class Search(Generic[Step]):
                 Script(generated.name, (), run.capabilities.generated(generated.steps, known))
             )
             policy = run.policy
-            for requirement in sorted(policy.always_violated & run.selected - known):
+            for requirement in sorted(
+                policy.always_violated & run.selected - known - run.in_baseline
+            ):
                 trial, started = policy.standing[requirement][-1].trial, time.monotonic()
                 if any(trial.script.name == each.name for each in run.suite.cases):
                     continue  # A host has only now died of a scripted case, which is short enough.

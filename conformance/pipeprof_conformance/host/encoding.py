@@ -2,42 +2,51 @@
 
 import struct
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, cycle, islice
 
 from pipeprof_ref import wire
 
-FURTHER_DECLARATIONS = (
-    wire.Declaration(5, "declareNote", "note", "pI", "guid,level"),
-    # Without their high bits, the next three ids are those of a label, an entity and an event.
-    wire.Declaration(0x100, "declareRemark", "remark", "ps", "guid,text"),
-    wire.Declaration(0x1_0001, "declareNumbers", "numbers", "isLl", "a,b,c,d"),
-    wire.Declaration(0x8000_0004, "declareMark", "mark", "@tp", "timestamp,threadId,guid"),
+_FURTHER_IDS = (5, 0x100, 0x1_0001, 0x8000_0004)
+"""Without their high bits, the last three are those of a label, an entity and an event."""
+_FURTHER = (
+    ("declareNote", "note", "pI", "guid,level", (1, 4)),
+    ("declareRemark", "remark", "ps", "guid,text", (2**63 + 0xBAD, "no label")),
+    ("declareNumbers", "numbers", "isLl", "a,b,c,d", (-1, "odd", 2**64 - 1, -2)),
+    ("declareMark", "mark", "@tp", "timestamp,threadId,guid", (5_000_000_000, 7, 0xBAD)),
 )
-FURTHER_MESSAGES = (
-    wire.OtherMessage(5, (1, 4)),
-    wire.OtherMessage(0x100, (2**63 + 0xBAD, "no label")),
-    wire.OtherMessage(0x1_0001, (-1, "odd", 2**64 - 1, -2)),
-    wire.OtherMessage(0x8000_0004, (5_000_000_000, 7, 0xBAD)),
-)
-"""One message for each of the further declarations."""
+"""The rest of each further declaration, and the arguments of one such message."""
 
 _GAP = bytes(8)
 
 
+def further(turn: int) -> dict[wire.Declaration, wire.OtherMessage]:
+    """Further declarations, each with a message. With each `turn`, the ids go to other layouts."""
+    ids = islice(cycle(_FURTHER_IDS), turn, None)
+    return {
+        wire.Declaration(id_, name, shown, types, names): wire.OtherMessage(id_, arguments)
+        for id_, (name, shown, types, names, arguments) in zip(ids, _FURTHER, strict=False)
+    }
+
+
 def messages_body(
-    messages: Sequence[wire.Message], order: wire.ByteOrder, thread_id_size: int
+    messages: Sequence[wire.Message], order: wire.ByteOrder, directory: wire.TimelineDirectory
 ) -> bytes:
-    """The body of a packet of timeline messages, of which some may be FURTHER_MESSAGES."""
+    """The body of a packet of timeline messages, of which some may be `further` ones."""
     return b"".join(
-        _further_message(each, order, thread_id_size)
+        _further_message(each, order, directory)
         if isinstance(each, wire.OtherMessage)
-        else wire.encode_message(each, order, thread_id_size=thread_id_size)
+        else wire.encode_message(each, order, thread_id_size=directory.thread_id_size)
         for each in messages
     )
 
 
-def _further_message(message: wire.OtherMessage, order: wire.ByteOrder, size: int) -> bytes:
-    (declaration,) = (e for e in FURTHER_DECLARATIONS if e.declaration_id == message.declaration_id)
+def _further_message(
+    message: wire.OtherMessage, order: wire.ByteOrder, directory: wire.TimelineDirectory
+) -> bytes:
+    (declaration,) = (
+        e for e in directory.declarations if e.declaration_id == message.declaration_id
+    )
+    size = directory.thread_id_size
     formats = {"I": "I", "i": "i", "l": "q", "t": "I" if size == 4 else "Q"}
     return _pack(order, "I", message.declaration_id) + b"".join(
         _string(order, value)

@@ -13,7 +13,7 @@ from pipeprof_ref import wire
 from pipeprof_ref.wire import EVENT_CLASSES, STATIC_GUID_BIT, WELL_KNOWN_LABELS, PacketType
 
 from .directories import simple
-from .encoding import FURTHER_DECLARATIONS, FURTHER_MESSAGES, messages_body, scattered_body
+from .encoding import further, messages_body, scattered_body
 from .lines import ExpectedLines
 from .steps import (
     AnswerSelections,
@@ -71,6 +71,7 @@ class ScriptedTarget:
         self._layout = SendDirectory(wire.CounterDirectory())
         self._declarations: tuple[wire.Declaration, ...] = wire.SPECIFIED_DECLARATIONS
         self._clock_ahead = self._last_time = self._readings = 0
+        self._further_turns = count()
         self._undeclared: list[wire.Message] = []
         self._busy_guids = count(_BUSY_GUIDS + 2)
 
@@ -101,10 +102,11 @@ class ScriptedTarget:
                     yield from self._activation()
 
     def encode(self, packet: wire.Packet) -> bytes:
-        order, size = self.metadata_step.byte_order, self.metadata_step.thread_id_size or 4
+        order = self.metadata_step.byte_order
         match packet:
             case wire.TimelineMessages(messages):
-                kind, body = PacketType.TIMELINE_MESSAGES, messages_body(messages, order, size)
+                kind = PacketType.TIMELINE_MESSAGES
+                body = messages_body(messages, order, self._timeline_directory())
             case wire.CounterDirectory():
                 if self._layout.is_scattered:
                     body = scattered_body(packet, order)
@@ -174,9 +176,10 @@ class ScriptedTarget:
             again = [each for each in rest if not isinstance(each, wire.Event)]
             packets = [[each for each in messages if each not in rest], [*rest], [*again]]
         if step.has_further:
-            self._declarations = (*FURTHER_DECLARATIONS, *wire.SPECIFIED_DECLARATIONS)
+            others = further(next(self._further_turns))
+            self._declarations = (*others, *wire.SPECIFIED_DECLARATIONS)
             yield self._timeline_directory()
-            packets = [[e for one in some for e in (*FURTHER_MESSAGES, one)] for some in packets]
+            packets = [[e for one in some for e in (*others.values(), one)] for some in packets]
         yield from (wire.TimelineMessages(tuple(each)) for each in packets if each)
 
     def timeline_directory(self, step: SendTimelineDirectory) -> Iterator[wire.Packet]:
@@ -305,7 +308,7 @@ class ScriptedTarget:
         return self._last_time % (1 << 64)
 
     def _timeline_directory(self) -> wire.TimelineDirectory:
-        return wire.TimelineDirectory(self.metadata_step.thread_id_size, self._declarations)
+        return wire.TimelineDirectory(self.metadata_step.thread_id_size or 4, self._declarations)
 
     def _activation(self) -> Iterator[wire.Packet]:
         """The packets that start the timeline, unless the host or an earlier step has started it."""

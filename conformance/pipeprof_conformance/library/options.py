@@ -10,7 +10,7 @@ Globs: TypeAlias = str | Sequence[str]
 
 SHRINK_SECONDS = 120
 MAX_JOBS = 64
-REFERENCE_JOBS = 24
+REFERENCE_JOBS = 12
 """The reference's cases do little but wait, so this doesn't depend on the cores."""
 
 

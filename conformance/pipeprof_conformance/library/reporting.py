@@ -86,6 +86,10 @@ class Reporter:
         if new and exists and irreplaceable_contents(new) in ("", BASELINE):
             self._baseline_to_update = _load_baseline(new).with_entries_of(self._baseline)
 
+    @property
+    def in_baseline(self) -> set[str]:
+        return set(self._baseline.entries if self._baseline else ())
+
     @contextmanager
     def writing(self) -> Iterator[None]:
         """In this block, a file that can't be written doesn't end the run. `finish` reports it."""

@@ -172,6 +172,7 @@ def _report_on(
     with plan.subject() as subject:
         run = Run(_SUITES[role], subject, reporter.selected, options.get("progress"))
         run.min_tries = options.get("tries", 1)
+        run.in_baseline = reporter.in_baseline
         run.keep = keep or run.keep
         try:
             with side_by_side(run, plan, 1 if replayed else jobs):

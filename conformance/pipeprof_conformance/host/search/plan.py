@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
+from msgspec.structs import replace
+
 from pipeprof_conformance.harness.situation import LONG_SILENCE, LONG_SILENCE_MS
 from pipeprof_conformance.host import situation as the
 from pipeprof_conformance.host.directories import NEXT, simple
@@ -17,12 +19,14 @@ from pipeprof_conformance.host.steps import (
     KeepSilent,
     SendDirectory,
     SendMany,
+    SendMessages,
     SendMetadata,
     SendSamples,
     SendTimelineDirectory,
     SplitWrites,
 )
 from pipeprof_conformance.model.thresholds import TARGETS_AT_ONCE
+from pipeprof_ref.wire import STATIC_GUID_BIT, Label
 
 from .machine import WAYS_TO_MISBEHAVE, HostMachine
 
@@ -88,6 +92,20 @@ def _many_counters(machine: HostMachine) -> None:
     machine.add(_ROOMY, *(SendDirectory(simple(0, count)) for count in (3, 70, 1100)))
 
 
+def _long_labels(machine: HostMachine) -> None:
+    machine.add(_ROOMY, SendDirectory(NEXT))
+    for length in (256, 4096, 65_536):
+        machine.add(SendMessages((Label(STATIC_GUID_BIT + (length << 8), "x" * length + "y"),)))
+
+
+def _further_messages(machine: HostMachine) -> None:
+    """Each new timeline directory gives the ids of the further messages to other layouts."""
+    machine.arrive()
+    for _ in range(3):
+        machine.add(replace(machine.contents.messages(1, 1), has_further=True))
+        machine.make(the.TIMELINE_DIRECTORY)
+
+
 def _many_closes(machine: HostMachine) -> None:
     """Whether data is still unread at the close is a race, so it is run often."""
     for _ in range(12):
@@ -147,6 +165,8 @@ def _long_handshake(machine: HostMachine) -> None:
 _SCRIPTS = (
     _many_packets,
     _many_counters,
+    _long_labels,
+    _further_messages,
     _many_closes,
     _flood,
     _long_and_busy,

@@ -253,6 +253,16 @@ class TargetMachine(ScriptMachine[Step]):
     def deactivate(self) -> None:
         self.send(Deactivate())
 
+    @move("the timeline off and on again", "", "timeline")
+    def restart_the_timeline(self) -> None:
+        self.deactivate()
+        self.activate()
+
+    @move("capture off and on again", "", "counters")
+    def restart_capture(self) -> None:
+        self.stop()
+        self.select()
+
     @move(the.UNKNOWN, "UNKNOWN")
     def send_an_unknown_packet(self) -> None:
         self.send(self._unknown())

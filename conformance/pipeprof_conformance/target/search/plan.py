@@ -1,12 +1,24 @@
 """The planned scripts for a target: every pair, each move many times over, and long lives."""
 
 from collections.abc import Callable, Iterator
+from itertools import product
 from typing import TypeAlias
 
 from pipeprof_conformance.harness.situation import LONG_SILENCE, LONG_SILENCE_MS
 from pipeprof_conformance.target import situation as the
 from pipeprof_conformance.target.situation import TargetSituation
-from pipeprof_conformance.target.steps import EXIT, SETTLE, Await, Do, KeepSilent, Select, Tell
+from pipeprof_conformance.target.steps import (
+    EXIT,
+    SETTLE,
+    Await,
+    Deactivate,
+    Do,
+    KeepSilent,
+    Raw,
+    Select,
+    Tell,
+    send,
+)
 
 from .machine import ACCEPT, TargetMachine
 
@@ -22,6 +34,7 @@ _TOGETHER_AT_THE_END = (
 )
 """A target needn't connect again, so each ending costs a script, and meets several conditions."""
 
+_PASSING = (the.BACKLOG, the.NOT_READING, the.UNDER_WAY)
 _LATER_SCRIPTS = 3
 _BEYOND_A_TIME_OUT_MS = 11_000
 """Ten seconds is a common choice for one."""
@@ -55,6 +68,7 @@ def _on_first_connections(new: New) -> Planned:
         machine.make(ending)
         yield name, machine
     pairs = [each for each in pairs if the.BEFORE_ACK not in each]
+    pairs += product(_PASSING, ("the timeline off and on again", "capture off and on again"))
     ends = [(conditions, last) for last in _LAST for conditions in _TOGETHER_AT_THE_END]
     for number, (conditions, last) in enumerate(ends):
         machine = new(name := f"pairs-{number + 1}")
@@ -72,8 +86,15 @@ def _on_first_connections(new: New) -> Planned:
 
 
 def _meet(machine: TargetMachine, condition: str, other: str) -> None:
+    """Meet a pair, in a state in which the stimulus has something to change."""
     if (condition, other) == (the.TIMELINE_OFF, the.BACKLOG):  # It takes the timeline to make one.
         condition, other = the.BACKLOG, the.DEACTIVATE
+    if other == the.ACTIVATE:
+        machine.make(the.TIMELINE_OFF)
+    elif other in (the.DEACTIVATE, *the.LINES) or machine.chance():
+        machine.make(the.TIMELINE_ON)
+    if other in (the.STOP, the.SELECT, the.SELECT_LONG, "`add`", "`set`") or machine.chance():
+        machine.make(the.SHORT_CAPTURE)
     machine.meet(condition, other)
     if condition == the.TIMELINE_OFF:  # What has changed meanwhile shows at the next activation.
         machine.make("one network in place of another")
@@ -87,8 +108,12 @@ def _on_later_connections(new: New) -> Planned:
     new("endings").random.shuffle(ends)
     for number in range(_LATER_SCRIPTS):
         machine = new(name := f"later-connections-{number + 1}")
-        machine.check_everything()
+        if number:
+            machine.check_everything()
+        else:  # Counts that this connection never samples are owed to the next.
+            machine.make(the.ACK, "`add`", "`infer`", "`unload`")
         machine.make(the.LATER)
+        machine.check_everything()
         for pair in pairs[number::_LATER_SCRIPTS]:
             machine.meet(*pair)
         for pair in ends[number::_LATER_SCRIPTS]:
@@ -117,12 +142,16 @@ def _many_commands(machine: TargetMachine) -> None:
     _in_full_use(machine)
     _many(machine, 1030, the.UNKNOWN, the.PER_JOB, the.ACK, the.SELECT)
     _many(machine, 260, the.MALFORMED, the.REQUEST)
+    with machine.repeated(135 * machine.scale, _REPEATS_WITHIN_MS):  # More than 1 MiB of commands.
+        machine.send(Raw(0, 99, 7999))
+        machine.make(the.SELECT)
 
 
 def _many_stops(machine: TargetMachine) -> None:
     _in_full_use(machine)
     _many(machine, 260, the.STOP, "`add`", the.SELECT)
     _many(machine, 70, the.HALF_SENT, the.REQUEST)
+    machine.add(KeepSilent(750))  # Long enough to measure the rate.
 
 
 def _many_activations(machine: TargetMachine) -> None:
@@ -143,9 +172,27 @@ def _many_networks(machine: TargetMachine) -> None:
 def _many_counters(machine: TargetMachine) -> None:
     _in_full_use(machine)
     _many(machine, 35, "`register`", the.REQUEST, the.SELECT)
+    last = max(machine.target.counters, default=0)
+    machine.send(Select(machine.period, tuple(range(last, min(last + 40, 1 << 16)))))
 
 
-_MANY = (_many_commands, _many_stops, _many_activations, _many_networks, _many_counters)
+def _much_work_just_before(machine: TargetMachine) -> None:
+    """A deactivation, and an exit, come while the report may still be queued."""
+    _in_full_use(machine)
+    if "adapter" in machine.features:
+        for last in (send(Deactivate()), EXIT):
+            machine.make(the.TIMELINE_ON)
+            machine.add(Tell("load 6", "try"), Tell("infer 40", "try"), last)
+
+
+_MANY = (
+    _many_commands,
+    _many_stops,
+    _many_activations,
+    _many_networks,
+    _many_counters,
+    _much_work_just_before,
+)
 
 
 # Long lives, with long silences under each condition.
@@ -199,13 +246,15 @@ def _long_unread(machine: TargetMachine) -> None:
 
 def _long_period(machine: TargetMachine) -> None:
     _in_full_use(machine)
-    machine.make(the.LONG_CAPTURE)
-    _keep_silent(machine)
+    machine.send(Select(max(machine.target.floor, 4_400_000), machine.target.uids))
+    machine.make(the.HALF_SENT)
+    machine.add(KeepSilent(_BEYOND_A_TIME_OUT_MS * machine.scale))
 
 
 def _long_on_a_later_connection(machine: TargetMachine) -> None:
     _in_full_use(machine)
     machine.make(the.LATER)
+    _keep_silent(machine)
     machine.check_everything()
     _keep_silent(machine)
 
