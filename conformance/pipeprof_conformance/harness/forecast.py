@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from copy import copy
+from functools import partial
 from itertools import islice, tee
 from typing import Generic
 
@@ -12,7 +13,7 @@ from pipeprof_conformance.judging.policy import Policy
 from .cases import ScriptedCase
 from .run import Run
 
-_SLOW_SECONDS = 3
+_SLOW_SECONDS = 6
 _SCRIPTS_AHEAD, _FEW = 100, 8
 """How far to look ahead among the generated scripts, and among those that `--duration` adds."""
 
@@ -51,7 +52,12 @@ class Forecast(Generic[Step]):
         for script in (each for each in generated if each.name in self._has_been_offered):
             built = self._of_generated(script, known)
             yield from self._repeats_and_controls(built, self._judged(built), violated)
-        for script in sorted([*untried, *generated], key=self._start_order):
+        # The first case for each requirement, since later scripts avoid it if it is violated.
+        first = {aim: each.name for each in reversed(untried) for aim in each.aims}
+        order = partial(
+            self._start_order, deciding={first[aim] for aim in undecided & first.keys()}
+        )
+        for script in sorted([*untried, *generated], key=order):
             built = self._of_generated(script, known) if script.is_generated else script
             # Don't start a script that a case which is still to come may yet change.
             if built is script or built == self._of_generated(script, known | undecided):
@@ -102,15 +108,17 @@ class Forecast(Generic[Step]):
         run.scripts_to_come, ahead = tee(run.scripts_to_come)
         return list(islice(ahead, min(run.examples_planned - run.examples + _FEW, _SCRIPTS_AHEAD)))
 
-    def _start_order(self, script: Script[Step]) -> tuple[int, float]:
-        """A sort key: slow scripts first, then the quickest cases, so that a failure is repeated early."""
-        if (seconds := self._seconds.get(script.name)) is None:
-            seconds = self._seconds[script.name] = self._run.capabilities.expected_seconds(
-                script.steps
-            )
+    def _start_order(self, script: Script[Step], deciding: set[str]) -> tuple[int, float]:
+        """A sort key: slow scripts, the `deciding` cases, other cases, and then generated scripts.
+
+        A quick case that fails needs repeats and controls, so it mustn't be the last to start.
+        """
+        if script.name not in self._seconds:
+            self._seconds[script.name] = self._run.capabilities.expected_seconds(script.steps)
+        seconds = self._seconds[script.name]
         if seconds >= _SLOW_SECONDS:
             return 0, -seconds
-        return (2, -seconds) if script.is_generated else (1, seconds)
+        return 3 if script.is_generated else 1 if script.name in deciding else 2, -seconds
 
     def _repeats_and_controls(
         self, script: Script[Step], tries: list[Judgement], violated: set[str]
@@ -152,6 +160,5 @@ class Forecast(Generic[Step]):
 
     def _of_generated(self, script: Script[Step], known: frozenset[str]) -> Script[Step]:
         if (key := (script.name, known)) not in self._generated:
-            steps = self._run.capabilities.generated(script.steps, known)
-            self._generated[key] = Script(script.name, (), steps)
+            self._generated[key] = self._run.adapted(script, known)
         return self._generated[key]

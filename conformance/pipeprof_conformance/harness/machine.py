@@ -13,7 +13,7 @@ from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
-from pipeprof_conformance.judging.judgement import Step
+from pipeprof_conformance.judging.judgement import Script, Step
 
 from .situation import Situation
 from .steps import Repetition
@@ -60,6 +60,8 @@ class ScriptMachine(RuleBasedStateMachine, Generic[Step]):
         self.situation, self.scale = situation, scale
         self.random = Random(seed)
         self.steps: list[Step] = []
+        self.stretches: list[tuple[str, range]] = []
+        """As in `Script`."""
         self.features: set[str] = set()
         """What the subject has, in the words of the moves' `needs`."""
 
@@ -101,8 +103,24 @@ class ScriptMachine(RuleBasedStateMachine, Generic[Step]):
     def meet(self, *names: str) -> None:
         """Bring some conditions about, give a stimulus under them, and check its effect."""
         if self.can_make(*names):
+            earlier = len(self.stretches)
             self.make(*names)
             self.check()
+            # Without its condition, the stimulus would only be given once more.
+            self.stretches += [
+                (id_, range(e.start, len(self.steps))) for id_, e in self.stretches[earlier:]
+            ]
+
+    @contextmanager
+    def relying_on(self, requirement: str) -> Iterator[None]:
+        """Have the steps that are added in this block left out, if the requirement is violated."""
+        start = len(self.steps)
+        yield
+        self.stretches.append((requirement, range(start, len(self.steps))))
+
+    def script(self, name: str) -> Script[Step]:
+        self.close()
+        return Script(name, (), tuple(self.steps), tuple(self.stretches))
 
     @contextmanager
     def repeated(self, times: int, within_ms: int) -> Iterator[None]:
@@ -114,6 +132,9 @@ class ScriptMachine(RuleBasedStateMachine, Generic[Step]):
         self.situation = type(self.situation)()
         self.situation.take_allowed(self.steps)
         self.add(self.REPEAT(times, steps, within_ms))  # type: ignore[arg-type]
+        inside = [id_ for id_, each in self.stretches if each.start >= start]
+        self.stretches = [each for each in self.stretches if each[1].start < start]
+        self.stretches += [(id_, range(start, len(self.steps))) for id_ in inside]
 
     def magnitude(self, least: int, most: int, *limits: int) -> int:
         """A number on a log scale, or next to a power of two or to one of the `limits`."""

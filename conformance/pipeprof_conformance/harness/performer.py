@@ -78,16 +78,19 @@ class Performer(ABC, Generic[Step]):
             self.perform(step)
             self.situation.take(step)
             return
-        # The quickest repeat, less any stalls, shows how slow the subject is even on a busy machine.
-        within = quickest = self.scaled(step.within_ms * MILLISECOND)
+        within, first = self.scaled(step.within_ms * MILLISECOND), self.link.now()
+        quickest, has_stalled = within, False
         for done in range(1, step.times + 1):
             started, recorded = self.link.now(), len(self.link.events)
             for each in step.steps:
                 with suppress(Skip):
                     self._perform_and_follow(each)
-            stalls = (e.duration for e in self.link.events[recorded:] if isinstance(e, Stalled))
-            quickest = min(quickest, max(self.link.now() - started - sum(stalls), quickest // 2))
-            if within and done * quickest >= within and done >= _REPEATS_TO_TIME:
+            # On a busy machine, only the quickest repeat shows how slow the subject itself is.
+            stalls = sum(e.duration for e in self.link.events[recorded:] if isinstance(e, Stalled))
+            quickest = min(quickest, max(self.link.now() - started - stalls, quickest // 2))
+            has_stalled |= stalls > 0
+            took = done * quickest if has_stalled else self.link.now() - first
+            if within and took >= within and done >= _REPEATS_TO_TIME:
                 return
 
     def is_done_regardless(self, step: Step) -> bool:

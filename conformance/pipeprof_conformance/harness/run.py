@@ -1,7 +1,7 @@
 """One run of the suite on a subject of either role: its cases, their repeats and controls."""
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from copy import copy
 from typing import Generic
 
@@ -62,11 +62,13 @@ class Run(Generic[Step]):
         self.examples_planned = 0
         self._cases_planned = self._floods = 0
         self._flood = ""
+        self._policy: Policy | None = None
 
     @property
     def policy(self) -> Policy:
         """The verdicts so far."""
-        return Policy(self.trials, is_live=True)
+        self._policy = self._policy or Policy(self.trials, is_live=True)
+        return self._policy
 
     def run_cases(self, cases: Sequence[ScriptedCase]) -> None:
         """Run each case that can be run. Raises StartError."""
@@ -95,6 +97,11 @@ class Run(Generic[Step]):
                 yield case, Script(case.name, case.aims, steps)
             else:
                 self.remark(case.aims, steps)
+
+    def adapted(self, generated: Script[Step], known: Collection[str]) -> Script[Step]:
+        """A generated script, without what would only show the `known` violations again."""
+        steps = self.capabilities.generated(generated.steps_worth_doing(known), known)
+        return Script(generated.name, (), steps)
 
     def begin(self, stage: str) -> None:
         """Announce the stage that begins now, and the run's progress."""
@@ -128,6 +135,7 @@ class Run(Generic[Step]):
         if self.subject.setting.busy and not was_busy:
             for trial in self.trials:
                 trial.tries[:] = (self.suite.judge(_as_busy(e.transcript)) for e in trial.tries)
+            self._policy = None
             self.capabilities.violated = self.policy.always_violated
 
     def attempt(self, script: Script[Step], *, alone: bool = False) -> Judgement:
@@ -164,6 +172,7 @@ class Run(Generic[Step]):
         if not trial.tries:
             self.trials.append(trial)
         trial.tries.append(judgement)
+        self._policy = None
         self.keep(judgement.transcript)
 
     def follow_up(self) -> None:

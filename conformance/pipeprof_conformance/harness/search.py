@@ -6,7 +6,7 @@ of conditions and stimuli whatever the seed, and go to the largest magnitudes.
 
 import time
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -47,15 +47,16 @@ class Search(Generic[Step]):
 
     def scripts(self, first_seed: int, examples: int, scale: int = 1) -> Iterator[Script[Step]]:
         """So many random scripts and, unless that is fewer than the default, the planned ones."""
-        for number, steps in enumerate(islice(self.random_scripts(first_seed, scale), examples), 1):
-            yield Script(_name(first_seed, scale, f"script-{number}"), (), steps)
+        for number, script in enumerate(
+            islice(self.random_scripts(first_seed, scale), examples), 1
+        ):
+            yield replace(script, name=_name(first_seed, scale, f"script-{number}"))
         if examples >= EXAMPLES:
             yield from self.planned(first_seed, scale)
 
     def planned(self, first_seed: int, scale: int = 1) -> Iterator[Script[Step]]:
         for name, machine in self.plan(lambda name: self.machine(f"{first_seed}/{name}", scale)):
-            machine.close()
-            yield Script(_name(first_seed, scale, name), (), tuple(machine.steps))
+            yield machine.script(_name(first_seed, scale, name))
 
     def further_scripts(
         self, run: Run[Step], first_seed: int, seconds: float
@@ -80,9 +81,7 @@ class Search(Generic[Step]):
             run.begin(f"generated script {run.examples + 1} of {run.examples_planned}")
             known = run.policy.violated
             run.examples += 1
-            run.perform(
-                Script(generated.name, (), run.capabilities.generated(generated.steps, known))
-            )
+            run.perform(run.adapted(generated, known))
             policy = run.policy
             for requirement in sorted(
                 policy.always_violated & run.selected - known - run.in_baseline
@@ -95,19 +94,19 @@ class Search(Generic[Step]):
                 Shrinker(run, self.simplifications, trial, requirement).shrink(shrink_seconds / 2)
                 shrink_seconds = max(shrink_seconds - (time.monotonic() - started), 0)
 
-    def random_scripts(self, first_seed: int, scale: int = 1) -> Iterator[tuple[Step, ...]]:
+    def random_scripts(self, first_seed: int, scale: int = 1) -> Iterator[Script[Step]]:
         """Distinct scripts, for as long as new ones turn up. The same seed gives the same ones."""
-        seen: set[tuple[Step, ...]] = set()
+        seen: set[Script[Step]] = set()
         for number in count():
             generated = self._generate(f"{first_seed}/{number}", scale)
             # Hypothesis starts with its simplest example, which the scripted cases cover.
-            fresh = [steps for steps in dict.fromkeys(generated[1:]) if steps not in seen]
+            fresh = [each for each in dict.fromkeys(generated[1:]) if each not in seen]
             if not fresh:
                 return
             seen.update(fresh)
             yield from fresh
 
-    def _generate(self, batch_seed: str, scale: int) -> list[tuple[Step, ...]]:
+    def _generate(self, batch_seed: str, scale: int) -> list[Script[Step]]:
         machines: list[ScriptMachine[Step]] = []
 
         @seed(batch_seed)
@@ -137,9 +136,7 @@ class Search(Generic[Step]):
             patch.object(configuration, "__hypothesis_home_directory", Path(folder)),
         ):
             run_state_machine_as_test(new_machine, settings=options)  # type: ignore[arg-type]
-        for machine in machines:
-            machine.close()
-        return [tuple(machine.steps) for machine in machines if machine.steps]
+        return [machine.script("") for machine in machines if machine.steps]
 
 
 def _name(first_seed: int, scale: int, script: str) -> str:

@@ -1,7 +1,7 @@
 """The evidence of a run: the observations in each transcript, grouped by the script that ran."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -123,6 +123,13 @@ class Script(Generic[Step]):
     aims: tuple[str, ...]
     """The requirements that it is meant to exercise."""
     steps: tuple[Step, ...]
+    stretches: tuple[tuple[str, range], ...] = ()
+    """The places of steps that show nothing new unless the subject meets this requirement."""
+
+    def steps_worth_doing(self, violated: Container[str]) -> tuple[Step, ...]:
+        """The steps, less the stretches that rely on a requirement that is violated."""
+        idle = {n for id_, stretch in self.stretches if id_ in violated for n in stretch}
+        return tuple(step for n, step in enumerate(self.steps) if n not in idle)
 
     @property
     def is_generated(self) -> bool:

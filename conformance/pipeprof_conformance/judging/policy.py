@@ -334,8 +334,9 @@ class Policy:
 
     def _is_first_of_its_kind(self, ruling: Ruling) -> bool:
         """Whether this kind of breach has come in only one try, and needs a second to confirm it."""
-        tries = _tries_by_kind(self.standing[ruling.requirement])[ruling.breach.kind]
-        return tries == 1 and not ruling.is_shown_by_bytes
+        if ruling.is_shown_by_bytes:
+            return False
+        return _tries_by_kind(self.standing[ruling.requirement])[ruling.breach.kind] == 1
 
 
 def _is_spoilt(judgement: Judgement) -> bool:

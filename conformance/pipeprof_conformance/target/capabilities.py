@@ -19,7 +19,7 @@ from pipeprof_ref import wire
 from .controls import is_accept, is_ending, is_overload, relied_on, with_timeline_off, without
 from .judge import traces_of
 from .rules.busy import BUSY
-from .situation import FILL_THE_SOCKET, WAITS_IN_A_PAUSE, TargetSituation
+from .situation import FILL_THE_SOCKET, TargetSituation
 from .steps import (
     EXIT,
     SETTLE,
@@ -130,14 +130,8 @@ class TargetCapabilities(SubjectCapabilities[Step]):
             self.connections > 1
         ):  # One that is made just as we hang up can be closed with the others.
             steps = _up_to(is_accept, steps)
-        if "T-SLOW-HOST" in known:  # With no pause to fill, these would only take time.
-            steps = [e for e in steps if e not in (FILL_THE_SOCKET, *WAITS_IN_A_PAUSE)]
-        known = {
-            *known,
-            *["T-READ-LONG"] * ("T-READ-SPLIT" in known),
-        }  # A long body comes in pieces.
-        kept = self.allowed(self.without(steps, {*known, *self._overloads_to_avoid}))
-        return _without_idle_silences(kept, planned=steps)
+        in_pieces = ["T-READ-LONG"] * ("T-READ-SPLIT" in known)  # A long body always comes so.
+        return super().generated(steps, {*known, *in_pieces, *self._overloads_to_avoid})
 
     @property
     def _overloads_to_avoid(self) -> set[str]:
@@ -162,7 +156,7 @@ class TargetCapabilities(SubjectCapabilities[Step]):
         waits += sum(each.within_ms for each in steps if isinstance(each, Repeat)) / 1000
         repeats = sum(e.count for e in steps if isinstance(e, Await) and e.what in _METADATA_WAITS)
         # An overload is likely to fail, and then takes its deadline, and the repeats after that.
-        return waits + repeats + 3 * self.is_overload(steps) + len(steps) / 50
+        return waits + repeats + 3 * self.is_overload(steps) + len(steps) / 150
 
     def without(self, steps: Sequence[Step], requirements: Collection[str]) -> tuple[Step, ...]:
         remaining = without(steps, requirements, self.kind_of, self.period)
@@ -233,20 +227,3 @@ class TargetCapabilities(SubjectCapabilities[Step]):
 
 def _up_to(is_last: Callable[[Step], bool], steps: Sequence[Step]) -> list[Step]:
     return list(takewhile(lambda step: not any(map(is_last, unrolled([step], 1))), steps))
-
-
-def _without_idle_silences(steps: Sequence[Step], planned: Sequence[Step]) -> tuple[Step, ...]:
-    """The steps, less each silence that has lost a condition that it was planned to be under."""
-
-    def conditions_of_silences(script: Sequence[Step]) -> list[set[str]]:
-        situation, found = TargetSituation(), []
-        for step in script:
-            found += [set(situation.conditions)] * isinstance(step, KeepSilent)
-            situation.take_allowed([step])
-        return found
-
-    if steps == planned or not any(isinstance(each, KeepSilent) for each in steps):
-        return tuple(steps)
-    pairs = zip(conditions_of_silences(steps), conditions_of_silences(planned), strict=False)
-    is_useful = (now >= meant for now, meant in pairs)
-    return tuple(e for e in steps if not isinstance(e, KeepSilent) or next(is_useful, False))

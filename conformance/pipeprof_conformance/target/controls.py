@@ -233,8 +233,8 @@ def _tested_by_writes(step: Step) -> set[str]:
 
 def _ordinary(command: Command, requirements: Collection[str], period: int) -> Command:
     """The command without the long body, repeated uids or long period that tests `requirements`."""
-    is_long = len(encoded(command, "little")) > HEADER_SIZE + MAX_ORDINARY_BODY
-    if is_long and "T-READ-LONG" in requirements:
+    may_be_long = isinstance(command, Raw | Select | PerJob) and "T-READ-LONG" in requirements
+    if may_be_long and len(encoded(command, "little")) > HEADER_SIZE + MAX_ORDINARY_BODY:
         if isinstance(command, Raw):
             command = replace(command, length=command.length % 4 + MAX_ORDINARY_BODY // 2)
         elif isinstance(command, Select | PerJob):

@@ -35,7 +35,6 @@ from .steps import (
     SendPart,
     Step,
     Tell,
-    Wait,
 )
 from .trace.actions import INFERS, LOADS, Action
 
@@ -77,8 +76,6 @@ TOLD_TO_EXIT = "an exit"
 
 FILL_THE_SOCKET, _FILLS_THE_SOCKET = Tell("infer 150", "go_on"), 150 * 7
 """On a network of seven layers, this makes more timeline than a socket holds."""
-WAITS_IN_A_PAUSE = (Wait(35), Wait(120))
-"""The time for a few rounds of captures to pile up, and for the socket to fill."""
 
 _STIMULUS_OF: dict[object, str] = {
     Ack: ACK,

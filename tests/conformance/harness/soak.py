@@ -4,7 +4,6 @@ import logging
 import sys
 from collections import Counter
 
-from pipeprof_conformance.judging.judgement import Script
 from pipeprof_conformance.judging.observations import Undecided
 from pipeprof_conformance.model.behaviour import MODEL
 from pipeprof_conformance.target.reference import build_reference
@@ -17,7 +16,7 @@ def soak(steps, seed, build=build_reference):
     run = probed(target_run(with_controls(build)))
     performed, applied, covered = 0, Counter(), set()
     for script in lifecycle_search(run).random_scripts(seed):
-        judgement = run.attempt(Script("soak", (), script))
+        judgement = run.attempt(script)
         remarks = [each for some in judgement.remarks.values() for each in some]
         trouble = [
             *(each.breach.message for each in judgement.charges),
@@ -25,10 +24,10 @@ def soak(steps, seed, build=build_reference):
             *judgement.problems,
             *(each.text for each in judgement.undone if each.ended_the_script),
         ]
-        assert not any(trouble), "\n".join([*filter(None, trouble), *map(str, script)])
+        assert not any(trouble), "\n".join([*filter(None, trouble), *map(str, script.steps)])
         applied.update(judgement.held)
         covered |= set(judgement.coverage)
-        performed += len(script)
+        performed += len(script.steps)
         if performed >= steps:
             break
     return performed, +applied, covered

@@ -1,7 +1,6 @@
 """The scripts themselves: what they send, how they are stored, and what the search makes of them."""
 
 from dataclasses import replace
-from itertools import islice
 from types import SimpleNamespace
 
 import msgspec
@@ -41,7 +40,7 @@ SCRIPTS = {script.name: script for _, script in host_run().scripts(CASES)}
 
 
 def generated(count, seed=5):
-    return list(islice(search_for(host_run()).random_scripts(seed), count))
+    return [each.steps for each in search_for(host_run()).scripts(seed, count)]
 
 
 def test_steps_survive_json_and_read_as_words():

@@ -4,6 +4,7 @@ from random import Random
 
 from pipeprof_conformance.target.capabilities import TargetCapabilities
 from pipeprof_conformance.target.steps import (
+    EXIT,
     Ack,
     Activate,
     Await,
@@ -20,6 +21,9 @@ from .registry import case
 
 _PAUSE = Wait(120)
 """A wait between two actions, so that the times of their events must differ on any clock."""
+
+_EXIT_SOON = (Wait(200), EXIT)
+"""What hasn't come by an exit is lost, which spares waiting out its deadline."""
 
 _DIAMOND = "build in stem:0 left:1 right_a:1 right_b:3 join:2,4 out:5"
 _TWO_WAYS = f"build x y sum:0,1 {'long_name_' * 7}:2 first:2 second:3"
@@ -185,7 +189,7 @@ def report_above_a_mebibyte(target: TargetCapabilities) -> list[Step]:
 @case("T-TL-UNLOAD T-SURVIVE", "timeline", "adapter")
 def many_unloads(target: TargetCapabilities) -> list[Step]:
     """Load and unload 20 networks: the end of each must be reported."""
-    return [*_start(target), *_on(target), *[Tell("load 1"), Tell("unload")] * 20]
+    return [*_start(target), *_on(target), *[Tell("load 1"), Tell("unload")] * 20, *_EXIT_SOON]
 
 
 @case("T-SLOW-HOST T-SURVIVE", "timeline", "adapter")
@@ -197,4 +201,12 @@ def slow_host(target: TargetCapabilities) -> list[Step]:
         KeepSilent(int(2200 * max(target.setting.time_scale, 1))),
         Do("read again"),
     )
-    return [*_start(target), *_on(target), Tell("load 5"), target.barrier, *pause, Await("answers")]
+    return [
+        *_start(target),
+        *_on(target),
+        Tell("load 5"),
+        target.barrier,
+        *pause,
+        Await("answers"),
+        *_EXIT_SOON,
+    ]

@@ -47,6 +47,7 @@ from pipeprof_ref.wire import CounterClass
 ACCEPT = Do("accept a new connection if one comes")
 
 _QUICK_PERIOD = 10_000
+_FEW_ROUNDS = Wait(35)
 _LONGEST_BODY = 131_080
 _LONG_PERIODS = (LONG_PERIOD // 1000, 4_500_000)
 """In microseconds. The longer one needs more than 32 bits of nanoseconds."""
@@ -100,7 +101,8 @@ class TargetMachine(ScriptMachine[Step]):
         if (
             not self.situation.is_reading
         ):  # Let the target act on the stimulus while it is still unread.
-            self.add(the.WAITS_IN_A_PAUSE[0])
+            with self.relying_on("T-SLOW-HOST"):
+                self.add(_FEW_ROUNDS)
         self.add(Do("read again"), Do("send the rest"), Await("answers"))
         if not self.situation.is_acknowledged:
             return
@@ -133,7 +135,7 @@ class TargetMachine(ScriptMachine[Step]):
             self.add(EXIT)
 
     def _outlive_the_connection(self) -> None:
-        self.add(Do("read again"), Wait(3 * _QUICK_PERIOD // 1000), Do("hang up"))
+        self.add(Do("read again"), _FEW_ROUNDS, Do("hang up"))
         self.add(Await("answers"))
         self.make("`infer`", "`add`")
         if self.accepts_again or not self.target.setting.watched:
@@ -284,7 +286,8 @@ class TargetMachine(ScriptMachine[Step]):
     @move("a burst of commands")
     def send_a_burst(self) -> None:
         count = self.magnitude(MAX_BATCH + 1, BURST)
-        self.send(*(Select(self.period + number, self.target.uids[:1]) for number in range(count)))
+        with self.relying_on("T-READ-BURST"):
+            self.send(*(Select(self.period + n, self.target.uids[:1]) for n in range(count)))
 
     @move("a long body")
     def send_a_long_body(self) -> None:
@@ -414,7 +417,8 @@ class TargetMachine(ScriptMachine[Step]):
     @move(the.LONG_CAPTURE, "", "counters")
     def start_slow_capture(self) -> None:
         self.acknowledge_once()
-        self.select_a_long_period()
+        with self.relying_on("T-SEL-PROMPT"):
+            self.select_a_long_period()
 
     @move(the.TIMELINE_ON, "", "timeline")
     def turn_the_timeline_on(self) -> None:
@@ -435,14 +439,16 @@ class TargetMachine(ScriptMachine[Step]):
         self.turn_the_timeline_on()
         if not self.situation.period:
             self.make(the.SHORT_CAPTURE)
-        self.tell("load 5")
-        self.add(Do("stop reading"), the.FILL_THE_SOCKET, the.WAITS_IN_A_PAUSE[1])
+        with self.relying_on("T-SLOW-HOST"):
+            self.tell("load 5")
+            self.add(Do("stop reading"), the.FILL_THE_SOCKET, Wait(120))
         self._has_overlapped = True
 
     @move(the.NOT_READING, "PAUSE")
     def stop_reading(self) -> None:
         self.settle()
-        self.add(Do("stop reading"), the.WAITS_IN_A_PAUSE[0])
+        with self.relying_on("T-SLOW-HOST"):
+            self.add(Do("stop reading"), _FEW_ROUNDS)
 
     @move(the.UNDER_WAY, "", "adapter")
     def begin_inferences(self) -> None:
@@ -459,7 +465,8 @@ class TargetMachine(ScriptMachine[Step]):
         commands: list[Command] = [Request(), self._unknown(), self._per_job()]
         command = self.random.choice([*commands, self.situation.selection])
         length = self.magnitude(1, len(encoded(command, "little")) - 1, 8)
-        self.add(SendPart(command, length), Wait(5))
+        with self.relying_on("T-READ-SPLIT"):
+            self.add(SendPart(command, length), Wait(5))
 
     # Endings, and time.
 

@@ -211,8 +211,9 @@ def _long_and_busy(machine: TargetMachine) -> None:
         with machine.repeated(62 * machine.scale, LONG_SILENCE_MS * machine.scale - 500):
             machine.tell("infer 50")
     _keep_silent(machine)
-    machine.make("`add`", the.HALF_SENT)
-    _keep_silent(machine)
+    with machine.relying_on("T-READ-SPLIT"):
+        machine.make("`add`", the.HALF_SENT)
+        _keep_silent(machine)
     machine.check_everything()
     with machine.repeated(40 * machine.scale, 10_000 * machine.scale):
         machine.add(Do("hang up"), ACCEPT)
@@ -240,15 +241,19 @@ def _long_inference(machine: TargetMachine) -> None:
 
 def _long_unread(machine: TargetMachine) -> None:
     _in_full_use(machine)
-    machine.make(the.BACKLOG, the.NOT_READING)
-    machine.add(KeepSilent(LONG_SILENCE_MS * machine.scale + 200))
+    with machine.relying_on("T-SLOW-HOST"):
+        machine.make(the.BACKLOG, the.NOT_READING)
+        machine.add(KeepSilent(LONG_SILENCE_MS * machine.scale + 200))
+        # No later work may push the backlog out.
+        machine.add(Do("read again"), Await("answers"), SETTLE)
 
 
 def _long_period(machine: TargetMachine) -> None:
     _in_full_use(machine)
-    machine.send(Select(max(machine.target.floor, 4_400_000), machine.target.uids))
-    machine.make(the.HALF_SENT)
-    machine.add(KeepSilent(_BEYOND_A_TIME_OUT_MS * machine.scale))
+    with machine.relying_on("T-SEL-PROMPT"):
+        machine.send(Select(max(machine.target.floor, 4_400_000), machine.target.uids))
+        machine.make(the.HALF_SENT)
+        machine.add(KeepSilent(_BEYOND_A_TIME_OUT_MS * machine.scale))
 
 
 def _long_on_a_later_connection(machine: TargetMachine) -> None:
