@@ -1,6 +1,6 @@
 import pytest
 
-from pipeprof_conformance.support.text import seconds
+from pipeprof_conformance.support.text import quoted_apart, seconds
 
 
 @pytest.mark.parametrize(
@@ -9,3 +9,9 @@ from pipeprof_conformance.support.text import seconds
 )
 def test_a_duration_has_no_exponent(nanoseconds, text):
     assert seconds(nanoseconds) == text
+
+
+def test_two_long_texts_are_shown_where_they_differ():
+    one, other = quoted_apart("x" * 500 + "left", "x" * 500 + "right")
+    assert (one, other) == ("...'" + "x" * 20 + "left'", "...'" + "x" * 20 + "right'")
+    assert quoted_apart("left", "right") == ("'left'", "'right'")

@@ -82,6 +82,18 @@ def test_samples_with_one_timestamp():
     assert new_in((FIXTURES / "samples-at-one-time.bin").read_bytes()) == {"T-CAP-TIME"}
 
 
+@pytest.mark.parametrize(
+    ("name", "violations"),
+    [
+        ("backend-spans.bin", set()),
+        ("backend-spans-on-the-wall-clock.bin", {"T-TL-CLOCK"}),
+        ("one-model-loaded-twice.bin", {"T-TL-SINGLE"}),
+    ],
+)
+def test_bugs_from_the_histories_of_real_implementations(name, violations):
+    assert new_in((FIXTURES / name).read_bytes()) == violations
+
+
 def test_a_stream_that_ends_after_any_message_lacks_nothing_that_was_due():
     stream = read_stream(RECORDING)
     for row in range(len(stream.frames)):
