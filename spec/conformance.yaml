@@ -40,6 +40,15 @@ losses:
   T-TL-UNLOAD: It loses the end of a network that is unloaded.
   T-TL-BUSY: It loses part of its timeline, or its replies, when inferences run back to back.
 
+# What a violation can do to a user, the worst first. Reports list violations in this order.
+effects:
+  crash: the application or the profiler dies or hangs
+  wrong_data: the profile shows wrong figures
+  lost_data: data is missing from the profile
+  refused: the two ends don't work together, so there is no profile
+  delay: the application or the profiler is slowed down
+  none: no harm is known
+
 # What no run can show. Every HTML report carries these.
 limits:
   - >-
@@ -56,5 +65,5 @@ limits:
   - >-
     What profiling costs the application, or that either end is secure against a hostile peer.
   - >-
-    Who made the report. It isn't signed. Its hashes cover the files that the command names, and not
-    the libraries that they load or a program that a launcher starts elsewhere.
+    Who made the report. It isn't signed. Its hashes cover the files that the command names and the
+    libraries that a local program has loaded, and not a program that a launcher starts elsewhere.

@@ -2,6 +2,8 @@
 #
 #   id       public and stable: reports and baselines use it
 #   level    MUST: a real peer or the data suffers otherwise. SHOULD: robustness or quality
+#   effect   the worst that a violation does to a user: one of the `effects` in conformance.yaml
+#   provoked_by_gatord   whether what gatord is known to do can bring a target's violation about
 #   role     target or host
 #   needs    file: a target's capture file shows it. live: a connection. driven: an adapter too
 #   chapter  the title of the page in spec/ that words it
@@ -13,6 +15,8 @@
 
 - id: T-DIALECT
   level: MUST
+  effect: wrong_data
+  provoked_by_gatord: true
   role: target
   needs: file
   chapter: Old dialects
@@ -30,6 +34,8 @@
 
 - id: T-FRAME-WHOLE
   level: MUST
+  effect: lost_data
+  provoked_by_gatord: true
   role: target
   needs: file
   chapter: Transport and framing
@@ -46,6 +52,8 @@
 
 - id: T-FRAME-KNOWN
   level: MUST
+  effect: refused
+  provoked_by_gatord: true
   role: target
   needs: file
   chapter: Transport and framing
@@ -59,6 +67,8 @@
 
 - id: T-FRAME-RESERVED
   level: MUST
+  effect: refused
+  provoked_by_gatord: true
   role: target
   needs: file
   chapter: Transport and framing
@@ -73,6 +83,8 @@
 
 - id: T-FRAME-MAX-LENGTH
   level: SHOULD
+  effect: none
+  provoked_by_gatord: true
   role: target
   needs: file
   chapter: Transport and framing
@@ -84,6 +96,8 @@
 
 - id: T-FRAME-LARGE
   level: MUST
+  effect: crash
+  provoked_by_gatord: true
   role: target
   needs: file
   chapter: Transport and framing
@@ -99,6 +113,8 @@
 
 - id: T-FRAME-LIMIT
   level: MUST
+  effect: crash
+  provoked_by_gatord: true
   role: target
   needs: file
   chapter: Transport and framing
@@ -114,6 +130,8 @@
 
 - id: T-READ-SPLIT
   level: MUST
+  effect: crash
+  provoked_by_gatord: false
   role: target
   needs: live
   chapter: Transport and framing
@@ -128,6 +146,8 @@
 
 - id: T-READ-BATCH
   level: MUST
+  effect: lost_data
+  provoked_by_gatord: true
   role: target
   needs: live
   chapter: Transport and framing
@@ -141,6 +161,8 @@
 
 - id: T-READ-BURST
   level: SHOULD
+  effect: lost_data
+  provoked_by_gatord: false
   role: target
   needs: live
   chapter: Transport and framing
@@ -154,6 +176,8 @@
 
 - id: T-READ-UNKNOWN
   level: MUST
+  effect: lost_data
+  provoked_by_gatord: false
   role: target
   needs: live
   chapter: Transport and framing
@@ -167,6 +191,8 @@
 
 - id: T-READ-MALFORMED
   level: MUST
+  effect: crash
+  provoked_by_gatord: false
   role: target
   needs: live
   chapter: Transport and framing
@@ -181,6 +207,8 @@
 
 - id: T-READ-LONG
   level: SHOULD
+  effect: lost_data
+  provoked_by_gatord: false
   role: target
   needs: live
   chapter: Transport and framing
@@ -194,6 +222,8 @@
 
 - id: T-READ-OVERSIZE
   level: SHOULD
+  effect: crash
+  provoked_by_gatord: false
   role: target
   needs: live
   chapter: Transport and framing
@@ -209,6 +239,8 @@
 
 - id: T-HANGUP
   level: MUST
+  effect: crash
+  provoked_by_gatord: true
   role: target
   needs: live
   chapter: Transport and framing
@@ -223,6 +255,8 @@
 
 - id: T-HANGUP-HALF
   level: SHOULD
+  effect: crash
+  provoked_by_gatord: false
   role: target
   needs: live
   chapter: Transport and framing
@@ -236,6 +270,8 @@
 
 - id: T-SLOW-HOST
   level: SHOULD
+  effect: lost_data
+  provoked_by_gatord: false
   role: target
   needs: driven
   chapter: Transport and framing
@@ -251,6 +287,8 @@
 
 - id: T-EXIT-PROMPT
   level: SHOULD
+  effect: delay
+  provoked_by_gatord: false
   role: target
   needs: driven
   chapter: Lifecycle
@@ -262,6 +300,8 @@
 
 - id: T-SURVIVE
   level: MUST
+  effect: crash
+  provoked_by_gatord: true
   role: target
   needs: live
   chapter: Lifecycle
@@ -278,6 +318,8 @@
 
 - id: T-META-FIRST
   level: MUST
+  effect: refused
+  provoked_by_gatord: true
   role: target
   needs: file
   chapter: Stream metadata
@@ -291,6 +333,8 @@
 
 - id: T-META-MAGIC
   level: MUST
+  effect: refused
+  provoked_by_gatord: true
   role: target
   needs: file
   chapter: Stream metadata
@@ -304,6 +348,8 @@
 
 - id: T-META-VERSION
   level: MUST
+  effect: refused
+  provoked_by_gatord: true
   role: target
   needs: file
   chapter: Stream metadata
@@ -315,6 +361,8 @@
 
 - id: T-META-LAYOUT
   level: MUST
+  effect: refused
+  provoked_by_gatord: true
   role: target
   needs: file
   chapter: Stream metadata
@@ -330,6 +378,8 @@
 
 - id: T-META-TABLE
   level: MUST
+  effect: refused
+  provoked_by_gatord: true
   role: target
   needs: file
   chapter: Stream metadata
@@ -343,6 +393,8 @@
 
 - id: T-META-ENTRIES
   level: MUST
+  effect: refused
+  provoked_by_gatord: true
   role: target
   needs: file
   chapter: Stream metadata
@@ -357,6 +409,8 @@
 
 - id: T-META-PID
   level: SHOULD
+  effect: wrong_data
+  provoked_by_gatord: true
   role: target
   needs: live
   chapter: Stream metadata
@@ -368,6 +422,8 @@
 
 - id: T-META-REPEAT
   level: SHOULD
+  effect: delay
+  provoked_by_gatord: false
   role: target
   needs: live
   chapter: Stream metadata
@@ -381,6 +437,8 @@
 
 - id: T-META-STOP
   level: SHOULD
+  effect: none
+  provoked_by_gatord: true
   role: target
   needs: file
   chapter: Stream metadata
@@ -396,6 +454,8 @@
 
 - id: T-ACK-WAIT
   level: MUST
+  effect: lost_data
+  provoked_by_gatord: true
   role: target
   needs: live
   chapter: Lifecycle
@@ -410,6 +470,8 @@
 
 - id: T-ACK-DIRECTORY
   level: MUST
+  effect: lost_data
+  provoked_by_gatord: true
   role: target
   needs: live
   chapter: Lifecycle
@@ -423,6 +485,8 @@
 
 - id: T-ACK-REPEAT
   level: MUST
+  effect: lost_data
+  provoked_by_gatord: false
   role: target
   needs: live
   chapter: Lifecycle
@@ -436,6 +500,8 @@
 
 - id: T-DIR-LAYOUT
   level: MUST
+  effect: refused
+  provoked_by_gatord: true
   role: target
   needs: file
   chapter: Counter directory
@@ -450,6 +516,8 @@
 
 - id: T-DIR-STRINGS
   level: MUST
+  effect: refused
+  provoked_by_gatord: true
   role: target
   needs: file
   chapter: Counter directory
@@ -466,6 +534,8 @@
 
 - id: T-DIR-UID-UNIQUE
   level: MUST
+  effect: refused
+  provoked_by_gatord: true
   role: target
   needs: file
   chapter: Counter directory
@@ -479,6 +549,8 @@
 
 - id: T-DIR-NAME-UNIQUE
   level: MUST
+  effect: refused
+  provoked_by_gatord: true
   role: target
   needs: file
   chapter: Counter directory
@@ -492,6 +564,8 @@
 
 - id: T-DIR-REFERENCES
   level: MUST
+  effect: refused
+  provoked_by_gatord: true
   role: target
   needs: file
   chapter: Counter directory
@@ -505,6 +579,8 @@
 
 - id: T-DIR-CORES
   level: MUST
+  effect: wrong_data
+  provoked_by_gatord: true
   role: target
   needs: file
   chapter: Counter directory
@@ -516,6 +592,8 @@
 
 - id: T-DIR-VALUES
   level: MUST
+  effect: wrong_data
+  provoked_by_gatord: true
   role: target
   needs: file
   chapter: Counter directory
@@ -529,6 +607,8 @@
 
 - id: T-DIR-RUNTIME
   level: MUST
+  effect: lost_data
+  provoked_by_gatord: true
   role: target
   needs: file
   chapter: Counter directory
@@ -545,6 +625,8 @@
 
 - id: T-DIR-STABLE
   level: MUST
+  effect: wrong_data
+  provoked_by_gatord: true
   role: target
   needs: file
   chapter: Counter directory
@@ -558,6 +640,8 @@
 
 - id: T-DIR-REQUEST
   level: MUST
+  effect: lost_data
+  provoked_by_gatord: false
   role: target
   needs: live
   chapter: Counter directory
@@ -571,6 +655,8 @@
 
 - id: T-SEL-ECHO
   level: MUST
+  effect: refused
+  provoked_by_gatord: true
   role: target
   needs: live
   chapter: Selection and capture
@@ -587,6 +673,8 @@
 
 - id: T-SEL-FILTER
   level: MUST
+  effect: lost_data
+  provoked_by_gatord: true
   role: target
   needs: live
   chapter: Selection and capture
@@ -601,6 +689,8 @@
 
 - id: T-SEL-PERIOD
   level: MUST
+  effect: wrong_data
+  provoked_by_gatord: true
   role: target
   needs: live
   chapter: Selection and capture
@@ -615,6 +705,8 @@
 
 - id: T-SEL-DISTINCT
   level: SHOULD
+  effect: wrong_data
+  provoked_by_gatord: false
   role: target
   needs: live
   chapter: Selection and capture
@@ -628,6 +720,8 @@
 
 - id: T-SEL-STOP
   level: MUST
+  effect: delay
+  provoked_by_gatord: true
   role: target
   needs: file
   chapter: Selection and capture
@@ -641,6 +735,8 @@
 
 - id: T-SEL-PROMPT
   level: SHOULD
+  effect: delay
+  provoked_by_gatord: false
   role: target
   needs: live
   chapter: Selection and capture
@@ -656,6 +752,8 @@
 
 - id: T-SEL-PER-JOB
   level: MUST
+  effect: lost_data
+  provoked_by_gatord: true
   role: target
   needs: live
   chapter: Selection and capture
@@ -670,6 +768,8 @@
 
 - id: T-CAP-LAYOUT
   level: MUST
+  effect: refused
+  provoked_by_gatord: true
   role: target
   needs: file
   chapter: Selection and capture
@@ -683,6 +783,8 @@
 
 - id: T-CAP-SELECTED
   level: MUST
+  effect: lost_data
+  provoked_by_gatord: true
   role: target
   needs: file
   chapter: Selection and capture
@@ -697,6 +799,8 @@
 
 - id: T-CAP-COMPLETE
   level: MUST
+  effect: lost_data
+  provoked_by_gatord: true
   role: target
   needs: live
   chapter: Selection and capture
@@ -713,6 +817,8 @@
 
 - id: T-CAP-RATE
   level: SHOULD
+  effect: lost_data
+  provoked_by_gatord: true
   role: target
   needs: live
   chapter: Selection and capture
@@ -726,6 +832,8 @@
 
 - id: T-CAP-ORDER
   level: MUST
+  effect: wrong_data
+  provoked_by_gatord: true
   role: target
   needs: file
   chapter: Selection and capture
@@ -739,6 +847,8 @@
 
 - id: T-CAP-TIME
   level: MUST
+  effect: wrong_data
+  provoked_by_gatord: true
   role: target
   needs: file
   chapter: Selection and capture
@@ -753,6 +863,8 @@
 
 - id: T-CAP-CLOCK
   level: MUST
+  effect: wrong_data
+  provoked_by_gatord: true
   role: target
   needs: live
   chapter: Selection and capture
@@ -768,6 +880,8 @@
 
 - id: T-CAP-DELTA
   level: MUST
+  effect: wrong_data
+  provoked_by_gatord: true
   role: target
   needs: driven
   chapter: Selection and capture
@@ -785,6 +899,8 @@
 
 - id: T-CAP-ABSOLUTE
   level: MUST
+  effect: wrong_data
+  provoked_by_gatord: true
   role: target
   needs: driven
   chapter: Selection and capture
@@ -798,6 +914,8 @@
 
 - id: T-TL-DIRECTORY-FIRST
   level: MUST
+  effect: lost_data
+  provoked_by_gatord: true
   role: target
   needs: file
   chapter: Timeline
@@ -812,6 +930,8 @@
 
 - id: T-TL-DIRECTORY-LENGTH
   level: SHOULD
+  effect: none
+  provoked_by_gatord: true
   role: target
   needs: file
   chapter: Timeline
@@ -824,6 +944,8 @@
 
 - id: T-TL-DECLARATIONS
   level: MUST
+  effect: wrong_data
+  provoked_by_gatord: true
   role: target
   needs: file
   chapter: Timeline
@@ -838,6 +960,8 @@
 
 - id: T-TL-LAYOUT
   level: MUST
+  effect: lost_data
+  provoked_by_gatord: true
   role: target
   needs: file
   chapter: Timeline
@@ -853,6 +977,8 @@
 
 - id: T-TL-ACTIVATE
   level: MUST
+  effect: lost_data
+  provoked_by_gatord: true
   role: target
   needs: live
   chapter: Timeline
@@ -867,6 +993,8 @@
 
 - id: T-TL-ACTIVATE-REPEAT
   level: SHOULD
+  effect: none
+  provoked_by_gatord: true
   role: target
   needs: live
   chapter: Timeline
@@ -880,6 +1008,8 @@
 
 - id: T-TL-LOAD
   level: MUST
+  effect: lost_data
+  provoked_by_gatord: true
   role: target
   needs: driven
   chapter: Timeline
@@ -895,6 +1025,8 @@
 
 - id: T-TL-STRUCTURE
   level: MUST
+  effect: lost_data
+  provoked_by_gatord: true
   role: target
   needs: driven
   chapter: Timeline
@@ -910,6 +1042,8 @@
 
 - id: T-TL-STRUCTURE-LARGE
   level: SHOULD
+  effect: lost_data
+  provoked_by_gatord: true
   role: target
   needs: driven
   chapter: Timeline
@@ -923,6 +1057,8 @@
 
 - id: T-TL-DEACTIVATE
   level: MUST
+  effect: delay
+  provoked_by_gatord: true
   role: target
   needs: driven
   chapter: Timeline
@@ -937,6 +1073,8 @@
 
 - id: T-TL-COMPLETE
   level: MUST
+  effect: lost_data
+  provoked_by_gatord: true
   role: target
   needs: driven
   chapter: Timeline
@@ -953,6 +1091,8 @@
 
 - id: T-TL-ACCURATE
   level: MUST
+  effect: wrong_data
+  provoked_by_gatord: true
   role: target
   needs: driven
   chapter: Timeline
@@ -968,6 +1108,8 @@
 
 - id: T-TL-UNLOAD
   level: SHOULD
+  effect: lost_data
+  provoked_by_gatord: true
   role: target
   needs: driven
   chapter: Timeline
@@ -983,6 +1125,8 @@
 
 - id: T-TL-BUSY
   level: SHOULD
+  effect: lost_data
+  provoked_by_gatord: true
   role: target
   needs: live
   chapter: Timeline
@@ -1000,6 +1144,8 @@
 
 - id: T-TL-REFERENCES
   level: MUST
+  effect: lost_data
+  provoked_by_gatord: true
   role: target
   needs: file
   chapter: Timeline
@@ -1015,6 +1161,8 @@
 
 - id: T-TL-GUID-UNIQUE
   level: MUST
+  effect: wrong_data
+  provoked_by_gatord: true
   role: target
   needs: file
   chapter: Timeline
@@ -1028,6 +1176,8 @@
 
 - id: T-TL-GUID-RANGE
   level: SHOULD
+  effect: none
+  provoked_by_gatord: true
   role: target
   needs: file
   chapter: Timeline
@@ -1041,6 +1191,8 @@
 
 - id: T-TL-LIFETIME
   level: MUST
+  effect: wrong_data
+  provoked_by_gatord: true
   role: target
   needs: file
   chapter: Timeline
@@ -1054,6 +1206,8 @@
 
 - id: T-TL-ONE-PARENT
   level: MUST
+  effect: wrong_data
+  provoked_by_gatord: true
   role: target
   needs: file
   chapter: Timeline
@@ -1069,6 +1223,8 @@
 
 - id: T-TL-LINKS
   level: MUST
+  effect: wrong_data
+  provoked_by_gatord: true
   role: target
   needs: file
   chapter: Timeline
@@ -1086,6 +1242,8 @@
 
 - id: T-TL-SINGLE
   level: MUST
+  effect: wrong_data
+  provoked_by_gatord: true
   role: target
   needs: file
   chapter: Timeline
@@ -1103,6 +1261,8 @@
 
 - id: T-TL-PARTS
   level: MUST
+  effect: lost_data
+  provoked_by_gatord: true
   role: target
   needs: file
   chapter: Timeline
@@ -1120,6 +1280,8 @@
 
 - id: T-TL-CYCLE
   level: MUST
+  effect: wrong_data
+  provoked_by_gatord: true
   role: target
   needs: file
   chapter: Timeline
@@ -1133,6 +1295,8 @@
 
 - id: T-TL-PROCESS
   level: SHOULD
+  effect: wrong_data
+  provoked_by_gatord: true
   role: target
   needs: file
   chapter: Timeline
@@ -1146,6 +1310,8 @@
 
 - id: T-TL-NESTING
   level: MUST
+  effect: wrong_data
+  provoked_by_gatord: true
   role: target
   needs: file
   chapter: Timeline
@@ -1161,6 +1327,8 @@
 
 - id: T-TL-ORDER
   level: MUST
+  effect: wrong_data
+  provoked_by_gatord: true
   role: target
   needs: file
   chapter: Timeline
@@ -1176,6 +1344,8 @@
 
 - id: T-TL-TIME
   level: MUST
+  effect: wrong_data
+  provoked_by_gatord: true
   role: target
   needs: driven
   chapter: Timeline
@@ -1191,6 +1361,8 @@
 
 - id: T-TL-CLOCK
   level: MUST
+  effect: wrong_data
+  provoked_by_gatord: true
   role: target
   needs: file
   chapter: Timeline
@@ -1205,6 +1377,8 @@
 
 - id: H-ACK
   level: MUST
+  effect: refused
+  provoked_by_gatord: false
   role: host
   needs: live
   chapter: The host
@@ -1221,6 +1395,8 @@
 
 - id: H-ACK-WAIT
   level: MUST
+  effect: refused
+  provoked_by_gatord: false
   role: host
   needs: live
   chapter: The host
@@ -1232,6 +1408,8 @@
 
 - id: H-META-REPEAT
   level: MUST
+  effect: refused
+  provoked_by_gatord: false
   role: host
   needs: live
   chapter: The host
@@ -1243,6 +1421,8 @@
 
 - id: H-META-REJECT
   level: SHOULD
+  effect: wrong_data
+  provoked_by_gatord: false
   role: host
   needs: live
   chapter: The host
@@ -1256,6 +1436,8 @@
 
 - id: H-BYTE-ORDER
   level: MUST
+  effect: refused
+  provoked_by_gatord: false
   role: host
   needs: live
   chapter: The host
@@ -1269,6 +1451,8 @@
 
 - id: H-READ-SPLIT
   level: MUST
+  effect: lost_data
+  provoked_by_gatord: false
   role: host
   needs: live
   chapter: The host
@@ -1283,6 +1467,8 @@
 
 - id: H-READ-UNKNOWN
   level: SHOULD
+  effect: lost_data
+  provoked_by_gatord: false
   role: host
   needs: live
   chapter: The host
@@ -1294,6 +1480,8 @@
 
 - id: H-READ-LARGE
   level: MUST
+  effect: lost_data
+  provoked_by_gatord: false
   role: host
   needs: live
   chapter: The host
@@ -1309,6 +1497,8 @@
 
 - id: H-COMMANDS
   level: MUST
+  effect: lost_data
+  provoked_by_gatord: false
   role: host
   needs: live
   chapter: The host
@@ -1323,6 +1513,8 @@
 
 - id: H-WHOLE-WRITE
   level: MUST
+  effect: crash
+  provoked_by_gatord: false
   role: host
   needs: live
   chapter: The host
@@ -1338,6 +1530,8 @@
 
 - id: H-SELECT-KNOWN
   level: SHOULD
+  effect: lost_data
+  provoked_by_gatord: false
   role: host
   needs: live
   chapter: The host
@@ -1352,6 +1546,8 @@
 
 - id: H-DIRECTORY
   level: MUST
+  effect: wrong_data
+  provoked_by_gatord: false
   role: host
   needs: driven
   chapter: The host
@@ -1366,6 +1562,8 @@
 
 - id: H-ECHO
   level: MUST
+  effect: lost_data
+  provoked_by_gatord: false
   role: host
   needs: live
   chapter: The host
@@ -1383,6 +1581,8 @@
 
 - id: H-RACES
   level: MUST
+  effect: lost_data
+  provoked_by_gatord: false
   role: host
   needs: live
   chapter: The host
@@ -1399,6 +1599,8 @@
 
 - id: H-PER-JOB
   level: MUST
+  effect: lost_data
+  provoked_by_gatord: false
   role: host
   needs: live
   chapter: The host
@@ -1415,6 +1617,8 @@
 
 - id: H-CAPTURE
   level: MUST
+  effect: wrong_data
+  provoked_by_gatord: false
   role: host
   needs: driven
   chapter: The host
@@ -1430,6 +1634,8 @@
 
 - id: H-TIMELINE
   level: MUST
+  effect: wrong_data
+  provoked_by_gatord: false
   role: host
   needs: driven
   chapter: The host
@@ -1444,6 +1650,8 @@
 
 - id: H-TIMELINE-FURTHER
   level: MUST
+  effect: lost_data
+  provoked_by_gatord: false
   role: host
   needs: driven
   chapter: The host
@@ -1460,6 +1668,8 @@
 
 - id: H-TIMELINE-ORDER
   level: MUST
+  effect: lost_data
+  provoked_by_gatord: false
   role: host
   needs: driven
   chapter: The host
@@ -1475,6 +1685,8 @@
 
 - id: H-DRAIN
   level: MUST
+  effect: lost_data
+  provoked_by_gatord: false
   role: host
   needs: live
   chapter: The host
@@ -1491,6 +1703,8 @@
 
 - id: H-SURVIVE
   level: MUST
+  effect: crash
+  provoked_by_gatord: false
   role: host
   needs: live
   chapter: The host
@@ -1507,6 +1721,8 @@
 
 - id: H-CLOSE
   level: SHOULD
+  effect: refused
+  provoked_by_gatord: false
   role: host
   needs: live
   chapter: The host
@@ -1518,6 +1734,8 @@
 
 - id: H-SEPARATE
   level: MUST
+  effect: wrong_data
+  provoked_by_gatord: false
   role: host
   needs: driven
   chapter: The host
@@ -1534,6 +1752,8 @@
 
 - id: H-CONCURRENT
   level: SHOULD
+  effect: refused
+  provoked_by_gatord: false
   role: host
   needs: live
   chapter: The host

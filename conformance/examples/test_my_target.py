@@ -1,48 +1,31 @@
 """The suite inside your own tests: one test for each requirement, and a case of your own.
 
-Copy this file, put your adapter in COMMAND, and run `pytest`.
+Copy this file, and run `ADAPTER=./my-adapter pytest`. BASELINE can name a file of known violations.
 """
 
 import os
-import sys
+import shlex
 
-import pytest
+from pipeprof_conformance import Case
+from pipeprof_conformance.pytest_plugin import requirement_tests
+from pipeprof_conformance.target.steps import Ack, Await, Barrier, Select, Tell, send
 
-import pipeprof_conformance as suite
-from pipeprof_conformance.target.steps import Ack, Activate, Await, Barrier, Select, Tell, send
+# Without ADAPTER, this tests the suite's own reference.
+COMMAND = shlex.split(os.environ.get("ADAPTER", "")) or None
 
-COMMAND = [sys.executable, "-m", "pipeprof_conformance", "target", "--driven"]
-OPTIONS = {"driven": True, "address": f"my-target-{os.getpid()}"}
-
-
-@pytest.fixture(scope="module")
-def results():
-    report = suite.run_target(COMMAND, examples=0, **OPTIONS)
-    assert not report.problems
-    return {result.id: result for result in report.requirements}
+test_requirement = requirement_tests(
+    "target", COMMAND, driven=True, jobs=8, baseline=os.environ.get("BASELINE")
+)
 
 
-@pytest.mark.parametrize("requirement", suite.requirement_ids("target"))
-def test_requirement(results, requirement):
-    result = results[requirement]
-    if result.verdict == "not_exercised":
-        pytest.skip(result.note or "nothing made it apply")
-    assert result.verdict == "held", result.note or [each.message for each in result.findings]
-
-
-def test_an_unload_while_sampling_and_reporting():
+def test_three_inferences_are_counted(pipeprof):
     steps = [
         send(Ack()),
-        send(Activate()),
-        send(Select(period=20_000, uids=(0, 1))),
+        send(Select(period=20_000, uids=(4,))),
         Tell("load 2"),
         Tell("infer 3"),
-        Tell("unload"),
-        Await("samples", 3),
         Barrier(),
+        Await("samples", 3),
     ]
-    case = suite.Case("unload-while-sampling", steps)
-    report = suite.run_target(
-        COMMAND, cases=[case], strict=True, require="T-TL-COMPLETE", **OPTIONS
-    )
-    assert report.exit_status == 0, report.conclusion
+    received = pipeprof.run_case(Case("three-inferences", steps), COMMAND, driven=True)
+    assert received.total("Inferences run") == 3

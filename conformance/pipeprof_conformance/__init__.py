@@ -12,18 +12,22 @@ if TYPE_CHECKING:
     from pipeprof_conformance.judging.report import Report, Result
     from pipeprof_conformance.library.checking import check
     from pipeprof_conformance.library.options import Case
-    from pipeprof_conformance.library.testing import replay, run_host, run_target
+    from pipeprof_conformance.library.received import Received
+    from pipeprof_conformance.library.replaying import replay
+    from pipeprof_conformance.library.testing import run_case, run_host, run_target
     from pipeprof_conformance.model.requirements import requirement_ids
     from pipeprof_conformance.support.errors import UsageError
 
 __all__ = [
     "Case",
+    "Received",
     "Report",
     "Result",
     "UsageError",
     "check",
     "replay",
     "requirement_ids",
+    "run_case",
     "run_host",
     "run_target",
 ]
@@ -34,7 +38,9 @@ _MODULES = {
     "Result": "judging.report",
     "UsageError": "support.errors",
     "check": "library.checking",
-    "replay": "library.testing",
+    "replay": "library.replaying",
+    "Received": "library.received",
+    "run_case": "library.testing",
     "requirement_ids": "model.requirements",
     "run_host": "library.testing",
     "run_target": "library.testing",

@@ -34,6 +34,8 @@ _KINDS: dict[str, Callable[..., str]] = {
     "version": conformance.version,
     "classes": conformance.classes,
     "options": conformance.options,
+    "effects": conformance.effects,
+    "causes": implementations.causes,
     "limits": conformance.limits,
     "thresholds": thresholds.as_table,
     "glossary": behaviour.glossary,

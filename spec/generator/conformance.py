@@ -56,6 +56,12 @@ def options() -> str:
     )
 
 
+def effects() -> str:
+    return table(
+        ("Effect", "Means that"), ((code([e]), t) for e, t in resolved()["effects"].items())
+    )
+
+
 def limits() -> str:
     return "\n".join(f"- {each}" for each in resolved()["limits"])
 

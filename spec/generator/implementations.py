@@ -8,7 +8,7 @@ from typing import Any
 
 from . import ROOT
 from .markdown import table
-from .requirements import by_id, linked
+from .requirements import arm_nn_causes, by_id, linked
 
 _NAMES = {"armnn": "Arm NN", "gatordmock": "GatordMock"}
 _NOT_RUN = re.compile(r"\bgatord\b")
@@ -47,6 +47,25 @@ def departures(role: str) -> str:
             for reason, how in by_reason.items()
         ]
     return table(("Requirement", "Level", *subjects, "What happens"), rows)
+
+
+def causes() -> str:
+    """A section for each cause of Arm NN's departures. Exits if a baseline has one with no cause."""
+    explained = {id_ for each in arm_nn_causes() for id_ in each["requirements"]}
+    listed = {id_ for name, its in _baselines().items() if "Arm NN" in name for id_ in its}
+    if missing := sorted(listed - explained):
+        raise SystemExit(f"arm-nn.yaml gives no cause for {', '.join(missing)}")
+    return "\n\n".join(
+        "\n".join(
+            [
+                f"### {each['title']}\n",
+                f"- Departures: {linked(', '.join(each['requirements']))}",
+                *(f"- In `{e['file']}`: `{e['function']}`" for e in each["places"]),
+                f"- Fix: {linked(each['fix'])}",
+            ]
+        )
+        for each in arm_nn_causes()
+    )
 
 
 def other_departures() -> str:

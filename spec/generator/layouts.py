@@ -21,7 +21,16 @@ def layout(name: str, type_name: str | None = None) -> str:
     """A diagram and a table of a format, or of one of its types."""
     root = formats()[name]
     record = root["types"][type_name] if type_name else root
-    return _diagram(record, root) + "\n\n" + _fields(record, root)
+    return (
+        _diagram(record, root)
+        + "\n\n"
+        + table(("At", "Field", "Type", "Meaning"), _fields(record, root))
+    )
+
+
+def fields_of(name: str) -> list[tuple[str, ...]]:
+    """The place, the name, the type and the meaning of each field of a format."""
+    return _fields(formats()[name], formats()[name])
 
 
 def _type_name(field: Record) -> str:
@@ -96,7 +105,7 @@ def _diagram(record: Record, root: Record) -> str:
     return fenced([lines[0] if has_parts else "byte", *lines[1:], border(above)])
 
 
-def _fields(record: Record, root: Record) -> str:
+def _fields(record: Record, root: Record) -> list[tuple[str, ...]]:
     def row(place: str, name: str, kind: str, field: Record) -> tuple[str, ...]:
         count = {"eos": ", to the end", "expr": f" × `{field.get('repeat-expr')}`"}
         kind += count.get(field.get("repeat", ""), "")
@@ -115,4 +124,4 @@ def _fields(record: Record, root: Record) -> str:
         for name, field in instances.items()
         if "pos" in field
     ]
-    return table(("At", "Field", "Type", "Meaning"), rows)
+    return rows

@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from typing import Any
 
 import yaml
 
@@ -12,6 +13,8 @@ ID = re.compile(r"\b[TH](?:-[A-Z]+)+\b")
 FIELDS = [
     "id",
     "level",
+    "effect",
+    "provoked_by_gatord",
     "role",
     "needs",
     "chapter",
@@ -34,6 +37,19 @@ def by_id() -> dict[str, dict[str, str]]:
     return checked(yaml.safe_load((SPEC / "requirements.yaml").read_text()))
 
 
+@cache
+def _effects() -> dict[str, str]:
+    effects: dict[str, str] = yaml.safe_load((SPEC / "conformance.yaml").read_text())["effects"]
+    return effects
+
+
+@cache
+def arm_nn_causes() -> list[dict[str, Any]]:
+    """The causes of Arm NN's departures, each with its places in the source and its fix."""
+    causes: list[dict[str, Any]] = yaml.safe_load((SPEC / "arm-nn.yaml").read_text())
+    return causes
+
+
 def checked(entries: list[dict[str, str]]) -> dict[str, dict[str, str]]:
     """The entries by id. Exits at the first that the chapters couldn't be written from."""
     found: dict[str, dict[str, str]] = {}
@@ -47,7 +63,7 @@ def checked(entries: list[dict[str, str]]) -> dict[str, dict[str, str]]:
 def _problem_with(entry: dict[str, str]) -> str | None:
     if missing := [field for field in FIELDS if field not in entry]:
         return f"it lacks {', '.join(missing)}"
-    choices = {"level": ("MUST", "SHOULD"), "role": ("target", "host")}
+    choices = {"level": ("MUST", "SHOULD"), "role": ("target", "host"), "effect": _effects()}
     for field, values in (*choices.items(), ("needs", _NEEDS), ("origin", _ORIGINS)):
         if entry[field] not in values:
             return f"its {field} is {entry[field]!r}, and must be one of {', '.join(values)}"
@@ -82,7 +98,21 @@ def _section(each: dict[str, str], places: list[str]) -> str:
         each["wording"],
         "",
         f"- Why: {each['reason']}",
+        f"- Effect: at worst, {_effects()[each['effect']]}."
+        + " gatord provokes it." * bool(each["provoked_by_gatord"]),
         f"- Origin: {_ORIGINS[each['origin']]}. Testing it needs {_NEEDS[each['needs']]}.",
         f"- In the reference: {', '.join(places)}",
     ]
-    return "\n".join([*lines, f"- Known: {each['known']}"] if each["known"] else lines)
+    lines += [f"- Known: {each['known']}"] * bool(each["known"])
+    causes = [
+        f"[{cause['title']}](real-implementations.md#{anchor(cause['title'])})"
+        for cause in arm_nn_causes()
+        if each["id"] in cause["requirements"]
+    ]
+    return "\n".join(
+        [*lines, f"- Where to look in Arm NN: {'; '.join(causes)}"] if causes else lines
+    )
+
+
+def anchor(heading: str) -> str:
+    return re.sub(r"[^a-z0-9_ -]", "", heading.lower()).replace(" ", "-")

@@ -5,8 +5,8 @@ from typing import Any
 
 import yaml
 
-from . import ROOT, SPEC, Files, conformance
-from .requirements import by_id
+from . import ROOT, SPEC, Files, conformance, vocabulary
+from .requirements import arm_nn_causes, by_id
 
 PACKAGE = ROOT / "conformance/pipeprof_conformance/model/generated"
 
@@ -22,6 +22,8 @@ def generate() -> Files:
     return {
         PACKAGE / "requirements.json": json.dumps(requirements, indent=1) + "\n",
         PACKAGE / "conformance.json": json.dumps(conformance.resolved(), indent=1) + "\n",
+        PACKAGE / "arm-nn.json": json.dumps(arm_nn_causes(), indent=1) + "\n",
+        PACKAGE / "vocabulary.json": json.dumps(vocabulary.entries(), indent=1) + "\n",
         PACKAGE / "model.json": json.dumps(table, indent=1) + "\n",
     }
 

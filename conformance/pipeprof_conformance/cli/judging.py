@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -25,6 +25,8 @@ from .options import (
     split_at_dashes,
 )
 from .reporting import ReportFlags, option_groups, print_and_exit
+
+_LOG_LINE_SECONDS = 15
 
 test = typer.Typer(no_args_is_help=True)
 
@@ -66,7 +68,11 @@ class TestFlags:
     driven: Annotated[bool, typer.Option("--driven", help="COMMAND is an adapter.")] = False
     cases: Annotated[
         list[str] | None,
-        typer.Option("--cases", metavar="GLOB", help="Run only these scripted cases. Repeatable."),
+        typer.Option(
+            "--cases",
+            metavar="GLOB",
+            help="Run only these scripted cases. Repeatable. `list` lists them.",
+        ),
     ] = None
     jobs: Annotated[
         int | None,
@@ -122,9 +128,11 @@ def check(
     def judge() -> "suite.Report":
         with reading_progress(file) as progress:
             hashes = bool(options.json or options.junit or options.html)  # Only these show them.
-            return suite.check(file, host_file, progress=progress, hashes=hashes, **asdict(options))
+            return suite.check(
+                file, host_file, progress=progress, hashes=hashes, **options.for_the_library()
+            )
 
-    print_and_exit(judge)
+    print_and_exit(judge, options)
 
 
 @test.command("target", cls=StartsAProgram)
@@ -137,12 +145,9 @@ def test_target(
     reconnects: _Reconnects = False,
 ) -> None:
     """Play host to COMMAND, started afresh for each case."""
-    _live(
-        partial(suite.run_target, command_in(command) or None, reconnects=reconnects),
-        subject,
-        testing,
-        options,
-    )
+    _list_cases_if_asked("target", testing)
+    call = partial(suite.run_target, command_in(command) or None, reconnects=reconnects)
+    _live(call, options, subject, testing)
 
 
 @test.command("host", cls=StartsAProgram)
@@ -151,7 +156,8 @@ def test_host(
     subject: SubjectFlags, testing: TestFlags, options: ReportFlags, command: _Command = None
 ) -> None:
     """Play target to COMMAND, which is restarted if it dies."""
-    _live(partial(suite.run_host, command_in(command) or None), subject, testing, options)
+    _list_cases_if_asked("host", testing)
+    _live(partial(suite.run_host, command_in(command) or None), options, subject, testing)
 
 
 app.add_typer(test, name="test", help="Test a target or a host, live.")
@@ -164,7 +170,7 @@ def replay(
         list[str],
         typer.Argument(
             metavar="FILE... [-- COMMAND...]",
-            help="Failures from --save-failures, or their folder. Then the program, "
+            help="JSON reports, failures from --save-failures, or their folder. Then the program, "
             "which is the reference by default.",
         ),
     ],
@@ -172,16 +178,25 @@ def replay(
     options: ReportFlags,
     reconnects: _Reconnects = False,
 ) -> None:
-    """Perform the steps of saved failures again, and judge the result."""
+    """See whether the violations in a report, or saved failures, are fixed."""
     files, command = split_at_dashes(arguments)
-    _live(partial(suite.replay, files, command or None, reconnects=reconnects), subject, options)
+    _live(partial(suite.replay, files, command or None, reconnects=reconnects), options, subject)
 
 
-def _live(call: Callable[..., "suite.Report"], *groups: Any) -> None:
-    options = {name: value for group in groups for name, value in asdict(group).items()}
+def _list_cases_if_asked(role: Literal["target", "host"], testing: TestFlags) -> None:
+    if "list" in (testing.cases or ()):
+        from pipeprof_conformance.tools.explaining import list_of_cases
+
+        print(*list_of_cases(role), sep="\n")
+        raise typer.Exit
+
+
+def _live(call: Callable[..., "suite.Report"], flags: ReportFlags, *groups: Any) -> None:
+    options = flags.for_the_library()
+    options |= {name: value for group in groups for name, value in asdict(group).items()}
 
     def judge() -> "suite.Report":
-        with announcing() as progress:
+        with announcing(every=_LOG_LINE_SECONDS) as progress:
             return call(progress=progress, **options)
 
-    print_and_exit(judge)
+    print_and_exit(judge, flags)

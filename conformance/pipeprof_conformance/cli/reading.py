@@ -1,13 +1,12 @@
 """`decode` and `explain`."""
 
 from pathlib import Path
-from textwrap import fill
 from typing import Annotated
 
 import typer
 
+from pipeprof_conformance.library.options import globs
 from pipeprof_conformance.support.errors import UsageError
-from pipeprof_conformance.support.text import quoted
 
 from .app import app
 
@@ -19,42 +18,45 @@ def decode(
     ],
     as_json: Annotated[bool, typer.Option("--json", help="JSON Lines, one packet a line.")] = False,
     as_hex: Annotated[
-        bool, typer.Option("--hex", help="Every byte, with the field that it is in.")
+        bool,
+        typer.Option("--hex", help="Every byte, with the field that it is in and its raw value."),
     ] = False,
+    graph: Annotated[bool, typer.Option("--graph", help="The timeline as a tree.")] = False,
+    types: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--type",
+            metavar="NAME",
+            help="Only these packets, by name or as in 0/4. Takes commas, and can be repeated.",
+        ),
+    ] = None,
+    host_file: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="Show the host's commands too, each just before its reply.",
+        ),
+    ] = None,
 ) -> None:
-    """Print the packets of a capture or a transcript."""
-    from pipeprof_conformance.tools.decoding import entries_of, render
+    """Print the packets of a capture or a transcript, and what they mean."""
+    from pipeprof_conformance.tools.decoding import as_tree, decoded, entries_of
 
-    for entry in entries_of(file):
-        print(render(entry, as_json=as_json, as_hex=as_hex))
+    if graph and (as_json or as_hex or types):
+        raise UsageError("--graph prints no packets, so it doesn't go with --json, --hex or --type")
+    entries = entries_of(file, host_file)
+    for text in (
+        as_tree(entries)
+        if graph
+        else decoded(
+            entries, globs(types), in_json=as_json, in_hex=as_hex, with_senders=bool(host_file)
+        )
+    ):
+        print(text)
 
 
 @app.command()
-def explain(requirement: Annotated[str | None, typer.Argument(metavar="[ID]")] = None) -> None:
-    """List the requirements, or explain one."""
-    from pipeprof_conformance.model.requirements import ORIGINS, REQUIREMENTS, nearest
+def explain(words: Annotated[list[str] | None, typer.Argument(metavar="[WORD]")] = None) -> None:
+    """Explain a requirement, a packet (0/4, or its name), a case or a term, or list the requirements."""
+    from pipeprof_conformance.tools.explaining import explanation, list_of_requirements
 
-    if requirement is None:
-        for each in REQUIREMENTS.values():
-            print(f"{each.id:22} {each.level:6} {each.needs:6} {each.summary}")
-        return
-    found = REQUIREMENTS.get(requirement.strip().upper())
-    if found is None:
-        raise UsageError(
-            f"there is no requirement {quoted(requirement)}. The nearest is {nearest(requirement)}, "
-            "and `pipeprof explain` lists them all."
-        )
-    needs = {
-        "file": "a capture file, or live",
-        "live": "a live test",
-        "driven": "a test with --driven",
-    }
-    print(f"{found.id} ({found.level}, {found.role}): {found.summary}")
-    for paragraph in (
-        found.wording,
-        f"Why: {found.reason}",
-        f"Known: {found.known}" if found.known else "",
-        f"Origin: {ORIGINS[found.origin]}. Chapter: {found.chapter}. Judged from {needs[found.needs]}.",
-    ):
-        if paragraph:
-            print("\n" + fill(paragraph, 100, break_on_hyphens=False))
+    print(explanation(" ".join(words)) if words else "\n".join(list_of_requirements()))

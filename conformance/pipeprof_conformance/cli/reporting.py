@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, fields
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NoReturn
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def _globs(flag: str, help_: str) -> Any:
-    return typer.Option(flag, metavar="GLOB", help=f"{help_} Repeatable.")
+    return typer.Option(flag, metavar="GLOB", help=f"{help_} Takes commas, and can be repeated.")
 
 
 @dataclass
@@ -41,12 +41,19 @@ class ReportFlags:
         Path | None, output_option(help="Write a baseline, or bring the one in FILE up to date.")
     ] = None
     force: ForceOption = False
+    verbose: Annotated[
+        bool,
+        typer.Option("--verbose", "-v", help="Print all findings, the held ids and the discounts."),
+    ] = False
     strict: Annotated[bool, typer.Option("--strict", help="Fail on a violated SHOULD too.")] = False
     only: Annotated[list[str] | None, _globs("--only", "Judge only these requirements.")] = None
     skip: Annotated[list[str] | None, _globs("--skip", "Leave these requirements out.")] = None
     require: Annotated[
         list[str] | None, _globs("--require", "Exit with 2 unless these are exercised.")
     ] = None
+
+    def for_the_library(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if name != "verbose"}
 
 
 def option_groups(command: Callable[..., None]) -> Callable[..., None]:
@@ -73,7 +80,7 @@ def option_groups(command: Callable[..., None]) -> Callable[..., None]:
     return flattened
 
 
-def print_and_exit(judge: Callable[[], "Report"]) -> NoReturn:
+def print_and_exit(judge: Callable[[], "Report"], flags: ReportFlags) -> NoReturn:
     """Print the report that a call to the library gives, and exit with its status."""
     from pipeprof_conformance.library.reporting import Interrupted, NotWritten
 
@@ -82,18 +89,18 @@ def print_and_exit(judge: Callable[[], "Report"]) -> NoReturn:
     except Interrupted as interruption:
         report = interruption.report
     except NotWritten as error:
-        _print(error.report)
+        _print(error.report, flags)
         raise
-    _print(report)
+    _print(report, flags)
     raise typer.Exit(report.exit_status)
 
 
-def _print(report: "Report") -> None:
+def _print(report: "Report", flags: ReportFlags) -> None:
     from pipeprof_conformance.reports import terminal
 
     if report.count("not_exercised") < len(report.requirements) or not report.problems:
         try:
-            terminal.show(report)
+            terminal.show(report, verbose=flags.verbose, json_file=flags.json)
         except BrokenPipeError:  # The exit status is the verdict, read or not.
             abandon_stdout()
     for problem in report.problems:

@@ -1,6 +1,5 @@
 """`pipeprof watch`."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -52,4 +51,5 @@ def watch(
     from pipeprof_conformance.library import watching
 
     where = {"to": to, "address": address, "duration": duration, "time_scale": time_scale}
-    print_and_exit(lambda: watching.watch(command_in(command), output, where | asdict(options)))
+    where |= options.for_the_library()
+    print_and_exit(lambda: watching.watch(command_in(command), output, where), options)

@@ -10,6 +10,7 @@ from pipeprof_conformance.judging.transcript import Setting, Transcript
 
 from .cases import ScriptedCase, SubjectCapabilities
 from .late_failures import LateFailures, Waiting
+from .libraries import Libraries
 from .link import Link, Subject
 from .performer import Performer
 
@@ -38,6 +39,7 @@ class Attempts(Generic[Step]):
         self.suite, self.subject, self.announce = suite, subject, announce
         self.has_late_failures = bool(suite.waiting and subject.serves_many_cases)
         self.priority: Priority = "alone"
+        self._libraries = Libraries()
         self._late = None
         if suite.waiting and self.has_late_failures:
             self._late = LateFailures(subject, self._perform, suite.waiting)
@@ -65,8 +67,11 @@ class Attempts(Generic[Step]):
             if self.priority != "alone":
                 link.share_the_machine(gives_way=self.priority == "low")
             performer = self.suite.performer(link)
+            self._libraries.note(link.local_pids())
             performer.run(script.steps)
+            self._libraries.note(link.local_pids())  # It may have loaded a backend meanwhile.
             judgement = performer.finish(script, self.suite.judge)
+        judgement.libraries = self._libraries.digests()
         if link.exit and self._late:
             self.announce(f"the host {describe_exit(link.exit.status)}, and will be started again")
         if any(each.breach.symptom for each in judgement.charges):

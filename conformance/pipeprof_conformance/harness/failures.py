@@ -1,18 +1,14 @@
 """Saved failures: the concrete steps that broke a requirement, for `pipeprof replay`."""
 
-import codecs
-import os
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from pipeprof_conformance.judging.judgement import Script
 from pipeprof_conformance.judging.policy import Ruling
 from pipeprof_conformance.model.requirements import REQUIREMENTS, Role
 from pipeprof_conformance.support.errors import UsageError
-from pipeprof_conformance.support.files import read_file, write_text
+from pipeprof_conformance.support.files import write_text
 
 FORMAT = "pipeprof-failure"
 VERSION = 1
@@ -29,41 +25,13 @@ class SavedFailure(msgspec.Struct, frozen=True, kw_only=True):
     """The finding, for the reader. Replaying doesn't use it."""
     steps: tuple[dict[str, Any], ...] = ()
 
-    def script(self, step_type: Any, path: Path) -> Script[Any]:
-        """Its steps, as the classes in the union `step_type`. Raises UsageError."""
-        try:
-            steps = msgspec.convert(self.steps, tuple[step_type, ...])
-        except msgspec.ValidationError as error:
-            raise UsageError(f"{path} has a step that can't be performed: {error}") from None
-        return Script(self.case, (self.requirement,), steps)
 
-
-def load_failures(paths: Iterable[Path]) -> dict[Path, SavedFailure]:
-    """At least one saved failure, all of one role. A folder stands for the JSON files in it."""
-    failures: dict[Path, SavedFailure] = {}
-    for path in paths:
-        if not (files := sorted(path.glob("*.json")) if os.path.isdir(path) else [path]):  # noqa: PTH112
-            raise UsageError(f"the folder {path} has no saved failure")
-        failures |= {each: load_failure(each) for each in files}
-    by_role = {each.role: path for path, each in failures.items()}
-    if not by_role:
-        raise UsageError("there is nothing to replay: name a saved failure, before any `--`")
-    if len(by_role) > 1:
-        raise UsageError(
-            f"{by_role['target']} is a target's failure and {by_role['host']} a host's, "
-            "so they can't be replayed on one program"
-        )
-    return failures
-
-
-def load_failure(path: Path) -> SavedFailure:
-    hint = "`pipeprof test --save-failures DIR` writes those, and a COMMAND goes after `--`."
+def parse_failure(text: str, path: Path) -> SavedFailure:
+    hint = "`pipeprof test` writes those with --json or --save-failures, and a COMMAND goes after `--`."
     try:
-        saved = msgspec.json.decode(
-            read_file(path).removeprefix(codecs.BOM_UTF8), type=SavedFailure
-        )
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise UsageError(f"{path} is no saved failure: {error}. {hint}") from None
+        saved = msgspec.json.decode(text, type=SavedFailure)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise UsageError(f"{path} is no saved failure or report: {error}. {hint}") from None
     if saved.format == FORMAT and saved.version > VERSION:
         raise UsageError(
             f"{path} is a saved failure of version {saved.version}, and this release reads up to "

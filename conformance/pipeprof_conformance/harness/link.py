@@ -67,6 +67,10 @@ class Link(ABC):
     def share_the_machine(self, *, gives_way: bool) -> None:  # noqa: B027 (only real links do)
         """Note that other cases are running too. With `gives_way`, lower the subject's priority."""
 
+    def local_pids(self) -> list[int]:
+        """The subject's processes, if it runs on this machine."""
+        return []
+
     def unread(self, connection: int) -> int:
         """About how much of what we wrote the subject has yet to read. 0 if that isn't known."""
         return 0

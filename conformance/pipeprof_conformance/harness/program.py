@@ -52,6 +52,8 @@ class ProcessTree:
         private: bool = False,
     ) -> None:
         self.name = shlex.join(command)
+        self.is_reference = isinstance(command, Preloaded)
+        """If so, it is forked from us, and its libraries are the suite's own."""
         self.started = time.monotonic_ns()
         self.listener: socket.socket | None = None
         self._ended: dict[int, int] = {}

@@ -88,12 +88,12 @@ class Run(Generic[Step]):
     def scripts(self, cases: Sequence[ScriptedCase]) -> Iterator[tuple[ScriptedCase, Script[Step]]]:
         """The cases that can be run, each built from the capabilities known by its turn."""
         self.cases_to_come, self._cases_planned = deque(cases), len(cases)
-        for number in range(1, len(cases) + 1):
+        while self.cases_to_come:
             case = self.cases_to_come.popleft()
             steps = self.capabilities.steps_of(case)
             if isinstance(steps, tuple):
-                self.begin(f"case {number} of {len(cases)}: {case.name}")
                 self.cases += 1
+                self.begin(f"case {self.cases}: {case.name}")
                 yield case, Script(case.name, case.aims, steps)
             else:
                 self.remark(case.aims, steps)
@@ -212,10 +212,9 @@ class Run(Generic[Step]):
 
     def report(self, again: Again | None = None) -> Report:
         """The verdicts, however far the run got."""
-        trials = [*self.trials, Trial.of(self.notes)]
-        return report_of(
-            trials, self.subject.setting.role, self.selected, is_live=True, again=again
-        )
+        trials, cases = [*self.trials, Trial.of(self.notes)], {e.name for e in self.suite.cases}
+        role = self.subject.setting.role
+        return report_of(trials, role, self.selected, is_live=True, again=again, cases=cases)
 
 
 def _as_busy(transcript: Transcript) -> Transcript:

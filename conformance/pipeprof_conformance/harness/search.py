@@ -4,9 +4,11 @@ Random scripts come from Hypothesis. Planned ones are made of the same moves: th
 of conditions and stimuli whatever the seed, and go to the largest magnitudes.
 """
 
+import re
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
 from itertools import count, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -43,6 +45,8 @@ class Search(Generic[Step]):
     """Makes a machine from a seed and a scale."""
     plan: Plan
     simplifications: Simplifications[Step]
+    only_shown_by: Mapping[str, str]
+    """By globs of requirements, globs of the only scripts that can bear on them."""
     moves_per_script: int = 25
 
     def scripts(self, first_seed: int, examples: int, scale: int = 1) -> Iterator[Script[Step]]:
@@ -58,6 +62,18 @@ class Search(Generic[Step]):
         for name, machine in self.plan(lambda name: self.machine(f"{first_seed}/{name}", scale)):
             yield machine.script(_name(first_seed, scale, name))
 
+    def bears_on(self, script: Script[Step], requirement: str) -> bool:
+        """Whether a generated script can show anything of a requirement that others can't."""
+        name = re.sub(r"search-seed--?\d+(-scale-\d+)?-", "", script.name)
+        for ids, scripts in self.only_shown_by.items():
+            if any(fnmatchcase(requirement, glob) for glob in ids.split()):
+                return any(fnmatchcase(name, glob) for glob in scripts.split())
+        return True
+
+    def for_selected(self, scripts: Iterable[Script[Step]], run: Run[Step]) -> list[Script[Step]]:
+        """The scripts that can bear on a requirement that the filters leave."""
+        return [e for e in scripts if any(self.bears_on(e, id_) for id_ in run.selected)]
+
     def further_scripts(
         self, run: Run[Step], first_seed: int, seconds: float
     ) -> Iterator[Script[Step]]:
@@ -65,7 +81,7 @@ class Search(Generic[Step]):
         end = time.monotonic() + seconds
         for number in count(1):
             scale = min(2**number, _LARGEST_SCALE)
-            scripts = self.scripts(first_seed + number - 1, EXAMPLES, scale)
+            scripts = self.for_selected(self.scripts(first_seed + number - 1, EXAMPLES, scale), run)
             for script in sorted(
                 scripts, key=lambda e: -run.capabilities.expected_seconds(e.steps)
             ):
@@ -75,8 +91,11 @@ class Search(Generic[Step]):
                     yield script
 
     def explore(self, run: Run[Step], shrink_seconds: float) -> None:
-        """Perform the run's generated scripts, and shrink each that violates a new requirement."""
-        while generated := next(run.scripts_to_come, None):
+        """Perform the run's generated scripts, and shrink each that violates a new requirement.
+
+        It stops once all the requirements that the filters leave are violated.
+        """
+        while run.selected - run.policy.violated and (generated := next(run.scripts_to_come, None)):
             run.examples_planned = max(run.examples_planned, run.examples + 1)
             run.begin(f"generated script {run.examples + 1} of {run.examples_planned}")
             known = run.policy.violated

@@ -100,6 +100,13 @@ class SocketLink(Link):
         self._notice_stall()
         return self._stalled
 
+    def local_pids(self) -> list[int]:
+        if self._program and self._program.is_reference:
+            return []
+        if self._peers or self.setting.remote or not self._program:
+            return [*dict.fromkeys(self._peers)]
+        return [each.pid for each in self._program.family()]  # TCP doesn't name its peer.
+
     def share_the_machine(self, *, gives_way: bool) -> None:
         self._shortage.sleepers_only = False
         self._shortage.since_last_time(self._peers)

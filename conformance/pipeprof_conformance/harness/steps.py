@@ -1,11 +1,12 @@
 """The bases of the steps of both roles."""
 
-from collections.abc import Callable, Iterable, Iterator
-from typing import Annotated, Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Annotated, Any, Literal, get_args, get_origin
 
 import msgspec
 
 from pipeprof_conformance.judging.judgement import Step
+from pipeprof_conformance.support.errors import UsageError
 from pipeprof_conformance.support.text import plural
 
 
@@ -41,3 +42,29 @@ def with_body(repetition: Any, change: Callable[[tuple[Step, ...]], Iterable[Ste
     """The repetition of what `change` makes of its steps, or nothing if that leaves none."""
     steps = tuple(change(repetition.steps))
     return [msgspec.structs.replace(repetition, steps=steps)] if steps else []
+
+
+def read_steps(stored: Sequence[dict[str, Any]], step_type: Any, where: str) -> tuple[Any, ...]:
+    """Stored steps, as the classes in the union `step_type`. Raises UsageError, which names `where`."""
+    classes = {each.__struct_config__.tag: each for each in get_args(step_type)}
+    steps = []
+    for number, step in enumerate(stored, 1):
+        try:
+            steps.append(msgspec.convert(step, step_type))
+        except msgspec.ValidationError as error:
+            problem = next(_wrong_choices(step, classes), error)
+            raise UsageError(f"step {number} of {where} can't be performed: {problem}") from None
+    return tuple(steps)
+
+
+def _wrong_choices(step: Any, classes: dict[str, Any]) -> Iterator[str]:
+    """For each field whose value is none of its choices, a message that lists them."""
+    if not (isinstance(step, dict) and (class_ := classes.get(str(step.get("step"))))):
+        return
+    for field in msgspec.structs.fields(class_):
+        value, choices = step.get(field.name), get_args(field.type)
+        if get_origin(field.type) is Literal and field.name in step and value not in choices:
+            listed = ", ".join(map(repr, choices))
+            yield f"{class_.__name__} doesn't take {value!a:.60}. The choices are {listed}."
+        elif field.name == "steps" and isinstance(value, list | tuple):
+            yield from (message for each in value for message in _wrong_choices(each, classes))

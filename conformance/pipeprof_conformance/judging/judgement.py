@@ -9,7 +9,7 @@ from pipeprof_conformance.model.behaviour import CommandKind, ModelState
 from pipeprof_conformance.model.requirements import REQUIREMENTS
 
 from .observations import Breach, Held, NotApplicable, Observation, Pending, Undecided
-from .provenance import Capabilities, Metadata
+from .provenance import Capabilities, FileDigest, Metadata
 from .reach import Pair, Reach
 from .report import StreamSummary
 from .trace import ConnectionTrace
@@ -62,6 +62,8 @@ class Judgement:
     metadata: Metadata | None = None
     capabilities: list[Capabilities] = field(default_factory=list)
     """The target's capabilities, as each connection showed them."""
+    libraries: set[FileDigest] = field(default_factory=set)
+    """The files that a local subject had mapped as code."""
     problems: list[str] = field(default_factory=list)
     """Failures that no requirement is charged with. They make the run incomplete."""
     undone: list[UndoneStep] = field(default_factory=list)

@@ -12,9 +12,11 @@ class FileDigest(msgspec.Struct, frozen=True):
     """A file that the verdicts depend on."""
 
     path: str
-    """The path as the user gave it."""
+    """The path as the user gave it, or a library's file name."""
     sha256: str
     """Empty if the file couldn't be read."""
+    is_library: bool = False
+    """Whether the command doesn't name it, and a local subject had mapped it as code."""
 
 
 class Metadata(msgspec.Struct, frozen=True):
@@ -73,7 +75,7 @@ class Provenance(msgspec.Struct, frozen=True, kw_only=True):
     lines_left_out: tuple[str, ...] = ()
     """The first words of the lines that an adapter refused, or that a driven host didn't print."""
     files: tuple[FileDigest, ...] = ()
-    """The files that were judged, the program, its arguments that are files, and the baseline."""
+    """The files that were judged, the program, its arguments that are files, the baseline, and libraries."""
     metadata: Metadata | None = None
     """The target's first stream metadata. A host sends none."""
     capabilities: Capabilities | None = None

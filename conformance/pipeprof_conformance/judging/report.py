@@ -1,10 +1,10 @@
 """The result of a run. `--json` writes exactly this, and every other format is made from it."""
 
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import msgspec
 
-from pipeprof_conformance.model.requirements import Role, Scope
+from pipeprof_conformance.model.requirements import Effect, Role, Scope
 
 from .provenance import Provenance
 from .reach import Reach
@@ -62,6 +62,8 @@ class Finding(msgspec.Struct, frozen=True):
     """The command that performs them again."""
     kind: str = ""
     """The stable name of the way in which it was broken."""
+    script: tuple[dict[str, Any], ...] = ()
+    """The steps for `replay`, as in a saved failure. A case of the suite's goes by its name."""
 
 
 class Discount(msgspec.Struct, frozen=True):
@@ -117,6 +119,10 @@ class Result(msgspec.Struct, frozen=True):
     """The `kinds` that the baseline's entry for this requirement doesn't list."""
     tried: tuple[Tried, ...] = ()
     """The cases that aimed at it, and the first few others that broke it. `tries` counts them all."""
+    effect: Effect | None = None
+    """The worst that a violation does to a user. Early releases didn't write it."""
+    provoked_by_gatord: bool | None = None
+    """Whether what gatord is known to do can bring a target's violation about."""
 
 
 class Performed(msgspec.Struct, frozen=True):
@@ -196,6 +202,9 @@ class Report(msgspec.Struct, frozen=True, kw_only=True):
     """How many scripted cases were run."""
     stream: StreamSummary | None = None
     requirements: tuple[Result, ...]
+    """The violated ones come first, ordered by their effects."""
+    replayed: tuple[str, ...] = ()
+    """In a replay, the ids of the violations that it looked for again."""
     performed: tuple[Performed, ...] = ()
     coverage: tuple[Coverage, ...] = ()
     reach: Reach | None = None
@@ -207,6 +216,11 @@ class Report(msgspec.Struct, frozen=True, kw_only=True):
     def verdicts(self) -> dict[str, Verdict]:
         """The verdict on each requirement that wasn't filtered out, by its id."""
         return {result.id: result.verdict for result in self.requirements}
+
+    @property
+    def violated(self) -> list[Result]:
+        """The results of the violated requirements, the worst first."""
+        return [result for result in self.requirements if result.verdict == "violated"]
 
     def count(self, verdict: Verdict) -> int:
         """How many requirements have this verdict."""

@@ -1,20 +1,22 @@
 """Puts the policy's verdicts into a report, with the evidence for each."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
 from textwrap import shorten
 from typing import TypeAlias
 
 import msgspec
+from msgspec.structs import astuple
 
 import pipeprof_ref
 from pipeprof_conformance.model.behaviour import MODEL, CommandKind, ModelState
+from pipeprof_conformance.model.conformance import SPECIFICATION
 from pipeprof_conformance.model.requirements import REQUIREMENTS, Scope, requirement_ids
-from pipeprof_conformance.model.thresholds import FURTHER_TRIES
+from pipeprof_conformance.model.thresholds import FURTHER_TRIES, MAX_REPEATS
 
 from .evidence import finding_of
 from .judgement import NO_REQUIREMENT, Judgement, Trial
-from .observations import MAX_FINDINGS
+from .observations import CRASH, MAX_FINDINGS
 from .policy import Policy, Ruling, is_intermittent
 from .provenance import Provenance, combined
 from .report import SCHEMA_VERSIONS, Coverage, Discount, Finding, Performed, Report, Result, Tried
@@ -32,10 +34,12 @@ def report_of(
     *,
     is_live: bool,
     again: Again | None = None,
+    cases: Container[str] = (),
 ) -> Report:
     """A report on the `selected` requirements, as yet without an exit status.
 
-    For the role `both`, give the judgement of each end as a trial of its own.
+    `cases` are the names of the suite's own cases. For the role `both`, give the judgement of each
+    end as a trial of its own.
     """
     policy = Policy(trials, is_live=is_live)
     judgements = [each for trial in trials for each in trial.tries]
@@ -47,9 +51,8 @@ def report_of(
     for crash in policy.standing[NO_REQUIREMENT]:
         problems.append(f"{crash.breach.message}\n{crash.breach.stderr}")
     metadata = next((each.metadata for each in judgements if each.metadata), None)
-    results = tuple(
-        _result(id_, policy, trials, again) for id_ in requirement_ids(role) if id_ in selected
-    )
+    ids = [each for each in requirement_ids(role) if each in selected]
+    results = worst_first(_result(id_, policy, trials, again, cases) for id_ in ids)
     return Report(
         schema=SCHEMA_VERSIONS[role],
         pipeprof_version=pipeprof_ref.__version__,
@@ -58,6 +61,7 @@ def report_of(
         run=Provenance(
             bridged=any(each.transcript.setting.bridged for each in judgements),
             lines_left_out=lines_left_out(judgements),
+            files=tuple(sorted({one for e in judgements for one in e.libraries}, key=astuple)),
             metadata=metadata,
             capabilities=combined([one for each in judgements for one in each.capabilities]),
         ),
@@ -68,13 +72,34 @@ def report_of(
     )
 
 
+def worst_first(results: Iterable[Result]) -> tuple[Result, ...]:
+    """The violated results by their effects, and then the others in the specification's order."""
+    effects, ids = list(SPECIFICATION.effects), list(REQUIREMENTS)
+
+    def rank(result: Result) -> tuple[int, bool, bool, int]:
+        if result.verdict != "violated":
+            return len(effects), False, False, ids.index(result.id)
+        is_rare, is_advice = not result.provoked_by_gatord, result.level == "SHOULD"
+        return effects.index(result.effect or "none"), is_rare, is_advice, ids.index(result.id)
+
+    return tuple(sorted(results, key=rank))
+
+
+def tries_to_see_again(tries: int, failed_tries: int) -> int:
+    """One try for a failure that always came, and else enough to expect it three times."""
+    rarity = min(tries / failed_tries, MAX_REPEATS)
+    return 1 if failed_tries >= tries else max(FURTHER_TRIES, round(3 * rarity))
+
+
 def lines_left_out(judgements: list[Judgement]) -> tuple[str, ...]:
     refused = {word for each in judgements for word in each.lines_refused}
     done = {word for each in judgements for word in each.lines_done}
     return tuple(sorted(refused - done))
 
 
-def _result(id_: str, policy: Policy, trials: Sequence[Trial], again: Again | None) -> Result:
+def _result(
+    id_: str, policy: Policy, trials: Sequence[Trial], again: Again | None, cases: Container[str]
+) -> Result:
     judgements = [each for trial in trials for each in trial.tries]
     verdict, note = policy.verdict(id_)
     standing = policy.standing[id_]
@@ -85,7 +110,7 @@ def _result(id_: str, policy: Policy, trials: Sequence[Trial], again: Again | No
         REQUIREMENTS[id_].level,
         verdict,
         0 if verdict == "not_exercised" else violations + sum(e.held[id_] for e in judgements),
-        tuple(_findings(standing, again)),
+        tuple(_findings(standing, again, cases)),
         violations,
         note,
         tries=sum(each in failed or bool(each.held[id_]) for each in judgements),
@@ -95,6 +120,10 @@ def _result(id_: str, policy: Policy, trials: Sequence[Trial], again: Again | No
         kinds=tuple(sorted({each.breach.kind for each in standing})),
         unconfirmed_kinds=tuple(sorted(policy.unconfirmed_kinds(id_))),
         tried=tuple(_tried(id_, trials, failed)),
+        effect="crash"
+        if any(e.breach.kind == CRASH for e in standing)
+        else REQUIREMENTS[id_].effect,
+        provoked_by_gatord=REQUIREMENTS[id_].provoked_by_gatord,
     )
 
 
@@ -122,30 +151,36 @@ def _performed(trials: Sequence[Trial], results: Sequence[Result]) -> tuple[Perf
     )
 
 
-def _findings(rulings: list[Ruling], again: Again | None) -> Iterator[Finding]:
-    """The first few findings, and the first of each kind. Those of a shrunk script come first."""
+def _findings(
+    rulings: list[Ruling], again: Again | None, cases: Container[str]
+) -> Iterator[Finding]:
+    """The first few findings, and the first of each kind. Those that explain most come first.
+
+    A shrunk script explains more than the one that it came from, and wrong bytes more than silence.
+    """
     failed: dict[Trial, dict[Judgement, list[Ruling]]] = {}
     for each in rulings:
         failed.setdefault(each.trial, {}).setdefault(each.judgement, []).append(each)
-    tries = 1
-    if is_intermittent(rulings):  # Enough tries to expect three failures.
-        rarest = max(len(trial.tries) / len(failed[trial]) for trial in failed)
-        tries = max(FURTHER_TRIES, round(3 * rarest))
+    tries = max((tries_to_see_again(len(e.tries), len(failed[e])) for e in failed), default=1)
     origins = {trial.origin for trial in failed}
     said: set[str] = set()
     distinct: list[Ruling] = []
     for trial in sorted(failed, key=lambda trial: trial in origins):
-        first = next(iter(failed[trial].values()))
+        first = sorted(next(iter(failed[trial].values())), key=lambda e: bool(e.breach.window))
         distinct += [each for each in first if each.breach.message not in said]
         said.update(each.breach.message for each in first)  # Equal messages are one finding.
     one_of_each = {each.breach.kind: each for each in reversed([*distinct, *rulings])}.values()
     shown = [*dict.fromkeys([*one_of_each, *distinct])][: max(MAX_FINDINGS, len(one_of_each))]
+    known_scripts: set[Trial] = set()
     for each in dict.fromkeys(e for e in (*distinct, *shown) if e in shown):
+        is_known = each.trial.script.name in cases or each.trial in known_scripts
+        known_scripts.add(each.trial)
         yield msgspec.structs.replace(
             finding_of(each.breach, each.charge.trace),
             message="; ".join([each.breach.message, *each.trial.thresholds]),
             steps=tuple(map(str, each.trial.script.steps)),
             replay=again(each, tries) if again else "",
+            script=() if is_known else msgspec.to_builtins(each.trial.script.steps),
         )
 
 

@@ -18,6 +18,7 @@ _USE_AN_ADAPTER = {
     "`pipeprof test host --driven -- ADAPTER`",
 }
 _RUN_TO_THE_END = "remove the cause, and run the test to its end"
+_WHOLE_TEST = "run `pipeprof test` again"
 _NO_FILTER = "run the test without `--only` and `--skip`"
 _ALL_CASES = "run the test without `--cases`"
 _UNTRIED_WITHOUT = {
@@ -111,11 +112,13 @@ def _why_undecided(
 ) -> tuple[str, str]:
     """Why a MUST is undecided, and what the user can do to get it decided."""
     options, drive = run.options, _USE_AN_ADAPTER[requirement.role]
-    if result is None:
+    if result is None and run.action != "replay":
         return "a filter left them out", _NO_FILTER
-    if result.verdict == "inconclusive":
+    if result and result.verdict == "inconclusive":
         reason = result.note or "the run could not decide"
         return reason, "fix any violation that hides them, and run the test on a quiet machine"
+    if run.action == "replay" or result is None:
+        return "a replay runs only a part of the test", _WHOLE_TEST
     if run.action != "test":
         return "one session doesn't show them", drive
     if report.problems:

@@ -1,7 +1,6 @@
 """Writes the command that reproduces a finding, and saves its steps if that is wanted."""
 
 import re
-import shlex
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
@@ -9,7 +8,7 @@ from pathlib import Path
 from pipeprof_conformance.harness.failures import save_failure
 from pipeprof_conformance.judging.policy import Ruling
 from pipeprof_conformance.model.requirements import REQUIREMENTS
-from pipeprof_conformance.support.text import printable_lines
+from pipeprof_conformance.reports.next_step import as_argument, command_line
 
 from .options import SHRINK_SECONDS, Case, RunOptions, listed
 from .reporting import path_of
@@ -37,7 +36,7 @@ class FailureStore:
         tries = max(self._options.get("tries", 1), tries)
         words += ["--tries", str(tries)] * (tries > 1)
         words += ["--strict"] * (REQUIREMENTS[ruling.requirement].level == "SHOULD")
-        return printable_lines(shlex.join(["pipeprof", *words, *self._subject_arguments()]))
+        return command_line(words, self._options, self._command)
 
     def _what_to_run(self, ruling: Ruling) -> list[str]:
         requirement, trial = ruling.requirement, ruling.trial
@@ -48,9 +47,9 @@ class FailureStore:
                     save_failure(ruling, path)
                     self._saved.add(requirement)
             if requirement in self._saved:
-                return ["replay", _as_argument(path)]
+                return ["replay", as_argument(path)]
         if self._replayed:
-            return ["replay", *map(_as_argument, self._replayed)]
+            return ["replay", *map(as_argument, self._replayed)]
         while trial.origin:
             trial = trial.origin
         name, setting = trial.script.name, ruling.judgement.transcript.setting
@@ -84,17 +83,3 @@ class FailureStore:
                 yield from (f"--{name}", glob) if isinstance(glob, str) else ()
         if (seconds := self._options.get("shrink_seconds", SHRINK_SECONDS)) != SHRINK_SECONDS:
             yield from ("--shrink-seconds", str(seconds))
-
-    def _subject_arguments(self) -> Iterator[str]:
-        options = self._options
-        flags = ("remote", "same_pid", "attach", "reconnects")
-        yield from (f"--{name.replace('_', '-')}" for name in flags if options.get(name))
-        if (address := options.get("address")) is not None:
-            yield from ("--address", address)
-        if (scale := options.get("time_scale", 1)) != 1:
-            yield from ("--time-scale", str(scale).removesuffix(".0"))
-        yield from ("--", *self._command) if self._command else ()
-
-
-def _as_argument(path: Path) -> str:
-    return f"./{path}" if str(path).startswith("-") else str(path)

@@ -6,7 +6,7 @@ from pipeprof_conformance.harness.cases import ScriptedCase
 from pipeprof_conformance.harness.run import Run
 from pipeprof_conformance.judging.observations import NotApplicable
 
-from .options import RunOptions, listed
+from .options import RunOptions, globs
 
 _FATAL = "H-SURVIVE"
 """A host that violates this requirement, as gatord does, dies of its cases."""
@@ -19,7 +19,7 @@ def without_fatal_cases(
     run: Run[Any], cases: list[ScriptedCase], options: RunOptions
 ) -> list[ScriptedCase]:
     """With `--attach`, leave out the cases for H-SURVIVE, unless `--only` or `--require` names it."""
-    named = [*listed(options.get("only")), *listed(options.get("require"))]
+    named = [*globs(options.get("only")), *globs(options.get("require"))]
     if not options.get("attach") or _FATAL in (each.strip().upper() for each in named):
         return cases
     kept = [case for case in cases if _FATAL not in case.aims]

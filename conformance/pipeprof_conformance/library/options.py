@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from os import PathLike
 from typing import Any, TypeAlias, TypedDict
 
+from pipeprof_conformance.model.requirements import Scope, matching
+
 File: TypeAlias = str | PathLike[str]
 Globs: TypeAlias = str | Sequence[str]
 
@@ -52,7 +54,7 @@ class SubjectOptions(ReportOptions, total=False):
     tries: int
     save_transcripts: File | None
     progress: Callable[[str], object] | None
-    """Called with each stage of the run, such as `case 3 of 40: late-ack`."""
+    """Called with each stage of the run, such as `case 3: late-ack`."""
 
 
 class RunOptions(SubjectOptions, total=False):
@@ -80,3 +82,15 @@ def refuse_unknown(options: Mapping[str, object], known: type) -> None:
 def listed(value: Any) -> list[Any]:
     """The items of an argument, for which one text or path counts as a list of one."""
     return [value] if isinstance(value, str | PathLike | Case) else list(value or ())
+
+
+def globs(value: Any) -> list[str]:
+    """The globs in an argument, each of whose texts can have several, with commas between them."""
+    texts = [each for each in listed(value) if isinstance(each, str)]
+    return [glob for text in texts for glob in text.strip(" ,").split(",")]
+
+
+def selected_by(options: Mapping[str, Any], role: Scope) -> set[str]:
+    """The ids that `only` and `skip` leave. Raises UsageError if a glob matches nothing."""
+    only = matching("--only", globs(options.get("only")) or ["*"], role)
+    return only - matching("--skip", globs(options.get("skip")), role)

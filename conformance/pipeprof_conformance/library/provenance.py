@@ -78,6 +78,9 @@ class Origin:
 
     def recorded_in(self, report: Report) -> Report:
         system, name = os.uname(), printable(self._options.get("name") or "").strip()
+        named = dict.fromkeys(self._judged + self._files)
+        mapped = report.run.files if report.run else ()
+        hashes = {each.sha256 for each in named}
         run = msgspec.structs.replace(
             report.run or Provenance(),
             action=self._action,
@@ -94,7 +97,7 @@ class Origin:
             },
             command=tuple(map(printable, self._command)),
             is_reference=self.is_reference,
-            files=tuple(dict.fromkeys(self._judged + self._files)),
+            files=(*named, *(each for each in mapped if each.sha256 not in hashes)),
         )
         subject = f"{report.subject}, here called {name}" if name and self.is_reference else name
         return msgspec.structs.replace(report, run=run, subject=subject or report.subject)

@@ -16,7 +16,7 @@ from pipeprof_conformance.support.errors import UsageError
 from pipeprof_conformance.support.files import is_same_file, is_stream, write_text
 from pipeprof_conformance.support.text import plural, quoted
 
-from .options import File, ReportOptions, listed
+from .options import File, ReportOptions, globs, selected_by
 from .provenance import Origin
 
 if TYPE_CHECKING:
@@ -58,9 +58,8 @@ class Reporter:
         """
         self._origin = origin
         self._strict = options.get("strict", False)
-        self.selected = matching("--only", listed(options.get("only")) or ["*"], role)
-        self.selected -= matching("--skip", listed(options.get("skip")), role)
-        required = listed(options.get("require"))
+        self.selected = selected_by(options, role)
+        required = globs(options.get("require"))
         self._required = matching("--require", required, role) & self.selected
         if not self.selected:
             raise UsageError("--only and --skip together leave no requirement")

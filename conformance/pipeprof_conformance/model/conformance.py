@@ -4,7 +4,7 @@ from pathlib import Path
 
 import msgspec
 
-from .requirements import Role
+from .requirements import Effect, Requirement, Role
 
 
 class ConformanceClass(msgspec.Struct, frozen=True):
@@ -30,6 +30,8 @@ class Specification(msgspec.Struct, frozen=True):
     options: tuple[Option, ...]
     losses: dict[str, str]
     """By a SHOULD about overload, a sentence on what its violation loses, and when."""
+    effects: dict[Effect, str]
+    """Each effect in words, which complete `at worst, ...`. The worst is the first."""
     limits: tuple[str, ...]
     """Sentences on what no run can show."""
 
@@ -37,3 +39,12 @@ class Specification(msgspec.Struct, frozen=True):
 SPECIFICATION = msgspec.json.decode(
     (Path(__file__).parent / "generated/conformance.json").read_bytes(), type=Specification
 )
+
+
+def effect_in_words(effect: Effect, requirement: Requirement) -> str:
+    """Such as `At worst, data is missing from the profile. gatord provokes it.`"""
+    if effect == "none":
+        return f"{SPECIFICATION.effects[effect].capitalize()}."
+    provokes = "provokes" if requirement.provoked_by_gatord else "isn't known to provoke"
+    gatord = f" gatord {provokes} it." * (requirement.role == "target")
+    return f"At worst, {SPECIFICATION.effects[effect]}.{gatord}"

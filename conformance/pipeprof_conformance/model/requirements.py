@@ -15,10 +15,16 @@ Role: TypeAlias = Literal["target", "host"]
 Scope: TypeAlias = Literal["target", "host", "both"]
 """The ends that a report is about."""
 
+Effect: TypeAlias = Literal["crash", "wrong_data", "lost_data", "refused", "delay", "none"]
+"""The worst that a violation does to a user, the worst first."""
+
 
 class Requirement(msgspec.Struct, frozen=True):
     id: str
     level: Literal["MUST", "SHOULD"]
+    effect: Effect
+    provoked_by_gatord: bool
+    """Whether what gatord is known to do can bring a target's violation about."""
     role: Role
     needs: Literal["file", "live", "driven"]
     """What it takes to judge it: a capture file, a connection, or an adapter."""

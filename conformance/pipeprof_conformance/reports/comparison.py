@@ -5,20 +5,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import msgspec
 from rich import box
 from rich.table import Table
 from rich.text import Text
 
 from pipeprof_conformance.judging.provenance import Provenance
-from pipeprof_conformance.judging.report import SCHEMA_VERSIONS, VERDICTS, Report, Result
+from pipeprof_conformance.judging.report import VERDICTS, Report, Result
 from pipeprof_conformance.model.requirements import REQUIREMENTS
 from pipeprof_conformance.support.errors import UsageError
-from pipeprof_conformance.support.files import read_text
 from pipeprof_conformance.support.text import printable
 
 from .pages import render_page
 from .statement import as_option, qualified
+from .stored import load_report
 
 _STYLES = {
     "violated": "bold red",
@@ -78,27 +77,6 @@ class Comparison:
                 for verdict in VERDICTS
             ),
         ]
-
-
-class _Versioned(msgspec.Struct):
-    schema: int
-    role: str = ""
-
-
-def load_report(path: Path) -> Report:
-    text = read_text(path)
-    try:
-        head = msgspec.json.decode(text, type=_Versioned)
-        if head.schema > (newest := SCHEMA_VERSIONS["both" if head.role == "both" else "target"]):
-            raise UsageError(
-                f"{path} has schema {head.schema}, and this release reads such a report up to "
-                f"schema {newest}. Upgrade pipeprof-ref."
-            )
-        return msgspec.json.decode(text, type=Report)
-    except (msgspec.DecodeError, RecursionError) as error:
-        raise UsageError(
-            f"{path} is no report: {error}.\n`check`, `test` and `replay` write one with --json FILE."
-        ) from None
 
 
 def compare(paths: Sequence[Path], *, differences_only: bool = False) -> Comparison:

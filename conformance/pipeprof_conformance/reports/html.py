@@ -15,7 +15,7 @@ from .statement import facts_of_run, facts_of_target, grounds_of, headline, over
 from .wording import (
     against_baseline,
     discounted,
-    fails_the_run,
+    effect_in,
     how_far,
     how_often,
     place_of,
@@ -36,10 +36,11 @@ class Stroke:
 
 
 def render_html(report: Report) -> str:
-    results = sorted(report.requirements, key=lambda result: _urgency(result, report))
+    results = sorted(report.requirements, key=_urgency)
     chapters: dict[str, list[Result]] = defaultdict(list)
     for result in results:
-        chapters[REQUIREMENTS[result.id].chapter].append(result)
+        is_violated = result.verdict == "violated"
+        chapters["Violated" if is_violated else REQUIREMENTS[result.id].chapter].append(result)
     coverage: dict[str, dict[str, int]] = defaultdict(dict)
     for pair in report.coverage:
         coverage[pair.state][pair.command] = pair.count
@@ -57,7 +58,9 @@ def render_html(report: Report) -> str:
         run_facts=[*(facts_of_run(report.run) if report.run else ()), *_extent(report)],
         target_facts=list(facts_of_target(report.run)) if report.run else [],
         against_baseline=against_baseline,
-        to_look_at=[each for each in results if _needs_a_look(each)],
+        to_look_at=[each for each in report.requirements if _needs_a_look(each)],
+        by_effect=_by_effect(report),
+        effect_in=effect_in,
         chapters=chapters,
         how_far=how_far(report.reach) if report.reach else [],
         coverage=coverage,
@@ -73,13 +76,21 @@ def render_html(report: Report) -> str:
     )
 
 
+def _by_effect(report: Report) -> dict[str, list[Result]]:
+    """The violations, under the sentences that say what they do to a user."""
+    groups = defaultdict(list)
+    for result in report.violated:
+        groups[effect_in(result)].append(result)
+    return groups
+
+
 def _needs_a_look(result: Result) -> bool:
     return result.verdict in ("violated", "inconclusive") or result.baseline == "stale"
 
 
-def _urgency(result: Result, report: Report) -> tuple[bool, int, bool]:
-    is_known = result.baseline == "known"
-    return not fails_the_run(result, report), VERDICTS.index(result.verdict), is_known
+def _urgency(result: Result) -> tuple[int, bool]:
+    """A sort key. The report has its violations in the order of their effects already."""
+    return VERDICTS.index(result.verdict), result.baseline != "stale"
 
 
 def _outcome(report: Report) -> str:

@@ -10,19 +10,14 @@ from datetime import UTC, datetime
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from pipeprof_conformance.judging.provenance import Provenance
-from pipeprof_conformance.judging.report import Report, Result
+from pipeprof_conformance.judging.report import Report
 from pipeprof_conformance.model.requirements import REQUIREMENTS
 from pipeprof_conformance.support.text import printable, printable_lines
 
+from .outcomes import Outcome, outcome_of, outcome_of_the_run
 from .statement import grounds_of, headline, settings_of
 from .wording import (
-    against_baseline,
     discounted,
-    fails_the_run,
-    how_often,
-    place_of,
-    sentence,
-    why_undecided,
 )
 
 
@@ -43,11 +38,10 @@ def render_junit(report: Report) -> str:
         requirement = REQUIREMENTS[result.id]
         group = f"pipeprof.{requirement.role}.{requirement.chapter.lower().replace(' ', '_')}"
         case = SubElement(suite, "testcase", name=result.id, classname=group, time="0")
-        _add_outcome(case, result, report)
-    is_green = not (suite.findall("*/failure") or suite.findall("*/error"))
-    if report.exit_status and (is_green or report.problems):
-        case = SubElement(suite, "testcase", name="run", classname=name, time="0")
-        _add(case, "error", report.conclusion, report.problems, type="no_verdict")
+        if outcome := outcome_of(result, report):
+            _add(case, outcome)
+    if outcome := outcome_of_the_run(report):
+        _add(SubElement(suite, "testcase", name="run", classname=name, time="0"), outcome)
 
     suite.set("tests", str(len(suite.findall("testcase"))))
     for attribute, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
@@ -80,47 +74,11 @@ def _discounts(report: Report) -> Iterator[str]:
         yield from (f"{result.id}, discounted: {discounted(each)}." for each in result.discounted)
 
 
-def _add_outcome(case: Element, result: Result, report: Report) -> None:
-    if result.baseline == "stale":
-        message = f"{result.id} now holds. Remove it from the baseline, or mark it intermittent."
-        entry = f"Its entry gives the reason: {result.baseline_reason}"
-        _add(case, "failure", message, [entry], type="stale_baseline")
-    elif result.verdict == "violated":
-        first = sentence(result.findings[0].message) if result.findings else ""
-        if fails_the_run(result, report):
-            _add(case, "failure", first, _evidence(result), type="violated")
-        elif result.baseline == "known":
-            message = f"Violated, and known from the baseline: {result.baseline_reason}"
-            _add(case, "skipped", message, _evidence(result))
-        else:
-            _add(case, "skipped", f"Violated, which fails --strict: {first}", _evidence(result))
-    elif result.verdict != "held":
-        message = sentence(f"{result.verdict.replace('_', ' ')}: {why_undecided(result, report)}")
-        evidence = _evidence(result) if result.findings else ()
-        if (result.verdict, result.level, result.baseline) == ("inconclusive", "MUST", ""):
-            _add(case, "error", message, evidence, type="inconclusive")
-        else:
-            _add(case, "skipped", message, evidence)
-
-
-def _evidence(result: Result) -> Iterator[str]:
-    yield REQUIREMENTS[result.id].wording
-    yield f"It was {how_often(result)}."
-    yield from filter(None, [against_baseline(result)])
-    for finding in result.findings:
-        yield f"\n{sentence(finding.message)}"
-        if place := place_of(finding):
-            yield f"  Where: {place}"
-        yield from (f"  {number}. {step}" for number, step in enumerate(finding.steps, 1))
-        yield from (f"  | {line}" for line in finding.stderr.splitlines())
-        if finding.replay:
-            yield f"  Again: {finding.replay}"
-
-
-def _add(case: Element, tag: str, message: str, lines: Iterable[str] = (), **more: str) -> None:
+def _add(case: Element, outcome: Outcome) -> None:
     """The text starts with the message, since GitLab shows only the text."""
-    message = printable(message)
-    SubElement(case, tag, {"message": message, **more}).text = _text([message, *lines])
+    attributes = {"message": (message := printable(outcome.message))}
+    attributes |= {"type": outcome.cause} if outcome.cause else {}
+    SubElement(case, outcome.kind, attributes).text = _text([message, *outcome.details])
 
 
 def _text(lines: Iterable[str]) -> str:

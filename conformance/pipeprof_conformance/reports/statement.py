@@ -18,7 +18,7 @@ Facts = Iterator[tuple[str, str]]
 _ACTIONS = {
     "check": "a check of recorded bytes",
     "test": "a live test",
-    "replay": "a replay of one saved failure",
+    "replay": "a replay of earlier violations",
     "watch": "a session that was watched",
 }
 
@@ -46,7 +46,9 @@ def headline(report: Report) -> str:
     return f"The suite's own reference: {words}" if is_reference else words.capitalize()
 
 
-def grounds_of(report: Report, name: str, most_ids: int = 1000) -> Iterator[str]:
+def grounds_of(
+    report: Report, name: str, most_ids: int = 1000, *, with_remedies: bool = True
+) -> Iterator[str]:
     """Why a conformance class has its value, and which MUSTs are undecided, in sentences."""
     grounds, value = report.grounds[name], report.statement[name]
 
@@ -59,13 +61,15 @@ def grounds_of(report: Report, name: str, most_ids: int = 1000) -> Iterator[str]
     if value == "not_offered":
         yield "The target offers no timeline, so these requirements don't bind it."
         return
-    held = f"{grounds.held} of its {plural(grounds.musts, 'MUST')} held."
+    binding = grounds.musts - sum(len(gap.requirements) for gap in grounds.excused)
+    share = "All" if grounds.held == binding else f"{grounds.held} of the"
+    held = f"{share} {plural(binding, 'MUST')} that apply to it held."
     yield f"It violates {', '.join(grounds.violated)}. {held}" if grounds.violated else held
     for gap in grounds.excused:
         yield f"Not required, since {gap.reason}: {ids(gap)}."
     for gap in grounds.missing:
         what = f"Undecided, because {gap.reason}: {ids(gap)}" if gap.requirements else gap.reason
-        yield f"{sentence(what)} To decide that, {gap.remedy}."
+        yield sentence(what) + f" To decide that, {gap.remedy}." * with_remedies
 
 
 def as_option(name: str, value: Any) -> str:

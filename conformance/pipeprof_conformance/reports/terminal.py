@@ -1,8 +1,9 @@
-"""The report for the terminal. It starts with the statement, and ends with a summary."""
+"""The report for the terminal: the statement, the violations, and the next command to run."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from pathlib import Path
 from textwrap import fill
 
 import typer
@@ -12,11 +13,23 @@ from pipeprof_conformance.model.requirements import REQUIREMENTS
 from pipeprof_conformance.support.console import wants_colour
 from pipeprof_conformance.support.text import plural, printable, printable_lines, quoted
 
+from .next_step import next_steps
 from .statement import grounds_of, overall, qualified
-from .wording import against_baseline, discounted, how_far, how_often, place_of, why_undecided
+from .wording import (
+    against_baseline,
+    discounted,
+    effect_in,
+    how_far,
+    how_often,
+    place_of,
+    sentence,
+    why_undecided,
+)
 
 _WIDTH = 100
 _MESSAGES_SHOWN = 3
+_FEW_VIOLATIONS = 3
+"""Up to so many, each is shown with its evidence, even without --verbose."""
 _IDS_SHOWN = 6
 _COLOURS = {
     "violated": "red",
@@ -28,47 +41,87 @@ _COLOURS = {
 _ARROWS = {"target": "target >", "host": "< host  ", "adapter": "process "}
 
 
-def show(report: Report) -> None:
-    """Print the report, in colour on a terminal."""
-    text = "\n".join(_lines(report))
+def show(report: Report, *, verbose: bool = False, json_file: Path | None = None) -> None:
+    """Print the report, in colour on a terminal. `json_file` is where it was saved, if it was."""
+    lines = [
+        typer.style(printable(report.subject), bold=True),
+        *filter(None, [", ".join(_facts(report))]),
+    ]
+    if report.replayed and not verbose:
+        lines += _answers(report)
+    else:
+        lines += _whole(report, verbose=verbose)
+        lines += _answers(report) if report.replayed else ()
+    passed = "green" if overall(report) == "conforms" else None
+    colour = {0: passed, 1: "red"}.get(report.exit_status, "yellow")
+    lines.append(typer.style(report.conclusion, fg=colour, bold=True))
+    lines += (f"{purpose}: {command}" for purpose, command in next_steps(report, json_file))
+    text = "\n".join(lines)
     print(text if wants_colour() else re.sub(r"\x1b\[\d+m", "", text), flush=True)
 
 
-def _lines(report: Report) -> Iterator[str]:
-    by_verdict = {v: [each for each in report.requirements if each.verdict == v] for v in VERDICTS}
-    yield typer.style(printable(report.subject), bold=True)
-    if facts := list(_facts(report)):
-        yield ", ".join(facts)
+def _whole(report: Report, *, verbose: bool) -> Iterator[str]:
+    violated, has_all = report.violated, verbose or len(report.violated) <= _FEW_VIOLATIONS
+    new = [each for each in violated if each.baseline != "known"]
     yield from _statement(report)
+    if violated:
+        yield _heading("violated", len(violated))
+    for result in violated:
+        is_shown_in_full = verbose or (result in new and len(new) <= _FEW_VIOLATIONS)
+        yield from _violation(result, verbose=verbose) if is_shown_in_full else _in_short(result)
+    yield from _undecided(report)
+    discounts = [
+        (each.id, discount) for each in report.requirements for discount in each.discounted
+    ]
+    if has_all and discounts:
+        yield _heading("discounted", len(discounts))
+        yield from (
+            _wrapped(printable(f"{id_}: {discounted(e)}."), 2, hanging=2) for id_, e in discounts
+        )
+    if has_all and (held := [id_ for id_, each in report.verdicts.items() if each == "held"]):
+        yield _heading("held", len(held))
+        yield _wrapped(" ".join(held), 2)
     if report.reach and report.examples:
         yield "\n" + typer.style("How far the test went", bold=True)
         yield _wrapped(printable(" ".join(how_far(report.reach))), 2)
-    if by_verdict["held"]:
-        yield _heading("held", len(by_verdict["held"]))
-        yield _wrapped(" ".join(each.id for each in by_verdict["held"]), 2)
-    for verdict in ("not_exercised", "inconclusive"):
-        reasons = defaultdict(list)
-        for each in by_verdict[verdict]:
-            reasons[why_undecided(each, report)].append(each.id)
-        if reasons:
-            yield _heading(verdict, len(by_verdict[verdict]))
-        for reason, ids in reasons.items():
-            yield _wrapped(printable(reason[0].upper() + reason[1:]) + ":", 2)
-            yield _wrapped(" ".join(ids), 4)
-    for result in by_verdict["inconclusive"]:
-        if result.findings and result.findings[0].replay:
-            yield f"  To look for {result.id} again: {printable_lines(result.findings[0].replay)}"
-    yield from _discounts(report)
-    if by_verdict["violated"]:
-        yield _heading("violated", len(by_verdict["violated"]))
-    for result in by_verdict["violated"]:
-        yield from _violation(result)
     yield ""
+    counts = ", ".join(f"{report.count(each)} {each.replace('_', ' ')}" for each in VERDICTS)
+    also = f" and {plural(len(discounts), 'discounted breach', 'discounted breaches')}" * bool(
+        discounts
+    )
+    yield counts + f". --verbose shows all the findings{also}." * (not has_all)
     yield ", ".join(f"{name}: {_coloured(each, report)}" for name, each in report.statement.items())
-    yield ", ".join(f"{len(by_verdict[each])} {each.replace('_', ' ')}" for each in VERDICTS)
-    passed = "green" if overall(report) == "conforms" else None
-    colour = {0: passed, 1: "red"}.get(report.exit_status, "yellow")
-    yield typer.style(report.conclusion, fg=colour, bold=True)
+
+
+def _answers(report: Report) -> Iterator[str]:
+    """For a replay: whether each requirement still fails, and what else the steps broke."""
+    yield ""
+    for result in report.requirements:
+        if result.verdict == "violated":
+            answer = "still fails" if result.id in report.replayed else "fails too"
+            yield f"{result.id} {typer.style(answer, fg='red', bold=True)}."
+            yield from (_wrapped(_finding(each), 2) for each in result.findings[:1])
+        elif result.id in report.replayed and result.verdict == "held":
+            tries = plural(result.tries, "try", "tries")
+            yield f"{result.id} {typer.style('no longer fails', fg='green', bold=True)}: it held in {tries}."
+        elif result.id in report.replayed:
+            yield f"{result.id} {typer.style('is undecided', fg='yellow', bold=True)}."
+            yield _wrapped(printable(sentence(why_undecided(result, report))), 2)
+    yield ""
+
+
+def _undecided(report: Report) -> Iterator[str]:
+    for verdict in ("inconclusive", "not_exercised"):
+        reasons = defaultdict(list)
+        for each in (each for each in report.requirements if each.verdict == verdict):
+            reasons[why_undecided(each, report)].append(each)
+        if reasons:
+            yield _heading(verdict, report.count(verdict))
+        for reason, results in reasons.items():
+            ids = " ".join(each.id for each in results)
+            yield _wrapped(f"{printable(reason[0].upper() + reason[1:])}: {ids}", 2, hanging=2)
+            for result in (each for each in results if each.findings and each.findings[0].replay):
+                yield f"  To look for {result.id} again: {printable_lines(result.findings[0].replay)}"
 
 
 def _statement(report: Report) -> Iterator[str]:
@@ -115,32 +168,41 @@ def _wrapped(text: str, indent: int, hanging: int = 0) -> str:
     )
 
 
-def _discounts(report: Report) -> Iterator[str]:
-    found = [(result.id, each) for result in report.requirements for each in result.discounted]
-    if found:
-        yield _heading("discounted", len(found))
-    for id_, each in found:
-        yield _wrapped(printable(f"{id_}: {discounted(each)}."), 2, hanging=2)
-
-
-def _violation(result: Result) -> Iterator[str]:
+def _title(result: Result) -> Iterator[str]:
     name = typer.style(f"{result.id} ({result.level})", fg="red", bold=True)
-    yield f"\n  {name}  {REQUIREMENTS[result.id].summary}"
+    yield f"  {name}  {REQUIREMENTS[result.id].summary}"
     if news := against_baseline(result):
         yield _wrapped(news, 4)
     if result.baseline == "known":
         yield _wrapped(f"Known from the baseline: {printable(result.baseline_reason)}", 4)
-        yield f"    It was {how_often(result)}."
-        return
+
+
+def _in_short(result: Result) -> Iterator[str]:
+    """The title, what happened, and the effect."""
+    yield from _title(result)
+    if result.findings and result.baseline != "known":
+        yield _wrapped(printable(sentence(result.findings[0].message)), 4)
+    yield f"    {effect_in(result)}"
+
+
+def _violation(result: Result, *, verbose: bool) -> Iterator[str]:
+    yield ""
+    yield from _title(result)
     firsts = {finding.message: finding for finding in reversed(result.findings)}
-    shown = [each for each in result.findings if firsts[each.message] is each][:_MESSAGES_SHOWN]
+    distinct = [each for each in result.findings if firsts[each.message] is each]
+    shown = distinct if verbose else distinct[:_MESSAGES_SHOWN]
     for number, finding in enumerate(shown):
-        place = f" ({printable(place_of(finding))})" if place_of(finding) else ""
-        yield _wrapped(printable(finding.message[0].upper() + finding.message[1:]) + place + ".", 4)
+        yield _wrapped(_finding(finding), 4)
         if not number:
             yield from _details(finding)
     if result.violations > len(shown) or result.tries > 1:
         yield f"    It was {how_often(result)}."
+    yield f"    {effect_in(result)}"
+
+
+def _finding(finding: Finding) -> str:
+    place = f" ({place_of(finding)})" if place_of(finding) else ""
+    return printable(sentence(finding.message + place))
 
 
 def _details(finding: Finding) -> Iterator[str]:

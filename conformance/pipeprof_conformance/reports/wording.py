@@ -3,6 +3,7 @@
 from pipeprof_conformance.judging.reach import Reach
 from pipeprof_conformance.judging.report import Discount, Finding, Report, Result
 from pipeprof_conformance.judging.transcript import MILLISECOND
+from pipeprof_conformance.model.conformance import effect_in_words
 from pipeprof_conformance.model.requirements import REQUIREMENTS
 from pipeprof_conformance.support.text import plural, seconds
 
@@ -27,6 +28,11 @@ def place_of(finding: Finding) -> str:
     if finding.offset is not None:
         places.append(f"byte {finding.offset} from the {finding.sender}")
     return ", ".join(places)
+
+
+def effect_in(result: Result) -> str:
+    requirement = REQUIREMENTS[result.id]
+    return effect_in_words(result.effect or requirement.effect, requirement)
 
 
 def how_far(reach: Reach) -> list[str]:

@@ -27,7 +27,8 @@ def announcing(prefix: str = "", every: float = 0) -> Iterator[Callable[[str], N
         if isinstance(text, Stage):
             if time.monotonic() - shown_at < every:
                 return
-            shown_at, text = time.monotonic(), printable(text)
+            share = f"{text.done:.0%} done, " * bool(text.done)
+            shown_at, text = time.monotonic(), share + printable(text)
         print(prefix + printable_lines(text), file=sys.stderr, flush=True)
 
     if not sys.stderr.isatty():

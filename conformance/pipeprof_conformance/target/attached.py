@@ -6,6 +6,7 @@ from dataclasses import replace
 import msgspec
 
 from pipeprof_conformance.harness.cases import ScriptedCase
+from pipeprof_conformance.harness.libraries import Libraries
 from pipeprof_conformance.harness.listening import AttachedTarget
 from pipeprof_conformance.harness.performer import Performer
 from pipeprof_conformance.harness.run import Run
@@ -56,6 +57,8 @@ def _share_connection(
     performer.run(_LEAVE_IT_IDLE)
     trial = Trial(whole, controls=dict.fromkeys(REQUIREMENTS))  # No control can be run here.
     run.add(trial, first := performer.finish(whole, run.suite.judge))
+    (libraries := Libraries()).note(performer.link.local_pids())
+    first.libraries = libraries.digests()
     # Lateness counts only if it recurs, so the late cases get a second try on the same connection.
     if late := {each.requirement for each in first.charges if each.breach.window}:
         for script in done:

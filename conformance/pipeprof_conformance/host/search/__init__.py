@@ -24,7 +24,7 @@ from pipeprof_conformance.host.steps import (
 from pipeprof_ref import wire
 
 from .machine import HostMachine
-from .plan import plan
+from .plan import ONLY_SHOWN_BY, plan
 
 _ESSENTIAL = {"H-ACK", "H-DRAIN", "H-SURVIVE"}
 """If the host breaks one of these with a plain target, no generated script would get far."""
@@ -35,7 +35,13 @@ def search_for(run: Run[Step]) -> Search[Step] | None:
     host = run.capabilities
     assert isinstance(host, HostCapabilities)
     if not _ESSENTIAL & host.fails_plain_use:
-        return Search(HostMachine, plan, Simplifications(_simpler, _magnitude), moves_per_script=15)
+        return Search(
+            HostMachine,
+            plan,
+            Simplifications(_simpler, _magnitude),
+            ONLY_SHOWN_BY,
+            moves_per_script=15,
+        )
     return None
 
 

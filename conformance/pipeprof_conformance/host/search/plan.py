@@ -36,6 +36,17 @@ _PAIRS_PER_SCRIPT = 10
 _REPEATS_WITHIN_MS = 4000
 _ROOMY = SendMetadata(thread_id_size=4, max_body_length=1_000_000)
 
+_SHORT = "script-* pairs-*"
+ONLY_SHOWN_BY = {
+    "H-ACK-WAIT H-META-REJECT": "many-bad-targets-* long-handshake",
+    "H-BYTE-ORDER H-ECHO H-RACES H-TIMELINE-FURTHER": f"{_SHORT} further-messages",
+    "H-READ-UNKNOWN H-PER-JOB": f"{_SHORT} many-packets",
+    "H-COMMANDS H-WHOLE-WRITE H-SELECT-KNOWN": f"{_SHORT} many-packets many-counters",
+    "H-READ-LARGE": f"{_SHORT} many-counters long-labels",
+}
+"""For `--only`: by globs of requirements, the scripts that do what those are about. Any script can
+bear on a requirement that has no entry."""
+
 
 def plan(new: New) -> Iterator[tuple[str, HostMachine]]:
     pairs = [each for each in HostSituation.pairs() if each[1] != LONG_SILENCE]

@@ -22,7 +22,7 @@ from pipeprof_conformance.target.steps import (
 )
 
 from .machine import TargetMachine
-from .plan import plan
+from .plan import ONLY_SHOWN_BY, plan
 
 _ESSENTIAL = {"T-FRAME-WHOLE", "T-ACK-DIRECTORY"}
 """If one of these requirements is violated, no generated script can show anything."""
@@ -43,7 +43,7 @@ def search_for(run: Run[Step]) -> Search[Step] | None:
     target = run.probed
     assert isinstance(target, TargetCapabilities)
     if target.has_directory and not _ESSENTIAL & run.policy.violated:
-        return Search(partial(TargetMachine, target), plan, SIMPLIFICATIONS)
+        return Search(partial(TargetMachine, target), plan, SIMPLIFICATIONS, ONLY_SHOWN_BY)
     return None
 
 

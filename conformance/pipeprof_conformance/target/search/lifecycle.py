@@ -118,4 +118,4 @@ def lifecycle_search(run: Run[Step]) -> Search[Step]:
     """Only random scripts, for a run whose target is built `with_controls`."""
     target = run.probed
     assert isinstance(target, TargetCapabilities)
-    return Search(partial(LifecycleMachine, target), lambda _: (), SIMPLIFICATIONS)
+    return Search(partial(LifecycleMachine, target), lambda _: (), SIMPLIFICATIONS, {})

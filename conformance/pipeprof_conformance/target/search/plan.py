@@ -40,6 +40,24 @@ _BEYOND_A_TIME_OUT_MS = 11_000
 """Ten seconds is a common choice for one."""
 _REPEATS_WITHIN_MS = 2000
 
+_SHORT = "script-* before-the-ack-* pairs-* later-connections-*"
+_COMMANDS = f"{_SHORT} many-commands many-counters"
+ONLY_SHOWN_BY = {
+    "T-META-REPEAT T-META-STOP T-ACK-WAIT": f"{_SHORT} long-and-idle",
+    "T-DIALECT T-META-* T-ACK-DIRECTORY": "before-the-ack-* later-connections-*",
+    "T-DIR-REQUEST T-READ-UNKNOWN T-READ-MALFORMED T-READ-BATCH T-READ-BURST T-READ-LONG": _COMMANDS,
+    "T-ACK-REPEAT T-SEL-PER-JOB T-SEL-FILTER T-SEL-PERIOD T-SEL-DISTINCT": _COMMANDS,
+    "T-DIR-*": "pairs-* later-connections-* many-counters",
+    "T-READ-OVERSIZE T-HANGUP-HALF T-EXIT-PROMPT": _SHORT,
+    "T-HANGUP": f"{_SHORT} long-and-busy",
+    "T-TL-DIRECTORY-LENGTH T-TL-DECLARATIONS": "later-connections-* many-activations",
+    "T-TL-ACTIVATE-REPEAT T-TL-STRUCTURE-LARGE T-TL-UNLOAD T-TL-BUSY T-TL-ONE-PARENT "
+    "T-TL-CYCLE T-TL-PROCESS": f"{_SHORT} many-activations many-networks",
+    "T-SLOW-HOST": f"{_SHORT} long-unread",
+}
+"""For `--only`: by globs of requirements, the scripts that do what those are about. The first entry
+that matches counts, and any script can bear on a requirement that has none."""
+
 
 def plan(new: New) -> Planned:
     yield from _on_first_connections(new)
