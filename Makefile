@@ -58,7 +58,7 @@ spec-check: $(READY) $(NODE_MODULES)
 	$(BIN)/python -m spec.generator --check
 
 # The specification and the manual as a site that works offline. A broken link fails. Needs Node.js.
-site build/site/index.html: $(READY) $(SITE_MODULES) $(wildcard *.md spec/*.md docs/*.md docs/site/*.*)
+site build/site/index.html: $(READY) $(SITE_MODULES) $(wildcard *.md spec/*.md docs/*.md docs/reference/*.md docs/site/*.*)
 	$(BIN)/mkdocs build --config-file docs/site/mkdocs.yml
 
 model: $(READY)  ## Have Spin verify the formal model. Needs spin and gcc.

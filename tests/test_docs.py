@@ -10,17 +10,16 @@ from pathlib import Path
 import pytest
 
 from pipeprof_conformance.model.requirements import REQUIREMENTS
-from tests.support import ROOT, pipeprof
+from tests.support import MANUAL, ROOT, pipeprof
 
-PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+PAGES = {path.name: path for path in [ROOT / "README.md", *MANUAL]}
 CAPTURE = ROOT / "tests/fixtures/armnn-20.08.target.bin"
 
 
 def blocks(page, language):
     """A block marked `sh skip` needs a board, or repeats what another test runs."""
-    return re.findall(
-        rf"^```{language}\n(.*?)^```", PAGES[page].read_text(), re.DOTALL | re.MULTILINE
-    )
+    pattern = rf"^ *```{language}\n(.*?)^ *```"
+    return re.findall(pattern, PAGES[page].read_text(), re.DOTALL | re.MULTILINE)
 
 
 def program(path, line):
@@ -50,6 +49,20 @@ def test_the_commands_of_a_page_run(page, armnn_adapter, private_network, tmp_pa
         timeout=600,
     )
     assert result.returncode == 0, result.stdout[-2000:] + result.stderr[-2000:]
+
+
+def test_the_tutorial_shows_what_its_commands_print():
+    setup = blocks("tutorial.md", "sh")[0]
+    shown = re.findall(
+        r"```sh\n([^`]*)```\n\n```text\n(.*?)```", PAGES["tutorial.md"].read_text(), re.S
+    )
+    assert len(shown) >= 6
+    path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
+    for commands, output in shown:
+        printed = subprocess.check_output(
+            ["sh", "-ec", setup + commands], cwd=ROOT, env=os.environ | {"PATH": path}, text=True
+        )
+        assert printed.startswith(output), commands
 
 
 def test_the_recipe_for_ci_needs_no_namespace(private_network, tmp_path):

@@ -14,7 +14,7 @@ from types import ModuleType
 
 import pytest
 
-from tests.support import ROOT
+from tests.support import MANUAL
 
 PACKAGES = [
     "pipeprof_conformance",
@@ -82,6 +82,6 @@ def test_every_exported_name_has_a_docstring(package: str) -> None:
 
 @pytest.mark.parametrize("package", [each for each in PACKAGES if each.startswith("pipeprof_ref")])
 def test_the_manual_shows_every_name_that_the_reference_exports(package: str) -> None:
-    pages = "".join(page.read_text(encoding="utf-8") for page in ROOT.glob("docs/*.md"))
+    pages = "".join(page.read_text(encoding="utf-8") for page in MANUAL)
     code = " ".join(re.findall(r"```.*?```|`[^`]+`", pages, re.DOTALL))
     assert set(importlib.import_module(package).__all__) - set(re.findall(r"\w+", code)) == set()

@@ -29,6 +29,7 @@ def on_config(config: MkDocsConfig) -> None:
         {"Introduction": "README.md"},
         {"Specification": [{"About": "spec/README.md"}, *_contents("spec/README.md", "spec")]},
         {"Manual": _contents("README.md", "docs")},
+        {"Reference": [_uri(each) for each in sorted(ROOT.glob("docs/reference/*.md"))]},
     ]
 
 
@@ -42,6 +43,7 @@ def _contents(index: str, folder: str) -> list[str]:
 def on_files(files: Files, config: MkDocsConfig) -> None:
     """Add the pages, and a page for each source file or folder that they lead to."""
     paths = [ROOT / "README.md", *ROOT.glob("spec/*.md"), *ROOT.glob("docs/*.md")]
+    paths += ROOT.glob("docs/reference/*.md")
     for path in paths:
         text = _markdown(path)
         files.append(File.generated(config, _uri(path), content=text))

@@ -9,12 +9,20 @@ from pipeprof_conformance.cli.entry import app
 
 from . import ROOT, Files
 from .markdown import table
+from .requirements import anchor
+
+_GROUPS = {
+    "Report options": ("check", "replay"),
+    "Subject options": ("replay", "test host"),
+    "Test options": ("test target", "test host"),
+}
+"""The options that each two commands share are listed once, under this title."""
 
 _INTRODUCTION = """\
 # Commands
 
 `pipeprof --version` prints the version, and `pipeprof --install-completion` sets up completion for
-your shell. [Reading a report](reports.md) gives the exit statuses. `make spec` writes this page from
+your shell. [Reading a report](../reports.md) gives the exit statuses. `make spec` writes this page from
 the commands' own help.
 """
 
@@ -22,7 +30,10 @@ the commands' own help.
 def generate() -> Files:
     commands = dict(_leaves("pipeprof", typer.main.get_command(app)))
     options = {name: dict(_options(command)) for name, command in commands.items()}
-    shared = dict(sorted(options["pipeprof check"].items() & options["pipeprof replay"].items()))
+    groups: dict[str, dict[str, str]] = {}
+    for title, (one, other) in _GROUPS.items():
+        common = options[f"pipeprof {one}"].items() & options[f"pipeprof {other}"].items()
+        groups[title] = dict(sorted(common.difference(*(e.items() for e in groups.values()))))
     parts = [_INTRODUCTION]
     for name, command in commands.items():
         arguments = [
@@ -30,13 +41,15 @@ def generate() -> Files:
         ]
         parts += [f"## `{' '.join([name, *arguments])}`\n", f"{command.help}\n"]
         own = options[name]
-        if shared.items() <= own.items():
-            own = {flags: text for flags, text in own.items() if flags not in shared}
-            parts.append("It also takes [the report options](#report-options).\n")
+        if taken := [title for title, group in groups.items() if group.items() <= own.items()]:
+            own = {e: text for e, text in own.items() if not any(e in groups[t] for t in taken)}
+            links = (f"[the {title.lower()}](#{anchor(title)})" for title in taken)
+            parts.append(f"It takes {', '.join(links)}.\n")
         if own:
             parts.append(table(("Option", "Does"), own.items()) + "\n")
-    parts += ["## Report options\n", table(("Option", "Does"), shared.items()) + "\n"]
-    return {ROOT / "docs/commands.md": "\n".join(parts)}
+    for title, group in groups.items():
+        parts += [f"## {title}\n", table(("Option", "Does"), group.items()) + "\n"]
+    return {ROOT / "docs/reference/commands.md": "\n".join(parts)}
 
 
 def _leaves(name: str, command: Any) -> Iterator[tuple[str, Any]]:

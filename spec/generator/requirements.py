@@ -99,7 +99,7 @@ def _section(each: dict[str, str], places: list[str]) -> str:
         "",
         f"- Why: {each['reason']}",
         f"- Effect: at worst, {_effects()[each['effect']]}."
-        + " gatord provokes it." * bool(each["provoked_by_gatord"]),
+        + " gatord can provoke it." * bool(each["provoked_by_gatord"]),
         f"- Origin: {_ORIGINS[each['origin']]}. Testing it needs {_NEEDS[each['needs']]}.",
         f"- In the reference: {', '.join(places)}",
     ]

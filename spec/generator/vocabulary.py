@@ -9,7 +9,7 @@ from . import ROOT, SPEC
 from .layouts import fields_of
 from .parsers import formats
 
-_TERMS = ((SPEC / "overview.md", "Terms"), (ROOT / "docs/glossary.md", "The suite"))
+_TERMS = ((SPEC / "overview.md", "Terms"), (ROOT / "docs/reference/glossary.md", "The suite"))
 
 
 def entries() -> dict[str, list[dict[str, Any]]]:

@@ -172,6 +172,28 @@ class Bench:
             detail = f"{now:.1f} s against {then:.1f}"
             yield Figure(f"--jobs {jobs}", now / then, "× the time", detail, at_most=1.5)
 
+    def replay(self):
+        """Replaying a report with one violation, against a serial test of Arm NN."""
+        if not ADAPTER.exists():
+            return
+        whole, one = self.folder / "whole.json", self.folder / "one.json"
+
+        def seconds(*words):
+            return answered(run("unshare", "-rn", *PIPEPROF, *words, "--", ADAPTER)).wall
+
+        serial = seconds("test", "target", "--driven", "--json", whole)
+        report, times = json.loads(whole.read_text()), {}
+        for each in (each for each in report["requirements"] if each["verdict"] == "violated"):
+            one.write_text(json.dumps(report | {"requirements": [each]}))
+            times[each["id"]] = seconds("replay", one)
+        slowest = max(times, key=times.get)
+        for name, took in (
+            ("median", statistics.median(times.values())),
+            (slowest, times[slowest]),
+        ):
+            detail = f"{took:.1f} s against {serial:.1f}"
+            yield Figure(name, took / serial, "× the time", detail, at_most=0.1)
+
     def startup(self):
         """`pipeprof check` on a small file against importing NumPy."""
         small = FIXTURES / "armnn-20.08.target.bin"
@@ -245,6 +267,7 @@ _NAMES = (
     "reference",
     "jobs",
     "release",
+    "replay",
     "hostile",
 )
 PARTS = {name: getattr(Bench, name) for name in _NAMES}

@@ -12,7 +12,7 @@ from rich.console import Console
 
 from pipeprof_conformance.support.errors import UsageError
 from pipeprof_conformance.tools import profiles
-from pipeprof_conformance.tools.decoding import entries_of, render
+from pipeprof_conformance.tools.decoding import as_tree, decoded, entries_of
 from pipeprof_ref import wire
 from pipeprof_ref.stream import likely_byte_order
 from tests.reference.stream.test_bulk import assert_same_in_bulk
@@ -68,11 +68,11 @@ def frames_of(data, chunk):
 
 def decode(path, *, as_json, as_hex):
     with suppress(UsageError):
-        for entry in entries_of(path):
-            text = render(entry, as_json=as_json, as_hex=as_hex)
+        for text in decoded(entries_of(path), in_json=as_json, in_hex=as_hex):
             assert_printable(text)
             if as_json:
                 strict_json(text)
+        assert_printable("\n".join(as_tree(entries_of(path))))
 
 
 def summarise_and_export(path):

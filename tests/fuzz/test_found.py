@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from pipeprof_conformance.harness.failures import load_failure
+from pipeprof_conformance import replay
 from pipeprof_conformance.judging.transcript import FORMAT, MAX_CONNECTIONS, Transcript
 from pipeprof_conformance.library.checking import judge
 from pipeprof_conformance.support.errors import UsageError
@@ -28,7 +28,7 @@ def test_json_that_is_nested_too_deeply(tmp_path):
         Transcript.parse(data, "deep")
     (path := tmp_path / "deep.json").write_bytes(data)
     with pytest.raises(UsageError, match="is no saved failure"):
-        load_failure(path)
+        replay(path)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,8 @@
 """The suite on real Arm NN: both releases, idle and busy, started and running already."""
 
 import json
+import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -36,6 +38,7 @@ DRIVEN = UNDRIVEN | {
     "T-TL-STRUCTURE-LARGE",
     "T-TL-ONE-PARENT",
     "T-TL-BUSY",
+    "T-TL-SINGLE",
 }
 
 
@@ -49,7 +52,7 @@ def having(path, verdict):
 
 def test_undriven(armnn_adapter, private_network, tmp_path):
     report = tmp_path / "report.json"
-    arguments = ("--seed", 1, "--jobs", 4, "--json", report, "--", armnn_adapter)
+    arguments = ("--seed", 1, "--jobs", 8, "--verbose", "--json", report, "--", armnn_adapter)
     result = pipeprof("test", "target", *arguments, prefix=private_network)
     assert result.returncode == 1
     assert having(report, "violated") == UNDRIVEN, result.stdout
@@ -62,7 +65,7 @@ def test_driven_against_the_baseline(armnn_adapter, private_network, tmp_path):
     report = tmp_path / "report.json"
     arguments = ("--driven", "--strict", "--baseline", BASELINE, "--seed", 1, "--json", report)
     arguments += ("--save-transcripts", tmp_path / "transcripts")
-    arguments += ("--html", tmp_path / "report.html", "--jobs", 4)
+    arguments += ("--html", tmp_path / "report.html", "--jobs", 8)
     result = pipeprof("test", "target", *arguments, "--", armnn_adapter, prefix=private_network)
     assert result.returncode == 0, result.stdout + result.stderr
     assert having(report, "violated") - {"T-TL-REFERENCES"} == DRIVEN
@@ -72,6 +75,24 @@ def test_driven_against_the_baseline(armnn_adapter, private_network, tmp_path):
     assert "It violates T-READ-SPLIT, T-HANGUP, T-SURVIVE." in opening
     assert "T-TL-ONE-PARENT" in opening
     assert_the_model_accepts(tmp_path / "transcripts")
+    assert len(result.stdout.splitlines()) <= 90
+    made = json.loads(report.read_text())
+    assert any(each["path"].startswith("libarmnn.so") for each in made["run"]["files"])
+    large = next(each for each in made["requirements"] if each["id"] == "T-TL-STRUCTURE-LARGE")
+    assert "expected an echo" not in large["findings"][0]["message"]
+
+
+def test_the_example_for_pytest(armnn_adapter, private_network, tmp_path):
+    shutil.copy(ROOT / "conformance/examples/test_my_target.py", tmp_path)
+    done = subprocess.run(
+        [*private_network, sys.executable, "-m", "pytest", "-q", "-n", "2"],
+        cwd=tmp_path,
+        env=os.environ | {"ADAPTER": str(armnn_adapter), "BASELINE": str(BASELINE)},
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stdout
+    assert re.search(r"\d\d passed, \d skipped, 1[67] xfailed", done.stdout), done.stdout
 
 
 def assert_the_model_accepts(folder):
@@ -91,7 +112,7 @@ def test_23_08_against_its_baseline(private_network, tmp_path):
     need(shutil.which("apt-get"), "Arm NN 23.08 comes from Debian, and this system has no apt")
     adapter, report = built_on_armnn("build/armnn-adapter-23.08"), tmp_path / "report.json"
     arguments = ("--driven", "--strict", "--baseline", BASELINE.with_name("armnn-23.08.toml"))
-    arguments += ("--seed", 1, "--jobs", 4, "--json", report)
+    arguments += ("--seed", 1, "--jobs", 8, "--json", report)
     result = pipeprof("test", "target", *arguments, "--", adapter, prefix=private_network)
     assert result.returncode == 0, result.stdout + result.stderr
     assert having(report, "not_exercised") == {"T-CAP-ABSOLUTE", "T-READ-LONG"}

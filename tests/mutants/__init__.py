@@ -1,4 +1,4 @@
 """Measures the conformance suite on bugs that nobody chose: mutants of the two reference ends.
 
-`make mutants` runs it, and docs/mutants.md explains the outcomes and the labels.
+`make mutants` runs it, and docs/reference/mutants.md explains the outcomes and the labels.
 """

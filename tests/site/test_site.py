@@ -12,10 +12,10 @@ from markdown_it import MarkdownIt
 from pipeprof_conformance.model.requirements import REQUIREMENTS
 from spec.generator.requirements import file_of
 from tests.conformance.reports.browser import chromium, fits_its_width, new_page
-from tests.support import ROOT, need
+from tests.support import MANUAL, ROOT, need
 
 SITE = ROOT / "build/site"
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("spec/*.md")), *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("spec/*.md")), *MANUAL]
 
 
 @pytest.fixture(scope="module", autouse=True)

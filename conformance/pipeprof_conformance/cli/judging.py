@@ -196,7 +196,7 @@ def _live(call: Callable[..., "suite.Report"], flags: ReportFlags, *groups: Any)
     options |= {name: value for group in groups for name, value in asdict(group).items()}
 
     def judge() -> "suite.Report":
-        with announcing(every=_LOG_LINE_SECONDS) as progress:
+        with announcing(every=_LOG_LINE_SECONDS, at_once=True) as progress:
             return call(progress=progress, **options)
 
     print_and_exit(judge, flags)

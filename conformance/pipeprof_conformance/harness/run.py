@@ -12,7 +12,7 @@ from pipeprof_conformance.judging.observations import NotApplicable, Undecided
 from pipeprof_conformance.judging.policy import Policy
 from pipeprof_conformance.judging.reach import Reach, furthest, with_pairs
 from pipeprof_conformance.judging.report import Report
-from pipeprof_conformance.judging.results import Again, lines_left_out, report_of
+from pipeprof_conformance.judging.results import Again, report_of
 from pipeprof_conformance.judging.transcript import Transcript
 from pipeprof_conformance.model.thresholds import MAX_FLOODS
 from pipeprof_conformance.support.stage import Stage
@@ -92,8 +92,8 @@ class Run(Generic[Step]):
             case = self.cases_to_come.popleft()
             steps = self.capabilities.steps_of(case)
             if isinstance(steps, tuple):
+                self.begin(f"case {self.cases + 1}: {case.name}")
                 self.cases += 1
-                self.begin(f"case {self.cases}: {case.name}")
                 yield case, Script(case.name, case.aims, steps)
             else:
                 self.remark(case.aims, steps)
@@ -204,8 +204,12 @@ class Run(Generic[Step]):
     def reach(self) -> Reach:
         """How far the tries went. A line that the adapter refused has met nothing."""
         tries = [each for trial in self.trials for each in trial.tries]
-        refused = {f"`{verb}`" for verb in lines_left_out(tries)}
-        met = {pair for each in tries for pair in each.pairs_met if pair[1] not in refused}
+        met = {
+            pair
+            for each in tries
+            for pair in each.pairs_met
+            if pair[1].strip("`") not in each.lines_refused - each.lines_done
+        }
         return with_pairs(
             furthest(e.reach for e in tries), self.capabilities.SITUATION.pairs(), met
         )

@@ -1,13 +1,14 @@
 """The bases of the steps of both roles."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Annotated, Any, Literal, get_args, get_origin
+from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
 
 import msgspec
 
-from pipeprof_conformance.judging.judgement import Step
 from pipeprof_conformance.support.errors import UsageError
 from pipeprof_conformance.support.text import plural
+
+Step = TypeVar("Step")
 
 
 class StoredStep(

@@ -8,7 +8,7 @@ import msgspec
 Action: TypeAlias = Literal["check", "test", "replay", "watch"]
 
 
-class FileDigest(msgspec.Struct, frozen=True):
+class FileDigest(msgspec.Struct, frozen=True, omit_defaults=True):
     """A file that the verdicts depend on."""
 
     path: str

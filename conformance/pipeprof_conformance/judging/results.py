@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
 from textwrap import shorten
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import msgspec
 from msgspec.structs import astuple
@@ -60,7 +60,7 @@ def report_of(
         software=metadata.software_version if metadata else "",
         run=Provenance(
             bridged=any(each.transcript.setting.bridged for each in judgements),
-            lines_left_out=lines_left_out(judgements),
+            lines_left_out=_lines_left_out(judgements),
             files=tuple(sorted({one for e in judgements for one in e.libraries}, key=astuple)),
             metadata=metadata,
             capabilities=combined([one for each in judgements for one in each.capabilities]),
@@ -91,8 +91,10 @@ def tries_to_see_again(tries: int, failed_tries: int) -> int:
     return 1 if failed_tries >= tries else max(FURTHER_TRIES, round(3 * rarity))
 
 
-def lines_left_out(judgements: list[Judgement]) -> tuple[str, ...]:
-    refused = {word for each in judgements for word in each.lines_refused}
+def _lines_left_out(judgements: list[Judgement]) -> tuple[str, ...]:
+    """The lines that were refused, apart from under an overload that is charged with its failure."""
+    calm = (each for each in judgements if each.broken.isdisjoint(each.overloads))
+    refused = {word for each in calm for word in each.lines_refused}
     done = {word for each in judgements for word in each.lines_done}
     return tuple(sorted(refused - done))
 
@@ -180,8 +182,13 @@ def _findings(
             message="; ".join([each.breach.message, *each.trial.thresholds]),
             steps=tuple(map(str, each.trial.script.steps)),
             replay=again(each, tries) if again else "",
-            script=() if is_known else msgspec.to_builtins(each.trial.script.steps),
+            script=() if is_known else _stored(each.trial.script.steps),
         )
+
+
+def _stored(steps: tuple[Any, ...]) -> tuple[dict[str, Any], ...]:
+    """The steps as they are when read back from JSON."""
+    return tuple(msgspec.json.decode(msgspec.json.encode(steps)))
 
 
 def _discounts(rulings: list[Ruling]) -> tuple[Discount, ...]:

@@ -57,9 +57,13 @@ def _conditions(report: Report, run: Provenance) -> Iterator[str]:
     if report.role == "host" and run.lines_left_out:
         kinds = ", ".join(f"`{each}`" for each in run.lines_left_out)
         yield f"It didn't print the optional lines {kinds}, so its reading of those fields wasn't checked."
-    for verb in run.lines_left_out if report.role == "target" else ():
-        if verb in _UNTRIED_WITHOUT:
-            yield f"It wasn't tried with {_UNTRIED_WITHOUT[verb]}: its adapter refused `{verb}`."
+    refused = [
+        f"{what} (`{verb}`)"
+        for verb, what in _UNTRIED_WITHOUT.items()
+        if verb in run.lines_left_out
+    ]
+    if report.role == "target" and refused:
+        yield f"It wasn't tried with what its adapter refused: {', '.join(refused)}."
 
 
 def _statement_on(

@@ -42,9 +42,9 @@ SPECIFICATION = msgspec.json.decode(
 
 
 def effect_in_words(effect: Effect, requirement: Requirement) -> str:
-    """Such as `At worst, data is missing from the profile. gatord provokes it.`"""
+    """Such as `At worst, data is missing from the profile. gatord can provoke it.`"""
     if effect == "none":
         return f"{SPECIFICATION.effects[effect].capitalize()}."
-    provokes = "provokes" if requirement.provoked_by_gatord else "isn't known to provoke"
+    provokes = "can provoke" if requirement.provoked_by_gatord else "isn't known to provoke"
     gatord = f" gatord {provokes} it." * (requirement.role == "target")
     return f"At worst, {SPECIFICATION.effects[effect]}.{gatord}"

@@ -174,14 +174,14 @@ def _title(result: Result) -> Iterator[str]:
     if news := against_baseline(result):
         yield _wrapped(news, 4)
     if result.baseline == "known":
-        yield _wrapped(f"Known from the baseline: {printable(result.baseline_reason)}", 4)
+        yield f"    Known from the baseline: {printable(result.baseline_reason)}"
 
 
 def _in_short(result: Result) -> Iterator[str]:
-    """The title, what happened, and the effect."""
+    """A line each for the title, what happened, and the effect."""
     yield from _title(result)
     if result.findings and result.baseline != "known":
-        yield _wrapped(printable(sentence(result.findings[0].message)), 4)
+        yield f"    {printable(sentence(result.findings[0].message))}"
     yield f"    {effect_in(result)}"
 
 

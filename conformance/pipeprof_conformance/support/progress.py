@@ -15,12 +15,15 @@ LONG_FILE = 20 * 1024 * 1024
 
 
 @contextmanager
-def announcing(prefix: str = "", every: float = 0) -> Iterator[Callable[[str], None]]:
+def announcing(
+    prefix: str = "", every: float = 0, *, at_once: bool = False
+) -> Iterator[Callable[[str], None]]:
     """Give a function that prints a notice as a line, and shows a `Stage` as progress.
 
     On a terminal, the stages share one bar. Elsewhere each is a line, at most `every` so many seconds.
+    With `at_once`, the first doesn't wait that long.
     """
-    shown_at = time.monotonic()
+    shown_at = time.monotonic() - every * at_once
 
     def print_line(text: str) -> None:
         nonlocal shown_at

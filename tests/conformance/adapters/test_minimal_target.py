@@ -15,7 +15,18 @@ def test_every_requirement_holds(tmp_path, address):
     flags = ["-std=c11", "-O2", "-Wall", "-Wextra", "-Werror"]
     subprocess.run(["cc", *flags, SOURCE, "-o", program], check=True)
 
-    options = ["--driven", "--strict", "--require", "T-*", "--seed", 1, "--json", report]
+    options = [
+        "--driven",
+        "--strict",
+        "--require",
+        "T-*",
+        "--seed",
+        1,
+        "--jobs",
+        12,
+        "--json",
+        report,
+    ]
     result = pipeprof("test", "target", *options, "--address", address, "--", program)
 
     assert result.returncode == 0, result.stdout + result.stderr

@@ -59,7 +59,7 @@ def test_where_namespaces_are_forbidden_it_says_so_and_runs_on(private_network, 
     forbid = 'echo 0 >/proc/sys/user/max_net_namespaces && exec "$@"'
     result = pipeprof(
         *("test", "target", "--only", "T-META-MAGIC", "-j", 2, "--address", address),
-        *("--", *REFERENCE, "--address", address),
+        *("--examples", 0, "--", *REFERENCE, "--address", address),
         prefix=[*private_network, "sh", "-c", forbid, "sh"],
     )
     assert result.returncode == 0, result.stderr
@@ -88,7 +88,7 @@ def test_workers_keep_none_of_the_callers_sockets_open():
     heard = []
 
     def hang_up(stage):
-        if stage.startswith("case 2 "):
+        if stage.startswith("case 2:"):
             ours.close()
             heard.append(theirs.recv(1, socket.MSG_DONTWAIT))
 

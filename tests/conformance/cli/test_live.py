@@ -1,6 +1,7 @@
 """`test target` and `replay`, with real processes and sockets."""
 
 import json
+import os
 import shlex
 import signal
 import socket
@@ -56,7 +57,8 @@ def test_with_no_command_the_reference_holds_everything(tmp_path):
     result, results = run_test(tmp_path, *options, "--html", tmp_path / "report.html")
     assert result.returncode == 0, result.stdout
     assert having(results, "held") == set(requirement_ids("target"))
-    assert "case 1 of" in result.stderr
+    assert "case 1: handshake" in result.stderr
+    assert len(result.stderr.splitlines()) <= 20
     assert "counters: conforms, timeline: conforms" in result.stdout
     assert_it_stands_alone(tmp_path / "report.html", "The suite's own reference: conforms")
 
@@ -137,7 +139,17 @@ if not os.fork():
     os.execv({REFERENCE[0]!r}, {REFERENCE})
 """
     run = started(
-        "test", "target", *QUICK, "--time-scale", 10, "--address", address, "--", *python(source)
+        "test",
+        "target",
+        *QUICK,
+        "--examples",
+        0,
+        "--time-scale",
+        10,
+        "--address",
+        address,
+        "--",
+        *python(source),
     )
     with gate, gate.accept()[0], Address.parse(address).connect(120) as stranger:
         try:
@@ -153,14 +165,17 @@ if not os.fork():
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
-def test_an_interrupt_leaves_no_child_and_keeps_what_was_judged(ending, address):
-    stubborn = f"trap '' TERM; setsid sleep 1000 & {shlex.join(REFERENCE)}; sleep 1000"
+def test_an_interrupt_leaves_no_child_and_keeps_what_was_judged(ending, address, tmp_path):
+    os.mkfifo(starts := tmp_path / "starts")
+    stubborn = (
+        f"trap '' TERM; setsid sleep 1000 & echo >{starts}; {shlex.join(REFERENCE)}; sleep 1000"
+    )
     run = started("test", "target", "--address", address, "--", "sh", "-c", stubborn)
     family = set()
-    for line in run.stderr:
-        family |= {each.pid for each in psutil.Process(run.pid).children(recursive=True)}
-        if "late-ack" in line:
-            break
+    with starts.open("r+b", buffering=0) as lines:
+        for _ in range(6):  # By the sixth start, directory-request is over.
+            lines.readline()
+            family |= {each.pid for each in psutil.Process(run.pid).children(recursive=True)}
     while len(children := psutil.Process(run.pid).children(recursive=True)) < 3:
         assert run.poll() is None
     family |= {each.pid for each in children}
@@ -168,7 +183,7 @@ def test_an_interrupt_leaves_no_child_and_keeps_what_was_judged(ending, address)
     output, errors = run.communicate(timeout=120)
     assert run.returncode == 2
     assert "interrupted" in errors
-    assert "T-DIR-REQUEST" in output.partition("Not exercised")[0]
+    assert "T-DIR-REQUEST" in output.partition("Held (")[2]
     assert not [pid for pid in family if is_alive(pid)]
 
 

@@ -115,7 +115,7 @@ def test_a_folder_holds_the_transcripts_of_one_run(tmp_path):
 @pytest.mark.parametrize("force", [False, True])
 def test_a_baseline_is_never_started_afresh(force, tmp_path):
     known = shutil.copyfile(BASELINE, tmp_path / "known.toml")
-    suite.check(LATE, write_baseline=known, force=force)
+    suite.check(LATE, write_baseline=known, force=force, skip="T-TL-SINGLE")  # It holds in LATE.
     assert known.read_text() == BASELINE.read_text()
     known.write_text(broken := BASELINE.read_text() + "oops\n")
     with pytest.raises(suite.UsageError, match="isn't TOML"):
@@ -129,7 +129,7 @@ def test_a_baseline_keeps_its_comments_and_takes_in_another(tmp_path):
         '# See the ticket.\n[Violations.T-TL-ONE-PARENT]\nreason = "Mine."  # Since May.\n'
         'KINDS = ["no-layer"]\n'
     )
-    suite.check(LATE, baseline=BASELINE, write_baseline=known)
+    suite.check(LATE, baseline=BASELINE, write_baseline=known, skip="T-TL-SINGLE")
     text, entries = known.read_text(), load_baseline(known).entries
     assert text.startswith("# Ours.\n# See the ticket.\n[Violations.T-TL-ONE-PARENT]\n")
     assert '"Mine."  # Since May.' in text

@@ -156,7 +156,7 @@ def forgets_counts_at_a_new_connection(parts):
     parts.wrap(forgetful)
 
 
-@bug("T-DIR-REQUEST", "many-counters")
+@bug("T-DIR-REQUEST T-SEL-FILTER", "many-counters")
 def caches_its_directory(parts):
     first = []
     parts.rewrite(wire.CounterDirectory, lambda each: first.append(each) or first[0])

@@ -1,3 +1,4 @@
+import fnmatch
 import os
 import re
 import subprocess
@@ -251,3 +252,30 @@ def test_the_search_keeps_its_callers_home_for_hypothesis(tmp_path):
         assert not any(tmp_path.iterdir())
     finally:
         configuration.set_hypothesis_home_dir(None)
+
+
+@pytest.mark.parametrize("role", RUNS)
+def test_a_filter_leaves_out_the_scripts_that_cannot_bear_on_it(role):
+    search = search_for(run := probed(RUNS[role]()))
+    scripts = list(search.scripts(1, 20))
+    assert search.for_selected(scripts, run) == scripts
+    for ids, names in search.only_shown_by.items():
+        assert all(fnmatch.filter(run.selected, glob) for glob in ids.split())
+        assert all(fnmatch.filter((e.name for e in scripts), f"*-1-{e}") for e in names.split())
+    run.selected = {"T-META-MAGIC" if role == "target" else "H-READ-LARGE"}
+    assert 0 < len(kept := search.for_selected(scripts, run)) < len(scripts)
+    assert not any("long-and" in each.name for each in kept)
+
+
+@pytest.mark.parametrize("name", [*TARGET_BUGS, *HOST_BUGS])
+def test_a_filter_keeps_the_scripts_that_find_a_bug(name, planned):
+    bug = (TARGET_BUGS | HOST_BUGS)[name]
+    search, scripts = planned["target" if name in TARGET_BUGS else "host"]
+    finding = [each for each in scripts if re.search(bug.scripts, each.name)]
+    assert any(search.bears_on(each, id_) for each in finding for id_ in bug.violates)
+
+
+@pytest.fixture(scope="module")
+def planned():
+    searches = {role: search_for(probed(run())) for role, run in RUNS.items()}
+    return {role: (each, list(each.planned(1))) for role, each in searches.items()}

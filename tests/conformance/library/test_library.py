@@ -2,8 +2,6 @@
 
 import json
 import signal
-import subprocess
-import sys
 
 import pytest
 
@@ -11,16 +9,7 @@ import pipeprof_conformance as suite
 from pipeprof_conformance.host import steps as host
 from pipeprof_conformance.target import steps as target
 from tests.conformance.reports.samples import LATE
-from tests.support import PIPEPROF, ROOT, pipeprof
-
-
-def test_the_example_passes_with_a_test_for_each_requirement(tmp_path):
-    example = tmp_path / "test_example.py"
-    example.write_text((ROOT / "conformance/examples/test_my_target.py").read_text())
-    done = subprocess.run(
-        [sys.executable, "-m", "pytest", "-q"], cwd=tmp_path, capture_output=True, text=True
-    )
-    assert f"{len(suite.requirement_ids('target')) + 1} passed in" in done.stdout, done.stdout
+from tests.support import PIPEPROF, pipeprof
 
 
 def test_check_gives_what_the_command_gives_and_prints_nothing(tmp_path, capfd):

@@ -1,15 +1,21 @@
 """A user's case gets a verdict only on what was done, and no budget becomes a violation."""
 
+from typing import get_args
+
 import pytest
 
 import pipeprof_conformance as suite
 from pipeprof_conformance.host import steps as host
+from pipeprof_conformance.host import steps as host_steps
 from pipeprof_conformance.judging import policy
 from pipeprof_conformance.judging.judgement import Script
+from pipeprof_conformance.target import steps
 from pipeprof_conformance.target.faults import TARGET_FAULTS, TARGET_VARIANTS
 from pipeprof_conformance.target.steps import Ack, Activate, Await, Barrier, Raw, Tell, Wait, send
 from pipeprof_conformance.target.trace import differences, shapes
+from pipeprof_ref import wire
 from tests.suite import having, target_run
+from tests.support import ROOT
 
 BRANCHES = " ".join(["build in", *["conv:0"] * 7, *(f"out{n}:{n + 1}" for n in range(7))])
 
@@ -66,3 +72,25 @@ def test_a_crash_with_no_repeat_left_is_inconclusive(monkeypatch):
     monkeypatch.setattr(policy, "MAX_REPEATS", 0)
     report = after(TARGET_FAULTS["aborts-on-malformed"].build, send(Raw(0, 3, 1)), Barrier())
     assert report.verdicts["T-READ-MALFORMED"] == "inconclusive"
+
+
+@pytest.mark.parametrize(
+    ("step", "choice"),
+    [(steps.Do("hangup"), "'hang up'"), (steps.Repeat(2, (steps.Await("sample"),)), "'samples'")],
+)
+def test_a_typo_gets_the_choices(step, choice):
+    with pytest.raises(suite.UsageError, match=f"step 2 of the case 'typo'.*choices are.*{choice}"):
+        suite.run_case(suite.Case("typo", [steps.send(steps.Ack()), step]))
+
+
+@pytest.mark.parametrize("step", [steps.Do, steps.Await, host_steps.Do])
+def test_the_manual_lists_every_value(step):
+    page = (ROOT / "docs/reference/steps.md").read_text()
+    assert [e for e in get_args(step.__annotations__["what"]) if f"`{e}`" not in page] == []
+
+
+def test_what_came_back_from_a_host():
+    received = suite.run_case(suite.Case("greeting", [host_steps.SendMetadata()]), driven=True)
+    assert (received.report.role, received.packets[0]) == ("host", wire.ConnectionAck())
+    with pytest.raises(LookupError, match="no counter 'Frames'"):
+        received.total("Frames")

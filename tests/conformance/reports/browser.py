@@ -9,8 +9,8 @@ from pipeprof_conformance.model.conformance import SPECIFICATION
 from pipeprof_conformance.model.requirements import REQUIREMENTS
 from tests.support import need
 
-A4_TEXT_WIDTH = 688
-"""182 mm, in CSS pixels."""
+A4_TEXT_WIDTH, A4_TEXT_HEIGHT = 688, 1001
+"""182 by 265 mm, in CSS pixels."""
 
 PATIENCE = 600_000
 """Milliseconds to wait for the browser. Playwright's 30 s are too few on a busy machine."""
@@ -77,9 +77,10 @@ def assert_it_stands_alone(path, headline):
         page.emulate_media(media="print")
         assert fits_its_width(page)
         printed = page.inner_text("main")
-        for each in map(REQUIREMENTS.get, ids):
-            assert each.wording.replace("`", "") in printed
-            assert each.reason.replace("`", "") in printed
-        assert all(map(str.strip, page.locator(".tried").all_inner_texts()))
+        for each, verdict in zip(map(REQUIREMENTS.get, ids), in_words, strict=True):
+            assert each.summary.replace("`", "") in printed
+            assert (each.wording.replace("`", "") in printed) == (verdict != "held")
+        assert all(map(str.strip, page.locator(".tried").all_text_contents()))
+        assert page.locator("header").bounding_box()["height"] < A4_TEXT_HEIGHT
         assert all(each in printed for each in SPECIFICATION.limits)
         return page.inner_text("header")

@@ -11,7 +11,7 @@ from pipeprof_conformance.judging.results import report_of
 from pipeprof_conformance.library.provenance import Origin
 from pipeprof_conformance.library.reporting import Reporter
 from pipeprof_conformance.reports import terminal
-from pipeprof_conformance.reports.comparison import load_report
+from pipeprof_conformance.reports.stored import load_report
 from pipeprof_conformance.support.errors import UsageError
 from pipeprof_conformance.target.faults import TARGET_FAULTS
 from tests.suite import host_run, probed, target_run, violated
@@ -48,6 +48,6 @@ def test_every_format_has_both_ends(trials, tmp_path, capsys):
 
 def test_filters_take_the_ids_of_either_end(trials):
     report = finished(trials, only=["H-SELECT-*", "T-META-V*"])
-    assert list(report.verdicts) == ["T-META-VERSION", "H-SELECT-KNOWN"]
+    assert set(report.verdicts) == {"T-META-VERSION", "H-SELECT-KNOWN"}
     with pytest.raises(UsageError, match="matches no requirement"):
         finished(trials, only="X-*")

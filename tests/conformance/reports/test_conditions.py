@@ -77,7 +77,7 @@ def test_an_adapter_that_refuses_to_rush_says_so():
     dodger = ModifiedTarget(lambda parts: [each.change(parts) for each in changes])
     report = stated(completed(target_run(dodger.build, only={"T-SURVIVE"})))
     assert report.verdicts == {"T-SURVIVE": "held"}
-    assert any("refused `rush`" in each for each in report.conditions)
+    assert any("inferences back to back (`rush`)" in each for each in report.conditions)
 
 
 def test_an_adapter_that_refuses_only_long_runs_says_so():
@@ -87,7 +87,7 @@ def test_an_adapter_that_refuses_only_long_runs_says_so():
 
     dodger = ModifiedTarget(lambda parts: setattr(parts, "application", Choosy))
     report = stated(completed(target_run(dodger.build, only={"T-SLOW-HOST", "T-TL-STRUCTURE"})))
-    assert ["refused `infer`" in each for each in report.conditions] == [True]
+    assert ["(`infer`)" in each for each in report.conditions] == [True]
 
 
 def test_an_application_that_hangs_under_load_violates_a_must():

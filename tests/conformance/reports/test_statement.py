@@ -44,8 +44,8 @@ def test_each_requirement_is_in_one_class_of_its_role():
 @pytest.mark.parametrize(
     ("made", "statement", "words"),
     [
-        (full_test(), "conforms conforms", "MUSTs held"),
-        (full_test(role="host"), "conforms", "MUSTs held"),
+        (full_test(), "conforms conforms", "MUSTs that apply to it held"),
+        (full_test(role="host"), "conforms", "MUSTs that apply to it held"),
         (full_test(result("T-SLOW-HOST", "violated"), strict=True), "conforms conforms", ""),
         (
             full_test(result("T-HANGUP", "violated", baseline="known")),
@@ -123,7 +123,7 @@ def test_a_live_run_records_its_program_and_nothing_of_its_surroundings(
     monkeypatch.setenv("PIPEPROF_ADDRESS", address)
     made = suite.run_target(["my-target", "--model=model", "bin"], cases="periods", time_scale=2)
     run = made.run
-    assert {each.path: each.sha256 for each in run.files} == {
+    assert {each.path: each.sha256 for each in run.files if not each.is_library} == {
         "my-target": hashlib.sha256(program.read_bytes()).hexdigest(),
         "model": hashlib.sha256(b"weights").hexdigest(),
     }

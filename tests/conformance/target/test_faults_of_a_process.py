@@ -12,7 +12,7 @@ def verdicts(tmp_path, address, only, *target_arguments, cases=()):
     report = tmp_path / "report.json"
     pipeprof(
         *("test", "target", "--driven", "--examples", 0, "--address", address, "--json", report),
-        *("--time-scale", 3),  # On a loaded machine, merely starting takes seconds.
+        *("--time-scale", 3, "--jobs", 2),  # On a loaded machine, merely starting takes seconds.
         *(word for id_ in only for word in ("--only", id_)),
         *(word for case in cases for word in ("--cases", case)),
         *("--", *PIPEPROF, "target", "--driven", *target_arguments),
@@ -27,6 +27,7 @@ def verdicts(tmp_path, address, only, *target_arguments, cases=()):
 def test_a_fault_of_the_process_gives_its_violations(tmp_path, address, name):
     violates = TARGET_FAULTS[name].violates
     cases = ("hang-up", "hang-up-with-bytes-unread", "half-close", "exit-in-a-long-period")
+    cases = cases[-1:] if name == "never-exits" else cases  # Each of its tries takes 30 s.
     found = verdicts(tmp_path, address, {"T-HANGUP", *violates}, "--fault", name, cases=cases)
     assert {id_ for id_, verdict in found.items() if verdict == "violated"} == violates
 

@@ -3,6 +3,7 @@
 The model has two counters, so a connection is followed for two of its uids at a time.
 """
 
+import math
 from array import array
 from bisect import bisect_left
 from itertools import groupby
@@ -106,6 +107,9 @@ def _of_target(trace, uids):
             answers += [action.done] * (count if action.done else 0)
     found = sorted([*_packets(trace, uids), *_timeline_messages(trace)], key=lambda each: each[0])
     outputs = [Item(trace.target.time_of(offset), name, value) for offset, name, value in found]
+    # A directory that comes unasked for a third counter is beyond the model.
+    end = min((each.told for each in trace.actions if each.verb == "register"), default=math.inf)
+    outputs = [each for each in outputs if each.time < end]
     return Recording("target", inputs, outputs, lines, answers)
 
 

@@ -162,7 +162,8 @@ def test_each_target_is_judged_by_itself(watched):
     report = watched(*SERVED, *second, target(13, directory(2), on=1))
     assert violated(report) == {"T-META-PID"}
     assert result(report, "T-META-PID").findings[0].connection == 1
-    assert report.verdicts["H-CONCURRENT"] == "held"
+    assert result(report, "H-ACK").applied == 2
+    assert "fewer than 16 targets" in result(report, "H-CONCURRENT").note
 
 
 def test_a_watch_that_was_killed_at_once_has_no_verdict(watched):
