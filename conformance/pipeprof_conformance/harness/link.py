@@ -3,11 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from typing import Any
+from typing import Any, TypeVar
 
 from pipeprof_conformance.judging import transcript as events
 from pipeprof_conformance.judging.transcript import Closed, Event, Exited, Setting, Stalled
 from pipeprof_conformance.model.requirements import Role
+
+_Result = TypeVar("_Result")
 
 
 class StartError(Exception):
@@ -122,6 +124,19 @@ class Link(ABC):
         """Stop reading the connections, or go on."""
         self.is_reading = reading
         self.record(events.Resumed if reading else events.Paused)
+
+    def read_slowly(self, duration: int) -> None:
+        """Go on reading, and for so long only a little at a time. In memory, reading takes no time."""
+        if not self.is_reading:
+            self.set_reading(True)
+
+    def set_listening(self, listening: bool) -> bool:
+        """Refuse a target's new connections, or take them again. Returns whether that can be done."""
+        return False
+
+    def while_reading(self, work: Callable[[], _Result]) -> _Result:
+        """Do work of our own. If it may take long, go on recording meanwhile."""
+        return work()
 
     def tell(self, line: str) -> None:
         """Give the subject an adapter line."""

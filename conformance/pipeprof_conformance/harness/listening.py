@@ -1,6 +1,7 @@
 """Plays the listening end to real targets: programs that we start, and ones that run already."""
 
 import errno
+import os
 import socket
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -113,9 +114,28 @@ class StartedTarget(Subject):
     ) -> None:
         self.setting = setting
         self._command, self._address, self.listener = command, address, listener
+        self._is_listening = True
+
+    def _set_listening(self, listening: bool) -> None:
+        """A socket that has stopped listening keeps its name, and only a new one can listen again."""
+        if self._is_listening and not listening:
+            stop_listening(self.listener)
+        elif listening and not self._is_listening:
+            with socket.socket() as unbound:
+                os.dup2(unbound.fileno(), self.listener.fileno(), inheritable=False)
+            try:
+                with self._address.listen() as fresh:
+                    fresh.setblocking(False)
+                    os.dup2(fresh.fileno(), self.listener.fileno(), inheritable=False)
+            except OSError as error:
+                raise StartError(
+                    f"can't listen on {self._address} again: {error.strerror}"
+                ) from None
+        self._is_listening = listening
 
     @contextmanager
     def start(self) -> Iterator[SocketLink]:
+        self._set_listening(True)
         accept(self.listener, lambda _: False)  # None of these can be the new instance's.
         remote = self.setting.remote
         with Program(self._command, self._address) as program:
@@ -123,9 +143,12 @@ class StartedTarget(Subject):
             def is_wanted(connection: socket.socket) -> bool:
                 return is_from_our_user(connection) if remote else is_from(program, connection)
 
-            with SocketLink(
-                self.setting, program, lambda: accept(self.listener, is_wanted)
-            ) as link:
+            def open_socket() -> socket.socket | None:
+                return accept(self.listener, is_wanted) if self._is_listening else None
+
+            # A bridge would go on accepting the target's connections.
+            set_listening = None if self.setting.bridged else self._set_listening
+            with SocketLink(self.setting, program, open_socket, set_listening) as link:
                 timeout = int((LAUNCH_WITHIN if remote else START_WITHIN) * self.setting.time_scale)
                 if link.connect(timeout) is None:
                     status = link.exit.status if link.exit else None

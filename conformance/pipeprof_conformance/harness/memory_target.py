@@ -91,6 +91,7 @@ class MemoryLink(Link):
         self._clock = VirtualClock(_UPTIME)
         self._ends: list[_TargetEnd] = []
         self._deadline: int | None = None
+        self._is_listening = True
         self.service, self._application = build(self._accept, self._read_clock)
         self._application.sleep = self._sleep
         self._run(self.service.update)
@@ -169,7 +170,13 @@ class MemoryLink(Link):
     def _sleep(self, seconds: float) -> None:
         self._clock.now += int(seconds * SECOND)
 
+    def set_listening(self, listening: bool) -> bool:
+        self._is_listening = listening
+        return True
+
     def _accept(self) -> Connection:
+        if not self._is_listening:
+            raise ConnectionRefusedError("no host is listening")
         self._ends.append(_TargetEnd(self))
         return self._ends[-1]
 

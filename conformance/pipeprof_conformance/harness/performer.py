@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Generic
 
 import msgspec
@@ -118,8 +119,8 @@ class Performer(ABC, Generic[Step]):
         end = 2 * self.timeout - self.link.time_stalled() + self.link.now()
         pause = 10 * MILLISECOND
         while True:
-            judgement = judge(self.snapshot(script))
             is_over = self._is_flooded or self.link.now() >= end + self.link.time_stalled()
+            judgement = self.link.while_reading(partial(judge, self.snapshot(script)))
             if is_over or not judgement.is_pending:
                 judgement.undone = self._undone.copy()
                 judgement.pairs_met = self.situation.pairs_met

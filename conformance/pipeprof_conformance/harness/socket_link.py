@@ -3,9 +3,10 @@
 import socket
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from multiprocessing.connection import wait
-from typing import IO, Self
+from typing import IO, Self, TypeVar
 
 import msgspec
 
@@ -25,8 +26,12 @@ from .link import Flood, Link, StartError
 from .program import Program, is_alive, pids_of
 from .shortage import CpuShortage
 
+_Result = TypeVar("_Result")
+
 _SLICE = 20 * MILLISECOND
 _SHORTAGE_EVERY = 100 * MILLISECOND
+_SLOW_BYTES, _SLOW_EVERY = 4096, 10 * MILLISECOND
+_MUCH_TO_JUDGE = 1 << 20
 _MAX_LINE = 1 << 20
 _CLOCKS = (time.CLOCK_MONOTONIC_RAW, time.CLOCK_MONOTONIC, time.CLOCK_BOOTTIME)
 
@@ -36,10 +41,10 @@ def read_clocks() -> tuple[int, ...]:
     return tuple(map(time.clock_gettime_ns, _CLOCKS))
 
 
-def _read(connection: socket.socket) -> bytes | None:
+def _read(connection: socket.socket, most: int = 1 << 20) -> bytes | None:
     """The bytes that are waiting: None if there are none yet, and empty at the end of the stream."""
     try:
-        return connection.recv(1 << 20)
+        return connection.recv(most)
     except BlockingIOError:
         return None
     except OSError:
@@ -54,12 +59,14 @@ class SocketLink(Link):
         setting: Setting,
         program: Program | None,
         open_socket: Callable[[], socket.socket | None],
+        set_listening: Callable[[bool], object] | None = None,
     ) -> None:
         clocks = read_clocks()
         super().__init__(msgspec.structs.replace(setting, clocks=clocks))
         self._start = time.monotonic_ns()
         self._program = program
-        self._open_socket = open_socket
+        self._open_socket, self._set_listening = open_socket, set_listening
+        self._slow_until = self._next_read = 0
         self.sockets: dict[int, socket.socket] = {}
         self._readable: set[int] = set()
         self._pipes = [program.stdout, program.stderr] if program else []
@@ -99,6 +106,26 @@ class SocketLink(Link):
     def time_stalled(self) -> int:
         self._notice_stall()
         return self._stalled
+
+    def while_reading(self, work: Callable[[], _Result]) -> _Result:
+        """Judging megabytes takes seconds, and whatever came meanwhile would seem late."""
+        if self._recorded < _MUCH_TO_JUDGE:
+            return work()
+        with ThreadPoolExecutor(1) as pool:
+            future = pool.submit(work)
+            with suppress(Flood):  # The next pump raises it again.
+                while not future.done():
+                    self.pump(self.now() + _SLICE)
+        return future.result()
+
+    def read_slowly(self, duration: int) -> None:
+        super().read_slowly(duration)
+        self._slow_until = self.now() + duration
+
+    def set_listening(self, listening: bool) -> bool:
+        if self._set_listening:
+            self._set_listening(listening)
+        return bool(self._set_listening)
 
     def local_pids(self) -> list[int]:
         if self._program and self._program.is_reference:
@@ -178,13 +205,17 @@ class SocketLink(Link):
     def pump(self, deadline: int) -> None:
         timeout = max(min(deadline - self.now(), _SLICE), 0)
         status = self._status()
-        is_quiet = not self._read_ready(0 if status is not None else timeout)
+        if status is not None:
+            timeout = self._slow_until = self._next_read = 0
+        is_quiet = not self._read_ready(timeout)
         # Record the exit only after all that the subject wrote.
         if status is not None and is_quiet and self._program:
             self.record(events.Exited, status, self._program.stderr_tail())
 
     def _read_ready(self, timeout: int) -> bool:
-        connections = {self.sockets[n]: n for n in sorted(self._readable) if self.is_reading}
+        is_due = self.is_reading and self.now() >= self._next_read
+        timeout = min(timeout, _SLOW_EVERY) if self.is_reading and not is_due else timeout
+        connections = {self.sockets[n]: n for n in sorted(self._readable) if is_due}
         sources: list[socket.socket | IO[bytes]] = [*connections, *self._pipes]
         program = self._program
         running = [program] if program and not self.exit else []
@@ -220,7 +251,9 @@ class SocketLink(Link):
                 self.record(events.Stalled, waited)
 
     def _receive(self, connection: int) -> None:
-        if (data := _read(self.sockets[connection])) is None:
+        is_slow = self.now() < self._slow_until
+        self._next_read = is_slow * (self.now() + _SLOW_EVERY)
+        if (data := _read(self.sockets[connection], _SLOW_BYTES if is_slow else 1 << 20)) is None:
             return
         self._recorded += len(data)
         if data:

@@ -111,6 +111,9 @@ class Policy:
             if each.breach.is_provoked and not each.reason:
                 alike[each.trial, each.requirement, each.symptom].append(each)
         self._erratic = self._erratic_symptoms()
+        self._unprovoked = {
+            e.requirement for e in self.rulings if not (e.reason or e.breach.is_provoked)
+        }
         blameless = [e for e in alike.values() if self._fails_without_stressor(e[0])]
         for ruling in chain.from_iterable(blameless):
             ruling.reason = "control"
@@ -160,11 +163,23 @@ class Policy:
         If the subject fails now and then anyway, a stressor is still to blame for failing it
         every time.
         """
+        if ruling.trial.script.is_generated and self._has_an_ordinary_cause(ruling):
+            return True
         in_control = self._in_control(ruling)
         if in_control and not is_intermittent(in_control):
             return True
         is_unreliable = bool(in_control) or ruling.symptom in self._erratic
         return is_unreliable and is_intermittent(self._same_in_trial(ruling))
+
+    def _has_an_ordinary_cause(self, ruling: Ruling) -> bool:
+        """Whether something is missing that the subject also leaves out with no stressor at all.
+
+        A generated script does so much that one control can miss the cause.
+        """
+        losses = {each.requirement for each in ruling.judgement.charges if each.breach.is_missing}
+        return ruling.breach.is_missing and bool(
+            {ruling.symptom, *losses} & self._unprovoked - {ruling.requirement}
+        )
 
     def _same_in_trial(self, ruling: Ruling) -> list[Ruling]:
         """The breaches of the same requirement in all tries of the same script."""

@@ -97,6 +97,8 @@ LARGE_NETWORK = 100
 """Inner layers, reported on activation (T-TL-STRUCTURE-LARGE)."""
 MANY_UNLOADS = 20
 """Unloads in one process (T-TL-UNLOAD)."""
+SLOW_READING = 600_000_000
+"""How long the host then reads slowly, at about 400 kB/s (T-SLOW-HOST)."""
 HOST_PAUSE = 2_000_000_000
 """How long the host stops reading (T-SLOW-HOST)."""
 INFERENCES_IN_PAUSE = 300
@@ -150,6 +152,8 @@ SHARE_OF_CLOSE_SAMPLES = 0.34
 """If this share of a counter's samples are, it has several in a round."""
 COARSEST_TICK = 20_000_000
 """A target's clock may stand still for this long."""
+CLEAR_OF_A_DEACTIVATION = 100_000_000
+"""A sample that comes so long after a deactivation was taken after it."""
 FINEST_TICK = 1_000_000
 """Every comparison of event times allows for at least this much."""
 DRIFT = 0.02

@@ -19,7 +19,7 @@ from pipeprof_ref import wire
 from .controls import is_accept, is_ending, is_overload, relied_on, with_timeline_off, without
 from .judge import traces_of
 from .rules.busy import BUSY
-from .situation import FILL_THE_SOCKET, TargetSituation
+from .situation import OVERFILL, TargetSituation
 from .steps import (
     EXIT,
     SETTLE,
@@ -149,7 +149,7 @@ class TargetCapabilities(SubjectCapabilities[Step]):
         return control
 
     def is_overload(self, steps: Sequence[Step]) -> bool:
-        return any(is_overload(each) for each in steps if each != FILL_THE_SOCKET)
+        return any(is_overload(each) for each in steps if each not in OVERFILL)
 
     def expected_seconds(self, steps: Sequence[Step]) -> float:
         waits = sum(each.ms for each in steps if isinstance(each, Wait | KeepSilent)) / 1000

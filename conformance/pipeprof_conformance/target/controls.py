@@ -49,6 +49,8 @@ KindOf: TypeAlias = Callable[[Command], CommandKind]
 _REQUIREMENT_OF_DO = {
     "stop reading": "T-SLOW-HOST",
     "read again": "T-SLOW-HOST",
+    "read slowly": "T-SLOW-HOST",
+    "refuse connections": "T-HANGUP",
     "announce 64 MiB": "T-READ-OVERSIZE",
     "announce 2 GiB": "T-READ-OVERSIZE",
     "announce 4 GiB": "T-READ-OVERSIZE",
@@ -208,7 +210,8 @@ def _with_rows(
 
 def is_ending(step: Step) -> bool:
     ends = ("T-HANGUP", "T-HANGUP-HALF", "T-READ-OVERSIZE")
-    return isinstance(step, Do) and _REQUIREMENT_OF_DO.get(step.what) in ends
+    is_ending = isinstance(step, Do) and _REQUIREMENT_OF_DO.get(step.what) in ends
+    return is_ending and step != Do("refuse connections")
 
 
 def is_accept(step: Step) -> bool:

@@ -21,6 +21,7 @@ from pipeprof_conformance.model.thresholds import (
     OPTIONAL_REPLY_WITHIN,
     PROMPT_EXIT,
     RECONNECT_WITHIN,
+    SLOW_READING,
     USUAL_REPEAT,
 )
 from pipeprof_conformance.support.text import quoted
@@ -313,6 +314,11 @@ class TargetPerformer(Performer[Step]):
             self.link.set_reading(True)
             if not self._may_close:
                 self._await_replies(self._served, "a command during the pause")
+        elif step.what == "read slowly":
+            self.link.read_slowly(SLOW_READING)
+        elif step.what == "refuse connections":
+            if not self.link.set_listening(False):
+                raise Skip("we can't stop listening to this target")
         elif step.what == "send half a command":
             self._send_part(HALF_A_SELECTION)
         elif step.what == "send the rest":
@@ -352,6 +358,7 @@ class TargetPerformer(Performer[Step]):
         """Start afresh on the target's next connection."""
         if not self.link.is_reading:
             self.link.set_reading(True)
+        self.link.set_listening(True)
         timeout = 2 * self.timeout if is_owed else self.scaled(RECONNECT_WITHIN)
         if (number := self.link.connect(timeout)) is None:
             raise Abandon("the target didn't connect again", optional=not is_owed)

@@ -74,8 +74,12 @@ SHUT_READING, SHUT_WRITING = "a shut reading side", "a shut writing side"
 ENDINGS = (HANG_UP, SHUT_READING, SHUT_WRITING, OVERSIZE)
 TOLD_TO_EXIT = "an exit"
 
-FILL_THE_SOCKET, _FILLS_THE_SOCKET = Tell("infer 150", "go_on"), 150 * 7
-"""On a network of seven layers, this makes more timeline than a socket holds."""
+FILL_THE_SOCKET, _FILLS_THE_SOCKET = (Tell("infer 10", "go_on"),) * 15, 150 * 10
+"""On a network of ten layers, this makes more timeline than a socket holds. The lines are short,
+so that the answers show what the application has finished even if it then has to wait."""
+OVERFILL = (Tell("rush 100", "go_on"), Tell("infer 100", "go_on"))
+"""Lines that may go past what a target has to keep for a host that isn't reading. After that, the
+connection can only end."""
 
 _STIMULUS_OF: dict[object, str] = {
     Ack: ACK,
@@ -128,6 +132,7 @@ class TargetSituation(Situation[Step]):
         self.timeline: bool | None = None
         """None until the timeline has been turned on."""
         self.half_sent: Command | None = None
+        self._has_paused = False
         self._read_again()
 
     def _read_again(self) -> None:
@@ -170,6 +175,12 @@ class TargetSituation(Situation[Step]):
                 return False
             case Repeat():
                 return self.is_reading
+            case Do(what) if self._inferences_unread > INFERENCES_IN_PAUSE:
+                return what in ("hang up", "shut the reading side")
+            case Tell() if step in OVERFILL:
+                return is_open and bool(self.networks)
+            case Do("read slowly"):  # Only after a pause, which is then charged with any loss.
+                return is_open and self._has_paused
             case Send(commands):
                 return is_open and self._has_room_for(len(commands))
             case SendPart() | Do("send half a command"):
@@ -280,9 +291,11 @@ class TargetSituation(Situation[Step]):
     def _do(self, what: str) -> list[str]:
         if what == "stop reading":
             self._read_again()
-            self.is_reading = False
-        elif what == "read again":
+            self.is_reading, self._has_paused = False, True
+        elif what in ("read again", "read slowly"):
             self._read_again()
+        elif what == "refuse connections":
+            pass
         elif what == "send half a command":
             self.apply(HALF_A_SELECTION)
         elif what == "send the rest":
@@ -294,7 +307,8 @@ class TargetSituation(Situation[Step]):
             return [TOLD_TO_EXIT]
         else:
             self.state = "closed" if what == "hang up" else "ending"
-            self.is_reading |= what == "hang up"
+            if what == "hang up":
+                self._read_again()
             return [_STIMULUS_OF.get(what, OVERSIZE)]
         return []
 

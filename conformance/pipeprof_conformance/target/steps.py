@@ -202,6 +202,8 @@ class Do(StoredStep, frozen=True, tag="do"):
     what: Literal[
         "stop reading",
         "read again",
+        "read slowly",
+        "refuse connections",
         "announce 64 MiB",
         "announce 2 GiB",
         "announce 4 GiB",

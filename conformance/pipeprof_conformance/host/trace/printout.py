@@ -1,5 +1,6 @@
 """Compares the lines that a driven host prints with the packets that it was sent."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -89,6 +90,9 @@ class Printout:
         due = {item.line for items in self.items.values() for item in items}
         # After a misbehaving target has connected, the host may print anything.
         excused = min((each.opened for each in connections if each.misbehaviour), default=None)
+        # Until it first answers, it may still be printing what it read in an earlier case.
+        answers = (e.host.times[0] for e in connections if e.host.times)
+        since = min(answers, default=0) if transcript.setting.earlier_cases else 0
         for event in transcript.events if is_driven else ():
             if isinstance(event, Said) and (line := item_in(event.line)):
                 if line in due:
@@ -96,7 +100,7 @@ class Printout:
                     if line not in self._printed:
                         self.last_progress = event.time
                     self._printed[line] = event.time
-                elif not self.stray and (excused is None or event.time < excused):
+                elif not self.stray and since <= event.time < (excused or math.inf):
                     self.stray = event
 
     @property

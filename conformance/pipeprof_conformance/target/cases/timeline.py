@@ -118,8 +118,8 @@ def unusual_networks(target: TargetCapabilities) -> list[Step]:
 @case("T-TL-SINGLE", "timeline", "adapter")
 def one_model_loaded_twice(target: TargetCapabilities) -> list[Step]:
     """Load a model, and load it again: each network must have layers of its own."""
-    lines = ("load 2", "infer 1", "reload", "infer 1")
-    return [*_start(target), *_on(target), *(Tell(line, "try") for line in lines)]
+    twice = [Tell(line, "try") for line in ("load 1", "infer 1", "reload", "infer 1")]
+    return [*_start(target), *twice, *_on(target), *twice]
 
 
 @case("T-TL-ACCURATE T-TL-STRUCTURE", "timeline", "adapter")

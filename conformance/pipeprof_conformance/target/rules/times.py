@@ -19,6 +19,7 @@ from pipeprof_conformance.judging.observations import (
 from pipeprof_conformance.judging.transcript import MILLISECOND
 from pipeprof_conformance.model.thresholds import (
     ALL_PAIRS,
+    CLEAR_OF_A_DEACTIVATION,
     CLOCK_TOLERANCE,
     COARSEST_TICK,
     DRIFT,
@@ -31,7 +32,7 @@ from pipeprof_conformance.model.thresholds import (
 from pipeprof_conformance.support.text import seconds
 from pipeprof_conformance.target.trace import TargetTrace
 from pipeprof_conformance.target.trace.actions import Action
-from pipeprof_conformance.target.trace.activations import timeline_during
+from pipeprof_conformance.target.trace.activations import activations, timeline_during
 from pipeprof_conformance.target.trace.comparison import comparison_of
 from pipeprof_conformance.target.trace.differences import inferences_with_actions
 from pipeprof_conformance.target.trace.kinds import Kind, kinds_of, layers_of_workloads
@@ -39,6 +40,7 @@ from pipeprof_conformance.target.trace.shapes import pairings
 from pipeprof_ref.timeline import Links, Spans, distinct, is_in, look_up, rows_in
 
 from .graph import SOUND_LINKS, graph_rule, named
+from .registry import rule
 
 _LOTS, _SMALLEST_LOT = 16, 100_000
 
@@ -336,3 +338,24 @@ def own_spans_share_the_inferences_clock(trace: TargetTrace) -> Observations:
                 got = f"{_SPANS[kind]} ends at {own[0]} ns, and an inference at {times[0]} ns"
                 message = f"expected all events on one clock, and {got}"
                 yield Breach(message, int(ends.offset[rows[0]]), kind="other-clock")
+
+
+@rule("T-TL-DEACTIVATE", hidden_by=("T-TL-CLOCK", "T-TL-TIME", "T-CAP-TIME", "T-CAP-ORDER"))
+def no_inference_that_began_while_off(trace: TargetTrace) -> Observations:
+    """The samples that came while the timeline was off show that time by the target's own clock."""
+    captures, starts = trace.stream.captures, trace.graph.starts
+    for earlier, later in pairwise(activations(trace) if trace.setting.timed else ()):
+        between = [e for e in trace.exchanges if earlier.exchange.command.sent < e.command.sent]
+        turned_off = next((e.confirmed for e in between if not e.after.timeline), None)
+        turned_on = later.exchange.command.sent
+        if not turned_off or turned_off + CLEAR_OF_A_DEACTIVATION >= turned_on:
+            continue
+        first, last = map(trace.target.length_at, (turned_off + CLEAR_OF_A_DEACTIVATION, turned_on))
+        stamps = captures.timestamp[(first <= captures.offset) & (captures.offset < last)]
+        if trace.ending.pauses or not len(stamps):  # After a pause, old samples come late.
+            continue
+        is_inference = is_in(starts.entity, trace.graph.of_type("inference"))
+        was_off = (stamps.min() < starts.timestamp) & (starts.timestamp < stamps.max())
+        for offset in starts.offset[is_inference & was_off][:1].tolist():
+            message = "expected no report of an inference that began while the timeline was off"
+            yield Breach(f"{message}, and its start came", offset, kind="began-while-off")

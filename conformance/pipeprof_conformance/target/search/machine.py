@@ -57,6 +57,7 @@ _OVERSIZE: tuple[Literal["announce 64 MiB", "announce 2 GiB", "announce 4 GiB"],
     "announce 64 MiB", "announce 2 GiB", "announce 4 GiB",
 )  # fmt: skip
 _KEPT_LOADED = 2
+_STEPS_BEFORE_AN_EXIT = 60
 
 
 class TargetMachine(ScriptMachine[Step]):
@@ -106,10 +107,12 @@ class TargetMachine(ScriptMachine[Step]):
         self.add(Do("read again"), Do("send the rest"), Await("answers"))
         if not self.situation.is_acknowledged:
             return
-        self.add(self.target.passive_barrier, *[self.target.barrier] * self._has_registered)
+        self.add(self.target.passive_barrier)
         self._is_settled = True
         if self.chance(2 * _QUICK_PERIOD * 1000 / (self.situation.period or 1)):
+            self.make(*["`add`"] * bool(self.situation.period))
             self.add(Await("samples", 2))
+        self.add(*[self.target.barrier] * self._has_registered)
         if "adapter" in self.features:
             self._keep_few_networks()
             self.tell_infer("infer", 1)
@@ -440,8 +443,8 @@ class TargetMachine(ScriptMachine[Step]):
         if not self.situation.period:
             self.make(the.SHORT_CAPTURE)
         with self.relying_on("T-SLOW-HOST"):
-            self.tell("load 5")
-            self.add(Do("stop reading"), the.FILL_THE_SOCKET, Wait(120))
+            self.tell("load 8")
+            self.add(Do("stop reading"), *the.FILL_THE_SOCKET, Wait(120))
         self._has_overlapped = True
 
     @move(the.NOT_READING, "PAUSE")
@@ -474,6 +477,14 @@ class TargetMachine(ScriptMachine[Step]):
     def hang_up(self) -> None:
         self.add(Do("hang up"))
 
+    @move("a time with no host")
+    def go_away(self, ms: int = 0) -> None:
+        """Hang up and refuse the target for a while, in which its application works on."""
+        with self.relying_on("T-HANGUP"):
+            self.add(Do("refuse connections"), Do("hang up"), Await("answers"))
+            self.make("`infer`", "`add`")
+            self.add(Wait(ms or self.magnitude(5, 100 * self.scale**2)))
+
     @move(the.SHUT_READING, "SHUT_READING")
     def shut_the_reading_side(self) -> None:
         self.add(Do("shut the reading side"))
@@ -489,8 +500,15 @@ class TargetMachine(ScriptMachine[Step]):
     @move(the.TOLD_TO_EXIT, "EXIT", "adapter")
     def tell_it_to_exit(self) -> None:
         """Not at the start of a script, which would be wasted."""
-        if len(self.steps) > 60:
+        if len(self.steps) > _STEPS_BEFORE_AN_EXIT:
             self.add(EXIT)
+
+    @move("an exit while the host reads slowly", "", "timeline", "adapter")
+    def exit_behind_a_backlog(self) -> None:
+        if len(self.steps) > _STEPS_BEFORE_AN_EXIT:
+            with self.relying_on("T-SLOW-HOST"):
+                self.fill_the_socket()
+                self.add(Wait(200), Do("read slowly"), Await("answers"), EXIT)
 
     @move(LONG_SILENCE, "TICK")
     def keep_silent(self) -> None:

@@ -1,6 +1,6 @@
 """The planned scripts for a target: every pair, each move many times over, and long lives."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import product
 from typing import TypeAlias
 
@@ -10,6 +10,7 @@ from pipeprof_conformance.target.situation import TargetSituation
 from pipeprof_conformance.target.steps import (
     EXIT,
     SETTLE,
+    Activate,
     Await,
     Deactivate,
     Do,
@@ -17,6 +18,7 @@ from pipeprof_conformance.target.steps import (
     Raw,
     Select,
     Tell,
+    Wait,
     send,
 )
 
@@ -48,12 +50,13 @@ ONLY_SHOWN_BY = {
     "T-DIR-REQUEST T-READ-UNKNOWN T-READ-MALFORMED T-READ-BATCH T-READ-BURST T-READ-LONG": _COMMANDS,
     "T-ACK-REPEAT T-SEL-PER-JOB T-SEL-FILTER T-SEL-PERIOD T-SEL-DISTINCT": _COMMANDS,
     "T-DIR-*": "pairs-* later-connections-* many-counters",
-    "T-READ-OVERSIZE T-HANGUP-HALF T-EXIT-PROMPT": _SHORT,
-    "T-HANGUP": f"{_SHORT} long-and-busy",
+    "T-READ-OVERSIZE": _SHORT,
+    "T-HANGUP-HALF T-EXIT-PROMPT": f"{_SHORT} *-behind-a-backlog long-without-a-host",
+    "T-HANGUP": f"{_SHORT} endings-behind-a-backlog long-without-a-host long-and-busy",
     "T-TL-DIRECTORY-LENGTH T-TL-DECLARATIONS": "later-connections-* many-activations",
     "T-TL-ACTIVATE-REPEAT T-TL-STRUCTURE-LARGE T-TL-UNLOAD T-TL-BUSY T-TL-ONE-PARENT "
     "T-TL-CYCLE T-TL-PROCESS": f"{_SHORT} many-activations many-networks",
-    "T-SLOW-HOST": f"{_SHORT} long-unread",
+    "T-SLOW-HOST": f"{_SHORT} commands-behind-a-backlog long-unread",
 }
 """For `--only`: by globs of requirements, the scripts that do what those are about. The first entry
 that matches counts, and any script can bear on a requirement that has none."""
@@ -115,7 +118,7 @@ def _meet(machine: TargetMachine, condition: str, other: str) -> None:
         machine.make(the.SHORT_CAPTURE)
     machine.meet(condition, other)
     if condition == the.TIMELINE_OFF:  # What has changed meanwhile shows at the next activation.
-        machine.make("one network in place of another")
+        machine.make(*["one network in place of another"] * (other not in the.LINES[:3]))
         machine.meet(the.TIMELINE_ON)
 
 
@@ -203,7 +206,63 @@ def _much_work_just_before(machine: TargetMachine) -> None:
             machine.add(Tell("load 6", "try"), Tell("infer 40", "try"), last)
 
 
+def _deep_backlog(machine: TargetMachine, lines: Iterable[Tell]) -> None:
+    """Stop reading a target whose queue then grows by megabytes, or makes its application wait."""
+    machine.tell("load 10")
+    machine.add(Do("stop reading"), *lines, Wait(300))
+
+
+def _commands_behind_a_backlog(machine: TargetMachine) -> None:
+    _in_full_use(machine)
+    if machine.can_make(the.BACKLOG):
+        with machine.relying_on("T-SLOW-HOST"):
+            for command in (the.DEACTIVATE, the.STOP):
+                machine.make(the.TIMELINE_ON, the.SHORT_CAPTURE)
+                _deep_backlog(machine, 2 * the.FILL_THE_SOCKET)
+                machine.make(command)
+                machine.add(Wait(50), Do("read again"), Await("answers"), SETTLE)
+        machine.make("an exit while the host reads slowly")
+
+
+def _endings_behind_a_backlog(machine: TargetMachine) -> None:
+    for ending in (the.HANG_UP, the.SHUT_READING) * machine.can_make(the.BACKLOG):
+        _in_full_use(machine)
+        with machine.relying_on("T-SLOW-HOST"):
+            _deep_backlog(machine, sorted(8 * the.OVERFILL, key=the.OVERFILL.index))
+            machine.meet(ending)
+
+
+def _work_across_an_activation(machine: TargetMachine) -> None:
+    """An inference begins well after a deactivation, and ends after the next activation."""
+    _in_full_use(machine)
+    if machine.can_make(the.BACKLOG):
+        machine.tell("load 1")
+        machine.make(the.TIMELINE_OFF)
+        machine.add(Wait(200), Tell("spend 250", "go_on"), Wait(120))
+        machine.make(the.ACTIVATE)
+
+
+def _many_races(machine: TargetMachine) -> None:
+    """The timeline is switched again and again while the application loads, runs and unloads."""
+    _in_full_use(machine)
+    if not machine.can_make(the.BACKLOG):
+        return
+    for lines in (("load 10", "unload") * 4 + ("load 10",), ("load 1", *["rush 40"] * 3)):
+        with (
+            machine.relying_on("T-TL-BUSY"),
+            machine.repeated(40 * machine.scale, _REPEATS_WITHIN_MS // 2),
+        ):
+            machine.add(send(Deactivate()), machine.target.barrier)
+            machine.add(*(Tell(line, "go_on") for line in lines), machine.target.barrier)
+            machine.add(send(Activate()), machine.target.barrier, Await("answers"))
+            machine.add(Tell("infer 1", "try"), Tell("unload", "try"))
+
+
 _MANY = (
+    _many_races,
+    _commands_behind_a_backlog,
+    _endings_behind_a_backlog,
+    _work_across_an_activation,
     _many_commands,
     _many_stops,
     _many_activations,
@@ -239,6 +298,7 @@ def _long_and_busy(machine: TargetMachine) -> None:
 
 
 def _long_and_idle(machine: TargetMachine) -> None:
+    machine.make("`load`")
     _keep_silent(machine)
     _in_full_use(machine)
     machine.make(the.TIMELINE_OFF, the.STOP, "`add`")
@@ -282,7 +342,18 @@ def _long_on_a_later_connection(machine: TargetMachine) -> None:
     _keep_silent(machine)
 
 
+def _long_without_a_host(machine: TargetMachine) -> None:
+    """A target that waits ever longer between its attempts to connect is in a long wait at the exit."""
+    _in_full_use(machine)
+    machine.go_away(300)
+    machine.check()
+    machine.check_everything()
+    machine.go_away(8000 * machine.scale)
+    machine.make("`infer`")
+
+
 _LONG = (
+    _long_without_a_host,
     _long_and_busy,
     _long_and_idle,
     _long_inference,

@@ -139,6 +139,9 @@ def _lifetime(loaded: LoadedNetwork, reported: ReportedNetwork) -> Iterator[Diff
         if is_gone and reported.guid in shapes and reported.guid not in graph.starts.entity:
             message = f"expected only loaded networks on activation, and {loaded} is unloaded"
             yield Difference("T-TL-ACCURATE", "structure", "unloaded-network", message, each.start)
+    told = trace.ending.input_ended
+    if not unload and told and reported.end and reported.end.offset >= trace.target.length_at(told):
+        unload = Action("unload", told, told, "ok")  # An adapter may unload as it exits.
     was_on = timeline_during(trace, unload) if unload else False
     if unload and was_on and not reported.end:
         message = f"expected the end of {loaded} when it was unloaded, and none came"
