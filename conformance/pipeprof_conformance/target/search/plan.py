@@ -17,6 +17,7 @@ from pipeprof_conformance.target.steps import (
     KeepSilent,
     Raw,
     Select,
+    Step,
     Tell,
     Wait,
     send,
@@ -247,15 +248,33 @@ def _many_races(machine: TargetMachine) -> None:
     _in_full_use(machine)
     if not machine.can_make(the.BACKLOG):
         return
-    for lines in (("load 10", "unload") * 4 + ("load 10",), ("load 1", *["rush 40"] * 3)):
+    off: list[Step] = [send(Deactivate()), machine.target.barrier]
+    on: list[Step] = [send(Activate()), machine.target.barrier]
+    run, unload, answers = Tell("infer 1", "try"), Tell("unload", "try"), Await("answers")
+    loads: list[Step] = []
+    for ms in (1, 2, 4):
+        loads += [*off, Tell("load 200", "go_on"), Wait(ms), *on, answers, run, unload]
+    unloads: list[Step] = [
+        *off,
+        *[Tell("load 60", "try")] * 4,
+        *[Tell("unload", "go_on")] * 4,
+        *on,
+        answers,
+    ]
+    runs: list[Step] = [
+        Tell("load 1", "try"),
+        *[Tell("rush 100", "go_on")] * 3,
+        *(off + on) * 5,
+        answers,
+        unload,
+    ]
+    for steps in (loads, unloads, runs):
         with (
             machine.relying_on("T-TL-BUSY"),
-            machine.repeated(40 * machine.scale, _REPEATS_WITHIN_MS // 2),
+            machine.relying_on("T-TL-STRUCTURE-LARGE"),
+            machine.repeated(10 * machine.scale, _REPEATS_WITHIN_MS // 2),
         ):
-            machine.add(send(Deactivate()), machine.target.barrier)
-            machine.add(*(Tell(line, "go_on") for line in lines), machine.target.barrier)
-            machine.add(send(Activate()), machine.target.barrier, Await("answers"))
-            machine.add(Tell("infer 1", "try"), Tell("unload", "try"))
+            machine.add(*steps)
 
 
 _MANY = (
