@@ -1696,7 +1696,8 @@
     silent after its metadata, and whatever else the host is doing: it never leaves waiting bytes
     unread for 3 s, even if they are only the header of a packet with an empty body, or another
     target is sending as fast as it can. It MUST also read all that a target sent just before it
-    closed its connection.
+    closed its connection, even if a command can no longer be written. It MAY wait for a target that
+    leaves so many commands unread that the socket takes no more.
   reason: A target has bounded buffers, and Arm NN drops packets when they are full.
   origin: observed
   known: GatordMock leaves a lone header unread.

@@ -46,7 +46,7 @@ class _OtherCalls(SimulatedApplication):
 
     def load(self, inner_layers):
         names = ["input", *(f"layer{index}" for index in range(inner_layers)), "output"]
-        self.networks.append(self.service.timeline.load(names))
+        self.build(names)
         for backend in list(self.service.backends):
             self.service.backends.remove(backend)
             self.service.backends.add(backend)

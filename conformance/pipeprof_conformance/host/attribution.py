@@ -120,6 +120,10 @@ def _a_close_right_behind_data(trace: HostTrace, symptom: Symptom) -> Suspect | 
 def _a_long_gap(trace: HostTrace, symptom: Symptom) -> Suspect | None:
     connection = symptom.connection
     gap = connection.long_gap_before(symptom.time) if symptom.time <= connection.until else None
+    if gap and gap.offset and symptom.is_misreading and symptom.offset is not None:
+        row_at = connection.stream.frames.row_at
+        if row_at(symptom.offset) < row_at(gap.offset):  # It has misread an earlier packet.
+            return None
     return (connection, gap) if gap else None
 
 

@@ -275,20 +275,22 @@ class ScriptedTarget:
         period = asked.period and max(asked.period, self.answering.floor)
         old = self.selection
         new = wire.PeriodicCounterSelection(self._first_field(period), tuple(uids))
-        yield from self._crossing_round(new)
+        yield from self._crossing_round(new, (11, 12))
         self.selection = new
         yield new
-        yield from self._crossing_round(old)
+        yield from self._crossing_round(old, (13, 14))
 
     def _first_field(self, value: int | None) -> int | None:
         """An echo's period or object id, which is None only in an empty body."""
         return value if self.answering.may_be_empty else value or 0
 
-    def _crossing_round(self, selection: wire.PeriodicCounterSelection) -> Iterator[wire.Packet]:
+    def _crossing_round(
+        self, selection: wire.PeriodicCounterSelection, values: tuple[int, ...]
+    ) -> Iterator[wire.Packet]:
+        """The samples that a host may drop come first, so that it has to read on behind them."""
         if self.answering.has_races and selection.is_running:
-            yield wire.PeriodicCounterCapture(
-                self._now(selection.period), _samples(selection.uids, (11, 12))
-            )
+            uids = sorted(selection.uids, key=set(self.selection.uids).__contains__)
+            yield wire.PeriodicCounterCapture(self._now(selection.period), _samples(uids, values))
 
     def _now(self, period: int | None = None) -> int:
         """The time for a capture, by this machine's clock, as gatord expects.

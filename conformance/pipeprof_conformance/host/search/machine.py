@@ -262,6 +262,9 @@ class HostMachine(ScriptMachine[Step]):
         is_half_sent = the.HALF_SENT in self.situation.conditions
         if self.chance() and not is_half_sent:
             self.add(HoldBack(), SendMany("labels", self.magnitude(20, 400), 400))
+        if self.chance() and not is_half_sent:  # The host's selection may then find us gone.
+            self.add(HoldBack(), SendDirectory(self.contents.grown_directory()))
+            self.add(HoldBack(), SendMany("labels", self.magnitude(1, 200), 400))
         self.add(*[HoldBack(), self._ordinary_packet()] * (not is_half_sent), CLOSE_AT_ONCE)
 
     @move(the.CUT)

@@ -15,6 +15,7 @@ from pipeprof_conformance.host.steps import (
     DECLARE,
     STOP_WRITING,
     SWITCH,
+    AnswerSelections,
     HoldBack,
     KeepSilent,
     SendDirectory,
@@ -39,7 +40,7 @@ _ROOMY = SendMetadata(thread_id_size=4, max_body_length=1_000_000)
 _SHORT = "script-* pairs-*"
 ONLY_SHOWN_BY = {
     "H-ACK-WAIT H-META-REJECT": "many-bad-targets-* long-handshake",
-    "H-BYTE-ORDER H-ECHO H-RACES H-TIMELINE-FURTHER": f"{_SHORT} further-messages",
+    "H-BYTE-ORDER H-ECHO H-RACES H-TIMELINE-FURTHER": f"{_SHORT} further-messages many-races",
     "H-READ-UNKNOWN H-PER-JOB": f"{_SHORT} many-packets",
     "H-COMMANDS H-WHOLE-WRITE H-SELECT-KNOWN": f"{_SHORT} many-packets many-counters",
     "H-READ-LARGE": f"{_SHORT} many-counters long-labels",
@@ -124,6 +125,14 @@ def _many_closes(machine: HostMachine) -> None:
         machine.make(the.MESSAGES, the.CLOSE_AT_ONCE)
 
 
+def _many_races(machine: HostMachine) -> None:
+    """Each new directory brings a selection, whose echo is crossed by old and new counters."""
+    machine.arrive()
+    machine.add(AnswerSelections(has_races=True))
+    for _ in range(4):
+        machine.make(the.DIRECTORY, the.CAPTURE)
+
+
 def _flood(machine: HostMachine) -> None:
     machine.arrive()
     machine.make("a flood beside another target")
@@ -179,6 +188,7 @@ _SCRIPTS = (
     _long_labels,
     _further_messages,
     _many_closes,
+    _many_races,
     _flood,
     _long_and_busy,
     _long_and_idle,

@@ -193,9 +193,9 @@ def _many_networks(machine: TargetMachine) -> None:
 
 def _many_counters(machine: TargetMachine) -> None:
     _in_full_use(machine)
-    _many(machine, 35, "`register`", the.REQUEST, the.SELECT)
+    _many(machine, 70, "`register`", the.REQUEST, the.SELECT)
     last = max(machine.target.counters, default=0)
-    machine.send(Select(machine.period, tuple(range(last, min(last + 40, 1 << 16)))))
+    machine.send(Select(machine.period, tuple(range(last, min(last + 80, 1 << 16)))))
 
 
 def _much_work_just_before(machine: TargetMachine) -> None:
