@@ -39,7 +39,7 @@ for (const link of document.querySelectorAll("a[href^='#']")) {
 }
 // Not every browser lets a style sheet unfold what is printed.
 addEventListener("beforeprint", () => {
-  const folded = document.querySelectorAll("[data-item] > details:not([open]), .finding:first-of-type:not([open])");
+  const folded = document.querySelectorAll("[data-item]:not([data-verdict=held]) > details:not([open])");
   const unfold = (open) => folded.forEach((each) => { each.open = open; });
   unfold(true);
   addEventListener("afterprint", () => unfold(false), { once: true });
