@@ -18,7 +18,7 @@ def stored(request):
 @pytest.mark.parametrize("role", BROKEN)
 def test_a_transcript_still_shows_its_violation(stored, role):
     result = pipeprof("check", "--strict", stored / f"{role}-transcript.jsonl")
-    assert f"Violated: {', '.join(sorted([BROKEN[role], *ALSO_BROKEN[role]]))}." in result.stdout
+    assert f"Violated: {', '.join([BROKEN[role], *ALSO_BROKEN[role]])}." in result.stdout
 
 
 @pytest.mark.parametrize("role", BROKEN)

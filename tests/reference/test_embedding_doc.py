@@ -35,6 +35,7 @@ def test_an_example_runs(number, address, tmp_path):
         assert not violations(written)
 
 
-def test_the_page_has_examples_and_every_option():
+def test_the_manual_has_examples_and_every_option():
     assert EXAMPLES
-    assert [each.name for each in fields(Options) if f"`{each.name}`" not in PAGE] == []
+    page = (ROOT / "docs/reference/service.md").read_text(encoding="utf-8")
+    assert [each.name for each in fields(Options) if f"`{each.name}`" not in page] == []

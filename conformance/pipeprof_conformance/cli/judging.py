@@ -65,7 +65,10 @@ class SubjectFlags:
 
 @dataclass
 class TestFlags:
-    driven: Annotated[bool, typer.Option("--driven", help="COMMAND is an adapter.")] = False
+    driven: Annotated[
+        bool,
+        typer.Option("--driven", help="COMMAND is an adapter: it obeys lines like `infer 3`."),
+    ] = False
     cases: Annotated[
         list[str] | None,
         typer.Option(
@@ -93,7 +96,7 @@ class TestFlags:
             metavar="N",
             min=0,
             help=f"Random scripts to generate. By default {EXAMPLES}, or 0 with --cases. "
-            "With fewer, the planned scripts are left out too.",
+            "With fewer, the search also leaves out its long scripts, and can't give `conforms`.",
         ),
     ] = None
     duration: Annotated[

@@ -68,7 +68,7 @@ def seconds_option(help: str, *, allows_zero: bool = False) -> Any:
             raise typer.BadParameter("expected a time above 0")
         return seconds
 
-    return typer.Option(metavar="SECONDS", parser=parse, help=help)
+    return typer.Option(metavar="TIME", parser=parse, help=help)
 
 
 def parse_period(text: str) -> int:

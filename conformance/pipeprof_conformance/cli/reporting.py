@@ -43,7 +43,9 @@ class ReportFlags:
     force: ForceOption = False
     verbose: Annotated[
         bool,
-        typer.Option("--verbose", "-v", help="Print all findings, the held ids and the discounts."),
+        typer.Option(
+            "--verbose", "-v", help="Print all findings, what held, and what didn't count."
+        ),
     ] = False
     strict: Annotated[bool, typer.Option("--strict", help="Fail on a violated SHOULD too.")] = False
     only: Annotated[list[str] | None, _globs("--only", "Judge only these requirements.")] = None

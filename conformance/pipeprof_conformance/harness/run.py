@@ -106,7 +106,8 @@ class Run(Generic[Step]):
     def begin(self, stage: str) -> None:
         """Announce the stage that begins now, and the run's progress."""
         left = len(self.cases_to_come) + self.examples_planned - self.examples
-        self.announce(Stage(stage, 1 - left / (self._cases_planned + self.examples_planned or 1)))
+        planned = self._cases_planned + self.examples_planned
+        self.announce(Stage(stage, 1 - left / planned if planned > 1 else 0))
 
     def remark(self, aims: Sequence[str], why: NotApplicable | Undecided) -> None:
         """Note why a case wasn't run."""

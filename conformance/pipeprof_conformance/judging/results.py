@@ -87,7 +87,7 @@ def worst_first(results: Iterable[Result]) -> tuple[Result, ...]:
 
 def tries_to_see_again(tries: int, failed_tries: int) -> int:
     """One try for a failure that always came, and else enough to expect it three times."""
-    rarity = min(tries / failed_tries, MAX_REPEATS)
+    rarity = min(tries, MAX_REPEATS * failed_tries) / failed_tries
     return 1 if failed_tries >= tries else max(FURTHER_TRIES, round(3 * rarity))
 
 
@@ -163,7 +163,6 @@ def _findings(
     failed: dict[Trial, dict[Judgement, list[Ruling]]] = {}
     for each in rulings:
         failed.setdefault(each.trial, {}).setdefault(each.judgement, []).append(each)
-    tries = max((tries_to_see_again(len(e.tries), len(failed[e])) for e in failed), default=1)
     origins = {trial.origin for trial in failed}
     said: set[str] = set()
     distinct: list[Ruling] = []
@@ -177,6 +176,7 @@ def _findings(
     for each in dict.fromkeys(e for e in (*distinct, *shown) if e in shown):
         is_known = each.trial.script.name in cases or each.trial in known_scripts
         known_scripts.add(each.trial)
+        tries = tries_to_see_again(len(each.trial.tries), len(failed[each.trial]))
         yield msgspec.structs.replace(
             finding_of(each.breach, each.charge.trace),
             message="; ".join([each.breach.message, *each.trial.thresholds]),

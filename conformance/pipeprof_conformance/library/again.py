@@ -9,6 +9,7 @@ from pipeprof_conformance.harness.failures import save_failure
 from pipeprof_conformance.judging.policy import Ruling
 from pipeprof_conformance.model.requirements import REQUIREMENTS
 from pipeprof_conformance.reports.next_step import as_argument, command_line
+from pipeprof_conformance.target.attached import SHARED_CONNECTION
 
 from .options import SHRINK_SECONDS, Case, RunOptions, listed
 from .reporting import path_of
@@ -58,7 +59,7 @@ class FailureStore:
         words = ["test", setting.role, *["--driven"] * setting.driven]
         if trial.script.is_generated:
             return [*words, *self._search_options(name), *self._selection()]
-        if name == "shared-connection":
+        if name == SHARED_CONNECTION:
             return [*words, *self._selection()]
         return [*words, "--only", requirement, "--cases", name]
 

@@ -11,23 +11,17 @@ import msgspec
 from pipeprof_conformance.harness.failures import SavedFailure, parse_failure
 from pipeprof_conformance.harness.run import Run
 from pipeprof_conformance.harness.steps import read_steps
-from pipeprof_conformance.judging.judgement import Script
-from pipeprof_conformance.judging.observations import Undecided
+from pipeprof_conformance.judging.judgement import Judgement, Script
 from pipeprof_conformance.judging.report import Report, Result
 from pipeprof_conformance.judging.results import tries_to_see_again, worst_first
 from pipeprof_conformance.model.requirements import REQUIREMENTS, Role
 from pipeprof_conformance.reports.stored import is_report, parse_report
 from pipeprof_conformance.support.errors import UsageError
 from pipeprof_conformance.support.files import read_text
-from pipeprof_conformance.target.attached import run_on_one_connection
+from pipeprof_conformance.target.attached import SHARED_CONNECTION, run_on_one_connection
 
 from .live import SUITES, Command, perform_given, report_on_run
 from .options import File, RunOptions, SubjectOptions, globs, listed, refuse_unknown, selected_by
-
-_NO_STEPS = Undecided(
-    "it failed in a script whose steps the report doesn't hold, so only a whole test can tell",
-    is_firm=True,
-)
 
 
 @dataclass
@@ -42,6 +36,10 @@ class _Violation:
     tries: dict[str, int] = field(default_factory=dict)
     """The names of the cases and scripts that broke it, with the tries that it takes to see that."""
     is_saved_failure: bool = False
+    lines_left_out: Sequence[str] = ()
+    """The lines that the adapter lacked even then."""
+    is_of_the_reference: bool = True
+    """False if it is known to be another program's."""
 
     @property
     def role(self) -> Role:
@@ -58,6 +56,12 @@ def replay(
     refuse_unknown(options, SubjectOptions)
     paths = list(_files(map(Path, listed(file))))
     violations = _chosen([each for path in paths for each in _violations_in(path)], options)
+    if command is None and not options.get("attach"):
+        for each in (each for each in violations if not each.is_of_the_reference):
+            raise UsageError(
+                f"{each.path} isn't a report on the reference. Name the program to replay it on, "
+                "after `--`."
+            )
     role, ids = violations[0].role, [*dict.fromkeys(each.id for each in violations)]
     settled = cast(RunOptions, {**options, "driven": any(each.driven for each in violations)})
     if not any(each.is_saved_failure for each in violations):
@@ -66,6 +70,7 @@ def replay(
     asked = tuple(each for each in ids if each in judged)
     settled["require"] = [*globs(options.get("require")), *asked]
     others: list[Result] = []
+    doubts = dict.fromkeys(asked, "the replay didn't get to its end")
 
     def perform(run: Run[Any]) -> None:
         _perform_scripts(run, violations)
@@ -73,9 +78,17 @@ def replay(
         others.extend(each for each in run.report().requirements if each.id not in asked)
         if not (run.trials and options.get("attach")):
             _run_cases(run, [each for each in violations if each.id in asked])
+        doubts.clear()
+        doubts.update((e.id, why) for e in violations if (why := _why_not_repeated(run, e)))
+
+    def doubted(result: Result) -> Result:
+        """That a requirement held says nothing of a fix, unless what broke it was done again."""
+        if result.verdict == "held" and result.id in asked and result.id in doubts:
+            return msgspec.structs.replace(result, verdict="inconclusive", note=doubts[result.id])
+        return result
 
     def amend(report: Report) -> Report:
-        results = {each.id: each for each in (*report.requirements, *others)}.values()
+        results = {each.id: doubted(each) for each in (*report.requirements, *others)}.values()
         return msgspec.structs.replace(report, requirements=worst_first(results), replayed=asked)
 
     return report_on_run(role, command, settled, perform, paths, amend)
@@ -93,16 +106,13 @@ def _perform_scripts(run: Run[Any], violations: list[_Violation]) -> None:
 
 def _run_cases(run: Run[Any], violations: list[_Violation]) -> None:
     """Run the cases that broke each requirement, and then those that aim at it, until one fails."""
-    known, wanted_tries = {case.name for case in run.suite.cases}, run.min_tries
+    wanted_tries = run.min_tries
 
     def tries_of(name: str, aims: Sequence[str]) -> int:
         """How often a case is to be tried now. 0 if all that it bears on is known to fail still."""
         open_ = [each for each in violations if each.id not in run.policy.violated]
         return max((each.tries.get(name, each.id in aims) for each in open_), default=0)
 
-    for each in violations:
-        if each.tries and not (each.scripts or each.tries.keys() & known):
-            run.remark([each.id], _NO_STEPS)
     cases = [case for case in run.suite.cases if tries_of(case.name, case.aims)]
     probes = [case for case in run.suite.cases if case.is_probe]
     rest = sorted((e for e in cases if not e.is_probe), key=lambda e: not tries_of(e.name, ()))
@@ -112,6 +122,30 @@ def _run_cases(run: Run[Any], violations: list[_Violation]) -> None:
         if (tries := tries_of(case.name, case.aims)) or case.is_probe:
             run.min_tries = max(wanted_tries, tries)
             run.run_cases([case])
+
+
+def _why_not_repeated(run: Run[Any], violation: _Violation) -> str:
+    """Why the steps that broke the requirement weren't all done again. Empty if they were."""
+
+    def newly_refused(judgement: Judgement) -> list[str]:
+        return sorted(judgement.lines_refused - judgement.lines_done - {*violation.lines_left_out})
+
+    names = [case.name for case in run.suite.cases if case.name in violation.tries]
+    names += [script.name for script in violation.scripts]
+    if not names and violation.tries:
+        return "it failed in a script whose steps the report doesn't hold, so only a whole test can tell"
+    if not names:
+        return (
+            "the suite's cases don't show it, but it failed in a session that the suite can't "
+            "repeat. Record that session again, and check it"
+        )
+    for name in names:
+        trials = [each for each in run.trials if each.script.name in (name, SHARED_CONNECTION)]
+        if not (tries := [e for trial in trials for e in trial.tries if e.is_complete]):
+            return f"it failed in {name}, which couldn't be done to its end this time"
+        if all(refused := [newly_refused(each) for each in tries]):
+            return f"it failed in {name}, and this time the program didn't do `{refused[0][0]}`"
+    return ""
 
 
 def _files(paths: Iterable[Path]) -> Iterator[Path]:
@@ -146,6 +180,9 @@ def _of_result(result: Result, report: Report, path: Path) -> _Violation:
     else:  # An early release, which named the option only in the command that repeats a finding.
         driven = any("--driven" in each.replay.partition(" -- ")[0] for each in result.findings)
     violation = _Violation(result.id, path, driven)
+    if report.run:
+        violation.lines_left_out = report.run.lines_left_out
+        violation.is_of_the_reference = report.run.is_reference
     if report.stream or report.role == "both":
         return violation  # No case of ours made that stream.
     for finding in result.findings:

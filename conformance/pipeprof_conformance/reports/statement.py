@@ -64,6 +64,7 @@ def grounds_of(
     binding = grounds.musts - sum(len(gap.requirements) for gap in grounds.excused)
     share = "All" if grounds.held == binding else f"{grounds.held} of the"
     held = f"{share} {plural(binding, 'MUST')} that apply to it held."
+    held = held if grounds.held else "No MUST was shown to hold."
     yield f"It violates {', '.join(grounds.violated)}. {held}" if grounds.violated else held
     for gap in grounds.excused:
         yield f"Not required, since {gap.reason}: {ids(gap)}."

@@ -90,6 +90,9 @@ def how_often(result: Result) -> str:
     """Such as `broken 4 times, in 3 of 41 tries`. A file is a single try, which goes unsaid."""
     times = f"broken {plural(result.violations, 'time')}"
     tries = f", in {result.failed_tries} of {result.tries:,} tries" if result.tries > 1 else ""
+    failing = [each for each in result.tried if each.failed_tries]
+    if len(failing) == 1 and 1 < failing[0].failed_tries == result.failed_tries < result.tries:
+        tries = f", in {result.failed_tries} of {failing[0].tries:,} tries of {failing[0].case}"
     return times + tries
 
 

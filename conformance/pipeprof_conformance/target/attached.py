@@ -22,6 +22,9 @@ _NEEDS_OWN_CONNECTION = NotApplicable(
 )
 _LEAVE_IT_IDLE = (send(Deactivate()), send(Select(0)), Barrier())
 
+SHARED_CONNECTION = "shared-connection"
+"""The name of the one script into which the cases are joined."""
+
 
 def run_on_one_connection(run: Run[Step], cases: Sequence[ScriptedCase]) -> bool:
     """Run the cases on the target's only connection. Returns False if each can have its own."""
@@ -46,7 +49,7 @@ def _share_connection(
     for case in cases:
         if case not in shared:
             run.remark(case.aims, _NEEDS_OWN_CONNECTION)
-    whole, done = Script[Step]("shared-connection", (), ()), []
+    whole, done = Script[Step](SHARED_CONNECTION, (), ()), []
     for case, script in run.scripts(shared):
         steps = _without_ack(script.steps) if whole.steps else script.steps
         whole = Script(whole.name, (*whole.aims, *script.aims), (*whole.steps, *steps))

@@ -48,10 +48,11 @@ def explanation(word: str) -> str:
     known = [*REQUIREMENTS, *(each.name for each in PACKETS)]
     known += [case.name for cases in _CASES.values() for case in cases]
     words = {each.lower(): each for each in (*known, *(name for e in TERMS for name in e.names))}
-    nearest = words[get_close_matches(word.lower()[:100], words, n=1, cutoff=0)[0]]
+    near = [words[each] for each in get_close_matches(word.lower()[:100], words, n=1, cutoff=0.7)]
+    guess = "".join(f" The nearest is {each}." for each in near)
     raise UsageError(
-        f"there is no requirement, packet, case or term {quoted(word)}. The nearest is {nearest}, "
-        "and `pipeprof explain` lists the requirements."
+        f"there is no requirement, packet, case or term {quoted(word)}.{guess} "
+        "`pipeprof explain` lists the requirements."
     )
 
 

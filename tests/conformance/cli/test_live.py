@@ -218,7 +218,7 @@ def test_a_found_failure_is_shrunk_saved_replayed_and_checked(tmp_path, address)
     [
         ({"format": "other"}, "no saved failure"),
         ({"version": 2}, "version 2"),
-        ({"steps": [{"step": "dance"}]}, "$[0].step"),
+        ({"steps": [{"step": "dance"}]}, "step 1 of"),
         (
             {"steps": [{"step": "send", "commands": [{"command": "select", "period": -1}]}]},
             "can't be sent",

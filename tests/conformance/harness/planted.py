@@ -69,7 +69,7 @@ def drops_half_a_command(parts):
     parts.wrap(Impatient)
 
 
-@bug("T-TL-TIME", "pairs-5", "it fails with executions of ")
+@bug("T-TL-TIME", "pairs-2", "it fails with executions of ")
 def durations_in_16_bits(parts):
     class Truncating(SimulatedApplication):
         def spend(self, milliseconds):

@@ -85,3 +85,40 @@ def test_a_report_with_no_violation_has_nothing_to_replay(tmp_path):
     suite.check(FIXTURES / "armnn-20.08-counters.target.bin", json=tmp_path / "report.json")
     with pytest.raises(suite.UsageError, match="nothing to replay"):
         suite.replay(tmp_path / "report.json")
+
+
+def test_a_program_that_no_longer_does_the_steps_is_not_fixed(tmp_path, address):
+    path = tmp_path / "report.json"
+    faulty = [*TARGET, "--driven", "--fault", "reloaded-model-keeps-its-guids"]
+    cases = "one-model-loaded-twice"
+    suite.run_target(
+        faulty, driven=True, only="T-TL-SINGLE", cases=cases, address=address, json=path
+    )
+    deaf = ["sh", "-c", 'sed -u s/^reload/other/ | "$@"', "sh", *faulty]
+    report = suite.replay(path, deaf, address=address)
+    assert (report.exit_status, report.verdicts) == (2, {"T-TL-SINGLE": "inconclusive"})
+    assert cases in report.requirements[0].note
+
+
+def test_a_recorded_session_is_never_called_fixed(replayed, tmp_path):
+    path = tmp_path / "report.json"
+    suite.check(FIXTURES / "stored/v1/target-transcript.jsonl", only="T-SEL-DISTINCT", json=path)
+    assert "still fails" in replayed(path, "--fault", "keeps-duplicates").stdout
+    unsure = replayed(path)
+    assert (unsure.returncode, "T-SEL-DISTINCT is undecided" in unsure.stdout) == (2, True)
+    with pytest.raises(suite.UsageError, match="isn't a report on the reference"):
+        suite.replay(path)
+
+
+def test_an_interrupted_replay_calls_nothing_fixed(tmp_path, address):
+    path, fault = tmp_path / "report.json", ("--fault", "hangs-up-on-unknown")
+    suite.run_target([*TARGET, *fault], cases="unknown-packets", address=address, json=path)
+
+    def interrupt(stage):
+        if "types-like-commands" in str(stage):
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        suite.replay(path, TARGET, address=address, progress=interrupt, json=tmp_path / "new.json")
+    (result,) = json.loads((tmp_path / "new.json").read_text())["requirements"]
+    assert result["verdict"] == "inconclusive"

@@ -72,6 +72,7 @@ def assert_it_stands_alone(path, headline):
         was_open = first.evaluate("each => each.open")
         page.keyboard.press("Enter")
         assert first.evaluate("each => each.open") != was_open
+        page.keyboard.press("Enter")
 
         page.set_viewport_size({"width": A4_TEXT_WIDTH, "height": 900})
         page.emulate_media(media="print")

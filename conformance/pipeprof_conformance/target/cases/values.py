@@ -102,7 +102,7 @@ def period_of_a_busy_target(target: TargetCapabilities) -> list[Step]:
     return [send(Ack()), select, *_wake_repeatedly(target, 45, period // 3000)]
 
 
-@case("T-CAP-COMPLETE", "counters")
+@case("T-CAP-COMPLETE T-CAP-RATE", "counters")
 def period_below_the_floor(target: TargetCapabilities) -> list[Step]:
     """Ask for 1 us: rounds must come, and no faster than was echoed, whatever wakes the target."""
     return [

@@ -5,6 +5,7 @@ A program with several connections may report each network on any of them.
 """
 
 from dataclasses import dataclass, field
+from itertools import permutations
 from typing import NamedTuple
 
 from pipeprof_conformance.model.thresholds import FEW_NETWORKS, MAX_NETWORKS
@@ -189,7 +190,24 @@ def _pair_up(
             alike[network].append(partner)
     place_the_rest()
     pair_the_most_alike(loaded)
-    return {network: partner for partner, network in owners.items()}
+    return _with_kinder_swaps({network: partner for partner, network in owners.items()}, found)
+
+
+def _with_kinder_swaps(
+    partners: dict[LoadedNetwork, ReportedNetwork],
+    found: dict[tuple[LoadedNetwork, ReportedNetwork], list[Difference]],
+) -> dict[LoadedNetwork, ReportedNetwork]:
+    """An exact pair can be a coincidence, which leaves another network the wrong report."""
+
+    def faults(network: LoadedNetwork, partner: ReportedNetwork) -> int:
+        return sum(not _may_still_come(partner.trace, each) for each in found[network, partner])
+
+    for one, other in permutations(partners, 2):
+        its, others = partners[one], partners[other]
+        now = faults(one, its) and faults(one, its) + faults(other, others)
+        if now and faults(one, others) + faults(other, its) < now:
+            partners[one], partners[other] = others, its
+    return partners
 
 
 def _may_still_come(trace: TargetTrace, difference: Difference) -> bool:

@@ -1,6 +1,7 @@
 """`pipeprof decode`: a file's packets as text, as JSON or as a tree."""
 
 import json
+import re
 from collections.abc import Collection, Iterable, Iterator
 
 from pipeprof_conformance.model.vocabulary import PACKETS, packets_named
@@ -24,10 +25,11 @@ def decoded(
     with_senders: bool = False,
 ) -> Iterator[str]:
     """The text of each packet, or of those of the `types`. Raises UsageError for an unknown type."""
-    if unknown := [each for each in types if not packets_named(each)]:
+    numbers = {each for each in types if re.fullmatch("[0-9]+/[0-9]+", each)}
+    if unknown := [each for each in types if not (each in numbers or packets_named(each))]:
         choices = ", ".join(each.name for each in PACKETS)
         raise UsageError(f"--type {quoted(unknown[0])} is no packet. The choices are {choices}.")
-    wanted = {packet.number for each in types for packet in packets_named(each)}
+    wanted = numbers | {packet.number for each in types for packet in packets_named(each)}
 
     def is_wanted(entry: DecodedItem) -> bool:
         header = entry.frame and entry.frame.header
