@@ -5,7 +5,8 @@ time. Neither holds more than a few megabytes of its bytes.
 """
 
 from collections.abc import Callable, Iterator
-from itertools import pairwise
+from dataclasses import replace
+from itertools import chain, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,6 +43,27 @@ def read_stream(
 
     With `compact`, well-formed per-job captures are only in `frames`, which saves memory.
     """
+    batches = read_batches(data, byte_order, bulk=bulk, compact=compact, progress=progress)
+    if len(data) <= BATCH_BYTES:
+        return list(batches)[-1][0]
+    builder = TimelineBuilder()
+    for stream, end in batches:
+        builder.add(stream.timeline, end / len(data))
+    return replace(stream, timeline=builder.timeline())
+
+
+def read_batches(
+    data: Bytes,
+    byte_order: ByteOrder | None = None,
+    *,
+    bulk: bool | None = None,
+    compact: bool = False,
+    progress: Callable[[int], None] | None = None,
+) -> Iterator[tuple[Stream, int]]:
+    """As `read_stream`, but give the stream at least once on the way, with the offset that was reached.
+
+    Its timeline is then only that of the latest batch, so the caller decides what is kept.
+    """
 
     def in_pass(number: int) -> Callable[[int], None]:
         report = progress or (lambda _: None)
@@ -59,29 +81,17 @@ def read_stream(
         columns &= ~messages
 
     batches = _Batches(parsed, columns, bulk)
-    timeline = _joined(batches.timelines(in_pass(2)), len(data))
+    timelines = batches.timelines(in_pass(2))
+    first = next(timelines, None) or (Timeline.from_messages([]), len(data))
+    for timeline, end in chain([first], timelines):
+        packets, flaws = tuple(parsed.packets), tuple(parsed.flaws)
+        captures = batches.captures.before(min(end, parsed.stop))
+        refusal = parsed.refusal or refusal
+        yield (
+            Stream(data, byte_order, frames, packets, captures, timeline, flaws, gaps, refusal),
+            end,
+        )
     in_pass(_PASSES)(0)
-    return Stream(
-        data,
-        byte_order,
-        frames,
-        tuple(parsed.packets),
-        batches.captures.before(parsed.stop),
-        timeline,
-        tuple(parsed.flaws),
-        gaps,
-        parsed.refusal or refusal,
-    )
-
-
-def _joined(parts: Iterator[tuple[Timeline, int]], size: int) -> Timeline:
-    """Join the batches' timelines, each of which comes with the offset at which it ends."""
-    if size <= BATCH_BYTES:
-        return next((part for part, _ in parts), None) or Timeline.from_messages([])
-    builder = TimelineBuilder()
-    for part, end in parts:
-        builder.add(part, end / size)
-    return builder.timeline()
 
 
 class _Batches:

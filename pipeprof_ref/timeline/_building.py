@@ -8,13 +8,14 @@ from typing import Any, Generic, Self, TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from ._columns import Guids, Relationships, Table, Timeline, in_stream_order
+from ._columns import Guids, Relationships, Timeline, in_stream_order
 
-_Table = TypeVar("_Table", bound=Table)
+_Table = TypeVar("_Table")
 _Key = tuple[int, int]
 
 _MAX_GROUPS = 32  # Arm NN needs 9.
 _NARROW = {np.dtype(np.int64): np.dtype(np.int32), np.dtype(np.uint64): np.dtype(np.uint32)}
+_TIMES = ("timestamp", "start", "end")
 
 
 class TimelineBuilder:
@@ -28,12 +29,12 @@ class TimelineBuilder:
     def __init__(self) -> None:
         self._texts: dict[str, int] = {}
         empty = Timeline.from_messages([])
-        self._labels = _Growing(empty.labels)
-        self._entities = _Growing(empty.entities)
-        self._classes = _Growing(empty.event_classes)
-        self._events = _Growing(empty.events)
-        self._ungrouped = _Growing(empty.relationships)
-        self._groups: dict[_Key, _Growing[Relationships]] = {}
+        self._labels = Growing(empty.labels)
+        self._entities = Growing(empty.entities)
+        self._classes = Growing(empty.event_classes)
+        self._events = Growing(empty.events)
+        self._ungrouped = Growing(empty.relationships)
+        self._groups: dict[_Key, Growing[Relationships]] = {}
 
     def add(self, part: Timeline, progress: float) -> None:
         """Add the next part. `progress` is the share of the stream that is done, with this part."""
@@ -65,7 +66,7 @@ class TimelineBuilder:
             if key in known:
                 known.remove(key)
             elif len(self._groups) < _MAX_GROUPS:
-                self._groups[key] = _Growing(links, link_type=key[0], attribute=key[1])
+                self._groups[key] = Growing(links, link_type=key[0], attribute=key[1])
             else:
                 key = known.pop()
             is_member = (links.attribute == key[1]) & (links.link_type == key[0])
@@ -74,7 +75,7 @@ class TimelineBuilder:
         return is_left
 
 
-class _Growing(Generic[_Table]):
+class Growing(Generic[_Table]):
     """A table with the columns of `like` that rows are added to. The `constants` aren't stored."""
 
     def __init__(self, like: _Table, **constants: int) -> None:
@@ -82,14 +83,14 @@ class _Growing(Generic[_Table]):
         self._kind, self._count = type(like), 0
         self._constants = {name: np.array(each, types[name]) for name, each in constants.items()}
         self._columns: dict[str, NDArray[Any]] = {
-            name: np.empty(0, _NARROW.get(wide, wide) if name != "timestamp" else wide)
+            name: np.empty(0, _NARROW.get(wide, wide) if name not in _TIMES else wide)
             for name, wide in types.items()
             if name not in constants
         }
 
     def extend(self, table: _Table, progress: float, rows: NDArray[np.intp] | None = None) -> None:
         start = self._count
-        self._count += len(table.offset if rows is None else rows)
+        self._count += len(next(iter(vars(table).values())) if rows is None else rows)
         for name, column in self._columns.items() if self._count > start else ():
             values = getattr(table, name) if rows is None else getattr(table, name).take(rows)
             fits = values.dtype == column.dtype or values.max() <= np.iinfo(column.dtype).max

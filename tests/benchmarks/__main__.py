@@ -30,13 +30,12 @@ def arguments():
     add(
         "--size", type=float, default=100, metavar="MB", help="the targets are for 100, the default"
     )
-    add("--kaitai-size", type=float, default=5, metavar="MB", help="how much Kaitai reads (5)")
     add("--repeats", type=int, default=3, metavar="N", help="the best of these counts (3)")
     add("--clock", choices=["wall", "cpu"], default="wall", help="cpu suits a busy machine")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"there is no part {min(unknown)!r}: choose from {', '.join(PARTS)}")
-    if min(options.size, options.kaitai_size, options.repeats) <= 0:
+    if min(options.size, options.repeats) <= 0:
         parser.error("sizes and repeats must be above 0")
     return options
 
@@ -53,13 +52,9 @@ def main():
     options, missed = arguments(), False
     with tempfile.TemporaryDirectory(prefix="pipeprof-bench-") as folder:
         keep_bytecode(Path(folder, "bytecode"))
-        sizes = (int(options.size * MB), int(options.kaitai_size * MB))
         kinds = options.kind or []
-        bench = Bench(Path(folder), kinds, *sizes, options.repeats, options.clock)
-        print(
-            f"Captures of {options.size:g} MB, of which Kaitai reads {options.kaitai_size:g}. "
-            f"Best {options.clock} time of {options.repeats}."
-        )
+        bench = Bench(Path(folder), kinds, int(options.size * MB), options.repeats, options.clock)
+        print(f"Captures of {options.size:g} MB. Best {options.clock} time of {options.repeats}.")
         for name, part in PARTS.items():
             if name in (options.parts or PARTS):
                 print(f"\n{part.__doc__}", flush=True)

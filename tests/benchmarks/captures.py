@@ -38,8 +38,8 @@ KINDS = {
 }
 
 _INNER_LAYERS = {"small": [3], "large": [100], "mixed": [1, 3, 12, 30, 100], "worst": [3, 30]}
-_UIDS = (0, 1, 2, 3, 4)
-_PERIOD_NS = 10_000_000
+UIDS = (0, 1, 2, 3, 4)
+PERIOD_NS = 10_000_000
 _MAX_BODY = 4096
 _STRETCH = 1_000_000
 _GUID_FIELDS = {Entity: (4,), Relationship: (8, 16, 24), Event: (16,)}
@@ -77,7 +77,7 @@ class _Run:
         register_runtime_counters(service)
         self._send(StreamMetadata(PID, "ArmNN", "", "Armnn 22.0", "benchmark"))
         self._send(service.counters.directory())
-        self._send(PeriodicCounterSelection(_PERIOD_NS // 1000, _UIDS))
+        self._send(PeriodicCounterSelection(PERIOD_NS // 1000, UIDS))
         if self._kind in _INNER_LAYERS:
             self._send(TimelineDirectory())
             self._send_messages(self.application.well_known())
@@ -97,8 +97,8 @@ class _Run:
                 self._send_messages(
                     map(self._irregular, groups) if self._kind == "worst" else groups
                 )
-            self.application.now += _PERIOD_NS
-            samples = tuple(Sample(uid, inferences if uid == _UIDS[-1] else 0) for uid in _UIDS)
+            self.application.now += PERIOD_NS
+            samples = tuple(Sample(uid, inferences if uid == UIDS[-1] else 0) for uid in UIDS)
             self.time_places.append(len(self._bytes) + HEADER_SIZE)
             self._send(PeriodicCounterCapture(self.application.now, samples))
         return bytes(self._bytes)

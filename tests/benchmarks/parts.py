@@ -1,8 +1,11 @@
 """The benchmarks. Each gives figures, and every ratio is of two times from the same run."""
 
 import json
+import os
+import shutil
 import statistics
 import subprocess
+import time
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,8 +13,8 @@ from pathlib import Path
 from tests.fixtures import FIXTURES
 from tests.support import PIPEPROF, ROOT
 
-from . import damage, decoders, dimensions, hostile, reference
-from .captures import KINDS, capture
+from . import containers, damage, dimensions, hostile, reference
+from .captures import capture
 from .processes import answered, check, python, run, succeeded
 
 MB = 1_000_000
@@ -40,39 +43,38 @@ class Bench:
     kinds: list[str]
     """Those that were asked for. If there are none, each part has its own."""
     size: int
-    kaitai_size: int
     repeats: int
     clock: str
 
-    def speed(self):
-        """`pipeprof check` and the bulk decoder against the Kaitai parsers."""
-        for kind in self.kinds or KINDS:
-            path = self._capture(kind, self.size)
-            size = path.stat().st_size
-            rounds = [
-                (self._decode("kaitai", path), self._decode("bulk", path), succeeded(check(path)))
-                for _ in range(self.repeats)
-            ]
-            path.unlink()
-            kaitai_times, bulk_times, checks = zip(*rounds, strict=True)
-            kaitai, bulk, whole = min(kaitai_times), min(bulk_times), self._best(checks)
-            rates = f"{size / bulk / MB:.0f} MB/s against {size / kaitai / MB:.2f}"
-            if kind == "worst":
-                yield Figure(
-                    "worst: decoding", bulk / kaitai, "× Kaitai's time", rates, at_most=1.2
+    def long(self):
+        """Peak memory on each kind of input with five times the size, over that of its traffic."""
+        for kind in self.kinds or ("small", "large", "mixed"):
+            capture = self._capture(kind, 5 * self.size)
+            transcript, folder = self.folder / "transcript.jsonl", self.folder / f"{kind}.apc"
+            _apart(containers.save_transcript, capture, transcript)
+            _apart(containers.save_folder, capture, folder)
+            inputs = {"capture": capture, "transcript": transcript, ".apc": folder}
+            runs = {"watch": self._watch(capture)}
+            for name, path in inputs.items():
+                runs[f"check, {name}"] = answered(check(path))
+                runs[f"summary, {name}"] = succeeded(run(*PIPEPROF, "summary", path))
+                runs[f"export, {name}"] = succeeded(
+                    run(*PIPEPROF, "export", path, "-o", os.devnull)
                 )
-                continue
-            yield Figure(f"{kind}: decoding", kaitai / bulk, "× as fast", rates, at_least=60)
-            times = f"{whole:.2f} s against {kaitai:.1f}"
-            yield Figure(f"{kind}: check", kaitai / whole, "× as fast", times, at_least=20)
-            peak = max(each.peak_bytes for each in checks)
-            yield Figure(
-                f"{kind}: check's peak memory",
-                peak / size,
-                "× the file",
-                f"{peak / MB:.0f} MB",
-                at_most=4,
-            )
+            for name, each in runs.items():
+                ratio = each.peak_bytes / capture.stat().st_size
+                detail = f"{each.peak_bytes / MB:.0f} MB, in {each.wall:.1f} s"
+                most = 1.5 if name.startswith(("check", "watch")) else 0.5
+                yield Figure(f"{kind}: {name}", ratio, "× the traffic", detail, at_most=most)
+            capture.unlink()
+            shutil.rmtree(folder)
+
+    def _watch(self, capture):
+        with containers.watching(capture, self.folder) as words:
+            result = run(*PIPEPROF, *words)
+        if " held" not in result.output:
+            raise SystemExit(f"watch gave no report:\n{result.output}")
+        return result
 
     def arm(self):
         """`pipeprof check` against Arm's C++ timeline decoder, on ten times the size."""
@@ -93,7 +95,7 @@ class Bench:
             path.unlink()
             ours, arms = self._best(checks), self._best(decodings)
             rates = f"{size / ours / MB:.0f} MB/s against {size / arms / MB:.0f}"
-            least = None if kind == "worst" else 0.6
+            least = None if kind == "worst" else 1
             yield Figure(f"{kind}: speed", arms / ours, "× Arm's", rates, at_least=least)
             yield _memory(f"{kind}: peak memory", checks, decodings, "× Arm's", at_most=1)
 
@@ -216,7 +218,7 @@ class Bench:
 
     def reference(self):
         """The reference target's counters and spans against a bare locked increment."""
-        costs = reference.costs(decoders.CLOCKS[self.clock])
+        costs = reference.costs({"wall": time.perf_counter, "cpu": time.process_time}[self.clock])
         bare = costs.pop("bare locked increment")
         for name, cost in costs.items():
             times = f"{cost * 1e9:,.0f} ns against {bare * 1e9:.0f}"
@@ -238,12 +240,6 @@ class Bench:
             file.writelines(capture(kind, size))
         return path
 
-    def _decode(self, decoder, path):
-        """Seconds for the whole file. Kaitai's are scaled up from its start."""
-        result = python("-m", decoders.__name__, decoder, path, self.kaitai_size, self.clock)
-        done, seconds = map(float, result.output.split())
-        return seconds * path.stat().st_size / done
-
 
 def _memory(name, runs, others, unit, at_most):
     ours, theirs = (max(each.peak_bytes for each in some) / MB for some in (runs, others))
@@ -259,7 +255,7 @@ def _apart(function, *arguments):
 # `hostile` holds its files in our memory, so it comes last.
 _NAMES = (
     "arm",
-    "speed",
+    "long",
     "scale",
     "dimensions",
     "damaged",

@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from pipeprof_conformance.support.console import abandon_stdout, complain, prepare_streams
-from pipeprof_conformance.support.errors import UsageError
+from pipeprof_conformance.support.errors import OUT_OF_MEMORY, UsageError, is_lack_of_memory
 from pipeprof_conformance.support.signals import interrupting
 
 from .app import app
@@ -30,13 +30,16 @@ def run_and_exit() -> NoReturn:
         sys.exit(_INTERRUPTED)
     except UsageError as error:
         complain(str(error))
-    except MemoryError:
-        complain("out of memory. A capture takes 1 to 3 times its size.")
-    except OSError as error:  # Such as a full disk under standard output.
-        abandon_stdout()
-        complain(str(error))
-    except Exception:  # Python would exit with 1, which says that a requirement is violated.
-        traceback.print_exc()
+    except (
+        Exception
+    ) as error:  # Python would exit with 1, which says that a requirement is violated.
+        if is_lack_of_memory(error):
+            complain(OUT_OF_MEMORY)
+        elif isinstance(error, OSError):  # Such as a full disk under standard output.
+            abandon_stdout()
+            complain(str(error))
+        else:
+            traceback.print_exc()
     sys.exit(2)
 
 

@@ -115,14 +115,17 @@ class TestFlags:
 @option_groups
 def check(
     file: Annotated[
-        Path, typer.Argument(metavar="FILE", help="A target's capture, or a transcript.")
+        Path,
+        typer.Argument(
+            metavar="FILE", help="A target's capture, a transcript, or gatord's .apc folder."
+        ),
     ],
     options: ReportFlags,
     host_file: Annotated[
         Path | None, typer.Option(metavar="FILE", help="What the host sent in the same session.")
     ] = None,
 ) -> None:
-    """Judge a capture file or a transcript."""
+    """Judge a capture file, a transcript or an .apc folder."""
     # NumPy reads these as it is imported. We have no use for its threads for linear algebra, and in
     # a virtual machine, huge pages can cost twice as much as small ones.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

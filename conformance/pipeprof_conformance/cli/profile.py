@@ -22,7 +22,8 @@ if TYPE_CHECKING:
     from pipeprof_conformance.tools.profiles import Profile
 
 CapturesArgument = Annotated[
-    list[Path], typer.Argument(metavar="FILE...", help="Targets' capture files, or transcripts.")
+    list[Path],
+    typer.Argument(metavar="FILE...", help="Targets' capture files, transcripts, or .apc folders."),
 ]
 
 
@@ -92,13 +93,16 @@ def export(
     warnings = profiles.warnings_of(runs)
     inferences = sum(len(each.inferences.guid) for each in runs)
     counters = sum(len(each.series) for each in runs)
-    if not (inferences or counters):
+    spans = sum(len(each.backend_spans.names) for each in runs)
+    processes = sum(each.is_process for each in runs)
+    if not (inferences or counters or spans):
         subject = f"{files[0]} has" if len(files) == 1 else "these files have"
         problem = f"{subject} no inference and no counter sample, so there is nothing to export."
         raise UsageError("\n".join([problem, *warnings]))
     write_text(output, profiles.trace_text(*runs))
     contents = f"{plural(inferences, 'inference')} and {plural(counters, 'counter')}"
-    contents += f" of {len(runs):,} processes" if len(runs) > 1 else ""
+    contents += f", with {plural(spans, 'span')} of a backend's own," if spans else ""
+    contents += f" of {processes:,} processes" if processes > 1 else ""
     print(
         printable(f"Wrote {contents} to {output}. Open it at https://ui.perfetto.dev"),
         file=sys.stderr,
@@ -107,11 +111,12 @@ def export(
 
 
 def _read(files: list[Path]) -> list["Profile"]:
+    from pipeprof_conformance.judging.folders import folder_of
     from pipeprof_conformance.tools.profiles import read_profiles
 
     profiles = []
     # Patterns such as `run.bin* *.bin` name a file twice, which mustn't double its figures.
-    for file in {os.path.realpath(each): each for each in files}.values():
+    for file in {os.path.realpath(folder_of(each) or each): each for each in files}.values():
         with reading_progress(file) as progress:
             profiles += read_profiles(file, progress)
     return profiles

@@ -1,5 +1,6 @@
 """`decode` and `explain`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -7,6 +8,7 @@ import typer
 
 from pipeprof_conformance.library.options import globs
 from pipeprof_conformance.support.errors import UsageError
+from pipeprof_conformance.support.text import printable
 
 from .app import app
 
@@ -14,7 +16,10 @@ from .app import app
 @app.command()
 def decode(
     file: Annotated[
-        Path, typer.Argument(metavar="FILE", help="A capture of either end, or a transcript.")
+        Path,
+        typer.Argument(
+            metavar="FILE", help="A capture of either end, a transcript, or an .apc folder."
+        ),
     ],
     as_json: Annotated[bool, typer.Option("--json", help="JSON Lines, one packet a line.")] = False,
     as_hex: Annotated[
@@ -39,11 +44,15 @@ def decode(
     ] = None,
 ) -> None:
     """Print the packets of a capture or a transcript, and what they mean."""
+    from pipeprof_conformance.judging.apc import read_apc
+    from pipeprof_conformance.judging.folders import folder_of
     from pipeprof_conformance.tools.decoding import as_tree, decoded, entries_of
+    from pipeprof_conformance.tools.decoding.folder import entries_in_folder, samples_in_folder
 
     if graph and (as_json or as_hex or types):
         raise UsageError("--graph prints no packets, so it doesn't go with --json, --hex or --type")
-    entries = entries_of(file, host_file)
+    apc = read_apc(folder) if (folder := folder_of(file)) and not host_file else None
+    entries = entries_in_folder(apc) if apc else entries_of(file, host_file)
     for text in (
         as_tree(entries)
         if graph
@@ -52,6 +61,11 @@ def decode(
         )
     ):
         print(text)
+    if apc and not (graph or types):
+        for text in samples_in_folder(apc, in_json=as_json):
+            print(text)
+    for warning in apc.warnings if apc else ():
+        print(f"warning: {printable(warning)}", file=sys.stderr)
 
 
 @app.command()

@@ -1,6 +1,7 @@
 """The options that `check`, `test` and `replay` share, and the printing of their report."""
 
 import inspect
+import sys
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, fields
 from functools import wraps
@@ -105,5 +106,7 @@ def _print(report: "Report", flags: ReportFlags) -> None:
             terminal.show(report, verbose=flags.verbose, json_file=flags.json)
         except BrokenPipeError:  # The exit status is the verdict, read or not.
             abandon_stdout()
+    for warning in report.warnings:
+        print(f"warning: {warning}", file=sys.stderr)
     for problem in report.problems:
         complain(problem)

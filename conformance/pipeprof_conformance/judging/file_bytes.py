@@ -6,6 +6,7 @@ would end the process with SIGBUS.
 
 import os
 import weakref
+from collections.abc import Iterator
 from pathlib import Path
 
 from pipeprof_conformance.support.errors import UsageError
@@ -31,6 +32,14 @@ class FileBytes:
         self._path, self._descriptor = path, os.open(path, os.O_RDONLY)
         weakref.finalize(self, os.close, self._descriptor)
         self._size = os.fstat(self._descriptor).st_size
+
+    def lines(self) -> Iterator[bytes]:
+        left = self._size
+        with open(self._descriptor, "rb", buffering=1 << 20, closefd=False) as file:
+            file.seek(0)
+            while line := file.readline(left):
+                left -= len(line)
+                yield line
 
     def __len__(self) -> int:
         return self._size

@@ -20,7 +20,9 @@ from pipeprof_ref.wire import (
 )
 
 from .direction import Direction
-from .file_bytes import open_bytes
+from .file_bytes import FileBytes, open_bytes
+from .folders import folder_of
+from .long_transcript import read_long_transcript
 from .transcript import FORMAT, Transcript
 
 _LONGEST_SETTING = 64 * 1024
@@ -36,8 +38,10 @@ def is_transcript(data: Bytes) -> bool:
     return start.startswith(b"{") and f'"{FORMAT}"'.encode() in start
 
 
-def parse_transcript(data: bytes, path: Path) -> Transcript:
-    return Transcript.parse(data.removeprefix(codecs.BOM_UTF8), str(path))
+def parse_transcript(data: Bytes, path: Path) -> Transcript:
+    if isinstance(data, FileBytes):
+        return read_long_transcript(data, str(path))
+    return Transcript.parse(data[:], str(path))
 
 
 def sender_of(data: Bytes, path: Path) -> Role:
@@ -64,11 +68,16 @@ def sender_of(data: Bytes, path: Path) -> Role:
 
 def load_transcript(path: Path, host_path: Path | None = None) -> Transcript:
     """Load a saved transcript, or make a transcript from a target's capture and its host's."""
+    if folder_of(path):
+        raise UsageError(
+            f"{path} stands for a capture folder of gatord's, which keeps neither a host's "
+            "commands nor all that a target sent"
+        )
     data = open_bytes(path)
     if is_transcript(data):
         if host_path:
             raise UsageError(f"{path} is a transcript, with both directions: leave out --host-file")
-        return parse_transcript(data[:], path)
+        return parse_transcript(data, path)
     if sender_of(data, path) == "host":
         raise UsageError(
             f"{path} looks like a host's capture: it holds only commands. Give the target's capture "

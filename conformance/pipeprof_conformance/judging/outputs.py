@@ -13,6 +13,8 @@ from pathlib import Path
 from pipeprof_conformance.support.errors import UsageError
 from pipeprof_conformance.support.files import check_writable, is_same_file, is_stream
 
+from .folders import files_of
+
 TRANSCRIPT, BASELINE = "a transcript", "a baseline"
 
 _START_SIZE = 64 * 1024
@@ -37,7 +39,10 @@ def check_outputs(
 
     `baseline` is a further output, which is brought up to date if it holds a baseline.
     """
-    sources, checked = list(filter(None, inputs)), list[Path]()
+    sources, checked = (
+        [file for each in filter(None, inputs) for file in files_of(each)],
+        list[Path](),
+    )
     for path in filter(None, [*outputs, baseline]):
         check_writable(path)
         if any(is_same_file(path, other) for other in checked) and not path.is_char_device():

@@ -209,6 +209,8 @@ class Report(msgspec.Struct, frozen=True, kw_only=True):
     coverage: tuple[Coverage, ...] = ()
     reach: Reach | None = None
     """How far a live test went."""
+    warnings: tuple[str, ...] = ()
+    """What was wrong with a capture folder, of which the rest was judged."""
     problems: tuple[str, ...] = ()
     """The reasons why the run is incomplete."""
 

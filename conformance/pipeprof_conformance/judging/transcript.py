@@ -3,9 +3,12 @@
 On disk it is JSON Lines: the setting, then one event a line.
 """
 
+from codecs import BOM_UTF8
 from collections import defaultdict
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, cast
 
@@ -200,10 +203,16 @@ class Transcript:
     events: tuple[Event, ...]
 
     @classmethod
-    def of_capture(cls, target: "Bytes", host: bytes | None = None) -> "Transcript":
+    def of_capture(
+        cls, target: "Bytes", host: bytes | None = None, number: int = 0
+    ) -> "Transcript":
         """A transcript made from a target's capture file, and from its host's if there is one."""
         sent = cast(bytes, target)  # It is only ever read through a Direction.
-        events = (Connected(0), Wrote(1, "host", host or b""), Wrote(2, "target", sent))
+        events = (
+            Connected(0, number),
+            Wrote(1, "host", host or b"", number),
+            Wrote(2, "target", sent, number),
+        )
         return cls(Setting(timed=False, watched=False), events)
 
     @property
@@ -243,48 +252,75 @@ class Transcript:
     @classmethod
     def parse(cls, data: bytes, name: str) -> "Transcript":
         """Read a saved transcript. If its last line is cut off, what comes before is kept."""
-        lines = [(number, line) for number, line in enumerate(data.split(b"\n"), 1) if line.strip()]
-        (number, first), *rest = lines
+        return cls.from_lines(BytesIO(data), name)
+
+    @classmethod
+    def from_lines(
+        cls,
+        lines: Iterable[bytes],
+        name: str,
+        keep: Callable[[Event, int, int], Event | None] = lambda event, *_: event,
+    ) -> "Transcript":
+        """`keep` gets each event, with the place and the length of its line, and gives what to keep."""
+        setting: Setting | None = None
         events: list[Event] = []
         opened: set[int] = set()
         decoder: msgspec.json.Decoder[Event] = msgspec.json.Decoder(Event)
+        place, time = 0, -1
         try:
-            setting = msgspec.json.decode(first, type=Setting)
-            if setting.version > RELAYED_VERSION:
-                raise UsageError(
-                    f"{name} is a transcript of version {setting.version}, and this release reads "
-                    f"up to version {RELAYED_VERSION}. Upgrade pipeprof-ref."
-                )
-            if not 0 < setting.time_scale <= 1000:
-                raise UsageError(f"{name}, line {number}: the time scale isn't from 0 to 1000")
-            if not all(0 <= clock < 1 << 64 for clock in setting.clocks):
-                raise UsageError(f"{name}, line {number}: a clock isn't from 0 to 2^64 nanoseconds")
-            for number, line in rest:
-                event = decoder.decode(line)
-                if not (events[-1].time if events else -1) < event.time < 1 << 62:
-                    raise UsageError(f"{name}, line {number}: the time is out of order")
-                if problem := _why_impossible(event, opened):
-                    raise UsageError(f"{name}, line {number}: {problem}")
-                if isinstance(event, Connected):
-                    opened.add(event.connection)
-                events.append(event)
+            for number, line in enumerate(lines, 1):
+                if (
+                    not (text := line.removeprefix(BOM_UTF8) if number == 1 else line)
+                    or text.isspace()
+                ):
+                    pass
+                elif setting is None:
+                    setting = _checked(msgspec.json.decode(text, type=Setting), name, number)
+                else:
+                    event = decoder.decode(line)
+                    if not time < (time := event.time) < 1 << 62:
+                        raise UsageError(f"{name}, line {number}: the time is out of order")
+                    if problem := _why_impossible(event, opened):
+                        raise UsageError(f"{name}, line {number}: {problem}")
+                    if isinstance(event, Connected):
+                        opened.add(event.connection)
+                    if kept := keep(event, place, len(line)):
+                        events.append(kept)
+                place += len(line)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-            if first.strip() == b"{":
+            if setting is None and text.strip() == b"{":
                 raise UsageError(
                     f"{name} spreads a JSON object over several lines, and a transcript has one "
                     "on each line. `jq -c .` joins them again."
                 ) from None
-            if not events or number != lines[-1][0] or data.endswith(b"\n"):
+            if not events or line.endswith(b"\n"):
                 raise UsageError(
                     f"{name}, line {number}: not part of a transcript: {error}"
                 ) from None
-            events.append(Ended(events[-1].time + 1, f"{name} is cut off in line {number}"))
+            events.append(Ended(time + 1, f"{name} is cut off in line {number}"))
+        if setting is None:
+            raise UsageError(f"{name} is empty")
         return cls(setting, tuple(events))
+
+
+def _checked(setting: Setting, name: str, line: int) -> Setting:
+    if setting.version > RELAYED_VERSION:
+        raise UsageError(
+            f"{name} is a transcript of version {setting.version}, and this release reads "
+            f"up to version {RELAYED_VERSION}. Upgrade pipeprof-ref."
+        )
+    if not 0 < setting.time_scale <= 1000:
+        raise UsageError(f"{name}, line {line}: the time scale isn't from 0 to 1000")
+    if not all(0 <= clock < 1 << 64 for clock in setting.clocks):
+        raise UsageError(f"{name}, line {line}: a clock isn't from 0 to 2^64 nanoseconds")
+    return setting
 
 
 def _why_impossible(event: Event, opened: set[int]) -> str:
     """Why no run can have recorded this event, given the `opened` connections. Empty if it can."""
     match event:
+        case Wrote() if event.connection in opened:
+            return ""
         case Connected() if event.connection in opened:
             return f"connection {event.connection} is made a second time"
         case Connected() if len(opened) == MAX_CONNECTIONS:

@@ -1,5 +1,6 @@
 """Judges files."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from pathlib import Path
@@ -7,19 +8,33 @@ from typing import Unpack
 
 import msgspec
 
+from pipeprof_conformance.judging.apc import Apc, read_apc
+from pipeprof_conformance.judging.folders import files_of, folder_of
 from pipeprof_conformance.judging.inputs import load_transcript
 from pipeprof_conformance.judging.joins import refuse_joins
 from pipeprof_conformance.judging.judgement import Judgement, Trial
-from pipeprof_conformance.judging.report import Report
+from pipeprof_conformance.judging.observations import NotApplicable
+from pipeprof_conformance.judging.report import Report, StreamSummary
 from pipeprof_conformance.judging.results import report_of
 from pipeprof_conformance.judging.transcript import Transcript
-from pipeprof_conformance.model.requirements import Scope
+from pipeprof_conformance.model.requirements import Scope, requirement_ids
 from pipeprof_conformance.support.text import printable
 from pipeprof_conformance.target.judge import judge as judge_target
 
 from .options import File, ReportOptions, refuse_unknown
 from .provenance import Origin
 from .reporting import Reporter, path_of
+
+_KEPT_OF_THE_METADATA = (
+    "T-DIALECT",
+    "T-META-MAGIC",
+    "T-META-VERSION",
+    "T-META-LAYOUT",
+    "T-META-ENTRIES",
+)
+_NOT_KEPT = NotApplicable(
+    "an .apc folder keeps only a target's metadata and timeline as they were sent"
+)
 
 
 def check(
@@ -30,7 +45,7 @@ def check(
     hashes: bool = True,
     **options: Unpack[ReportOptions],
 ) -> Report:
-    """Judge a target's capture file or a transcript, as `pipeprof check` does.
+    """Judge a target's capture file, a transcript or an `.apc` folder, as `pipeprof check` does.
 
     `host_file` is what the host sent in the same session. With that, or with a transcript from
     `watch`, both ends are judged. `progress` is told how many bytes have been decoded.
@@ -40,6 +55,10 @@ def check(
     refuse_unknown(options, ReportOptions)
     path, host_path = Path(file), path_of(host_file)
     origin = Origin("check", options)
+    if (folder := folder_of(path)) and not host_path:
+        reporter = Reporter(options, "target", path, origin=origin)
+        origin.add_files(files_of(path) if hashes else ())
+        return reporter.finish(_report_on_folder(read_apc(folder), reporter.selected, str(file)))
     transcript = load_transcript(path, host_path)
     if hashes:
         origin.add_judged(transcript, path, host_path)
@@ -57,6 +76,27 @@ def check(
     else:
         judgements = [judge(transcript)]
     return reporter.finish(report_on(judgements, role, reporter.selected, str(file)))
+
+
+def _report_on_folder(apc: Apc, selected: Collection[str], subject: str) -> Report:
+    """Each connection is judged by itself. Only a requirement about what gatord keeps can hold."""
+    transcripts = [Transcript.of_capture(data, number=n) for n, data in enumerate(apc.streams)]
+    judgements = [*map(judge_target, transcripts)] or [Judgement(Transcript.of_capture(b""))]
+    for judgement in judgements:
+        for id_ in requirement_ids("target"):
+            if not (id_.startswith("T-TL-") or id_ in _KEPT_OF_THE_METADATA):
+                del judgement.held[id_]
+                judgement.remarks[id_] = [_NOT_KEPT]
+    report = report_on(judgements, "target", selected, subject)
+    streams = [each.stream for each in judgements if each.stream]
+    totals = (
+        sum(map(Counter, counts), Counter[str]())
+        for counts in ([e.packets for e in streams], [e.messages for e in streams])
+    )
+    stream = StreamSummary(streams[0].dialect, *map(dict, totals)) if streams else None
+    return msgspec.structs.replace(
+        report, stream=stream, warnings=tuple(map(printable, apc.warnings))
+    )
 
 
 def report_on(

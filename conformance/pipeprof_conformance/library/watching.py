@@ -1,15 +1,18 @@
 """Watches targets and their host, and judges the transcript as `check` would."""
 
 import shlex
-from collections.abc import Sequence
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import mkdtemp
 from typing import Any, cast
 
+from pipeprof_conformance.judging.file_bytes import FileBytes
 from pipeprof_conformance.judging.outputs import files_of_command
 from pipeprof_conformance.judging.report import Report
-from pipeprof_conformance.support.errors import UsageError
-from pipeprof_conformance.support.files import is_stream, read_file, write_file
+from pipeprof_conformance.support.errors import OUT_OF_MEMORY, UsageError, is_lack_of_memory
+from pipeprof_conformance.support.files import is_stream, write_file
 from pipeprof_conformance.tools import watching
 
 from .both_ends import judge_both
@@ -30,17 +33,34 @@ def watch(command: Sequence[str], output: Path | None, options: dict[str, Any]) 
     reporter = Reporter(
         cast(ReportOptions, options), "both", *inputs, origin=origin, transcript=output
     )
-    with TemporaryDirectory() as folder:
-        # The transcript is read back, so a stream gets a copy at the end.
-        path = output if output and not is_stream(output) else Path(folder, "transcript.jsonl")
+    with _transcript_file(output) as path:
         transcript, problems = watching.watch(route, path, duration, time_scale)
         if output and transcript.connections():
             origin.add_files([output])
             if path != output:
                 with reporter.writing():
-                    write_file(output, [read_file(path)])
-    judgements = judge_both(transcript)
+                    write_file(output, FileBytes(path).lines())
+        judgements = judge_both(transcript)
     judgements[-1].problems += problems
     targets = shlex.join(command) or f"the targets at {route.address}"
     subject = f"{targets}, and the host at {route.to}"
     return reporter.finish(report_on(judgements, "both", reporter.selected, subject))
+
+
+@contextmanager
+def _transcript_file(output: Path | None) -> Iterator[Path]:
+    """The transcript is read back, so it needs a file. A temporary one stays if memory runs out."""
+    folder = None if output and not is_stream(output) else mkdtemp(prefix="pipeprof-")
+    path = Path(folder, "transcript.jsonl") if folder else cast(Path, output)
+    try:
+        yield path
+    except Exception as error:
+        if not (is_lack_of_memory(error) and path.exists()):
+            raise
+        folder = None
+        raise UsageError(
+            f"{OUT_OF_MEMORY}\nThe transcript is kept. To judge it: pipeprof check {shlex.quote(str(path))}"
+        ) from None
+    finally:
+        if folder:
+            shutil.rmtree(folder)

@@ -1,6 +1,6 @@
 """Runs the rules for targets over each connection of a transcript."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from itertools import pairwise
 
 from pipeprof_conformance.judging.judgement import Judgement
@@ -25,14 +25,16 @@ def judge(
     transcript: Transcript,
     progress: Callable[[int], None] | None = None,
     vet: Callable[[Stream], None] | None = None,
+    streams: Mapping[int, Stream] | None = None,
 ) -> Judgement:
     """Run the rules and the attribution on each connection.
 
     `progress` is told how many of the target's bytes have been decoded.
     `vet` is shown each decoded stream before any rule runs, and may refuse it by raising.
+    `streams` are those that are decoded already, by connection.
     """
     judgement = Judgement(transcript)
-    for trace in (traces := traces_of(transcript, progress)):
+    for trace in (traces := traces_of(transcript, progress, streams)):
         if vet:
             vet(trace.stream)
         _observe(trace, judgement)
@@ -53,10 +55,13 @@ def judge(
 
 
 def traces_of(
-    transcript: Transcript, progress: Callable[[int], None] | None = None
+    transcript: Transcript,
+    progress: Callable[[int], None] | None = None,
+    streams: Mapping[int, Stream] | None = None,
 ) -> list[TargetTrace]:
     """A trace of each connection, which knows the others that were open together with it."""
-    traces = [TargetTrace(transcript, number, progress) for number in transcript.connections()]
+    numbers, known = transcript.connections(), streams or {}
+    traces = [TargetTrace(transcript, each, progress, known.get(each)) for each in numbers]
     for before, trace in pairwise(traces):
         ends = (each.ending.closes for each in before.concurrent)
         if any(not closes or closes[0].time > trace.connected.time for closes in ends):

@@ -5,7 +5,7 @@ names. So that it is charged once, a rule declares the requirements whose breach
 `T-TL-LAYOUT/bad-link-type` stands for only that kind of breach.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from typing import NamedTuple, TypeAlias
@@ -50,8 +50,10 @@ def rule(
     return register
 
 
-def observe(trace: TargetTrace) -> list[tuple[str, list[Observation]]]:
-    """Each requirement that can be judged here, with all that its rules observe."""
+def observe(
+    trace: TargetTrace, wanted: Container[str] = REQUIREMENTS
+) -> list[tuple[str, list[Observation]]]:
+    """Each `wanted` requirement that can be judged here, with all that its rules observe."""
     checks: dict[str, list[Rule]] = {}
     for id_, check in RULES:
         is_judgeable = trace.setting.driven or REQUIREMENTS[id_].needs != "driven"
@@ -88,4 +90,4 @@ def observe(trace: TargetTrace) -> list[tuple[str, list[Observation]]]:
         kinds_of(trace)  # Or both threads would work this out.
     with ThreadPoolExecutor(1) as thread:
         started = {check: thread.submit(list, check(trace)) for check in costly}
-        return [(id_, observations_of(id_)) for id_ in checks]
+        return [(id_, observations_of(id_)) for id_ in checks if id_ in wanted]

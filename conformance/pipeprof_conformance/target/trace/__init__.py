@@ -10,7 +10,7 @@ from pipeprof_conformance.judging.trace import ConnectionTrace
 from pipeprof_conformance.judging.transcript import Transcript
 from pipeprof_conformance.model.thresholds import ACTION_WITHIN, MANY_WRONG_ECHOES
 from pipeprof_ref import wire
-from pipeprof_ref.stream import SPECIFIED_DIALECT, Flaw, Placed
+from pipeprof_ref.stream import SPECIFIED_DIALECT, Flaw, Placed, Stream
 from pipeprof_ref.timeline import Graph
 from pipeprof_ref.wire import PacketType
 
@@ -31,9 +31,13 @@ _REPLY_TYPES = (
 
 class TargetTrace(ConnectionTrace):
     def __init__(
-        self, transcript: Transcript, number: int, progress: Callable[[int], None] | None = None
+        self,
+        transcript: Transcript,
+        number: int,
+        progress: Callable[[int], None] | None = None,
+        stream: Stream | None = None,
     ) -> None:
-        super().__init__(transcript, number, progress)
+        super().__init__(transcript, number, progress, stream)
         self.is_old = self.stream.dialect != SPECIFIED_DIALECT
         self.timeline_directories = self.stream.all_of(wire.TimelineDirectory)
         self.message_packets = self.stream.frames.offsets_of(PacketType.TIMELINE_MESSAGES)

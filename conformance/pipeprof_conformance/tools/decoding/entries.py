@@ -1,5 +1,6 @@
 """The packets of a file, one at a time."""
 
+import heapq
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -10,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pipeprof_conformance.judging.direction import Direction
+from pipeprof_conformance.judging.file_bytes import open_bytes
 from pipeprof_conformance.judging.inputs import (
     is_transcript,
     load_transcript,
@@ -70,7 +72,10 @@ def entries_of(path: Path, host_path: Path | None = None) -> Iterator[DecodedIte
         with open_input(path) as file:
             start = file.read(_BLOCK)
             if is_transcript(start):
-                yield from entries_in(parse_transcript(start + file.read(), path))
+                data = (
+                    open_bytes(path) if file.seekable() and path.is_file() else start + file.read()
+                )
+                yield from entries_in(parse_transcript(data, path))
             else:
                 blocks = chain([start], iter(partial(file.read, _BLOCK), b""))
                 yield from _capture_entries(blocks, sender_of(start, path))
@@ -80,20 +85,28 @@ def entries_of(path: Path, host_path: Path | None = None) -> Iterator[DecodedIte
 
 def entries_in(transcript: Transcript) -> Iterator[DecodedItem]:
     """The packets of both ends, on all connections."""
-    entries = []
+    timed = []
     for connection in transcript.connections():
         target, host = (Direction(transcript, each, connection) for each in ("target", "host"))
-        order = likely_byte_order(target.data)
-        if not transcript.setting.timed:
-            blocks = (target.data[n : n + _BLOCK] for n in range(0, len(target.data), _BLOCK))
-            commands = _entries([host.data[:]], "host", order)
-            yield from _in_order_of_replies(_capture_entries(blocks, "target"), commands)
-            continue
-        for side in (target, host):
-            for entry in _entries([side.data[:]], side.sender, order):
-                time = side.time_of(entry.offset + len(entry.data) - 1)
-                entries.append(entry._replace(time=time, connection=connection))
-    yield from sorted(entries, key=lambda entry: entry.time or 0)
+        if transcript.setting.timed:
+            order = likely_byte_order(target.data)
+            timed += [_timed_entries(side, connection, order) for side in (target, host)]
+        else:
+            commands = _entries([host.data[:]], "host", likely_byte_order(target.data))
+            yield from _in_order_of_replies(_capture_entries(_blocks(target), "target"), commands)
+    yield from heapq.merge(*timed, key=lambda entry: entry.time or 0)
+
+
+def _timed_entries(
+    side: Direction, connection: int, order: wire.ByteOrder
+) -> Iterator[DecodedItem]:
+    for entry in _entries(_blocks(side), side.sender, order):
+        time = side.time_of(entry.offset + len(entry.data) - 1)
+        yield entry._replace(time=time, connection=connection)
+
+
+def _blocks(side: Direction) -> Iterator[bytes]:
+    return (side.data[start : start + _BLOCK] for start in range(0, len(side.data), _BLOCK))
 
 
 def _capture_entries(blocks: Iterable[bytes], sender: Role) -> Iterator[DecodedItem]:

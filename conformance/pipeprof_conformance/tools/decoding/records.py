@@ -13,6 +13,8 @@ def record_of(entry: DecodedItem) -> dict[str, Any]:
     record: dict[str, Any] = {"offset": entry.offset, "sender": entry.sender}
     if entry.time is not None:
         record |= {"time": entry.time, "connection": entry.connection}
+    if entry.connection:
+        record["connection"] = entry.connection
     if entry.is_join:
         record["begins_recording"] = True
     if (frame := entry.frame) is None:

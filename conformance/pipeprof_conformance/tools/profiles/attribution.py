@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeprof_ref.timeline import Graph, distinct, is_in, look_up
+from pipeprof_ref.timeline import Graph, distinct, is_in, look_up, rows_in
 
 from .labels import LayerLabel
 
@@ -32,12 +32,14 @@ class Owner:
 
 def owners_of(
     workloads: NDArray[np.uint64], graph: Graph, labels: dict[int, LayerLabel]
-) -> tuple[list[Owner], NDArray[np.intp]]:
+) -> tuple[list[Owner], NDArray[np.int32]]:
     """Return a list of owners, and for each workload the index of its owner in that list."""
     layers = list({each.guid: each for net in graph.networks for each in net.layers}.values())
     owners = [Owner.of_layer(layer.guid, labels[layer.guid]) for layer in layers]
     children = np.concatenate([workloads[:0], *(layer.workloads for layer in layers)])
-    parents = np.repeat(np.arange(len(layers)), [len(layer.workloads) for layer in layers])
+    parents = np.repeat(
+        np.arange(len(layers), dtype=np.int32), [len(layer.workloads) for layer in layers]
+    )
     numbers, has_layer = look_up(workloads, children, parents)
     numbers[~has_layer] = len(owners)
     owners.append(Owner(None, "no layer reported", "no layer reported", None, "unknown"))
@@ -48,8 +50,9 @@ def owners_of(
     rows = is_in(children, shared)
     for guid, parent in zip(children[rows].tolist(), parents[rows].tolist(), strict=True):
         candidates[guid].append(owners[parent])
-    own_numbers, is_shared = look_up(workloads, shared, len(owners) + np.arange(len(shared)))
+    own_numbers = rows_in(workloads, shared)
+    np.add(own_numbers, len(owners), out=numbers, where=own_numbers >= 0)
     for guid, found in candidates.items():
         name = f"workload {guid} (ambiguous)"
         owners.append(Owner(guid, name, name, None, "ambiguous", tuple(found)))
-    return owners, np.where(is_shared, own_numbers, numbers)
+    return owners, numbers

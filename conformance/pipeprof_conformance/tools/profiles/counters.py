@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from pipeprof_conformance.judging.apc import Apc
 from pipeprof_conformance.support.text import quoted
 from pipeprof_ref.stream import Stream
 from pipeprof_ref.wire import Counter, CounterClass, CounterDirectory
@@ -15,7 +16,8 @@ from pipeprof_ref.wire import Counter, CounterClass, CounterDirectory
 
 @dataclass(frozen=True)
 class Series:
-    uid: int
+    uid: int | None
+    """None in gatord's folder, which keeps no uids."""
     name: str
     """The counter's name, made unique within the stream."""
     units: str | None
@@ -56,15 +58,33 @@ def read_series(stream: Stream, warnings: list[str]) -> list[Series]:
     for uid in uids:
         counter, rows = declared[uid], slice(ends[uid] - counts[uid], ends[uid])
         name = names[uid] if uses[names[uid]] == 1 else f"{names[uid]} (uid {uid})"
-        multiplier = counter.multiplier
-        if not (multiplier and math.isfinite(multiplier)):
-            warnings.append(f"{quoted(name)} has multiplier {multiplier}, so it is shown as sent.")
-            multiplier = 1.0
+        multiplier = _usable(counter.multiplier, name, warnings)
         is_delta = counter.counter_class == CounterClass.DELTA
         series.append(
             Series(uid, name, counter.units, is_delta, multiplier, timestamps[rows], values[rows])
         )
     return series
+
+
+def series_in_folder(apc: Apc, warnings: list[str]) -> list[Series]:
+    """The counters that have samples, with their times by the targets' clock."""
+    series = []
+    for (key, core), samples in sorted(apc.samples.items()):
+        counter, name = apc.counters[key], apc.name_of(key, core)
+        times = np.asarray(samples.times).view(np.uint64) + np.uint64((apc.start or 0) % 2**64)
+        multiplier = _usable(counter.multiplier, name, warnings)
+        values = np.asarray(samples.values, np.uint32)
+        series.append(
+            Series(None, name, counter.units, counter.is_delta, multiplier, times, values)
+        )
+    return series
+
+
+def _usable(multiplier: float, name: str, warnings: list[str]) -> float:
+    if multiplier and math.isfinite(multiplier):
+        return multiplier
+    warnings.append(f"{quoted(name)} has multiplier {multiplier}, so it is shown as sent.")
+    return 1.0
 
 
 def _name(uid: int, counter: Counter) -> str:

@@ -20,6 +20,8 @@ class Figures:
     """Interpolated between the two nearest values, as the median is."""
     min: float | None = None
     max: float | None = None
+    stddev: float | None = None
+    """The sample standard deviation, which takes at least two values."""
 
 
 def figures_of(values: Values, scale: float = 1, *, adds_up: bool = True) -> Figures:
@@ -37,6 +39,7 @@ def figures_of(values: Values, scale: float = 1, *, adds_up: bool = True) -> Fig
         float(p95 * scale),
         low,
         high,
+        float(np.std(values - values.min(), ddof=1)) * abs(scale) if count > 1 else None,
     )
 
 

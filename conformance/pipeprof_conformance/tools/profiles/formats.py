@@ -3,7 +3,6 @@
 import csv
 import io
 from collections.abc import Iterator
-from dataclasses import fields
 
 import msgspec
 
@@ -15,9 +14,9 @@ from .summary import NetworkSummary, Summary
 
 _COLUMNS = (
     *("kind", "network", "name", "backend", "units"),
-    *(field.name for field in fields(Figures)),
+    *("count", "total", "mean", "median", "p95", "min", "max"),
     *("share", "attribution", "process", "pid", "file", "network_label", "label", "place"),
-    *("against_backend", "against_median", "change", "spread", "verdict"),
+    *("against_backend", "against_median", "change", "spread", "verdict", "stddev"),
 )
 _Row = dict[str, object]
 
@@ -45,7 +44,17 @@ def _rows(summary: Summary) -> Iterator[_Row]:
         yield from (row | where for row in _network_rows(network))
     for each in summary.counters:
         about: _Row = {"kind": "counter", "name": each.name, "units": each.units}
-        yield about | vars(each.samples) | processes[each.process]
+        yield (
+            about
+            | vars(each.samples)
+            | (processes[each.process] if each.process else {"file": each.file})
+        )
+    for span in summary.backend_spans:
+        about = {
+            "kind": "backend_instant" if span.is_instant else "backend_span",
+            "name": span.name,
+        }
+        yield about | {"units": "ns"} | vars(span.time_ns) | processes[span.process]
     for network in summary.pooled:
         yield from (row | {"kind": f"pooled_{row['kind']}"} for row in _network_rows(network))
     for change in summary.changes:
@@ -62,6 +71,9 @@ def _network_rows(network: NetworkSummary) -> Iterator[_Row]:
     for backend in network.backends:
         yield row("backend", backend.time_ns, backend=backend.name, share=backend.share)
     yield row("outside_layers", network.outside_layers_ns, share=network.outside_layers_share)
+    if network.first_inference_ns.count:
+        yield row("first_inference", network.first_inference_ns)
+        yield row("later_inferences", network.later_inferences_ns)
 
 
 def _change_rows(network: NetworkChange) -> Iterator[_Row]:

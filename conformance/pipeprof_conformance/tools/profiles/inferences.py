@@ -4,6 +4,7 @@ The time of a lost execution would count as time outside all layers, so a damage
 out altogether. An inference that merely doesn't run every layer is whole.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, fields
 
 import numpy as np
@@ -36,13 +37,13 @@ def whole_inferences(stream: Stream, graph: Graph) -> WholeInferences:
     spoilt = np.concatenate([damaged, children.head[is_in(children.tail, damaged)]])
     holes = np.sort(np.concatenate([offsets[~has_parent], _unreadable_places(stream)]))
     is_whole = (inferences.start <= inferences.end) & ~is_in(inferences.guid, spoilt)
-    whole = _where(inferences, is_whole & ~_span_any(holes, inferences.guid, graph))
+    whole = spans_where(inferences, is_whole & ~_span_any(holes, inferences.guid, graph))
 
     # An inference whose own type was lost shows only as the parent of its executions.
     parents = distinct(executions.parent)
     untyped = parents[~is_in(parents, graph.links(LinkType.LABEL, "type").head)]
     shown = len(graph.of_type("inference")) + len(untyped)
-    own_executions = _where(executions, is_in(executions.parent, whole.guid))
+    own_executions = spans_where(executions, is_in(executions.parent, whole.guid))
     return WholeInferences(whole, own_executions, shown - len(whole.guid))
 
 
@@ -95,5 +96,14 @@ def _span_any(holes: Offsets, inferences: Guids, graph: Graph) -> NDArray[np.boo
     return np.searchsorted(holes, first) < np.searchsorted(holes, last)
 
 
-def _where(spans: Spans, keep: NDArray[np.bool_]) -> Spans:
+def spans_where(spans: Spans, keep: NDArray[np.bool_ | np.intp]) -> Spans:
     return Spans(*(getattr(spans, field.name)[keep] for field in fields(spans)))
+
+
+def in_lots(parents: NDArray[np.int32]) -> Iterator[NDArray[np.intp]]:
+    """The rows of executions, in a few lots of whole inferences. Working on each in turn saves memory."""
+    count = int(parents.max(initial=0)) + 1
+    size = -(-count // min(16, 1 + len(parents) // 100_000))
+    return (
+        np.flatnonzero((low <= parents) & (parents < low + size)) for low in range(0, count, size)
+    )

@@ -10,10 +10,11 @@ import numpy as np
 from pipeprof_conformance.support.text import plural
 from pipeprof_conformance.target.trace.actions import INFERENCES_RUN
 from pipeprof_ref.stream import Stream
-from pipeprof_ref.timeline import Graph, is_in
+from pipeprof_ref.timeline import Graph, Spans, is_in
 from pipeprof_ref.wire import PacketType
 
 from .counters import Series
+from .finished import Ends
 
 
 class Switch(NamedTuple):
@@ -45,6 +46,7 @@ def unreadable_parts(stream: Stream, base: int) -> Iterator[str]:
 def missing_inferences(
     stream: Stream,
     graph: Graph,
+    ends: Ends,
     series: Sequence[Series],
     shown: int,
     switches: Sequence[Switch] | None,
@@ -58,8 +60,7 @@ def missing_inferences(
         return ""
     samples = np.flatnonzero(stream.captures.uid == counter.uid)
     offsets, values = stream.captures.offset[stream.captures.rows_of(samples)], counter.values
-    is_inference = is_in(graph.ends.entity, graph.of_type("inference"))
-    end_offsets, end_times = graph.ends.offset[is_inference], graph.ends.timestamp[is_inference]
+    end_offsets, end_times = ends.offset, ends.timestamp
 
     counted, early, may_be_under_way = 0, 0, bool(values[-1])
     for start, stop in _stretches_on(stream, switches):
@@ -88,6 +89,25 @@ def missing_inferences(
     if missing <= early:
         return f"{warning} The target lost them, unless they ran before the timeline came on."
     return f"{warning} The target lost them."
+
+
+def missing_in_folder(series: Sequence[Series], inferences: Sequence[Spans]) -> str:
+    """The same for gatord's folder, where the timeline is on for as long as the counters are.
+
+    Each target's first sample can count what ran before, so only what follows the first report counts.
+    """
+    counter = next((e for e in series if e.name == INFERENCES_RUN and e.is_delta), None)
+    if counter is None or not (firsts := [e.end.min() for e in inferences if len(e.end)]):
+        return ""
+    later = counter.timestamps[counter.timestamps > max(firsts)]
+    if not len(later):
+        return ""
+    counted = int(counter.values[counter.timestamps > later.min()].sum())
+    shown = sum(int(np.count_nonzero(each.end > max(firsts))) for each in inferences)
+    if (missing := counted - shown) <= len(inferences):  # One of each may be under way at the end.
+        return ""
+    lost = plural(missing, "inference")
+    return f"The timeline is missing at least {lost} that `{INFERENCES_RUN}` has counted."
 
 
 def _saw_every_load(graph: Graph, since_offset: int, first_sample_time: int) -> bool:

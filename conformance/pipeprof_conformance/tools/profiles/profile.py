@@ -13,7 +13,9 @@ from pipeprof_ref.timeline import Graph, GraphNetwork, Spans, look_up
 from pipeprof_ref.wire import PacketType, StreamMetadata
 
 from .attribution import Owner, owners_of
+from .backend_spans import BackendSpans, read_backend_spans
 from .counters import Series, read_series
+from .finished import Finished, ends_of
 from .inferences import whole_inferences
 from .labels import LayerLabel, label_layers
 from .losses import Switch, missing_inferences, unreadable_parts
@@ -42,7 +44,7 @@ class Part:
     network: int
     owner: Owner
     backend: str | None
-    rows: NDArray[np.intp]
+    rows: NDArray[np.int32]
     """Its rows in `Profile.executions`."""
 
 
@@ -64,10 +66,15 @@ class Profile:
     """Warnings of data that the figures lack."""
     warnings: list[str]
     """All other warnings."""
+    backend_spans: BackendSpans
+    is_process: bool = True
+    """False for the counters of gatord's folder, which belong to all of its processes together."""
 
     @property
     def label(self) -> str:
         """Such as `my-app, pid 412, in run.bin.2`."""
+        if not self.is_process:
+            return f"the counters in {self.source}"
         if self.metadata is None:
             return str(self.source)
         name = self.metadata.process_name or "target"
@@ -75,9 +82,15 @@ class Profile:
 
 
 def read_profile(
-    stream: Stream, source: Source | None = None, switches: Sequence[Switch] | None = None
+    stream: Stream,
+    source: Source | None = None,
+    switches: Sequence[Switch] | None = None,
+    finished: Finished | None = None,
 ) -> Profile:
-    """`switches` is as for `missing_inferences`. Raises UsageError for an old dialect."""
+    """`switches` is as for `missing_inferences`. Raises UsageError for an old dialect.
+
+    `finished` has the inferences that were taken out of the stream.
+    """
     source = source or Source()
     if stream.dialect != SPECIFIED_DIALECT:
         raise UsageError(
@@ -86,7 +99,8 @@ def read_profile(
         )
     graph, warnings = Graph(stream.timeline), list[str]()
     series, whole = read_series(stream, warnings), whole_inferences(stream, graph)
-    inferences, executions = whole.inferences, whole.executions
+    rest = whole.inferences, whole.executions, ends_of(graph, graph.of_type("inference"))
+    inferences, executions, ends = finished.together_with(*rest) if finished else rest
     shown = len(inferences.guid) + whole.left_out
     losses = list(unreadable_parts(stream, source.offset))
     if whole.left_out:
@@ -94,7 +108,10 @@ def read_profile(
             f"Left out: {plural(whole.left_out, 'inference')} that the capture doesn't show whole. "
             "A start, an end or a declaration is missing, or an end comes before its start."
         )
-    if missing := missing_inferences(stream, graph, series, shown, switches):
+    if (backend_spans := read_backend_spans(graph)).left_out:
+        spans = plural(backend_spans.left_out, "span")
+        losses.append(f"Left out: {spans} of a backend's own, with an end before the start.")
+    if missing := missing_inferences(stream, graph, ends, series, shown, switches):
         losses.append(missing)
     elif not shown:
         warnings.insert(0, f"There is no time per layer, because {_why_no_inference(stream)}")
@@ -106,6 +123,11 @@ def read_profile(
     labels = {guid: each for net in graph.networks for guid, each in label_layers(net).items()}
     parts = _parts(graph, labels, inferences, executions)
     warnings += _doubts(parts)
+    if any(part.backend == "GpuAcc" for part in parts):
+        warnings.append(
+            "On GpuAcc, a layer's time is only that of submitting it to the GPU. The GPU's own "
+            "time shows in whichever later workload waits for the result, usually the output."
+        )
     networks = {network.guid: network for network in graph.networks}
     for guid in np.unique(inferences.subject).tolist():
         networks.setdefault(guid, GraphNetwork(guid, ()))
@@ -121,13 +143,15 @@ def read_profile(
         series,
         losses,
         warnings,
+        backend_spans,
     )
 
 
 def warnings_of(profiles: Sequence[Profile], *, name_files: bool = False) -> list[str]:
     """The profiles' warnings. Each names its file if there are several profiles, or `name_files`."""
+    are_several = len({each.source for each in profiles}) > 1
     return [
-        f"{profile.source}: {warning}" if name_files or len(profiles) > 1 else warning
+        f"{profile.source}: {warning}" if name_files or are_several else warning
         for profile in profiles
         for warning in profile.losses + profile.warnings
     ]
@@ -141,7 +165,7 @@ def _parts(
     networks, _ = look_up(executions.parent, inferences.guid, inferences.subject)
     owners, owner_numbers = owners_of(executions.subject, graph, labels)
     backends = graph.text_numbers(executions.subject, "backendId")
-    order = np.lexsort((executions.start, backends, owner_numbers, networks))
+    order = np.lexsort((executions.start, backends, owner_numbers, networks)).astype(np.int32)
     changes = [np.diff(column[order]) != 0 for column in (networks, owner_numbers, backends)]
     groups = np.split(order, np.flatnonzero(np.logical_or.reduce(changes)) + 1)
     texts = (*graph.timeline.texts, None)

@@ -1,7 +1,7 @@
 """The figures of one or more profiles. These records are also the layout of the summary's JSON."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, TypeVar
 
@@ -69,16 +69,33 @@ class NetworkSummary:
     """That part's share of the time in the network's inferences."""
     layers_left_out: int
     """How many rows `--top` has cut from `layers`."""
+    first_inference_ns: Figures
+    """Of the first inference that each process shows, which is often a warm-up. None with --skip-first."""
+    later_inferences_ns: Figures
+
+
+@dataclass(frozen=True)
+class SpanSummary:
+    """A backend's own spans, or its instants, of one name."""
+
+    name: str
+    """Without the number that it may end in."""
+    is_instant: bool
+    time_ns: Figures
+    """For instants, only their count."""
+    process: int
 
 
 @dataclass(frozen=True)
 class CounterSummary:
-    uid: int
+    uid: int | None
     name: str
     units: str | None
     samples: Figures
     """Scaled by the multiplier. Only a delta counter has a total."""
-    process: int
+    process: int | None
+    """None for a counter in gatord's folder, which has neither a uid nor a process."""
+    file: str
 
 
 @dataclass(frozen=True)
@@ -102,6 +119,7 @@ class Summary:
     """Each network that several processes have, with all their inferences, and one process's GUIDs."""
     backends: list[BackendTotal]
     changes: list[NetworkChange]
+    backend_spans: list[SpanSummary]
 
 
 def summarise(
@@ -114,23 +132,28 @@ def summarise(
     """The keywords are the options of `pipeprof summary`. With `top`, the default order is `total`."""
     order = sort or ("order" if top is None else "total")
     warnings = warnings_of(profiles, name_files=bool(against))
-    times = _times(profiles, skip_first, warnings)
+    processes = [each for each in profiles if each.is_process]
+    times = _times(processes, skip_first, warnings)
     networks = [_network(each, order, top) for each in times]
     pooled = pool(times)
     changes = []
     if against:
         warnings += warnings_of(against, name_files=True)
         changes = compare(pooled, pool(_times(against, skip_first, warnings)), warnings)
-    numbered = list(enumerate(profiles, start=1))
+    numbered = list(enumerate(processes, start=1))
+    owners = [*numbered, *((None, each) for each in profiles if not each.is_process)]
     return Summary(
         schema=1,
         networks=networks,
-        counters=[_counter(series, number) for number, each in numbered for series in each.series],
+        counters=[
+            _counter(series, n, each.source.file) for n, each in owners for series in each.series
+        ],
         warnings=warnings,
         processes=[_process(each, number) for number, each in numbered],
         pooled=[_network(each, order, top) for each in pooled if len(each.processes) > 1],
         backends=_backend_totals(networks),
         changes=[replace(each, layers=_arranged(each.layers, order, top)) for each in changes],
+        backend_spans=[span for number, each in numbered for span in _spans(each, number)],
     )
 
 
@@ -180,6 +203,8 @@ def _network(network: NetworkTimes, order: Order, top: int | None) -> NetworkSum
         outside,
         _share(outside.total, inferences.total),
         len(layers) - len(shown),
+        figures_of(network.first),
+        figures_of(network.later),
     )
 
 
@@ -203,9 +228,18 @@ def _backend_totals(networks: list[NetworkSummary]) -> list[BackendTotal]:
     return [BackendTotal(name, each, _share(each, whole)) for name, each in totals.most_common()]
 
 
-def _counter(series: Series, process: int) -> CounterSummary:
+def _spans(profile: Profile, process: int) -> Iterator[SpanSummary]:
+    spans = profile.backend_spans
+    for (name, is_instant), rows in spans.by_kind().items():
+        times = (
+            Figures(len(rows)) if is_instant else figures_of(spans.end[rows] - spans.start[rows])
+        )
+        yield SpanSummary(name, is_instant, times, process)
+
+
+def _counter(series: Series, process: int | None, file: str) -> CounterSummary:
     figures = figures_of(series.values, series.multiplier, adds_up=series.is_delta)
-    return CounterSummary(series.uid, series.name, series.units, figures, process)
+    return CounterSummary(series.uid, series.name, series.units, figures, process, file)
 
 
 def _share(part: float | None, whole: float | None) -> float | None:

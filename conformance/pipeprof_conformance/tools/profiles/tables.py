@@ -16,9 +16,10 @@ from pipeprof_conformance.support.text import plural, printable
 
 from .comparison import Change, NetworkChange
 from .figures import Figures
-from .summary import CounterSummary, NetworkSummary, Summary
+from .summary import CounterSummary, NetworkSummary, SpanSummary, Summary
 
 _TIME_UNITS = (("s", 1e9), ("ms", 1e6), ("µs", 1e3))
+_TIMES = ("Mean", "Median", "p95", "Std dev")
 _BOLD = Style(bold=True)
 _NARROWEST_NAMES = 16
 _ABOUT_SPREAD = "Times are medians. A change within the spread of the times may be only noise."
@@ -30,11 +31,17 @@ def print_summary(summary: Summary, console: Console) -> None:
     for network in summary.networks:
         networks[network.processes[0]].append(network)
     for counter in summary.counters:
-        counters[counter.process].append(counter)
+        counters[counter.process or counter.file].append(counter)
+    spans = defaultdict(list)
+    for span in summary.backend_spans:
+        spans[span.process].append(span)
     for process in summary.processes:
         if len(summary.processes) > 1:
             page.heading(f"Process {process.number}: {process.label}")
-        _add_process(page, networks[process.number], counters[process.number])
+        own = process.number
+        _add_process(page, networks[own], spans[own], counters.pop(own, []))
+    for file, of_folder in counters.items():
+        _add_counters(page, f"Counters, of all targets in {file}", of_folder)
     for network in summary.pooled:
         _add_network(page, f"In {len(network.processes):,} processes together", network)
     if len(summary.networks) > 1 and summary.backends:
@@ -92,27 +99,53 @@ class _Page:
 
 
 def _add_process(
-    page: _Page, networks: list[NetworkSummary], counters: list[CounterSummary]
+    page: _Page,
+    networks: list[NetworkSummary],
+    spans: list[SpanSummary],
+    counters: list[CounterSummary],
 ) -> None:
     for number, network in enumerate(networks, start=1):
         _add_network(page, f"Network {number}", network)
+    if spans:
+        page.heading("Spans that backends report by themselves")
+        rows = [
+            (
+                e.name,
+                "instant" if e.is_instant else "span",
+                f"{e.time_ns.count:,}",
+                *_times(e.time_ns),
+                _duration(e.time_ns.total),
+            )
+            for e in spans
+        ]
+        page.table(2, ("Name", "Is", "Count", *_TIMES, "Total"), rows)
     if counters:
-        page.heading("Counters")
-        headings = ("Counter", "Units", "Samples", "Total", "Mean", "Min", "Max")
-        page.table(2, headings, [_counter_row(each) for each in counters])
-    elif not networks:
+        _add_counters(page, "Counters", counters)
+    elif not (networks or spans):
         page.line("The capture has no network and no counter sample.")
+
+
+def _add_counters(page: _Page, title: str, counters: list[CounterSummary]) -> None:
+    page.heading(title)
+    headings = ("Counter", "Units", "Samples", "Total", "Mean", "Min", "Max")
+    page.table(2, headings, [_counter_row(each) for each in counters])
 
 
 def _add_network(page: _Page, title: str, network: NetworkSummary) -> None:
     time = network.inference_time_ns
     page.heading(f"{title}: {network.label}")
     figures = ", mean {}, median {}, p95 {}".format(*_times(time)) if time.count else ""
+    figures += f", std dev {_duration(time.stddev)}" if time.count > 1 else ""
     page.line(plural(time.count, "inference") + figures)
+    first, later = network.first_inference_ns, network.later_inferences_ns
+    if first.count and later.count:
+        which = "The first inference:" if first.count == 1 else "The first inferences: mean"
+        rest = f"mean {_duration(later.mean)}, median {_duration(later.median)}"
+        page.line(f"{which} {_duration(first.mean)}, and the rest: {rest}")
     if network.layers:
         page.table(
             2,
-            ("Layer", "Backend", "Count", "Mean", "Median", "p95", "Share"),
+            ("Layer", "Backend", "Count", *_TIMES, "Share"),
             [_row(each.label, each.backend, each.time_ns, each.share) for each in network.layers],
             [_row("all layers", each.name, each.time_ns, each.share) for each in network.backends],
         )
@@ -181,7 +214,7 @@ def _percent(share: float | None) -> str:
 
 
 def _times(time: Figures) -> list[str]:
-    return [_duration(each) for each in (time.mean, time.median, time.p95)]
+    return [_duration(each) for each in (time.mean, time.median, time.p95, time.stddev)]
 
 
 def _duration(nanoseconds: float | None) -> str:

@@ -8,9 +8,10 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeprof_ref.timeline import GraphNetwork, look_up
+from pipeprof_ref.timeline import GraphNetwork, rows_in
 
 from .attribution import Owner
+from .inferences import in_lots
 from .labels import LayerLabel, label_network
 from .profile import Part, Profile
 
@@ -42,13 +43,17 @@ class NetworkTimes:
     """The sum of a backend's executions, in each inference that used it."""
     layers: list[LayerTimes]
     """In the order in which they first ran, and then those that never did."""
+    first: Durations
+    """The time of each process's first inference, unless that is skipped."""
+    later: Durations
+    """The other times in `inferences`."""
 
 
 def times_of(profile: Profile, process: int, skip_first: int = 0) -> list[NetworkTimes]:
     """The times of each network, without its first `skip_first` inferences."""
     inferences, executions = profile.inferences, profile.executions
-    parents, _ = look_up(executions.parent, inferences.guid, np.arange(len(inferences.guid)))
-    inference_times, execution_times = (each.end - each.start for each in (inferences, executions))
+    parents = rows_in(executions.parent, inferences.guid)
+    inference_times = inferences.end - inferences.start
     outside = inference_times - _time_in_layers(profile, parents)
 
     kept: dict[int, NDArray[np.intp]] = {}
@@ -63,9 +68,12 @@ def times_of(profile: Profile, process: int, skip_first: int = 0) -> list[Networ
     for part in profile.parts:
         parts[part.network].append(replace(part, rows=part.rows[is_kept[parents[part.rows]]]))
 
+    def times(rows: NDArray[np.int32]) -> Durations:
+        return executions.end[rows] - executions.start[rows]
+
     def of_network(network: GraphNetwork) -> NetworkTimes:
         rows, own = kept.get(network.guid, order[:0]), parts[network.guid]
-        ran = [LayerTimes(each.owner, each.backend, execution_times[each.rows]) for each in own]
+        ran = [LayerTimes(each.owner, each.backend, times(each.rows)) for each in own]
         by_backend = _grouped((each.backend, each.rows) for each in own if len(each.rows))
         return NetworkTimes(
             network.guid,
@@ -74,8 +82,9 @@ def times_of(profile: Profile, process: int, skip_first: int = 0) -> list[Networ
             (process,),
             inference_times[rows],
             outside[rows],
-            {name: _sums(execution_times[each], parents[each]) for name, each in by_backend},
+            {name: _sums(times(each), parents[each]) for name, each in by_backend},
             [*ran, *_never_ran(network, own, profile)],
+            *np.split(inference_times[rows], [0 if skip_first else 1]),
         )
 
     return [of_network(network) for network in profile.networks]
@@ -106,6 +115,8 @@ def _joined(networks: Sequence[NetworkTimes]) -> NetworkTimes:
         max(networks, key=lambda network: bool(network.backends)),  # The first that ran.
         processes=tuple(number for network in networks for number in network.processes),
         inferences=np.concatenate([network.inferences for network in networks]),
+        first=np.concatenate([network.first for network in networks]),
+        later=np.concatenate([network.later for network in networks]),
         outside=np.concatenate([network.outside for network in networks]),
         backends=dict(_grouped(each for network in networks for each in network.backends.items())),
         layers=[LayerTimes(owners[label], backend, each) for (label, backend), each in times],
@@ -121,22 +132,27 @@ def _never_ran(network: GraphNetwork, parts: list[Part], profile: Profile) -> It
             yield LayerTimes(owner, ", ".join(layer.backends) or None, _NEVER_RAN)
 
 
-def _time_in_layers(profile: Profile, parents: NDArray[np.intp]) -> Durations:
+def _time_in_layers(profile: Profile, parents: NDArray[np.int32]) -> Durations:
     """For how long, within each inference, at least one of its executions was running."""
     inferences, executions = profile.inferences, profile.executions
-    bounds = inferences.start[parents], inferences.end[parents]
-    starts, ends = np.clip(executions.start, *bounds), np.clip(executions.end, *bounds)
-    # Pairing the nth start of an inference with its nth end gives intervals that cover the same
-    # time, and of which each can overlap earlier ones only up to the end of the one before.
-    by_start = np.lexsort((starts, parents))
-    starts, ends, parents = starts[by_start], ends[np.lexsort((ends, parents))], parents[by_start]
-    np.maximum(starts[1:], ends[:-1], out=starts[1:], where=parents[1:] == parents[:-1])
     covered = np.zeros(len(inferences.guid), np.uint64)
-    np.add.at(covered, parents, ends - starts)
+    for rows in in_lots(parents):
+        own = parents[rows]
+        bounds = inferences.start[own], inferences.end[own]
+        starts, ends = (
+            np.clip(executions.start[rows], *bounds),
+            np.clip(executions.end[rows], *bounds),
+        )
+        # Pairing the nth start of an inference with its nth end gives intervals that cover the same
+        # time, and of which each can overlap earlier ones only up to the end of the one before.
+        by_start = np.lexsort((starts, own))
+        starts, ends, own = starts[by_start], ends[np.lexsort((ends, own))], own[by_start]
+        np.maximum(starts[1:], ends[:-1], out=starts[1:], where=own[1:] == own[:-1])
+        np.add.at(covered, own, ends - starts)
     return covered
 
 
-def _sums(values: Durations, keys: NDArray[np.intp]) -> Durations:
+def _sums(values: Durations, keys: NDArray[np.int32]) -> Durations:
     """The sum of the values of each key."""
     order = np.argsort(keys, kind="stable")
     return np.add.reduceat(values[order], _starts_of_runs(keys[order]))

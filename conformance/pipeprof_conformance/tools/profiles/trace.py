@@ -7,14 +7,16 @@ of events, so it is made in pieces, and what many events share is turned into JS
 import json
 import math
 from collections.abc import Iterator, Sequence
-from itertools import chain, count, islice
+from itertools import chain, count, islice, pairwise
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .counters import Series
 from .labels import label_network
 from .profile import Part, Profile, warnings_of
-from .tracks import Slices, lay_out
+from .tracks import Layout, lay_out, tracks_of
 
 _EVENTS_PER_PIECE = 10_000
 _LARGEST_ID = 2**31 - 1  # Of a process or a thread, for trace viewers.
@@ -30,7 +32,7 @@ def trace_text(*profiles: Profile) -> Iterator[str]:
     yield f'{{"displayTimeUnit": "ns", "otherData": {other_data}, "traceEvents": ['
     ids = _Ids(profiles)
     events = chain.from_iterable(
-        _events(profile, origin, ids, len(profiles) > 1)
+        _events(profile, origin, ids, sum(each.is_process for each in profiles) > 1)
         for profile, origin in zip(profiles, origins, strict=True)
     )
     separator = "\n"
@@ -50,6 +52,9 @@ def _origins(profiles: Sequence[Profile]) -> list[int]:
         spans = (profile.inferences, profile.executions)
         columns = [column for each in spans for column in (each.start, each.end)]
         columns += [series.timestamps for series in profile.series]
+        # A backend's spans may be on another clock, which mustn't move all the rest.
+        if not any(map(len, columns)):
+            columns = [profile.backend_spans.start, profile.backend_spans.end]
         edges = [int(edge) for each in columns if len(each) for edge in (each.min(), each.max())]
         return min(edges, default=0), max(edges, default=0)
 
@@ -84,21 +89,50 @@ class _Ids:
 
 
 def _events(profile: Profile, origin: int, ids: _Ids, is_one_of_several: bool) -> Iterator[str]:
-    metadata, slices = profile.metadata, lay_out(profile)
+    metadata, layout = profile.metadata, lay_out(profile)
     pid = ids.take(metadata.pid if metadata else None, profile)
-    name = profile.label if is_one_of_several else (metadata and metadata.process_name) or "target"
+    name = (
+        profile.label
+        if is_one_of_several or not profile.is_process
+        else (metadata and metadata.process_name) or "target"
+    )
     yield json.dumps({"ph": "M", "name": "process_name", "pid": pid, "args": {"name": name}})
-    tids = [ids.take(None if number else thread, profile) for thread, number in slices.tracks]
-    for tid, (thread, number) in zip(tids, slices.tracks, strict=True):
+    tids = [ids.take(None if number else thread, profile) for thread, number in layout.tracks]
+    for tid, (thread, number) in zip(tids, layout.tracks, strict=True):
         args = {"name": f"thread {thread}" + (f", track {number + 1}" if number else "")}
         yield json.dumps({"ph": "M", "name": "thread_name", "pid": pid, "tid": tid, "args": args})
-    yield from _slices(profile, slices, origin, pid, tids)
+    yield from _slices(profile, layout, origin, pid, tids)
+    yield from _backend_spans(profile, origin, pid, ids)
     for series in profile.series:
         yield from _samples(series, origin, pid)
 
 
+def _backend_spans(profile: Profile, origin: int, pid: int, ids: _Ids) -> Iterator[str]:
+    """Each kind has tracks of its own, since it ran on the backend and not on the reporting thread."""
+    spans = profile.backend_spans
+    for (kind, is_instant), rows in spans.by_kind().items():
+        starts, ends = spans.start[rows].tolist(), spans.end[rows].tolist()
+        tracks = [0] * len(rows) if is_instant else tracks_of(starts, ends)
+        tids = [ids.take(None, profile) for _ in range(max(tracks) + 1)]
+        for number, tid in enumerate(tids):
+            args = {"name": kind + f", track {number + 1}" * bool(number)}
+            yield json.dumps(
+                {"ph": "M", "name": "thread_name", "pid": pid, "tid": tid, "args": args}
+            )
+        for row, start, end, track in zip(rows, starts, ends, tracks, strict=True):
+            opening = _opening(
+                ph="i" if is_instant else "X",
+                name=spans.names[row],
+                cat="backend",
+                pid=pid,
+                tid=tids[track],
+            )
+            length = '"s": "t"' if is_instant else f'"dur": {_microseconds(end - start)}'
+            yield f'{opening}, "ts": {_microseconds(start - origin)}, {length}}}'
+
+
 def _slices(
-    profile: Profile, slices: Slices, origin: int, pid: int, tids: list[int]
+    profile: Profile, layout: Layout, origin: int, pid: int, tids: list[int]
 ) -> Iterator[str]:
     """Inferences and executions, each before those that lie within it."""
     labels = {network.guid: label_network(network) for network in profile.networks}
@@ -108,25 +142,34 @@ def _slices(
         _opening(ph="X", name="inference", cat="inference", pid=pid, args=about)
         for about in about_networks
     ]
-    part_numbers = np.empty(len(profile.executions.guid), np.intp)
+    part_numbers = np.empty(len(profile.executions.guid), np.int32)
     for part in profile.parts:
         part_numbers[part.rows] = len(kinds)
         kinds.append(
             _opening(ph="X", name=part.owner.label, cat="layer", pid=pid, args=_about(part))
         )
-    table = (
-        np.concatenate([network_numbers, part_numbers]),
-        slices.start,
-        slices.end,
-        slices.track,
-    )
-    order = np.lexsort((~slices.end, slices.start))
-    for first in range(0, len(order), _EVENTS_PER_PIECE):
-        rows = order[first : first + _EVENTS_PER_PIECE]
-        columns = (column[rows].tolist() for column in table)
-        for kind, start, end, track in zip(*columns, strict=True):
-            times = f'"ts": {_microseconds(start - origin)}, "dur": {_microseconds(end - start)}'
-            yield f'{kinds[kind]}, "tid": {tids[track]}, {times}}}'
+    tables: list[tuple[NDArray[Any], ...]] = [
+        (network_numbers, profile.inferences.start, profile.inferences.end, layout.inferences),
+        (part_numbers, profile.executions.start, profile.executions.end, layout.executions),
+    ]
+    for kind, start, end, track in _in_order(tables):
+        times = f'"ts": {_microseconds(start - origin)}, "dur": {_microseconds(end - start)}'
+        yield f'{kinds[kind]}, "tid": {tids[track]}, {times}}}'
+
+
+def _in_order(tables: Sequence[tuple[NDArray[Any], ...]]) -> Iterator[tuple[int, ...]]:
+    """The rows of the tables by their starts, the longest first. They are sorted in a few lots."""
+    starts = tables[-1][1]
+    limits = np.sort(starts[:: max(len(starts) // 16, 100_000)])[1:].tolist()
+    for low, high in pairwise([0, *limits, 1 << 64]):
+        wanted = [(low <= table[1]) & (table[1] < high) for table in tables]
+        lots = (
+            [column[rows] for column in table] for table, rows in zip(tables, wanted, strict=True)
+        )
+        columns = [np.concatenate(each) for each in zip(*lots, strict=True)]
+        order = np.lexsort((~columns[2], columns[1]))
+        for rows in np.array_split(order, 1 + len(order) // _EVENTS_PER_PIECE):
+            yield from zip(*(column[rows].tolist() for column in columns), strict=True)
 
 
 def _about(part: Part) -> dict[str, object]:
@@ -158,4 +201,5 @@ def _opening(**members: object) -> str:
 
 
 def _microseconds(nanoseconds: int) -> str:
-    return f"{nanoseconds // 1000}.{nanoseconds % 1000:03}"
+    whole, part = divmod(abs(nanoseconds), 1000)
+    return f"{'-' * (nanoseconds < 0)}{whole}.{part:03}"

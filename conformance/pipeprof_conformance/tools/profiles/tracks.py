@@ -12,53 +12,55 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeprof_ref.timeline import look_up
+from pipeprof_ref.timeline import Spans, rows_in
 
+from .inferences import in_lots, spans_where
 from .profile import Profile
 
 
 @dataclass(frozen=True)
-class Slices:
-    """A profile's inferences and then its executions, as columns."""
-
-    start: NDArray[np.uint64]
-    end: NDArray[np.uint64]
-    track: NDArray[np.intp]
-    """An index into `tracks`."""
+class Layout:
+    inferences: NDArray[np.int32]
+    """The track of each, as an index into `tracks`."""
+    executions: NDArray[np.int32]
     tracks: list[tuple[int, int]]
     """Each track's thread id, and its number within that thread, from 0."""
 
 
-def lay_out(profile: Profile) -> Slices:
+def lay_out(profile: Profile) -> Layout:
     inferences, executions = profile.inferences, profile.executions
-    count = len(inferences.guid)
-    start = np.concatenate([inferences.start, executions.start])
-    end = np.concatenate([inferences.end, executions.end])
-    # One that takes no time would pass for the child of any other that starts with it.
-    occupied = np.maximum(end, start + 1)
-    thread = np.concatenate([inferences.thread_id, executions.thread_id])
-    parents, _ = look_up(executions.parent, inferences.guid, np.arange(count))
-    is_nested = _which_are_nested(profile, parents, occupied[count:])
+    parents = rows_in(executions.parent, inferences.guid)
+    is_nested = np.zeros(len(parents), np.bool_)
+    for rows in in_lots(parents):
+        is_nested[rows] = _which_are_nested(
+            spans_where(executions, rows), inferences, parents[rows]
+        )
 
-    outermost = np.flatnonzero(np.concatenate([np.ones(count, np.bool_), ~is_nested]))
-    outermost = outermost[np.lexsort((~end[outermost], start[outermost]))]
+    loose = spans_where(executions, ~is_nested)
+    thread, start, end = (
+        np.concatenate([getattr(inferences, each), getattr(loose, each)])
+        for each in ("thread_id", "start", "end")
+    )
     threads: dict[int, _Tracks] = defaultdict(_Tracks)
     tracks: dict[tuple[int, int], int] = {}
-    columns = (column[outermost].tolist() for column in (thread, start, occupied))
-    track = np.empty(len(start), np.intp)
-    track[outermost] = [
-        tracks.setdefault((thread_id, threads[thread_id].take(begins, ends)), len(tracks))
-        for thread_id, begins, ends in zip(*columns, strict=True)
-    ]
-    track[count:][is_nested] = track[parents[is_nested]]
-    return Slices(start, end, track, list(tracks))
+    track = np.empty(len(start), np.int32)
+    for rows in np.array_split(np.lexsort((~end, start)), 1 + len(start) // 10_000):
+        columns = (each[rows].tolist() for each in (thread, start, end))
+        track[rows] = [
+            tracks.setdefault((thread_id, threads[thread_id].take(begins, ends)), len(tracks))
+            for thread_id, begins, ends in zip(*columns, strict=True)
+        ]
+    of_inferences, of_loose = np.split(track, [len(inferences.guid)])
+    of_executions = of_inferences[parents]
+    of_executions[~is_nested] = of_loose
+    return Layout(of_inferences, of_executions, list(tracks))
 
 
 def _which_are_nested(
-    profile: Profile, parents: NDArray[np.intp], ends: NDArray[np.uint64]
+    executions: Spans, inferences: Spans, parents: NDArray[np.int32]
 ) -> NDArray[np.bool_]:
     """A mask of the executions that lie within their inference, on its thread, and overlap no other."""
-    inferences, executions = profile.inferences, profile.executions
+    ends = np.maximum(executions.end, executions.start + np.uint64(1))
     is_nested: NDArray[np.bool_] = executions.thread_id == inferences.thread_id[parents]
     is_nested &= executions.start >= inferences.start[parents]
     is_nested &= ends <= inferences.end[parents]
@@ -77,6 +79,12 @@ def _which_are_nested(
     return is_nested
 
 
+def tracks_of(starts: list[int], ends: list[int]) -> list[int]:
+    """For each of these spans, which are in the order of their starts, a track on which it crosses none."""
+    tracks = _Tracks()
+    return list(map(tracks.take, starts, ends))
+
+
 class _Tracks:
     """The tracks of one thread."""
 
@@ -89,5 +97,6 @@ class _Tracks:
         while self._busy and self._busy[0][0] <= start:
             heapq.heappush(self._free, heapq.heappop(self._busy)[1])
         number = heapq.heappop(self._free) if self._free else len(self._busy)
-        heapq.heappush(self._busy, (end, number))
+        # One that takes no time would pass for the child of any other that starts with it.
+        heapq.heappush(self._busy, (max(end, start + 1), number))
         return number

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pipeprof_conformance.judging.judgement import Charge
 from pipeprof_conformance.support.text import printable
 
-_BEAR_ON_FIGURES = {
+BEAR_ON_FIGURES = {
     *("T-DIR-UID-UNIQUE", "T-DIR-CORES", "T-DIR-VALUES", "T-DIR-STABLE"),
     *("T-CAP-COMPLETE", "T-CAP-ORDER", "T-CAP-TIME", "T-CAP-DELTA", "T-CAP-ABSOLUTE"),
     *("T-TL-DECLARATIONS", "T-TL-REFERENCES", "T-TL-GUID-UNIQUE", "T-TL-LINKS", "T-TL-SINGLE"),
@@ -19,7 +19,7 @@ def warnings_about(charges: Iterable[Charge]) -> Iterator[str]:
     """One warning for each such requirement. Lateness changes no figure."""
     messages: dict[str, str] = {}
     for requirement, breach, _ in charges:
-        if requirement in _BEAR_ON_FIGURES and (breach.is_missing or not breach.window):
+        if requirement in BEAR_ON_FIGURES and (breach.is_missing or not breach.window):
             messages.setdefault(requirement, printable(breach.message))
     for requirement, message in messages.items():
         yield f"The target violates {requirement}, so figures may be wrong: {message}."

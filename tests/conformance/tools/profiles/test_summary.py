@@ -138,3 +138,15 @@ def test_a_damaged_capture_never_counts_more_than_ran(data):
     summary = summary_of(data)
     assert sum(network.inference_time_ns.count for network in summary.networks) <= 5
     assert shown(summary) and profiles.summary_csv(summary) and profiles.summary_json(summary)
+
+
+def test_the_first_inference_stands_beside_the_rest():
+    (network,) = summary_of(timeline(run([900, 100, 200, 300]))).networks
+    assert (network.first_inference_ns.mean, network.later_inferences_ns.mean) == (925, 225)
+    assert network.later_inferences_ns.stddev == 100
+
+
+@pytest.mark.parametrize("backend", ["GpuAcc", "CpuAcc"])
+def test_only_a_gpus_times_are_said_to_be_those_of_submitting(backend):
+    warnings = summary_of(timeline(run([100], backend=backend))).warnings
+    assert any("submitting" in each for each in warnings) == (backend == "GpuAcc")
