@@ -132,7 +132,7 @@ class TargetSituation(Situation[Step]):
         self.timeline: bool | None = None
         """None until the timeline has been turned on."""
         self.half_sent: Command | None = None
-        self._has_paused = False
+        self._has_paused = self._has_shut_reading = False
         self._read_again()
 
     def _read_again(self) -> None:
@@ -208,7 +208,8 @@ class TargetSituation(Situation[Step]):
             case Do(what) if what.startswith("accept"):
                 return self.state == "closed"
             case Do() if step == EXIT:
-                return self.state == "closed" or (is_open and self.is_acknowledged)
+                can_exit = self.is_acknowledged and (is_open or self._has_shut_reading)
+                return self.state == "closed" or can_exit
             case Do() | KeepSilent():
                 return is_open
         return True
@@ -307,6 +308,7 @@ class TargetSituation(Situation[Step]):
             return [TOLD_TO_EXIT]
         else:
             self.state = "closed" if what == "hang up" else "ending"
+            self._has_shut_reading = what == "shut the reading side"
             if what == "hang up":
                 self._read_again()
             return [_STIMULUS_OF.get(what, OVERSIZE)]

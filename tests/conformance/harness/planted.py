@@ -10,6 +10,7 @@ from typing import NamedTuple
 from pipeprof_conformance.host.faults import ModifiedHost
 from pipeprof_conformance.host.faults.parts import Rewriting, Wrapper
 from pipeprof_conformance.judging.transcript import SECOND
+from pipeprof_conformance.target.faults.connections import Delaying
 from pipeprof_conformance.target.faults.registry import ModifiedTarget
 from pipeprof_conformance.target.reference import SimulatedApplication
 from pipeprof_ref import wire
@@ -177,6 +178,60 @@ def counts_activations_in_a_byte(parts):
             return self._count("Inferences run") if count == 1 else super().infer(count)
 
     parts.application = Silent
+
+
+@bug("T-TL-COMPLETE T-TL-LOAD T-TL-ACTIVATE T-TL-STRUCTURE", "long-period")
+def reports_only_when_idle(parts):
+    class Debouncing(Delaying):
+        def send(self, data):
+            if data.startswith(b"\0\0\1\4"):  # Timeline messages put off those before them.
+                self._held = [(parts.clock() + SECOND // 10, each) for _, each in self._held]
+            return super().send(data)
+
+    delays = {
+        wire.PacketType.TIMELINE_MESSAGES.word: SECOND // 10,
+        wire.PacketType.TIMELINE_DIRECTORY.word: None,
+    }
+    parts.wrap(lambda inner: Debouncing(inner, parts, lambda f: delays.get(f.header.type_word, 0)))
+
+
+@bug("T-HANGUP-HALF T-SURVIVE", "exit-into")
+def dies_of_a_failed_write_at_its_exit(parts):
+    class Careless(ConnectionWrapper):
+        is_exiting = False
+
+        def send(self, data):
+            try:
+                return self.inner.send(data)
+            except OSError:
+                if self.is_exiting:
+                    parts.crash()
+                raise
+
+    def wrap(inner):
+        connection, stop = Careless(inner), parts.service.stop
+        parts.service.stop = lambda: setattr(connection, "is_exiting", True) or stop()
+        return connection
+
+    parts.wrap(wrap)
+
+
+@bug("T-SLOW-HOST", "long-unread")
+def drops_rounds_after_seconds_unread(parts):
+    class Bounded(BufferPool):
+        last_read = 0
+
+        def commit(self, packets):
+            is_capture = packets.startswith(b"\0\0\0\x0c")
+            if is_capture and self._committed and parts.clock() - self.last_read > 3 * SECOND:
+                return self.release(len(packets))
+            return super().commit(packets)
+
+        def mark_read(self, size):
+            self.last_read = parts.clock() if size else self.last_read
+            super().mark_read(size)
+
+    parts.buffers = Bounded
 
 
 @bug("H-READ-SPLIT", "long-and-idle", "it fails with a silence of 2,")

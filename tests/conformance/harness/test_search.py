@@ -168,7 +168,7 @@ def test_a_target_that_connects_once_gets_less_and_the_report_says_so():
 
 def test_a_duration_brings_scripts_with_greater_magnitudes_that_fit_it():
     run = probed(target_run())
-    scripts = islice(search_for(run).further_scripts(run, 1, seconds=1000), 60)
+    scripts = islice(search_for(run).further_scripts(run, 1, seconds=1000), 70)
     silences = {e.ms for script in scripts for e in script.steps if isinstance(e, KeepSilent)}
     assert {12_000, 24_000} <= silences
     assert list(search_for(run).further_scripts(run, 1, seconds=0)) == []

@@ -48,6 +48,7 @@ ACCEPT = Do("accept a new connection if one comes")
 
 _QUICK_PERIOD = 10_000
 _FEW_ROUNDS = Wait(35)
+_TRICKLE = Wait(70)
 _LONGEST_BODY = 131_080
 _LONG_PERIODS = (LONG_PERIOD // 1000, 4_500_000)
 """In microseconds. The longer one needs more than 32 bits of nanoseconds."""
@@ -359,6 +360,16 @@ class TargetMachine(ScriptMachine[Step]):
     @move("`rush`", "", "adapter")
     def rush(self) -> None:
         self.tell_infer("rush", self.magnitude(2, 40))
+
+    @move("a steady trickle of inferences", "", "adapter")
+    def trickle(self, ms: int = 0) -> None:
+        """The application is never idle for long, and never fills a buffer."""
+        self.acknowledge_once()
+        self.tell("load 1")
+        ms = ms or self.magnitude(_TRICKLE.ms, 200 * self.scale**2)
+        with self.repeated(ms // _TRICKLE.ms, ms):
+            self.tell("infer 1")
+            self.add(_TRICKLE)
 
     @move("`unload`", "UNLOAD", "adapter")
     def unload(self) -> None:

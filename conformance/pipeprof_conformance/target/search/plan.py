@@ -41,6 +41,7 @@ _PASSING = (the.BACKLOG, the.NOT_READING, the.UNDER_WAY)
 _LATER_SCRIPTS = 3
 _BEYOND_A_TIME_OUT_MS = 11_000
 """Ten seconds is a common choice for one."""
+_BEYOND_THE_DEADLINE_MS = 4200
 _REPEATS_WITHIN_MS = 2000
 
 _SHORT = "script-* before-the-ack-* pairs-* later-connections-*"
@@ -52,7 +53,7 @@ ONLY_SHOWN_BY = {
     "T-ACK-REPEAT T-SEL-PER-JOB T-SEL-FILTER T-SEL-PERIOD T-SEL-DISTINCT": _COMMANDS,
     "T-DIR-*": "pairs-* later-connections-* many-counters",
     "T-READ-OVERSIZE": _SHORT,
-    "T-HANGUP-HALF T-EXIT-PROMPT": f"{_SHORT} *-behind-a-backlog long-without-a-host",
+    "T-HANGUP-HALF T-EXIT-PROMPT": f"{_SHORT} *-behind-a-backlog exit-* long-without-a-host",
     "T-HANGUP": f"{_SHORT} endings-behind-a-backlog long-without-a-host long-and-busy",
     "T-TL-DIRECTORY-LENGTH T-TL-DECLARATIONS": "later-connections-* many-activations",
     "T-TL-ACTIVATE-REPEAT T-TL-STRUCTURE-LARGE T-TL-UNLOAD T-TL-BUSY T-TL-ONE-PARENT "
@@ -207,20 +208,21 @@ def _much_work_just_before(machine: TargetMachine) -> None:
             machine.add(Tell("load 6", "try"), Tell("infer 40", "try"), last)
 
 
-def _deep_backlog(machine: TargetMachine, lines: Iterable[Tell]) -> None:
+def _deep_backlog(machine: TargetMachine, lines: Iterable[Tell], ms: int = 300) -> None:
     """Stop reading a target whose queue then grows by megabytes, or makes its application wait."""
     machine.tell("load 10")
-    machine.add(Do("stop reading"), *lines, Wait(300))
+    machine.add(Do("stop reading"), *lines, Wait(ms))
 
 
 def _commands_behind_a_backlog(machine: TargetMachine) -> None:
     _in_full_use(machine)
     if machine.can_make(the.BACKLOG):
         with machine.relying_on("T-SLOW-HOST"):
-            for command in (the.DEACTIVATE, the.STOP):
+            # An application that rests between inferences takes longer to fill the queue.
+            for command, ms in ((the.DEACTIVATE, 1500), (the.STOP, 300)):
                 machine.make(the.TIMELINE_ON, the.SHORT_CAPTURE)
-                _deep_backlog(machine, 2 * the.FILL_THE_SOCKET)
-                machine.make(command)
+                _deep_backlog(machine, 2 * the.FILL_THE_SOCKET, ms)
+                machine.make("`add`", command)
                 machine.add(Wait(50), Do("read again"), Await("answers"), SETTLE)
         machine.make("an exit while the host reads slowly")
 
@@ -231,6 +233,15 @@ def _endings_behind_a_backlog(machine: TargetMachine) -> None:
         with machine.relying_on("T-SLOW-HOST"):
             _deep_backlog(machine, sorted(8 * the.OVERFILL, key=the.OVERFILL.index))
             machine.meet(ending)
+
+
+def _exit_into_a_shut_socket(machine: TargetMachine) -> None:
+    """The first write that fails is one that the exit makes."""
+    _in_full_use(machine)
+    if "adapter" in machine.features:
+        with machine.relying_on("T-HANGUP-HALF"):
+            machine.make(the.LONG_CAPTURE, "`add`")
+            machine.add(SETTLE, Do("shut the reading side"), EXIT)
 
 
 def _work_across_an_activation(machine: TargetMachine) -> None:
@@ -281,6 +292,7 @@ _MANY = (
     _many_races,
     _commands_behind_a_backlog,
     _endings_behind_a_backlog,
+    _exit_into_a_shut_socket,
     _work_across_an_activation,
     _many_commands,
     _many_stops,
@@ -340,6 +352,9 @@ def _long_unread(machine: TargetMachine) -> None:
     _in_full_use(machine)
     with machine.relying_on("T-SLOW-HOST"):
         machine.make(the.BACKLOG, the.NOT_READING)
+        for _ in range(3):  # Counts come when few rounds are queued, and when many are.
+            machine.add(Wait(LONG_SILENCE_MS * machine.scale // 3 - 100))
+            machine.make("`add`")
         machine.add(KeepSilent(LONG_SILENCE_MS * machine.scale + 200))
         # No later work may push the backlog out.
         machine.add(Do("read again"), Await("answers"), SETTLE)
@@ -350,6 +365,9 @@ def _long_period(machine: TargetMachine) -> None:
     with machine.relying_on("T-SEL-PROMPT"):
         machine.send(Select(max(machine.target.floor, 4_400_000), machine.target.uids))
         machine.make(the.HALF_SENT)
+    if machine.can_make(the.BACKLOG):  # No capture comes to push the reports out.
+        machine.trickle(_BEYOND_THE_DEADLINE_MS * machine.scale)
+    with machine.relying_on("T-SEL-PROMPT"):
         machine.add(KeepSilent(_BEYOND_A_TIME_OUT_MS * machine.scale))
 
 

@@ -30,10 +30,7 @@ def test_spans_and_instants_get_rows_and_tracks_of_their_own():
     things = span("DMA 1", 1000, 4000), span("DMA 2", 2000, 7000), ("Wake", {None: 3000})
     profile = reported(*things)
     spans = summarise(profile).backend_spans
-    rows = [
-        (e.name, e.is_instant, e.time_ns.count, e.time_ns.total)
-        for e in spans
-    ]
+    rows = [(e.name, e.is_instant, e.time_ns.count, e.time_ns.total) for e in spans]
     assert rows == [("DMA", False, 2, 8000), ("Wake", True, 1, None)]
     events = [e for e in json.loads("".join(trace_text(profile)))["traceEvents"] if e["ph"] != "M"]
     assert [(e["ph"], e["name"], e["ts"], e.get("dur")) for e in events] == [

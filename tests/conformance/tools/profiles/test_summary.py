@@ -32,7 +32,9 @@ def test_figures_are_those_of_the_events():
     (network,) = summary.networks
     first, inner, last = network.layers
     assert (inner.name, inner.backend, inner.share) == ("conv", "NPU", 2000 / 2100)
-    assert inner.time_ns == Figures(5, 2000, 400, 300, pytest.approx(880), 100, 1000)
+    assert inner.time_ns == Figures(
+        5, 2000, 400, 300, pytest.approx(880), 100, 1000, pytest.approx(125_000**0.5)
+    )
     assert (first.name, first.time_ns.total, last.name, last.time_ns.total) == (
         "input",
         50,

@@ -146,7 +146,7 @@ def test_the_same_network_in_several_processes_is_also_pooled():
     (pooled,) = summary.pooled
     assert (pooled.processes, pooled.layers[1].time_ns.median) == ((1, 3), 200)
     rows = list(csv.DictReader(io.StringIO(profiles.summary_csv(summary))))
-    assert [(e["process"], e["count"]) for e in rows if e["kind"].endswith("inference")] == [
+    assert [(e["process"], e["count"]) for e in rows if e["kind"] in ("inference", "pooled_inference")] == [
         ("1", "1"), ("2", "1"), ("3", "2"), ("", "3"),
     ]  # fmt: skip
 
