@@ -22,7 +22,8 @@ interop: $(READY) $(ADAPTER)  ## Build the adapter for real Arm NN, and test aga
 	CI=true $(BIN)/pytest -n 2 --dist worksteal -m interop
 
 soak: $(READY)  ## 100,000 generated steps, 10,000 runs of the model, and every case on every fault and variant.
-	EVERY_CASE=1 $(BIN)/pytest -n 2 --dist worksteal tests/conformance/*/test_faults*.py tests/conformance/judging tests/conformance/harness
+	EVERY_CASE=1 $(BIN)/pytest -n 2 --dist worksteal tests/conformance/*/test_faults*.py tests/conformance/judging tests/conformance/harness \
+	    tests/conformance/tools/profiles/test_windows.py
 	$(BIN)/python -m tests.conformance.harness.soak
 	$(BIN)/python -m tests.spec.model.runs
 

@@ -30,9 +30,7 @@ def run_and_exit() -> NoReturn:
         sys.exit(_INTERRUPTED)
     except UsageError as error:
         complain(str(error))
-    except (
-        Exception
-    ) as error:  # Python would exit with 1, which says that a requirement is violated.
+    except Exception as error:  # Python would exit with 1, which stands for a violation.
         if is_lack_of_memory(error):
             complain(OUT_OF_MEMORY)
         elif isinstance(error, OSError):  # Such as a full disk under standard output.

@@ -122,13 +122,11 @@ class TargetCapabilities(SubjectCapabilities[Step]):
         return self.without(steps, {BUSY} if case.is_probe else self._overloads_to_avoid)
 
     def generated(self, steps: Sequence[Step], known: Collection[str]) -> tuple[Step, ...]:
-        if (
-            "T-HANGUP" in known
-        ):  # Every ending leads to a hang-up, and the rest to the next connection.
+        if "T-HANGUP" in known:
+            # Every ending leads to a hang-up, and the rest to the next connection.
             steps = _up_to(is_ending, steps)
-        if (
-            self.connections > 1
-        ):  # One that is made just as we hang up can be closed with the others.
+        if self.connections > 1:
+            # One that is made just as we hang up can be closed with the others.
             steps = _up_to(is_accept, steps)
         in_pieces = ["T-READ-LONG"] * ("T-READ-SPLIT" in known)  # A long body always comes so.
         return super().generated(steps, {*known, *in_pieces, *self._overloads_to_avoid})

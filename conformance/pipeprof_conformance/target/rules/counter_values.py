@@ -209,9 +209,8 @@ def _check_deltas(trace: TargetTrace, uid: int, actions: list[Action]) -> Observ
     # A sample of 2**32 - 1 may carry a remainder into the next, unless the count is used up.
     is_settled = (samples.value[:known] < _U32 - 1) | (totals > high + start)
     bounds = [(low, high + start)]
-    if (
-        start or trace.earlier
-    ):  # The sample with the tightest bounds shows the counter's starting value.
+    if start or trace.earlier:
+        # The sample with the tightest bounds shows the counter's starting value.
         best = np.lexsort((high - low, ~is_settled))[0]
         bounds.append((low + totals[best] - high[best], high + totals[best] - low[best]))
     for lower, upper in bounds:

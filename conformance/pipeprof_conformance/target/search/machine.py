@@ -100,9 +100,7 @@ class TargetMachine(ScriptMachine[Step]):
         if self.situation.state != "open":
             self._outlive_the_connection()
             return
-        if (
-            not self.situation.is_reading
-        ):  # Let the target act on the stimulus while it is still unread.
+        if not self.situation.is_reading:  # Let the target act on the stimulus while it is unread.
             with self.relying_on("T-SLOW-HOST"):
                 self.add(_FEW_ROUNDS)
         self.add(Do("read again"), Do("send the rest"), Await("answers"))

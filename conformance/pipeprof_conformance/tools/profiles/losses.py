@@ -133,9 +133,8 @@ def _stretches_on(stream: Stream, switches: Sequence[Switch] | None) -> Iterator
         own = messages[slice(*np.searchsorted(messages, [start, stop]))]
         if not len(own):
             continue
-        if (
-            switches is None
-        ):  # If it came on again, it went off at some time after its last message.
+        if switches is None:
+            # If it came on again, it went off at some time after its last message.
             yield start, stop if own[-1] == messages[-1] else int(own[-1])
             continue
         earlier = bisect(switches, start, key=lambda each: each.offset)

@@ -36,9 +36,8 @@ def read_in_windows(
 ) -> tuple[Stream, Finished | None] | None:
     """The stream without its finished inferences, and those. None if it has to be read whole."""
     data = Direction(transcript, "target", connection).data
-    if (
-        len(data) <= WHOLE_UP_TO or transcript.setting.driven
-    ):  # An adapter's lines count inferences.
+    # The rules compare an adapter's lines with every inference, so none could be dropped.
+    if len(data) <= WHOLE_UP_TO or transcript.setting.driven:
         return None
     window = max(WINDOW, len(data) // MAX_WINDOWS)
     parts: list[Timeline] = []
@@ -46,12 +45,10 @@ def read_in_windows(
     dropped, start, due = _GuidRanges(), 0, window
 
     def breaches(stream: Stream) -> set[tuple[str, str, int | None]]:
-        observed = observe(
-            trace := TargetTrace(transcript, connection, stream=stream), _OF_THE_TIMELINE
-        )
-        vars(
-            trace
-        ).clear()  # It refers to itself, and would hold the window until the collector runs.
+        trace = TargetTrace(transcript, connection, stream=stream)
+        observed = observe(trace, _OF_THE_TIMELINE)
+        # It refers to itself, and would hold the window until the collector runs.
+        vars(trace).clear()
         return {
             (id_, e.kind, e.offset) for id_, all_ in observed for e in all_ if isinstance(e, Breach)
         }
