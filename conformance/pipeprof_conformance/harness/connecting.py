@@ -58,6 +58,7 @@ class StartedHost(Subject):
         self._command, self._address = command, address
         self._program: Program | None = None
         self._was_started = False
+        self._earlier_lines: set[str] = set()
 
     @contextmanager
     def start(self) -> Iterator[HostLink]:
@@ -67,9 +68,10 @@ class StartedHost(Subject):
             if not remote:  # An earlier instance may have handed its socket to another process.
                 _await_free(self._address, timeout if self._was_started else 0)
             self._program, self._cases_served = Program(self._command, self._address), 0
-            self._was_started = True
+            self._was_started, self._earlier_lines = True, set()
         setting = replace(self.setting, earlier_cases=self._cases_served)
         with HostLink(setting, self._program, self._address) as link:
+            link.earlier_lines = self._earlier_lines
             if self._cases_served:
                 link.pump(link.now())
             if link.exit or link.connect(timeout) is None:

@@ -31,6 +31,8 @@ class Link(ABC):
         self.closed_by_subject: set[int] = set()
         self.connections = 0
         """How many connections have been made. They are numbered from 0."""
+        self.earlier_lines: set[str] = set()
+        """What a host could print for its earlier cases. All links to one instance share it."""
         self.is_reading = True
 
     def record(self, kind: Callable[..., Event], *fields: Any) -> None:

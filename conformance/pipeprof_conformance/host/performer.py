@@ -6,12 +6,14 @@ from itertools import pairwise
 
 from pipeprof_conformance.harness.link import Link
 from pipeprof_conformance.harness.performer import Abandon, Performer, Skip
+from pipeprof_conformance.judging.judgement import Judgement, Script
 from pipeprof_conformance.judging.transcript import (
     MILLISECOND,
     Blocked,
     Closed,
     Refused,
     Said,
+    Transcript,
     Wrote,
 )
 from pipeprof_conformance.model.thresholds import HANGS_UP_WITHIN, SELECTS_WITHIN
@@ -71,6 +73,8 @@ class HostPerformer(Performer[Step]):
         self._not_due: set[str] = set()
         """The lines that it may have printed already, and doesn't owe yet."""
         self._printed_kinds = set(REQUIRED_KINDS)
+        self._left_over: set[int] = set()
+        """The times of the lines that are about an earlier case, and no part of this transcript."""
         self._has_misprinted = self._has_misbehaved = False
         self._is_paused = self._selects_nothing = False
         self._longest_served = 0
@@ -98,6 +102,18 @@ class HostPerformer(Performer[Step]):
                 self.wait(lambda: False, self.scaled(HANGS_UP_WITHIN))
             if not (isinstance(step, Do | Wait) or self._has_misbehaved):
                 raise Skip("the host hung up") from None
+
+    def snapshot(self, script: Script[Step]) -> Transcript:
+        self._read_new_events()
+        whole = super().snapshot(script)
+        return Transcript(
+            whole.setting, tuple(e for e in whole.events if e.time not in self._left_over)
+        )
+
+    def finish(self, script: Script[Step], judge: Callable[[Transcript], Judgement]) -> Judgement:
+        judgement = super().finish(script, judge)
+        self.link.earlier_lines |= self._printable
+        return judgement
 
     def _why_skipped(self, step: Step) -> str:
         """Why a step has nothing to send. Empty if it has something."""
@@ -428,9 +444,16 @@ class HostPerformer(Performer[Step]):
                 case Closed(by="host") if event.connection in targets and not self._has_misbehaved:
                     lasted = event.time - targets[event.connection].opened
                     self._longest_served = max(self._longest_served, lasted)
+                case Said() if self._is_left_over(event):
+                    self._left_over.add(event.time)
                 case Said() if line := item_in(event.line):
                     self._printed_kinds.add(kind_of(line))
                     self._unprinted[kind_of(line)].discard(line)
                     self._not_due.discard(line)
                     self._has_misprinted |= line not in self._printable and not self._has_misbehaved
         self._events_read = len(self.link.events)
+
+    def _is_left_over(self, said: Said) -> bool:
+        """A case doesn't wait for the lines that a host may leave out, so they can come in the next."""
+        line = item_in(said.line) if said.time < self.timeout else None
+        return line in self.link.earlier_lines and line not in self._printable

@@ -1,22 +1,36 @@
 """The suite as a host that reads slowly or stays away, and what it mustn't blame on a subject."""
 
+import shlex
 import socket
+import sys
 from threading import Event
 
 import pytest
 from msgspec.structs import replace
 
 import pipeprof_conformance as suite
+from pipeprof_conformance.harness.attempts import Attempts
+from pipeprof_conformance.harness.connecting import StartedHost
 from pipeprof_conformance.harness.socket_link import SocketLink
-from pipeprof_conformance.host.steps import SendMetadata
+from pipeprof_conformance.host.directories import NEXT
+from pipeprof_conformance.host.steps import (
+    CLOSE,
+    AnswerSelections,
+    SendDirectory,
+    SendMetadata,
+    SendSamples,
+)
+from pipeprof_conformance.host.suite import SUITE
 from pipeprof_conformance.judging.inputs import load_transcript
 from pipeprof_conformance.judging.judgement import Charge, Judgement, Script, Trial
 from pipeprof_conformance.judging.observations import Breach
 from pipeprof_conformance.judging.policy import Policy
 from pipeprof_conformance.judging.transcript import SECOND, Said, Setting, Transcript, Wrote
 from pipeprof_conformance.target.steps import Ack, Activate, Await, Barrier, Do, Tell, Wait, send
+from pipeprof_ref.transport import Address
 from tests.fixtures import FIXTURES
 from tests.suite import checked, host_run, violated
+from tests.support import PIPEPROF
 
 
 def performed(steps, folder, address):
@@ -73,6 +87,35 @@ def test_a_line_that_is_left_over_from_an_earlier_case(earlier_cases, violations
     setting = replace(made.setting, earlier_cases=earlier_cases)
     left_over = Transcript(setting, (Said(0, "period 12345"), *made.events))
     assert violated(checked(left_over)) == violations
+
+
+HOLDS_PERIODS_BACK = """
+import sys
+held = ""
+for line in sys.stdin:
+    if line.startswith("period"):
+        held += line
+    elif line.startswith("counter "):
+        held = print(held + line, end="", flush=True) or ""
+    else:
+        print(line, end="", flush=True)
+"""
+
+
+def test_a_line_that_comes_in_the_next_case_is_not_blamed_on_it(address):
+    host = shlex.join([*PIPEPROF, "host", "--driven"])
+    command = ["sh", "-c", f"{host} | {shlex.join([sys.executable, '-c', HOLDS_PERIODS_BACK])}"]
+    setting = Setting(role="host", timed=True, driven=True, watched=True)
+    subject = StartedHost(command, Address.parse(address), setting)
+    attempts = Attempts(SUITE, subject, print)
+    try:
+        for floor in (77_777, 0):
+            steps = (SendMetadata(), AnswerSelections(floor=floor), SendDirectory(NEXT))
+            judgement = attempts.attempt(Script("one", (), (*steps, SendSamples((1, 2)), CLOSE)))
+            assert not judgement.charges
+        assert judgement.transcript.setting.earlier_cases == 1
+    finally:
+        subject.stop()
 
 
 def test_a_generated_script_blames_no_overload_for_a_loss_that_comes_without_one():

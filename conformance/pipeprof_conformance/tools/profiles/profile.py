@@ -33,7 +33,7 @@ class Source:
 
     def __str__(self) -> str:
         if self.connection is not None:
-            return f"{self.file}, connection {self.connection}"
+            return f"{self.file}, connection {self.connection + 1}"
         return f"{self.file} from byte {self.offset}" if self.offset else self.file
 
 
@@ -198,5 +198,5 @@ def _why_no_inference(stream: Stream) -> str:
         return "this target doesn't offer a timeline."
     return (
         "the timeline was never on. Record with `pipeprof record`, which turns it on, "
-        "or set m_TimelineEnabled in Arm NN's profiling options."
+        "or set m_TimelineEnabled in Arm NN's profiling options, which works under gatord too."
     )
