@@ -21,7 +21,7 @@ from .summary import CounterSummary, NetworkSummary, SpanSummary, Summary
 _TIME_UNITS = (("s", 1e9), ("ms", 1e6), ("µs", 1e3))
 _TIMES = ("Mean", "Median", "p95", "Std dev")
 _BOLD = Style(bold=True)
-_NARROWEST_NAMES = 16
+_NARROWEST_NAMES = 12
 _ABOUT_SPREAD = "Times are medians. A change within the spread of the times may be only noise."
 
 
@@ -72,19 +72,20 @@ class _Page:
     def table(self, texts: int, headings: Sequence[str], *groups: Sequence[Sequence[str]]) -> None:
         """Groups of rows with a rule above each. The first `texts` columns are aligned to the left.
 
-        A name in the first column is folded if the table would be too wide for a terminal.
+        If the table would be too wide for a terminal, its columns move closer, and names are folded.
         """
         groups = tuple([[*map(printable, row)] for row in each] for each in groups if each)
         rows = [headings, *(row for group in groups for row in group)]
         widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-        others = sum(widths[1:]) + 2 * len(widths)
+        between = "  " if sum(widths) + 2 * len(widths) <= self._width else " "
+        others = sum(widths[1:]) + len(between) * (len(widths) - 1) + 2
         widths[0] = min(widths[0], max(self._width - others, _NARROWEST_NAMES))
 
         def lines(row: Sequence[str]) -> Iterator[str]:
             first, *folded = chop_cells(row[0], widths[0]) or [""]
             cells = [first, *row[1:]]
             gaps = (" " * (width - cell_len(c)) for c, width in zip(cells, widths, strict=True))
-            yield " " + "  ".join(
+            yield " " + between.join(
                 cell + gap if number < texts else gap + cell
                 for number, (cell, gap) in enumerate(zip(cells, gaps, strict=True))
             )

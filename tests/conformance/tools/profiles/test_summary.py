@@ -21,8 +21,8 @@ def summary_of(data):
     return profiles.summarise(profile_of(data))
 
 
-def shown(summary):
-    console = Console(file=io.StringIO(), width=120)
+def shown(summary, width=120):
+    console = Console(file=io.StringIO(), width=width)
     profiles.print_summary(summary, console)
     return console.file.getvalue()
 
@@ -152,3 +152,10 @@ def test_the_first_inference_stands_beside_the_rest():
 def test_only_a_gpus_times_are_said_to_be_those_of_submitting(backend):
     warnings = summary_of(timeline(run([100], backend=backend))).warnings
     assert any("submitting" in each for each in warnings) == (backend == "GpuAcc")
+
+
+def test_the_table_of_layers_fits_in_80_columns():
+    durations = [100_000, 500_000, 900_000]
+    summary = summary_of(timeline(run(durations, "a/long/layer/name" * 2, backend="EthosNAcc")))
+    lines = shown(summary, width=80).splitlines()
+    assert max(len(each) for each in lines if each.startswith((" ", "─"))) <= 80
