@@ -5,6 +5,7 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from pipeprof_conformance.support.errors import UsageError
@@ -52,13 +53,16 @@ class Apc:
     """The capture's start by the targets' clock."""
 
     def name_of(self, key: int, core: int) -> str:
-        has_cores = any(other for each, other in self.samples if each == key)
-        return self.counters[key].name + f" (core {core})" * has_cores
+        return self.counters[key].name + f" (core {core})" * (key in self._keys_with_cores)
+
+    @cached_property
+    def _keys_with_cores(self) -> set[int]:
+        return {key for key, core in self.samples if core}
 
 
 def read_apc(folder: Path) -> Apc:
     """Raises UsageError if the folder is no capture, is past a limit, or has nothing of Arm NN's."""
-    if not os.path.exists(path := folder / DATA_FILE):  # noqa: PTH110 (never raises)
+    if not os.path.isfile(path := folder / DATA_FILE):  # noqa: PTH113 (never raises)
         raise UsageError(
             f"{folder} is a folder, and no capture of gatord's: it has no file {DATA_FILE}"
         )
@@ -68,7 +72,7 @@ def read_apc(folder: Path) -> Apc:
     for place, frame in _frames(data, path, warnings):
         try:
             _take(apc, channels, data, place, frame)
-        except (ValueError, OverflowError) as error:
+        except ValueError as error:
             raise UsageError(f"{path}, in the frame at byte {place - 4:,}: {error}") from None
     apc.streams = [each for each in channels.values() if len(each)]
     if not (apc.streams or apc.samples):
@@ -139,7 +143,8 @@ def _take_samples(apc: Apc, frame: memoryview, at: int) -> None:
         key, at = _number(frame, at)
         value, at = _number(frame, at)
         if key == _TIME:
-            time = value
+            if (time := value).bit_length() > 63:
+                raise ValueError("a time has more than 64 bits")
         elif key == _CORE:
             core = value
         elif key in apc.counters:

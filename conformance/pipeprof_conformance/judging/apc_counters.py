@@ -10,10 +10,12 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
 from pipeprof_conformance.support.errors import UsageError
+from pipeprof_conformance.support.files import is_stream
 from pipeprof_conformance.support.text import numbers, quoted
 
 MAX_XML = 16 << 20
 """gatord's events.xml has up to 3 MB."""
+MAX_TAGS = 200_000
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ def declared_counters(folder: Path, warnings: list[str]) -> dict[int, ApcCounter
     events = {
         (event.get("counter") or category.get("counter_set"), _integer(event.get("event"))): event
         for category in ([] if root is None else root.iter("category"))
-        for event in category.iter("event")
+        for event in category.iterfind("event")
     }
     counters, undeclared = {}, []
     for each in enabled:
@@ -76,12 +78,18 @@ def _integer(text: str | None) -> int | None:
 def _root_of(path: Path, consequence: str, warnings: list[str]) -> Element | None:
     """None, with a warning, if the file is absent or broken."""
     try:
+        if is_stream(path):  # Opening a pipe could take for ever.
+            raise UsageError(f"{path} is a pipe or a device, which gatord never writes")
         with path.open("rb") as file:
             if len(text := file.read(MAX_XML + 1)) > MAX_XML:
                 raise UsageError(f"{path} has more than {MAX_XML:,} bytes, which is the limit")
-        root: Element = fromstring(text)
+        if text.count(b"<") > MAX_TAGS:
+            raise UsageError(f"{path} has more than {MAX_TAGS:,} tags, which is the limit")
+        root: Element = fromstring(text, forbid_dtd=True)
     except DefusedXmlException:
-        raise UsageError(f"{path} declares XML entities, which gatord never does") from None
+        raise UsageError(
+            f"{path} has a DOCTYPE, which can make XML expand, and which gatord never writes"
+        ) from None
     except OSError as error:
         warnings.append(f"{path.name} can't be read ({error.strerror}), so {consequence}.")
     except (ParseError, LookupError, ValueError) as error:

@@ -10,7 +10,7 @@ def folder_of(path: Path) -> Path | None:
     """The capture folder that a path names, as itself or by its data file."""
     if os.path.isdir(path):  # noqa: PTH112 (never raises)
         return path
-    return path.parent if path.name == DATA_FILE else None
+    return path.parent if path.name == DATA_FILE and os.path.isfile(path) else None  # noqa: PTH113
 
 
 def files_of(path: Path) -> list[Path]:

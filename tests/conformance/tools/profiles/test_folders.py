@@ -1,6 +1,7 @@
 """gatord's capture folders. The three samples are real ones, of gatord 9.7.2."""
 
 import json
+import os
 import shutil
 
 import pytest
@@ -142,8 +143,15 @@ HOSTILE = {
     "XML that expands": (
         "events.xml",
         f'<!DOCTYPE a [<!ENTITY e0 "x">{_ENTITIES}]><a>&e12;</a>'.encode(),
-        "declares XML entities",
+        "has a DOCTYPE",
     ),
+    "XML whose attributes expand": (
+        "events.xml",
+        b'<!DOCTYPE a [<!ATTLIST b c CDATA "%s">]><a>%s</a>' % (b"x" * 10**6, b"<b/>" * 10**4),
+        "has a DOCTYPE",
+    ),
+    "deep XML": ("events.xml", b"<a>" * 5_000_000, "tags, which is the limit"),
+    "a huge time": (DATA, frame(b"\5\0\0" + b"\xff" * 9 + b"\1"), "more than 64 bits"),
     "huge XML": ("captured.xml", b"<a>" * 10**7, "which is the limit"),
 }
 
@@ -155,3 +163,28 @@ def test_a_hostile_folder_is_refused_under_a_memory_cap(name, copy):
     (copy / file).write_bytes(data)
     result = run(*PIPEPROF, "summary", copy, memory_cap=hostile.MEMORY_CAP)
     assert (result.status, words in result.output) == (2, True), result.output
+
+
+@pytest.mark.parametrize("file", [DATA, "events.xml"])
+def test_a_pipe_in_a_folder_is_not_waited_for(file, copy):
+    (copy / file).unlink()
+    os.mkfifo(copy / file)
+    result = pipeprof("summary", copy)
+    assert (result.returncode, file in result.stderr) == (2, True)
+
+
+def test_many_counters_and_nested_categories_take_no_quadratic_time(copy):
+    keys = range(1 << 14, (1 << 14) + 30_000)
+    counters = "".join(f'<counter key="{key}" type="ArmNN_{key}"/>' for key in keys)
+    (copy / "captured.xml").write_text(f"<captured>{counters}</captured>")
+    (copy / "events.xml").write_text(
+        "".join(e * 20_000 for e in ("<category>", "<event/>", "</category>"))
+    )
+    pairs = (bytes([key & 127 | 128, key >> 7 & 127 | 128, key >> 14, 1]) for key in keys)
+    (copy / DATA).write_bytes(frame(b"\5\0", *pairs))
+    assert len(read_profiles(copy)[0].series) == len(keys)
+
+
+def test_a_data_file_that_is_absent_is_not_called_a_folder(tmp_path):
+    with pytest.raises(suite.UsageError, match="No such file"):
+        suite.check(tmp_path / "absent.apc" / DATA)
