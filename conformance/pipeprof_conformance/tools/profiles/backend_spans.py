@@ -58,19 +58,17 @@ def _other_times(
 ) -> tuple[Times, NDArray[np.bool_]]:
     """The time of an event that is no start or end, and which entities have one.
 
-    Ethos-N links an instant to no event. Its event is the first after its name, and has no link.
+    Ethos-N links an instant to no event. Its event is the first with no link between its name and the
+    next such name. Other threads' messages can come in between.
     """
     links, events = graph.timeline.relationships, graph.timeline.events
     if not len(events.guid):
         return np.zeros(len(guids), np.uint64), np.zeros(len(guids), np.bool_)
     is_event = links.link_type == LinkType.EXECUTION.value
     linked, is_linked = look_up(guids, links.head[is_event], links.tail[is_event])
-    following = np.searchsorted(events.offset, named_at)
-    names = np.sort(graph.links(LinkType.LABEL, "name").offset)
-    rows = np.minimum(following, len(events.guid) - 1)
-    is_next = (following == rows) & (
-        np.searchsorted(names, events.offset[rows]) == np.searchsorted(names, named_at) + 1
-    )
-    is_loose = is_next & ~is_in(events.guid[rows], links.tail[is_event])
-    rows = np.where(is_linked, rows_in(linked, events.guid), np.where(is_loose, rows, -1))
+    loose = np.flatnonzero(~is_in(events.guid, links.tail[is_event]))
+    rows = np.append(loose, -1)[np.searchsorted(events.offset[loose], named_at)]
+    names = np.sort(named_at)
+    is_next = np.searchsorted(names, events.offset[rows]) == np.searchsorted(names, named_at) + 1
+    rows = np.where(is_linked, rows_in(linked, events.guid), np.where(is_next, rows, -1))
     return events.timestamp[rows].astype(np.uint64), rows >= 0

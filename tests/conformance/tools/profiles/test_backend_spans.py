@@ -52,3 +52,14 @@ def test_a_recording_with_spans_keeps_its_layers():
     (spans,) = summary.backend_spans
     assert (spans.name, spans.time_ns.count, spans.time_ns.mean) == ("Accel DmaRead", 5, 800)
     assert sum(each.inference_time_ns.count for each in summary.networks) == 5
+
+
+def test_an_instant_is_found_though_an_inference_is_reported_before_its_event():
+    application = Application()
+    network, groups = application.load(1)
+    groups.append(
+        [wire.Entity(guid := application.guid()), *application.text(guid, "Wake", "name")]
+    )
+    groups += [*application.infer(network), [wire.Event(3000, 1, application.guid())]]
+    spans = profile_of(timeline(application.well_known() + groups)).backend_spans
+    assert (spans.names, spans.start.tolist()) == (["Wake"], [3000])
