@@ -42,6 +42,8 @@ class Split:
     rest: Timeline
     guids: Guids
     """If a later message mentions one of these, the inferences weren't finished after all."""
+    left_out: int
+    """How many inferences weren't whole. `rest` has to show as many."""
 
 
 class Finished:
@@ -138,9 +140,8 @@ def split_finished(stream: Stream, start: int, stop: int) -> Split:
     executions = replace(executions, subject=np.where(is_replaced, subjects, executions.subject))
     guids = [links.guid[link_goes], timeline.entities.guid[entity_goes], subjects[is_replaced]]
     guids += [timeline.events.guid[event_goes]]
-    return Split(
-        inferences, executions, ends_of(graph, inferences.guid), rest, np.concatenate(guids)
-    )
+    ends = ends_of(graph, inferences.guid)
+    return Split(inferences, executions, ends, rest, np.concatenate(guids), whole.left_out)
 
 
 def _own_workloads(graph: Graph, run: Guids, networks: Guids) -> tuple[Guids, Guids]:

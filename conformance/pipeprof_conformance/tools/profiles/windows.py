@@ -15,9 +15,10 @@ from pipeprof_conformance.judging.transcript import Transcript
 from pipeprof_conformance.target.rules import observe
 from pipeprof_conformance.target.trace import TargetTrace
 from pipeprof_ref.stream import SPECIFIED_DIALECT, Stream, read_batches
-from pipeprof_ref.timeline import Timeline, distinct
+from pipeprof_ref.timeline import Graph, Timeline, distinct
 
 from .finished import Finished, Guids, split_finished
+from .inferences import whole_inferences
 from .violations import BEAR_ON_FIGURES
 
 WHOLE_UP_TO = 32 << 20
@@ -64,11 +65,13 @@ def read_in_windows(
             parts, due = [Timeline.merged(parts)], end + window * 7 // 8
             held = replace(stream, timeline=parts[0])
             split = split_finished(held, start, stop := end - window // 8)
-            if breaches(held) == breaches(replace(stream, timeline=split.rest)):
+            rest = replace(stream, timeline=split.rest)
+            left_out = split.left_out and whole_inferences(rest, Graph(split.rest)).left_out
+            if left_out == split.left_out and breaches(held) == breaches(rest):
                 parts = [split.rest]
                 (finished := finished or Finished(split)).add(split, end / len(data))
                 dropped.add(split.guids)
-            else:  # These inferences are the evidence of a violation, and stay.
+            else:  # These inferences are the evidence of a violation or a loss, and stay.
                 start = stop
             if sum(parts[0].counts().values()) > MAX_LEFT:
                 return None

@@ -178,3 +178,16 @@ def test_a_transcript_is_not_lost_when_memory_runs_out(tmp_path, monkeypatch):
     assert "out of memory" in result.output
     report = suite.check(result.output.split()[-1])
     assert report.stream.messages == suite.check(capture).stream.messages
+
+
+def test_a_loss_is_kept_where_one_violation_hides_another(tmp_path, monkeypatch):
+    def calls_an_event_an_inference(groups, application, earlier, draw):
+        event = next(each for each in groups[-1] if isinstance(each, wire.Event))
+        groups[-1] += application.entity(event.guid, "inference")[1:]
+        groups[-1].append(replace(groups[0][2], text="a second text"))
+
+    path = tmp_path / "run.bin"
+    path.write_bytes(session(random.Random(1), [calls_an_event_an_inference]))
+    whole = results_of(path)
+    with_windows(monkeypatch, 20_000)
+    assert results_of(path) == whole
