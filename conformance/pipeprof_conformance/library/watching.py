@@ -41,10 +41,10 @@ def watch(command: Sequence[str], output: Path | None, options: dict[str, Any]) 
                 with reporter.writing():
                     write_file(output, FileBytes(path).lines())
         judgements = judge_both(transcript)
-    judgements[-1].problems += problems
-    targets = shlex.join(command) or f"the targets at {route.address}"
-    subject = f"{targets}, and the host at {route.to}"
-    return reporter.finish(report_on(judgements, "both", reporter.selected, subject))
+        judgements[-1].problems += problems
+        targets = shlex.join(command) or f"the targets at {route.address}"
+        subject = f"{targets}, and the host at {route.to}"
+        return reporter.finish(report_on(judgements, "both", reporter.selected, subject))
 
 
 @contextmanager

@@ -14,6 +14,8 @@ class UsageError(Exception):
 
 def is_lack_of_memory(error: BaseException) -> bool:
     """It also shows as a system call that fails, or as a thread or a library that finds no room."""
+    if isinstance(error, UsageError):  # Such as that a file doesn't fit.
+        return bool(error.__context__ and is_lack_of_memory(error.__context__))
     if isinstance(error, RuntimeError | ImportError):
         return "can't start new thread" in str(error) or "failed to map segment" in str(error)
     return isinstance(error, MemoryError) or getattr(error, "errno", None) == errno.ENOMEM

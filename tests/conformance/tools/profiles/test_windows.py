@@ -3,6 +3,7 @@
 import random
 import shutil
 import sys
+import tempfile
 from dataclasses import replace
 
 import msgspec
@@ -10,7 +11,10 @@ import pytest
 
 import pipeprof_conformance as suite
 from pipeprof_conformance.judging import file_bytes, long_transcript
+from pipeprof_conformance.judging.inputs import load_transcript
 from pipeprof_conformance.judging.transcript import Transcript
+from pipeprof_conformance.library import watching
+from pipeprof_conformance.support import files
 from pipeprof_conformance.tools import profiles
 from pipeprof_conformance.tools.decoding import decoded, entries_of
 from pipeprof_conformance.tools.profiles import windows
@@ -191,3 +195,24 @@ def test_a_loss_is_kept_where_one_violation_hides_another(tmp_path, monkeypatch)
     whole = results_of(path)
     with_windows(monkeypatch, 20_000)
     assert results_of(path) == whole
+
+
+@pytest.mark.parametrize(
+    "step", [(files, "open_input"), (watching, "report_on")], ids=lambda e: e[1]
+)
+def test_nor_is_it_lost_as_it_is_read_back_or_reported_on(step, tmp_path, monkeypatch):
+    def watch(route, path, *_):
+        shutil.copy(FIXTURES / "armnn-live.jsonl", path)
+        return load_transcript(path), []
+
+    def run_out(*_):
+        raise MemoryError
+
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setattr(watching.watching, "watch", watch)
+    monkeypatch.setattr(*step, run_out)
+    with pytest.raises(suite.UsageError, match="The transcript is kept"):
+        watching.watch(
+            [], None, {"address": "near", "to": "far", "duration": None, "time_scale": 1}
+        )
+    assert list(tmp_path.glob("*/transcript.jsonl"))
