@@ -4,7 +4,9 @@ The stream is gone through twice: once to find its packets, and once to decode t
 time. Neither holds more than a few megabytes of its bytes.
 """
 
+from collections import deque
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from itertools import chain, pairwise
 
@@ -46,9 +48,14 @@ def read_stream(
     batches = read_batches(data, byte_order, bulk=bulk, compact=compact, progress=progress)
     if len(data) <= BATCH_BYTES:
         return list(batches)[-1][0]
-    builder = TimelineBuilder()
-    for stream, end in batches:
-        builder.add(stream.timeline, end / len(data))
+    builder, adding = TimelineBuilder(), deque[Future[None]]()
+    with ThreadPoolExecutor(1) as thread:  # It adds a batch while the next is decoded.
+        for stream, end in batches:
+            adding.append(thread.submit(builder.add, stream.timeline, end / len(data)))
+            if len(adding) > 2:
+                adding.popleft().result()
+    for each in adding:
+        each.result()
     return replace(stream, timeline=builder.timeline())
 
 

@@ -66,15 +66,15 @@ def times_of(profile: Profile, process: int, skip_first: int = 0) -> list[Networ
 
     parts: dict[int, list[Part]] = defaultdict(list)
     for part in profile.parts:
-        parts[part.network].append(replace(part, rows=part.rows[is_kept[parents[part.rows]]]))
-
-    def times(rows: NDArray[np.int32]) -> Durations:
-        return executions.end[rows] - executions.start[rows]
+        left = part.rows[is_kept[parents[part.rows]]] if skip_first else part.rows
+        parts[part.network].append(replace(part, rows=left))
 
     def of_network(network: GraphNetwork) -> NetworkTimes:
         rows, own = kept.get(network.guid, order[:0]), parts[network.guid]
-        ran = [LayerTimes(each.owner, each.backend, times(each.rows)) for each in own]
-        by_backend = _grouped((each.backend, each.rows) for each in own if len(each.rows))
+        ran = [
+            LayerTimes(e.owner, e.backend, executions.end[e.rows] - executions.start[e.rows])
+            for e in own
+        ]
         return NetworkTimes(
             network.guid,
             label_network(network),
@@ -82,7 +82,7 @@ def times_of(profile: Profile, process: int, skip_first: int = 0) -> list[Networ
             (process,),
             inference_times[rows],
             outside[rows],
-            {name: _sums(times(each), parents[each]) for name, each in by_backend},
+            _by_backend(ran, (parents[each.rows] for each in own), np.sort(rows)),
             [*ran, *_never_ran(network, own, profile)],
             *np.split(inference_times[rows], [0 if skip_first else 1]),
         )
@@ -152,10 +152,19 @@ def _time_in_layers(profile: Profile, parents: NDArray[np.int32]) -> Durations:
     return covered
 
 
-def _sums(values: Durations, keys: NDArray[np.int32]) -> Durations:
-    """The sum of the values of each key."""
-    order = np.argsort(keys, kind="stable")
-    return np.add.reduceat(values[order], _starts_of_runs(keys[order]))
+def _by_backend(
+    layers: list[LayerTimes], parents: Iterable[NDArray[np.int32]], inferences: NDArray[np.intp]
+) -> dict[str | None, Durations]:
+    """Each backend's sum in each inference that used it. `parents` has each layer's inferences."""
+    sums: dict[str | None, Durations] = defaultdict(lambda: np.zeros(len(inferences), np.uint64))
+    is_used: dict[str | None, NDArray[np.bool_]] = defaultdict(
+        lambda: np.zeros(len(inferences), np.bool_)
+    )
+    for layer, own in zip(layers, parents, strict=True):
+        if len(places := inferences.searchsorted(own)):
+            np.add.at(sums[layer.backend], places, layer.executions)
+            is_used[layer.backend][places] = True
+    return {name: each[is_used[name]] for name, each in sums.items()}
 
 
 def _starts_of_runs(ordered: NDArray[np.integer]) -> NDArray[np.intp]:
