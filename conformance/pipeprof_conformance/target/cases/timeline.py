@@ -10,7 +10,6 @@ from pipeprof_conformance.target.steps import (
     Await,
     Deactivate,
     Do,
-    KeepSilent,
     Step,
     Tell,
     Wait,
@@ -198,7 +197,7 @@ def slow_host(target: TargetCapabilities) -> list[Step]:
     pause = (
         Do("stop reading"),
         Tell("infer 300", "go_on"),
-        KeepSilent(int(2200 * max(target.setting.time_scale, 1))),
+        Wait(int(2200 * max(target.setting.time_scale, 1))),
         Do("read again"),
     )
     return [

@@ -109,7 +109,7 @@ def period_below_the_floor(target: TargetCapabilities) -> list[Step]:
         send(Ack()),
         send(Select(1, target.uids)),
         *_wake_repeatedly(target, 20, 0),
-        Wait(max(100, 2 * target.floor // 1000)),
+        Wait(max(750, 2 * target.floor // 1000)),
         send(Select(0)),
     ]
 

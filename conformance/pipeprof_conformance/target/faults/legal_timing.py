@@ -80,7 +80,14 @@ def several_early_rounds(parts: Parts) -> None:
         waiting.append((parts.clock() + 70 * MILLISECOND * is_shortened, granted))
         echo_when_due()
 
+    def echo_first(service: Service, packet: Packet, answer: Handler) -> None:
+        while waiting:  # Replies must keep their order.
+            service.link.send(waiting.pop(0)[1])
+        answer(service, packet)
+
     on_selection(parts, obey)
+    for each in (PacketType.REQUEST_COUNTER_DIRECTORY, PacketType.ACTIVATE_TIMELINE):
+        parts.around(each, echo_first)
     every(parts, 35 * MILLISECOND, echo_when_due)
 
 
@@ -131,12 +138,14 @@ def captures_between_replies(parts: Parts) -> None:
         return []
 
     def obey_one() -> None:
-        if waiting:
+        while waiting:
             frame = waiting.pop(0)
             handler = parts.handlers.find(frame.header.family, frame.header.packet_id)
             with suppress(MalformedPacket, WrongState):
                 if handler:
                     handler(parts.service, decode(frame))
+            if parts.service.state is State.ACTIVE:  # It takes no time to ignore a command.
+                return
 
     read_with(parts, queue)
     every(parts, 25 * MILLISECOND, obey_one)

@@ -58,7 +58,7 @@ def _advance(trace: TargetTrace, span: SelectionSpan, period: int) -> Observatio
         times, (start, stop) = captures.timestamp[rows], captures.offset[rows[[0, -1]]].tolist()
         stamped, passed = int(times.max()) - int(times.min()), (len(rows) - 1) * period
         if timed:
-            passed = min(passed, trace.target.time_of(stop) - trace.target.time_of(start))
+            passed = min(passed, _time_reading(trace, *map(trace.target.time_of, (start, stop))))
         if passed < TIME_FOR_A_UNIT:
             continue
         samples = f"{plural(len(rows), 'sample')} of counter {uid}"
@@ -85,6 +85,12 @@ def _advance(trace: TargetTrace, span: SelectionSpan, period: int) -> Observatio
             yield Held()
             return
     yield from (too_slow or too_fast)[:1]
+
+
+def _time_reading(trace: TargetTrace, start: int, stop: int) -> int:
+    """The time between two arrivals without the host's pauses, in which old samples waited."""
+    pauses = (min(end or stop, stop) - max(begin, start) for begin, end in trace.ending.pauses)
+    return stop - start - sum(max(each, 0) for each in pauses)
 
 
 def _across_stops(trace: TargetTrace) -> Observations:
