@@ -26,10 +26,20 @@ from pipeprof_conformance.judging.judgement import Charge, Judgement, Script, Tr
 from pipeprof_conformance.judging.observations import Breach
 from pipeprof_conformance.judging.policy import Policy
 from pipeprof_conformance.judging.transcript import SECOND, Said, Setting, Transcript, Wrote
-from pipeprof_conformance.target.steps import Ack, Activate, Await, Barrier, Do, Tell, Wait, send
+from pipeprof_conformance.target.steps import (
+    Ack,
+    Activate,
+    Await,
+    Barrier,
+    Do,
+    Select,
+    Tell,
+    Wait,
+    send,
+)
 from pipeprof_ref.transport import Address
 from tests.fixtures import FIXTURES
-from tests.suite import checked, host_run, violated
+from tests.suite import checked, host_run, target_run, violated
 from tests.support import PIPEPROF
 
 
@@ -131,3 +141,12 @@ def test_a_generated_script_blames_no_overload_for_a_loss_that_comes_without_one
     assert Policy([trial("deltas", "T-CAP-DELTA"), overload], is_live=True).violated == {
         "T-CAP-DELTA"
     }
+
+
+def test_counts_are_judged_across_a_connection_on_which_nothing_came():
+    counting = [send(Ack()), send(Select(10_000, (5,))), Tell("add 5 1"), Await("samples", 2)]
+    again = (Do("hang up"), Do("accept a new connection"))
+    steps = (*counting, *again, *again, *counting)
+    whole = target_run().attempt(Script("cut", (), steps)).transcript
+    silent = [e for e in whole.events if not (isinstance(e, Wrote) and e.connection == 1)]
+    assert not violated(checked(Transcript(whole.setting, tuple(silent))))

@@ -172,7 +172,7 @@ def _left_by_earlier_connections(
     start, sampled, until = HIGHEST_START, 0, 0
     for each, following in pairwise([*trace.earlier, trace]):
         if _first_selected(each, uid):
-            until = following.target.time_of(0)
+            until = following.target.time_of(0) if following.target.times else trace.ending.end
         samples = _samples(each, uid, actions)
         if len(samples.offset):
             # A full sample can have left any amount to be carried.
