@@ -8,7 +8,7 @@ from pipeprof_ref import wire
 
 _FURTHER_IDS = (5, 0x100, 0x1_0001, 0x8000_0004)
 """Without their high bits, the last three are those of a label, an entity and an event."""
-_FURTHER = (
+_FURTHER: tuple[tuple[str, str, str, str, tuple[int | str, ...]], ...] = (
     ("declareNote", "note", "pI", "guid,level", (1, 4)),
     ("declareRemark", "remark", "ps", "guid,text", (2**63 + 0xBAD, "no label")),
     ("declareNumbers", "numbers", "isLl", "a,b,c,d", (-1, "odd", 2**64 - 1, -2)),
