@@ -27,7 +27,7 @@ types:
     doc: A frame's type, and what that type holds.
     seq:
       - id: frame_type
-        type: number
+        type: leb128
         doc: 1 for the summary, 5 for counters, and 10 for an external source such as Arm NN.
       - id: content
         type:
@@ -41,22 +41,22 @@ types:
     doc: When the capture began. It needn't be the first frame.
     seq:
       - id: message
-        type: number
+        type: leb128
         doc: 1 for the summary itself, which the other fields describe.
       - id: len_newlines
-        type: number
+        type: leb128
         doc: The length of the next field.
       - id: newlines
         size: len_newlines.small_value
         doc: The digits 1 to 5, with each kind of line break between them.
       - id: real_time
-        type: number
+        type: leb128
         doc: The capture's start in nanoseconds, by the real-time clock.
       - id: boot_time
-        type: number
+        type: leb128
         doc: The same by the boot clock.
       - id: monotonic_raw_time
-        type: number
+        type: leb128
         doc: The same by CLOCK_MONOTONIC_RAW. The times of samples count from here.
       - id: rest
         size-eos: true
@@ -65,7 +65,7 @@ types:
     doc: Samples of the counters of any of gatord's drivers. No uid, pid or connection is kept.
     seq:
       - id: core
-        type: number
+        type: leb128
         doc: The core of the samples that follow. For Arm NN, it is the uid less the counter's first uid.
       - id: pairs
         type: pair
@@ -75,23 +75,23 @@ types:
     doc: A key and its value.
     seq:
       - id: key
-        type: number
+        type: leb128
         doc: 0 sets the time, 1 the thread and 2 the core. Any other is a counter's key in captured.xml.
       - id: value
-        type: number
+        type: leb128
         doc: A sample is as it was sent, with no multiplier.
   external:
     doc: The bytes of one channel.
     seq:
       - id: channel
-        type: number
+        type: leb128
         doc: Arm NN's connection n has the channel -2 - n.
       - id: payload
         size-eos: true
         doc: >-
           A channel's first frame has "ARMNN_V1" and a line feed. Each later one is a whole packet
           from the target, which is its stream metadata, a timeline directory or timeline messages.
-  number:
+  leb128:
     doc: A signed LEB128 number, of at most 10 bytes.
     seq:
       - id: groups

@@ -102,7 +102,9 @@ class Verifier:
         """Whether there is a counterexample, for a model that reads more from its environment."""
         settings = {**_settings(self._source, bounds, ""), **environment}
         with TemporaryDirectory() as folder:
-            return bool(self._explore(bounds, _SHALLOW, folder, settings)[1])
+            with suppress(Unfinished):  # A deep search is slow to start, and few need it.
+                return bool(self._explore(bounds, _SHALLOW, folder, settings)[1])
+            return bool(self._explore(bounds, MAX_DEPTH, folder, settings)[1])
 
     def _explore(
         self, bounds: Bounds, depth: int, folder: str, settings: Mapping[str, str]

@@ -41,7 +41,7 @@ class ApcData(KaitaiStruct):
             self._read()
 
         def _read(self):
-            self.core = ApcData.Number(self._io, self, self._root)
+            self.core = ApcData.Leb128(self._io, self, self._root)
             self.pairs = []
             i = 0
             while not self._io.is_eof():
@@ -68,7 +68,7 @@ class ApcData(KaitaiStruct):
             self._read()
 
         def _read(self):
-            self.channel = ApcData.Number(self._io, self, self._root)
+            self.channel = ApcData.Leb128(self._io, self, self._root)
             self.payload = self._io.read_bytes_full()
 
 
@@ -106,7 +106,7 @@ class ApcData(KaitaiStruct):
             self._read()
 
         def _read(self):
-            self.frame_type = ApcData.Number(self._io, self, self._root)
+            self.frame_type = ApcData.Leb128(self._io, self, self._root)
             _on = self.frame_type.small_value
             if _on == 1:
                 pass
@@ -134,10 +134,10 @@ class ApcData(KaitaiStruct):
                 self.content._fetch_instances()
 
 
-    class Number(KaitaiStruct):
+    class Leb128(KaitaiStruct):
         """A signed LEB128 number, of at most 10 bytes."""
         def __init__(self, _io, _parent=None, _root=None):
-            super(ApcData.Number, self).__init__(_io)
+            super(ApcData.Leb128, self).__init__(_io)
             self._parent = _parent
             self._root = _root
             self._read()
@@ -178,8 +178,8 @@ class ApcData(KaitaiStruct):
             self._read()
 
         def _read(self):
-            self.key = ApcData.Number(self._io, self, self._root)
-            self.value = ApcData.Number(self._io, self, self._root)
+            self.key = ApcData.Leb128(self._io, self, self._root)
+            self.value = ApcData.Leb128(self._io, self, self._root)
 
 
         def _fetch_instances(self):
@@ -197,12 +197,12 @@ class ApcData(KaitaiStruct):
             self._read()
 
         def _read(self):
-            self.message = ApcData.Number(self._io, self, self._root)
-            self.len_newlines = ApcData.Number(self._io, self, self._root)
+            self.message = ApcData.Leb128(self._io, self, self._root)
+            self.len_newlines = ApcData.Leb128(self._io, self, self._root)
             self.newlines = self._io.read_bytes(self.len_newlines.small_value)
-            self.real_time = ApcData.Number(self._io, self, self._root)
-            self.boot_time = ApcData.Number(self._io, self, self._root)
-            self.monotonic_raw_time = ApcData.Number(self._io, self, self._root)
+            self.real_time = ApcData.Leb128(self._io, self, self._root)
+            self.boot_time = ApcData.Leb128(self._io, self, self._root)
+            self.monotonic_raw_time = ApcData.Leb128(self._io, self, self._root)
             self.rest = self._io.read_bytes_full()
 
 

@@ -54,7 +54,7 @@ class ApcData(KaitaiStruct):
 
         def _read(self):
             self._debug['core']['start'] = self._io.pos()
-            self.core = ApcData.Number(self._io, self, self._root)
+            self.core = ApcData.Leb128(self._io, self, self._root)
             self.core._read()
             self._debug['core']['end'] = self._io.pos()
             self._debug['pairs']['start'] = self._io.pos()
@@ -94,7 +94,7 @@ class ApcData(KaitaiStruct):
 
         def _read(self):
             self._debug['channel']['start'] = self._io.pos()
-            self.channel = ApcData.Number(self._io, self, self._root)
+            self.channel = ApcData.Leb128(self._io, self, self._root)
             self.channel._read()
             self._debug['channel']['end'] = self._io.pos()
             self._debug['payload']['start'] = self._io.pos()
@@ -144,7 +144,7 @@ class ApcData(KaitaiStruct):
 
         def _read(self):
             self._debug['frame_type']['start'] = self._io.pos()
-            self.frame_type = ApcData.Number(self._io, self, self._root)
+            self.frame_type = ApcData.Leb128(self._io, self, self._root)
             self.frame_type._read()
             self._debug['frame_type']['end'] = self._io.pos()
             self._debug['content']['start'] = self._io.pos()
@@ -179,11 +179,11 @@ class ApcData(KaitaiStruct):
                 self.content._fetch_instances()
 
 
-    class Number(KaitaiStruct):
+    class Leb128(KaitaiStruct):
         """A signed LEB128 number, of at most 10 bytes."""
         SEQ_FIELDS = ["groups"]
         def __init__(self, _io, _parent=None, _root=None):
-            super(ApcData.Number, self).__init__(_io)
+            super(ApcData.Leb128, self).__init__(_io)
             self._parent = _parent
             self._root = _root
             self._debug = collections.defaultdict(dict)
@@ -231,11 +231,11 @@ class ApcData(KaitaiStruct):
 
         def _read(self):
             self._debug['key']['start'] = self._io.pos()
-            self.key = ApcData.Number(self._io, self, self._root)
+            self.key = ApcData.Leb128(self._io, self, self._root)
             self.key._read()
             self._debug['key']['end'] = self._io.pos()
             self._debug['value']['start'] = self._io.pos()
-            self.value = ApcData.Number(self._io, self, self._root)
+            self.value = ApcData.Leb128(self._io, self, self._root)
             self.value._read()
             self._debug['value']['end'] = self._io.pos()
 
@@ -257,26 +257,26 @@ class ApcData(KaitaiStruct):
 
         def _read(self):
             self._debug['message']['start'] = self._io.pos()
-            self.message = ApcData.Number(self._io, self, self._root)
+            self.message = ApcData.Leb128(self._io, self, self._root)
             self.message._read()
             self._debug['message']['end'] = self._io.pos()
             self._debug['len_newlines']['start'] = self._io.pos()
-            self.len_newlines = ApcData.Number(self._io, self, self._root)
+            self.len_newlines = ApcData.Leb128(self._io, self, self._root)
             self.len_newlines._read()
             self._debug['len_newlines']['end'] = self._io.pos()
             self._debug['newlines']['start'] = self._io.pos()
             self.newlines = self._io.read_bytes(self.len_newlines.small_value)
             self._debug['newlines']['end'] = self._io.pos()
             self._debug['real_time']['start'] = self._io.pos()
-            self.real_time = ApcData.Number(self._io, self, self._root)
+            self.real_time = ApcData.Leb128(self._io, self, self._root)
             self.real_time._read()
             self._debug['real_time']['end'] = self._io.pos()
             self._debug['boot_time']['start'] = self._io.pos()
-            self.boot_time = ApcData.Number(self._io, self, self._root)
+            self.boot_time = ApcData.Leb128(self._io, self, self._root)
             self.boot_time._read()
             self._debug['boot_time']['end'] = self._io.pos()
             self._debug['monotonic_raw_time']['start'] = self._io.pos()
-            self.monotonic_raw_time = ApcData.Number(self._io, self, self._root)
+            self.monotonic_raw_time = ApcData.Leb128(self._io, self, self._root)
             self.monotonic_raw_time._read()
             self._debug['monotonic_raw_time']['end'] = self._io.pos()
             self._debug['rest']['start'] = self._io.pos()
